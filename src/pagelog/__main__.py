@@ -1,0 +1,3 @@
+from pagelog.cli.main import main
+
+main(prog_name="pagelog")

@@ -1,0 +1,1 @@
+"""Schemas, typed values, keys, and what every wrapper offers."""

@@ -1,0 +1,127 @@
+"""What every wrapper offers, whatever its language. A wrapper does no I/O: a crawler drives its run."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pagelog.page import Page
+from pagelog.records.schema import Record, Schema
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A page that a run wants. Two requests for the same URL and form are equal."""
+
+    url: str
+    form: tuple[tuple[str, str], ...] | None = None  # sent by POST
+    detail: bool = field(default=False, compare=False)  # it adds fields to records, and gives none itself
+    speculative: bool = field(default=False, compare=False)  # a counter's guess: 404 or 410 is the end, not a failure
+
+
+@dataclass(slots=True)
+class Found:
+    """A complete record and where it came from."""
+
+    record: Record
+    url: str | None
+    unknown: frozenset[str] = frozenset()  # top-level fields whose page failed: keep what is stored for them
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something that makes a run partial.
+
+    `page`: a page failed. `count`: a declared count was broken. `value`: a value was unreadable.
+    `limit`: the crawl stopped at a limit. `empty`: no record at all; it names the first pattern that matched nothing.
+    """
+
+    kind: Literal["page", "count", "value", "limit", "empty"]
+    message: str
+    url: str | None = None
+    field: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.url}: {self.message}" if self.url else self.message
+
+
+@dataclass(frozen=True, slots=True)
+class Secret:
+    """The name of a value that comes from the environment or a watch's secrets."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Login:
+    """A form to submit before the crawl, and again when the session has ended."""
+
+    url: str  # the page with the form, maybe relative to the source
+    fields: tuple[tuple[str, str | Secret], ...]  # texts are templates over the parameters
+    proof: str | None = None  # a CSS selector that every page matches while logged in
+
+
+class Run(ABC):
+    """One pass of a wrapper over one source and the pages that it leads to.
+
+    The driver repeats: take `records()`, fetch what is `wanted()`, and answer each request, in any order, with `feed`,
+    `fail` or `skip`. The run is over when no request is unanswered and `wanted()` gives none. It asks only for a
+    bounded window ahead of the first record that is not yet complete. The driver may drain `problems` as it goes.
+    """
+
+    problems: list[Problem]
+
+    @abstractmethod
+    def wanted(self) -> list[Request]:
+        """The requests that are new since the last call, the most urgent first."""
+
+    @abstractmethod
+    def feed(self, request: Request, page: Page) -> None:
+        """Hand in a page. Its `url` is the one after redirects."""
+
+    @abstractmethod
+    def fail(self, request: Request, reason: str) -> None:
+        """Say that a page could not be had. The run reports it as a problem."""
+
+    @abstractmethod
+    def skip(self, request: Request) -> None:
+        """Leave a page out with no problem: a saved file's links, a counter's end, a crawl at its limit."""
+
+    @abstractmethod
+    def records(self) -> list[Found]:
+        """The records completed since the last call, in an order that does not depend on the order of answers."""
+
+
+class Wrapper(ABC):
+    """A compiled Elog program or WONDEL ontology. It can be pickled."""
+
+    source: str  # its whole text, included files bundled
+    schema: Schema
+    login: Login | None = None
+    needs_source: bool = True  # false if it names its own start pages
+
+    @abstractmethod
+    def start(self, url: str | None, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
+        """Begin a run at a source. To run on a page at hand, use `start_on`."""
+
+    @abstractmethod
+    def start_on(self, page: Page, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
+        """Begin a run with this page as its start page, whatever start page the wrapper names."""
+
+    def read(
+        self, page: Page, raw: bool = False, params: Mapping[str, str] | None = None
+    ) -> tuple[list[Found], list[Problem]]:
+        """This page's records and problems. Links are not followed."""
+        run = self.start_on(page, params, raw)
+        found = run.records()
+        while requests := run.wanted():
+            for request in requests:
+                run.skip(request)
+            found += run.records()
+        return found + run.records(), run.problems
+
+    def extract(self, page: Page, raw: bool = False, params: Mapping[str, str] | None = None) -> list[Record]:
+        """This page's records. Fields of linked pages are null."""
+        return [found.record for found in self.read(page, raw, params)[0]]
