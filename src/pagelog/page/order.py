@@ -1,0 +1,58 @@
+"""Where each node stands in its page. Built only for the rules that need it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import accumulate, count
+
+from turbohtml import Document, Element, Node, Text
+
+from pagelog.page.text import UNSEEN
+
+_NEVER_SHOWN = UNSEEN | {"base", "link", "meta"}
+
+
+class Order:
+    """Nodes numbered in document order. A node covers the numbers from its `start` up to, but not, its `end`."""
+
+    def __init__(self, document: Document) -> None:
+        self.nodes: list[Node] = [document, *document.descendants]
+        self.start: dict[Node, int] = dict(zip(self.nodes, count()))
+        self.end = _Ends(self.start)
+
+    def leaves(self, start: int, end: int) -> int:
+        """How many non-blank runs of text and empty elements have a number in this range."""
+        return self._leaves_before[end] - self._leaves_before[start]
+
+    @cached_property
+    def _leaves_before(self) -> list[int]:
+        return list(accumulate(map(is_leaf, self.nodes), initial=0))
+
+
+class _Ends(dict[Node, int]):
+    def __init__(self, start: dict[Node, int]) -> None:
+        self._start = start
+
+    def __missing__(self, node: Node) -> int:
+        closed = [node]  # these all end at the same place
+        while (following := node.next_sibling) is None and node.parent is not None and node.parent not in self:
+            closed.append(node := node.parent)
+        if following is not None:
+            end = self._start[following]
+        else:
+            end = len(self._start) if node.parent is None else self[node.parent]
+        self.update(dict.fromkeys(closed, end))
+        return end
+
+
+def is_text_run(node: Node) -> bool:
+    """Whether a node is a non-blank run of text, outside scripts and their like."""
+    if not isinstance(node, Text) or not node.data.strip():
+        return False
+    return not (isinstance(node.parent, Element) and node.parent.tag in UNSEEN)
+
+
+def is_leaf(node: Node) -> bool:
+    if isinstance(node, Element):
+        return node.tag not in _NEVER_SHOWN and node.select_one("*") is None and not node.text.strip()
+    return is_text_run(node)

@@ -1,0 +1,89 @@
+"""A page: its bytes, its tree and where it came from."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import turbohtml
+from turbohtml import Document
+
+from pagelog.errors import PageError
+from pagelog.page.order import Order
+from pagelog.page.urls import resolve
+
+MAX_SIZE = 256 * 2**20  # the fetcher has its own, lower limit
+_SNIFFED = 1024  # a text file has no NUL this early, unless it is UTF-16
+_SIGNATURES = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip archive", b"\x1f\x8b": "gzip data", b"\x89PNG": "an image"}
+
+
+class Page:
+    """A parsed page. `charset` is the HTTP header's. The tree is shared, so nothing may change it."""
+
+    def __init__(self, data: bytes | str, url: str | None = None, charset: str | None = None) -> None:
+        self.data, self.url, self.charset = data, url, charset
+        if len(data) > MAX_SIZE:
+            raise PageError(f"{url or 'The page'} is larger than the limit of {MAX_SIZE >> 20} MiB.")
+        self.document = _parse(data, charset)
+        if isinstance(data, bytes) and (kind := _binary_kind(data, self.document)):
+            raise PageError(f"{url or 'The input'} is {kind}, not a web page.")
+        for template in reversed(self.document.select("template")):
+            if template.attr("shadowrootmode"):  # a browser shows these
+                template.replace_with(*template[0])
+            else:
+                template.clear()
+
+    def __reduce__(self) -> tuple[type[Page], tuple[bytes | str, str | None, str | None]]:
+        return Page, (self.data, self.url, self.charset)
+
+    def __repr__(self) -> str:
+        return f"<Page {self.url or f'of {len(self.data)} bytes'}>"
+
+    @cached_property
+    def source(self) -> str:
+        """The text as it was sent, tags and scripts included."""
+        data = self.data
+        if isinstance(data, bytes):
+            data = turbohtml._html.decode(data, self.document.encoding or "utf-8")
+        return data.removeprefix("\ufeff")
+
+    @cached_property
+    def base(self) -> str | None:
+        """What relative links start from."""
+        tag = self.document.select_one("base[href]")
+        return resolve(self.url, tag.attr("href") or "") if tag else self.url
+
+    @cached_property
+    def lang(self) -> str | None:
+        root = self.document.root
+        declared = root and (root.attr("lang") or root.attr("xml:lang"))
+        if not declared and (meta := self.document.select_one("meta[http-equiv='content-language' i]")):
+            declared = meta.attr("content")
+        return (declared or "").strip() or None
+
+    @cached_property
+    def order(self) -> Order:
+        return Order(self.document)
+
+    def absolute(self, href: str) -> str:
+        return resolve(self.base, href)
+
+
+def _parse(data: bytes | str, charset: str | None) -> Document:
+    if isinstance(data, str):
+        return turbohtml.parse(data.removeprefix("\ufeff"), positions=False, allow_declarative_shadow_roots=False)
+    try:
+        return turbohtml.parse(
+            data, encoding=charset or None, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+        )
+    except LookupError:  # browsers ignore a charset that they do not know
+        return _parse(data, None)
+
+
+def _binary_kind(data: bytes, document: Document) -> str | None:
+    for signature, kind in _SIGNATURES.items():
+        if data.startswith(signature):
+            return kind
+    head = data[:_SNIFFED]
+    if b"\0" in head and not head.lstrip().startswith(b"<") and "UTF-16" not in (document.encoding or ""):
+        return "binary data"
+    return None

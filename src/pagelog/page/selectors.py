@@ -1,0 +1,50 @@
+"""CSS selectors and XPath expressions, checked before they meet a page."""
+
+import re
+
+import turbohtml
+
+_EMPTY = turbohtml.parse("")
+_CSS_TOKEN = re.compile(r"""\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|.""", re.DOTALL)
+
+
+def alternatives(selector: str) -> list[str]:
+    """The parts of a selector list. One that starts with `>` gets its `:scope`."""
+    parts, depth = [""], 0
+    for token in _CSS_TOKEN.findall(selector):
+        depth += (token in ("(", "[")) - (token in (")", "]"))
+        if token == "," and not depth:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return [f":scope {part}" if part.startswith(">") else part for part in map(str.strip, parts)]
+
+
+def split_child_step(selector: str) -> tuple[str, str] | None:
+    """For `:scope > a.b c`, the child's own test `a.b` and the rest ` c`."""
+    start = re.match(r":scope\s*>\s*", selector)
+    if not start:
+        return None
+    depth = 0
+    for token in _CSS_TOKEN.finditer(selector, start.end()):
+        depth += (token[0] in ("(", "[")) - (token[0] in (")", "]"))
+        if not depth and (token[0].isspace() or token[0] in (">", "+", "~")):
+            return selector[start.end() : token.start()], selector[token.start() :]
+    return selector[start.end() :], ""
+
+
+def css_mistake(selector: str) -> str | None:
+    try:
+        _EMPTY.select(", ".join(alternatives(selector)))
+    except ValueError as error:
+        hint = " Select the element; subatt reads an attribute." if re.search("::(text|attr)", selector) else ""
+        return f"{error}.{hint}"
+    return None
+
+
+def xpath_mistake(expression: str) -> str | None:
+    try:
+        _EMPTY.xpath(expression)
+    except (ValueError, TypeError) as error:
+        return f"invalid XPath: {error}."
+    return None

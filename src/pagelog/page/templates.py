@@ -1,0 +1,26 @@
+"""URL templates: `{name}` stands for a value, and `{name:-}` also chooses what separates its words."""
+
+import re
+from collections.abc import Mapping
+from urllib.parse import quote
+
+from pagelog.errors import UsageError
+
+_PLACEHOLDER = re.compile(r"\{([^\W\d]\w*)(?::([^{}]*))?\}")
+
+
+def placeholders(template: str) -> list[str]:
+    return [match[1] for match in _PLACEHOLDER.finditer(template)]
+
+
+def fill(template: str, values: Mapping[str, str], encode: bool = True) -> str:
+    """Put the values in. They are percent-encoded, so a value can never change the URL's structure."""
+
+    def filled(match: re.Match[str]) -> str:
+        name, separator = match.groups()
+        if name not in values:
+            raise UsageError(f"{template} needs a value for {{{name}}}. Give it with --param {name}=VALUE.")
+        words = [values[name]] if separator is None else values[name].split()
+        return (separator or "").join(quote(word, safe="") if encode else word for word in words)
+
+    return _PLACEHOLDER.sub(filled, template)

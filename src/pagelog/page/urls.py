@@ -1,0 +1,46 @@
+"""Links, resolved as a browser resolves them."""
+
+import re
+from functools import lru_cache
+from urllib.parse import urljoin, urlsplit
+
+URL_ATTRIBUTES = frozenset({"action", "background", "cite", "data", "formaction", "href", "longdesc", "poster", "src"})
+
+_EDGES = "".join(map(chr, range(33)))  # browsers strip these from both ends
+_DROPPED = str.maketrans({"\t": None, "\n": None, "\r": None, " ": "%20"})
+# Most links need none of urljoin's work, which would cost more than finding them.
+_PLAIN = re.compile(r"(https?://[\w.:-]+)?(/)?((?:[\w%~+,=@-][\w%~+,=@.-]*/?)*+(?:\?[^\s#\\]+)?)", re.ASCII).fullmatch
+
+
+def resolve(base: str | None, href: str) -> str:
+    """The absolute form of a link. With no base, or if it cannot be parsed, the link stays as it is."""
+    try:
+        if (plain := _PLAIN(href)) and plain[1]:
+            return href
+        if plain and base and plain[3][:1] not in "?" and (roots := _roots(base)):
+            return roots[0 if plain[2] else 1] + href
+        path, mark, rest = href.strip(_EDGES).translate(_DROPPED).partition("?")
+        return urljoin(base or "", path.replace("\\", "/") + mark + rest)
+    except ValueError:
+        return href.strip(_EDGES)
+
+
+@lru_cache(maxsize=256)
+def _roots(base: str) -> tuple[str, str] | None:
+    """A web address's origin and its folder."""
+    parts = urlsplit(base)
+    if parts.scheme not in ("http", "https") or not parts.netloc:
+        return None
+    return f"{parts.scheme}://{parts.netloc}", urljoin(base, "./")
+
+
+def without_fragment(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def host_of(url: str) -> str:
+    """The host of a URL or of a bare domain, in lower case and without `www.`."""
+    try:
+        return (urlsplit(url if "//" in url else f"//{url}").hostname or "").removeprefix("www.")
+    except ValueError:
+        return ""
