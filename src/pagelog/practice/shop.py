@@ -1,0 +1,113 @@
+"""The shop's state, and the page that each path gives."""
+
+import math
+from collections import deque
+from dataclasses import replace
+from decimal import Decimal
+from importlib.resources import files
+from itertools import count
+from typing import Any, Self
+from urllib.parse import parse_qsl
+
+from pagelog.errors import UsageError
+from pagelog.practice import designs
+from pagelog.practice.catalogue import Item, first_items, sku_of
+from pagelog.practice.pictures import picture
+from pagelog.practice.server import Answer, Server
+
+PAGE_SIZE = 8
+REQUESTS_KEPT = 10_000
+
+Price = Decimal | str | int | None
+
+
+class Shop:
+    """Use it in a `with` block, or call `start` and `stop`. A change shows from the next request on."""
+
+    def __init__(self, port: int = 0) -> None:
+        self.port = port
+        self.items = first_items()
+        self.redesigned = False
+        self.requests: deque[tuple[str, int]] = deque(maxlen=REQUESTS_KEPT)  # path and status
+        self._indexes = count(len(self.items))
+        self._server: Server | None = None
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}/"
+
+    def start(self) -> Self:
+        self._server = Server(self.port, self._answer, self.requests.append)
+        self.port = self._server.server_port
+        return self
+
+    def stop(self) -> None:
+        if self._server:
+            self._server.stop()
+            self._server = None
+
+    def __enter__(self) -> Self:
+        return self.start()
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def add(self, name: str, price: Price, stock: int = 10, description: str = "New in this week.") -> Item:
+        """List a new item first, which pushes the others towards later pages."""
+        item = Item(sku_of(next(self._indexes)), name, _pounds(price), stock, description)
+        self.items = [item, *self.items]
+        return item
+
+    def remove(self, sku: str) -> Item:
+        gone = self._item(sku)
+        self.items = [item for item in self.items if item is not gone]
+        return gone
+
+    def update(self, sku: str, **fields: Any) -> Item:
+        old = self._item(sku)
+        new = replace(old, **fields)
+        self.items = [new if item is old else item for item in self.items]
+        return new
+
+    def set_price(self, sku: str, price: Price) -> Item:
+        return self.update(sku, price=_pounds(price))
+
+    def html(self, path: str = "/") -> str:
+        """What a path gives. The shop need not be started."""
+        return self._answer(path).text
+
+    def _item(self, sku: str) -> Item:
+        for item in self.items:
+            if item.sku == sku:
+                return item
+        raise UsageError(f"The practice shop has no item {sku}.")
+
+    def _answer(self, target: str) -> Answer:
+        path, _, query = target.partition("?")
+        design = designs.REDESIGNED if self.redesigned else designs.CLASSIC
+        if path == "/" and (page := self._list_page(design, dict(parse_qsl(query)))):
+            return Answer(page)
+        if path == "/robots.txt":
+            return Answer("User-agent: *\nAllow: /\n", "text/plain")
+        if path in (f"/styles/{designs.CLASSIC.stylesheet}", f"/styles/{designs.REDESIGNED.stylesheet}"):
+            return Answer(files("pagelog.practice").joinpath(path[1:]).read_text("utf-8"), "text/css")
+        for item in self.items:
+            if path == f"/item/{item.sku}":
+                return Answer(designs.detail_page(design, item))
+            if path == f"/images/{item.sku}.svg":
+                return Answer(picture(item), "image/svg+xml")
+        return Answer(designs.missing_page(design), status=404)
+
+    def _list_page(self, design: designs.Design, parameters: dict[str, str]) -> str | None:
+        query, wanted = parameters.get("q", "").strip(), parameters.get("page", "1")
+        items = [item for item in self.items if all(word in item.name.lower() for word in query.lower().split())]
+        last = max(1, math.ceil(len(items) / PAGE_SIZE))
+        for number in range(1, last + 1):
+            if wanted == str(number):
+                shown = items[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
+                return designs.list_page(design, shown, query, len(items), number, last)
+        return None
+
+
+def _pounds(price: Price) -> Decimal | None:
+    return None if price is None else Decimal(str(price))
