@@ -1,0 +1,162 @@
+"""What a selector can hold on to in one element, and how likely each hold is to outlast the page's next release."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from pagelog.page import Element
+
+# A hook's cost is its risk of breaking or of meaning something else. Positions, in selectors.py, cost 1 to 1.6.
+ITEMPROP_COST = 0.3
+TEST_ID_COST = 0.45
+CONTENT_CLASS_COST = 0.5
+ID_COST = 0.6
+CLASS_COST = 0.7
+ROLE_COST = 0.8
+STEM_COST = 0.95  # the stable start of a numbered id or a hashed class
+CRYPTIC_COST = 1.0
+DATA_ATTRIBUTE_COST = 1.15
+VARIANT_COST = 1.3  # a numbered class, or a modifier such as card--wide
+LOOK_COST = 1.9  # a name for how the element looks
+LATER_CLASS_COST = 0.02  # the first class usually says what an element is
+
+_NAMING_ATTRIBUTES = {
+    **dict.fromkeys(("itemprop", "itemtype", "property"), ITEMPROP_COST),
+    **dict.fromkeys(("role", "rel", "name", "slot", "headers", "typeof", "data-label", "data-th"), ROLE_COST),
+}
+_TEST_ID = re.compile(r"data-(.*test.*|qa.*|cy|e2e|hook|automation.*|component.*|role|type|field|.*-id)")
+_PLUMBING = re.compile(r"data-(v-|react|ng-|src|lazy|original|toggle|bs-|aos|astro|ved|ga|gtm|track)")
+_PLAIN_RELS = re.compile(r".*\b(nofollow|noopener|noreferrer|external|presentation|none)\b.*")
+_CONTENT = re.compile(
+    r"title|name|head(line|ing)|price|date|time|author|desc|summary|snippet|excerpt|abstract|rating|result|product"
+    r"|item|card|post|entry|article|story|listing|ingredient|instruction|comment|review|caption|location|company",
+    re.I,
+)
+_LAYOUT = re.compile(
+    r"""(?:[a-z]{1,3}-)?-?(?:
+      clear(?:fix|both)?|cf|fl|fr|(?:pull|float|align|justify|overflow|position|display)(?:-.*)?
+    | (?:col|cols|span|grid|offset|order|push|gap|space|small|medium|large|column)(?:-[a-z]{2,6})*-?\d.*
+    | col(?:-(?:xs|sm|md|lg|xl|auto))*|(?:flex|inline|d|bg|border|rounded|shadow|leading|tracking|object)-.*
+    | [mp][trblxyse]?-?(?:(?:xs|sm|md|lg|xl)-)?(?:\d.*|auto|px)
+    | (?:items|self|place|content)-(?:start|end|center|between|stretch|baseline)|(?:min-|max-)?[wh]-(?:\d.*|full|auto|screen|fit|[a-z]{2})
+    | (?:top|left|right|bottom|inset|z|opacity|duration|line-clamp)-\d.*|(?:spacing|margin|padding|cursor|aspect)-.*
+    | text-(?:left|right|center|justify|nowrap|truncate|\d?x[sl]|sm|md|lg|base|\w+-\d+)|transition.*|whitespace-.*
+    | flex|grid|block|inline|relative|absolute|fixed|sticky|truncate|rounded|shadow|border|container-fluid
+    | img-(?:fluid|responsive)|ng-.*|notranslate|wow|animated?
+    )|.*[:\[\]/@!%.].*""",
+    re.X | re.I,
+)
+_STATE = re.compile(
+    r"""(?:.*[-_])?(?:active|selected|current|first|last|odd|even|alt|hover|focus|visited|open|closed|visible|loaded
+      |loading|lazy\w*|disabled|enabled)(?:[-_]?(?:row|child|item))?|(?:is|has|no|not|with|category|tag|status|format)-.*""",
+    re.X | re.I,
+)
+_LOOK = re.compile(
+    r"""(?:.*[-_])?(?:bold|italic|small(?:er)?|medium|large|big|tiny|mini|normal|light|dark|muted|left|right|center(?:ed)?
+      |red|green|blue|gr[ae]y|black|white|orange|uppercase|underline|nowrap|hidden|hide|show|wide|full|xs|sm|md|lg|xl)
+      |(?:.*-)?(?:font|size|colou?r|fs|fw)-.*|row|columns?|container|wrap(?:per)?|inner|outer|group""",
+    re.X | re.I,
+)
+_GENERATOR = re.compile(r"(css|sc|jsx|jss|svelte|emotion|astro|tw|styled|ember|yui|ext-gen)[-_\d].*|_\w+", re.I)
+_HASHED = re.compile(r"([A-Za-z][A-Za-z_-]{3,}?(?:___?|--|-sc-))([\w-]{5,10})")
+_NUMBERED = re.compile(r"([A-Za-z][A-Za-z_-]{2,}?)[-_]?\d.*")
+_IDENTIFIER = re.compile(r"-?[^\W\d][\w-]*")
+
+
+class Hook(NamedTuple):
+    cost: float
+    text: str  # a simple selector, such as .price or [itemprop=name]
+
+
+def hooks(element: Element) -> list[Hook]:
+    """The element's hooks, best first."""
+    found = list(_class_hooks(element.attr("class") or ""))
+    for name in element.attrs:
+        if name != "class" and (hook := _attribute_hook(name, element.attr(name) or "")):
+            found.append(hook)
+    return sorted(found)
+
+
+def meaningful_classes(element: Element) -> list[str]:
+    """The classes that say what the element is, best first."""
+    found = sorted(_class_hooks(element.attr("class") or ""))
+    return [text[1:] for cost, text in found if text[0] == "." and cost < LOOK_COST]
+
+
+def attribute_test(name: str, operator: str, value: str) -> str:
+    if not _IDENTIFIER.fullmatch(value):
+        value = "'" + re.sub(r"(['\\])", r"\\\1", value) + "'"
+    return f"[{name}{operator}{value}]"
+
+
+def is_identifier(name: str) -> bool:
+    """Whether CSS takes the name as it stands."""
+    return bool(_IDENTIFIER.fullmatch(name))
+
+
+@lru_cache(maxsize=4096)
+def is_generated(name: str) -> bool:
+    """Whether a program made the name up: a hash, or the number of one item."""
+    return bool(_GENERATOR.fullmatch(name)) or any(map(_is_noise, re.split(r"[-_\W]+", name)))
+
+
+def _is_noise(word: str) -> bool:
+    if re.search(r"\d{3}|\d[A-Za-z]+\d", word) or (len(word) > 4 and re.search(r"\d[a-z]|^\d", word)):
+        return True
+    humps = re.findall(r"[A-Z]+[a-z]*|[a-z]+", word)
+    stubs = sum(len(hump) < 3 or not re.search("[aeiouy]", hump) or hump[:2].isupper() for hump in humps)
+    return len(word) > 4 and stubs > 1 and stubs * 3 >= len(humps) * 2
+
+
+@lru_cache(maxsize=4096)
+def _class_hooks(classes: str) -> tuple[Hook, ...]:
+    found = filter(None, map(_class_hook, dict.fromkeys(classes.split())))
+    return tuple(Hook(cost + LATER_CLASS_COST * place, text) for place, (cost, text) in enumerate(found))
+
+
+@lru_cache(maxsize=4096)
+def _class_hook(name: str) -> Hook | None:
+    if _LAYOUT.fullmatch(name) or _STATE.fullmatch(name):
+        return None
+    hashed = _HASHED.fullmatch(name)
+    if hashed and not is_generated(hashed[1]) and (is_generated(hashed[2]) or re.search(r"\d.|.[A-Z]{2}", hashed[2])):
+        return Hook(STEM_COST, attribute_test("class", "*=", hashed[1]))
+    if is_generated(name) or not is_identifier(name):
+        return None
+    return Hook(_class_cost(name), "." + name)
+
+
+def _class_cost(name: str) -> float:
+    if _LOOK.fullmatch(name):
+        return LOOK_COST
+    if "--" in name or re.search(r"\d", name):
+        return VARIANT_COST
+    if len(name) < 3 or name.startswith("js-"):
+        return CRYPTIC_COST
+    return CONTENT_CLASS_COST if _CONTENT.search(name) else CLASS_COST
+
+
+def _attribute_hook(name: str, value: str) -> Hook | None:
+    if name == "id":
+        return _id_hook(value)
+    if name not in _NAMING_ATTRIBUTES and not name.startswith("data-"):
+        return None
+    is_name = 1 < len(value) < 50 and value.isprintable() and not re.search(r"\d", value) and not is_generated(value)
+    if name in _NAMING_ATTRIBUTES:
+        fits = is_name and not _PLAIN_RELS.fullmatch(value)
+        return Hook(_NAMING_ATTRIBUTES[name], attribute_test(name, "=", value)) if fits else None
+    if not is_identifier(name) or _PLUMBING.match(name) or is_generated(name):
+        return None
+    if is_name and _TEST_ID.fullmatch(name) and is_identifier(value) and value not in ("true", "false"):
+        return Hook(TEST_ID_COST if re.search("test|qa", name) else ROLE_COST, attribute_test(name, "=", value))
+    return Hook(DATA_ATTRIBUTE_COST, f"[{name}]")
+
+
+def _id_hook(value: str) -> Hook | None:
+    if is_identifier(value) and not is_generated(value) and not re.search(r"\d", value):
+        return Hook(ID_COST, "#" + value)
+    if (named := re.fullmatch(r".*\d.*?([-_][A-Za-z]{4,})", value)) and not is_generated(named[1][1:]):
+        return Hook(STEM_COST, attribute_test("id", "$=", named[1]))
+    if (numbered := _NUMBERED.fullmatch(value)) and not is_generated(numbered[1] + "-"):
+        return Hook(STEM_COST + LATER_CLASS_COST, attribute_test("id", "^=", numbered[1]))
+    return None
