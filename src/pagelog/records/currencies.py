@@ -1,0 +1,68 @@
+"""Currency signs, and the ISO codes that they stand for."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from pagelog.records.hints import Hints
+
+_DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL JMD TTD BBD BSD BZD BMD FJD NAD GYD KYD BND"
+_SIGNS_OF = {
+    "EUR": "€ euro euros Euro Euros EURO eur Eur евро", "GBP": "£ GB£ pounds", "USD": "US$ U$S U$ $US usd 美元",
+    "CAD": "CA$ C$ CDN$ CAN$ $CA", "AUD": "A$ AU$ $AU", "NZD": "NZ$", "HKD": "HK$", "SGD": "S$ SG$", "TWD": "NT$",
+    "MXN": "MX$ Mex$", "BRL": "R$ reais", "DOP": "RD$", "INR": "₹", "JPY": "円 JP¥ yen", "CNY": "CN¥ RMB yuan",
+    "KRW": "₩ 원", "RUB": "₽", "UAH": "₴ грн", "TRY": "₺ TL", "ILS": "₪", "VND": "₫ đ VNĐ", "THB": "฿ บาท baht",
+    "PHP": "₱", "NGN": "₦", "PLN": "zł zl", "CZK": "Kč", "HUF": "Ft", "BGN": "лв", "KZT": "₸", "GEL": "₾", "AZN": "₼",
+    "AMD": "֏", "BDT": "৳", "GHS": "₵ GH₵", "CRC": "₡", "PYG": "₲", "MNT": "₮", "LAK": "₭", "KHR": "៛", "IDR": "Rp",
+    "MYR": "RM", "PEN": "S/", "KES": "KSh Ksh", "EGP": "E£ ج.م", "AED": "د.إ", "SAR": "ر.س", "KWD": "د.ك KD",
+    "CHF": "SFr", "RSD": "дин", "BTC": "₿",
+}  # fmt: skip
+_SHARED = {
+    "$ dollar dollars Dollar Dollars": _DOLLARS, "¥": "JPY CNY", "元": "CNY TWD HKD", "kr Kr": "SEK NOK DKK ISK",
+    "Rs ₨ rupees": "INR PKR LKR NPR MUR", "R": "ZAR", "L": "ALL HNL MDL RON", "lei Lei": "RON MDL", "Fr": "CHF",
+    "руб р": "RUB BYN", "pesos": "MXN ARS CLP COP UYU DOP PHP", "﷼": "SAR IRR QAR OMR YER",
+}  # fmt: skip
+_CODES_OF = {sign: [code] for code, signs in _SIGNS_OF.items() for sign in signs.split()}
+_PLAIN = {sign: code for sign, (code,) in _CODES_OF.items()}
+_CODES_OF |= {sign: codes.split() for signs, codes in _SHARED.items() for sign in signs.split()}
+_COMMON_CODES = {code for codes in _CODES_OF.values() for code in codes} | {"ETH"}
+_PLAIN |= {code: code for code in _COMMON_CODES}
+
+SIGNS = sorted(_CODES_OF, key=len, reverse=True)
+FINELY_DIVIDED = frozenset(["BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND", "BTC", "ETH"])  # three decimals or more
+WRITTEN_WITH_POINT = frozenset(["$", "USD", "GBP", "CAD", "AUD", "NZD", "SGD", "HKD", "INR", "CNY", "MXN", "CHF"])
+UNDIVIDED = frozenset(["JPY", "KRW", "VND", "IDR", "CLP", "COP", "ISK", "HUF", "PYG", "¥"])
+
+
+def is_currency(sign: str) -> bool:
+    if sign in _CODES_OF or sign in _COMMON_CODES:
+        return True
+    return len(sign) == 3 and sign.isupper() and sign in _codes_in_use()
+
+
+def currency_of(sign: str | None, hints: Hints) -> str | None:
+    """The ISO code where the sign or the page settles it, else the sign."""
+    if sign is None:
+        return next(iter(hints.currencies)) if len(hints.currencies) == 1 else None
+    if code := _PLAIN.get(sign):
+        return code
+    if sign not in hints.settled_signs:
+        hints.settled_signs[sign] = _settle(_CODES_OF.get(sign, []), hints) or sign
+    return hints.settled_signs[sign]
+
+
+def _settle(codes: list[str], hints: Hints) -> str | None:
+    declared = [code for code in codes if code in hints.currencies]
+    if len(declared) == 1:
+        return declared[0]
+    # An ISO code starts with its country's.
+    return next((code for region in hints.regions for code in declared or codes if code[:2] == region), None)
+
+
+@cache
+def _codes_in_use() -> frozenset[str]:
+    """CLDR's currencies that are legal tender, or were when the web had shops."""
+    from babel.core import get_global
+
+    periods = [period for periods in get_global("territory_currencies").values() for period in periods]
+    return frozenset(code for code, _, end, tender in periods if tender and (end is None or end[0] >= 2000))

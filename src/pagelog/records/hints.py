@@ -1,0 +1,156 @@
+"""What settles a value that could be read in two ways: the wrapper's locale, else the page."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Literal
+from urllib.parse import urlsplit
+
+from pagelog.errors import PagelogError
+from pagelog.page import Page, text_of
+
+if TYPE_CHECKING:
+    from babel import Locale
+
+DateOrder = Literal["DMY", "MDY", "YMD"]
+
+_SOLD_TO_ANYONE = {"ai", "cc", "co", "eu", "fm", "gg", "io", "ly", "me", "nu", "sh", "so", "to", "tv", "ws"}
+_DOMAIN_REGIONS = {"uk": "GB", "gov": "US", "edu": "US", "mil": "US"}
+# The languages whose one home settles a shared currency sign.
+_HOMES = {"ja": "JP", "zh": "CN", "sv": "SE", "da": "DK", "no": "NO", "nb": "NO", "nn": "NO", "is": "IS", "ro": "RO"}
+_DECLARED_CURRENCY = re.compile(
+    r"""(?:priceCurrency|price:currency)\\?["']?(?:\s*:\s*\\?["']|[^<>]{0,80}?content=["']?|>\s*)([A-Z]{3})\b"""
+    r"""|content=["']?([A-Z]{3})\b[^<>]{0,80}?(?:priceCurrency|price:currency)"""
+)
+_NUMERIC_DATE = re.compile(r"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2(?:(?:19|20)\d\d|(?<=/)\d\d)(?![\d/-]|\.\d)")
+_FRACTION = re.compile(r"(?<![\w.,])(?:\d+(?:[.,]\d{3})*([.,])(?:\d\d?|\d{4,})|0([.,])\d+)(?![.,]?\d)")
+_CLEAR_MAJORITY = 4  # times as many numbers with one decimal mark as with the other
+
+
+class Hints:
+    """Cheap to make: each hint is worked out when a value first needs it."""
+
+    def __init__(self, page: Page | None = None, locale: str | None = None, now: datetime | None = None) -> None:
+        self.page, self.locale, self._now = page, locale, now
+        self.settled_signs: dict[str, str] = {}  # what each shared currency sign, such as $, means here
+
+    @cached_property
+    def now(self) -> datetime:
+        return self._now or datetime.now(UTC)
+
+    @cached_property
+    def machine(self) -> Hints:
+        """These hints for values written for programs, as in JSON, where a point is always the decimal mark."""
+        hints = Hints(self.page, self.locale, self._now)
+        hints.fixed_decimal_mark = "."
+        return hints
+
+    @cached_property
+    def lang(self) -> str:
+        """A tag such as `en-GB`, or nothing."""
+        return (self.locale or (self.page and self.page.lang) or "").replace("_", "-").split(",")[0].strip()
+
+    @cached_property
+    def language(self) -> str:
+        return self.lang.partition("-")[0].lower()
+
+    @cached_property
+    def regions(self) -> list[str]:
+        """Where the page may be from, the best sign first. Many templates say en-US wherever they are used."""
+        of_lang = _region(self.lang) or _HOMES.get(self.language)
+        regions = [of_lang, self._host_region] if self.locale else [self._host_region, of_lang]
+        return [region for region in regions if region]
+
+    @cached_property
+    def currencies(self) -> frozenset[str]:
+        """The currencies that the page declares for programs."""
+        source = self.page.source if self.page else ""
+        if "priceCurrency" not in source and "price:currency" not in source:
+            return frozenset()
+        return frozenset(before or after for before, after in _DECLARED_CURRENCY.findall(source))
+
+    @cached_property
+    def fixed_decimal_mark(self) -> str | None:
+        """The decimal mark that the wrapper insists on."""
+        return _decimal_mark(self.locale) if self.locale else None
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        return self.fixed_decimal_mark or self._shown_decimal_mark() or _decimal_mark(self.lang)
+
+    @cached_property
+    def date_order(self) -> DateOrder | None:
+        if self.locale:
+            return _date_order(self.locale)
+        dates = [(int(first), int(second)) for first, _, second in _NUMERIC_DATE.findall(self._text)]
+        day_first, month_first = any(31 >= a > 12 >= b for a, b in dates), any(31 >= b > 12 >= a for a, b in dates)
+        if day_first or month_first:
+            return None if day_first and month_first else "DMY" if day_first else "MDY"
+        if self.language not in ("", "en"):
+            return _date_order(self.lang)
+        orders = {_date_order(f"en-{region}") or _date_order(f"und-{region}") for region in self.regions}
+        return orders.pop() if len(orders) == 1 else None
+
+    def _shown_decimal_mark(self) -> str | None:
+        marks = [one or other for one, other in _FRACTION.findall(self._text)]
+        points, commas = marks.count("."), marks.count(",")
+        if commas > _CLEAR_MAJORITY * points and commas > 1:
+            return ","
+        # Versions, times and section numbers have points in every language, so points do not overrule `lang`.
+        return "." if points > _CLEAR_MAJORITY * commas and not self.lang else None
+
+    @cached_property
+    def _text(self) -> str:
+        root = self.page and self.page.document.root
+        return "" if root is None else text_of(root)
+
+    @cached_property
+    def _host_region(self) -> str | None:
+        try:
+            labels = (urlsplit((self.page and self.page.url) or "").hostname or "").split(".")
+        except ValueError:
+            return None
+        last = labels[-1]
+        if last in _SOLD_TO_ANYONE and labels[-2:-1] != ["com"]:
+            return None
+        return _DOMAIN_REGIONS.get(last) or (last.upper() if len(last) == 2 and last.isalpha() else None)
+
+
+def check_locale(name: str) -> None:
+    if known_locale(name) is None:
+        raise PagelogError(f"unknown locale {name!r}; write a language and a region, such as en-GB or de-DE")
+
+
+@lru_cache(maxsize=256)
+def known_locale(tag: str) -> Locale | None:
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        return Locale.parse(tag.replace("-", "_"))
+    except (UnknownLocaleError, ValueError):
+        return None
+
+
+def _region(tag: str) -> str | None:
+    region = next((part.upper() for part in re.split("[-_]", tag)[1:] if len(part) == 2), None)
+    return "GB" if region == "UK" else region
+
+
+def _decimal_mark(tag: str) -> str | None:
+    if tag.lower() in ("", "en", "en-us", "en-gb"):
+        return "." if tag else None
+    locale = known_locale(tag) or known_locale(tag.partition("-")[0])
+    return str(locale.number_symbols["latn"]["decimal"]) if locale else None
+
+
+def _date_order(tag: str) -> DateOrder | None:
+    language, region = re.split("[-_]", tag)[0].lower(), _region(tag)
+    if language == "en" and region in (None, "US", "GB"):
+        return None if region is None else "MDY" if region == "US" else "DMY"
+    locale = known_locale(tag) or known_locale(language)
+    if locale is None or region == "CA" or (language == "en" and locale.territory != region):
+        return None  # Canada writes dates in every order
+    first = re.search("[dMy]", locale.date_formats["short"].pattern)
+    return None if not first else "DMY" if first[0] == "d" else "MDY" if first[0] == "M" else "YMD"

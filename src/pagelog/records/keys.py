@@ -1,0 +1,101 @@
+"""A record's key: what tells it from the others, and stays the same from run to run."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from decimal import Decimal
+from itertools import combinations
+
+from pagelog.records.clocks import is_relative_time
+from pagelog.records.schema import PATTERN, Field, Record
+from pagelog.records.tracking import without_tracking
+from pagelog.records.values import Money, RelativeDate, RelativeDatetime, to_text
+
+_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".svg")
+_IDENTIFIERS = ("id", "sku", "isbn", "upc", "ean", "gtin", "asin", "code")
+_NAMES = ("link", "url", "title", "name")
+_PAIRED_FIELDS = 8  # pairs are sought among this many of the likeliest fields
+
+
+def record_key(record: Record, fields: Sequence[str]) -> str | None:
+    """The key fields as one readable string, or None if all are null. Keys are stored, so this form must not change."""
+    parts = [canonical(record.get(name)) for name in fields]
+    if not any(parts):
+        return None
+    if PATTERN in record:
+        parts.insert(0, record[PATTERN])
+    if len(parts) == 1:
+        return parts[0]
+    return " | ".join(part.replace("\\", "\\\\").replace("|", "\\|") for part in parts)
+
+
+def canonical(value: object) -> str:
+    """One text for all the ways to write a value: spacing, tracking, zones, trailing zeros and order do not count."""
+    match value:
+        case str():
+            text = unicodedata.normalize("NFC", " ".join(value.split()))
+            return without_tracking(text) if is_link(text) else text
+        case Decimal():
+            return f"{value:f}".rstrip("0").rstrip(".") if "." in f"{value:f}" else f"{value:f}"
+        case Money():
+            return f"{canonical(value.amount)} {value.currency or ''}".rstrip()
+        case datetime() if value.tzinfo:
+            return value.astimezone(UTC).isoformat()
+        case list():
+            members = sorted(map(canonical, value))
+            return to_text(members) if len(members) > 1 else "".join(members)
+        case dict():
+            return to_text({name: canonical(value[name]) for name in sorted(value)})
+    return to_text(value)
+
+
+def is_link(text: str) -> bool:
+    return text.startswith(("http://", "https://", "/")) and " " not in text
+
+
+def infer_key(records: Sequence[Record], kind: Field) -> tuple[str, ...]:
+    """A link that tells all the records apart, else a text, else a pair of fields. Empty if there is none."""
+    distinct = list({canonical(record): record for record in records}.values())  # a page may show a record twice
+    ranked = [(rank, field.name) for field in kind.fields if (rank := _rank(field, distinct)) is not None]
+    names = [name for _, name in sorted(ranked, key=lambda pair: pair[0])]
+    singles = [(name,) for name in names if not _is_date(name, kind)]
+    candidates = [*singles, *combinations(names[:_PAIRED_FIELDS], 2)]
+    return next((key for key in candidates if len({record_key(r, key) for r in distinct}) == len(distinct)), ())
+
+
+def _is_date(name: str, kind: Field) -> bool:
+    """Two records may share a date tomorrow, even if none do today."""
+    return any(field.name == name and field.type == "date" for field in kind.fields) and len(kind.fields) > 2
+
+
+def _rank(field: Field, records: list[Record]) -> tuple[int, bool] | None:
+    """Lower is likelier. None for what is missing, ticks or measures: a price or a rank changes on the same record."""
+    values = [record.get(field.name) for record in records]
+    identifies = field.name.lower().rpartition("_")[2] in _IDENTIFIERS
+    if field.ignored or field.fields or field.is_list or field.type in ("money", "number", "duration", "bool", "html"):
+        return None
+    if any(value is None or isinstance(value, list | dict | RelativeDate | RelativeDatetime) for value in values):
+        return None
+    texts, unnamed = [to_text(value) for value in values], field.name.lower() not in _NAMES
+    if field.type == "url" or (texts and all(map(is_link, texts))):
+        return (4 if any(text.partition("?")[0].lower().endswith(_IMAGE_SUFFIXES) for text in texts) else 0), unnamed
+    if identifies:
+        return 1, unnamed
+    if field.type in ("date", "datetime"):
+        return 3, unnamed
+    if field.type == "integer" or any(map(is_relative_time, texts)) or (texts and all(map(_is_measure, texts))):
+        return None
+    return 2, unnamed
+
+
+def _is_measure(text: str) -> bool:
+    """Such as "12.", "$4.50" or "31 comments". A long run of digits is an identifier."""
+    words = text.split()
+    figures = [word for word in words if word.strip("$€£¥₹#%()+-").replace(",", "").replace(".", "").isdecimal()]
+    if not figures or (text.isdecimal() and len(text) > 4):
+        return False
+    return len(words) == 1 or (
+        len(words) == 2 and (words[0] in figures or not words[0].isalpha() or text[:3].isupper())
+    )

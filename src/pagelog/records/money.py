@@ -1,0 +1,142 @@
+"""Prices as pages write them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+
+from pagelog.records.currencies import FINELY_DIVIDED, SIGNS, UNDIVIDED, WRITTEN_WITH_POINT, currency_of, is_currency
+from pagelog.records.hints import Hints
+from pagelog.records.numbers import DIGITS, MINUS, POWERS, SCALE, doubtful_mark, scaled, the_one, tidied, to_decimal
+from pagelog.records.values import Money, Unreadable
+
+_COMMON = re.compile(r"([$£€¥₹]) ?(\d{1,12}(?:\.\d\d)?)|(\d{1,12})(?:[.,](\d\d))?\s?([$£€])")
+_FREE = {"free", "gratis", "gratuit", "grátis", "gratuito", "kostenlos", "бесплатно", "免费", "無料", "무료"}
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+_LETTER = "A-Za-zÀ-ɏЀ-ӿ"  # other scripts put no space between a sign and the next word
+_REACH = 16  # characters beside an amount that can hold its sign
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    """An amount in a text, with the currency sign that stands beside it."""
+
+    start: int
+    end: int
+    digits: str
+    scale: str | None
+    negative: bool
+    sign: str | None
+    sign_span: tuple[int, int] | None
+
+
+class _Patterns:
+    """Compiled at the first price that is not of the commonest forms."""
+
+    def __init__(self) -> None:
+        sign = rf"(?:US|AU|CA|NZ|HK|C|A|S|R) \$|{'|'.join(map(re.escape, SIGNS))}|[A-Z]{{3}}"
+        self.amount = re.compile(rf"(?<!\d)(?P<digits>(?>{DIGITS})){SCALE}(?:[.,:] ?[-–—]{{1,2}}(?!\d))?")
+        self.before = re.compile(
+            rf"(?P<minus>(?<![\w{MINUS[1:]}-])[{MINUS}])?(?:(?:(?<![{_LETTER}])|(?=[$£€¥₹]))"
+            rf"(?:(?P<code>[A-Z]{{3}}) ?(?=[$£¥]))?(?P<sign>{sign})\.?\s?(?P<inner>[{MINUS}])?)?$"
+        )
+        self.after = re.compile(rf"\.?\s?(?P<sign>{sign})(?![{_LETTER}\d])(?: (?P<code>[A-Z]{{3}})\b)?")
+        self.raised_cents = re.compile(r"(?<=\d)[.,]? ?([⁰¹²³⁴-⁹]{2})")
+        self.parted_cents = re.compile(
+            rf"(\D*?(?:\d{{1,3}}(?:[., ]\d{{3}})+|\d+))(?: ?([€$£]) ?| ?[.,] | [.,]| )(\d\d)(\s?(?:{sign}))?(\W*|\s?/\D*)"
+        )
+        self.cents = re.compile(r"(?<![\w.,$£€])(\d\d?(?:\.\d+)?)(?:\s?(¢|cents?\b)|p\b)")
+        self.range = re.compile(r"\s*(?:[-–—~〜～]|to|bis|à|a|al|tot|till?|do|до|至|or|and)\s*", re.IGNORECASE)
+        self.bare = re.compile(r"(?:[^\d:]*:|(?i:price|from))?[\s*]*")
+
+
+_patterns = cache(_Patterns)
+
+
+def read_money(text: str, hints: Hints) -> Money:
+    if common := _COMMON.fullmatch(text):
+        sign, amount, whole, cents, last = common.groups()
+        return Money(Decimal(amount or f"{whole}.{cents or ''}"), currency_of(sign or last, hints))
+    if text.strip(" !*").casefold() in _FREE:
+        return Money(Decimal(0), currency_of(None, hints))
+    written = _with_cents_joined(tidied(text).strip())
+    prices = find_prices(written)
+    if doubt := _doubt(written, prices):
+        raise Unreadable(text, doubt)
+    prices = [price for price in prices if price.sign] or [price for price in prices if _stands_alone(price, written)]
+    return the_one(text, [_value(price, text, hints) for price in prices], "price")
+
+
+def find_prices(text: str) -> list[Price]:
+    """Every amount in a text, with or without a sign."""
+    return [_price(found) for found in _patterns().amount.finditer(text)]
+
+
+def _price(found: re.Match[str]) -> Price:
+    text, (start, end) = found.string, found.span()
+    before = _patterns().before.search(text, max(0, start - _REACH), start)
+    after = _patterns().after.match(text, end)
+    assert before is not None  # all its parts are optional
+    sides = [side for side in (before, after) if side and side["sign"] and is_currency(side["sign"].replace(" ", ""))]
+    signs = [side[part].replace(" ", "") for side in sides for part in ("sign", "code") if side[part]]
+    codes = [sign for sign in signs if len(sign) == 3 and sign.isupper() and sign.isalpha() and is_currency(sign)]
+    if sides and sides[0] is before and after in sides and after["sign"] not in codes:
+        sides.pop()  # it starts the next price
+    negative = bool(before["minus"] or before["inner"]) and (before in sides or not before["sign"])
+    if before in sides or negative:
+        start = before.start("sign") if before["code"] and before["code"] not in codes else before.start()
+    if after and after in sides:
+        end = after.end() if after["code"] in codes else after.end("sign")
+    sign = next(iter(codes + signs), None)
+    return Price(start, end, found["digits"], found["scale"], negative, sign, sides[0].span("sign") if sides else None)
+
+
+def _with_cents_joined(text: str) -> str:
+    """Shops set the cents in an element of their own, or give only cents."""
+    patterns = _patterns()
+    text = patterns.raised_cents.sub(lambda cents: " " + cents[1].translate(_RAISED), text)
+    if parted := patterns.parted_cents.fullmatch(text):
+        whole, inner, cents, sign, rest = parted.groups("")
+        if not inner or not any(price.sign for price in find_prices(whole)):
+            return f"{whole}{',' if re.search(r'[0-9][.][0-9]', whole) else '.'}{cents}{inner}{sign}{rest}"
+    return patterns.cents.sub(lambda cents: f"{'$' if cents[2] else '£'}{Decimal(cents[1]).scaleb(-2):f}", text)
+
+
+def _doubt(text: str, prices: list[Price]) -> str | None:
+    for price, following in zip(prices, prices[1:], strict=False):
+        if bool(price.sign) == bool(following.sign):
+            continue
+        between = text[price.end : following.start]
+        if between.strip() and _patterns().range.fullmatch(between) and text[following.end :].lstrip()[:1] != "%":
+            return "is a range of prices; select one end of it"
+        if between == " " and price.digits.isdecimal() and len(following.digits) == 2:
+            return "has two digits that may be cents or another number; select just the price"
+    if prices and prices[0].start and text[: prices[0].start].strip() in tuple(MINUS):
+        return "starts with a dash that may be a minus; select just the price"
+    return None
+
+
+def _stands_alone(price: Price, text: str) -> bool:
+    """A number with no currency is a price only if nothing else is said: not so in "3 left" or "20% off"."""
+    return bool(_patterns().bare.fullmatch(text, 0, price.start)) and not text[price.end :].strip(" *")
+
+
+def _value(price: Price, text: str, hints: Hints) -> Money:
+    currency = currency_of(price.sign, hints)
+    mark = doubtful_mark(price.digits)
+    amount = to_decimal(price.digits, mark is not None and _groups(mark, currency, hints), text)
+    amount = scaled(amount, POWERS.get(price.scale or "", 0))
+    return Money(amount.copy_negate() if price.negative and amount else amount, currency)
+
+
+def _groups(mark: str, currency: str | None, hints: Hints) -> bool:
+    """Whether a lone separator before three digits groups them. Prices with three decimals are rare, so it mostly does."""
+    if hints.fixed_decimal_mark:
+        return mark != hints.fixed_decimal_mark
+    if currency in FINELY_DIVIDED:
+        return mark != (hints.decimal_mark or mark)
+    if currency is None or currency in UNDIVIDED or not hints.lang or (mark == ".") != (currency in WRITTEN_WITH_POINT):
+        return True
+    return mark != hints.decimal_mark or (mark == "," and currency != "EUR")

@@ -1,0 +1,175 @@
+"""Typed values, their JSON form, and the way back from it."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from json.encoder import encode_basestring
+from typing import Any
+
+from pagelog.errors import PagelogError
+from pagelog.records.schema import PATTERN, Field, Record, Schema
+
+_QUOTED_LENGTH = 80
+_ISO_DURATION = re.compile(
+    r"(-)?P(?=.)(?:0Y)?(?:0M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(?=.)(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?"
+)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Unreadable(PagelogError):
+    """A text that does not give one value of the wanted type."""
+
+    def __init__(self, text: str, reason: str) -> None:
+        super().__init__(text, reason)
+        self.text, self.reason = text, reason
+
+    def __str__(self) -> str:
+        shown = self.text if len(self.text) <= _QUOTED_LENGTH else self.text[:_QUOTED_LENGTH] + "…"
+        return f"{shown!r} {self.reason}"
+
+
+@dataclass(frozen=True, slots=True)
+class Money:
+    """An amount. Its currency is an ISO code where the text or the page settles it, else the symbol as written."""
+
+    amount: Decimal
+    currency: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.amount:f} {self.currency}" if self.currency else f"{self.amount:f}"
+
+
+class RelativeDate(date):
+    """A date worked out from a text such as "3 weeks ago". It drifts from run to run, which is no change."""
+
+
+class RelativeDatetime(datetime):
+    """A moment worked out from a text such as "4 min ago". It drifts from run to run, which is no change."""
+
+
+class Countdown(timedelta):
+    """The time that is left, such as "6d 11h". It shrinks from run to run, which is no change."""
+
+
+def to_text(value: object) -> str:
+    """One value as text, for a cell, an element or a message."""
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case date():
+            return value.isoformat()
+        case timedelta():
+            return _iso_duration(value)
+        case Money():
+            return str(value)
+    return to_json(value)
+
+
+def to_json(value: object) -> str:
+    """JSON text on one line. The standard encoder can write a decimal only as a string or through a float."""
+    text = _encode(value)
+    if text.isascii():
+        return text
+    return _SURROGATE.sub(lambda half: f"\\u{ord(half[0]):04x}", text)  # UTF-8 cannot hold them
+
+
+def _encode(value: object) -> str:
+    match value:
+        case str():
+            return encode_basestring(value)
+        case None:
+            return "null"
+        case dict():
+            members = [f"{encode_basestring(name)}: {_encode(member)}" for name, member in value.items()]
+            return "{" + ", ".join(members) + "}"
+        case Money():
+            return f'{{"amount": {value.amount:f}, "currency": {_encode(value.currency)}}}'
+        case Decimal():
+            return f"{value:f}"
+        case list() | tuple():
+            return "[" + ", ".join(map(_encode, value)) + "]"
+        case date() | timedelta():
+            return f'"{to_text(value)}"'
+    return json.dumps(value)
+
+
+def _iso_duration(span: timedelta) -> str:
+    if span < timedelta():
+        return "-" + _iso_duration(-span)
+    hours, minutes = span.seconds // 3600, span.seconds // 60 % 60
+    seconds = Decimal(span.seconds % 60) + Decimal(span.microseconds) / 1_000_000
+    clock = "".join(f"{count}{unit}" for count, unit in ((hours, "H"), (minutes, "M"), (seconds, "S")) if count)
+    if not span.days:
+        return f"PT{clock or '0S'}"
+    return f"P{span.days}DT{clock}" if clock else f"P{span.days}D"
+
+
+def duration_from_iso(text: str) -> timedelta:
+    """The reverse of a duration's text. Months and years have no fixed length, so they raise ValueError."""
+    if not (found := _ISO_DURATION.fullmatch(text)):
+        raise ValueError(text)
+    weeks, days, hours, minutes, seconds = (float(part or 0) for part in found.groups()[1:])
+    span = timedelta(weeks=weeks, days=days, hours=hours, minutes=minutes, seconds=seconds)
+    return -span if found[1] else span
+
+
+def parse_json(text: str | bytes) -> Any:
+    """JSON, with fractions as decimals."""
+    return json.loads(text, parse_float=Decimal)
+
+
+def from_json(text: str | bytes, schema: Schema) -> Record:
+    """The record that `to_json` wrote."""
+    return restore(parse_json(text), schema)
+
+
+def restore(data: Mapping[str, Any], schema: Schema) -> Record:
+    """A record with its types, from parsed JSON. What an edited wrapper no longer describes stays as stored."""
+    for kind in schema.kinds:
+        if len(schema.kinds) == 1 or kind.name == data.get(PATTERN):
+            return _restore_object(data, kind, {})
+    return dict(data)
+
+
+def _restore_object(data: Mapping[str, Any], shape: Field, enclosing: Mapping[str, Field]) -> Record:
+    record, enclosing = dict(data), {**enclosing, shape.name: shape}
+    for field in shape.fields:
+        if field.name in record:
+            record[field.name] = _restore_value(record[field.name], field, enclosing)
+    return record
+
+
+def _restore_value(value: Any, field: Field, enclosing: Mapping[str, Field]) -> Any:
+    if isinstance(value, list):
+        return [_restore_value(member, field, enclosing) for member in value]
+    shape = enclosing.get(field.recurs, field) if field.recurs else field
+    if shape.fields and isinstance(value, dict):
+        return _restore_object(value, shape, enclosing)
+    if value is None or field.type not in _RESTORERS:
+        return value
+    try:
+        return _RESTORERS[field.type](value)
+    except (ValueError, TypeError, KeyError, ArithmeticError):
+        return value
+
+
+def _decimal(number: int | Decimal) -> Decimal:
+    if isinstance(number, str | bool):
+        raise TypeError(number)
+    return Decimal(str(number))
+
+
+_RESTORERS: dict[str | None, Callable[[Any], object]] = {
+    "number": _decimal,
+    "money": lambda money: Money(_decimal(money["amount"]), money["currency"]),
+    "date": date.fromisoformat,
+    "datetime": datetime.fromisoformat,
+    "duration": duration_from_iso,
+}
