@@ -1,0 +1,102 @@
+"""Alerts, where they go, and how far they have got."""
+
+import secrets
+import uuid
+from urllib.parse import urlsplit
+
+from django.db import models
+
+from pagelog.service.models.exact import Decoder, Encoder
+from pagelog.service.models.sources import Run
+from pagelog.service.models.watches import Watch
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class Target(models.Model):
+    class Kind(models.TextChoices):
+        MAIL = "mail"
+        WEBHOOK = "webhook"
+        APPRISE = "apprise"
+
+    watch = models.ForeignKey(Watch, models.CASCADE, related_name="targets")
+    kind = models.CharField(max_length=10, choices=Kind)
+    url = models.TextField()  # often a secret: show the label
+    secret = models.TextField(blank=True)  # it signs a webhook
+    trusted = models.BooleanField(default=False)  # the operator typed it, so its host may be non-public
+    confirmed = models.BooleanField(default=True)  # nothing is sent to an address that has not agreed
+    digest = models.BooleanField(default=False)  # its deliveries are held for a digest
+    token = models.CharField(max_length=32, unique=True, default=new_token)  # for the link that unsubscribes
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def address(self) -> str:
+        return self.url.removeprefix("mailto:")
+
+    @property
+    def label(self) -> str:
+        """The target without the parts that may be secret."""
+        if self.kind == self.Kind.MAIL:
+            return self.url
+        if self.kind == self.Kind.APPRISE:  # even the host's place may hold a token
+            return f"{self.url.partition('://')[0]}://…"
+        parts = urlsplit(self.url)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/…"
+
+
+class Alert(models.Model):
+    class Kind(models.TextChoices):
+        NEW = "new"
+        CHANGED = "changed"
+        GONE = "gone"
+        BACK = "back"
+        BROKEN = "broken"
+        REPAIRED = "repaired"
+        RECOVERED = "recovered"
+        TEST = "test"  # never stored
+
+    uid = models.UUIDField(default=uuid.uuid4, unique=True)  # the id that receivers see
+    watch = models.ForeignKey(Watch, models.CASCADE, related_name="alerts")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="alerts")
+    kind = models.CharField(max_length=10, choices=Kind)
+    key = models.TextField(blank=True)
+    title = models.TextField(blank=True)
+    link = models.TextField(blank=True)  # http or https
+    old = models.JSONField(null=True, encoder=Encoder, decoder=Decoder)
+    new = models.JSONField(null=True, encoder=Encoder, decoder=Decoder)
+    fields = models.JSONField(default=list)  # those that changed
+    message = models.TextField(blank=True)  # what happened to the watch
+    created_at = models.DateTimeField()
+
+
+class Delivery(models.Model):
+    """One run's alerts on their way to one target."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        HELD = "held"  # for a digest
+        SENT = "sent"
+        FAILED = "failed"  # given up, until a person asks again
+
+    uid = models.UUIDField(default=uuid.uuid4, unique=True)
+    target = models.ForeignKey(Target, models.CASCADE, related_name="deliveries")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="deliveries")
+    state = models.CharField(max_length=10, choices=State)
+    attempts = models.PositiveIntegerField(default=0)
+    next_attempt_at = models.DateTimeField()
+    leased_until = models.DateTimeField(null=True)
+    leased_by = models.CharField(max_length=300, blank=True)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField()
+    sent_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "next_attempt_at"], name="delivery_by_time")]
+
+    @property
+    def alerts(self) -> models.QuerySet[Alert]:
+        return Alert.objects.filter(watch=self.target.watch_id, run=self.run_id).order_by("pk")

@@ -1,0 +1,42 @@
+"""What is stored: each record as it is now, and every version of it."""
+
+from django.db import models
+
+from pagelog.service.models.exact import Decoder, Encoder
+from pagelog.service.models.sources import Source
+
+
+class StoredRecord(models.Model):
+    source = models.ForeignKey(Source, models.CASCADE, related_name="records", db_index=False)
+    key = models.TextField()
+    digest = models.CharField(max_length=32)  # of the key, which may be long and must not be compared by collation
+    data = models.JSONField(encoder=Encoder, decoder=Decoder)  # without its nulls, which databases sort differently
+    checksum = models.CharField(max_length=64)
+    unread = models.JSONField(default=list)  # fields whose page has never been read
+    first_seen_at = models.DateTimeField()
+    changed_at = models.DateTimeField()
+    gone_at = models.DateTimeField(null=True)
+
+    # For search.
+    words = models.TextField()
+    price = models.FloatField(null=True)
+    currency = models.CharField(max_length=16, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "digest"], name="one_record_for_a_key")]
+        indexes = [models.Index(fields=["source", "currency", "price"], name="record_by_price")]
+
+
+class Version(models.Model):
+    class Kind(models.TextChoices):
+        NEW = "new"
+        CHANGED = "changed"
+        GONE = "gone"
+        BACK = "back"
+        REVISED = "revised"  # the wrapper read it differently; the site may not have changed
+
+    record = models.ForeignKey(StoredRecord, models.CASCADE, related_name="versions")
+    kind = models.CharField(max_length=10, choices=Kind)
+    data = models.JSONField(encoder=Encoder, decoder=Decoder)
+    fields = models.JSONField(default=list)  # those that differ from the version before
+    created_at = models.DateTimeField()

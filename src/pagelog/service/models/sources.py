@@ -1,0 +1,132 @@
+"""What is fetched: sources, their wrappers, their pages and their runs."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from django.db import models
+
+from pagelog.service.models.exact import Decoder, Encoder
+
+if TYPE_CHECKING:
+    from pagelog.records.schema import Schema
+    from pagelog.records.wrapper import Wrapper
+
+
+@lru_cache(maxsize=64)
+def compiled(text: str) -> Wrapper:
+    from pagelog import wrappers
+
+    return wrappers.compile(text)
+
+
+class Source(models.Model):
+    """A start page and a wrapper, with the records that they gave. Equal saved searches share one."""
+
+    class Health(models.TextChoices):
+        WAITING = "waiting"  # for its first run
+        OK = "ok"
+        FAILING = "failing"
+        BROKEN = "broken"
+
+    url = models.TextField()  # it may hold {query}; the operator's may be a path
+    host = models.CharField(max_length=255, blank=True)
+    params = models.JSONField(default=dict)
+    shared = models.CharField(max_length=32, null=True, unique=True)  # the digest of a saved search
+    wrapper_text = models.TextField()
+    key = models.JSONField(default=dict)  # for each kind of record, its key's fields
+    options = models.JSONField(default=dict)  # of fetch.Settings, those that differ from the defaults
+    secrets = models.JSONField(default=dict)
+    cookies = models.JSONField(default=list)
+    keep_days = models.PositiveIntegerField(null=True)
+
+    # Only the operator sets these.
+    trusted = models.BooleanField(default=False)
+    allowed_hosts = models.JSONField(default=list)
+    database_url = models.TextField(blank=True)
+    table = models.CharField(max_length=100, blank=True)
+
+    health = models.CharField(max_length=10, choices=Health, default=Health.WAITING)
+    reason = models.TextField(blank=True)
+    failures = models.PositiveIntegerField(default=0)  # in a row
+    last_run_at = models.DateTimeField(null=True)
+    count = models.PositiveIntegerField(default=0)  # of the records that are listed now
+    checksum = models.CharField(max_length=64, blank=True)  # of those records, if the last run was complete
+    has_baseline = models.BooleanField(default=False)  # every list page has been read once
+    edited = models.BooleanField(default=False)  # the stored records came from another wrapper, key or address
+    seen_empty = models.BooleanField(default=False)  # the last run found no record, and the next must confirm it
+    tables_behind = models.BooleanField(default=False)
+
+    revision = models.PositiveIntegerField(default=0)  # an edit raises it, which voids a run that is under way
+    fence = models.PositiveBigIntegerField(default=0)  # each lease raises it, which voids those before
+    leased_until = models.DateTimeField(null=True, db_index=True)
+    leased_by = models.CharField(max_length=300, blank=True)
+
+    @property
+    def wrapper(self) -> Wrapper:
+        return compiled(self.wrapper_text)
+
+    @property
+    def schema(self) -> Schema:
+        return self.wrapper.schema
+
+
+class WrapperVersion(models.Model):
+    """A wrapper that a source has, had, or is offered."""
+
+    class State(models.TextChoices):
+        CURRENT = "current"
+        EARLIER = "earlier"
+        PROPOSED = "proposed"
+        REFUSED = "refused"
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="wrappers")
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+    key = models.JSONField(default=dict)
+    origin = models.CharField(max_length=10)  # given, discovered, edited or repaired
+    state = models.CharField(max_length=10, choices=State)
+    note = models.TextField(blank=True)
+    sample = models.JSONField(default=list, encoder=Encoder, decoder=Decoder)  # a proposal's first records
+    created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "number"], name="one_wrapper_number")]
+
+
+class SavedPage(models.Model):
+    """A page of the last stored run. The `good` ones are a sample from the last run that gave records."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="pages")
+    good = models.BooleanField(default=False)
+    position = models.PositiveIntegerField()
+    request = models.JSONField()  # the fields of a wrapper's Request
+    url = models.TextField()  # after redirects
+    headers = models.JSONField(default=dict)  # the media type and the validators
+    digest = models.CharField(max_length=32, blank=True)  # of the body; blank for the missing page that ends a counter
+    body = models.BinaryField()  # compressed
+
+
+class Run(models.Model):
+    class Outcome(models.TextChoices):
+        BASELINE = "baseline"
+        UNCHANGED = "unchanged"
+        CHANGED = "changed"
+        PARTIAL = "partial"
+        FAILED = "failed"
+        BROKEN = "broken"
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="runs")
+    started_at = models.DateTimeField()
+    finished_at = models.DateTimeField()
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    message = models.TextField(blank=True)
+    problems = models.JSONField(default=list)
+    repaired = models.BooleanField(default=False)
+    pages = models.PositiveIntegerField(default=0)
+    count = models.PositiveIntegerField(default=0)
+    new = models.PositiveIntegerField(default=0)
+    changed = models.PositiveIntegerField(default=0)
+    gone = models.PositiveIntegerField(default=0)
+    back = models.PositiveIntegerField(default=0)

@@ -1,0 +1,33 @@
+"""Who hears of a source, when, and by which rules."""
+
+from django.conf import settings
+from django.db import models
+
+from pagelog.service.models.sources import Source
+
+
+class Watch(models.Model):
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="watches")
+    name = models.CharField(max_length=100)
+    source = models.ForeignKey(Source, models.CASCADE, related_name="watches")
+    rules = models.JSONField(default=list)
+    schedule = models.CharField(max_length=200)  # an interval, or a cron line
+    zone = models.CharField(max_length=64)
+    paused = models.BooleanField(default=False)
+    next_run_at = models.DateTimeField(db_index=True)
+    warned = models.CharField(max_length=10, blank=True)  # the ill health that the owner has been told of
+    created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "name"], name="one_watch_name")]
+
+    @property
+    def status(self) -> str:
+        return "paused" if self.paused else self.source.health
+
+
+class Worker(models.Model):
+    """A process that runs what is due. It is alive while it keeps `seen_at` fresh."""
+
+    name = models.CharField(max_length=255, unique=True)
+    seen_at = models.DateTimeField()

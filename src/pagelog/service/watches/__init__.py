@@ -1,0 +1,1 @@
+"""What a person does with watches. The command line and the web app call the same functions."""
