@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
+from itertools import pairwise
 
 from pagelog.records.currencies import FINELY_DIVIDED, SIGNS, UNDIVIDED, WRITTEN_WITH_POINT, currency_of, is_currency
 from pagelog.records.hints import Hints
@@ -45,7 +46,8 @@ class _Patterns:
         self.after = re.compile(rf"\.?\s?(?P<sign>{sign})(?![{_LETTER}\d])(?: (?P<code>[A-Z]{{3}})\b)?")
         self.raised_cents = re.compile(r"(?<=\d)[.,]? ?([⁰¹²³⁴-⁹]{2})")
         self.parted_cents = re.compile(
-            rf"(\D*?(?:\d{{1,3}}(?:[., ]\d{{3}})+|\d+))(?: ?([€$£]) ?| ?[.,] | [.,]| )(\d\d)(\s?(?:{sign}))?(\W*|\s?/\D*)"
+            rf"(\D*?(?:\d{{1,3}}(?:[., ]\d{{3}})+|\d+))(?: ?([€$£]) ?| ?[.,] | [.,]| )"
+            rf"(\d\d)(\s?(?:{sign}))?(\W*|\s?/\D*)"
         )
         self.cents = re.compile(r"(?<![\w.,$£€])(\d\d?(?:\.\d+)?)(?:\s?(¢|cents?\b)|p\b)")
         self.range = re.compile(r"\s*(?:[-–—~〜～]|to|bis|à|a|al|tot|till?|do|до|至|or|and)\s*", re.IGNORECASE)
@@ -105,7 +107,7 @@ def _with_cents_joined(text: str) -> str:
 
 
 def _doubt(text: str, prices: list[Price]) -> str | None:
-    for price, following in zip(prices, prices[1:], strict=False):
+    for price, following in pairwise(prices):
         if bool(price.sign) == bool(following.sign):
             continue
         between = text[price.end : following.start]
@@ -132,7 +134,7 @@ def _value(price: Price, text: str, hints: Hints) -> Money:
 
 
 def _groups(mark: str, currency: str | None, hints: Hints) -> bool:
-    """Whether a lone separator before three digits groups them. Prices with three decimals are rare, so it mostly does."""
+    """Whether a lone separator before three digits groups them. It mostly does: few prices have three decimals."""
     if hints.fixed_decimal_mark:
         return mark != hints.fixed_decimal_mark
     if currency in FINELY_DIVIDED:

@@ -18,7 +18,8 @@ _QUOTED_LENGTH = 80
 _ISO_DURATION = re.compile(
     r"(-)?P(?=.)(?:0Y)?(?:0M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(?=.)(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?"
 )
-_SURROGATE = re.compile("[\ud800-\udfff]")
+# JSON allows these bare, but they drive terminals, split lines or have no UTF-8.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class Unreadable(PagelogError):
@@ -75,9 +76,7 @@ def to_text(value: object) -> str:
 def to_json(value: object) -> str:
     """JSON text on one line. The standard encoder can write a decimal only as a string or through a float."""
     text = _encode(value)
-    if text.isascii():
-        return text
-    return _SURROGATE.sub(lambda half: f"\\u{ord(half[0]):04x}", text)  # UTF-8 cannot hold them
+    return text if text.isprintable() else _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _encode(value: object) -> str:

@@ -1,0 +1,64 @@
+"""The output formats, by name and by suffix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import closing
+from importlib import import_module
+from pathlib import Path
+from typing import BinaryIO
+
+from pagelog.errors import PagelogError, UsageError
+from pagelog.export.shapes import untyped
+from pagelog.export.writer import Writer
+from pagelog.records.schema import Record, Schema
+
+# Each module is imported when its format is asked for, since some need heavy libraries.
+_WRITERS = {
+    "table": ("table", "TableWriter"),
+    "jsonl": ("json", "LinesWriter"),
+    "json": ("json", "ArrayWriter"),
+    "csv": ("csv", "CsvWriter"),
+    "xml": ("xml", "XmlWriter"),
+    "xlsx": ("xlsx", "XlsxWriter"),
+    "parquet": ("parquet", "ParquetWriter"),
+}
+FORMATS = tuple(_WRITERS)
+BINARY_FORMATS = ("xlsx", "parquet")  # each is also the name of the extra that it needs
+MEDIA_TYPES = {
+    "table": "text/plain; charset=utf-8",
+    "jsonl": "application/x-ndjson",
+    "json": "application/json",
+    "csv": "text/csv; charset=utf-8",
+    "xml": "application/xml",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "parquet": "application/vnd.apache.parquet",
+}
+_SUFFIXES = {f".{name}": name for name in FORMATS if name != "table"} | {".ndjson": "jsonl", ".txt": "table"}
+
+
+def format_of(path: str | Path) -> str:
+    if (suffix := Path(path).suffix.lower()) not in _SUFFIXES:
+        raise UsageError(f"The name {path} does not tell the format. End it in {', '.join(_SUFFIXES)}, or add -f.")
+    return _SUFFIXES[suffix]
+
+
+def writer_of(format: str) -> type[Writer]:
+    if format not in _WRITERS:
+        raise UsageError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    module, name = _WRITERS[format]
+    try:
+        writer: type[Writer] = getattr(import_module(f"pagelog.export.{module}"), name)
+    except ModuleNotFoundError as error:
+        if format not in BINARY_FORMATS:
+            raise
+        raise PagelogError(f"The {format} format needs {error.name}. Run: pip install 'pagelog[{format}]'") from None
+    return writer
+
+
+def write(records: Iterable[Record], schema: Schema, format: str, stream: BinaryIO, raw: bool = False) -> None:
+    """Write all the records to a binary stream, which stays open."""
+    with closing(writer_of(format)(untyped(schema) if raw else schema, stream)) as writer:
+        for record in records:
+            writer.write(record)
+        writer.finish()
