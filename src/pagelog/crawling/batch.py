@@ -1,0 +1,37 @@
+"""What a crawl gives at each step, and the count of pages that it may still read."""
+
+from dataclasses import dataclass, field
+
+from pagelog.fetch.settings import MAX_PAGES
+from pagelog.records.wrapper import Found, Problem
+
+
+@dataclass(slots=True)
+class Batch:
+    found: list[Found] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    pages: int = 0  # read
+    failed: int = 0
+    barren: int = 0  # pages of a folder or an archive that gave no record
+
+
+class PageLimit:
+    """The default limit is there to end endless sites, so saved pages count only against a limit that was given."""
+
+    def __init__(self, given: int | None) -> None:
+        self._given = given
+        self._taken = 0
+        self.reached = False  # a page was wanted, and denied
+
+    def take(self, saved: bool = False) -> bool:
+        if saved and self._given is None:
+            return True
+        if self._taken >= (self._given or MAX_PAGES):
+            self.reached = True
+            return False
+        self._taken += 1
+        return True
+
+    def problem(self) -> Problem:
+        pages = "1 page" if self._taken == 1 else f"{self._taken:,} pages"
+        return Problem("limit", f"The crawl stopped at its limit of {pages}. Raise that with --max-pages.")

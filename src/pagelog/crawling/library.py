@@ -1,0 +1,93 @@
+"""`pagelog.crawl` and `pagelog.acrawl`."""
+
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
+from contextlib import aclosing
+from os import PathLike
+from typing import Any
+
+from pagelog.crawling.job import Crawl
+from pagelog.crawling.sources import Typed, operator_sources
+from pagelog.errors import PagelogError
+from pagelog.fetch import Settings
+from pagelog.page import Page
+from pagelog.records.schema import Record
+from pagelog.records.wrapper import Problem, Wrapper
+
+PROBLEMS_SHOWN = 5
+
+
+class CrawlError(PagelogError):
+    """Raised after the last record, when the records are not all that the source holds."""
+
+    def __init__(self, problems: list[Problem]) -> None:
+        super().__init__(problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        lines = [str(problem) for problem in self.problems[:PROBLEMS_SHOWN]]
+        if more := len(self.problems) - len(lines):
+            lines.append(f"and {more:,} more")
+        heading = "The crawl is incomplete. To take its records all the same, pass on_problem=print."
+        return "\n  ".join([heading, *lines])
+
+
+def crawl(
+    wrapper: Wrapper,
+    source: Typed | Iterable[Typed] = (),
+    *,
+    params: Mapping[str, str] | None = None,
+    raw: bool = False,
+    url: str | None = None,
+    jobs: int = 1,
+    on_problem: Callable[[Problem], object] | None = None,
+    **settings: Any,
+) -> Iterator[Record]:
+    """Stream the records of URLs, files, folders or pages, following the wrapper's links.
+
+    A failed page or a broken rule goes to `on_problem`. With none, a `CrawlError` follows the last record.
+    Other keywords are those of `pagelog.fetch.Settings`, such as `max_pages`, `delay`, `headers` and `cache`.
+    A source may be any file or host, so it must not come from a stranger.
+    """
+    job = _job(wrapper, source, params, raw, url, jobs, on_problem, settings)
+    for found in job:
+        yield found.record
+    if job.problems:
+        raise CrawlError(job.problems)
+
+
+async def acrawl(
+    wrapper: Wrapper,
+    source: Typed | Iterable[Typed] = (),
+    *,
+    params: Mapping[str, str] | None = None,
+    raw: bool = False,
+    url: str | None = None,
+    jobs: int = 1,
+    on_problem: Callable[[Problem], object] | None = None,
+    **settings: Any,
+) -> AsyncGenerator[Record, None]:
+    """`crawl`, for `async for`."""
+    job = _job(wrapper, source, params, raw, url, jobs, on_problem, settings)
+    async with aclosing(job.__aiter__()) as records:
+        async for found in records:
+            yield found.record
+    if job.problems:
+        raise CrawlError(job.problems)
+
+
+def _job(
+    wrapper: Wrapper,
+    source: Typed | Iterable[Typed],
+    params: Mapping[str, str] | None,
+    raw: bool,
+    base: str | None,
+    jobs: int,
+    on_problem: Callable[[Problem], object] | None,
+    choices: dict[str, Any],
+) -> Crawl:
+    for name in ("headers", "cookies"):
+        choices[name] = tuple(dict(choices.get(name) or ()).items())
+    choices["allowed"] = frozenset(choices.get("allowed", ()))
+    typed = [source] if isinstance(source, str | PathLike | Page) else source
+    sources, settings = operator_sources(typed, Settings(**choices), base, params)
+    return Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=on_problem)

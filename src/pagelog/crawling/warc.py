@@ -1,0 +1,66 @@
+"""The pages in a web archive."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from warcio.archiveiterator import WARCIterator
+from warcio.exceptions import ArchiveLoadFailed
+
+from pagelog.crawling.saved import Saved
+from pagelog.errors import PageError
+from pagelog.fetch.messages import charset_of, media_type_of
+from pagelog.page.page import MAX_SIZE
+
+_PAGE_TYPE = re.compile(r"text/(html|xml)|application/(.+\+)?(xml|json)|")
+_ABSENT = ("404", "410")  # every archive has some, such as robots.txt and icons
+
+
+def warc_pages(path: Path) -> Iterator[Saved]:
+    """Each page that was fetched, under its own URL. Damage ends the archive, and is given as a failed page."""
+    try:
+        # gzip, unlike warcio, notices an archive that is cut short, and reads one that was compressed as a whole.
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            for record in WARCIterator(_Strict(file)):
+                if record.rec_type in ("response", "resource") and (saved := _page(record)):
+                    yield saved
+    except (ArchiveLoadFailed, OSError, zlib.error) as error:
+        reason = " ".join(str(error).split())[:80]
+        yield Saved(str(path), PageError(f"The archive is damaged, or is not a WARC file ({reason})."))
+
+
+class _Strict:
+    """warcio takes an EOFError for the archive's proper end."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+        self.tell = file.tell
+
+    def read(self, size: int = -1) -> Any:
+        try:
+            return self._file.read1(size)
+        except EOFError as error:
+            raise OSError("it is cut short") from error
+
+
+def _page(record: Any) -> Saved | None:
+    url, http = record.rec_headers.get_header("WARC-Target-URI", ""), record.http_headers
+    content_type = (http.get_header("Content-Type") if http else record.content_type) or ""
+    status = http.get_statuscode() if http else "200"
+    if not _PAGE_TYPE.fullmatch(media_type_of(content_type)) or status in _ABSENT or status.startswith(("1", "3")):
+        return None
+    if not status.startswith("2"):
+        return Saved(url, PageError(f"It was archived with HTTP {status}."))
+    body = record.content_stream().read(MAX_SIZE + 1)
+    if record.rec_headers.get_header("WARC-Truncated") or _is_cut_short(record.raw_stream):
+        return Saved(url, PageError("It is cut short in the archive."))
+    return Saved(url, body, url, charset_of(content_type))
+
+
+def _is_cut_short(stream: Any) -> bool:
+    while stream.read(2**16):
+        pass
+    return bool(getattr(stream, "limit", 0))

@@ -1,0 +1,91 @@
+"""Fetching from plain code. The event loop has its own thread, so this also works where one is already running."""
+
+import asyncio
+import sys
+import threading
+from collections.abc import AsyncGenerator, Coroutine, Iterator, Mapping
+from contextlib import ExitStack
+from typing import Any, Self, TypeVar
+
+from pagelog.fetch.client import Fetcher
+from pagelog.fetch.messages import Response, Validators
+from pagelog.fetch.settings import Settings
+from pagelog.records.wrapper import Request
+
+T = TypeVar("T")
+
+
+class BackgroundLoop:
+    """Leaving its `with` block cancels whatever still runs on it."""
+
+    def __enter__(self) -> Self:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._run, name="pagelog-fetch", daemon=True)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        # An abandoned crawl gets here through the garbage collector: on any thread, or when no thread can run.
+        if threading.current_thread() is not self._thread and not sys.is_finalizing():
+            self._thread.join()
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.get_loop().run_forever()
+
+    def call(self, coroutine: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
+
+
+def iterate(items: AsyncGenerator[T, None]) -> Iterator[T]:
+    """An async generator's items, none of which is None. Its tasks go on while the caller works on an item."""
+
+    async def step() -> T | None:
+        return await anext(items, None)
+
+    with BackgroundLoop() as loop:
+        while (item := loop.call(step())) is not None:
+            yield item
+
+
+class BlockingFetcher:
+    """A `Fetcher` for a `with` block. Any number of threads may share it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._fetcher = Fetcher(settings)
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._loop = stack.enter_context(BackgroundLoop())
+            self._loop.call(self._fetcher.__aenter__())
+            stack.callback(lambda: self._loop.call(self._fetcher.__aexit__()))
+            self._close = stack.pop_all().close
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._close()
+
+    def fetch(self, request: Request, validators: Validators | None = None) -> Response:
+        return self._loop.call(self._fetcher.fetch(request, validators))
+
+    def send(
+        self, url: str, method: str = "GET", body: bytes | None = None, headers: Mapping[str, str] | None = None
+    ) -> Response:
+        return self._loop.call(self._fetcher.send(url, method, body, headers))
+
+
+def fetch(url: str, settings: Settings) -> Response:
+    with BlockingFetcher(settings.trusting(url)) as fetcher:
+        return fetcher.fetch(Request(url))
+
+
+def send(
+    url: str,
+    settings: Settings,
+    method: str = "GET",
+    body: bytes | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> Response:
+    with BlockingFetcher(settings) as fetcher:
+        return fetcher.send(url, method, body, headers)

@@ -1,0 +1,44 @@
+"""The one error that fetching raises."""
+
+import re
+from typing import Literal
+
+from pagelog.errors import PagelogError
+
+Kind = Literal["refused", "robots", "status", "timeout", "network", "tls", "size", "redirects"]
+
+_PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+_USERINFO = re.compile(r"^([^/?#]*//)[^/?#]*@")
+
+
+def without_userinfo(url: str) -> str:
+    """A URL that is safe to show and to store."""
+    return _USERINFO.sub(r"\1", url) if "@" in url else url
+
+
+class FetchError(PagelogError):
+    """A page could not be had. `retry_after` is the wait in seconds that the server asked for."""
+
+    def __init__(
+        self,
+        reason: str,
+        url: str,
+        kind: Kind = "network",
+        status: int | None = None,
+        retry_after: float | None = None,
+    ) -> None:
+        url = without_userinfo(url)
+        super().__init__(reason, url, kind, status, retry_after)
+        self.reason, self.url, self.kind, self.status, self.retry_after = reason, url, kind, status, retry_after
+
+    def __str__(self) -> str:
+        return f"{self.url}: {self.reason}"
+
+    @property
+    def retryable(self) -> bool:
+        return self.kind in ("timeout", "network") or (self.kind == "status" and self.status in _PASSING_STATUSES)
+
+    @property
+    def missing(self) -> bool:
+        """The server says that there is no such page."""
+        return self.kind == "status" and self.status in (404, 410)

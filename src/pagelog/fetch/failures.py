@@ -1,0 +1,97 @@
+"""Every way that a request fails, classified and worded in one place."""
+
+import os
+import ssl
+import time
+from email.utils import mktime_tz, parsedate_tz
+from http.client import responses
+
+import aiohttp
+
+from pagelog.fetch import guard
+from pagelog.fetch.errors import FetchError
+from pagelog.fetch.messages import Response
+
+# ValueError is aiohttp's answer to a header or a host that it cannot send.
+TRANSPORT_ERRORS = (aiohttp.ClientError, OSError, ValueError)
+
+_ADVICE = {401: " Give credentials with --auth, --header or --cookie.", 429: " Slow down with --delay."}
+
+
+def from_exception(error: Exception, url: str, timeout: float) -> FetchError:
+    match error:
+        case TimeoutError():
+            return FetchError(f"No complete answer in {timeout:g} s. Allow longer with --timeout.", url, "timeout")
+        case aiohttp.ClientConnectorCertificateError():
+            why = getattr(error.certificate_error, "verify_message", "unknown reason").rstrip(".")
+            return FetchError(f"The TLS certificate is not trusted ({why}).", url, "tls")
+        case aiohttp.ClientSSLError() | ssl.SSLError():
+            return FetchError("The TLS handshake failed. Is it an http:// site?", url, "tls")
+        case OSError(errno=guard.NOT_PUBLIC):
+            return guard.refusal(url)
+        case ValueError():
+            return FetchError("The URL or a header cannot be sent as it is.", url, "refused")
+    return FetchError(_network_reason(error), url, "network")
+
+
+def _network_reason(error: Exception) -> str:
+    match error:
+        case aiohttp.ClientConnectorDNSError():
+            return f"The host {error.host} was not found."
+        case aiohttp.ClientConnectorError():
+            party = "the proxy " if isinstance(error, aiohttp.ClientProxyConnectionError) else ""
+            why = os.strerror(error.errno) if error.errno and error.errno > 0 else "no address answered"
+            return f"Could not connect to {party}{error.host}:{error.port} ({why})."
+        case aiohttp.ClientHttpProxyError():
+            return f"The proxy answered {_status_line(error.status)}."
+        case aiohttp.ClientPayloadError():
+            return "The answer was cut short or damaged."
+        case aiohttp.ClientResponseError():
+            return "The answer is not valid HTTP."
+    return "The connection was lost."
+
+
+def from_status(response: Response) -> FetchError:
+    reason = f"{_status_line(response.status)}.{_ADVICE.get(response.status, '')}"
+    wait = retry_after(response.headers.get("retry-after", ""), time.time())
+    return FetchError(reason, response.url, "status", response.status, wait)
+
+
+def retry_after(header: str, now: float) -> float | None:
+    """The header is a number of seconds, or a date."""
+    try:
+        if header.strip().isdigit():
+            return float(header)
+        date = parsedate_tz(header)
+        return max(0, mktime_tz(date) - now) if date else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def too_large(url: str, limit: int) -> FetchError:
+    size = f"{limit / 2**20:g} MiB" if limit >= 2**20 else f"{limit:,} bytes"
+    return FetchError(f"It is larger than the limit of {size}. Raise that with --max-bytes.", url, "size")
+
+
+def too_many_redirects(url: str, limit: int) -> FetchError:
+    return FetchError(f"It redirects more than {limit} times. Raise that with --max-redirects.", url, "redirects")
+
+
+def too_long_a_wait(error: FetchError, url: str) -> FetchError:
+    asked = f"{_status_line(error.status or 0)}: the site asks for a wait of {error.retry_after:,.0f} s."
+    return FetchError(f"{asked} Allow that with --max-wait.", url, "status", error.status, error.retry_after)
+
+
+def disallowed(url: str) -> FetchError:
+    return FetchError("robots.txt disallows it. On a site of your own, pass --ignore-robots.", url, "robots")
+
+
+def robots_unreadable(error: FetchError, url: str) -> FetchError:
+    if error.kind != "status":  # the page would have failed in the same way
+        return FetchError(error.reason, url, error.kind)
+    reason = f"robots.txt gave {_status_line(error.status or 0)}, so what the site allows is not known."
+    return FetchError(reason, url, "robots", error.status)
+
+
+def _status_line(status: int) -> str:
+    return f"HTTP {status} {responses.get(status, '')}".rstrip()

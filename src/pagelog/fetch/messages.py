@@ -1,0 +1,66 @@
+"""What is sent, and what comes back."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pagelog.page import Page
+
+_CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
+
+
+def charset_of(content_type: str) -> str | None:
+    found = _CHARSET.search(content_type)
+    return found[1] if found else None
+
+
+def media_type_of(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+@dataclass(frozen=True, slots=True)
+class Validators:
+    """What lets a server answer 304. With a `url`, they are not offered to a new target of a redirect."""
+
+    etag: str | None = None
+    modified: str | None = None
+    url: str | None = None
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        offered = {"If-None-Match": self.etag, "If-Modified-Since": self.modified}
+        return {name: value for name, value in offered.items() if value and self.url in (None, url)}
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One HTTP request."""
+
+    url: str
+    max_bytes: int
+    method: str = "GET"
+    body: bytes | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    validators: Validators | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    url: str  # after redirects
+    status: int
+    headers: Mapping[str, str]  # by lower-case name
+    body: bytes = field(repr=False)
+
+    @property
+    def media_type(self) -> str:
+        return media_type_of(self.headers.get("content-type", ""))
+
+    @property
+    def charset(self) -> str | None:
+        return charset_of(self.headers.get("content-type", ""))
+
+    @property
+    def validators(self) -> Validators:
+        return Validators(self.headers.get("etag"), self.headers.get("last-modified"), self.url)
+
+    def page(self) -> Page:
+        return Page(self.body, self.url, self.charset)

@@ -1,0 +1,57 @@
+"""How many requests a host gets at a time, and how far apart they start."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import lru_cache
+from ipaddress import ip_address
+
+from pagelog.fetch.settings import DELAY, Settings
+
+MAX_REQUESTS = 64  # at a time over all hosts, well within a process's open files
+
+
+def delay_for(host: str, settings: Settings, crawl_delay: float | None) -> float:
+    """The operator's delay, or else the default or the longer one that robots.txt asks for."""
+    if settings.delay is not None:
+        return settings.delay
+    return max(0 if _is_loopback(host) else DELAY, min(crawl_delay or 0, settings.max_wait))
+
+
+@lru_cache(maxsize=1024)
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+
+
+class Politeness:
+    """Turns for the requests of one process, first come, first served."""
+
+    def __init__(self, concurrency: int) -> None:
+        self._slots: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(concurrency))
+        self._queues: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._all_slots = asyncio.Semaphore(max(concurrency, MAX_REQUESTS))
+        self._started: dict[str, float] = defaultdict(lambda: float("-inf"))
+        self._paused_until: dict[str, float] = defaultdict(lambda: float("-inf"))
+
+    @asynccontextmanager
+    async def turn(self, host: str, delay: float) -> AsyncIterator[None]:
+        """Held for the length of one request."""
+        async with self._slots[host]:
+            async with self._queues[host]:
+                now = asyncio.get_running_loop().time
+                while (wait := max(self._started[host] + delay, self._paused_until[host]) - now()) > 0:
+                    await asyncio.sleep(wait)
+                await self._all_slots.acquire()
+                self._started[host] = now()
+            try:
+                yield
+            finally:
+                self._all_slots.release()
+
+    async def pause(self, host: str, seconds: float) -> None:
+        """Start nothing on this host for a while."""
+        self._paused_until[host] = max(self._paused_until[host], asyncio.get_running_loop().time() + seconds)

@@ -1,0 +1,28 @@
+"""Where a redirect leads, and what is sent there."""
+
+from dataclasses import replace
+
+from pagelog.fetch.address import address_of
+from pagelog.fetch.messages import Message, Response
+from pagelog.page.urls import resolve
+
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_KEEP_METHOD = frozenset({307, 308})
+
+
+def redirected(message: Message, response: Response) -> Message | None:
+    """The next request, or None if this is no redirect."""
+    if response.status not in _REDIRECTS or "location" not in response.headers:
+        return None
+    target = address_of(resolve(message.url, response.headers["location"]))
+    same_origin = target.site.origin == address_of(message.url).site.origin
+    if message.body is None:
+        return replace(message, url=target.url, headers=message.headers if same_origin else {})
+    if response.status in _KEEP_METHOD and (same_origin or _is_upgrade(message.url, target.url)):
+        return replace(message, url=target.url)
+    # A form may hold a password, so its body never goes to another site.
+    return None if response.status in _KEEP_METHOD else Message(target.url, message.max_bytes)
+
+
+def _is_upgrade(url: str, target: str) -> bool:
+    return address_of(target).site.origin == address_of(url).site.origin.replace("http:", "https:", 1)

@@ -1,0 +1,78 @@
+"""Every limit and choice of fetching, with its default."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pagelog.errors import UsageError
+from pagelog.fetch.address import Site, address_of
+from pagelog.fetch.errors import FetchError
+
+DELAY = 0.5
+MAX_PAGES = 10_000
+
+_LEAST = {
+    "concurrency": 1,
+    "delay": 0,
+    "timeout": 0.001,
+    "max_bytes": 1,
+    "max_redirects": 0,
+    "tries": 1,
+    "backoff": 0,
+    "max_wait": 0,
+    "max_pages": 1,
+}
+_TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    concurrency: int = 2  # requests at a time, for each host
+    delay: float | None = None  # between starts, for each host. Unset: DELAY or robots.txt's, and none on loopback
+    timeout: float = 30  # for one try of a page, redirects and body included
+    max_bytes: int = 32 * 2**20  # after decompression
+    max_redirects: int = 10
+    tries: int = 3
+    backoff: float = 0.5  # the wait after the first try. It doubles
+    max_wait: float = 60  # the longest Retry-After or Crawl-delay that is waited for
+    max_pages: int | None = None  # unset: MAX_PAGES from the web, and any number of saved ones
+    robots: bool = True
+    verify_tls: bool = True
+    user_agent: str | None = None
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    cookies: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    auth: tuple[str, str] | None = field(default=None, repr=False)
+    proxy: str | None = field(default=None, repr=False)
+    cache: Path | None = None
+    allowed: frozenset[str] = frozenset()  # the "host:port"s that need not be public
+    origins: frozenset[Site] = field(default=frozenset(), repr=False)  # where headers, cookies and auth go
+
+    def __post_init__(self) -> None:
+        for name, least in _LEAST.items():
+            if (value := getattr(self, name)) is not None and not least <= value < float("inf"):
+                raise UsageError(f"--{name.replace('_', '-')} must be at least {least}, not {value}.")
+        for name, value in (*self.headers, *self.cookies, ("User-Agent", self.user_agent or "")):
+            if not _TOKEN.fullmatch(name):
+                raise UsageError(f"{name!r} cannot be the name of a header or a cookie.")
+            if _CONTROL.search(value):
+                raise UsageError(f"The value of {name} holds a line break or another control character.")
+        if self.proxy:
+            _typed(self.proxy)
+
+    def allowing(self, *urls: str) -> Settings:
+        """Let these URLs' hosts and ports be non-public. Only for what the operator typed."""
+        return replace(self, allowed=self.allowed | {_typed(url).host_and_port for url in urls})
+
+    def trusting(self, *urls: str) -> Settings:
+        """Send the headers, cookies and auth to these URLs' origins."""
+        return replace(self, origins=self.origins | {_typed(url) for url in urls})
+
+
+def _typed(url: str) -> Site:
+    try:
+        return address_of(url).site
+    except FetchError as error:
+        raise UsageError(str(error)) from error
