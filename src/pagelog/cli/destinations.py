@@ -1,0 +1,102 @@
+"""All that `pagelog extract` writes to. Each is opened before the crawl, so that a wrong one costs no request."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pagelog.cli.output import FAILED, PARTIAL, finish
+from pagelog.cli.progress import Progress
+from pagelog.errors import UsageError
+from pagelog.export import Output, dtd_of
+from pagelog.export.files import Successor
+from pagelog.records.schema import Schema
+from pagelog.records.wrapper import Found, Wrapper
+
+if TYPE_CHECKING:
+    from pagelog.export.tables import Load
+    from pagelog.wondel.dtd import Dtd
+
+
+class Destinations:
+    def __init__(self, stack: ExitStack, progress: Progress, inputs: list[Path]) -> None:
+        self._stack, self._progress, self._inputs = stack, progress, inputs
+        self._output: Output | None = None
+        self._tables: Load | None = None
+        self._remove_gone = False
+        self._model: Dtd | None = None
+        self._files: list[Successor] = []
+        self._generated: dict[str, str] = {}
+        self._folder = Path()
+
+    def open_documents(self, wrapper: Wrapper, dtd: Path | None, generated: Path | None, raw: bool) -> Wrapper:
+        """Apply --dtd and --generated, whose meaning depends on the wrapper's language. Gives the wrapper to run."""
+        if not wrapper.source.lstrip().startswith("<"):
+            if generated:
+                raise UsageError("--generated is for WONDEL ontologies, and this wrapper is Elog.")
+            if dtd:
+                self._add_file(dtd, dtd_of(wrapper.schema, raw))
+            return wrapper
+        from pagelog.wondel import Ontology
+        from pagelog.wondel.dtd import load_dtd
+
+        assert isinstance(wrapper, Ontology)
+        if dtd:
+            self._inputs.append(dtd)
+            wrapper = wrapper.with_dtd(load_dtd(dtd))
+        self._model = wrapper.dtd
+        if generated:
+            generated.mkdir(parents=True, exist_ok=True)
+            self._folder = generated
+            return wrapper.keeping(self._generated)
+        return wrapper
+
+    def open_output(self, schema: Schema, format: str | None, path: Path | None, raw: bool) -> None:
+        if path:
+            self._spare_inputs(path)
+        self._output = self._stack.enter_context(Output(schema, format, path, raw))
+
+    def open_tables(self, url: str, schema: Schema, table: str | None, raw: bool, remove_gone: bool) -> None:
+        from pagelog.export.tables import Load
+
+        self._tables = self._stack.enter_context(Load(url, schema, table=table, dtd=self._model, raw=raw))
+        self._remove_gone = remove_gone
+
+    def write(self, found: list[Found]) -> None:
+        if found:
+            self._progress.make_way()
+        for each in found:
+            if self._output:
+                self._output.write(each.record)
+            if self._tables:
+                self._tables.add(each)
+
+    def commit(self) -> None:
+        if self._tables:
+            report = self._tables.commit(complete=not self._progress.problems, remove_gone=self._remove_gone)
+            for problem in report.problems:
+                self._progress.problem(problem)
+            for line in str(report).splitlines():
+                self._progress.say(line)
+
+    def finish(self, status: int) -> None:
+        if self._output:
+            finish(self._output, status, self._progress)
+        if status == FAILED:
+            return
+        for name, text in self._generated.items():
+            if name:
+                self._add_file(self._folder / f"{name}.xml", text)
+        for file in self._files:
+            file.complete(partial=status == PARTIAL)
+
+    def _add_file(self, path: Path, text: str) -> None:
+        self._spare_inputs(path)
+        file = self._stack.enter_context(closing(Successor(path)))
+        file.stream.write(text.encode(errors="replace"))
+        self._files.append(file)
+
+    def _spare_inputs(self, path: Path) -> None:
+        if path.is_file() and any(path.samefile(other) for other in self._inputs):
+            raise UsageError(f"{path} is an input of this run, and would be lost. Write to another file.")

@@ -1,0 +1,53 @@
+"""A SOURCE on the command line, as pages."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+import click
+
+from pagelog.cli.fetching import pairs
+from pagelog.crawling.reader import reason_of
+from pagelog.crawling.saved import Saved, saved_pages
+from pagelog.crawling.sources import operator_sources
+from pagelog.errors import PageError, UsageError
+from pagelog.fetch import Settings
+from pagelog.page import Page
+
+url_option = click.option("--url", "base", metavar="BASE", help="Where a saved page came from, for its links.")
+param_option = click.option(
+    "--param",
+    "params",
+    multiple=True,
+    callback=lambda *given: dict(pairs("=")(*given)),
+    metavar="NAME=VALUE",
+    help="A value for $NAME in the wrapper, and for {NAME} in a URL.",
+)
+
+
+def read_pages(
+    source: str, settings: Settings, base: str | None = None, params: Mapping[str, str] | None = None
+) -> Iterator[Page]:
+    """The page at a URL or in a file, or each page of a folder or an archive. No link is followed."""
+    [parsed], settings = operator_sources([source], settings, base, params)
+    if isinstance(parsed, str):
+        from pagelog.fetch.blocking import fetch
+
+        yield fetch(parsed, settings).page()
+    else:
+        yield from map(_page, saved_pages(parsed, base))
+
+
+def read_page(
+    source: str, settings: Settings, base: str | None = None, params: Mapping[str, str] | None = None
+) -> Page:
+    pages = list(islice(read_pages(source, settings, base, params), 2))
+    if len(pages) != 1:
+        raise UsageError(f"{source} holds {'several' if pages else 'no'} pages, and this command reads one.")
+    return pages[0]
+
+
+def _page(saved: Saved) -> Page:
+    try:
+        return saved.page()
+    except PageError as error:
+        raise PageError(f"{saved.name}: {reason_of(error, saved.url)}") from error
