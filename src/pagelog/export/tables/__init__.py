@@ -1,0 +1,7 @@
+"""Records into relational tables that stay current, on SQLite, PostgreSQL and MariaDB or MySQL."""
+
+from pagelog.export.tables.address import check_url, without_password
+from pagelog.export.tables.load import Load
+from pagelog.export.tables.report import Counts, DatabaseError, Report
+
+__all__ = ["Counts", "DatabaseError", "Load", "Report", "check_url", "without_password"]

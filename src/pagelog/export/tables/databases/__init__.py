@@ -1,0 +1,35 @@
+"""What differs between the databases. Each is driven through its own driver, which is imported when it is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib import import_module
+from pathlib import Path
+
+from pagelog.export.tables.address import Address
+from pagelog.export.tables.databases.database import Database
+from pagelog.export.tables.report import DatabaseError
+
+
+@contextmanager
+def connected(address: Address) -> Iterator[Database]:
+    """An open database. The driver's errors become ours."""
+    system: type[Database] = import_module(f"{__name__}.{address.system}").SYSTEM
+    try:
+        with closing(system(address)) as database:
+            yield database
+    except system.ERRORS as error:
+        reason = " ".join(str(error.args[-1] if error.args else error).split())
+        raise DatabaseError(f"{address.shown}: {reason}") from None
+
+
+def probe(address: Address) -> None:
+    """Fail now, not after a long crawl, if the database cannot be reached. It leaves no empty file behind."""
+    file = Path(address.database).expanduser()
+    if address.system == "sqlite" and not file.exists():
+        if not file.parent.is_dir():
+            raise DatabaseError(f"{address.shown}: there is no folder {file.parent}")
+        return
+    with connected(address):
+        pass

@@ -1,0 +1,114 @@
+"""One load: records are spooled as they come, and written in one transaction at the end."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
+
+from pagelog.export.tables import layout
+from pagelog.export.tables.address import check_url
+from pagelog.export.tables.databases import connected, probe
+from pagelog.export.tables.databases.database import Database
+from pagelog.export.tables.model import Table
+from pagelog.export.tables.patterns import Patterns
+from pagelog.export.tables.repeats import Repeats
+from pagelog.export.tables.report import DatabaseError, Report
+from pagelog.export.tables.rows import Unpacker
+from pagelog.export.tables.shapes import shape_of
+from pagelog.export.tables.spool import Spool
+from pagelog.export.tables.writer import Writer
+from pagelog.records.schema import PATTERN, Schema
+from pagelog.records.wrapper import Found
+
+if TYPE_CHECKING:
+    from pagelog.export.tables.roles import Roles
+    from pagelog.wondel.dtd import Dtd
+
+_NO_SCHEMA = Schema(())
+
+
+class Load:
+    """Use it in a `with` block: `add` each record, then `commit`. Without that, nothing is written.
+
+    The schema gives the tables, or the DTD's roles if there is one. `table` names them, instead of the top pattern.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        schema: Schema = _NO_SCHEMA,
+        *,
+        table: str | None = None,
+        dtd: Dtd | None = None,
+        raw: bool = False,
+    ) -> None:
+        self._address, self._schema, self._name = check_url(url), schema, table
+        self._roles = _roles(dtd, table) if dtd else None
+        if self._roles:
+            self._kinds = {name: kind.shape for name, kind in self._roles.kinds.items()}
+        else:
+            self._kinds = {kind.name: shape_of(kind, raw) for kind in schema.kinds}
+            Patterns(list(self._kinds.values()), table, lambda name: False)  # a clash of names shows before the crawl
+        probe(self._address)
+        self._closers = ExitStack()
+        self._closers.enter_context(_temporary_space())
+        self._repeats = self._closers.enter_context(closing(Repeats()))
+        self._spools = {name: Spool(shape, self._repeats, self._closers) for name, shape in self._kinds.items()}
+        self._only = next(iter(self._spools.values())) if len(self._spools) == 1 and not dtd else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        self._closers.__exit__(*failure)
+
+    def add(self, found: Found) -> None:
+        if self._only:
+            self._only.add(found)
+        elif self._roles:
+            from pagelog.wondel.records import element_of
+
+            self.add_element(element_of(found.record, self._schema), found.url, found.unknown)
+        else:
+            self._spools[found.record[PATTERN]].add(found)
+
+    def add_element(self, element: Any, place: str | None, unknown: frozenset[str] = frozenset()) -> None:
+        """Add a child of the root of a document that is valid by the DTD."""
+        assert self._roles is not None
+        self._spools[element.tag].add(Found(self._roles.record_of(element), place, unknown))
+
+    def commit(self, complete: bool, remove_gone: bool = False) -> Report:
+        """Write what is new or changed. Rows are removed only if the run was complete and every record had its key."""
+        for spool in self._spools.values():
+            spool.finish()
+        with connected(self._address) as database, database.transaction():
+            tables = self._tables(database)
+            layout.prepare(database, tables)
+            writer, unpacker = Writer(database, tables), Unpacker(tables, database, self._repeats, self._closers)
+            tops = [(table, self._spools[table.shape.field.name]) for table in tables if table.is_top]
+            writer.stage(rows for table, spool in tops for batch in spool for rows in unpacker.rows(table, batch))
+            complete = complete and not unpacker.problems
+            notes = ["no row was removed as gone, because the run was not complete"] * (remove_gone and not complete)
+            return Report(writer.merge(complete, remove_gone), unpacker.problems, notes)
+
+    def _tables(self, database: Database) -> list[Table]:
+        if self._roles:
+            return self._roles.tables
+        return Patterns(list(self._kinds.values()), self._name, partial(layout.is_list_table, database)).tables
+
+
+def _roles(dtd: Dtd, prefix: str | None) -> Roles:
+    from pagelog.export.tables.roles import Roles  # it brings lxml
+
+    return Roles(dtd, prefix)
+
+
+@contextmanager
+def _temporary_space() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise DatabaseError(f"the load's temporary files failed: {error}; is there room in TMPDIR?") from error

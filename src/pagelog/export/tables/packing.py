@@ -1,0 +1,92 @@
+"""A batch of records as columns of plain values, which are quick to spool and which every driver takes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from itertools import chain, repeat
+from typing import Any, TypeVar
+
+from pagelog.export.tables.shapes import Shape
+from pagelog.records.values import Countdown, RelativeDate, RelativeDatetime, to_text
+
+Cells = list[Any]
+T = TypeVar("T")
+
+_DRIFTING = {Countdown, RelativeDate, RelativeDatetime}
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell these; PostgreSQL and UTF-8 cannot
+
+
+@dataclass(slots=True)
+class Packed:
+    """The values or objects of one field, for all the objects of a batch."""
+
+    size: int
+    counts: list[int] | None  # how many each object has; None if each has one cell, which may be null
+    parts: list[Cells] = field(default_factory=list)  # a value's columns
+    members: dict[str, Packed] = field(default_factory=dict)
+
+    def as_lists(self) -> Packed:
+        if self.counts is not None:
+            return self
+        counts = [int(cell is not None) for cell in self.parts[0]]
+        return Packed(sum(counts), counts, [list(spread(part, counts)) for part in self.parts])
+
+
+def spread(cells: Iterable[T], counts: list[int]) -> Iterable[T]:
+    """Each parent's cell, once for each of its children."""
+    return chain.from_iterable(map(repeat, cells, counts))
+
+
+def pack_objects(objects: Cells, shape: Shape, counts: list[int] | None = None) -> Packed:
+    members = shape.members.items() if objects else ()
+    packed = {name: _pack([one.get(name) for one in objects], inner) for name, inner in members}
+    return Packed(len(objects), counts, members=packed)
+
+
+def _pack(cells: Cells, shape: Shape) -> Packed:
+    types, counts = set(map(type, cells)), None
+    if shape.members or list in types:
+        lists = [[one for one in (cell if type(cell) is list else [cell]) if one is not None] for cell in cells]
+        cells, counts = list(chain.from_iterable(lists)), list(map(len, lists))
+        if shape.members:
+            return pack_objects(cells, shape, counts)
+        types, shape.repeats = set(map(type, cells)), True
+    shape.drifts |= not types.isdisjoint(_DRIFTING)
+    return Packed(len(cells), counts, _parts(cells, shape, types))
+
+
+def _parts(cells: Cells, shape: Shape, types: set[type]) -> list[Cells]:
+    match shape.field.type:
+        case "integer" | "bool":
+            return [cells]
+        case "money":
+            amounts = [None if one is None else str(one.amount) for one in cells]
+            return [amounts, [None if one is None else one.currency for one in cells]]
+        case "number":
+            return [[None if one is None else str(one) for one in cells]]
+        case "date":
+            return [[None if one is None else one.isoformat() for one in cells]]
+        case "datetime":
+            return [[None if one is None else _moment(one) for one in cells]]
+        case "duration":
+            return [[None if one is None else _seconds(one) for one in cells]]
+    return [_texts(cells if types <= {str, type(None)} else [None if one is None else to_text(one) for one in cells])]
+
+
+def _texts(cells: Cells) -> Cells:
+    joined = "".join(filter(None, cells))
+    if ("\0" not in joined and joined.isascii()) or not _UNSTORABLE.search(joined):
+        return cells
+    return [text and _UNSTORABLE.sub("\ufffd", text) for text in cells]
+
+
+def _moment(moment: datetime) -> str:
+    return (moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment).isoformat(" ")
+
+
+def _seconds(duration: timedelta) -> str:
+    return str(Decimal(duration // timedelta(microseconds=1)) / 1_000_000)

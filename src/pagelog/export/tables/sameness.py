@@ -1,0 +1,90 @@
+"""Texts that are equal where keys or values mean the same. Stored ids are digests of `keys`, so its texts are fixed."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from hashlib import blake2b
+from itertools import islice, repeat
+
+from pagelog.export.tables.packing import Cells, Packed
+from pagelog.export.tables.shapes import Shape
+from pagelog.records.clocks import without_clocks
+from pagelog.records.keys import canonical
+
+Texts = list[str | None]
+
+
+def keys(packed: Packed, shape: Shape) -> Texts:
+    """Each object's key, or None where all its key fields are null."""
+    fields = [_texts(packed.members[name], shape.members[name], loose=False) for name in shape.field.key]
+    return _joined(fields, packed.size)
+
+
+def contents(packed: Packed, shape: Shape) -> Texts:
+    """Each object's values at every depth, without those that change while the object stays the same."""
+    return _items(packed, shape, loose=True)
+
+
+def digests(texts: Iterable[str]) -> list[str]:
+    return [blake2b(text.encode(), digest_size=16).hexdigest() for text in texts]
+
+
+def is_steady(shape: Shape) -> bool:
+    return not (shape.field.ignored or shape.drifts)
+
+
+def comparable(cells: Cells, shape: Shape, part: int, loose: bool = True) -> Texts:
+    """A column's cells, the same whether they were packed or a driver read them back."""
+    match None if part else shape.field.type:
+        case "integer" | "number" | "money" | "duration":
+            return [None if cell is None else shortest(str(cell)) for cell in cells]
+        case "bool":
+            return [None if cell is None else str(int(cell)) for cell in cells]
+        case "date" | "datetime":
+            return [None if cell is None else str(cell) for cell in cells]
+    texts = cells if _are_canonical(cells) else [cell and canonical(cell) for cell in cells]
+    return [text and without_clocks(text) for text in texts] if loose and shape.field.type != "url" else texts
+
+
+def _are_canonical(texts: Texts) -> bool:
+    """One look at a whole column, which spares most columns a call for each cell."""
+    joined = " ".join(filter(None, texts))
+    return joined.isascii() and "=" not in joined and " ".join(joined.split()) == joined
+
+
+def shortest(number: str) -> str:
+    """A decimal with no exponent and no zeros after its last digit. `normalize` would round a long one."""
+    text = format(Decimal(number), "f")
+    text = text.rstrip("0").rstrip(".") if "." in text else text
+    return "0" if text == "-0" else text
+
+
+def _texts(packed: Packed, shape: Shape, loose: bool) -> Texts:
+    """One text for each parent. A list of one is the same as its value, and a list's order does not count."""
+    items = _items(packed, shape, loose)
+    if packed.counts is None:
+        return items
+    rest: Iterator[str | None] = iter(items)
+    lists = [list(islice(rest, count)) for count in packed.counts]
+    return [_text_of(sorted(one, key=str)) if len(one) > 1 else one[0] if one else None for one in lists]
+
+
+def _items(packed: Packed, shape: Shape, loose: bool) -> Texts:
+    if not shape.members:
+        columns = [comparable(cells, shape, part, loose) for part, cells in enumerate(packed.parts)]
+    else:
+        members = [(inner, shape.members[name]) for name, inner in packed.members.items()]
+        columns = [_texts(inner, of, loose) for inner, of in members if is_steady(of)]
+    return _joined(columns, packed.size)
+
+
+def _joined(columns: list[Texts], size: int) -> Texts:
+    if len(columns) == 1:
+        return columns[0]
+    rows = zip(*columns, strict=True) if columns else repeat((), size)
+    return [None if row.count(None) == len(row) else _text_of(row) for row in rows]
+
+
+_text_of = json.JSONEncoder(ensure_ascii=False).encode
