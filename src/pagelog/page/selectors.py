@@ -20,19 +20,6 @@ def alternatives(selector: str) -> list[str]:
     return [f":scope {part}" if part.startswith(">") else part for part in map(str.strip, parts)]
 
 
-def split_child_step(selector: str) -> tuple[str, str] | None:
-    """For `:scope > a.b c`, the child's own test `a.b` and the rest ` c`."""
-    start = re.match(r":scope\s*>\s*", selector)
-    if not start:
-        return None
-    depth = 0
-    for token in _CSS_TOKEN.finditer(selector, start.end()):
-        depth += (token[0] in ("(", "[")) - (token[0] in (")", "]"))
-        if not depth and (token[0].isspace() or token[0] in (">", "+", "~")):
-            return selector[start.end() : token.start()], selector[token.start() :]
-    return selector[start.end() :], ""
-
-
 def css_mistake(selector: str) -> str | None:
     try:
         _EMPTY.select(", ".join(alternatives(selector)))

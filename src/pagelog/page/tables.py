@@ -13,25 +13,34 @@ class Columns:
 
     def __init__(self) -> None:
         self._covered: dict[Node, range] = {}
+        self._rows: dict[Node, dict[int, Element]] = {}
 
     def of(self, cell: Element) -> range:
         """Empty for what is no cell of a table."""
-        if cell not in self._covered and cell.tag in ("td", "th") and cell.parent and cell.parent.parent:
-            self._lay_out(cell.parent.parent)
+        if cell.parent is not None:
+            self.in_row(cell.parent)
         return self._covered.get(cell, range(0))
 
+    def in_row(self, row: Node) -> dict[int, Element]:
+        """A row's cell in each column, also one that reaches down from a row above."""
+        if row not in self._rows and isinstance(row, Element) and row.tag == "tr" and row.parent is not None:
+            self._lay_out(row.parent)
+        return self._rows.get(row, {})
+
     def _lay_out(self, group: Node) -> None:
-        busy_until: dict[int, int] = {}  # for each column, the first row that no cell from above covers
+        tall: dict[int, tuple[Element, int]] = {}  # column -> a cell, and the first row that it does not cover
         rows = group.select(":scope > tr")
         for number, row in enumerate(rows):
+            tall = {column: held for column, held in tall.items() if held[1] > number}
+            cells = self._rows[row] = {column: held[0] for column, held in tall.items()}
             column = 1
             for cell in cells_of(row):
-                while busy_until.get(column, 0) > number:
+                while column in cells:
                     column += 1
                 covered = self._covered[cell] = range(column, column + min(_span(cell, "colspan") or 1, _MOST_COLUMNS))
+                cells.update(dict.fromkeys(covered, cell))
                 if (height := _span(cell, "rowspan") or len(rows)) > 1:
-                    busy_until.update(dict.fromkeys(covered, number + height))
-                column = covered.stop
+                    tall.update(dict.fromkeys(covered, (cell, number + height)))
 
 
 def rows_of(table: Node) -> list[Element]:

@@ -28,6 +28,7 @@ class Field:
     key: tuple[str, ...] = ()  # the fields that tell this object from its siblings
     ignored: bool = False  # kept out of change detection
     recurs: str | None = None  # it holds objects shaped like the enclosing object of this name, to any depth
+    xml: Literal["element", "always", "text"] = "element"  # `always` is written also when null; `text` has no tags
 
     @property
     def is_list(self) -> bool:
@@ -39,6 +40,7 @@ class Schema:
     """The kinds of record that a wrapper gives. Most give one."""
 
     kinds: tuple[Field, ...]
+    root: str = "records"  # the root element's name in XML
 
     def kind_of(self, record: Record) -> Field:
         if len(self.kinds) == 1:
