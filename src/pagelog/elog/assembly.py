@@ -1,0 +1,136 @@
+"""From bags to records: detail pages' fields are merged in, and the declared counts are applied."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pagelog.elog.details import Details
+from pagelog.elog.gathering import LINKS, MAX_DEPTH, Bag
+from pagelog.elog.items import Link
+from pagelog.elog.shapes import Shapes
+from pagelog.elog.values import UNREAD
+from pagelog.records.schema import PATTERN, Field, Record
+from pagelog.records.values import to_text
+from pagelog.records.wrapper import Found, Problem, Request
+
+_MOST_MERGES = 100_000  # pages that link to each other have very many paths through them
+
+
+@dataclass(slots=True)
+class Draft:
+    """A record whose detail pages may not be there yet."""
+
+    kind: Field
+    bag: Bag
+    url: str | None
+
+
+def links_in(bag: Bag) -> Iterator[Link]:
+    for name, values in bag.items():
+        if name == LINKS:
+            yield from values
+        elif type(values[0]) is dict:
+            for inner in values:
+                yield from links_in(inner)
+
+
+def mark_of(bag: Bag) -> int:
+    """Equal for equal bags."""
+    return hash(
+        tuple((name, *(map(mark_of, values) if type(values[0]) is dict else values)) for name, values in bag.items())
+    )
+
+
+class Assembler:
+    def __init__(self, shapes: Shapes, details: Details, problems: list[Problem]) -> None:
+        self._details, self._problems = details, problems
+        self._through = {document: shapes.fields_through(document) for document in shapes.details}
+        self._names_kind = len(shapes.kinds) > 1
+        self._url: str | None = None
+        self._merges = 0
+
+    def record(self, draft: Draft) -> Found:
+        self._url, self._merges = draft.url, 0
+        path = frozenset({Request(draft.url)} if draft.url and self._through else ())
+        record, unknown = self._object(draft.kind, draft.bag, path, {})
+        return Found(
+            {PATTERN: draft.kind.name, **record} if self._names_kind else record, draft.url, frozenset(unknown)
+        )
+
+    def _object(
+        self, shape: Field, bag: Bag, path: frozenset[Request], outer: dict[str, Field]
+    ) -> tuple[Record, set[str]]:
+        """An object, and its fields that a missing page leaves unknown. `path` holds the pages that led to it."""
+        absent: set[str] = set()
+        paths: dict[int, frozenset[Request]] = {}
+        if LINKS in bag:
+            bag = self._merged(bag, path, absent, paths)
+        record: Record = {}
+        unknown = absent & {field.name for field in shape.fields} if absent else set()
+        for field in shape.fields:
+            name = field.name
+            values = bag.get(name)
+            if values and (field.fields or field.recurs):
+                outer = outer | {shape.name: shape}
+                inner = outer[field.recurs] if field.recurs else field
+                made = [self._object(inner, value, paths.get(id(value), path), outer) for value in values]
+                values = [value for value, _ in made]
+                unknown.update(name for _, lacking in made if lacking)
+            if values and len(values) == 1 and field.count not in ("many", "any"):
+                record[name] = None if values[0] is UNREAD else values[0]
+            else:
+                record[name] = None if not values and name in absent else self._counted(shape, field, values or [])
+        return record, unknown
+
+    def _merged(
+        self, bag: Bag, path: frozenset[Request], absent: set[str], paths: dict[int, frozenset[Request]]
+    ) -> Bag:
+        """A bag with what its links lead to, each page once. `paths` gains the way to each object that comes in."""
+        merged = {name: list(values) for name, values in bag.items()}
+        stack, seen = merged.pop(LINKS)[::-1], set()
+        while stack:
+            link = stack.pop()
+            if link in seen or link.request in path:
+                continue
+            seen.add(link)
+            detail = self._details.get(link) if self._has_room(path) else None
+            if detail is None or detail.bag is None:
+                absent |= self._through[link.pattern]
+                continue
+            for name, values in detail.bag.items():
+                if name == LINKS:
+                    stack += values[::-1]
+                    continue
+                merged.setdefault(name, []).extend(values)
+                if type(values[0]) is dict:
+                    paths.update(dict.fromkeys(map(id, values), path | {link.request}))
+        return merged
+
+    def _has_room(self, path: frozenset[Request]) -> bool:
+        self._merges += 1
+        if self._merges == _MOST_MERGES or (self._merges < _MOST_MERGES and len(path) > MAX_DEPTH):
+            self._merges = _MOST_MERGES
+            message = f"a record's links pass the limit of {MAX_DEPTH} levels or {_MOST_MERGES:,} pages. Use @limit."
+            self._problems.append(Problem("limit", message, self._url))
+        return self._merges < _MOST_MERGES
+
+    def _counted(self, shape: Field, field: Field, values: list[object]) -> object:
+        if not values and field.count in ("one", "many"):
+            self._report(field, f"a `{shape.name}` has no `{field.name}`, which is declared `{field.count}`.")
+        if field.is_list:
+            return [value for value in values if value is not UNREAD]
+        if not values:
+            return None
+        if field.count is None:
+            return [None if value is UNREAD else value for value in values]
+        if all(value == values[0] for value in values):
+            return None if values[0] is UNREAD else values[0]
+        shown = ", ".join(f'"{to_text(value)[:60]}"' for value in values[:3] if value is not UNREAD)
+        self._report(
+            field, f"a `{shape.name}` has {len(values)} of `{field.name}` ({shown}), which is declared `{field.count}`."
+        )
+        return None
+
+    def _report(self, field: Field, message: str) -> None:
+        self._problems.append(Problem("count", message, self._url, field.name))

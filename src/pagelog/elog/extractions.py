@@ -1,0 +1,185 @@
+"""The extraction predicates that work inside a page. Each compiles to a finder."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pagelog.elog.evaluation import Evaluation, Finder
+from pagelog.elog.items import SOURCE, Item, Region, Span
+from pagelog.elog.jsonpath import json_finder
+from pagelog.elog.mistakes import Mistake
+from pagelog.elog.paths import Paths
+from pagelog.elog.strings import Definition, as_span, piece_of
+from pagelog.elog.syntax import Anonymous, Atom, Number, Steps, String, Term
+from pagelog.page import Document, Element, Node
+from pagelog.page.order import is_text_run
+from pagelog.page.tables import ROW_GROUPS
+
+
+def extraction(atom: Atom, paths: Paths) -> Finder:
+    match atom.name, atom.args[1:-1]:
+        case "subelem", (path,):
+            return paths.finder(path)
+        case "subsq", (path,):
+            return _adjacent(paths.finder(path))
+        case "subsq", ends:
+            containers, first, last = (None if isinstance(path, Anonymous) else paths.finder(path) for path in ends)
+            assert first
+            return _delimited(containers, first, last)
+        case "subatt", (*path, name):
+            return _attribute(paths.finder(path[0]) if path else None, attribute_name(name))
+        case "subtext", _:
+            return substrings(*definition_of(atom, paths))
+        case "subline", (line,):
+            return _lines(int(line.value) if isinstance(line, Number) else None)
+        case "subjson", (String() as path,):
+            return json_finder(path)
+        case _, landmarks:
+            left, right = (mark.value if isinstance(mark, String) else "" for mark in landmarks)
+            return _between(left, right)
+
+
+def attribute_name(term: Term) -> str:
+    assert isinstance(term, String | Steps)
+    return term.value if isinstance(term, String) else ".".join(term.names)
+
+
+def definition_of(atom: Atom, paths: Paths) -> tuple[Definition, int]:
+    """The regex of a `subtext`, and the group that it gives."""
+    definition, group = Definition(atom.args[1], paths.concepts), atom.args[2]
+    if isinstance(group, Number) and group.value > definition.groups:
+        raise Mistake(f"the regex has no group {group.value}.", group.at)
+    return definition, int(group.value) if isinstance(group, Number) else 0
+
+
+def substrings(definition: Definition, group: int = 0) -> Finder:
+    def find(evaluation: Evaluation, scope: Item) -> list[Span]:
+        whole = as_span(evaluation, scope)
+        return [piece_of(whole, m.start, m.end) for m in definition.matches(evaluation, whole.text, group)]
+
+    return find
+
+
+def _attribute(holders: Finder | None, name: str) -> Finder:
+    computed = name in ("elementtext", "colno")
+
+    def find(evaluation: Evaluation, scope: Item) -> list[Span]:
+        found = []
+        for item in holders(evaluation, scope) if holders else (scope,):
+            value = item.attr(name) if type(item) is Element and not computed else evaluation.attribute(item, name)
+            if value and not value.isspace():
+                found.append(Span(value, 0, len(value), item, name))
+        return found
+
+    return find
+
+
+def _lines(wanted: int | None) -> Finder:
+    def find(evaluation: Evaluation, scope: Item) -> list[Span]:
+        lines = evaluation.lines(scope)
+        numbers = range(len(lines))
+        chosen = numbers if wanted is None else numbers[wanted - 1 if wanted > 0 else wanted :][:1]
+        if wanted is not None and abs(wanted) > len(lines):
+            return []
+        return [Span(lines[number], 0, len(lines[number]), scope, number) for number in chosen]
+
+    return find
+
+
+def _between(left: str, right: str) -> Finder:
+    """With no `left`, from the start; with no `right`, up to the next `left` or the end."""
+
+    def find(evaluation: Evaluation, scope: Item) -> list[Span]:
+        whole = _source_of(evaluation, scope)
+        text, found, at = whole.text, [], 0
+        while (start := text.find(left, at)) >= 0:
+            start += len(left)
+            end = text.find(right or left, start) if right or left else -1
+            if end < 0 and right:
+                break
+            end = len(text) if end < 0 else end
+            found.append(piece_of(whole, start, end))
+            if not left:
+                break
+            at = end + len(right)
+        return found
+
+    return find
+
+
+def _source_of(evaluation: Evaluation, scope: Item) -> Span:
+    if isinstance(scope, Document):
+        text = evaluation.page.source
+    elif isinstance(scope, Node | Region):
+        text = "".join(node.html for node in (scope.nodes if isinstance(scope, Region) else (scope,)))
+    else:
+        return as_span(evaluation, scope)
+    return Span(text, 0, len(text), scope, SOURCE)
+
+
+def is_member(evaluation: Evaluation, node: Node) -> bool:
+    """Blank text and comments neither join a run nor break it."""
+    return (isinstance(node, Element) or is_text_run(node)) and node not in evaluation.removed
+
+
+def _adjacent(find: Finder) -> Finder:
+    def runs(evaluation: Evaluation, scope: Item) -> list[Region]:
+        found: list[list[Node]] = []
+        ending_at: dict[Node | None, list[Node]] = {}
+        for node in find(evaluation, scope):
+            if isinstance(node, Node):
+                previous = next((n for n in node.previous_siblings if is_member(evaluation, n)), None)
+                if (run := ending_at.pop(previous, None)) is None:
+                    found.append(run := [])
+                else:  # the blanks between members keep their words apart
+                    run += _siblings_between(run[-1], node)
+                run.append(node)
+                ending_at[node] = run
+        return [Region(tuple(run)) for run in found]
+
+    return runs
+
+
+def _siblings_between(first: Node, last: Node) -> Iterator[Node]:
+    for node in first.next_siblings:
+        if node == last:
+            return
+        yield node
+
+
+def _delimited(containers: Finder | None, first: Finder, last: Finder | None) -> Finder:
+    def runs(evaluation: Evaluation, scope: Item) -> list[Region]:
+        found: list[Region] = []
+        for container in containers(evaluation, scope) if containers else (scope,):
+            firsts = set(first(evaluation, container))
+            lasts = set(last(evaluation, container)) if last else None
+            for children in _rows_of_children(container):
+                found += _cut(children, firsts, lasts)
+        return sorted(found, key=evaluation.extent) if containers and len(found) > 1 else found
+
+    return runs
+
+
+def _rows_of_children(container: Item) -> list[tuple[Node, ...]]:
+    if isinstance(container, Document):
+        container = container.select_one("body") or container
+    if isinstance(container, Element) and container.tag == "table":
+        return [tuple(group) for group in container if isinstance(group, Element) and group.tag in ROW_GROUPS]
+    return [
+        container.nodes if isinstance(container, Region) else tuple(container) if isinstance(container, Node) else ()
+    ]
+
+
+def _cut(children: tuple[Node, ...], firsts: set[Node], lasts: set[Node] | None) -> Iterator[Region]:
+    """A `first` whose `last` is missing gives no run, rather than one that swallows the next record."""
+    start = None
+    for number, child in enumerate(children):
+        if start is not None and lasts is not None and child in lasts:
+            yield Region(children[start : number + 1])
+            start = None
+        elif child in firsts:
+            if start is not None and lasts is None:
+                yield Region(children[start:number])
+            start = number
+    if start is not None and lasts is None:
+        yield Region(children[start:])

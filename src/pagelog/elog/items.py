@@ -1,0 +1,77 @@
+"""What a variable can stand for: a node, a run of siblings, a piece of text, a JSON value, or a page to fetch."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from pagelog.page import Element, Node
+from pagelog.records.wrapper import Request
+
+if TYPE_CHECKING:
+    from pagelog.elog.links import Series
+
+
+class Region(NamedTuple):
+    """Adjacent siblings, which count as the region's children."""
+
+    nodes: tuple[Node, ...]
+    skip: frozenset[Node] = frozenset()  # left out, with all that they hold
+    lead: int = 0  # characters of a label that its text starts with, and that are not part of it
+    element: Element | None = None  # the element that it stands for, if it is one without some parts
+
+
+class Span(NamedTuple):
+    """A piece of a text. `owner` is the item that the text is from, and `part` says which of its texts it is."""
+
+    base: str
+    start: int
+    end: int
+    owner: Item | None = None
+    part: str | int = ""  # an attribute's name, a line's number, or SOURCE
+    value: object = None  # a concept's normal form, or a number
+
+    @property
+    def text(self) -> str:
+        return self.base[self.start : self.end]
+
+    @classmethod
+    def of_value(cls, value: object, owner: Item | None = None) -> Span:
+        text = value.isoformat() if hasattr(value, "isoformat") else str(value)
+        return cls(text, 0, len(text), owner, "=", value)
+
+
+SOURCE = "<>"
+
+
+@dataclass(frozen=True, slots=True)
+class Json:
+    """A JSON value, known by the way to it."""
+
+    value: object = field(compare=False)
+    way: tuple[object, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A page that a document rule leads to."""
+
+    pattern: str
+    request: Request
+    rule: int = field(default=0, compare=False)  # its place among the program's rules
+    series: Series | None = field(default=None, compare=False)
+
+    def __reduce__(self) -> tuple[type[Link], tuple[str, Request, int]]:
+        return Link, (self.pattern, self.request, self.rule)  # only followed links are shelved: their series is over
+
+
+Item = Node | Region | Span | Json | Link
+
+
+def node_of(item: Item | None) -> Node | None:
+    """The first node that an item is, or comes from."""
+    while isinstance(item, Span):
+        item = item.owner
+    if isinstance(item, Region):
+        return item.element or item.nodes[0]
+    return item if isinstance(item, Node) else None

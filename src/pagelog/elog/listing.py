@@ -1,0 +1,116 @@
+"""Reads one fetched page under one document pattern."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from pagelog.elog.assembly import Draft, mark_of
+from pagelog.elog.evaluation import Evaluation
+from pagelog.elog.gathering import LINKS, Bag, Branch, Gatherer, Instance
+from pagelog.elog.items import Link, Region
+from pagelog.elog.patterns import Patterns
+from pagelog.elog.shapes import Shapes
+from pagelog.page import Node, Page
+from pagelog.records.wrapper import Problem
+
+
+@dataclass(slots=True)
+class Listing:
+    """What a page gave for the top level."""
+
+    url: str | None = None
+    drafts: list[Draft] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)  # to more pages of the top level
+    problems: list[Problem] = field(default_factory=list)
+    is_list: bool = False  # a page with the very same records is then the same page under another address
+    unmatched: str | None = None  # where it gave no value: the first pattern to match nothing
+
+
+@dataclass(frozen=True)
+class PageReader:
+    patterns: Patterns
+    shapes: Shapes
+    branches: dict[str, list[Branch]]
+    params: Mapping[str, str]
+    raw: bool
+
+    def evaluation(self, link: Link, page: Page) -> Evaluation | None:
+        """None if the page does not meet its rule's conditions."""
+        evaluation = self.patterns.evaluation(page, self.params, self.raw)
+        if not self.patterns.accepts[link.rule](evaluation):
+            return None
+        self.patterns.solve(evaluation, link.pattern)
+        return evaluation
+
+    def detail(self, link: Link, page: Page) -> tuple[Bag, list[Problem]]:
+        if not (evaluation := self.evaluation(link, page)):
+            return {}, []
+        bag = Gatherer(evaluation).fill({}, self.branches[link.pattern], page.document)
+        if link.series:
+            parts = [{name: [value]} for name, values in bag.items() for value in values]
+            if not link.series.is_new(set(map(mark_of, parts))):
+                return {}, []
+            if following := link.series.following(link):
+                bag.setdefault(LINKS, []).append(following)
+        return bag, evaluation.problems
+
+    def listing(self, link: Link, page: Page) -> Listing:
+        if not (evaluation := self.evaluation(link, page)):
+            return Listing(page.url)
+        gatherer, kinds, tops = Gatherer(evaluation), self.shapes.kinds, self.shapes.tops[link.pattern]
+        bag = gatherer.fill({}, self.branches[link.pattern], page.document, top=True)
+        objects, links = gatherer.objects, bag.pop(LINKS, [])
+        if len(kinds) > 1 and all(isinstance(item, Node | Region) for _, item, _ in objects):
+            objects.sort(key=lambda entry: evaluation.extent(entry[1])[0])  # type: ignore[arg-type]
+        listing = Listing(page.url, [Draft(kinds[b.pattern], own, page.url) for b, _, own in objects])
+        listing.is_list = bool(objects) or any(len(values) > 1 for values in bag.values())
+        listing.links = [other for other in dict.fromkeys(links) if other.pattern in tops]
+        listing.links.sort(key=lambda other: other.pattern == link.pattern)  # a page's own links, then the next page
+        if details := [other for other in links if other.pattern not in tops]:
+            bag[LINKS] = details
+        if bag:
+            listing.drafts.insert(0, Draft(kinds[link.pattern], bag, page.url))
+        listing.problems = evaluation.problems + list(self._broken_counts(link.pattern, listing, bool(bag)))
+        if not any(draft.bag for draft in listing.drafts):
+            listing.unmatched = self._unmatched(
+                link.pattern, gatherer.instances(self.branches[link.pattern], page.document)
+            )
+        return self._in_series(link, listing) if link.series else listing
+
+    def _in_series(self, link: Link, listing: Listing) -> Listing:
+        assert link.series
+        drafts = [draft for draft in listing.drafts if draft.kind is not self.shapes.kinds.get(link.pattern)]
+        if not link.series.is_new(
+            {*(mark_of(draft.bag) for draft in drafts or listing.drafts), *map(hash, listing.links)}
+        ):
+            return Listing(listing.url, unmatched=listing.unmatched)
+        if following := link.series.following(link):
+            listing.links.append(following)
+        return listing
+
+    def _broken_counts(self, document: str, listing: Listing, has_own_record: bool) -> Iterator[Problem]:
+        """A kind of record is counted on each page."""
+        own = self.shapes.kinds.get(document)
+        kinds = [self.shapes.kinds[b.pattern] for b in self.branches[document] if b.is_object]
+        for shape in (*kinds, *(own.fields if own and not has_own_record else ())):
+            number = sum(draft.kind is shape for draft in listing.drafts)
+            if (not number and shape.count in ("one", "many")) or (number > 1 and shape.count in ("one", "optional")):
+                message = f"the page has {number or 'no'} `{shape.name}`, which is declared `{shape.count}`."
+                yield Problem("count", message, listing.url, shape.name)
+
+    def _unmatched(self, document: str, instances: list[Instance]) -> str | None:
+        matched = {document}
+        while instances:
+            matched.add((instance := instances.pop()).pattern)
+            instances += instance.children
+        lacking = [
+            name
+            for name in self.patterns.children
+            if name not in matched
+            and any(
+                name in self.patterns.children[p] for p in matched if p == document or not self.patterns.is_document(p)
+            )
+        ]
+        only_pages_on = [name for name in lacking if self.patterns.children[name] == [document]]
+        return next(iter([name for name in lacking if name not in only_pages_on] or lacking), None)

@@ -1,0 +1,85 @@
+"""Of a pattern's matches in one parent, the ones that count: minimal instances, then ranges."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import Any, Literal
+
+from pagelog.elog.evaluation import Evaluation
+from pagelog.elog.items import Item, Region, Span, node_of
+from pagelog.page import Element, Node
+
+Keep = Literal["innermost", "outermost", "all"]
+
+
+def in_order(evaluation: Evaluation, items: list[Item]) -> list[Item]:
+    """Each item once, in document order. JSON values and links keep the order in which they were found."""
+    items = list(dict.fromkeys(items))
+    if len(items) < 2 or any(node_of(item) is None for item in items):
+        return items
+    return sorted(items, key=lambda item: _place(evaluation, item))
+
+
+def _place(evaluation: Evaluation, item: Item | None) -> tuple[int, ...]:
+    if isinstance(item, Span):
+        line = item.part if isinstance(item.part, int) else 0
+        return (*_place(evaluation, item.owner), line, item.start, -item.end)
+    assert isinstance(item, Node | Region)
+    start, end = evaluation.extent(item)
+    return start, -end
+
+
+def kept(evaluation: Evaluation, items: list[Any], keep: Keep) -> list[Item]:
+    """`items` are in document order."""
+    if keep == "all" or len(items) < 2:
+        return items
+    if all(type(item) is Element for item in items):
+        return _innermost_elements(items) if keep == "innermost" else _outermost_elements(items)
+    extents: dict[object, list[tuple[int, int, int]]] = {}
+    for number, item in enumerate(items):
+        if isinstance(item, Span):
+            extents.setdefault((item.owner, item.part), []).append((item.start, item.end, number))
+        elif isinstance(item, Node | Region):
+            extents.setdefault(None, []).append((*evaluation.extent(item), number))
+    dropped = {number for group in extents.values() for number in _nested(group, keep)}
+    return [item for number, item in enumerate(items) if number not in dropped]
+
+
+def _holds(outer: Node, inner: Node) -> bool:
+    return inner.parent != outer.parent and outer in inner.ancestors
+
+
+def _innermost_elements(elements: list[Element]) -> list[Item]:
+    """An element holds a later one exactly if it holds the next, so this needs no index of the page."""
+    return [*(element for element, following in pairwise(elements) if not _holds(element, following)), elements[-1]]
+
+
+def _outermost_elements(elements: list[Element]) -> list[Item]:
+    outermost = elements[:1]
+    for element in elements[1:]:
+        if not _holds(outermost[-1], element):
+            outermost.append(element)
+    return [*outermost]
+
+
+def _nested(extents: list[tuple[int, int, int]], keep: Keep) -> list[int]:
+    """The numbers of the extents that hold another, or, to keep the outermost, of those that another holds."""
+    sign = 1 if keep == "outermost" else -1
+    dropped, reach = [], None
+    for _, end, number in sorted(extents, key=lambda extent: (sign * extent[0], -sign * extent[1])):
+        if reach is not None and sign * end <= reach:
+            dropped.append(number)
+        else:
+            reach = sign * end
+    return dropped
+
+
+def in_ranges(items: list[Item], ranges: tuple[tuple[int, int], ...]) -> list[Item]:
+    count = len(items)
+    slices = [
+        (max(0, first - 1 if first > 0 else count + first), last if last > 0 else count + last + 1)
+        for first, last in ranges
+    ]
+    if len(slices) == 1:
+        return items[slices[0][0] : max(0, slices[0][1])]
+    return [item for number, item in enumerate(items) if any(start <= number < end for start, end in slices)]

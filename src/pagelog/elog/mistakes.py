@@ -1,0 +1,31 @@
+"""Mistakes in a program, before they are shown with its text."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from pagelog.errors import WrapperError
+
+
+class Mistake(Exception):
+    def __init__(self, reason: str, at: int) -> None:
+        self.reason, self.at = reason, at
+
+
+@contextmanager
+def shown_in(text: str, name: str | None = None) -> Iterator[None]:
+    """Give each mistake its line, column and caret."""
+    try:
+        yield
+    except Mistake as mistake:
+        raise WrapperError(mistake.reason, text, mistake.at, name) from None
+
+
+def unknown(what: str, name: str, known: Iterable[str], at: int) -> Mistake:
+    from difflib import get_close_matches
+
+    spellings = {word.casefold(): word for word in known}
+    if close := get_close_matches(name.casefold(), spellings, n=1):
+        advice = f" Did you mean `{spellings[close[0]]}`?"
+    else:
+        advice = f" There are: {', '.join(spellings.values())}." if 0 < len(spellings) <= 14 else ""
+    return Mistake(f"unknown {what} `{name}`.{advice}", at)

@@ -1,0 +1,194 @@
+"""Compiles paths to the parser's own selectors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from pagelog.elog import landmarks
+from pagelog.elog.evaluation import Evaluation, Finder
+from pagelog.elog.items import Item, Region, Span
+from pagelog.elog.mistakes import Mistake
+from pagelog.elog.strings import Definition
+from pagelog.elog.syntax import ANY_LEVELS, Call, Steps, String, Term, Tested
+from pagelog.errors import WrapperError
+from pagelog.page import Document, Element, Node, Text
+from pagelog.page.order import is_text_run
+from pagelog.page.selectors import alternatives, css_mistake, xpath_mistake
+from pagelog.records.concepts import Concept
+
+CONTENT = "content"
+_TOKEN_LISTS = ("class", "rel")
+_MOST_ROW_STEPS = 6  # each doubles the selector
+
+
+class Paths:
+    """Compiles the paths of one rule. `concepts` drive its `\\var`s, and `removes` says that the program has @remove."""
+
+    def __init__(self, concepts: Mapping[str, Concept], removes: bool) -> None:
+        self.concepts, self.removes = concepts, removes
+
+    def finder(self, path: Term, any_depth: bool = False) -> Finder:
+        """It gives matches in document order."""
+        match path:
+            case Tested(inner, tests):
+                find = self.finder(inner, any_depth)
+                for test in tests:
+                    find = _passing(find, self.test(test.name, test.value))
+                return find
+            case Steps(names):
+                find = _from_runs_too(_steps((ANY_LEVELS, *names) if any_depth else names, path.at))
+            case Call("css", (String(selector) as text,)):
+                if reason := css_mistake(selector):
+                    raise Mistake(reason, text.at)
+                find = _css(", ".join(alternatives(selector)))
+            case Call("xpath", (String(expression) as text,)):
+                if reason := xpath_mistake(expression):
+                    raise Mistake(reason, text.at)
+                find = _xpath(expression)
+            case Call("label", (String(label),)):
+                find = _from_runs_too(landmarks.after_label(label))
+            case Call("column", (String(header),)):
+                find = landmarks.under_header(header)
+            case Call("nearest", (inner,)):
+                find = landmarks.nearest(self.finder(inner, any_depth=True))
+            case Call("without", (inner, unwanted)):
+                find = _without(self.finder(inner, any_depth), self.finder(unwanted, any_depth=True))
+            case _:
+                raise Mistake('expected a path, as in .*.td or css("td.price").', path.at)
+        return _passing(find, _is_kept) if self.removes else find
+
+    def test(self, name: str, value: Term) -> Callable[[Evaluation, Item], bool]:
+        name, fits = name.lower(), Definition(value, self.concepts).fits
+
+        def passes(evaluation: Evaluation, item: Item) -> bool:
+            text = evaluation.attribute(item, name)
+            if text is None:
+                return False
+            return fits(evaluation, text.strip()) or (
+                name in _TOKEN_LISTS and any(fits(evaluation, token) for token in text.split())
+            )
+
+        return passes
+
+
+def _is_kept(evaluation: Evaluation, item: Item) -> bool:
+    return (item.nodes[0] if isinstance(item, Region) else item) not in evaluation.removed
+
+
+def _passing(find: Finder, test: Callable[[Evaluation, Item], bool]) -> Finder:
+    return lambda evaluation, scope: [item for item in find(evaluation, scope) if test(evaluation, item)]
+
+
+def _css(selector: str) -> Finder:
+    in_run = _from_runs_too(lambda _, parent: parent.select(selector))
+    return lambda evaluation, scope: scope.select(selector) if type(scope) is Element else in_run(evaluation, scope)
+
+
+def _from_runs_too(find: Callable[[Evaluation, Node], list[Item] | list[Element]]) -> Finder:
+    """A run's matches are its parent's that lie in its members. All runs of one parent share one search."""
+
+    def found(evaluation: Evaluation, scope: Item) -> list[Item] | list[Element]:
+        if isinstance(scope, Node):
+            return find(evaluation, scope)
+        if not isinstance(scope, Region) or (parent := scope.nodes[0].parent) is None:
+            return []
+        if (by_member := evaluation.cache.get((find, parent))) is None:
+            by_member = evaluation.cache[find, parent] = {}
+            for item in find(evaluation, parent):
+                node: Node | None = item.nodes[0] if isinstance(item, Region) else item  # type: ignore[assignment]
+                while node is not None and node.parent != parent:
+                    node = node.parent
+                by_member.setdefault(node, []).append(item)
+        return [item for member in scope.nodes for item in by_member.get(member, ()) if item not in scope.skip]
+
+    return found
+
+
+def _steps(names: tuple[str, ...], at: int) -> Callable[[Evaluation, Node], list[Item]]:
+    wants_text = names[-1] == CONTENT
+    names = names[:-1] if wants_text else names
+    if CONTENT in names:
+        raise Mistake(f"`{CONTENT}` is text, so it can only be a path's last step.", at)
+    if names.count("tr") > _MOST_ROW_STEPS:
+        raise Mistake(f"a path has at most {_MOST_ROW_STEPS} `tr` steps. Skip levels with `*`.", at)
+    itself = all(name == ANY_LEVELS for name in names)
+    from_element, from_document = (_selector(names, document) for document in (False, True))
+
+    def find(_: Evaluation, scope: Node) -> list[Item]:
+        document = isinstance(scope, Document)
+        selector = from_document if document else from_element
+        found: list[Item] = [scope] if itself and not document else []
+        if selector:
+            found += scope.select(selector)
+        if not wants_text:
+            return found
+        owners = set(found)
+        return [
+            node for node in scope.descendants if type(node) is Text and node.parent in owners and is_text_run(node)
+        ]
+
+    return find
+
+
+def _selector(names: tuple[str, ...], from_document: bool) -> str:
+    if not names:
+        return "body" if from_document else ""
+    selector, deep = "" if from_document else ":scope", False
+    for name in names:
+        tag = name.replace(":", "\\:")
+        if name == ANY_LEVELS:
+            deep = True
+            continue
+        if deep:
+            selector = f"{selector} {tag}"
+        elif not selector:
+            selector = f"{tag}:is(:root, :root > *, :root > body > *)"
+        elif name == "tr":
+            selector = f":is({selector}, {selector} > :is(tbody, thead, tfoot)) > tr"
+        else:
+            selector = f"{selector} > {tag}"
+        deep = False
+    return (f"{selector}, {selector} *" if selector else "*") if deep else selector
+
+
+def _xpath(expression: str) -> Finder:
+    def from_node(node: Node) -> list[Item]:
+        try:
+            result = node.xpath(expression)
+        except (ValueError, TypeError) as error:
+            raise WrapperError(f"invalid XPath {expression}: {error}.") from None
+        if not isinstance(result, list):
+            result = [str(result).lower().removesuffix(".0") if isinstance(result, bool | float) else result]
+        return [
+            Span(item, 0, len(item), node, number) if isinstance(item, str) else item
+            for number, item in enumerate(result)
+        ]
+
+    def find(_: Evaluation, scope: Item) -> list[Item]:
+        if not isinstance(scope, Region):
+            return from_node(scope) if isinstance(scope, Node) else []
+        nodes = (scope.element,) if scope.element else scope.nodes
+        return [item for item in dict.fromkeys(i for node in nodes for i in from_node(node)) if item not in scope.skip]
+
+    return find
+
+
+def _without(find: Finder, unwanted: Finder) -> Finder:
+    def cut(evaluation: Evaluation, item: Item) -> Item:
+        if not (skip := whole_trees(unwanted(evaluation, item))):
+            return item
+        if isinstance(item, Region):
+            return item._replace(skip=item.skip | skip)
+        return Region(tuple(item), skip, element=item) if isinstance(item, Element) and len(item) else item
+
+    return lambda evaluation, scope: [cut(evaluation, item) for item in find(evaluation, scope)]
+
+
+def whole_trees(items: list[Item]) -> frozenset[Node]:
+    """The items' nodes, and all that they hold."""
+    nodes: set[Node] = set()
+    for item in items:
+        for node in item.nodes if isinstance(item, Region) else (item,):
+            if isinstance(node, Node) and node not in nodes:
+                nodes.update((node, *node.descendants))
+    return frozenset(nodes)

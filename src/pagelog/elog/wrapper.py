@@ -1,0 +1,117 @@
+"""A compiled Elog program."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from pagelog.elog.arguments import check_argument
+from pagelog.elog.checker import check
+from pagelog.elog.evaluation import Evaluation, Finder
+from pagelog.elog.gathering import Branch, Gatherer, Instance, branches_of
+from pagelog.elog.items import Item, Link, Span
+from pagelog.elog.links import needs_source
+from pagelog.elog.listing import PageReader
+from pagelog.elog.minimal import kept
+from pagelog.elog.mistakes import Mistake, shown_in
+from pagelog.elog.parser import parse, parse_path
+from pagelog.elog.paths import Paths
+from pagelog.elog.patterns import Patterns
+from pagelog.elog.printer import quote
+from pagelog.elog.run import ElogRun
+from pagelog.elog.shapes import Shapes
+from pagelog.elog.syntax import Call, String
+from pagelog.errors import UsageError
+from pagelog.page import Page
+from pagelog.page.urls import without_fragment
+from pagelog.records.wrapper import Request, Run, Wrapper
+
+
+class ElogWrapper(Wrapper):
+    def __init__(self, source: str, name: str | None = None) -> None:
+        self.source = source = source.removeprefix("\ufeff")
+        self.program = parse(source, name)
+        with shown_in(source, name):
+            self.checked = check(self.program)
+            self._patterns = Patterns(self.checked)
+            self._shapes = Shapes(self._patterns)
+        self.schema, self.login = self._shapes.schema, self.checked.declared.login
+        from_source = [rule for rule in self._patterns.starts if rule.fetch and needs_source(rule.fetch.atom)]
+        self.needs_source = bool(from_source)
+        self._first_rules = from_source or self._patterns.starts[:1]
+        self._branches: dict[bool, dict[str, list[Branch]]] = {}
+
+    def __reduce__(self) -> tuple[Callable[[str], ElogWrapper], tuple[str]]:
+        return ElogWrapper, (self.source,)
+
+    def __repr__(self) -> str:
+        return f"<Elog wrapper for {', '.join(kind.name for kind in self.schema.kinds)}>"
+
+    def start(self, url: str | None, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
+        if url is None and self.needs_source:
+            raise UsageError("This wrapper needs a source: a URL or a saved page.")
+        reader = self._reader(params, raw, url)
+        evaluation = Evaluation(Page("", url), reader.params)
+        source = Span.of_value(url or "")
+        links = [
+            link for rule in self._patterns.starts for link in self._patterns.matches[rule.number](evaluation, source)
+        ]
+        return ElogRun(reader, links)
+
+    def start_on(self, page: Page, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
+        request = Request(without_fragment(page.url or ""))
+        links = dict.fromkeys(Link(rule.pattern, request, rule.number) for rule in self._first_rules)
+        return ElogRun(self._reader(params, raw, page.url), list(links), page)
+
+    def instances(self, page: Page, document: str | None = None, params: Mapping[str, str] | None = None) -> Instance:
+        """Every pattern's instances in a page, hidden ones too. `document` says which kind of page it is."""
+        document = document or self._first_rules[0].pattern
+        reader = self._reader(params, True, page.url)
+        evaluation = self._patterns.evaluation(page, reader.params)
+        self._patterns.solve(evaluation, document)
+        return Instance(
+            document, page.document, Gatherer(evaluation).instances(reader.branches[document], page.document)
+        )
+
+    def explain(self) -> str:
+        from pagelog.elog.explaining import explain
+
+        return explain(self.checked)
+
+    def _reader(self, params: Mapping[str, str] | None, raw: bool, url: str | None) -> PageReader:
+        if raw not in self._branches:
+            self._branches[raw] = branches_of(self._patterns, self._shapes, raw)
+        return PageReader(self._patterns, self._shapes, self._branches[raw], {"1": url or "", **(params or {})}, raw)
+
+
+def compile_elog(text: str, name: str | None = None) -> ElogWrapper:
+    return ElogWrapper(text, name)
+
+
+def bundled(text: str, path: Path, read: Callable[[Path], str]) -> str:
+    """A wrapper's text with each concept's file replaced by its words, one for each line."""
+    directives = parse(text, str(path)).directives if "file" in text else []
+    with shown_in(text, str(path)):
+        for call in reversed([arg for d in directives if d.name == "concept" for arg in d.args]):
+            match call:
+                case Call("file", (String(name),)):
+                    file = (path.parent / name).resolve()
+                    if not file.is_relative_to(path.parent.resolve()) or not file.is_file():
+                        raise Mistake(f"there is no file {name} in the wrapper's folder.", call.at)
+                    words = [quote(line.strip()) for line in read(file).splitlines() if line.strip()]
+                    text = f"{text[: call.at]}[{', '.join(words)}]{text[call.end :]}"
+    return text
+
+
+def find(path: str, scope: Item, page: Page) -> list[Item]:
+    """What `subelem` gives for one path."""
+    evaluation = Evaluation(page)
+    return kept(evaluation, _finder(path)(evaluation, scope), "innermost")
+
+
+@lru_cache(maxsize=4096)
+def _finder(text: str) -> Finder:
+    with shown_in(text):
+        check_argument(path := parse_path(text), "path")
+        return Paths({}, removes=False).finder(path)
