@@ -1,0 +1,221 @@
+"""Measure a candidate list: how large and regular it is, what its records hold, and where it stands."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from math import log, log1p
+from statistics import fmean, median_low
+
+from pagelog.learning.discovery.groups import overlap, usual_shape
+from pagelog.learning.discovery.outline import HEADINGS, TEXT, Box, Outline, Span
+from pagelog.learning.selectors import spread
+from pagelog.page import Element, Page
+
+Features = dict[str, float]
+
+RECORDS_READ = 16
+PEERS_READ = 200
+ODD = 0.3  # a record that overlaps the usual shape by less is an odd one out
+TWIN = 0.6
+WIDEST_ZONE = 0.8  # an element with more of the page's text is the page, whatever its class says
+LONG_TEXT = 120
+
+_ZONE_WORDS = {
+    "navigation": r"nav|navbar|navigation|\w*menu\w*|dropdown|breadcrumbs?|tabs|pagination|pager|toolbar",
+    "margin": r"footer|foot|header|masthead|contentinfo|banner|cookies?|consent|modal|dialog|popup",
+    "aside": r"aside|side|sidebar|rail|complementary|filters?|facets?|refine\w*|related|recommend\w*|similar|popular"
+    r"|trending|carousel|slider|swiper|ads?|sponsored|promo|comments|share|social",
+    "main": r"main|results?|searchresults?|products|listings?|serp",
+}
+_ZONES = {zone: re.compile(words).fullmatch for zone, words in _ZONE_WORDS.items()}
+_RECORD_WORD = re.compile(r"result|product|item|card|post|entry|article|story|listing|teaser|tile|row|job|hit", re.I)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_PRICE = re.compile(r"[$€£¥₹₩₽]\s?\d|\d\s?(?:[$€£₽円元원]|zł|kr\b)|\b(?:USD|EUR|GBP|CHF)\b")
+_DATE = re.compile(r"\b(?:19|20)\d\d\b|\d[/.-]\d\d?[/.-]\d|\bago\b")
+_ONE_THING = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Recipe)"')
+
+
+class Measures:
+    """The features of one page's candidates."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.total = max(1, outline.size(0, len(outline.leaves)))
+        linked = (size * (leaf.href is not None) for size, leaf in zip(outline.sizes, outline.leaves, strict=True))
+        self._linked = list(accumulate(linked, initial=0))
+        self._zones: dict[Box, frozenset[str]] = {outline.root: frozenset()}
+        self._peers: dict[int, list[Box]] = defaultdict(list)
+        for box in outline.boxes:
+            if box.start < box.end:
+                self._peers[box.path].append(box)
+        self._title = next((box.start for box in outline.boxes if box.tag == "h1" and box.start < box.end), 0)
+
+    def of(self, spans: Sequence[Span]) -> Features:
+        sample = spread(spans, RECORDS_READ)
+        return self._extent(spans) | self._regularity(spans) | self._content(sample) | self._markup(sample)
+
+    def of_page(self, page: Page) -> Features:
+        """The signs that a page is about one thing, and has no main list."""
+        kind = page.document.select_one("meta[property='og:type' i]")
+        scripts = page.document.select("script[type='application/ld+json']")
+        prose: Counter[Box | None] = Counter()
+        for box in self.outline.boxes:
+            if box.tag == "p" and (size := self.outline.size(box.start, box.end)) > LONG_TEXT:
+                prose[box.parent] += size
+        return {
+            "no_list": 1.0,
+            "says_article": bool(kind and re.match("article|product$|recipe", kind.attr("content") or "", re.I)),
+            "marked_as_article": any(_ONE_THING.search(script.text) for script in scripts),
+            "page_prose": log1p(max(prose.values(), default=0) / 500),
+        }
+
+    def _extent(self, spans: Sequence[Span]) -> Features:
+        sizes = sorted(self.outline.size(span[0].start, span[-1].end) for span in spans)
+        size, usual = sum(sizes), median_low(sizes)
+        start, end = spans[0][0].start, spans[-1][-1].end
+        linked = sum(self._linked[span[-1].end] - self._linked[span[0].start] for span in spans)
+        return {
+            "count": log(min(len(spans), 60)),
+            "pair": len(spans) == 2,
+            "few": 1 / len(spans),
+            "page_share": size / self.total,
+            "log_page_share": log(usual * len(spans) / self.total),
+            "record_size": log(min(usual, 400)),
+            "huge_records": max(0.0, log(usual / 600)),
+            "tiny_records": max(0.0, log(30 / usual)),
+            "uneven": min(2.0, fmean(abs(log(each / usual)) for each in sizes)),
+            "largest": log(sizes[-1] / usual),
+            "smallest": log(usual / sizes[0]),
+            "dense": size / self.outline.size(start, end),
+            "linked": linked / size,
+            "all_linked": linked / size > 0.95,
+            "late": self.outline.size(0, start) / self.total,
+            "before_title": end <= self._title,
+            "holds_title": start <= self._title < end and self._title > 0,
+        }
+
+    def _regularity(self, spans: Sequence[Span]) -> Features:
+        shapes = [self.outline.shape(span[0].start, span[-1].end) for span in spans]
+        usual = usual_shape(shapes)
+        overlaps = [overlap(shape, usual) for shape in shapes]
+        twins = self._twins_left_out(spans, usual)
+        return {
+            "alike": fmean(overlaps),
+            "least_alike": min(overlaps),
+            "odd": fmean(each < ODD for each in overlaps),
+            "fields": log1p(min(len(usual), 12)),
+            "one_field": len(usual) <= 1,
+            "twins_left_out": twins / (twins + len(spans)),
+            "any_twin_left_out": twins > 0,
+            "inner_list": fmean(map(self._repetition, spread(spans, RECORDS_READ))),
+            "one_parent": spans[0][0].parent is spans[-1][0].parent,
+            "one_path": len({span[0].path for span in spans}) == 1,
+            "one_class": len({tuple(span[0].classes[:1]) for span in spans}) == 1,
+        }
+
+    def _twins_left_out(self, spans: Sequence[Span], usual: frozenset[int]) -> float:
+        """How many boxes at the records' depth look like one of them, and are not."""
+        if len(spans[0]) > 1:
+            usual = usual_shape([self.outline.shape(span[0].start, span[0].end) for span in spans])
+        members = {span[0] for span in spans}
+        others = [box for box in self._peers[spans[len(spans) // 2][0].path] if box not in members]
+        read = spread(others, PEERS_READ)
+        twins = sum(overlap(self.outline.shape(box.start, box.end), usual) >= TWIN for box in read)
+        return twins * len(others) / len(read) if read else 0.0
+
+    def _repetition(self, span: Span) -> float:
+        """How often a record repeats its kinds of leaf. A lump of several records repeats them all."""
+        leaves = range(span[0].start, min(span[-1].end, span[0].start + PEERS_READ))
+        kinds = self.outline.kinds
+        counts = Counter(kinds[at] for at in leaves if at == leaves.start or kinds[at] != kinds[at - 1])
+        return fmean(map(log, counts.values()))
+
+    def _content(self, sample: Sequence[Span]) -> Features:
+        ranges = [slice(span[0].start, min(span[-1].end, span[0].start + PEERS_READ)) for span in sample]
+        leaves = [self.outline.leaves[each] for each in ranges]
+        texts = [" ".join(self.outline.texts[each]) for each in ranges]
+        links = [{leaf.href for leaf in each if leaf.href} for each in leaves]
+        seen = Counter(href for each in links for href in each)
+        words = [text for each in ranges for text in self.outline.texts[each] if text]
+        titles = [self._longest_link(each) for each in ranges]
+        return {
+            "own_link": fmean(any(seen[href] == 1 for href in each) for each in links),
+            "many_links": log1p(max(0, median_low(map(len, links)) - 3)),
+            "link_length": log1p(min(median_low(titles), 60)),
+            "image": fmean(any(leaf.tag == "img" for leaf in each) for each in leaves),
+            "heading": fmean(any(leaf.in_heading for leaf in each) for each in leaves),
+            "many_headings": fmean(_headings(each) > 2 for each in leaves),
+            "price": fmean(bool(_PRICE.search(text)) for text in texts),
+            "date": fmean(bool(_DATE.search(text)) for text in texts),
+            "distinct": len(set(texts)) / len(texts),
+            "fresh_text": sum(map(len, set(words))) / max(1, sum(map(len, words))),
+            "same_start": _commonest(self.outline.kinds[span[0].start] for span in sample),
+            "same_end": _commonest(self.outline.kinds[span[-1].end - 1] for span in sample),
+        }
+
+    def _longest_link(self, leaves: slice) -> int:
+        sizes: Counter[str] = Counter()
+        for leaf, size in zip(self.outline.leaves[leaves], self.outline.sizes[leaves], strict=True):
+            if leaf.href:
+                sizes[leaf.href] += size
+        return max(sizes.values(), default=0)
+
+    def _markup(self, sample: Sequence[Span]) -> Features:
+        heads = [span[0] for span in sample]
+        head, is_run = heads[len(heads) // 2], any(len(span) > 1 for span in sample)
+        zones = Counter(zone for box in heads for zone in self._zones_of(box))
+        return {f"in_{zone}": zones[zone] / len(heads) for zone in _ZONES} | {
+            "run": is_run,
+            "run_from_title": is_run and (head.tag in HEADINGS or head.tag in ("dt", TEXT)),
+            "run_leftover": is_run and self._follows_part(sample[0]),
+            "run_of_twins": fmean(map(self._repeats_head, sample)),
+            "table_row": head.tag == "tr",
+            "table_cell": head.tag in ("td", "th"),
+            "list_item": head.tag in ("li", "article"),
+            "paragraph": head.tag == "p",
+            "record_class": fmean(bool(_RECORD_WORD.search(" ".join(box.classes))) for box in heads),
+        }
+
+    def _follows_part(self, first: Span) -> bool:
+        """Whether what ends a run also stands before the first one: then the runs are cut at the wrong place."""
+        start, kinds = first[0].start, self.outline.kinds
+        inside = first[0].parent is not None and start > first[0].parent.start
+        return inside and kinds[start - 1] == kinds[first[-1].end - 1]
+
+    def _repeats_head(self, span: Span) -> bool:
+        head, *rest = (self.outline.shape(box.start, box.end) for box in span[:RECORDS_READ])
+        return any(overlap(head, shape) >= TWIN for shape in rest)
+
+    def _zones_of(self, box: Box) -> frozenset[str]:
+        unknown = []
+        while box not in self._zones and box.parent:
+            unknown.append(box)
+            box = box.parent
+        zones = self._zones[box]
+        for inner in reversed(unknown):
+            if isinstance(inner.node, Element):
+                names = [inner.tag, inner.node.attr("id") or "", inner.node.attr("role") or "", *inner.classes[:3]]
+                named = _zones_named(" ".join(names))
+                is_wide = self.outline.size(inner.start, inner.end) > WIDEST_ZONE * self.total
+                zones |= named & {"main"} if is_wide else named
+            self._zones[inner] = zones
+        return zones
+
+
+@lru_cache(maxsize=4096)
+def _zones_named(names: str) -> frozenset[str]:
+    words = [word.lower() for word in _WORD.findall(names)]
+    return frozenset(zone for zone, is_word in _ZONES.items() if any(map(is_word, words)))
+
+
+def _headings(leaves: list[Box]) -> int:
+    return sum(leaf.in_heading and not (at and leaves[at - 1].in_heading) for at, leaf in enumerate(leaves))
+
+
+def _commonest(values: Iterable[int]) -> float:
+    counts = Counter(values)
+    return max(counts.values()) / counts.total()

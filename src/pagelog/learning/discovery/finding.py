@@ -1,0 +1,81 @@
+"""From a page to its lists: rank the candidates, and draw up a plan for each of the best."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from pagelog.elog import ElogWrapper
+from pagelog.learning.discovery.columns import choose_columns
+from pagelog.learning.discovery.landmarks import section_drafts
+from pagelog.learning.discovery.listing import Listing, settle
+from pagelog.learning.discovery.outline import Outline
+from pagelog.learning.discovery.ranking import Candidate, rank
+from pagelog.learning.discovery.rules import best_named, field_ways, record_way
+from pagelog.learning.discovery.scripts import script_lists
+from pagelog.learning.discovery.slots import Alignment, nodes_between
+from pagelog.learning.paging import next_page
+from pagelog.learning.plan import Column, Plan
+from pagelog.learning.selectors import spread
+from pagelog.page import Element, Page
+from pagelog.records.hints import Hints
+
+LISTS = 5
+RECORDS_ALIGNED = 30
+# Scores are log-odds against the page having no list.
+SURE = 6.0  # with such a list in the markup, the page's scripts are not read
+FAINTEST = -12.0
+NEAR_RIVAL = 3.0  # a candidate this close to a better one is offered even if it covers the same text
+SAME_TEXT = 0.5
+
+
+def discover(page: Page) -> list[ElogWrapper]:
+    """A wrapper for each of the page's lists, the main list first. None, if the page has no list."""
+    return [listing.plan.wrapper() for listing in find_lists(page)]
+
+
+def find_lists(page: Page, limit: int = LISTS, minor: bool = False) -> list[Listing]:
+    """The page's lists, best first. With `minor`, also those of a page that has no main list."""
+    outline, hints = Outline(page), Hints(page)
+    is_json = page.source.lstrip()[:1] in ("{", "[")
+    candidates = rank(page, outline)
+    best = candidates[0].score if candidates else FAINTEST
+    in_scripts = script_lists(page, is_json) if is_json or best < SURE else []
+    options: list[Candidate | Listing] = [*_distinct(candidates), *in_scripts]
+    found: list[Listing] = []
+    for option in sorted(options, key=lambda option: -option.score)[: 2 * limit]:
+        if len(found) == limit or option.score < (FAINTEST if found or minor else 0):
+            break
+        listing = settle(page, hints, _drawn_up(page, outline, option) if isinstance(option, Candidate) else option)
+        if listing and all(listing.rows != other.rows for other in found):
+            found.append(listing)
+    if not found:
+        return []
+    following = next_page(page, [node for nodes in found[0].nodes for node in nodes[:1] if isinstance(node, Element)])
+    return [replace(listing, plan=replace(listing.plan, next_page=following)) for listing in found]
+
+
+def _distinct(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
+    """The candidates that are another list, and not a poorer cut of a better one."""
+    covered: list[tuple[float, set[int]]] = []
+    for candidate in candidates:
+        if candidate.score < FAINTEST or len(covered) == 2 * LISTS:
+            return
+        leaves = {at for span in candidate.spans for at in range(span[0].start, span[-1].end)}
+        rivals = [score for score, other in covered if len(leaves & other) > SAME_TEXT * min(len(leaves), len(other))]
+        if not rivals or (len(rivals) == 1 and rivals[0] - candidate.score < NEAR_RIVAL):
+            covered.append((candidate.score, leaves))
+            yield candidate
+
+
+def _drawn_up(page: Page, outline: Outline, candidate: Candidate) -> Listing:
+    spans = best_named(candidate.spans)
+    alignment = Alignment(outline, spread(spans, RECORDS_ALIGNED))
+    columns = []
+    for draft in choose_columns(alignment, list(section_drafts(page, alignment, spans))):
+        if ways := field_ways(draft, alignment):
+            columns.append(
+                Column(draft.name, ways, None if draft.kind == "text" else "url", "any" if draft.many else "optional")
+            )
+    plan = Plan((record_way(page, outline, spans),), tuple(columns))
+    return Listing(plan, tuple(map(nodes_between, spans)), (), candidate.score)

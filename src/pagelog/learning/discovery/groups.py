@@ -1,0 +1,156 @@
+"""Propose, generously, the groups of boxes that may be a list's records. Ranking decides among them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from pagelog.learning.discovery.outline import EMPHASIS, TEXT, Box, Outline, Span
+from pagelog.learning.grid import Grid
+
+Group = tuple[Box, ...]
+
+GROUPS_KEPT = 50  # the largest ones
+GROUPS_SPLIT = 16
+SUBSETS_OF_A_GROUP = 5
+RUN_GROUPS_KEPT = 40
+ALIKE = 0.4  # the overlap from which two shapes are of one kind
+SMALLEST_SHARE = 0.02  # of the largest group's size
+LONGEST_RUN = 40
+
+_OPENING = re.compile(r"\d+[.):]|[^\W\d]{2,}\b|[^\w\s]")
+
+
+def propose(outline: Outline, grid: Grid) -> list[tuple[Span, ...]]:
+    """The candidate lists, each as its records in document order."""
+    found = _largest(outline, [*_alike_by_markup(outline), *_from_grid(outline, grid)], GROUPS_KEPT)
+    subsets = [subset for group in found[:GROUPS_SPLIT] for subset in _subsets(outline, group)]
+    groups = list(dict.fromkeys([*found, *map(_lifted, subsets)]))
+    heads = dict.fromkeys([*groups, *_heads(outline)])
+    runs = sorted(filter(None, map(_runs, heads)), key=lambda spans: -size_of(outline, spans))
+    return [*(tuple((box,) for box in group) for group in groups), *runs[:RUN_GROUPS_KEPT]]
+
+
+def size_of(outline: Outline, spans: Iterable[Span]) -> int:
+    return sum(outline.size(span[0].start, span[-1].end) for span in spans)
+
+
+def overlap(one: frozenset[int], other: frozenset[int]) -> float:
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if shared else 0.0
+
+
+def usual_shape(shapes: Sequence[frozenset[int]]) -> frozenset[int]:
+    """The kinds of leaf that at least half of the shapes have."""
+    counts = Counter(kind for shape in shapes for kind in shape)
+    return frozenset(kind for kind, count in counts.items() if count > 1 and count * 2 >= len(shapes))
+
+
+def opening(text: str) -> str | None:
+    """A regex for how a text begins: with a number in a sequence, a word or a bullet."""
+    if not (match := _OPENING.match(text)):
+        return None
+    return r"\d+" + re.escape(match[0][-1]) if text[0].isdigit() else re.escape(match[0])
+
+
+def _alike_by_markup(outline: Outline) -> Iterator[Group]:
+    """Siblings, cousins and boxes anywhere that share a tag and maybe a class."""
+    groups: dict[Hashable, list[Box]] = defaultdict(list)
+    for box in outline.boxes:
+        if box.start == box.end or box.parent is None or box.tag in EMPHASIS:
+            continue
+        groups[box.parent, box.tag].append(box)
+        groups[box.path].append(box)
+        groups[box.parent.parent, box.path, *box.parent.classes[:1]].append(box)
+        if box.tag == "article":
+            groups[box.tag].append(box)
+        for name in box.classes[:4]:
+            groups[box.parent, box.tag, name].append(box)
+            groups[box.path, name].append(box)
+            groups[box.tag, name].append(box)
+    return (_outermost(group) for group in dict.fromkeys(tuple(group) for group in groups.values() if len(group) > 1))
+
+
+def _from_grid(outline: Outline, grid: Grid) -> Iterator[Group]:
+    """For each row cluster, the boxes that hold one cycle each."""
+    leaves = {leaf.node: leaf for leaf in outline.leaves}
+    for cluster in grid.clusters:
+        starts = [leaf.parent for item in cluster.starts if (leaf := leaves.get(grid.texts[item])) and leaf.parent]
+        if starts:
+            path = Counter(box.path for box in starts).most_common(1)[0][0]
+            yield tuple(dict.fromkeys(box for box in starts if box.path == path))
+
+
+def _outermost(group: Group) -> Group:
+    kept = [group[0]]
+    for box in group[1:]:
+        if box.start >= kept[-1].end:
+            kept.append(box)
+    return tuple(kept)
+
+
+def _largest(outline: Outline, groups: Iterable[Group], count: int) -> list[Group]:
+    """The groups with the most content, where one huge member does not count for more than the next."""
+    sizes = {}
+    for group in dict.fromkeys(_lifted(group) for group in groups if len(group) > 1):
+        each = sorted(outline.size(box.start, box.end) for box in group)
+        sizes[group] = sum(each) - each[-1] + each[-2]
+    ranked = sorted(sizes, key=lambda group: -sizes[group])[:count]
+    return [group for group in ranked if sizes[group] >= SMALLEST_SHARE * sizes[ranked[0]]]
+
+
+def _lifted(group: Group) -> Group:
+    """The widest boxes that still hold one member each, so that no record is a part of itself."""
+    while group[0].parent is not group[1].parent:
+        parents = tuple(box.parent for box in group if box.parent)
+        if len(parents) < len(group) or any(a.end > b.start or a.tag != b.tag for a, b in pairwise(parents)):
+            break
+        group = parents
+    return group
+
+
+def _subsets(outline: Outline, group: Group) -> Iterator[Group]:
+    """A group without its odd members: headers, adverts, or the other parts of records that span siblings."""
+    shapes = [outline.shape(box.start, box.end) for box in group]
+    usual = usual_shape(shapes)
+    holders: dict[int, list[Box]] = defaultdict(list)
+    for box, shape in zip(group, shapes, strict=True):
+        for kind in shape:
+            holders[kind].append(box)
+    votes = Counter(tuple(boxes) for boxes in holders.values() if 2 < len(boxes) < len(group))
+    likely = sorted(votes, key=lambda boxes: -votes[boxes] * len(boxes))[:SUBSETS_OF_A_GROUP]
+    alike = tuple(box for box, shape in zip(group, shapes, strict=True) if overlap(shape, usual) >= ALIKE)
+    return (subset for subset in (alike, *likely) if len(subset) > 1)
+
+
+def _heads(outline: Outline) -> Iterator[Group]:
+    """Siblings that may each begin a run, however small they are: a heading, a term, a number."""
+    for parent in (outline.root, *outline.boxes):
+        if len(parent.children) < 4:
+            continue
+        groups: dict[Hashable, list[Box]] = defaultdict(list)
+        for before, box in pairwise([None, *parent.children]):
+            if box.tag != TEXT:
+                groups[box.tag, *box.classes[:1]].append(box)
+            elif (before is None or before.start == before.end) and (start := opening(outline.texts[box.start])):
+                groups[start].append(box)
+        yield from (tuple(group) for group in groups.values() if len(group) > 1 and group[0].tag != "br")
+
+
+def _runs(heads: Group) -> tuple[Span, ...]:
+    """From each head up to the next. None, unless that adds something to most of them."""
+    spans: list[Span] = []
+    for head, following in pairwise([*heads, None]):
+        siblings = head.parent.children if head and head.parent else []
+        if head and following and following.parent is head.parent:
+            spans.append(tuple(siblings[head.place : following.place]))
+        elif head:
+            # The last run reaches its container's end, but what follows the list should not count against it.
+            usual = max(map(len, spans[-LONGEST_RUN:]), default=LONGEST_RUN)
+            spans.append(tuple(siblings[head.place : head.place + usual]))
+    spans = [span for span in spans if span[-1].end > span[0].start]
+    longer = sum(span[-1].end > span[0].end for span in spans)
+    shared = len({span[0].parent for span in spans}) * 2 <= len(spans)
+    return tuple(spans) if shared and longer > 1 and longer * 2 > len(spans) else ()

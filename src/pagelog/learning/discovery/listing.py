@@ -1,0 +1,72 @@
+"""A discovered list: its plan is run on the page, and what that gives settles the types, the counts and the key."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pagelog.learning.plan import Column, Plan
+from pagelog.page import Node, Page
+from pagelog.records.hints import Hints
+from pagelog.records.keys import infer_key
+from pagelog.records.reading import Unreadable, guess_type, reader
+from pagelog.records.schema import Field, Record, Type
+
+VALUES_READ = 200
+PRICED_SHARE = 0.8  # of a price column's values; the others, such as "Call for price", are reported
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    plan: Plan
+    nodes: tuple[tuple[Node, ...], ...]  # each record's element or run of siblings; none for a list in JSON
+    rows: tuple[Record, ...]  # as the page has them, with no typing
+    score: float  # the log-odds that this is the page's main list
+
+
+def settle(page: Page, hints: Hints, listing: Listing) -> Listing | None:
+    """The listing with its rows, types and key. None, if its plan gives no list."""
+    plan = listing.plan
+    rows = plan.wrapper().extract(page, raw=True) if plan.columns else []
+    filled = [row for row in rows if any(row.values())]
+    columns = [column for column in plan.columns if _texts(filled, column.name)]
+    if len(filled) < 2 or not columns:
+        return None
+    columns = [replace(column, type=column.type or _type_of(column, filled, hints)) for column in columns]
+    kind = Field(plan.name, fields=tuple(Field(column.name, column.type, column.count) for column in columns))
+    key = infer_key(filled, kind)
+    required = key if len(filled) == len(rows) else ()
+    columns = [replace(column, count="one") if (column.name,) == required else column for column in columns]
+    rows = [{column.name: row[column.name] for column in columns} for row in rows]
+    return replace(listing, plan=replace(plan, columns=tuple(columns), key=key), rows=tuple(rows))
+
+
+def _texts(rows: Sequence[Record], name: str) -> list[str]:
+    values = (row[name] for row in rows if row.get(name))
+    return [text for value in values for text in (value if isinstance(value, list) else [value])]
+
+
+def _type_of(column: Column, rows: Sequence[Record], hints: Hints) -> Type:
+    texts = list(dict.fromkeys(_texts(rows, column.name)))[:VALUES_READ]
+    type = guess_type(texts, hints.machine if column.ways[0].json else hints)
+    if type in ("integer", "number") and (column.name == "title" or is_code(column.name)):
+        return "text"
+    unit = rf"(?i)\d[\d.,]* {re.escape(column.name.removesuffix('s'))}s?"
+    if type == "text" and all(re.fullmatch(unit, text) for text in texts) and _all_read("integer", texts, hints):
+        return "integer"
+    return type
+
+
+def is_code(name: str) -> bool:
+    """A column so named identifies: its next value may well have a letter in it."""
+    return bool(re.search(r"(?:^|_)(?:id|no|nr|code|sku|isbn|docket|case|ref|phone|zip|version)(?:_|$)|._number", name))
+
+
+def _all_read(type: Type, texts: list[str], hints: Hints) -> bool:
+    try:
+        for text in texts:
+            reader(type)(text, hints)
+    except Unreadable:
+        return False
+    return True
