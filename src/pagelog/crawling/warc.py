@@ -22,7 +22,7 @@ _ABSENT = ("404", "410")  # every archive has some, such as robots.txt and icons
 def warc_pages(path: Path) -> Iterator[Saved]:
     """Each page that was fetched, under its own URL. Damage ends the archive, and is given as a failed page."""
     try:
-        # gzip, unlike warcio, notices an archive that is cut short, and reads one that was compressed as a whole.
+        # gzip, unlike warcio, also reads an archive that was compressed as a whole.
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             for record in WARCIterator(_Strict(file)):
                 if record.rec_type in ("response", "resource") and (saved := _page(record)):
@@ -33,17 +33,22 @@ def warc_pages(path: Path) -> Iterator[Saved]:
 
 
 class _Strict:
-    """warcio takes an EOFError for the archive's proper end."""
+    """Raises for a file that is cut short. warcio takes any end, even an EOFError, for the archive's proper one."""
 
     def __init__(self, file: Any) -> None:
         self._file = file
+        self._tail = b""
         self.tell = file.tell
 
-    def read(self, size: int = -1) -> Any:
+    def read(self, size: int = -1) -> bytes:
         try:
-            return self._file.read1(size)
+            data: bytes = self._file.read1(size)
         except EOFError as error:
             raise OSError("it is cut short") from error
+        self._tail = (self._tail + data[-4:])[-4:]
+        if not data and not self._tail.endswith((b"\r\n\r\n", b"\n\n")):
+            raise OSError("it is cut short")
+        return data
 
 
 def _page(record: Any) -> Saved | None:
