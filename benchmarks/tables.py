@@ -75,7 +75,7 @@ def insert_plainly(url: str, founds: Iterable[Found]) -> None:
         cursor = connection.cursor()
         cursor.execute(PLAIN)
         if url.startswith("sqlite"):
-            cursor.execute("PRAGMA cache_size = -64000")  # as a load has it
+            cursor.execute("PRAGMA cache_size = -32000")  # as a load has it
         cursor.execute("BEGIN")
         while batch := list(islice(rows, PLAIN_BATCH)):
             cursor.executemany(f"INSERT INTO plain VALUES ({marks})", batch)

@@ -64,6 +64,13 @@ def test_a_child_that_changed_in_a_partial_run_is_not_there_twice(url, key):
     assert children(url, "item_size", "left") == [("a", 1), ("a", 2)]
 
 
+def test_an_only_child_that_was_replaced_in_a_partial_run_is_not_there_twice(file_url):
+    schema = item(Field("seller", count="one", fields=(Field("name"),), key=("name",)))
+    for name in ("Oak", "Elm"):
+        load(file_url, schema, [{"sku": "a", "seller": {"name": name}}], complete=False)
+    assert children(file_url, "item_seller", "name") == [("a", "Elm")]
+
+
 def test_unknown_fields_keep_what_is_stored(url):
     schema = item(Field("name"), Field("price", "money"), Field("note"), Field("tag", count="any"))
     load(

@@ -117,6 +117,20 @@ def test_a_nested_strong_entity_keeps_its_own_key_and_may_move(url, run):
     assert rows(url, "STAFF", "TEAM_NAME") == [("Blue",)]
 
 
+def test_a_strong_entity_in_two_parts_of_one_owner_inherits_its_key_once(url, run):
+    model = dtd(
+        "UDB (FIRM*) \n FIRM (NAME, STAFF*, LAB*, SHOP*) \n LAB (NAME, STAFF*) \n SHOP (NAME, STAFF*) \n STAFF (NAME)",
+        "NAME",
+        STRONGENTITY="FIRM STAFF",
+        WEAKENTITY="LAB SHOP",
+        PRIMARYKEY="NAME",
+    )
+    a, b = (f"<STAFF><NAME>{name}</NAME></STAFF>" for name in "ab")
+    run(url, f"<FIRM><NAME>F</NAME>{a}<LAB><NAME>L</NAME>{b}</LAB></FIRM>", model=model)
+    run(url, f"<FIRM><NAME>F</NAME><SHOP><NAME>S</NAME>{b}</SHOP></FIRM>", model=model)
+    assert rows(url, "STAFF", "NAME", "FIRM_NAME", "LAB_NAME", "SHOP_NAME") == [("b", "F", None, "S")]
+
+
 def test_lists_groups_attributes_and_entities_without_keys_lose_nothing(url, run):
     model = dtd(
         "UDB (SHOP | NOTE)* \n SHOP (NAME, PHONE*, PLACE?, SELLS*) \n PLACE (CITY) \n SELLS (WARE, PRICE)",

@@ -97,13 +97,13 @@ def test_odd_names_work(url):
         "t",
         "VALUES (1)",
     ]
-    too_much = ["é" * 70 + "a", "é" * 70 + "b", "ends ", "😀"]
+    too_much = ["é" * 70 + "a", "é" * 70 + "b", "ends ", "😀", "xmin"]
     fields = [Field(name) for name in names + too_much]
     schema = item(
         *fields, *(Field(f"{name}s", count="any") for name in names[5:9] + too_much), key=tuple(names), name="s"
     )
     record = {field.name: field.name for field in schema.kinds[0].fields}
-    assert load(url, schema, [record]).added == 9
+    assert load(url, schema, [record]).added == 10
     assert load(url, schema, [record | {"sku": "b", "%ss": []}], remove_gone=True).removed == 1
     assert rows(url, "s", "sku", *names) == [("b", *names)]
 

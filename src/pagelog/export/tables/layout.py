@@ -118,10 +118,11 @@ def _check_lists(database: Database, table: Table, stored: Stored, existing: dic
 
 def _extend(database: Database, table: Table) -> None:
     stored = database.describe(table.name)
-    assert stored is not None
-    for column in table.values + table.extras:
-        if stored.find(column.name) is None:
+    missing = [column for column in table.columns if stored and stored.find(column.name) is None]
+    for column in missing:
+        if column not in table.inherited:
             database.add_column(table, column)
     for link in table.parents:
-        if stored.find(link.columns[-1].name) is None:
-            database.add_link(link)
+        if columns := [column for column in link.columns if column in missing]:
+            database.add_link(link, columns)
+            missing = [column for column in missing if column not in columns]

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,10 +13,10 @@ from pagelog.export.tables.databases.database import Database
 from pagelog.export.tables.model import Table
 from pagelog.export.tables.patterns import Patterns
 from pagelog.export.tables.repeats import Repeats
-from pagelog.export.tables.report import DatabaseError, Report
+from pagelog.export.tables.report import Report
 from pagelog.export.tables.rows import Unpacker
 from pagelog.export.tables.shapes import shape_of
-from pagelog.export.tables.spool import Spool
+from pagelog.export.tables.spool import Spool, limits_reported
 from pagelog.export.tables.writer import Writer
 from pagelog.records.schema import PATTERN, Schema
 from pagelog.records.wrapper import Found
@@ -54,7 +52,6 @@ class Load:
             Patterns(list(self._kinds.values()), table, lambda name: False)  # a clash of names shows before the crawl
         probe(self._address)
         self._closers = ExitStack()
-        self._closers.enter_context(_temporary_space())
         self._repeats = self._closers.enter_context(closing(Repeats()))
         self._spools = {name: Spool(shape, self._repeats, self._closers) for name, shape in self._kinds.items()}
         self._only = next(iter(self._spools.values())) if len(self._spools) == 1 and not dtd else None
@@ -62,8 +59,8 @@ class Load:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *failure: Any) -> None:
-        self._closers.__exit__(*failure)
+    def __exit__(self, *failure: object) -> None:
+        self._closers.close()
 
     def add(self, found: Found) -> None:
         if self._only:
@@ -84,7 +81,7 @@ class Load:
         """Write what is new or changed. Rows are removed only if the run was complete and every record had its key."""
         for spool in self._spools.values():
             spool.finish()
-        with connected(self._address) as database, database.transaction():
+        with limits_reported(), connected(self._address) as database, database.transaction():
             tables = self._tables(database)
             layout.prepare(database, tables)
             writer, unpacker = Writer(database, tables), Unpacker(tables, database, self._repeats, self._closers)
@@ -104,11 +101,3 @@ def _roles(dtd: Dtd, prefix: str | None) -> Roles:
     from pagelog.export.tables.roles import Roles  # it brings lxml
 
     return Roles(dtd, prefix)
-
-
-@contextmanager
-def _temporary_space() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        raise DatabaseError(f"the load's temporary files failed: {error}; is there room in TMPDIR?") from error

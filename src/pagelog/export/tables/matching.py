@@ -11,8 +11,8 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
-from pagelog.export.tables.databases.database import Database, quoted
-from pagelog.export.tables.model import ID, URL, Column, Link, Table
+from pagelog.export.tables.databases.database import Database, all_null, quoted
+from pagelog.export.tables.model import ID, URL, Link, Table
 from pagelog.export.tables.packing import Cells
 from pagelog.export.tables.repeats import scratch_database
 from pagelog.export.tables.sameness import comparable, digests, is_steady
@@ -28,7 +28,7 @@ class Matcher:
         self._table, self._database = table, database
         [(highest,)] = database.select(f"SELECT max({quoted(ID)}) FROM {quoted(table.name)}")
         self._is_empty, self._fresh_ids = highest is None, count((highest or 0) + 1)
-        self._context = [column for column in table.columns if column in table.indexed[1:] or column.name == URL]
+        self._context = table.inherited + [column for column in table.extras if column.name == URL]
         self._columns = self._context + [one for one in table.values if one.shape and is_steady(one.shape)]
         self._blanks: set[Places] = set()  # the ways in which stored rows are blank
         self._indexed: set[Places] = set()  # the sets of unknown columns that `lookup` serves
@@ -69,10 +69,7 @@ class Matcher:
                 self._read_where(condition, parents)
         elif not self._has_top:
             self._has_top = True
-            self._read_where(" AND ".join(["1 = 1", *(f"{quoted(one.name)} IS NULL" for one in self._links())]), [])
-
-    def _links(self) -> list[Column]:
-        return self._table.indexed[1:]
+            self._read_where(all_null(self._table.inherited), [])
 
     def _read_where(self, condition: str, parameters: Cells) -> None:
         names = [ID, *(column.name for column in self._columns)]

@@ -20,6 +20,7 @@ ID, POSITION, DEPTH, URL = "_id", "_position", "_depth", "_url"
 
 _NAME_BYTES = 63  # PostgreSQL's limit. It is the lowest, so names are the same on every database.
 _UNFIT_IN_NAMES = re.compile(r"[^\x20-\ud7ff\ue000-\uffff]| $")  # what MariaDB refuses
+_SYSTEM_COLUMNS = ("xmin", "xmax", "cmin", "cmax", "ctid", "tableoid")  # every PostgreSQL table has these
 _KINDS: dict[str | None, Kind] = {
     "integer": "integer",
     "number": "decimal",
@@ -63,13 +64,12 @@ class Table:
     is_top: bool = False
 
     @property
-    def columns(self) -> list[Column]:
-        inherited = [column for link in self.parents for column in link.columns]
-        return list(dict.fromkeys([*self.key, *inherited, *self.values, *self.extras]))
+    def inherited(self) -> list[Column]:
+        return list(dict.fromkeys(column for link in self.parents for column in link.columns))
 
     @property
-    def indexed(self) -> list[Column]:
-        return list(dict.fromkeys([*self.key, *(column for link in self.parents for column in link.columns)]))
+    def columns(self) -> list[Column]:
+        return list(dict.fromkeys([*self.key, *self.inherited, *self.values, *self.extras]))
 
     def has(self, extra: str) -> bool:
         return any(column.name == extra for column in self.extras)
@@ -79,7 +79,8 @@ class Table:
             self.extras.append(Column(extra, kind))
 
     def adopt(self, child: Table, member: str, columns: list[Column], recursive: bool = False) -> None:
-        link = Link(self, member, child, columns, recursive)
+        shared = {column.name: column for column in child.inherited}  # two parents may have one owner
+        link = Link(self, member, child, [shared.get(column.name, column) for column in columns], recursive)
         self.children.append(link)
         child.parents.append(link)
 
@@ -97,7 +98,7 @@ def sql_name(name: str) -> str:
     """The name as it is, if every database takes it. Otherwise its start, and a digest that keeps it apart."""
     fit = _UNFIT_IN_NAMES.sub("_", name)
     if name and fit == name and len(name.encode()) <= _NAME_BYTES:
-        return name
+        return f"{name}_" if name in _SYSTEM_COLUMNS else name
     tail = "_" + blake2b(name.encode(errors="replace"), digest_size=4).hexdigest()
     return fit.encode()[: _NAME_BYTES - len(tail)].decode(errors="ignore") + tail
 

@@ -38,7 +38,7 @@ class Patterns:
     def _add(self, table: Table, member: str, shape: Shape, child_name: str) -> None:
         if shape in self._tables:
             child = self._tables[shape]
-            link = Column(sql_name(f"_{member}_of"), table.key[0].kind)
+            link = Column(sql_name(f"_{member}_of{'' if child is table else '_' + table.name}"), table.key[0].kind)
             table.adopt(child, member, [link], recursive=True)
             child.need(POSITION)
             child.need(DEPTH)

@@ -16,6 +16,7 @@ from pagelog.wondel.dtd import Declaration, Dtd
 
 _MODEL_ATTRIBUTES = ("ROLE", "PREFIX")
 _LISTS = ("many", "any")
+_MAX_TABLES = 500
 
 
 class Roles:
@@ -67,6 +68,8 @@ class Roles:
         return self._keep(Table(name, shape, "values", [Column(ID, "integer")], list(columns.values())))
 
     def _keep(self, table: Table) -> Table:
+        if len(self.tables) == _MAX_TABLES:
+            raise WrapperError(f"it describes more than {_MAX_TABLES} tables", name=self._dtd.name)
         table.name = sql_name(self._prefix + table.name)
         self.tables.append(table)
         return table
@@ -111,18 +114,16 @@ class Roles:
             reason = f"{declared.name} holds itself, so its key would have no end; give it the ROLE STRONGENTITY"
             raise WrapperError(reason, name=self._dtd.name)
         # Under each owner it has another key, and so another table.
-        name = "_".join((*owners, declared.name)) if self._places(declared.name, ()) > 1 else declared.name
+        name = "_".join((*owners, declared.name)) if self._has_several_owners(declared.name) else declared.name
         table = self._table(declared, name, key, single)
         self._add_children(table, declared, (*owners, declared.name))
         return table
 
-    def _places(self, name: str, within: tuple[str, ...]) -> int:
-        """How many tables hold this element, the root counted as one."""
-        holders = [one for one in self._dtd.elements.values() if name in one.children and one.name not in within]
-        return sum(
-            1 if one.role == "STRONGENTITY" or one.name == self._dtd.root else self._places(one.name, (*within, name))
-            for one in holders
-        )
+    def _has_several_owners(self, name: str) -> bool:
+        holders = [one for one in self._dtd.elements.values() if name in one.children]
+        if len(holders) > 1 or holders[0].role == "STRONGENTITY" or holders[0].name == self._dtd.root:
+            return len(holders) > 1
+        return self._has_several_owners(holders[0].name)
 
 
 def _is_object(declared: Declaration, count: Count) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+import dataclasses
+from dataclasses import dataclass, replace
 
 from pagelog.records.schema import Field
 
@@ -12,7 +13,7 @@ class Shape:
     """A value, or an object if it has members. The spool notes here what only the records can tell."""
 
     field: Field
-    members: dict[str, Shape] = field(default_factory=dict)
+    members: dict[str, Shape] = dataclasses.field(default_factory=dict)
     repeats: bool = False  # some record had a list here
     drifts: bool = False  # some value was worked out from the clock
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import pickle
+import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from pagelog.export.tables.packing import Packed, pack_objects
@@ -16,6 +17,16 @@ from pagelog.export.tables.shapes import Shape
 from pagelog.records.wrapper import Found
 
 _BATCH_RECORDS = 500
+
+
+@contextmanager
+def limits_reported() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise DatabaseError("the records are nested too deeply to be stored in tables") from None
+    except sqlite3.OperationalError as error:
+        raise DatabaseError(f"the load's temporary files failed: {error}; is there room in TMPDIR?") from None
 
 
 @dataclass(slots=True)
@@ -55,10 +66,8 @@ class Spool:
 
     def _write(self, waiting: list[Found]) -> None:
         (self._offsets if waiting is self._waiting else self._doubtful_offsets).append(self._file.tell())
-        try:
+        with limits_reported():
             pickle.dump(self._batch(waiting), self._file, pickle.HIGHEST_PROTOCOL)
-        except RecursionError:
-            raise DatabaseError(f"{self._shape.field.name} is nested too deeply to be stored in tables") from None
         waiting.clear()
 
     def _batch(self, waiting: list[Found]) -> Batch:

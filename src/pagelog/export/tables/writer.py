@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from pagelog.export.tables.databases.database import Database, listed, quoted
+from pagelog.export.tables.databases.database import Database, all_null, listed, quoted
 from pagelog.export.tables.model import DEPTH, POSITION, Column, Link, Table
 from pagelog.export.tables.report import Counts
 from pagelog.export.tables.rows import Rows
@@ -39,7 +39,8 @@ class Writer:
     def merge(self, complete: bool, remove_gone: bool) -> dict[str, Counts]:
         if self._is_first:
             return {table.name: Counts(added=self._given[table]) for table in self._tables}
-        counts, links = {table: Counts() for table in self._tables}, [k for t in self._tables for k in t.children]
+        counts = {table: Counts() for table in self._tables}
+        links = [link for table in self._tables for link in table.children]
         removed = 0 if complete else sum(self._remove_replaced(link) for link in links)
         for level, table in sorted(self._levels, key=lambda pair: pair[0]):
             counts[table].added += self._insert(table, level)
@@ -92,9 +93,9 @@ class Writer:
         return self._remove(link.child, self._listed_before(link))
 
     def _remove_replaced(self, link: Link) -> int:
-        """A child with no key that has changed comes as a new row. Even in a partial run, the old one must not stay."""
+        """A changed child with no key, or another only child, is a new row. Even a partial run must not keep both."""
         child, position = link.child, quoted(POSITION)
-        if child.identity != "values":
+        if child.identity != "values" and child.shape.field.count not in ("one", "optional"):
             return 0
         staged = f"{self._stages[child]} s ON {_same(link.columns, 's', 't')} AND s.{position} = t.{position}"
         return self._remove(child, f"{self._listed_before(link)} JOIN {staged} WHERE {self._is_new(child)}")
@@ -103,12 +104,13 @@ class Writer:
         """The stored children of the staged parents whose list is known."""
         pairs = zip(link.columns, link.parent.key, strict=True)
         conditions = [f"t.{quoted(column.name)} = p.{quoted(key.name)}" for column, key in pairs]
+        conditions.append(all_null([column for column in link.child.inherited if column not in link.columns], "t."))
         if numbers := self._numbers_with(link.field):
             conditions.append(f"p.{_UNKNOWN.name} NOT IN ({numbers})")
         return f"{self._stages[link.parent]} p JOIN {quoted(link.child.name)} t ON {' AND '.join(conditions)}"
 
     def _remove_gone(self, table: Table) -> int:
-        return self._remove(table, f"{quoted(table.name)} t WHERE {_has_no_parent(table)}")
+        return self._remove(table, f"{quoted(table.name)} t WHERE {all_null(table.inherited)}")
 
     def _remove(self, table: Table, source: str) -> int:
         """Remove the rows of `source` that were not staged. In two steps: MySQL opens a stage once a statement."""
@@ -124,7 +126,7 @@ class Writer:
     def _remove_orphans(self) -> None:
         """Recursive rows lose their parent instead of going with it, since MariaDB cascades only 15 levels deep."""
         statements = [
-            f"DELETE FROM {quoted(table.name)} WHERE {quoted(DEPTH)} > 0 AND {_has_no_parent(table)}"
+            f"DELETE FROM {quoted(table.name)} WHERE {quoted(DEPTH)} > 0 AND {all_null(table.inherited)}"
             for table in self._tables
             if table.has(DEPTH)
         ]
@@ -140,7 +142,3 @@ class Writer:
 
 def _same(columns: list[Column], one: str, other: str) -> str:
     return " AND ".join(f"{one}.{quoted(column.name)} = {other}.{quoted(column.name)}" for column in columns)
-
-
-def _has_no_parent(table: Table) -> str:
-    return " AND ".join(f"{quoted(link.columns[-1].name)} IS NULL" for link in table.parents) or "1 = 1"

@@ -43,6 +43,10 @@ def listed(columns: list[Column], prefix: str = "") -> str:
     return ", ".join(prefix + quoted(column.name) for column in columns)
 
 
+def all_null(columns: list[Column], prefix: str = "") -> str:
+    return " AND ".join(f"{prefix}{quoted(column.name)} IS NULL" for column in columns) or "1 = 1"
+
+
 def link_name(link: Link) -> str:
     """A name for a foreign key and its index. One made of the tables' names could be too long."""
     return "pagelog_" + digests([repr((link.child.name, listed(link.columns)))])[0][:16]
@@ -98,7 +102,8 @@ class Database(ABC):
         """Make a table with its mark. Only the parents of these links exist so far."""
 
     @abstractmethod
-    def add_link(self, link: Link) -> None: ...
+    def add_link(self, link: Link, columns: list[Column]) -> None:
+        """Add a foreign key, and those of its columns that are missing."""
 
     def close(self) -> None:
         self.connection.close()
@@ -147,7 +152,7 @@ class Database(ABC):
 
     def body(self, table: Table, links: list[Link]) -> str:
         """A table's columns and keys, without the links that must wait for their parent."""
-        later = {column for link in table.parents if link not in links for column in link.columns}
+        later = set(table.inherited).difference(*(link.columns for link in links))
         columns = [self.definition(table, column) for column in table.columns if column not in later]
         return ",\n  ".join([*columns, f"PRIMARY KEY ({listed(table.key)})", *map(foreign_key, links)])
 

@@ -113,11 +113,11 @@ class Mysql(Database):
         super().add_column(table, column)
         self._undoing.append(f"ALTER TABLE {quoted(table.name)} DROP COLUMN {quoted(column.name)}")
 
-    def add_link(self, link: Link) -> None:
+    def add_link(self, link: Link, columns: list[Column]) -> None:
         alter, name = f"ALTER TABLE {quoted(link.child.name)}", link_name(link)
-        columns = "".join(f"ADD COLUMN {self.definition(link.child, column)}, " for column in link.columns)
-        self.execute(f"{alter} {columns}ADD INDEX {name} ({link_index(link)}), ADD {foreign_key(link)}")
-        self._undoing.append(f"{alter} DROP INDEX {name}, {listed(link.columns, 'DROP COLUMN ')}")
+        added = "".join(f"ADD COLUMN {self.definition(link.child, column)}, " for column in columns)
+        self.execute(f"{alter} {added}ADD INDEX {name} ({link_index(link)}), ADD {foreign_key(link)}")
+        self._undoing.append(f"{alter} DROP INDEX {name}, {listed(columns, 'DROP COLUMN ')}")
         self._undoing.append(f"{alter} DROP FOREIGN KEY {name}")
 
     def stage_ending(self, table: Table) -> str:
@@ -150,7 +150,7 @@ class Mysql(Database):
 
 
 def _is_text_key(table: Table, column: Column) -> bool:
-    return column.kind == "text" and column in table.indexed
+    return column.kind == "text" and column in table.key + table.inherited
 
 
 def _key_width(table: Table) -> int:

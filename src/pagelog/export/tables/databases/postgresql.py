@@ -16,7 +16,7 @@ from pagelog.export.tables.databases.database import (
     foreign_key,
     quoted,
 )
-from pagelog.export.tables.model import Kind, Link, Table
+from pagelog.export.tables.model import Column, Kind, Link, Table
 from pagelog.export.tables.packing import Cells
 
 _LOCK = int.from_bytes(b"pagelog")
@@ -84,9 +84,9 @@ class Postgresql(Database):
         for link in links:
             self.index(link)
 
-    def add_link(self, link: Link) -> None:
-        columns = "".join(f"ADD COLUMN {self.definition(link.child, column)}, " for column in link.columns)
-        self.execute(f"ALTER TABLE {quoted(link.child.name)} {columns}ADD {foreign_key(link)}")
+    def add_link(self, link: Link, columns: list[Column]) -> None:
+        added = "".join(f"ADD COLUMN {self.definition(link.child, column)}, " for column in columns)
+        self.execute(f"ALTER TABLE {quoted(link.child.name)} {added}ADD {foreign_key(link)}")
         self.index(link)
 
     def stage_ending(self, table: Table) -> str:

@@ -27,7 +27,7 @@ from pagelog.export.tables.report import DatabaseError
 from pagelog.export.tables.sameness import shortest
 
 _FLOAT_DIGITS = 15
-_CACHE_KIB = 64_000
+_CACHE_KIB = 32_000
 _MARK = re.compile(r"\( /\* (\{.*?\}) \*/\n")
 
 
@@ -72,13 +72,13 @@ class Sqlite(Database):
         for link in table.parents:
             self.index(link)
 
-    def add_link(self, link: Link) -> None:
+    def add_link(self, link: Link, columns: list[Column]) -> None:
         child = link.child
         if len(link.columns) > 1:
             raise DatabaseError(
                 f"SQLite cannot add the key of {link.parent.name} to {child.name}; drop that table first"
             )
-        column = self.definition(child, link.columns[0])
+        column = self.definition(child, columns[0])
         self.execute(f"ALTER TABLE {quoted(child.name)} ADD COLUMN {column} {references(link)}")
         self.index(link)
 
