@@ -15,7 +15,7 @@ from pagelog.export.writer import SpoolingWriter
 from pagelog.records.schema import Record, Schema
 from pagelog.records.values import to_text
 
-_FORMULA = re.compile(r"[\t\r\n]|[\s\0]*[=+\-@＝＋－＠](?![\d.,]*\Z)|[=@]")
+_FORMULA = re.compile(r"[\t\r\n]|[\s\0]*(?:[=@＝＠]|[-+＋－](?![\d.,]*\Z))")
 
 
 class CsvWriter(SpoolingWriter):

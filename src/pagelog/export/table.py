@@ -30,11 +30,11 @@ class _Extent:
 
     column: Column
     width: int
-    stem: str | None = None  # the start that all its values share
+    stem: str | None = None  # the start that all its values share, up to a slash
 
     @property
     def is_link(self) -> bool:
-        return (self.stem or "").startswith("http")
+        return self.column.field.type == "url" or (self.stem or "").startswith("http")
 
     @property
     def is_figure(self) -> bool:
@@ -117,7 +117,9 @@ def _measure(columns: list[Column], records: Callable[[], Iterator[Record]]) -> 
         for extent in extents:
             if text := _shown(extent.column.cell(record)):
                 extent.width = max(extent.width, cell_len(text))
-                extent.stem = text if extent.stem is None else os.path.commonprefix([extent.stem, text])
+                extent.stem = text if extent.stem is None else extent.stem
+                while not text.startswith(extent.stem):
+                    extent.stem = extent.stem[: extent.stem.rfind("/", 0, -1) + 1]
     return extents, count
 
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+import shutil
 import tempfile
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import xlsxwriter
@@ -32,21 +34,18 @@ _MEASURED_ROWS = 200
 class XlsxWriter(SpoolingWriter):
     def finish(self) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-            self._book = xlsxwriter.Workbook(self.stream, options)
+            path = Path(scratch, "book.xlsx")  # a zip file needs a stream that can seek, and a pipe cannot
+            self._book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
             self._styles: dict[str, Any] = {}
             self._sheet_names = {"history"}  # Excel keeps this one for itself
             try:
-                for kind in self.survey.settled().kinds:
-                    self._write_kind(kind)
-            finally:
-                self._close_book()
-
-    def _close_book(self) -> None:
-        try:
-            self._book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None
+                with self._book:
+                    for kind in self.survey.settled().kinds:
+                        self._write_kind(kind)
+            except xlsxwriter.exceptions.FileCreateError as error:
+                raise error.args[0] from None
+            with path.open("rb") as book:
+                shutil.copyfileobj(book, self.stream)
 
     def _write_kind(self, kind: Field) -> None:
         columns = columns_of(replace(self.schema, kinds=(kind,)))

@@ -16,8 +16,7 @@ from pagelog.records.schema import Field, Record, Schema
 from pagelog.records.values import Money, to_text
 
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_IN_TEXT = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"} | {n: f"&#{n};" for n in (13, *range(0x7F, 0xA0))}
-_IN_ATTRIBUTE = _IN_TEXT | {ord('"'): "&quot;", 9: "&#9;", 10: "&#10;"}
+_ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"} | {n: f"&#{n};" for n in (13, *range(0x7F, 0xA0))}
 _MARKS = {"one": "", "optional": "?", "many": "+", "any": "*", None: "*"}
 
 
@@ -29,8 +28,13 @@ class _Tag:
     field: Field
     parts: list[_Tag] = default(default_factory=list)
 
-    def shown_as(self, *forms: str) -> list[_Tag]:
-        return [part for part in self.parts if part.field.xml in forms]
+    @property
+    def children(self) -> list[_Tag]:
+        return [part for part in self.parts if part.field.xml != "text"]
+
+    @property
+    def texts(self) -> list[_Tag]:
+        return [part for part in self.parts if part.field.xml == "text"]
 
     @property
     def mark(self) -> str:
@@ -59,18 +63,16 @@ class XmlWriter(Writer):
 def _element(tag: _Tag, value: Any, indent: str | None) -> str:
     """Beside text of its own, an element's children are not indented: that would add to the text."""
     start, end = indent or "", "" if indent is None else "\n"
-    if not tag.parts:
-        attributes = _attribute("currency", value.currency) if isinstance(value, Money) else ""
-        content = _escaped(value.amount if isinstance(value, Money) else value, _IN_TEXT)
-    else:
-        value = value or {}
-        attributes = "".join(_attribute(part.name, value.get(part.field.name)) for part in tag.shown_as("attribute"))
-        content = "".join(_escaped(value.get(part.field.name), _IN_TEXT) for part in tag.shown_as("text"))
+    currency = value.currency if isinstance(value, Money) else None
+    attributes = f' currency="{_escaped(currency)}"' if currency else ""
+    if tag.parts:
+        members = value or {}
+        content = "".join(_escaped(members.get(part.field.name)) for part in tag.texts)
         inner = None if indent is None or content else indent + "  "
-        children = "".join(
-            _elements(part, value.get(part.field.name), inner) for part in tag.shown_as("element", "always")
-        )
+        children = "".join(_elements(part, members.get(part.field.name), inner) for part in tag.children)
         content += f"\n{children}{indent}" if children and inner else children
+    else:
+        content = _escaped(value.amount if isinstance(value, Money) else value)
     return f"{start}<{tag.name}{attributes}" + (f">{content}</{tag.name}>" if content else "/>") + end
 
 
@@ -80,12 +82,8 @@ def _elements(tag: _Tag, value: object, indent: str | None) -> str:
     return "".join(_element(tag, member, indent) for member in members)
 
 
-def _attribute(name: str, value: object) -> str:
-    return "" if value is None else f' {name}="{_escaped(value, _IN_ATTRIBUTE)}"'
-
-
-def _escaped(value: object, entities: Mapping[int, str]) -> str:
-    return _FORBIDDEN.sub("\ufffd", " ".join(map(to_text, as_list(value)))).translate(entities)
+def _escaped(value: object) -> str:
+    return _FORBIDDEN.sub("\ufffd", " ".join(map(to_text, as_list(value)))).translate(_ENTITIES)
 
 
 def dtd_of(schema: Schema, raw: bool = False) -> str:
@@ -96,26 +94,25 @@ def dtd_of(schema: Schema, raw: bool = False) -> str:
     lines = []
     for name, tags in by_name.items():
         models = {_choice(tag.parts) if tag is root else _model(tag) for tag in tags}
-        children = [part for tag in tags for part in tag.shown_as("element", "always")]
+        children = [part for tag in tags for part in tag.children]
         # A DTD has one declaration for a name, so fields that share a name but not a shape get a loose one.
         lines.append(f"<!ELEMENT {name} {models.pop() if len(models) == 1 else _choice(children, '#PCDATA')}>")
-        attributes = dict.fromkeys(attribute for tag in tags for attribute in _attributes(tag))
-        lines += [f"<!ATTLIST {name} {attribute} CDATA #IMPLIED>" for attribute in attributes]
+        if any(tag.field.type == "money" and not tag.parts for tag in tags):
+            lines.append(f"<!ATTLIST {name} currency CDATA #IMPLIED>")
     return "\n".join(lines) + "\n"
 
 
 def _gather(tag: _Tag, by_name: dict[str, list[_Tag]]) -> None:
     if tag not in by_name.setdefault(tag.name, []):
         by_name[tag.name].append(tag)
-        for part in tag.shown_as("element", "always"):
+        for part in tag.children:
             _gather(part, by_name)
 
 
 def _model(tag: _Tag) -> str:
-    children = tag.shown_as("element", "always")
-    if tag.shown_as("text") or not children:
-        return _choice(children, "#PCDATA")
-    return f"({', '.join(child.name + child.mark for child in children)})"
+    if tag.texts or not tag.children:
+        return _choice(tag.children, "#PCDATA")
+    return f"({', '.join(child.name + child.mark for child in tag.children)})"
 
 
 def _choice(tags: list[_Tag], *first: str) -> str:
@@ -123,30 +120,24 @@ def _choice(tags: list[_Tag], *first: str) -> str:
     return f"({' | '.join(names)})*" if tags else "(#PCDATA)"
 
 
-def _attributes(tag: _Tag) -> list[str]:
-    if not tag.parts:
-        return ["currency"] if tag.field.type == "money" else []
-    return [part.name for part in tag.shown_as("attribute")]
-
-
 def _root(schema: Schema) -> _Tag:
     return _tag(Field(schema.root, fields=schema.kinds), _name(schema.root), {})
 
 
 def _tag(field: Field, name: str, enclosing: Mapping[str, _Tag]) -> _Tag:
-    if field.recurs in enclosing:
+    if field.recurs and field.recurs in enclosing:
         return _Tag(name, field, enclosing[field.recurs].parts)
     tag = _Tag(name, field)
-    taken: dict[bool, set[str]] = {True: set(), False: set()}  # attributes and elements do not share names
+    taken: set[str] = set()
     for part in field.fields:
-        part_name = free_name(_name(part.name), taken[part.xml == "attribute"])
+        part_name = free_name(_name(part.name), taken)
         tag.parts.append(_tag(part, part_name, {**enclosing, field.name: tag}))
     return tag
 
 
 def _name(wanted: str) -> str:
     name = "".join(letter if _is_name(f"_{letter}") else "_" for letter in wanted)
-    return name if _is_name(name) and name != "xmlns" else f"_{name}"
+    return name if _is_name(name) else f"_{name}"
 
 
 @cache

@@ -10,6 +10,8 @@ from pagelog.records.hints import Hints
 from pagelog.records.numbers import the_one, tidied
 from pagelog.records.values import Countdown, Unreadable, duration_from_iso
 
+CLOCK = "⏲"  # stands for a ticking clock in a text
+
 _DAY = 86_400
 _MONTH, _YEAR = 30 * _DAY, 365 * _DAY
 _UNIT_WORDS = {
@@ -39,7 +41,7 @@ DAYS_FROM_NOW = {word: days for days, words in _DAY_WORDS.items() for word in wo
 
 _LETTER = "a-zà-ɏа-ӿ"
 _ONE = "an?|one|a few|einer|einem|une?|un[ao]|uma?|een|en|ett"
-_AGO_BEFORE = "vor|il y a|hace|há|för|for"
+_AGO_BEFORE = "vor|il y a|hace|há"
 _AGO_AFTER = "ago|fa|geleden|temu|sedan|siden|назад|тому|önce|yang lalu|lalu|atrás|以?前|전"
 _LEFT_BEFORE = (
     "noch|encore|quedan|faltam|осталось|剩余|残り|あと|(?:ends?|ending|closes|expires|starts|endet) in|time left:?"
@@ -49,8 +51,8 @@ _SOON_BEFORE = "in|dans|en|dentro de|em|tra|over|za|om|через"
 _JUST_NOW = "just now|moments? ago|gerade eben|à l['’]instant|только что|刚刚|たった今|방금"
 # A text with none of these holds no clock. Looking for them is much quicker than the full search.
 _CLUE = (
-    rf"\d ?[dhjtтдч天日]\.? ?\d|\dm ?\d+s|(?:{_AGO_AFTER}|{_LEFT_AFTER}|{_JUST_NOW}|{'|'.join(DAYS_FROM_NOW)})(?![a-z])"
-    rf"|(?:{_AGO_BEFORE}|{_LEFT_BEFORE}) ?(?:\d|(?:{_ONE}) )"
+    rf"\d ?[dhjtтдч天日]\.? ?\d|(?:{_AGO_AFTER}|{_LEFT_AFTER}|{_JUST_NOW}|{'|'.join(DAYS_FROM_NOW)})(?![a-z])"
+    rf"|(?:{_AGO_BEFORE}|{_LEFT_BEFORE})[ \d]"
 )
 
 
@@ -61,19 +63,21 @@ class _Patterns:
         unit = rf"(?:{'|'.join(sorted(_SECONDS, key=len, reverse=True))})(?![{_LETTER}])"
         count = rf"(?:(?<![\d.,])\d{{1,9}}(?:[.,]\d{{1,6}})?\+?\s?|\b(?:{_ONE})\s(?=\w{{3}}|an\b))"
         part = rf"{count}{unit}"
-        span = rf"(?<![{_LETTER}]){part}(?:\.?,?\s?(?:(?:and|und|et|y|e|en|и)\s)?{part}){{0,6}}"
+        span = rf"{part}(?:\.?,?\s?(?:(?:and|und|et|y|e|en|и)\s)?{part}){{0,6}}"
         self.part = re.compile(rf"({count})({unit})", re.IGNORECASE)
-        self.span = re.compile(rf"{span}(?:(?<=h)\s?(?P<minutes>[0-5]\d)\b(?!\s?[{_LETTER}%]))?", re.IGNORECASE)
-        about = r"(?:(?:about|over|almost|etwa|environ|cerca de|más de|plus de)\s)?"
+        self.span = re.compile(
+            rf"(?<![{_LETTER}]){span}(?:(?<=h)\s?(?P<minutes>[0-5]\d)\b(?!\s?[{_LETTER}%]))?", re.IGNORECASE
+        )
+        about = r"(?:\b(?:about|less than|over|almost|etwa|environ|cerca de|más de|plus de)\s)?"
         self.relative = re.compile(
-            rf"(?P<past>\b(?:vor|il y a|hace|há)\s{about}{span}|(?:\bf[öo]r\s)?{span}\.?\s?(?:{_AGO_AFTER})(?![a-z]))"
+            rf"(?P<past>\b(?:{_AGO_BEFORE})\s{about}{span}"
+            rf"|(?:\bf[öo]r\s)?{about}{span}\.?\s?(?:{_AGO_AFTER})(?![a-z]))"
             rf"|(?P<left>(?<![a-z])(?:{_LEFT_BEFORE})\s?{span}|{span}\.?\s?(?:{_LEFT_AFTER})(?![a-z])"
             r"|\b\d+ ?[djtд天]\s?\d\d? ?(?:h|std|ч|小时)(?:\s?\d\d? ?m(?:in)?)?(?:\s?\d\d? ?s)?\b)"
             rf"|(?P<soon>\b(?:{_SOON_BEFORE})\s{about}{span})|(?P<now>{_JUST_NOW})"
             rf"|(?<![{_LETTER}-])(?P<day>{'|'.join(DAYS_FROM_NOW)})(?![{_LETTER}'’])",
             re.IGNORECASE,
         )
-        self.clue = re.compile(_CLUE)
         self.clock_face = re.compile(
             r"(?<![\d:.])(\d{1,4}):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?(?![\d:])(\s?(?i:h|std))?"
         )
@@ -85,7 +89,9 @@ _patterns = cache(_Patterns)
 
 def relative_times(text: str) -> list[re.Match[str]]:
     """Each is named by its `lastgroup`: past, left (a countdown), soon ("in 3 days"), now or day ("yesterday")."""
-    return list(_patterns().relative.finditer(text))
+    if not re.search(rf"{_CLUE}|\b(?:{_SOON_BEFORE})\s", text.lower()):
+        return []
+    return [found for found in _patterns().relative.finditer(text) if not _means_here(found)]
 
 
 def is_relative_time(text: str) -> bool:
@@ -95,15 +101,14 @@ def is_relative_time(text: str) -> bool:
 
 def without_clocks(text: str) -> str:
     """The text with one mark in place of each ticking clock. "Ships in 3 days" does not tick."""
-    if not _patterns().clue.search(text.lower()):
+    if not re.search(_CLUE, text.lower()):
         return text
-    return _patterns().relative.sub(lambda found: "⏲" if _ticks(found) else found[0], text)
+    return _patterns().relative.sub(lambda found: found[0] if found["soon"] or _means_here(found) else CLOCK, text)
 
 
-def _ticks(found: re.Match[str]) -> bool:
-    if found["day"] and found["day"].lower() == "hier":  # "yesterday" in French, but "here" in German and Dutch
-        return found.start() == 0 and not found.string[found.end() :].strip(" ,à:h0123456789")
-    return not found["soon"]
+def _means_here(found: re.Match[str]) -> bool:
+    """Hier is "yesterday" in French, but in German and Dutch it is "here"."""
+    return found[0].lower() == "hier" and bool(found.string.lower().replace("hier", "").strip(" ,à:h0123456789"))
 
 
 def moment_of(found: re.Match[str], now: datetime) -> datetime:

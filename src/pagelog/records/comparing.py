@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from hashlib import blake2b
 
-from pagelog.records.clocks import read_duration, without_clocks
+from pagelog.records.clocks import CLOCK, DAYS_FROM_NOW, read_duration, relative_times, without_clocks
 from pagelog.records.dates import find_dates, find_times
 from pagelog.records.hints import Hints
 from pagelog.records.keys import canonical, is_link
@@ -16,11 +16,12 @@ from pagelog.records.schema import PATTERN, Field, Record, Schema
 from pagelog.records.tracking import without_tracking
 from pagelog.records.values import Countdown, RelativeDate, RelativeDatetime, Unreadable, to_json
 
-_CLOCK = "⏲"
 _TICKING = (RelativeDate, RelativeDatetime, Countdown)
 _LINK_IN_TEXT = re.compile(r"""https?://[^\s"'<>]+""")
 _COUNTDOWN = re.compile(r"\b\d+ ?[dhms](?: ?\d+ ?[hms])*\b|\b\d+:\d\d:\d\d\b")
 _COUNTDOWN_NAME = re.compile(r"left|remain|countdown|end(?:s|ing)|expir|clos(?:es|ing)", re.IGNORECASE)
+_ROUNDING = timedelta(days=7)  # how far off "2 weeks ago" can be
+_MOST_PAIRED = 1000  # members of a list that differ, and are each tried against all the others
 
 Shapes = Mapping[str, Field]  # the enclosing objects by name, for fields that recur
 
@@ -78,14 +79,20 @@ def _same(old: object, new: object, field: Field, shapes: Shapes) -> bool:
         return _aged(canonical(old), canonical(new)) or _counted_down(old, new, field)
     if isinstance(old, timedelta) and isinstance(new, timedelta) and _COUNTDOWN_NAME.search(field.name):
         return new < old
+    if isinstance(old, datetime) and isinstance(new, datetime) and old.tzinfo and not new.tzinfo:
+        return abs(old.replace(tzinfo=None) - new) <= _ROUNDING  # "6 days ago" has become a date
     return old is not None and isinstance(new, _TICKING)
 
 
 def _same_members(old: list[object], new: list[object], field: Field, shapes: Shapes) -> bool:
     if len(old) != len(new):
         return False
-    unmatched = list(old)
-    for member in new:
+    was, now = ({_steady(member, field, shapes): member for member in members} for members in (old, new))
+    unmatched = [member for text, member in was.items() if text not in now]
+    fresh = [member for text, member in now.items() if text not in was]
+    if not fresh or len(fresh) > _MOST_PAIRED:
+        return False
+    for member in fresh:
         place = next((place for place, other in enumerate(unmatched) if _same(other, member, field, shapes)), None)
         if place is None:
             return False
@@ -110,14 +117,16 @@ def _steady(value: object, field: Field, shapes: Shapes) -> str:
         shapes = {**shapes, shape.name: shape}
         parts = [(part.name, _steady(value.get(part.name), part, shapes)) for part in shape.fields if not part.ignored]
         return to_json({name: text for name, text in sorted(parts) if text})
-    return _CLOCK if isinstance(value, _TICKING) else canonical(value)
+    return CLOCK if isinstance(value, _TICKING) else canonical(value)
 
 
 def _aged(old: str, new: str) -> bool:
     """Whether a clock gave way to a date, as "yesterday" does to "3 May"."""
-    before, clock, after = without_clocks(old).partition(_CLOCK)
+    before, clock, after = without_clocks(old).partition(CLOCK)
     if not clock or not (new.startswith(before) and new.endswith(after)):
         return False
+    if any(found["left"] or DAYS_FROM_NOW.get(found[0].lower(), 0) > 0 for found in relative_times(old)):
+        return False  # what lay ahead has been put off
     middle = new[len(before) : len(new) - len(after)]
     for start, end in [(m.start, m.end) for m in find_dates(middle)] + [found.span() for found in find_times(middle)]:
         middle = middle[:start] + "\0" * (end - start) + middle[end:]

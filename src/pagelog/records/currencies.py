@@ -6,7 +6,7 @@ from functools import cache
 
 from pagelog.records.hints import Hints
 
-_DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL JMD TTD BBD BSD BZD BMD FJD NAD GYD KYD BND"
+_DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL JMD TTD BBD BSD BZD BMD FJD NAD GYD KYD BND XCD"
 _SIGNS_OF = {
     "EUR": "€ euro euros Euro Euros EURO eur Eur евро", "GBP": "£ GB£ pounds", "USD": "US$ U$S U$ $US usd 美元",
     "CAD": "CA$ C$ CDN$ CAN$ $CA", "AUD": "A$ AU$ $AU", "NZD": "NZ$", "HKD": "HK$", "SGD": "S$ SG$", "TWD": "NT$",
@@ -15,11 +15,11 @@ _SIGNS_OF = {
     "PHP": "₱", "NGN": "₦", "PLN": "zł zl", "CZK": "Kč", "HUF": "Ft", "BGN": "лв", "KZT": "₸", "GEL": "₾", "AZN": "₼",
     "AMD": "֏", "BDT": "৳", "GHS": "₵ GH₵", "CRC": "₡", "PYG": "₲", "MNT": "₮", "LAK": "₭", "KHR": "៛", "IDR": "Rp",
     "MYR": "RM", "PEN": "S/", "KES": "KSh Ksh", "EGP": "E£ ج.م", "AED": "د.إ", "SAR": "ر.س", "KWD": "د.ك KD",
-    "CHF": "SFr", "RSD": "дин", "BTC": "₿",
+    "CHF": "SFr Fr", "RSD": "дин", "BTC": "₿", "DEM": "DM",
 }  # fmt: skip
 _SHARED = {
     "$ dollar dollars Dollar Dollars": _DOLLARS, "¥": "JPY CNY", "元": "CNY TWD HKD", "kr Kr": "SEK NOK DKK ISK",
-    "Rs ₨ rupees": "INR PKR LKR NPR MUR", "R": "ZAR", "L": "ALL HNL MDL RON", "lei Lei": "RON MDL", "Fr": "CHF",
+    "Rs ₨ rupees": "INR PKR LKR NPR MUR", "R": "ZAR", "L": "ALL HNL MDL RON", "lei Lei": "RON MDL",
     "руб р": "RUB BYN", "pesos": "MXN ARS CLP COP UYU DOP PHP", "﷼": "SAR IRR QAR OMR YER",
 }  # fmt: skip
 _CODES_OF = {sign: [code] for code, signs in _SIGNS_OF.items() for sign in signs.split()}
@@ -38,6 +38,11 @@ def is_currency(sign: str) -> bool:
     if sign in _CODES_OF or sign in _COMMON_CODES:
         return True
     return len(sign) == 3 and sign.isupper() and sign in _codes_in_use()
+
+
+def stands_for(sign: str, code: str) -> bool:
+    """So in "$12 CAD", but not in "$12 ALL SIZES"."""
+    return code in _CODES_OF.get(sign, ())
 
 
 def currency_of(sign: str | None, hints: Hints) -> str | None:

@@ -27,7 +27,7 @@ _TIME = (
     r"(?::(?P<second>[0-5]\d)(?:[.,](?P<fraction>\d+))?)?(?!\d)|(?=\s?(?i:[ap]\.?m\b|uhr\b)))"
     r"(?:\s?(?P<meridiem>(?i:[ap]))\.?\s?[mM]\b\.?|\s?Uhr)?"
     rf"(?:\s?\(?(?P<zone>{'|'.join(_ZONES)})\b\)?)?"
-    r"(?:\s?(?P<offset>(?:\+|(?(zone)-|(?(second)-|-(?=\d{4}))))[01]?\d(?::?[0-5]\d)?)(?![\d:]))?"
+    r"(?:\s?(?P<offset>(?:\+|(?(zone)-|(?(second)-|(?:(?<=T\d\d:\d\d)-|-(?=\d{4})))))[01]?\d(?::?[0-5]\d)?)(?![\d:]))?"
 )
 _DAY = r"(?P<day>[0-3]?\d)(?!\d)(?:st|nd|rd|th|er|[º°.])?"
 _MONTH = r"(?P<name>[^\W\d_]{3,12})\b\.?"
@@ -43,6 +43,8 @@ _FORMS = (
     rf"\b{_DAY}[\s/-]?(?:(?:of|de)\s)?{_MONTH}",
     rf"\b{_MONTH}[\s/-]?{_DAY}",
 )
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAY = re.compile(rf"\b({'|'.join(_WEEKDAYS)})(?:s|rs?|(?:s|nes|rs|ur)?day)?\.?,? $", re.IGNORECASE)
 _TO = r"\s?(?:[-–—&/]|to|and|bis|und|au|al)\s?"
 _RANGE_BEFORE = re.compile(rf"(?<![\d:])\d\d?(?:st|nd|rd|th|\.)?{_TO}$")
 _RANGE_AFTER = re.compile(rf"{_TO}\d\d?(?:st|nd|rd|th)?(?:,|$| \d{{4}})")
@@ -89,6 +91,8 @@ def _mention(found: re.Match[str], language: str, any_language: bool) -> Mention
     parts = found.groupdict()
     year, day = parts.get("year"), int(parts["day"])
     if name := parts.get("name"):
+        if name in ("may", "march") and not year and re.match(r" [a-z]", found.string[found.end() :][:2]):
+            return None  # the verb
         month = month_number(name, language, any_language or len(year or "") == 4)
     else:
         month = int(parts.get("month") or parts["other"])
@@ -155,6 +159,8 @@ def _date(mention: Mention, text: str, hints: Hints) -> date:
             days.append(date(candidate, month, day))
     if not days:
         raise Unreadable(text, "names a day that does not exist")
+    if weekday := _WEEKDAY.search(text, max(0, mention.start - 12), mention.start):  # it narrows down the year
+        days = [day for day in days if _WEEKDAYS[day.weekday()] == weekday[1].lower()] or days
     return min(days, key=lambda candidate: abs(candidate - today))
 
 

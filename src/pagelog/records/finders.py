@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from calendar import monthrange
 from collections.abc import Iterator
 
 from pagelog.records.currencies import SIGNS, is_currency
-from pagelog.records.dates import find_dates, find_times
+from pagelog.records.dates import Mention, find_dates, find_times
 from pagelog.records.hints import Hints
 from pagelog.records.money import find_prices
 from pagelog.records.numbers import NUMBER
 
 Span = tuple[int, int]
 
+_LEAP_YEAR = 2000
 _WORD = r"[^\W\u3040-\u9fff\uac00-\ud7af]"  # East Asian scripts join numbers and names to the next word
 _LABELS = r"(?:[^\W_][\w-]{0,62}\.){1,10}[^\W\d_]{2,24}"
 _EMAIL = rf"(?<![\w.+%'-])\w[\w.+%'-]{{0,63}}@{_LABELS}(?!\w)"
@@ -56,8 +58,13 @@ def dates(text: str) -> Iterator[Span]:
     for mention in find_dates(text):
         gap = re.match(r",? (?:at |um |à )?|", text[mention.end : mention.end + 6])
         end = times.get(mention.end + (gap.end() if gap else 0), mention.end)
-        if not parts_a_word(text, mention.start, end):
+        if _exists(mention) and not parts_a_word(text, mention.start, end):
             yield mention.start, end
+
+
+def _exists(mention: Mention) -> bool:
+    month, day = sorted((mention.month, mention.day)) if mention.unordered else (mention.month, mention.day)
+    return day <= monthrange(int(mention.year or _LEAP_YEAR) or _LEAP_YEAR, month)[1]
 
 
 def emails(text: str) -> Iterator[Span]:

@@ -103,7 +103,7 @@ class Hints:
 
     @cached_property
     def _text(self) -> str:
-        root = self.page and self.page.document.root
+        root = self.page.document.root if self.page else None
         return "" if root is None else text_of(root)
 
     @cached_property

@@ -16,6 +16,7 @@ from pagelog.records.values import Money, RelativeDate, RelativeDatetime, to_tex
 _IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".svg")
 _IDENTIFIERS = ("id", "sku", "isbn", "upc", "ean", "gtin", "asin", "code")
 _NAMES = ("link", "url", "title", "name")
+_UNSTEADY_SHARE = 0.4  # a few titles say "today" or "3 Lamps"; a field of clocks or counts mostly does
 _PAIRED_FIELDS = 8  # pairs are sought among this many of the likeliest fields
 
 
@@ -85,7 +86,8 @@ def _rank(field: Field, records: list[Record]) -> tuple[int, bool] | None:
         return 1, unnamed
     if field.type in ("date", "datetime"):
         return 3, unnamed
-    if field.type == "integer" or any(map(is_relative_time, texts)) or (texts and all(map(_is_measure, texts))):
+    unsteady = sum(is_relative_time(text) or _is_measure(text) for text in texts)
+    if field.type == "integer" or unsteady > _UNSTEADY_SHARE * len(texts):
         return None
     return 2, unnamed
 

@@ -8,12 +8,24 @@ from decimal import Decimal
 from functools import cache
 from itertools import pairwise
 
-from pagelog.records.currencies import FINELY_DIVIDED, SIGNS, UNDIVIDED, WRITTEN_WITH_POINT, currency_of, is_currency
+from pagelog.records.currencies import (
+    FINELY_DIVIDED,
+    SIGNS,
+    UNDIVIDED,
+    WRITTEN_WITH_POINT,
+    currency_of,
+    is_currency,
+    stands_for,
+)
 from pagelog.records.hints import Hints
 from pagelog.records.numbers import DIGITS, MINUS, POWERS, SCALE, doubtful_mark, scaled, the_one, tidied, to_decimal
 from pagelog.records.values import Money, Unreadable
 
-_COMMON = re.compile(r"([$£€¥₹]) ?(\d{1,12}(?:\.\d\d)?)|(\d{1,12})(?:[.,](\d\d))?\s?([$£€])")
+# One sign and an amount that no hint could change, such as $1,299.00 or 24,99 €.
+_COMMON = re.compile(
+    r"(?:([$£€¥₹]|EUR|USD|GBP|CHF)\s?)?(\d{1,12}|[1-9]\d{0,2}(?:([,.])\d{3})(?:\3\d{3}){0,3}(?=(?!\3)[.,]\d))"
+    r"(?:[.,](\d\d))?(?(1)|\s?([$£€]|EUR|USD|GBP|CHF))"
+)
 _FREE = {"free", "gratis", "gratuit", "grátis", "gratuito", "kostenlos", "бесплатно", "免费", "無料", "무료"}
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _LETTER = "A-Za-zÀ-ɏЀ-ӿ"  # other scripts put no space between a sign and the next word
@@ -40,11 +52,11 @@ class _Patterns:
         sign = rf"(?:US|AU|CA|NZ|HK|C|A|S|R) \$|{'|'.join(map(re.escape, SIGNS))}|[A-Z]{{3}}"
         self.amount = re.compile(rf"(?<!\d)(?P<digits>(?>{DIGITS})){SCALE}(?:[.,:] ?[-–—]{{1,2}}(?!\d))?")
         self.before = re.compile(
-            rf"(?P<minus>(?<![\w{MINUS[1:]}-])[{MINUS}])?(?:(?:(?<![{_LETTER}])|(?=[$£€¥₹]))"
+            rf"(?P<minus>(?<![\w{MINUS[1:]}-])[{MINUS}])?(?:(?:(?<![{_LETTER}])|(?=[$£€¥₹])|(?<=[a-z])(?=[A-Z]{{3}}))"
             rf"(?:(?P<code>[A-Z]{{3}}) ?(?=[$£¥]))?(?P<sign>{sign})\.?\s?(?P<inner>[{MINUS}])?)?$"
         )
         self.after = re.compile(rf"\.?\s?(?P<sign>{sign})(?![{_LETTER}\d])(?: (?P<code>[A-Z]{{3}})\b)?")
-        self.raised_cents = re.compile(r"(?<=\d)[.,]? ?([⁰¹²³⁴-⁹]{2})")
+        self.raised_cents = re.compile(r"(?<![\d.,])(\d+(?:[.,]\d{3})*)[.,]? ?([⁰¹²³⁴-⁹]{2})")
         self.parted_cents = re.compile(
             rf"(\D*?(?:\d{{1,3}}(?:[., ]\d{{3}})+|\d+))(?: ?([€$£]) ?| ?[.,] | [.,]| )"
             rf"(\d\d)(\s?(?:{sign}))?(\W*|\s?/\D*)"
@@ -59,8 +71,9 @@ _patterns = cache(_Patterns)
 
 def read_money(text: str, hints: Hints) -> Money:
     if common := _COMMON.fullmatch(text):
-        sign, amount, whole, cents, last = common.groups()
-        return Money(Decimal(amount or f"{whole}.{cents or ''}"), currency_of(sign or last, hints))
+        first, whole, mark, cents, last = common.groups("")
+        amount = Decimal(f"{whole.replace(mark, '') if mark else whole}.{cents}")
+        return Money(amount, currency_of(first or last, hints))
     if text.strip(" !*").casefold() in _FREE:
         return Money(Decimal(0), currency_of(None, hints))
     written = _with_cents_joined(tidied(text).strip())
@@ -83,7 +96,9 @@ def _price(found: re.Match[str]) -> Price:
     assert before is not None  # all its parts are optional
     sides = [side for side in (before, after) if side and side["sign"] and is_currency(side["sign"].replace(" ", ""))]
     signs = [side[part].replace(" ", "") for side in sides for part in ("sign", "code") if side[part]]
-    codes = [sign for sign in signs if len(sign) == 3 and sign.isupper() and sign.isalpha() and is_currency(sign)]
+    symbols = [sign for sign in signs if not re.fullmatch("[A-Z]{3}", sign)]
+    codes = [code for code in signs if code not in symbols and all(stands_for(sign, code) for sign in symbols[:1])]
+    codes = [code for code in codes if is_currency(code)]
     if sides and sides[0] is before and after in sides and after["sign"] not in codes:
         sides.pop()  # it starts the next price
     negative = bool(before["minus"] or before["inner"]) and (before in sides or not before["sign"])
@@ -91,19 +106,23 @@ def _price(found: re.Match[str]) -> Price:
         start = before.start("sign") if before["code"] and before["code"] not in codes else before.start()
     if after and after in sides:
         end = after.end() if after["code"] in codes else after.end("sign")
-    sign = next(iter(codes + signs), None)
+    sign = next(iter(codes + symbols), None)
     return Price(start, end, found["digits"], found["scale"], negative, sign, sides[0].span("sign") if sides else None)
 
 
 def _with_cents_joined(text: str) -> str:
     """Shops set the cents in an element of their own, or give only cents."""
     patterns = _patterns()
-    text = patterns.raised_cents.sub(lambda cents: " " + cents[1].translate(_RAISED), text)
+    text = patterns.raised_cents.sub(lambda found: _joined(found[1], found[2].translate(_RAISED)), text)
     if parted := patterns.parted_cents.fullmatch(text):
         whole, inner, cents, sign, rest = parted.groups("")
         if not inner or not any(price.sign for price in find_prices(whole)):
-            return f"{whole}{',' if re.search(r'[0-9][.][0-9]', whole) else '.'}{cents}{inner}{sign}{rest}"
+            return _joined(whole, cents) + inner + sign + rest
     return patterns.cents.sub(lambda cents: f"{'$' if cents[2] else '£'}{Decimal(cents[1]).scaleb(-2):f}", text)
+
+
+def _joined(whole: str, cents: str) -> str:
+    return whole + ("," if re.search(r"\d\.\d", whole) else ".") + cents
 
 
 def _doubt(text: str, prices: list[Price]) -> str | None:
@@ -113,8 +132,10 @@ def _doubt(text: str, prices: list[Price]) -> str | None:
         between = text[price.end : following.start]
         if between.strip() and _patterns().range.fullmatch(between) and text[following.end :].lstrip()[:1] != "%":
             return "is a range of prices; select one end of it"
-        if between == " " and price.digits.isdecimal() and len(following.digits) == 2:
+        if between == " " and not re.search(r"[.,]\d\d$", price.digits) and len(following.digits) == 2:
             return "has two digits that may be cents or another number; select just the price"
+    if re.search(r"[$£]\d+ \d{3} [a-z]", text):
+        return "has three digits that may be thousands or another number; select just the price"
     if prices and prices[0].start and text[: prices[0].start].strip() in tuple(MINUS):
         return "starts with a dash that may be a minus; select just the price"
     return None

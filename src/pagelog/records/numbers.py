@@ -24,13 +24,17 @@ POWERS |= {"k": 3, "K": 3, "m": 6, "M": 6, "B": 9}
 MINUS = "-−–"
 DIGITS = r"(?:\d{1,3}(?:[ \xa0\u202f\u2009]\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,'’]\d+)*|(?<![\w.,])\.\d+)"
 SCALE = rf"(?:\s?(?P<scale>{_SCALE_WORDS}|[kKMB]|(?<=\d)m)(?![A-Za-zÀ-ɏЀ-ӿ²³]))?"
+_START = r"(?:(?<![A-Za-z\d])(?<!\d[.,])|(?<=\d[A-Za-z])|(?<=\b[xX]))"  # A4 and m2 hold no number, but 4x3 holds two
 NUMBER = re.compile(
-    rf"(?P<minus>(?<![\w%{MINUS[1:]}-])[{MINUS}])?(?<![A-Za-z\d])(?<!\d[.,])(?P<digits>(?>{DIGITS}))"
+    rf"(?P<minus>(?<![\w%{MINUS[1:]}-])[{MINUS}])?{_START}(?P<digits>(?>{DIGITS}))"
     rf"(?:[eE](?P<exponent>[-+]?\d\d?)\b)?{SCALE}"
 )
 
 _PLAIN = re.compile(r"-?\d{1,30}(?:\.\d\d?)?")
-_WIDE = str.maketrans("，．－＄￥￡￦٫٬", ",.-$¥£₩.’", "\u200b\u200e\u200f\u202a\u202b\u202c\u061c\xad")
+_COUNT = re.compile(r"([1-9]\d{0,2}(?:,\d{3}){0,5})(?: ([a-z]+))?")
+_WIDE = str.maketrans(
+    "０１２３４５６７８９，．－＄￥￡￦٫٬", "0123456789,.-$¥£₩.’", "\u200b\u200e\u200f\u202a\u202b\u202c\u061c\xad"
+)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:(\D)\d{3})(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")  # the second as in India
 _SEPARATOR = re.compile(r"\D")
 _PARTS = {"½": ".5", "¼": ".25", "¾": ".75", "⅛": ".125", "1/2": ".5", "1/4": ".25", "3/4": ".75"}
@@ -52,6 +56,8 @@ def read_number(text: str, hints: Hints) -> Decimal:
 def read_integer(text: str, hints: Hints) -> int:
     if text.isdecimal() and len(text) <= MAX_DIGITS:
         return int(text)
+    if (count := _COUNT.fullmatch(text)) and count[2] not in POWERS and not hints.fixed_decimal_mark:
+        return int(count[1].replace(",", ""))
     number = the_one(text, [_value(found, hints, whole=True) for found in _candidates(text)], "number")
     if number != int(number):
         raise Unreadable(text, "is not a whole number; declare the field as a number")
@@ -96,7 +102,7 @@ def _value(found: re.Match[str], hints: Hints, whole: bool = False) -> Decimal:
 
 def doubtful_mark(digits: str) -> str | None:
     """The lone separator before three digits, as in 1,234, which may group them or start the decimals."""
-    if 5 <= len(digits) <= 7 and digits[-4] in ".," and digits[:-4].isdecimal() and digits[0] != "0":
+    if 5 <= len(digits) <= 7 and digits[-4] in ".," and (digits[:-4] + digits[-3:]).isdecimal() and digits[0] != "0":
         return digits[-4]
     return None
 

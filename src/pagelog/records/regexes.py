@@ -53,9 +53,10 @@ class UserRegex:
         return self._timed(self._compiled.search, text, pos, endpos)
 
     def finditer(self, text: str, pos: int = 0, endpos: int | None = None) -> list[Match[str]]:
-        return self._timed(
-            lambda *where, timeout: [*self._compiled.finditer(*where, timeout=timeout)], text, pos, endpos
-        )
+        return self._timed(self._all, text, pos, endpos)
+
+    def _all(self, text: str, pos: int, endpos: int | None, timeout: float) -> list[Match[str]]:
+        return list(self._compiled.finditer(text, pos, endpos, timeout=timeout))
 
     def _timed(self, method: Callable[..., _Result], text: str, pos: int, endpos: int | None) -> _Result:
         try:

@@ -1,0 +1,160 @@
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+
+import pytest
+
+from pagelog.records.clocks import is_relative_time
+from pagelog.records.comparing import Comparison, changed_fields, checksum, compare, record_checksum
+from pagelog.records.hints import Hints
+from pagelog.records.keys import infer_key, record_key
+from pagelog.records.reading import reader
+from pagelog.records.schema import Field, Schema
+from pagelog.records.tracking import without_tracking
+from pagelog.records.values import Money, from_json, to_json
+
+SITE = "https://shop.example"
+NOW = datetime(2026, 5, 3, 12, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("url", "expected"),
+    [
+        ("/p?id=7&utm_source=a&fbclid=b#top", "/p?id=7#top"),
+        ("/p/7?ref=a1", "/p/7"),
+        ("/p/lamp?ref=home", "/p/lamp"),
+        ("/p;jsessionid=A1?PHPSESSID=2", "/p"),
+        ("/Lamp/dp/B00X12/ref=sr_1_3?qid=1&sr=8-3", "/Lamp/dp/B00X12"),
+        ("/show.php?ref=A12", "/show.php?ref=A12"),
+        ("/2020/show.php?ref=A12", "/2020/show.php?ref=A12"),
+        ("/v2?ref=A12", "/v2?ref=A12"),
+        ("/story?sid=12", "/story?sid=12"),
+        ("/campaigns?campaign_id=12", "/campaigns?campaign_id=12"),
+        ("/talks?session_id=12", "/talks?session_id=12"),
+        ("/p/7?colour=red", "/p/7?colour=red"),
+    ],
+)
+def test_tracking_is_dropped_and_identity_kept(url, expected):
+    assert without_tracking(SITE + url) == SITE + expected
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ([f"{SITE}/7?utm_medium=a"], [f"{SITE}/7"], True),
+        ([f"{SITE}/p?a=1&b=2"], [f"{SITE}/p?b=2&a=1"], True),
+        (["Cre\u0300me  pot"], ["Crème pot"], True),
+        ([Money(Decimal("5.0"), "GBP")], [Money(Decimal(5), "GBP")], True),
+        (["Crème"], ["Creme"], False),
+        (["a"], ["A"], False),
+        (["a | b", "c"], ["a", "b | c"], False),
+        (["a", None], [None, "a"], False),
+    ],
+)
+def test_keys(one, other, same):
+    keys = [record_key(dict(zip("xy", values, strict=False)), "xy"[: len(values)]) for values in (one, other)]
+    assert (keys[0] == keys[1]) == same
+
+
+def test_the_stored_form_of_keys():
+    assert record_key({"a": "Lamp", "b": 7}, ["a"]) == "Lamp"
+    assert record_key({"_pattern": "item", "a": "x|y", "b": Decimal("7.50")}, ["a", "b"]) == r"item | x\|y | 7.5"
+    assert record_key({"a": None}, ["a"]) is None
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"title": ["A", "B"], "image": ["/a.jpg", "/b.jpg"], "link": ["/a", "/b"]}, ("link",)),
+        ({"image": ["/a.jpg", "/b.jpg"], "title": ["A", "B"]}, ("title",)),
+        ({"link": ["/a?utm_id=1", "/a?utm_id=2"], "title": ["A", "B"]}, ("title",)),
+        ({"link": ["/a", None], "title": ["A", "B"]}, ("title",)),
+        ({"rank": ["1.", "2."], "age": ["4 min ago", "1 day ago"], "cost": ["$4", "$5"], "t": ["A", "B"]}, ("t",)),
+        ({"title": ["Lamp 1", "Lamp 2", "Lamp 1"]}, ("title",)),
+        ({"name": ["A", "A", "B"], "size": ["S", "M", "S"]}, ("name", "size")),
+        ({"title": ["A", "A"], "cost": ["$4", "$5"]}, ()),
+    ],
+)
+def test_inferring_a_key(columns, expected):
+    records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    assert infer_key(records, Field("item", fields=tuple(map(Field, columns)))) == expected
+
+
+@pytest.mark.parametrize("text", ["4 min ago", "an hour ago", "6d 11h", "2 days left", "vor 3 Std.", "3天前", "Today"])
+def test_clocks_tick(text):
+    assert is_relative_time(text)
+
+
+@pytest.mark.parametrize("text", ["Ships in 3 days", "1 hr 30 min", "3 left", "Chicago", "Hier klicken", "3 May 2020"])
+def test_other_texts_do_not_tick(text):
+    assert not is_relative_time(text)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("listed 4 min ago", "listed 9 min ago", False),
+        ("listed 59 min ago", "listed about an hour ago", False),
+        ("listed yesterday", "listed 3 May", False),
+        ("1d 2h", "23h 10m", False),
+        ("11h 24m", "10h 24m", False),
+        ("Today 10:15", "Yesterday 10:15", False),
+        (f"See {SITE}/7?gclid=1 now", f"See {SITE}/7?gclid=2 now", False),
+        (["a", "b"], ["b", "a"], False),
+        ("a", ["a"], False),
+        (None, [], False),
+        (Decimal("5.0"), Decimal(5), False),
+        ("listed 4 min ago", "sold 9 min ago", True),
+        ("4 min ago, 2 bids", "9 min ago, 3 bids", True),
+        ("2 days left", "Ended", True),
+        ("Ships in 5 days", "Ships in 3 days", True),
+        ("Delivery tomorrow", "Delivery 9 May", True),
+        ("1h 20m", "2h 20m", True),
+        ("5m", "4m", True),
+        (["a", "a", "b"], ["a", "b", "b"], True),
+        (Money(Decimal(5), "GBP"), Money(Decimal(5), "EUR"), True),
+        (None, False, True),
+    ],
+)
+def test_what_is_a_change(old, new, changed):
+    kind = Field("item", fields=(Field("x"),))
+    assert changed_fields({"x": old}, {"x": new}, kind) == (["x"] if changed else [])
+    if changed:
+        assert record_checksum({"x": old}, kind) != record_checksum({"x": new}, kind)
+
+
+@pytest.mark.parametrize(
+    ("type", "old", "new", "changed"),
+    [
+        ("datetime", "2 days ago", "2 days ago", False),
+        ("date", "1 month ago", "1 month ago", False),
+        ("duration", "6d 11h", "5d 10h", False),
+        ("duration", "2 hours", "1 hour", True),
+        ("date", "3 May 2026", "4 May 2026", True),
+    ],
+)
+def test_typed_clocks_tick_against_stored_records(type, old, new, changed):
+    schema = Schema((Field("item", fields=(Field("x", type),)),))
+    first = {"x": reader(type)(old, Hints(now=NOW))}
+    second = {"x": reader(type)(new, Hints(now=NOW + timedelta(hours=25)))}
+    assert bool(compare({"k": from_json(to_json(first), schema)}, {"k": second}, schema).changed) == changed
+    assert (checksum([first], schema) != checksum([second], schema)) == changed
+
+
+def test_a_clock_that_has_become_a_date_is_no_change():
+    schema = Schema((Field("item", fields=(Field("x", "datetime"),)),))
+    old, new = ({"x": reader("datetime")(text, Hints(now=NOW))} for text in ("2 days ago", "1 May 2026"))
+    assert changed_fields(from_json(to_json(old), schema), new, schema.kinds[0]) == []
+
+
+def test_comparing_sets_of_records():
+    offer = Field("offers", count="any", fields=(Field("shop"), Field("views", ignored=True)))
+    schema = Schema((Field("item", fields=(Field("name"), Field("rank", ignored=True), offer)),))
+
+    def item(name, rank, *shops):
+        return {"name": name, "rank": rank, "offers": [{"shop": shop, "views": rank} for shop in shops]}
+
+    old = {"a": item("a", 1, "x", "y"), "b": item("b", 2, "x"), "c": item("c", 3)}
+    new = {"d": item("d", 1), "b": item("b", 2, "z"), "a": item("a", 3, "y", "x")}
+    assert compare(old, new, schema) == Comparison(new=["d"], changed={"b": ["offers"]}, gone=["c"])
+    assert checksum([old["a"], old["c"]], schema) == checksum([old["c"], new["a"]], schema)
+    assert checksum(old.values(), schema) != checksum(new.values(), schema)

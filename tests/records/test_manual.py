@@ -1,0 +1,29 @@
+"""The examples in docs/values.md."""
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from pagelog.records.comparing import changed_fields
+from pagelog.records.hints import Hints
+from pagelog.records.reading import Unreadable, reader
+from pagelog.records.schema import Field
+from pagelog.records.values import to_text
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "values.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("type", "text", "value"), re.findall(r"(?m)^\| (\w+) \| `(.+?)` \| `?(.+?)`? \|$", MANUAL))
+def test_values(type, text, value):
+    try:
+        read = to_text(reader(type)(text, Hints(now=datetime(2026, 12, 31, 12, 30, tzinfo=UTC))))
+    except Unreadable:
+        read = "unreadable"
+    assert read == value
+
+
+@pytest.mark.parametrize(("old", "new", "answer"), re.findall(r"(?m)^\| `(.+?)` \| `(.+?)` \| (yes|no) \|$", MANUAL))
+def test_changes(old, new, answer):
+    assert bool(changed_fields({"x": old}, {"x": new}, Field("item", fields=(Field("x"),)))) == (answer == "yes")
