@@ -94,4 +94,4 @@ def _parse(text: str, name: str) -> Any:
     if outside := substitute.asked[1:]:
         reason = f"it includes {outside[0]}, but a DTD never reads another file; paste those declarations in"
         raise WrapperError(reason, text, max(text.find(outside[0]), 0), name)
-    return holder.getroottree().docinfo.externalDTD  # type: ignore[attr-defined]
+    return holder.getroottree().docinfo.externalDTD

@@ -32,7 +32,9 @@ def element_faults(element: XmlElement, dtd: Dtd, but: str = "") -> list[Fault]:
     if dtd.validator.validate(element):
         return []
     errors = [error for error in dtd.validator.error_log if error.type_name != but]
-    return [Fault(error.line, error.message.replace(" , ", ", ").replace(" )", ")")) for error in errors]
+    return [
+        Fault(error.line, error.message.replace(" , ", ", ").replace(" )", ")"), path=error.path) for error in errors
+    ]
 
 
 def read_valid(stream: BinaryIO, name: str, dtd: Dtd) -> Iterator[XmlElement]:
@@ -46,7 +48,7 @@ def read_valid(stream: BinaryIO, name: str, dtd: Dtd) -> Iterator[XmlElement]:
 def _children(stream: BinaryIO, dtd: Dtd) -> Iterator[XmlElement]:
     """The root, then each of its children once it is complete."""
     events = etree.iterparse(stream, events=("start",), load_dtd=True, remove_comments=True, **SAFE)
-    events.resolvers.add(Substitute(_entities(dtd)))  # type: ignore[attr-defined]
+    events.resolvers.add(Substitute(_entities(dtd)))
     _, root = next(events)
     yield root
     previous = None
@@ -74,7 +76,9 @@ def _validated(elements: Iterator[XmlElement], name: str, dtd: Dtd) -> Iterator[
         yield from children
         return
     line = int(root.sourceline or 1)  # type: ignore[call-overload]
-    bare = element_faults(etree.Element(root.tag, dict(root.items())), dtd, but="DTD_CONTENT_MODEL")
+    bare = element_faults(
+        etree.Element(root.tag, {str(key): str(value) for key, value in root.items()}), dtd, but="DTD_CONTENT_MODEL"
+    )
     _refuse((Fault(line, fault.message) for fault in bare), name)
     progress = Progress(dtd.elements[root.tag].model)
     for child in elements:

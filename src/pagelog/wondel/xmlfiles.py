@@ -17,6 +17,7 @@ MAX_FILE = 32 * 2**20
 
 _DECLARED = re.compile(rb"<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>", re.IGNORECASE)
+_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PLACE = re.compile(r", line \d+, column \d+$")
 _HINTS = {
     "ERR_NAME_REQUIRED": "a bare & or < must be written &amp; or &lt;",
@@ -35,6 +36,7 @@ class Fault:
     line: int
     message: str
     column: int = 1
+    path: str | None = None  # the element's, such as /UDB/STAFF[2]
 
     @classmethod
     def of(cls, error: etree.XMLSyntaxError) -> Fault:
@@ -100,3 +102,8 @@ def parse_xml(text: str, name: str | None = None, huge: bool = False) -> XmlElem
 
 def elements_in(element: XmlElement) -> list[XmlElement]:
     return list(element.iterchildren("*"))
+
+
+def xml_text(text: str) -> str:
+    """XML cannot hold control characters, not even escaped."""
+    return _FORBIDDEN.sub("\ufffd", text)

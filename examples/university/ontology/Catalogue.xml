@@ -1,0 +1,11 @@
+<NODE>
+  <!-- The courses of the page at hand, then those of every page after it. -->
+  <COLLECT NAME="COURSE" ISLOOP="YES" FOREACH="CoursesGen#ROOT().CHILD(ALL,COURSE)">
+    <ELEMENT FILE="CoursesGen">$FOREACH;</ELEMENT>
+  </COLLECT>
+  <CALLNODE MODEL="NextCourses" GENERATED="LaterGen" MAXIMUMRECURSIVEDEPTH="50"
+            RECURSIVECONDITION="CoursesGen#ROOT().DESCENDANT(ALL,URL)"/>
+  <COLLECT NAME="COURSE" ISLOOP="YES" FOREACH="LaterGen#ROOT().CHILD(ALL,COURSE)">
+    <ELEMENT FILE="LaterGen">$FOREACH;</ELEMENT>
+  </COLLECT>
+</NODE>

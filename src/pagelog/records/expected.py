@@ -1,0 +1,109 @@
+"""Extracted and expected records in one form, so that a value equals itself however it was saved."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from pagelog.records.hints import Hints
+from pagelog.records.keys import canonical
+from pagelog.records.reading import reader
+from pagelog.records.schema import PATTERN, VALUE, Field, Record
+from pagelog.records.values import Money, Unreadable, parse_json, to_text
+
+_CURRENCY = "_currency"
+_AS_WRITTEN = (None, "text", "html", "url")
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    text: str
+    currency: str | None = None
+    is_text: bool = True  # only text can be nearly right
+    doubt: str | None = None  # why an expected value could not be read as its field's type
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.currency}" if self.currency else self.text
+
+
+@dataclass(slots=True)
+class Entry:
+    """An object's values and objects, by field. A null is an empty list."""
+
+    fields: dict[str, list[Value | Entry]] = field(default_factory=dict)
+    key: tuple[str, ...] = ()
+
+
+def entry_of(record: Record, shape: Field, around: Mapping[str, Field] | None = None) -> Entry:
+    around = {**(around or {}), shape.name: shape}
+    known = {one.name: around.get(one.recurs or "", one) for one in shape.fields}
+    entry = Entry(key=shape.key)
+    for name, value in _nested(record, known).items():
+        inner = known.get(name) or Field(name)
+        entry.fields[name] = [_member(one, inner, around) for one in _members(value, inner)]
+    return entry
+
+
+def _nested(record: Record, known: Mapping[str, Field]) -> Record:
+    """Undo what a table does to a record: `a.b` is a field of `a`, and `price_currency` is part of `price`."""
+    nested: Record = {}
+    inner: dict[str, Record] = {}
+    for written, value in record.items():
+        name, (head, _, rest) = _spelling(written, known), written.partition(".")
+        if name not in known and rest and _spelling(head, known) in known:
+            inner.setdefault(_spelling(head, known), {})[rest] = value
+        elif name != PATTERN:
+            nested[name] = value
+    for name, fields in inner.items():
+        nested[name] = {VALUE: nested[name], **fields} if name in nested else fields
+    for name in [name for name in nested if name.lower().endswith(_CURRENCY) and name not in known]:
+        money = _spelling(name[: -len(_CURRENCY)], known)
+        if money in nested and money in known and known[money].type == "money":
+            currency, amount = nested.pop(name), nested[money]
+            if amount is not None and not str(amount).startswith("["):
+                nested[money] = {"amount": amount, "currency": currency}
+    return nested
+
+
+def _spelling(written: str, known: Iterable[str]) -> str:
+    """The field that a column names, whatever its case, and with spaces for underscores."""
+    loose = {name.casefold().replace(" ", "_"): name for name in known}
+    return written if written in known else loose.get(written.strip().casefold().replace(" ", "_"), written)
+
+
+def _members(value: Any, shape: Field) -> list[Any]:
+    if (
+        isinstance(value, str)
+        and value.startswith(("[", "{"))
+        and (shape.fields or shape.count not in ("one", "optional"))
+    ):
+        with suppress(ValueError):  # a table's cell holds a list as JSON
+            value = parse_json(value)
+    members = value if isinstance(value, list) else [value]
+    return [one for one in members if one is not None and (not isinstance(one, str) or one.strip())]
+
+
+def _member(value: Any, shape: Field, around: Mapping[str, Field]) -> Value | Entry:
+    if isinstance(value, dict) and not shape.fields and value.keys() == {"amount", "currency"}:
+        amount = _value(value["amount"], "money")
+        return Value(amount.text, value["currency"] or amount.currency, False, amount.doubt)
+    if shape.fields or isinstance(value, dict):
+        return entry_of(value if isinstance(value, dict) else {VALUE: value}, shape, around)
+    return _value(value, shape.type)
+
+
+def _value(value: Any, type: Any) -> Value:
+    if type in _AS_WRITTEN:
+        return Value(unicodedata.normalize("NFC", " ".join(to_text(value).split())))
+    if isinstance(value, str):
+        try:
+            value = reader(type)(value, Hints())
+        except Unreadable as error:
+            return Value(value, None, False, str(error))
+    if isinstance(value, Money):
+        return Value(canonical(value.amount), value.currency, False)
+    return Value(canonical(Decimal(str(value)) if isinstance(value, float) else value), None, False)

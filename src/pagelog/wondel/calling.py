@@ -1,0 +1,188 @@
+"""The call part of a node. Each call is a generator that pauses while it waits for pages."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+from pagelog.errors import PagelogError
+from pagelog.records.wrapper import Problem
+from pagelog.wondel.collecting import Documents, Generated, run_collect
+from pagelog.wondel.items import ANYTHING, ROOT, Item
+from pagelog.wondel.leaves import Outcome, apply_leaf
+from pagelog.wondel.library import Library
+from pagelog.wondel.program import Program
+from pagelog.wondel.syntax import CallLeaf, CallNode, Collect, Pages, Reference, mentions
+from pagelog.wondel.xpointer.selection import text_of
+
+MAX_INVOCATIONS = 100_000
+
+_Result = TypeVar("_Result")
+# It yields None to wait for pages, or another task to be run first: recursion can go deeper than Python's stack.
+Task = Generator[Any, Any, _Result]
+
+
+@dataclass(slots=True)
+class _Recursion:
+    seen: set[str] = field(default_factory=set)
+    rounds: int = 0
+
+
+class Interpreter:
+    def __init__(self, program: Program, library: Library, locate: Callable[[str], str], source: str | None) -> None:
+        self.program, self.library, self.locate, self.source = program, library, locate, source
+        self.generated = dict.fromkeys(program.generated, Generated())
+        self.generated |= {name: Generated(item) for name, item in program.given.items()}
+        self.problems: list[Problem] = []
+        self._documents = Documents(self.generated, library, locate)
+        self._made: set[str] = set(program.given)
+        self._applied: set[tuple[str, str | None]] = set()
+        self._recursions: dict[CallNode, _Recursion] = {}
+        self._invocations = 0
+
+    def call(self, call: CallLeaf | CallNode) -> Task[None]:
+        if isinstance(call, CallLeaf):
+            if self.program.skips(call):
+                return
+            document = yield from self._call_leaf(call)
+        elif not call.condition:
+            document = yield self._invoke(call)
+        elif call.place.name in self.program.reached_from(call.model):
+            document = yield from self._recurse(call, call.condition)
+        else:
+            document = yield from self._repeat(call, call.condition)
+        self.generated[call.generated] = document
+        self._made.add(call.generated)
+
+    def _settle(self, jobs: Sequence[Callable[[], _Result]]) -> Task[list[_Result]]:
+        """Run each job again until it has had every page that it asks for."""
+        results: dict[int, _Result] = {}
+        while True:
+            for number, job in enumerate(jobs):
+                if number not in results:
+                    waits, result = self.library.waits, job()
+                    if self.library.waits == waits:
+                        results[number] = result
+            if len(results) == len(jobs):
+                return [results[number] for number in range(len(jobs))]
+            yield None
+
+    def _texts(self, reference: Reference) -> Task[tuple[list[str], bool]]:
+        [selected] = yield from self._settle([partial(self._documents.select, reference)])
+        return [text_of([member]) for member in selected.members], selected.is_partial
+
+    def _call_leaf(self, call: CallLeaf) -> Task[Generated]:
+        names: list[str | None] = []
+        is_partial = False
+        for pages in call.pages:
+            if isinstance(pages.where, str):
+                names.append(pages.where if pages.is_local else self.locate(pages.where))
+            else:
+                texts, lacking = yield from self._texts(pages.where)
+                names += [self._listed(text, pages) for text in texts]
+                is_partial |= lacking
+        names = self._unvisited(call, names)
+        self._applied.update((call.model, name) for name in names)
+        leaf = self.program.leaf(call)
+        outcomes = yield from self._settle([partial(apply_leaf, leaf, name, self.library) for name in names])
+        earlier = self._pages_behind(call)
+        return Generated(self._root(outcomes, is_partial), earlier | {name for name in names if name is not None})
+
+    def _listed(self, text: str, pages: Pages) -> str | None:
+        """The page that a value names. A blank value still takes its turn, so that MANY pairs the others rightly."""
+        if not text:
+            return None
+        name = self.library.locate(text, None if pages.is_local else self.source)
+        is_prose = " " in text and "://" not in text
+        if name in self.program.bundle.pages or not (is_prose or pages.is_local):
+            return name
+        wanted = "a page in the ontology's folder" if pages.is_local else "a URL"
+        self.problems.append(Problem("value", f'"{text[:80]}" is not {wanted} ({pages.place}).'))
+        return None
+
+    def _unvisited(self, call: CallLeaf, names: list[str | None]) -> list[str | None]:
+        """A call that drives a recursion leaves out the pages of earlier rounds, so links back repeat no record."""
+        for recursion in self.program.recursions:
+            assert recursion.condition
+            drives = call.generated == recursion.condition.file or recursion.condition in mentions(call)
+            if drives and call.place.name in self.program.reached_from(recursion.model):
+                visited = self.generated.get(recursion.condition.file, Generated()).pages
+                fresh = (name for name in names if name not in visited or (call.model, name) not in self._applied)
+                return [name for name in dict.fromkeys(fresh) if name is not None]
+        return names
+
+    def _invoke(self, call: CallNode) -> Task[Generated]:
+        self._invocations += 1
+        if self._invocations > MAX_INVOCATIONS:
+            raise PagelogError(f"{call.place}: the run passed the limit of {MAX_INVOCATIONS:,} calls of nodes.")
+        outcomes: list[Outcome] = []
+        pages: frozenset[str] = frozenset()
+        for statement in self.program.node(call).statements:
+            if isinstance(statement, Collect):
+                outcomes += yield from self._settle([partial(run_collect, statement, self._documents)])
+                pages |= self._pages_behind(statement)
+            else:
+                yield from self.call(statement)
+        return Generated(self._root(outcomes), pages)
+
+    def _recurse(self, call: CallNode, condition: Reference) -> Task[Generated]:
+        """A node calls itself. Afterwards it finds its own documents as it left them."""
+        is_outermost = call not in self._recursions
+        recursion = self._recursions.setdefault(call, _Recursion())
+        document = Generated()
+        if (yield from self._goes_on(call, condition, recursion)):
+            own = {name: self.generated[name] for name in self._made}
+            document = yield self._invoke(call)
+            self.generated.update(own)
+        if is_outermost:
+            del self._recursions[call]
+        if call.previous:
+            self.generated[call.previous] = document
+        return document
+
+    def _repeat(self, call: CallNode, condition: Reference) -> Task[Generated]:
+        """A node is called round after round. The rounds are joined, unless the ontology collects them itself."""
+        recursion, rounds = _Recursion(), list[Generated]()
+        carries = call.previous in self.program.files_read(self.program.reached_from(call.model))
+        while (yield from self._goes_on(call, condition, recursion)):
+            if call.previous:
+                self.generated[call.previous] = rounds[-1] if rounds else Generated()
+            rounds = [*([] if carries else rounds), (yield self._invoke(call))]
+        if call.previous and not carries and call.previous in self.program.files_read(self.program.documents):
+            self.generated[call.previous] = _joined(rounds[:-1])
+            return _joined(rounds[-1:])
+        return _joined(rounds)
+
+    def _goes_on(self, call: CallNode, condition: Reference, recursion: _Recursion) -> Task[bool]:
+        if recursion.rounds == call.max_depth:
+            return False
+        recursion.rounds += 1
+        if recursion.rounds == 1 and condition.file in self.program.generated - self._made:
+            return True  # the first round has yet to generate the condition's document
+        texts, _ = yield from self._texts(condition)
+        unseen = set(filter(None, texts)) - recursion.seen
+        recursion.seen |= unseen
+        return bool(unseen)
+
+    def _pages_behind(self, statement: CallLeaf | Collect) -> frozenset[str]:
+        files = {one.file for one in mentions(statement) if isinstance(one, Reference)}
+        return frozenset().union(*(self.generated[file].pages for file in files if file in self.generated))
+
+    def _root(self, outcomes: Iterable[Outcome], is_partial: bool = False) -> Item:
+        items = []
+        for outcome in outcomes:
+            items.append(outcome.item)
+            self.problems += outcome.problems
+        return _root_of(items, {ANYTHING} if is_partial else set())
+
+
+def _root_of(roots: list[Item], gaps: set[str]) -> Item:
+    content = tuple(part for root in roots for part in root.content)
+    return Item(ROOT, content, frozenset(gaps).union(*(root.gaps for root in roots)))
+
+
+def _joined(documents: list[Generated]) -> Generated:
+    pages = frozenset[str]().union(*(document.pages for document in documents))
+    return Generated(_root_of([document.item for document in documents], set()), pages)

@@ -1,0 +1,81 @@
+"""The elements of generated documents."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from lxml import etree
+
+from pagelog.errors import PagelogError
+from pagelog.wondel.xmlfiles import XmlElement, xml_text
+
+ROOT = "UDB"
+COMMENT = "#comment"
+OWN_TEXT, ANYTHING = "", "*"  # gaps that are not a child's name
+MAX_ELEMENTS = 5_000_000
+MAX_CHARACTERS = 2**28
+MAX_DEPTH = 200
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    """An element. It never changes, so collecting one shares it and copies nothing."""
+
+    name: str
+    content: tuple[Item | str, ...] = ()
+    gaps: frozenset[str] = frozenset()  # the children that lack something because a page could not be read
+    attributes: tuple[tuple[str, str], ...] = ()
+    size: int = field(init=False, default=1)
+    length: int = field(init=False, default=0)
+    depth: int = field(init=False, default=1)
+
+    def __post_init__(self) -> None:
+        for part in self.content:
+            if isinstance(part, str):
+                self.length += len(part)
+            else:
+                self.size += part.size
+                self.length += part.length
+                self.depth = max(self.depth, part.depth + 1)
+                if part.gaps:
+                    self.gaps |= {part.name}
+        if self.size > MAX_ELEMENTS or self.length > MAX_CHARACTERS or self.depth > MAX_DEPTH:
+            raise PagelogError(
+                f"The element {self.name} grew past the limit of {MAX_ELEMENTS:,} elements, "
+                f"{MAX_CHARACTERS:,} characters or {MAX_DEPTH} levels."
+            )
+
+    @property
+    def children(self) -> list[Item]:
+        return [part for part in self.content if isinstance(part, Item) and part.name != COMMENT]
+
+    @property
+    def text(self) -> str:
+        """Its own text, without its children's."""
+        return " ".join(part for part in self.content if isinstance(part, str))
+
+
+def item_of(element: XmlElement) -> Item:
+    if not isinstance(element.tag, str):
+        return Item(COMMENT, (element.text or "",))
+    content: list[Item | str] = [element.text or ""]
+    for child in element:
+        content += item_of(child), child.tail or ""
+    parts = (" ".join(part.split()) if isinstance(part, str) else part for part in content)
+    attributes = tuple((_local(str(name)), str(value)) for name, value in element.items())
+    return Item(_local(element.tag), tuple(filter(None, parts)), attributes=attributes)
+
+
+def to_xml(item: Item) -> str:
+    return etree.tostring(_element(item), encoding="unicode", pretty_print=True)
+
+
+def _element(item: Item) -> XmlElement:
+    element = etree.Element(item.name)
+    element.text = xml_text(item.text) or None
+    element.extend([_element(child) for child in item.children])
+    return element
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]

@@ -1,0 +1,114 @@
+"""One run of an ontology, as the crawler drives it."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping, MutableMapping
+from typing import Any
+
+from pagelog.page import Page
+from pagelog.page.templates import fill
+from pagelog.page.urls import resolve, without_fragment
+from pagelog.records.schema import Schema
+from pagelog.records.wrapper import Found, Problem, Request, Run
+from pagelog.wondel.calling import Interpreter, Task
+from pagelog.wondel.items import to_xml
+from pagelog.wondel.library import Library
+from pagelog.wondel.program import OUTPUT, Program
+from pagelog.wondel.records import check_output, records_of
+from pagelog.wondel.syntax import SOURCE
+from pagelog.wondel.validation import DocumentError
+
+
+class LibraryRun(Run):
+    """A run that keeps the pages it is fed, and goes on once it has all that it asked for."""
+
+    def __init__(self, source: str | Page | None, local: Mapping[str, bytes]) -> None:
+        self.problems = []
+        self._url = source.url if isinstance(source, Page) else source
+        self._page_problems: list[Problem] = []
+        self._library = Library(local, self._page_problems, isinstance(source, Page) and not self._url)
+        self._found: list[Found] = []
+
+    def wanted(self) -> list[Request]:
+        self._advance()
+        return self._library.wanted()
+
+    def feed(self, request: Request, page: Page) -> None:
+        self._library.keep(request.url, page)
+
+    def fail(self, request: Request, reason: str) -> None:
+        self._library.give_up(request.url, reason)
+
+    def skip(self, request: Request) -> None:
+        self._library.give_up(request.url, None)
+
+    def records(self) -> list[Found]:
+        self._advance()
+        found, self._found = self._found, []
+        return found
+
+    @abstractmethod
+    def _advance(self) -> None: ...
+
+
+class OntologyRun(LibraryRun):
+    """A node may collect from any page that it has read, so the records come at the end."""
+
+    def __init__(
+        self,
+        program: Program,
+        schema: Schema,
+        source: str | Page | None,
+        params: Mapping[str, str],
+        store: MutableMapping[str, str] | None,
+    ) -> None:
+        self._program, self._schema, self._params, self._store = program, schema, params, store
+        super().__init__(source, program.bundle.pages)
+        starts = [self._locate(location) for location in program.start_pages]
+        if isinstance(source, Page):
+            own = self._locate(SOURCE)
+            self._library.keep(own if own in starts or not starts else starts[0], source)
+        self._interpreter = Interpreter(program, self._library, self._locate, self._url)
+        self._tasks: list[Task[Any]] = [self._interpreter.call(program.entry)]
+
+    def _locate(self, location: str) -> str:
+        """The name of a page that the ontology itself writes down."""
+        if location in self._program.bundle.pages:
+            return location
+        if location == SOURCE:
+            return without_fragment(self._url or "")
+        return without_fragment(resolve(self._url, fill(location, self._params)))
+
+    def _advance(self) -> None:
+        result = None
+        while self._tasks and not self._library.is_waiting:
+            try:
+                called, result = self._tasks[-1].send(result), None
+                self._tasks += [called] if called else []
+            except StopIteration as done:
+                result = done.value
+                self._tasks.pop()
+                if not self._tasks:
+                    self._finish()
+
+    def _finish(self) -> None:
+        generated = self._interpreter.generated
+        if self._store is not None:
+            self._store.update({name: to_xml(document.item) for name, document in sorted(generated.items())})
+        found = records_of(generated[OUTPUT].item, self._schema, self._url)
+        self._report(has_records=bool(found))
+        if found and (dtd := self._program.bundle.dtd):
+            try:
+                check_output(found, self._schema, dtd)
+            except DocumentError as error:
+                raise DocumentError("\n".join([str(error), *map(str, self._page_problems[:3])])) from None
+        self._found = found
+
+    def _report(self, has_records: bool) -> None:
+        problems = dict.fromkeys(self._interpreter.problems)
+        self.problems += sorted(self._page_problems, key=str)
+        self.problems += [problem for problem in problems if problem.kind != "empty"]
+        if not has_records and not self._page_problems:
+            empty = (problem for problem in problems if problem.kind == "empty")
+            self.problems.append(next(empty, Problem("empty", "No record: every value is missing.", self._url)))

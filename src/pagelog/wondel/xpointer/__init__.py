@@ -1,0 +1,1 @@
+"""The XPointer language of 1998, with WONDEL's extensions."""

@@ -1,0 +1,168 @@
+"""Running a pointer. Each term maps over every member of the set that the term before it gave."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from pagelog.errors import PagelogError
+from pagelog.page.urls import resolve
+from pagelog.wondel.xpointer.axes import LEVEL, OPENS, passing, take_step
+from pagelog.wondel.xpointer.strings import Piece, find_atoms, find_strings
+from pagelog.wondel.xpointer.syntax import (
+    ANY_NODE,
+    ELEMENT,
+    RUN,
+    Atom,
+    Attr,
+    Pointer,
+    Search,
+    Span,
+    Start,
+    Step,
+    String,
+    Term,
+    WebPage,
+)
+from pagelog.wondel.xpointer.tree import Node, Tree
+
+MAX_MEMBERS = 5_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """What a SPAN gives: the nodes from one to another, and the text that they cover."""
+
+    nodes: tuple[Node, ...]
+    piece: Piece
+
+    @property
+    def members(self) -> list[Node]:
+        """Its elements, and the runs that none of them holds."""
+        inside = set(self.nodes)
+        return [n for n in self.nodes if n.is_a(ELEMENT) or (n.name == RUN and n.parent not in inside)]
+
+
+Member = Node | Piece
+Location = Node | Piece | Stretch
+Opener = Callable[[str, str | None], Tree | None]  # from a location and its base to a document, if it is at hand
+
+
+def select(pointer: Pointer, origin: Member, tree: Tree, opener: Opener) -> list[Location]:
+    """What a pointer selects. It starts at `origin`, which lies in `tree`."""
+    return _Selection(origin, tree, opener).follow(pointer.terms, origin, breadth_first=False)
+
+
+def members_of(locations: Iterable[Location]) -> list[Member]:
+    return [one for place in locations for one in (place.members if isinstance(place, Stretch) else (place,))]
+
+
+def text_of(locations: Iterable[Location]) -> str:
+    return " ".join(word for place in locations for word in _piece(place).text.split())
+
+
+def _piece(location: Location) -> Piece:
+    if isinstance(location, Node):
+        return Piece.of(location)
+    return location.piece if isinstance(location, Stretch) else location
+
+
+@dataclass(frozen=True, slots=True)
+class _Selection:
+    origin: Member
+    tree: Tree
+    opener: Opener
+
+    def follow(self, terms: Iterable[Term], start: Location, breadth_first: bool) -> list[Location]:
+        locations = [start]
+        for term in terms:
+            if isinstance(term, Search):
+                breadth_first = term.breadth_first
+            elif isinstance(term, WebPage) and not term.is_attribute:
+                locations = [*self._root_at(term.target, self.tree.base)]
+            else:
+                locations = self._map(term, locations, breadth_first)
+        return locations
+
+    def _map(self, term: Term, sources: list[Location], breadth_first: bool) -> list[Location]:
+        found: dict[Node | int, Location] = {}
+        for source in sources:
+            for location in self._apply(term, source, breadth_first):
+                found[location if isinstance(location, Node) else len(found)] = location
+            if len(found) > MAX_MEMBERS:
+                raise PagelogError(f"A pointer selected more than the limit of {MAX_MEMBERS:,} places.")
+        nodes = [node for node in found if isinstance(node, Node)]
+        if len(nodes) < max(len(found), 2):
+            return list(found.values())
+        trees = {tree: rank for rank, tree in enumerate(dict.fromkeys(node.tree for node in nodes))}
+        return [*sorted(nodes, key=lambda node: (trees[node.tree], node.depth * breadth_first, node.opens))]
+
+    def _apply(self, term: Term, source: Location, breadth_first: bool) -> Iterable[Location]:
+        match term:
+            case Start():
+                return self._start(term, source.tree if isinstance(source, Node) else self.tree)
+            case String():
+                return find_strings(term, _piece(source))
+            case Atom():
+                return find_atoms(term, _piece(source), breadth_first)
+            case Span():
+                starts, ends = (self.follow(terms, source, breadth_first) for terms in (term.start, term.end))
+                return _span(members_of(starts), members_of(ends), breadth_first)
+            case Step(axis="SUBSET"):
+                nodes = source.nodes if isinstance(source, Stretch) else ()
+                return term.instance.pick(passing(term, nodes, nodes[0])) if nodes else ()
+        elements = (node for node in members_of([source]) if isinstance(node, Node))
+        return [found for node in elements for found in self._from_node(term, node, breadth_first)]
+
+    def _from_node(self, term: Term, node: Node, breadth_first: bool) -> Iterable[Location]:
+        match term:
+            case Step():
+                return take_step(term, node, breadth_first)
+            case Attr(name) if value := node.value(name):
+                return [Piece(value, 0, len(value))]
+            case WebPage(name) if value := node.value(name):
+                return self._root_at(resolve(node.tree.base, node.attribute(name) or value), None)
+        return ()
+
+    def _start(self, term: Start, tree: Tree) -> list[Location]:
+        if term.keyword in ("ROOT", "ORIGIN"):
+            return [tree.root if term.keyword == "ROOT" else self.origin]
+        for node in tree.listed(ELEMENT, "opens"):
+            names = ("ID", "id") if term.keyword == "ID" else ("NAME", "name", "id") if node.name in ("a", "A") else ()
+            if any(node.attribute(name) == term.name for name in names):
+                return [node]
+        return []
+
+    def _root_at(self, location: str, base: str | None) -> list[Node]:
+        tree = self.opener(location, base)
+        return [tree.root] if tree else []
+
+
+def _span(starts: list[Member], ends: list[Member], breadth_first: bool) -> list[Location]:
+    if not starts or not ends:
+        return []
+    first, last = starts[0], ends[-1]
+    if isinstance(first, Piece) or isinstance(last, Piece):
+        left, right = _piece(first), _piece(last)
+        joined = left.whole == right.whole and left.start < right.end
+        return [Piece(left.whole, left.start, right.end, left.flow)] if joined else []
+    nodes = _nodes_between(first, last, breadth_first) if first.tree is last.tree else ()
+    return [Stretch(nodes, _covered(nodes, first, last, breadth_first))] if nodes else []
+
+
+def _nodes_between(first: Node, last: Node, breadth_first: bool) -> tuple[Node, ...]:
+    if breadth_first:
+        nodes = first.tree.listed(ANY_NODE, "depth", "opens")
+        return tuple(nodes[bisect_left(nodes, LEVEL(first), key=LEVEL) : bisect_right(nodes, LEVEL(last), key=LEVEL)])
+    nodes = first.tree.nodes
+    return tuple(nodes[bisect_left(nodes, first.opens, key=OPENS) : bisect_right(nodes, last.closes, key=OPENS)])
+
+
+def _covered(nodes: tuple[Node, ...], first: Node, last: Node, breadth_first: bool) -> Piece:
+    if breadth_first:
+        text = text_of(nodes)
+        return Piece(text, 0, len(text))
+    flow = first.flow if first.flow is last.flow else first.tree.root.flow
+    runs = [node for node in nodes if node.name == RUN and node.flow is flow]
+    return Piece.of_runs(flow, runs[0].first_run, runs[-1].last_run) if runs else Piece("", 0, 0)
