@@ -48,7 +48,7 @@ def stands_for(sign: str, code: str) -> bool:
 def currency_of(sign: str | None, hints: Hints) -> str | None:
     """The ISO code where the sign or the page settles it, else the sign."""
     if sign is None:
-        return next(iter(hints.currencies)) if len(hints.currencies) == 1 else None
+        return hints.currency
     if code := _PLAIN.get(sign):
         return code
     if sign not in hints.settled_signs:

@@ -71,6 +71,11 @@ class Hints:
             return frozenset()
         return frozenset(before or after for before, after in _DECLARED_CURRENCY.findall(source))
 
+    @property
+    def currency(self) -> str | None:
+        """The currency of an amount that names none."""
+        return next(iter(self.currencies)) if len(self.currencies) == 1 else None
+
     @cached_property
     def fixed_decimal_mark(self) -> str | None:
         """The decimal mark that the wrapper insists on."""
