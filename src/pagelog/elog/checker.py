@@ -82,7 +82,7 @@ def _split(rule: Rule, number: int, vocabulary: Vocabulary) -> CheckedRule:
     body = [literal_of(atom, vocabulary) for atom in rule.body]
     checked = CheckedRule(rule, number, scope.name, target.name, body)
     references = [literal for literal in body if "either" in literal.modes and not literal.atom.negated]
-    for literal in (part for literal in body for part in literal.walk() if part.atom.name in FETCHES):
+    for literal in (part for whole in body for part in whole.walk() if part.atom.name in FETCHES):
         if literal.atom.args[-1] != target or checked.fetch or literal not in body:
             raise Mistake(f"a rule fetches one document, and it must be `{target.name}`.", literal.atom.at)
         checked.fetch = literal

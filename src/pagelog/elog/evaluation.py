@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +19,8 @@ from pagelog.records.wrapper import Problem
 
 Bindings = dict[str, Any]  # a variable's name -> its item
 Finder = Callable[["Evaluation", Item], list[Any]]  # the items that a path or a rule gives in a parent
+
+_MOST_DIGITS = 100  # that a JSON exponent is written out to
 
 
 @dataclass(slots=True)
@@ -108,5 +111,6 @@ class Evaluation:
 def _json_text(item: Json) -> str:
     if isinstance(item.value, bool | dict | list):
         return json.dumps(item.value, ensure_ascii=False, default=float)
-    text = str(item.value)
+    is_decimal = isinstance(item.value, Decimal) and abs(item.value.adjusted()) < _MOST_DIGITS
+    text = f"{item.value:f}" if is_decimal else str(item.value)
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

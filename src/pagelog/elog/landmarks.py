@@ -67,7 +67,7 @@ def _below_header(evaluation: Evaluation, cell: Node) -> list[Item] | None:
     """In a row of nothing but headers, the value is the cell below. None for any other row."""
     row = cell.parent
     table = row.closest("table") if row is not None else None
-    if row is None or table is None or not isinstance(cell, Element) or row.select_one(":scope > td"):
+    if not isinstance(row, Element) or table is None or not isinstance(cell, Element) or row.select_one(":scope > td"):
         return None
     rows = rows_of(table)
     later = rows[rows.index(row) + 1 :] if row in rows else []

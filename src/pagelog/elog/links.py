@@ -45,7 +45,9 @@ class Series:
         self.number += self.step
         ended = self.last is not None and (self.number - self.last) * self.step > 0
         request = None if ended else self.request_for(self.number)
-        return request and Link(link.pattern, Request(request.url, request.form, speculative=True), link.rule, self)
+        if request is None:
+            return None
+        return Link(link.pattern, Request(request.url, request.form, speculative=True), link.rule, self)
 
 
 def requester(atom: Atom) -> Requester:

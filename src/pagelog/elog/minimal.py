@@ -45,7 +45,7 @@ def kept(evaluation: Evaluation, items: list[Any], keep: Keep) -> list[Item]:
     return [item for number, item in enumerate(items) if number not in dropped]
 
 
-def _holds(outer: Node, inner: Node) -> bool:
+def _holds(outer: Element, inner: Element) -> bool:
     return inner.parent != outer.parent and outer in inner.ancestors
 
 

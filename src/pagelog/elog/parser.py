@@ -12,7 +12,8 @@ MAX_STATEMENTS = 2000
 MAX_ATOMS = 100
 
 _ARROWS = ("<-", "←", ":-")
-_HEAD = re.compile(rf"{NAME.pattern}\s*\([^()]*\)\s*(?:{'|'.join(_ARROWS)})")
+# A head is known by its arrow, or by what was typed for one.
+_HEAD = re.compile(rf"{NAME.pattern}\s*\([^()]*\)(?:\s*(?:{'|'.join(_ARROWS)})|[ \t]*[-–—<=:⇐⟵])")
 _PREDICATE = re.compile(rf"({NAME.pattern})\s*\(")
 _NOT = re.compile(r"not\b|¬")
 _INTEGER = re.compile(r"-?[0-9]{1,9}")
@@ -133,7 +134,7 @@ class _Parser(TermParser):
         if name not in DIRECTIVES:
             raise unknown("directive", f"@{name}", [f"@{known}" for known in DIRECTIVES], start)
         form = DIRECTIVES[name]
-        subjects = []
+        subjects: list[Word] = []
         while form.startswith("names") and (not subjects or scanner.take(",")):
             subjects.append(self._word(NAME))
         if ":" in form:

@@ -22,7 +22,7 @@ _MOST_ROW_STEPS = 6  # each doubles the selector
 
 
 class Paths:
-    """Compiles the paths of one rule. `concepts` drive its `\\var`s, and `removes` says that the program has @remove."""
+    """Compiles the paths of one rule. `concepts` drive its `\\var`s, and `removes` says that there is a @remove."""
 
     def __init__(self, concepts: Mapping[str, Concept], removes: bool) -> None:
         self.concepts, self.removes = concepts, removes

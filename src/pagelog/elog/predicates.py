@@ -4,7 +4,7 @@ from pagelog.elog.syntax import COMPARISONS
 from pagelog.records.concepts import BUILT_IN
 
 # Inputs, which are bound variables: `tree` (a document is one too), `item` (anything), `document`.
-# Outputs, which are variables or `_`: `>tree`, `>string`, `>document`, `>number`, and `>like` for the first input's kind.
+# Outputs, which are variables or `_`: `>tree`, `>string`, `>document`, `>number`, or `>like` what is sought.
 # The rest are constants. `operand` and `address` may be either a constant or an input. A `?` allows `_`.
 SIGNATURES: dict[str, tuple[str, ...]] = {
     "subelem": ("tree path >tree",),

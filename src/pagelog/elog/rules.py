@@ -176,7 +176,11 @@ class RuleCompiler:
 
         def solutions(evaluation: Evaluation, bindings: Bindings) -> Iterator[tuple[Item]]:
             if request := request_of(evaluation, bindings):
-                yield (Link(rule.pattern, request, rule.number, counter and series(evaluation, bindings, counter)),)
+                yield (
+                    Link(
+                        rule.pattern, request, rule.number, series(evaluation, bindings, counter) if counter else None
+                    ),
+                )
 
         return solutions
 

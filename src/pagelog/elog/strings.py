@@ -79,8 +79,8 @@ class Definition:
             return [Match(*span, {self.variables[0]: span}) for span in self._concepts[0].find(text)]
         found, free_from = [], 0
         for choice in self._choices(text):
-            if min(choice)[0] >= free_from and (spans := self._around(text, choice, free_from, group)):
-                free_from, (start, end) = spans[0][1], spans[1]
+            if min(choice)[0] >= free_from and (around := self._around(text, choice, free_from, group)):
+                free_from, (start, end) = around[0][1], around[1]
                 if start < end:
                     found.append(Match(start, end, dict(zip(self.variables, choice, strict=True))))
         return found

@@ -6,7 +6,6 @@ import copy
 import html
 import re
 from collections.abc import Callable
-from decimal import Decimal
 from functools import partial
 
 from pagelog.elog.evaluation import Evaluation
@@ -18,7 +17,6 @@ from pagelog.page.text import text_of_all
 from pagelog.page.urls import URL_ATTRIBUTES
 from pagelog.records.reading import Unreadable, reader
 from pagelog.records.schema import Type
-from pagelog.records.values import Money
 from pagelog.records.wrapper import Problem
 
 Reader = Callable[[Evaluation, Item], object]  # None for a blank instance
@@ -26,6 +24,7 @@ Reader = Callable[[Evaluation, Item], object]  # None for a blank instance
 _AMOUNTS = ("integer", "number", "money")
 _ENTITY = re.compile(r"&#?\w+;")
 _WHOLE_PART = re.compile(r"[0-9]+(?:[.,'’\s][0-9]{3})*[.,]?\s?\Z")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?").fullmatch
 _HAS_DECIMALS = re.compile(r"[0-9][.,][0-9]{1,2}\s?\Z").search
 
 
@@ -98,18 +97,14 @@ def _pruned(node: Node, skip: frozenset[Node]) -> Node:
 
 def _typed(name: str, type_: Type) -> Reader:
     read = reader(type_)
-    text_from = partial(_amount_text, type_ == "money") if type_ in _AMOUNTS else _machine_text
+    text_from = partial(_amount_text, type_ == "money") if type_ in _AMOUNTS else _stated_text
 
     def value(evaluation: Evaluation, item: Item) -> object:
-        if type(item) is Json and type_ in _AMOUNTS and type(item.value) in (int, Decimal):
-            exact = Decimal(item.value)  # type: ignore[arg-type]
-            if type_ != "integer":  # JSON's numbers follow no locale
-                return exact if type_ == "number" else Money(exact, evaluation.hints.currency)
-            item = Json(int(exact) if exact == int(exact) else f"{exact:.4f}", item.way)
         if (text := text_from(evaluation, item)) is None:
             return None
         try:
-            return read(text, evaluation.hints)
+            is_machines = type(item) is not Element and _is_for_programs(item, text)
+            return read(text, evaluation.hints.machine if is_machines else evaluation.hints)
         except Unreadable as error:
             evaluation.problems.append(Problem("value", f"{name}: {error}", evaluation.page.url, name))
             return UNREAD
@@ -117,7 +112,13 @@ def _typed(name: str, type_: Type) -> Reader:
     return value
 
 
-def _machine_text(evaluation: Evaluation, item: Item) -> str | None:
+def _is_for_programs(item: Item, text: str) -> bool:
+    """A plain number in JSON or microdata follows no locale."""
+    in_data = isinstance(item, Json) or (isinstance(item, Span) and item.part == "content")
+    return in_data and bool(_PLAIN_NUMBER(text))
+
+
+def _stated_text(evaluation: Evaluation, item: Item) -> str | None:
     stated = item.attr("datetime") if type(item) is Element and item.tag == "time" else None
     return stated or _text(evaluation, item)
 

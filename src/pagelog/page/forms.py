@@ -17,7 +17,7 @@ class Submission(NamedTuple):
 
 
 def submission(page: Page, element: Element, filled: list[tuple[str, str]]) -> Submission | None:
-    """`element` is a form, or the button in it to press. Hidden tokens and defaults are kept unless `filled` has them."""
+    """`element` is a form, or the button in it to press. Hidden tokens and other defaults are kept."""
     if (form := element.closest("form")) is None:
         return None
     fields = form.form_data()

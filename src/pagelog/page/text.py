@@ -51,7 +51,9 @@ def _flow(nodes: Iterable[Node], skip: Container[Node], line_end: str) -> str:
     chosen = roots[0] if len(roots) == 1 else None
     parts: list[str] = []
     stack = [(iter(roots), "")]
-    depth_of_pre = 0  # inside <pre>, the source's line ends are the reader's too
+    around = roots[0].parent if roots and line_end == _LINE_END else None
+    # Inside <pre>, the source's line ends are the reader's too.
+    depth_of_pre = int(isinstance(around, Element) and around.closest("pre") is not None)
     while stack:
         for node in stack[-1][0]:
             if skip and node in skip:

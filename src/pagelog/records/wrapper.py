@@ -110,6 +110,10 @@ class Wrapper(ABC):
     def start_on(self, page: Page, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
         """Begin a run with this page as its start page, whatever start page the wrapper names."""
 
+    def explain(self) -> str:
+        """What it does, in plain words where its language has them."""
+        return self.source
+
     def read(
         self, page: Page, raw: bool = False, params: Mapping[str, str] | None = None
     ) -> tuple[list[Found], list[Problem]]:
