@@ -5,12 +5,10 @@ from typing import BinaryIO
 
 import click
 
+from pagelog.cli.reporting import report
 from pagelog.export.tables import Load
-from pagelog.export.terminal import printable
 from pagelog.wondel.dtd import load_dtd
 from pagelog.wondel.validation import read_valid
-
-PARTIAL = 3
 
 
 @click.command("load")
@@ -30,8 +28,6 @@ def command(document: BinaryIO, dtd_file: Path, db: str, table: str | None, remo
     with Load(db, table=table, dtd=dtd) as load:
         for element in read_valid(document, name, dtd):
             load.add_element(element, f"{name}, line {element.sourceline}")
-        report = load.commit(complete=True, remove_gone=remove_gone)
-    for line in [*map(str, report.problems), *str(report).splitlines()]:
-        click.echo(printable(line), err=True)
-    if report.problems:
-        raise SystemExit(PARTIAL)
+        written = load.commit(complete=True, remove_gone=remove_gone)
+    click.echo(written, err=True)
+    report(written.problems, results=written.added + written.changed + written.unchanged)

@@ -89,7 +89,7 @@ def test_records_without_their_key_are_reported_and_prevent_removal(file_url):
     load(file_url, NAMED, [{"sku": "a"}])
     report = load(file_url, NAMED, [{"name": str(number)} for number in range(130)], remove_gone=True)
     assert "has no sku, which is its key" in report.problems[0].message
-    assert report.problems[-1].message == "30 more were left out alike"
+    assert report.problems[-1].message == "And 125 more left out, for a key that is taken or missing."
     assert rows(file_url, "item", "sku") == [("a",)]
 
 

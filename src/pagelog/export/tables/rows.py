@@ -17,7 +17,7 @@ from pagelog.export.tables.repeats import Repeats
 from pagelog.export.tables.spool import Batch
 from pagelog.records.wrapper import Problem
 
-_PROBLEMS_LISTED = 100
+_PROBLEMS_LISTED = 5  # a wrong key clashes in every record
 _KEY_SHOWN = 200
 
 
@@ -51,7 +51,8 @@ class Unpacker:
     @property
     def problems(self) -> list[Problem]:
         unlisted = self._left_out - len(self._listed)
-        return self._listed + ([Problem("count", f"{unlisted} more were left out alike")] if unlisted else [])
+        rest = Problem("count", f"And {unlisted:,} more left out, for a key that is taken or missing.")
+        return [*self._listed, rest] if unlisted else self._listed
 
     def rows(self, table: Table, batch: Batch) -> Iterator[Rows]:
         rows = Rows(table, {URL: batch.urls}, batch.unknown, 0)
@@ -120,14 +121,14 @@ class Unpacker:
         if verdict == "different":
             shown = repr((shown or "")[:_KEY_SHOWN])
             message = f"two different records of {table.name} have the key {shown}; only the first is stored"
-            self._report(Problem("count", message, group.urls[place]))
+            self._report(Problem("count", message, group.urls[place], group.rows.table.name))
         return verdict == "first"
 
     def _lacks_key(self, group: _Group, place: int, name: str) -> None:
         if group.live[place]:
             group.live[place] = False
             message = f"a record of {group.rows.table.name} has no {name}, which is its key; it is not stored"
-            self._report(Problem("count", message, group.urls[place]))
+            self._report(Problem("count", message, group.urls[place], group.rows.table.name))
 
     def _report(self, problem: Problem) -> None:
         self._left_out += 1

@@ -1,0 +1,33 @@
+"""`pagelog extract --db`, from saved pages to rows."""
+
+from click.testing import CliRunner
+
+from pagelog.cli.main import main
+from tests.export.tables.loading import children, rows
+
+WRAPPER = """
+page(S, X)  <- getDocument(S = $1, X)
+item(S, X)  <- page(_, S), subelem(S, css("li"), X)
+sku(S, X)   <- item(_, S), subelem(S, css("b"), X)
+price(S, X) <- item(_, S), subelem(S, css("i"), X)
+tag(S, X)   <- item(_, S), subelem(S, css("u"), X)
+@key item: sku
+@field price: money optional
+"""
+
+
+def test_tables_follow_a_page_as_it_changes(url, tmp_path):
+    def extract(page, status=0):
+        (tmp_path / "shop.html").write_text(page, encoding="utf-8")
+        arguments = ["extract", str(tmp_path / "shop.elog"), str(tmp_path / "shop.html"), "--db", url, "--remove-gone"]
+        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.stderr
+
+    (tmp_path / "shop.elog").write_text(WRAPPER)
+    assert "item: 2 added" in extract("<li><b>cup</b><i>£4.50</i><u>red</u><u>new</u><li><b>jug</b><i>£9</i>")
+    extract("<h1>Hold on</h1>", status=1)
+    assert "only the first is stored" in extract("<li><b>cup</b><i>£4</i><li><b>cup</b><i>£5</i>", status=3)
+    assert rows(url, "item", "sku", "price") == [("cup", 4), ("jug", 9)]
+    assert "item: 0 added, 0 changed, 1 unchanged, 1 removed" in extract("<li><b>cup</b><i>£4</i><u>red</u>")
+    assert children(url, "item_tag", "tag") == [("cup", "red")]
