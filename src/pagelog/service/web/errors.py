@@ -1,0 +1,38 @@
+"""Refusals, and the pages that tell of them."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from pagelog.errors import PagelogError
+
+
+class NotAllowed(PagelogError):
+    """The person may see the thing, but not do this to it."""
+
+
+class TooMuch(PagelogError):
+    """The same request may succeed later."""
+
+
+def status_of(error: PagelogError) -> int:
+    return 403 if isinstance(error, NotAllowed) else 429 if isinstance(error, TooMuch) else 400
+
+
+def tell(request: HttpRequest, title: str, text: str, status: int = 200) -> HttpResponse:
+    return render(request, "web/notice.html", {"title": title, "text": text}, status=status)
+
+
+def refused(request: HttpRequest, error: PagelogError) -> HttpResponse:
+    return tell(request, "That could not be done", str(error), status_of(error))
+
+
+def missing(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return tell(request, "Nothing here", "It may have been removed, or it belongs to another account.", 404)
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    text = (
+        "The form was too old, or came from another site. Go back, reload the page and try again. "
+        "Behind a proxy, PAGELOG_BASE_URL must be the address in the browser."
+    )
+    return tell(request, "Please try again", text, 403)

@@ -1,0 +1,82 @@
+"""The web server and the scheduler, in one process."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+from ipaddress import ip_address
+
+import waitress
+from django.conf import settings
+
+from pagelog.errors import PagelogError, UsageError
+from pagelog.service.startup import start
+
+SETTINGS = "pagelog.service.web.settings"
+LOOPBACK = "127.0.0.1"
+THREADS = 16
+
+
+class Server:
+    """Making it takes the port and brings Django up. Requests are answered once `run` is called."""
+
+    def __init__(self, host: str = LOOPBACK, port: int = 0, trusted_proxy: str | None = None) -> None:
+        self.trusted_proxy = trusted_proxy
+        try:
+            self.socket = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except OSError as error:
+            reason = str(error.strerror).partition(" (")[0]
+            raise PagelogError(f"Cannot listen on {host}, port {port}: {reason}. Try another --port.") from error
+        address, port = self.socket.getsockname()[:2]
+        self.url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        if not os.environ.get("PAGELOG_BASE_URL"):
+            if ip_address(address).is_unspecified:
+                raise UsageError(
+                    f"--host {host} needs PAGELOG_BASE_URL, the address that people will type, "
+                    f"such as http://{socket.gethostname()}:{port}"
+                )
+            os.environ["PAGELOG_BASE_URL"] = self.url
+        start(SETTINGS)
+
+    def entry_link(self, destination: str = "/") -> str:
+        """A link that signs its holder in as the operator, for as long as this process lives."""
+        from pagelog.service.web.accounts.entering import entry_path
+
+        return self.url + entry_path(destination)
+
+    def run(self, scheduler: bool = True) -> None:
+        """Serve until Ctrl-C or SIGTERM. Call it on the main thread."""
+        stop = threading.Event()
+        worker = threading.Thread(target=_work, args=(stop,), name="scheduler")
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        if scheduler:
+            worker.start()
+        try:
+            self._serve()
+        finally:
+            stop.set()
+            if scheduler:
+                worker.join()
+
+    def _serve(self) -> None:
+        from django.core.wsgi import get_wsgi_application
+
+        proxy = {"trusted_proxy": self.trusted_proxy, "trusted_proxy_headers": {"x-forwarded-for"}}
+        waitress.create_server(
+            get_wsgi_application(),
+            sockets=[self.socket],
+            threads=THREADS,
+            ident="Pagelog",
+            connection_limit=500,
+            channel_timeout=30,  # of a silent client; one that waits for its answer is not dropped
+            asyncore_use_poll=True,
+            max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+            **(proxy if self.trusted_proxy else {}),
+        ).run()
+
+
+def _work(stop: threading.Event) -> None:
+    from pagelog.service.worker import work
+
+    work(stop)

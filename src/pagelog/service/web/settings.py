@@ -1,0 +1,102 @@
+"""The web app's Django settings: the core's, and what pages and accounts need."""
+
+import hashlib
+import os
+from urllib.parse import urlsplit
+
+from pagelog.errors import UsageError
+from pagelog.service import settings as core
+from pagelog.service.settings import *  # noqa: F403
+from pagelog.service.web.private import secret_key
+
+PAGELOG_CHORES: list[str] = [*core.PAGELOG_CHORES]  # type: ignore[no-redef]
+PAGELOG_SLOW_SECONDS = 60  # how long a person may wait for a preview or a test alert
+
+_base = urlsplit(core.PAGELOG_BASE_URL or "http://127.0.0.1")
+if _base.scheme not in ("http", "https") or not _base.hostname or _base.path or _base.query or _base.username:
+    raise UsageError("PAGELOG_BASE_URL must be a scheme and a host with no path, such as https://pagelog.example.org")
+
+SECRET_KEY = os.environ.get("PAGELOG_SECRET_KEY") or secret_key(core.PAGELOG_HOME)
+# Answering to any other name would let a site point that name at 127.0.0.1 and read the app as its own.
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", f"[{_base.hostname}]" if ":" in _base.hostname else _base.hostname]
+CSRF_TRUSTED_ORIGINS = [core.PAGELOG_BASE_URL] if core.PAGELOG_BASE_URL else []
+CSRF_FAILURE_VIEW = "pagelog.service.web.errors.stale_form"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
+# Cookies ignore ports, so two installations on one machine need names of their own.
+_installation = hashlib.sha256(f"cookie {SECRET_KEY}".encode()).hexdigest()[:8]
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = f"pagelog_session_{_installation}", f"pagelog_csrf_{_installation}"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
+
+INSTALLED_APPS = [
+    *core.INSTALLED_APPS,
+    "pagelog.service.web",  # before allauth, whose templates it replaces
+    "allauth",
+    "allauth.account",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "pagelog.service.web.middleware.guarded",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "pagelog.service.web.middleware.Personal",
+]
+ROOT_URLCONF = "pagelog.service.web.urls"
+_CONTEXT = [
+    "django.template.context_processors.request",
+    "django.contrib.auth.context_processors.auth",
+    "django.contrib.messages.context_processors.messages",
+]
+TEMPLATES = [core.TEMPLATES[0] | {"OPTIONS": {"context_processors": _CONTEXT}}]
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # served from the package, with no collecting step
+# It holds the counts of throttling, which a small cache would let a flood push out.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}}}
+
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "/accounts/login/"
+LOGIN_REDIRECT_URL = "/"
+ACCOUNT_ADAPTER = "pagelog.service.web.accounts.adapter.Adapter"
+ACCOUNT_FORMS = {"signup": "pagelog.service.web.accounts.signup.SignupForm"}
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_EMAIL_VERIFICATION = "mandatory"
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_REAUTHENTICATION_REQUIRED = True
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Pagelog] "
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_RATE_LIMITS = {
+    "signup": "10/m/ip,30/h/ip",
+    "preview": "20/m/user,200/h/user",
+    "run": "30/h/user",
+    "test": "20/h/user",
+    "invite": "10/d/user,3/d/key",
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"discreet": {"()": "pagelog.service.web.logs.Discreet", "fmt": "%(asctime)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "loggers": {
+        name: {"handlers": ["stderr"], "level": "ERROR", "propagate": False} for name in ("django", "waitress")
+    },
+}

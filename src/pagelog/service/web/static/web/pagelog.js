@@ -1,0 +1,42 @@
+// Small comforts. Every page works without them.
+
+const REFRESH_MS = 3000;
+
+for (const input of document.querySelectorAll("input[data-own-zone]")) {
+  input.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+// A form asks first if it has data-confirm, and its button shows data-busy while the server works.
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter: button } = event;
+  if (event.defaultPrevented) return;
+  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return event.preventDefault();
+  if (!button?.dataset.busy) return;
+  const label = button.textContent;
+  [form.ariaBusy, button.textContent] = ["true", button.dataset.busy];
+  addEventListener("pageshow", () => ([form.ariaBusy, button.textContent] = [null, label]), { once: true });
+});
+
+document.addEventListener("focusin", ({ target }) => target.matches("input[readonly]") && target.select());
+
+// Mail scanners open every link but run no script, so only a person's click gets this far.
+document.querySelector("form[data-at-once]")?.requestSubmit();
+
+// A part marked data-live follows the server, unless the person is in the middle of something there.
+async function refresh() {
+  const parts = [...document.querySelectorAll("[data-live]")];
+  if (!parts.length) return;
+  try {
+    if (document.hidden) return;
+    const answer = await fetch(location.href, { headers: { "If-None-Match": document.body.dataset.state ?? "" } });
+    if (answer.status !== 200) return;
+    const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+    if (parts.some((part) => part.querySelector(":focus-visible, [aria-busy]")) || !getSelection().isCollapsed) return;
+    for (const part of parts) part.replaceWith(page.getElementById(part.id) ?? part);
+  } catch {
+    // The server may be back by the next turn.
+  } finally {
+    setTimeout(refresh, REFRESH_MS);
+  }
+}
+setTimeout(refresh, REFRESH_MS);

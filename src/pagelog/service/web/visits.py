@@ -1,0 +1,8 @@
+"""The type of a request that has passed the login."""
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+
+
+class Visit(HttpRequest):
+    user: User
