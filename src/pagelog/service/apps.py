@@ -1,6 +1,26 @@
+from typing import Any
+
 from django.apps import AppConfig
+from django.db.models.signals import post_delete, post_migrate
 
 
 class Core(AppConfig):
     name = "pagelog.service"
     label = "pagelog"
+
+    def ready(self) -> None:
+        post_migrate.connect(_install_word_index, sender=self)
+        post_delete.connect(_remove_unwatched_source, sender=self.get_model("Watch"))
+
+
+def _install_word_index(using: str, **_: Any) -> None:
+    from pagelog.service.search.index import install
+
+    install(using)
+
+
+def _remove_unwatched_source(instance: Any, **_: Any) -> None:
+    """By a signal, so that deleting an account leaves none of its records behind."""
+    from pagelog.service.runs.pruning import remove_if_unwatched
+
+    remove_if_unwatched(instance.source_id)

@@ -13,7 +13,9 @@ ENGINES = ("django.db.backends.sqlite3", "django.db.backends.postgresql", "djang
 MAIL_SCHEMES = ("smtp", "smtps", "smtp+tls", "smtp+ssl", "consolemail", "filemail")
 
 PAGELOG_HOME = Path(os.environ.get("PAGELOG_HOME") or platformdirs.user_data_dir("pagelog")).expanduser().absolute()
-PAGELOG_BASE_URL = os.environ.get("PAGELOG_BASE_URL", "").rstrip("/")
+_SERVED_AT = PAGELOG_HOME / "base-url"  # written by `pagelog serve`, for the workers beside it
+PAGELOG_BASE_URL = os.environ.get("PAGELOG_BASE_URL") or (_SERVED_AT.read_text() if _SERVED_AT.exists() else "")
+PAGELOG_BASE_URL = PAGELOG_BASE_URL.strip().rstrip("/")
 PAGELOG_EMAIL_URL = os.environ.get("PAGELOG_EMAIL_URL", "")
 PAGELOG_RUN_SECONDS = 15 * 60  # how long one run of an account holder's watch may take
 PAGELOG_CHORES: list[str] = []  # dotted paths of functions that a worker calls once a minute

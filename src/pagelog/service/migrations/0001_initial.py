@@ -20,6 +20,9 @@ class Migration(migrations.Migration):
             name="Source",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("fence", models.PositiveBigIntegerField(default=0)),
+                ("leased_until", models.DateTimeField(db_index=True, null=True)),
+                ("leased_by", models.CharField(blank=True, max_length=300)),
                 ("url", models.TextField()),
                 ("host", models.CharField(blank=True, max_length=255)),
                 ("params", models.JSONField(default=dict)),
@@ -44,6 +47,7 @@ class Migration(migrations.Migration):
                 ),
                 ("reason", models.TextField(blank=True)),
                 ("failures", models.PositiveIntegerField(default=0)),
+                ("interrupted", models.PositiveIntegerField(default=0)),
                 ("last_run_at", models.DateTimeField(null=True)),
                 ("count", models.PositiveIntegerField(default=0)),
                 ("checksum", models.CharField(blank=True, max_length=64)),
@@ -52,15 +56,18 @@ class Migration(migrations.Migration):
                 ("seen_empty", models.BooleanField(default=False)),
                 ("tables_behind", models.BooleanField(default=False)),
                 ("revision", models.PositiveIntegerField(default=0)),
-                ("fence", models.PositiveBigIntegerField(default=0)),
-                ("leased_until", models.DateTimeField(db_index=True, null=True)),
-                ("leased_by", models.CharField(blank=True, max_length=300)),
             ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Target",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("fence", models.PositiveBigIntegerField(default=0)),
+                ("leased_until", models.DateTimeField(db_index=True, null=True)),
+                ("leased_by", models.CharField(blank=True, max_length=300)),
                 (
                     "kind",
                     models.CharField(
@@ -77,6 +84,9 @@ class Migration(migrations.Migration):
                     models.CharField(default=pagelog.service.models.alerts.new_token, max_length=32, unique=True),
                 ),
             ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Worker",
@@ -91,7 +101,6 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("good", models.BooleanField(default=False)),
-                ("position", models.PositiveIntegerField()),
                 ("request", models.JSONField()),
                 ("url", models.TextField()),
                 ("headers", models.JSONField(default=dict)),
@@ -187,8 +196,6 @@ class Migration(migrations.Migration):
                 ),
                 ("attempts", models.PositiveIntegerField(default=0)),
                 ("next_attempt_at", models.DateTimeField()),
-                ("leased_until", models.DateTimeField(null=True)),
-                ("leased_by", models.CharField(blank=True, max_length=300)),
                 ("error", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField()),
                 ("sent_at", models.DateTimeField(null=True)),
@@ -369,7 +376,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="storedrecord",
-            index=models.Index(fields=["source", "currency", "price"], name="record_by_price"),
+            index=models.Index(fields=["source", "id"], name="record_by_source"),
+        ),
+        migrations.AddIndex(
+            model_name="storedrecord",
+            index=models.Index(fields=["price"], name="record_by_price"),
+        ),
+        migrations.AddIndex(
+            model_name="storedrecord",
+            index=models.Index(fields=["currency", "price"], name="record_by_currency"),
         ),
         migrations.AddConstraint(
             model_name="storedrecord",

@@ -1,5 +1,7 @@
 """Alerts, where they go, and how far they have got."""
 
+from __future__ import annotations
+
 import secrets
 import uuid
 from urllib.parse import urlsplit
@@ -7,6 +9,7 @@ from urllib.parse import urlsplit
 from django.db import models
 
 from pagelog.service.models.exact import Decoder, Encoder
+from pagelog.service.models.leased import Leased
 from pagelog.service.models.sources import Run
 from pagelog.service.models.watches import Watch
 
@@ -15,7 +18,7 @@ def new_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-class Target(models.Model):
+class Target(Leased):
     class Kind(models.TextChoices):
         MAIL = "mail"
         WEBHOOK = "webhook"
@@ -29,6 +32,9 @@ class Target(models.Model):
     confirmed = models.BooleanField(default=True)  # nothing is sent to an address that has not agreed
     digest = models.BooleanField(default=False)  # its deliveries are held for a digest
     token = models.CharField(max_length=32, unique=True, default=new_token)  # for the link that unsubscribes
+
+    watch_id: int
+    deliveries: models.Manager[Delivery]
 
     def __str__(self) -> str:
         return self.label
@@ -68,9 +74,11 @@ class Alert(models.Model):
     link = models.TextField(blank=True)  # http or https
     old = models.JSONField(null=True, encoder=Encoder, decoder=Decoder)
     new = models.JSONField(null=True, encoder=Encoder, decoder=Decoder)
-    fields = models.JSONField(default=list)  # those that changed
+    fields = models.JSONField(default=list)  # those that changed, or all of a new, gone or returned record
     message = models.TextField(blank=True)  # what happened to the watch
     created_at = models.DateTimeField()
+
+    watch_id: int
 
 
 class Delivery(models.Model):
@@ -88,11 +96,12 @@ class Delivery(models.Model):
     state = models.CharField(max_length=10, choices=State)
     attempts = models.PositiveIntegerField(default=0)
     next_attempt_at = models.DateTimeField()
-    leased_until = models.DateTimeField(null=True)
-    leased_by = models.CharField(max_length=300, blank=True)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField()
     sent_at = models.DateTimeField(null=True)
+
+    target_id: int
+    run_id: int
 
     class Meta:
         indexes = [models.Index(fields=["state", "next_attempt_at"], name="delivery_by_time")]

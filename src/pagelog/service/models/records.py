@@ -22,9 +22,15 @@ class StoredRecord(models.Model):
     price = models.FloatField(null=True)
     currency = models.CharField(max_length=16, blank=True)
 
+    source_id: int
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "digest"], name="one_record_for_a_key")]
-        indexes = [models.Index(fields=["source", "currency", "price"], name="record_by_price")]
+        indexes = [
+            models.Index(fields=["source", "id"], name="record_by_source"),
+            models.Index(fields=["price"], name="record_by_price"),
+            models.Index(fields=["currency", "price"], name="record_by_currency"),
+        ]
 
 
 class Version(models.Model):

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 from django.db import models
 
 from pagelog.service.models.exact import Decoder, Encoder
+from pagelog.service.models.leased import Leased
 
 if TYPE_CHECKING:
     from pagelog.records.schema import Schema
     from pagelog.records.wrapper import Wrapper
+    from pagelog.service.models import Alert, StoredRecord, Watch
 
 
 @lru_cache(maxsize=64)
@@ -21,7 +23,7 @@ def compiled(text: str) -> Wrapper:
     return wrappers.compile(text)
 
 
-class Source(models.Model):
+class Source(Leased):
     """A start page and a wrapper, with the records that they gave. Equal saved searches share one."""
 
     class Health(models.TextChoices):
@@ -30,7 +32,7 @@ class Source(models.Model):
         FAILING = "failing"
         BROKEN = "broken"
 
-    url = models.TextField()  # it may hold {query}; the operator's may be a path
+    url = models.TextField()  # it may hold {query}; blank if the wrapper names its own start pages
     host = models.CharField(max_length=255, blank=True)
     params = models.JSONField(default=dict)
     shared = models.CharField(max_length=32, null=True, unique=True)  # the digest of a saved search
@@ -50,6 +52,7 @@ class Source(models.Model):
     health = models.CharField(max_length=10, choices=Health, default=Health.WAITING)
     reason = models.TextField(blank=True)
     failures = models.PositiveIntegerField(default=0)  # in a row
+    interrupted = models.PositiveIntegerField(default=0)  # runs in a row that began and never ended
     last_run_at = models.DateTimeField(null=True)
     count = models.PositiveIntegerField(default=0)  # of the records that are listed now
     checksum = models.CharField(max_length=64, blank=True)  # of those records, if the last run was complete
@@ -59,9 +62,12 @@ class Source(models.Model):
     tables_behind = models.BooleanField(default=False)
 
     revision = models.PositiveIntegerField(default=0)  # an edit raises it, which voids a run that is under way
-    fence = models.PositiveBigIntegerField(default=0)  # each lease raises it, which voids those before
-    leased_until = models.DateTimeField(null=True, db_index=True)
-    leased_by = models.CharField(max_length=300, blank=True)
+
+    watches: models.Manager[Watch]
+    records: models.Manager[StoredRecord]
+    wrappers: models.Manager[WrapperVersion]
+    pages: models.Manager[SavedPage]
+    runs: models.Manager[Run]
 
     @property
     def wrapper(self) -> Wrapper:
@@ -100,7 +106,6 @@ class SavedPage(models.Model):
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="pages")
     good = models.BooleanField(default=False)
-    position = models.PositiveIntegerField()
     request = models.JSONField()  # the fields of a wrapper's Request
     url = models.TextField()  # after redirects
     headers = models.JSONField(default=dict)  # the media type and the validators
@@ -130,3 +135,5 @@ class Run(models.Model):
     changed = models.PositiveIntegerField(default=0)
     gone = models.PositiveIntegerField(default=0)
     back = models.PositiveIntegerField(default=0)
+
+    alerts: models.Manager[Alert]

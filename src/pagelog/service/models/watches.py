@@ -1,9 +1,16 @@
 """Who hears of a source, when, and by which rules."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from django.conf import settings
 from django.db import models
 
 from pagelog.service.models.sources import Source
+
+if TYPE_CHECKING:
+    from pagelog.service.models.alerts import Alert, Target
 
 
 class Watch(models.Model):
@@ -17,6 +24,11 @@ class Watch(models.Model):
     next_run_at = models.DateTimeField(db_index=True)
     warned = models.CharField(max_length=10, blank=True)  # the ill health that the owner has been told of
     created_at = models.DateTimeField()
+
+    owner_id: int
+    source_id: int
+    targets: models.Manager[Target]
+    alerts: models.Manager[Alert]
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "name"], name="one_watch_name")]

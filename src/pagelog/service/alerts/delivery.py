@@ -1,0 +1,85 @@
+"""Sending what is pending. Each target gets its alerts in order, at least once, and is retried by itself."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+from importlib import import_module
+from uuid import UUID, uuid4
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from pagelog.export.terminal import printable
+from pagelog.service.alerts.errors import DeliveryError
+from pagelog.service.leases import Busy, lease, mine
+from pagelog.service.models import Alert, Delivery, Target, Watch
+from pagelog.service.runs.stored import storable
+
+FIRST_WAIT = timedelta(minutes=1)
+LONGEST_WAIT = timedelta(hours=6)
+MOST_ATTEMPTS = 20  # with those waits, about three days
+CHANNELS = {Target.Kind.MAIL: "mail", Target.Kind.WEBHOOK: "webhook", Target.Kind.APPRISE: "services"}
+
+log = logging.getLogger(__name__)
+
+
+def pending() -> QuerySet[Delivery]:
+    return Delivery.objects.filter(state=Delivery.State.PENDING)
+
+
+def send_pending(watch: Watch) -> None:
+    """Try every target now, whatever its back-off."""
+    for target in Target.objects.filter(pk__in=pending().filter(target__watch=watch).values("target")):
+        with suppress(Busy):
+            deliver(target)
+
+
+def retry(watch: Watch) -> None:
+    """Queue again what was given up, and make all that is pending due."""
+    unsent = Delivery.objects.filter(target__watch=watch, state__in=[Delivery.State.PENDING, Delivery.State.FAILED])
+    unsent.update(state=Delivery.State.PENDING, attempts=0, next_attempt_at=timezone.now())
+
+
+def deliver(target: Target) -> None:
+    """Send a target's pending deliveries, the oldest first, until one has to wait."""
+    with lease(target):
+        queue = pending().filter(target=target).order_by("pk")
+        while (delivery := queue.first()) and mine(target).exists():
+            # Booked beforehand, so that a delivery which kills its process backs off and ends as any other.
+            attempts = delivery.attempts + 1
+            wait = min(FIRST_WAIT * 2 ** min(delivery.attempts, MOST_ATTEMPTS), LONGEST_WAIT)
+            this = queue.filter(pk=delivery.pk)
+            this.update(attempts=attempts, next_attempt_at=timezone.now() + wait)
+            try:
+                if attempts > MOST_ATTEMPTS:
+                    raise DeliveryError(delivery.error or "Sending it never came to an end.")
+                _send(target, list(delivery.alerts), delivery.uid)
+            except DeliveryError as error:
+                this.update(error=storable(str(error)))
+                log.info("%s", printable(f"{target.watch.name}: not delivered to {target.label}. {error}"))
+                if not error.final and attempts < MOST_ATTEMPTS:
+                    queue.update(next_attempt_at=timezone.now() + wait)
+                    return
+                this.update(state=Delivery.State.FAILED)
+            else:
+                this.update(state=Delivery.State.SENT, sent_at=timezone.now(), error="")
+
+
+def send_test(watch: Watch) -> list[tuple[Target, str | None]]:
+    """Send an alert of the kind `test` to each target. Each comes back with its error, if it had one."""
+    message = "Alerts from this watch will arrive here."
+    alert = Alert(watch=watch, kind=Alert.Kind.TEST, message=message, created_at=timezone.now())
+    results: list[tuple[Target, str | None]] = []
+    for target in watch.targets.order_by("pk"):
+        try:
+            _send(target, [alert], uuid4())
+            results.append((target, None))
+        except DeliveryError as error:
+            results.append((target, str(error)))
+    return results
+
+
+def _send(target: Target, alerts: Sequence[Alert], uid: UUID) -> None:
+    """Each channel's libraries are loaded only when it is used."""
+    import_module(f"{__package__}.{CHANNELS[Target.Kind(target.kind)]}").send_alerts(target, alerts, uid)

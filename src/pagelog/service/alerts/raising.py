@@ -1,0 +1,61 @@
+"""Turning a run's changes and its health into alerts, queued in the run's own transaction."""
+
+from collections.abc import Sequence
+
+from pagelog.records.schema import PATTERN
+from pagelog.service.models import Alert, Delivery, Run, Source, Watch
+from pagelog.service.rules import Change, parse_rules
+from pagelog.service.runs.stored import link_of, title_of
+
+FAILURES_TOLD = 3  # in a row
+BATCH = 500
+
+
+def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Change]) -> None:
+    """`source` is as the run leaves it. The caller saves `watch.warned`."""
+    alerts = _about_health(watch, source, run)
+    if changes:
+        rule = parse_rules(watch.rules, source.schema)
+        alerts += [_about_record(change) for change in changes if rule.fires(change)]
+    if not alerts:
+        return
+    for alert in alerts:
+        alert.watch, alert.run, alert.created_at = watch, run, run.finished_at
+    Alert.objects.bulk_create(alerts, BATCH)
+    for target in watch.targets.select_for_update().filter(confirmed=True):
+        state = Delivery.State.HELD if target.digest else Delivery.State.PENDING
+        target.deliveries.create(run=run, state=state, created_at=run.finished_at, next_attempt_at=run.finished_at)
+
+
+def _about_health(watch: Watch, source: Source, run: Run) -> list[Alert]:
+    """Each turn for the worse is told once, and so is its end."""
+    warned = watch.warned
+    if source.health == Source.Health.OK:
+        watch.warned = ""
+    elif source.health == Source.Health.BROKEN or (source.failures >= FAILURES_TOLD and not warned):
+        watch.warned = source.health
+    alerts = [Alert(kind=Alert.Kind.REPAIRED, message=run.message)] if run.repaired else []
+    if watch.warned == warned:
+        return alerts
+    if not watch.warned:
+        return alerts or [Alert(kind=Alert.Kind.RECOVERED, message="The watch reads its records again.")]
+    streak = f"The last {source.failures} runs failed. " if watch.warned == Source.Health.FAILING else ""
+    return [*alerts, Alert(kind=Alert.Kind.BROKEN, message=streak + source.reason)]
+
+
+def _about_record(change: Change) -> Alert:
+    record = change.record
+    if change.old is None or change.new is None:
+        fields = [name for name, value in record.items() if value not in (None, []) and name != PATTERN]
+    else:
+        first_read = [name for name in change.new if change.old.get(name) is None and record[name] is not None]
+        fields = list(change.fields) or first_read
+    return Alert(
+        kind=change.kind,
+        key=change.key,
+        title=title_of(record, change.key),
+        link=link_of(record),
+        old=change.old,
+        new=change.new,
+        fields=fields,
+    )

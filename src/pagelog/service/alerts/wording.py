@@ -1,0 +1,133 @@
+"""Alerts as people and programs read them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from pagelog.records.values import Money, to_text
+from pagelog.service.models import Alert, Run
+
+LONGEST_VALUE = 300
+LONGEST_SUBJECT = 150
+NOTHING = "(none)"
+_OF_RECORDS = ("new", "changed", "gone", "back")
+
+
+@dataclass(frozen=True, slots=True)
+class Detail:
+    """A field's value as text. `old` is None unless it changed."""
+
+    field: str
+    old: str | None
+    new: str
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.new}" if self.old is None else f"{self.field}: {self.old} → {self.new}"
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    kind: str
+    title: str
+    link: str
+    details: list[Detail]
+    message: str
+
+    @property
+    def headline(self) -> str:
+        return f"{self.kind.capitalize()}: {self.title or self.message}"
+
+    def __str__(self) -> str:
+        return "\n  ".join([self.headline, *map(str, self.details), *filter(None, [self.link])])
+
+
+def describe(alert: Alert) -> Notice:
+    if alert.kind == Alert.Kind.CHANGED or (alert.kind == Alert.Kind.BACK and alert.fields):
+        details = differences(alert.old or {}, alert.new or {}, alert.fields)
+    else:
+        texts = {name: shown((alert.new or alert.old or {}).get(name)) for name in alert.fields}
+        details = [Detail(name, None, text) for name, text in texts.items() if text not in (alert.title, alert.link)]
+    return Notice(alert.kind, alert.title, alert.link, details, alert.message)
+
+
+def differences(old: dict[str, Any], new: dict[str, Any], fields: Sequence[str]) -> list[Detail]:
+    return [Detail(name, *_where_they_part(_text(old.get(name)), _text(new.get(name)))) for name in fields]
+
+
+def _where_they_part(old: str, new: str) -> tuple[str, str]:
+    """Two long texts would look the same if both were cut at their start."""
+    same = next((place for place, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+    if same > LONGEST_VALUE // 2 and max(len(old), len(new)) > LONGEST_VALUE:
+        old, new = "…" + old[same - LONGEST_VALUE // 4 :], "…" + new[same - LONGEST_VALUE // 4 :]
+    return cut(old, LONGEST_VALUE), cut(new, LONGEST_VALUE)
+
+
+def shown(value: Any) -> str:
+    """A typed value, or its JSON form, on one short line."""
+    return cut(_text(value), LONGEST_VALUE)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict) and set(value) == {"amount", "currency"} and isinstance(value["amount"], int | Decimal):
+        return str(Money(Decimal(value["amount"]), value["currency"]))
+    if isinstance(value, dict):
+        return "(" + ", ".join(f"{name}: {_text(member)}" for name, member in value.items()) + ")"
+    if isinstance(value, list):
+        return ", ".join(map(_text, value)) or NOTHING
+    return NOTHING if value is None else " ".join(to_text(value).split())
+
+
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def describe_run(run: Run) -> str:
+    if run.outcome in (Run.Outcome.FAILED, Run.Outcome.BROKEN):
+        return f"{run.outcome}. {run.message}"
+    counts = [f"{count} {kind}" for kind in _OF_RECORDS if (count := getattr(run, kind))]
+    changes = f": {', '.join(counts)}" if counts and run.outcome != Run.Outcome.BASELINE else ""
+    return (
+        f"{run.outcome}, {counted(run.count, 'record')} on {counted(run.pages, 'page')}{changes}. {run.message}".strip()
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def as_json(alert: Alert) -> dict[str, Any]:
+    form = {"id": str(alert.uid), "kind": alert.kind, "key": alert.key or None, "old": alert.old, "new": alert.new}
+    return form | {"message": alert.message} if alert.message else form
+
+
+def tally(alerts: Sequence[Alert]) -> str:
+    counts = Counter(alert.kind for alert in alerts)
+    return ", ".join(f"{count} {kind}" if kind in _OF_RECORDS else kind for kind, count in counts.items())
+
+
+def subject(name: str, alerts: Sequence[Alert]) -> str:
+    """One line: a lone alert in short, else a count of each kind."""
+    about = tally(alerts)
+    if len(alerts) == 1 and alerts[0].title:
+        notice = describe(alerts[0])
+        changes = [str(detail) for detail in notice.details if detail.old is not None]
+        about = f"{notice.title}, {changes[0]}" if changes else notice.headline
+    return cut(" ".join(f"[{name}] {about}".split()), LONGEST_SUBJECT)
+
+
+def summary(alerts: Sequence[Alert], room: int) -> str:
+    """As many alerts as fit in `room` characters, and a count of the rest."""
+    texts: list[str] = []
+    used = len(f"\n\n… and {len(alerts)} more")
+    for alert in alerts:
+        used += len(text := str(describe(alert))) + 2
+        if used > room:
+            break
+        texts.append(text)
+    if len(alerts) == 1:
+        return cut(str(describe(alerts[0])), room)
+    if not texts:
+        return cut(tally(alerts), room)
+    return "\n\n".join(texts + ([f"… and {len(alerts) - len(texts)} more"] if len(texts) < len(alerts) else []))

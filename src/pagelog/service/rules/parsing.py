@@ -1,0 +1,161 @@
+"""From a rule's text to its conditions, checked against the records' fields."""
+
+import re
+from collections.abc import Callable, Sequence
+from difflib import get_close_matches
+
+from pagelog.errors import UsageError, WrapperError
+from pagelog.records.schema import VALUE, Field, Schema
+from pagelog.records.values import Unreadable
+from pagelog.service.rules.conditions import All, Changed, Comparison, Either, Event, Moved, Path, Rule
+from pagelog.service.rules.operands import AMOUNTS, comparing, moving
+
+DEFAULT_RULES = ("new", "changed")
+LONGEST_RULE = 1000
+MOST_RULES = 50
+DEEPEST = 30
+
+_TOKEN = re.compile(
+    r""" (?P<text> "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*' | [“„][^“”]*[“”] | ‘[^’]*’ )
+       | (?P<name> `[^`]+` )
+       | (?P<symbol> [<>!=]=? | [≤≥≠()] )
+       | (?P<word> [^\s<>!=≤≥≠()"'`“„‘] [^\s<>!=≤≥≠()"]* )
+       | (?P<unclosed> \S )""",
+    re.VERBOSE | re.DOTALL,
+)
+_COMPARISONS = {symbol: symbol for symbol in ("<", "<=", ">", ">=", "=", "!=", "contains")}
+_COMPARISONS |= {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}
+_MOVES = {"drops": -1, "falls": -1, "rises": 1}
+_ENDS = ("and", "or", ")", "")
+
+
+def parse_rules(texts: Sequence[str], schema: Schema) -> Rule:
+    """Several rules are alternatives."""
+    if len(texts) > MOST_RULES:
+        raise UsageError(f"A watch may have {MOST_RULES} rules at most.")
+    return Either(tuple(parse_rule(text, schema) for text in texts or DEFAULT_RULES))
+
+
+def parse_rule(text: str, schema: Schema) -> Rule:
+    if len(text) > LONGEST_RULE:
+        raise UsageError(f"A rule may have {LONGEST_RULE} characters at most.")
+    parser = _Parser(text, schema)
+    rule = parser.either(0)
+    if parser.peek():
+        raise parser.error("expected `and`, `or` or the end of the rule")
+    return rule
+
+
+def fields_of(schema: Schema) -> dict[str, tuple[Path, Field]]:
+    """Every field by its name. One inside an object is `outer.inner`."""
+    found: dict[str, tuple[Path, Field]] = {}
+    waiting: list[tuple[Path, Field]] = [((field.name,), field) for kind in schema.kinds for field in kind.fields]
+    for path, field in waiting:
+        own = next((inner for inner in field.fields if inner.name == VALUE), None)
+        found.setdefault(".".join(path), ((*path, VALUE), own) if own else (path, field))
+        waiting += [((*path, inner.name), inner) for inner in field.fields]
+    return found
+
+
+class _Parser:
+    def __init__(self, text: str, schema: Schema) -> None:
+        self.text, self.fields, self.place = text, fields_of(schema), 0
+        self.tokens = list(_TOKEN.finditer(text))
+        for place, token in enumerate(self.tokens):
+            if token.lastgroup == "unclosed":
+                raise self.error("this quote is never closed", place)
+
+    def error(self, reason: str, place: int | None = None) -> WrapperError:
+        place = self.place if place is None else place
+        offset = self.tokens[place].start() if place < len(self.tokens) else len(self.text)
+        return WrapperError(reason, self.text, offset, "the rule")
+
+    def peek(self, ahead: int = 0) -> str:
+        place = self.place + ahead
+        return self.tokens[place][0].lower() if place < len(self.tokens) else ""
+
+    def take(self, *words: str) -> str | None:
+        if (word := self.peek()) not in words:
+            return None
+        self.place += 1
+        return word
+
+    def either(self, depth: int) -> Rule:
+        return self._joined("or", Either, lambda: self._joined("and", All, lambda: self._single(depth)))
+
+    def _joined(self, word: str, join: Callable[[tuple[Rule, ...]], Rule], part: Callable[[], Rule]) -> Rule:
+        parts = [part()]
+        while self.take(word):
+            parts.append(part())
+        return join(tuple(parts)) if len(parts) > 1 else parts[0]
+
+    def _single(self, depth: int) -> Rule:
+        if depth > DEEPEST:
+            raise self.error("the rule is nested too deeply")
+        if self.peek(1) in _COMPARISONS or self.peek(1) in _MOVES:  # so a field may be called `new`
+            return self._about_a_field()
+        if self.take("not"):
+            return self._single(depth + 1).negated()
+        if self.take("("):
+            rule = self.either(depth + 1)
+            if not self.take(")"):
+                raise self.error("expected `)`")
+            return rule
+        if kind := self.take("new", "gone", "back"):
+            return Event(kind)
+        if self.take("changed"):
+            return Changed() if self.peek() in _ENDS else Changed(_whole(self._watched_field()[0]))
+        return self._about_a_field()
+
+    def _about_a_field(self) -> Rule:
+        path, field = self._watched_field()
+        if self.take("changed", "changes"):
+            return Changed(_whole(path))
+        verb = self.take(*_COMPARISONS, *_MOVES)
+        if verb is None:
+            raise self.error("expected <, <=, >, >=, =, !=, `contains`, `drops` or `rises`")
+        if verb in _MOVES and field.type not in (*AMOUNTS, "text", None):
+            raise self.error(f"only an amount {verb}, and this field is a {field.type}", self.place - 1)
+        start = self.place
+        try:
+            if verb in _MOVES:
+                self.take("by")
+                return Moved(path, moving(_MOVES[verb], self._operand()))
+            if not (operand := self._operand()):
+                raise self.error(f"expected a value after `{verb}`", start)
+            return Comparison(path, comparing(field.type, _COMPARISONS[verb], operand))
+        except Unreadable as error:
+            raise self.error(str(error), start) from None
+
+    def _watched_field(self) -> tuple[Path, Field]:
+        if self.peek() in _ENDS or self.tokens[self.place].lastgroup == "symbol":
+            raise self.error("expected `new`, `gone`, `back`, `changed` or a field")
+        name = self._unquoted(self.tokens[self.place])
+        name = name if name in self.fields else {known.lower(): known for known in self.fields}.get(name.lower(), name)
+        if name not in self.fields:
+            close = get_close_matches(name, list(self.fields), 1)
+            hint = f"did you mean {close[0]}?" if close else f"the fields are {', '.join(self.fields)}"
+            raise self.error(f"the records have no field {name!r}; {hint}")
+        if self.fields[name][1].ignored:
+            raise self.error(f"the wrapper ignores changes of {name!r}, so a rule cannot use it")
+        self.place += 1
+        return self.fields[name]
+
+    def _operand(self) -> str:
+        """A quoted text, or the words up to the next `and`, `or` or bracket."""
+        words = []
+        while self.peek() not in _ENDS and (token := self.tokens[self.place]).lastgroup != "symbol":
+            words.append(self._unquoted(token))
+            self.place += 1
+            if token.lastgroup == "text":
+                break
+        return " ".join(words)
+
+    @staticmethod
+    def _unquoted(token: re.Match[str]) -> str:
+        return token[0] if token.lastgroup == "word" else re.sub(r"""\\(["'\\])""", r"\1", token[0][1:-1])
+
+
+def _whole(path: Path) -> Path:
+    """An object's name stands for its own value in a comparison, but for all of it after `changed`."""
+    return path[:-1] if len(path) > 1 and path[-1] == VALUE else path

@@ -1,0 +1,63 @@
+"""What a source may reach, and how much it may take."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+from django.conf import settings as configured
+
+from pagelog.errors import UsageError
+from pagelog.fetch import Settings
+from pagelog.fetch.errors import without_userinfo
+from pagelog.page.templates import fill
+from pagelog.records.wrapper import Wrapper
+from pagelog.service.models import Source
+
+OPERATOR_SECONDS = 24 * 3600
+MOST_RECORDS = 100_000  # in a run of an account holder's watch
+OPEN_OPTIONS = frozenset({"max_pages", "headers", "cookies", "auth"})  # the others loosen limits, or name hosts
+_NOT_KEPT = ("cache", "allowed", "origins")
+OPTIONS = tuple(field.name for field in fields(Settings) if field.name not in _NOT_KEPT)
+
+
+def seconds_for(source: Source) -> float:
+    return OPERATOR_SECONDS if source.trusted else configured.PAGELOG_RUN_SECONDS
+
+
+def most_records(source: Source) -> int:
+    return sys.maxsize if source.trusted else MOST_RECORDS
+
+
+def start_url(source: Source, login: bool = True) -> str | None:
+    """None if the wrapper names its own start pages."""
+    url = fill(source.url, source.params)
+    return (url if login else without_userinfo(url)) or None
+
+
+def start_urls(source: Source, wrapper: Wrapper | None) -> list[str]:
+    if url := start_url(source):
+        return [url]
+    if wrapper is None or wrapper.needs_source:
+        raise UsageError("A watch needs the URL of the page to start from.")
+    return [request.url for request in wrapper.start(None, source.params).wanted()]
+
+
+def settings_for(source: Source, wrapper: Wrapper | None) -> Settings:
+    chosen = Settings(**{name: _frozen(value) for name, value in source.options.items()})
+    return replace(chosen, allowed=frozenset(source.allowed_hosts)).trusting(*start_urls(source, wrapper))
+
+
+def check_options(options: Mapping[str, Any], trusted: bool) -> None:
+    if refused := set(options) - set(OPTIONS if trusted else OPEN_OPTIONS):
+        raise UsageError(f"A watch cannot be given {', '.join(sorted(refused))} here.")
+    try:
+        Settings(**{name: _frozen(value) for name, value in options.items()})
+    except (TypeError, ValueError):
+        raise UsageError(f"One of the options {', '.join(options)} has a value of the wrong kind.") from None
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, dict):
+        return tuple(value.items())
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -1,0 +1,108 @@
+"""Storing a run: its changes, its pages, its alerts and the next turn, in one transaction."""
+
+from collections import Counter
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from pagelog.service.alerts.raising import raise_alerts
+from pagelog.service.leases import Superseded, mine
+from pagelog.service.models import Run, Source
+from pagelog.service.runs import wrappers
+from pagelog.service.runs.findings import Findings
+from pagelog.service.runs.pages import Bodies, save_answers, save_good_pages
+from pagelog.service.runs.stored import storable
+from pagelog.service.runs.visit import Look
+from pagelog.service.watches.schedules import Schedule
+
+MOST_PROBLEMS = 20
+RETRIES = {1: timedelta(minutes=15), 2: timedelta(hours=1)}  # after so many failures, if the next turn is later
+_NOT_THE_LEASE = [field.name for field in Source._meta.fields if field.name not in ("id", "leased_until", "leased_by")]
+
+
+@transaction.atomic
+def save_run(source: Source, findings: Findings, started_at: datetime, bodies: Bodies, asker: int | None) -> Run:
+    """`asker` is the watch that was run by hand. It is told even if it is paused."""
+    if not mine(source).filter(revision=source.revision).select_for_update().values_list("pk"):
+        raise Superseded("The watch was changed, or taken over by another process, while it ran. Nothing was stored.")
+    now = timezone.now()
+    counts = Counter(change.kind for change in findings.difference.changes) if findings.difference else Counter()
+    _save_wrapper(source, findings)
+    if findings.difference:
+        findings.difference.write(now)
+        source.count += counts["new"] + counts["back"] - counts["gone"]
+        source.tables_behind = bool(source.database_url and (source.tables_behind or findings.difference.steps))
+    if findings.look:
+        _save_pages(source, findings, findings.look, bodies)
+        _note_what_was_read(source, findings, findings.look)
+    _set_health(source, findings)
+    source.last_run_at, source.interrupted = now, 0
+    source.save(update_fields=_NOT_THE_LEASE)
+
+    problems = findings.problems[:MOST_PROBLEMS]
+    problems += [f"… and {more} more"] if (more := len(findings.problems) - len(problems)) else []
+    run = source.runs.create(
+        started_at=started_at,
+        finished_at=now,
+        outcome=findings.outcome,
+        message=storable(findings.message),
+        problems=storable(problems),
+        repaired=bool(findings.mend and findings.look),
+        pages=sum(bool(answer.digest) for answer in findings.answers),
+        count=source.count,
+        **counts,
+    )
+    _tell_watches(source, run, findings, asker)
+    return run
+
+
+def _save_wrapper(source: Source, findings: Findings) -> None:
+    if findings.mend and findings.look:
+        wrappers.adopt(source, findings.look.wrapper.source, source.key, "repaired", "The stored records confirmed it.")
+    elif mend := findings.mend:
+        wrappers.propose(source, mend.look.wrapper.source, [found.record for found in mend.look.found], mend.doubt)
+    elif findings.outcome != Run.Outcome.FAILED and source.health == Source.Health.BROKEN:
+        wrappers.withdraw_proposal(source)
+
+
+def _save_pages(source: Source, findings: Findings, look: Look, bodies: Bodies) -> None:
+    save_answers(source, findings.answers, bodies, keep_others=bool(look.failed))
+    if look.found and (findings.mend or not look.failed or not source.pages.filter(good=True).exists()):
+        save_good_pages(source, bodies.rows(look.sample(), good=True))
+
+
+def _note_what_was_read(source: Source, findings: Findings, look: Look) -> None:
+    source.checksum, source.seen_empty = findings.checksum, not look.found
+    if not look.lists_failed:
+        source.has_baseline = True
+        source.edited = source.edited and not look.found and bool(source.count)
+
+
+def _set_health(source: Source, findings: Findings) -> None:
+    """Only a good extraction ends `broken`. A list page that fails is a failure too: the watch is blind to it."""
+    if findings.outcome == Run.Outcome.BROKEN:
+        source.health, source.reason, source.failures = Source.Health.BROKEN, storable(findings.message), 0
+    elif findings.outcome == Run.Outcome.FAILED:
+        source.failures += 1
+        if source.health != Source.Health.BROKEN:
+            source.health, source.reason = Source.Health.FAILING, storable(findings.message)
+    elif (look := findings.look) and look.lists_failed:
+        failed = {request.url for request in look.failed if not request.detail}
+        reason = next((str(problem) for problem in look.problems if problem.url in failed), findings.problems[0])
+        source.health, source.reason = Source.Health.FAILING, storable(f"A page of the list failed. {reason}")
+        source.failures += 1
+    else:
+        source.health, source.reason, source.failures = Source.Health.OK, "", 0
+    if findings.outcome in (Run.Outcome.BROKEN, Run.Outcome.FAILED):
+        source.seen_empty = False
+
+
+def _tell_watches(source: Source, run: Run, findings: Findings, asker: int | None) -> None:
+    for watch in source.watches.filter(Q(paused=False) | Q(pk=asker)).select_for_update().order_by("pk"):
+        raise_alerts(watch, source, run, findings.news)
+        watch.next_run_at = Schedule(watch.schedule, watch.zone).after(run.finished_at)
+        if source.failures in RETRIES:
+            watch.next_run_at = min(watch.next_run_at, run.finished_at + RETRIES[source.failures])
+        watch.save(update_fields=["next_run_at", "warned"])

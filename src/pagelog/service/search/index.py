@@ -1,0 +1,45 @@
+"""Each database's own full-text index over the records' words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection, connections
+from django.db.models import BooleanField
+from django.db.models.expressions import RawSQL
+
+from pagelog.service.search.terms import is_prefix
+
+TABLE = "pagelog_storedrecord"
+_VECTOR = "array_to_tsvector(string_to_array(btrim(words), ' '))"
+_ADD = "INSERT INTO record_words (rowid, words) VALUES (new.id, new.words);"
+_DROP = "INSERT INTO record_words (record_words, rowid, words) VALUES ('delete', old.id, old.words);"
+_STATEMENTS = {
+    "sqlite": [
+        "CREATE VIRTUAL TABLE IF NOT EXISTS record_words USING "
+        f"fts5(words, content={TABLE}, content_rowid=id, tokenize=ascii, detail=none, columnsize=0)",
+        f"CREATE TRIGGER IF NOT EXISTS record_added AFTER INSERT ON {TABLE} BEGIN {_ADD} END",
+        f"CREATE TRIGGER IF NOT EXISTS record_deleted AFTER DELETE ON {TABLE} BEGIN {_DROP} END",
+        f"CREATE TRIGGER IF NOT EXISTS record_reworded AFTER UPDATE OF words ON {TABLE} "
+        f"WHEN old.words != new.words BEGIN {_DROP} {_ADD} END",
+    ],
+    "postgresql": [f"CREATE INDEX IF NOT EXISTS record_words ON {TABLE} USING gin ({_VECTOR})"],
+    "mysql": [f"CREATE FULLTEXT INDEX IF NOT EXISTS record_words ON {TABLE} (words)"],
+}
+
+
+def install(using: str, **_: Any) -> None:
+    """After every migration, not in one: to alter a table SQLite makes it anew, and that drops its triggers."""
+    with connections[using].cursor() as cursor:
+        for statement in _STATEMENTS[connections[using].vendor]:
+            cursor.execute(statement)
+
+
+def has_words(words: Sequence[str]) -> RawSQL:
+    """A condition that uses the index. Words hold only letters and digits, so none needs escaping."""
+    if connection.vendor == "postgresql":
+        sql, form, star, joint = f"{_VECTOR} @@ %s::tsquery", "'{}'", ":*", " & "
+    elif connection.vendor == "mysql":
+        sql, form, star, joint = "MATCH (words) AGAINST (%s IN BOOLEAN MODE)", "+{}", "*", " "
+    else:
+        sql, form, star, joint = f"{TABLE}.id IN (SELECT rowid FROM record_words(%s))", '"{}"', "*", " "
+    return RawSQL(sql, [joint.join(form.format(word) + star * is_prefix(word) for word in words)], BooleanField())

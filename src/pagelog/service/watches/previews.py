@@ -1,0 +1,112 @@
+"""What a watch would see, from its first few pages."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pagelog.errors import PagelogError, UsageError
+from pagelog.fetch import FetchError, Settings
+from pagelog.page import Page
+from pagelog.records.schema import Record
+from pagelog.records.wrapper import Problem, Request, Wrapper
+from pagelog.service.models import SavedPage, Source
+from pagelog.service.models.sources import compiled
+from pagelog.service.runs.judging import require_start
+from pagelog.service.runs.keying import Key, Listed, choose_key
+from pagelog.service.runs.limits import check_options, start_url, start_urls
+from pagelog.service.runs.visit import Visit
+
+LISTS, DETAILS = 2, 5  # pages
+SECONDS = 90
+LONGEST_URL = 4000
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    wrapper: Wrapper
+    records: list[Record]  # past the first few, the fields of detail pages are null
+    key: Key
+    problems: list[Problem]
+    page: Page
+    discovered: bool
+    good_pages: list[SavedPage]
+
+    def require_key(self) -> Key:
+        """The key, if it can tell these records apart."""
+        if not self.key:
+            names = ", ".join(field.name for kind in self.wrapper.schema.kinds for field in kind.fields)
+            why = "no field tells these records apart" if self.records else "there are no records to infer one from"
+            raise UsageError(f"A watch needs a key, and {why}. Name one with --key, from: {names}.")
+        listed = Listed.of_records(self.records, self.wrapper.schema, self.key)
+        rivals = sum(map(len, listed.rivals.values()))
+        if rivals > len(listed.sightings) or (self.records and not listed.sightings):
+            fields = ", ".join(name for names in self.key.values() for name in names)
+            raise UsageError(f"The key {fields} does not tell the records apart. Name another with --key.")
+        return self.key
+
+
+def preview(
+    url: str,
+    wrapper: str | None = None,
+    *,
+    key: Sequence[str] = (),
+    params: Mapping[str, str] | None = None,
+    options: Mapping[str, Any] | None = None,
+    secrets: Mapping[str, str] | None = None,
+    allow: Sequence[str] = (),
+    trusted: bool = False,
+) -> Preview:
+    source = Source(trusted=trusted)
+    aim(
+        source, url=url, params=params or {}, options=options or {}, secrets=secrets or {}, allow=allow, trusted=trusted
+    )
+    return preview_of(source, wrapper, key)
+
+
+def aim(source: Source, trusted: bool, **given: Any) -> None:
+    """Check and set what is given of url, params, options, secrets and allow. Only the operator's hosts are allowed."""
+    if "options" in given:
+        check_options(given["options"], trusted)
+        source.options = dict(given["options"])
+    for name in {"params", "secrets"} & set(given):
+        if not all(isinstance(text, str) and "\0" not in text for pair in given[name].items() for text in pair):
+            raise UsageError(f"The {name} must be texts.")
+        setattr(source, name, dict(given[name]))
+    source.url = given.get("url", source.url).strip()
+    if len(source.url) > LONGEST_URL or not source.url.isprintable():
+        raise UsageError(f"A URL is one line of at most {LONGEST_URL} characters.")
+    if source.url and "://" not in source.url:
+        raise UsageError(f"A watch needs a whole URL, such as https://{source.url}")
+    url = start_url(source)
+    typed = Settings().allowing(url).allowed if url else frozenset()
+    if trusted:
+        typed = typed if "url" in given else frozenset()
+        source.allowed_hosts = sorted({*source.allowed_hosts, *typed, *given.get("allow", ())})
+
+
+def preview_of(source: Source, text: str | None, key: Sequence[str]) -> Preview:
+    wrapper = None if text is None else compiled(text)
+    with Visit(source, wrapper, SECONDS) as visit:
+        wrapper = wrapper or _discover(visit, start_urls(source, None)[0])
+        look = visit.glance(wrapper, LISTS, DETAILS)
+        require_start(look)
+        sample, records = look.sample(), [found.record for found in look.found]
+        if not sample:
+            raise PagelogError("The wrapper led to no page.")
+        chosen = choose_key(wrapper.schema, records, key)
+        good = visit.bodies.rows(sample, good=True)
+        return Preview(wrapper, records, chosen, look.problems, visit.page(sample[0]), text is None, good)
+
+
+def _discover(visit: Visit, url: str) -> Wrapper:
+    from pagelog.fetch.errors import without_userinfo
+    from pagelog.learning.discovery import discover
+
+    answer = visit.answer(Request(without_userinfo(url)))
+    if isinstance(answer, FetchError):
+        raise answer
+    if wrappers := discover(visit.page(answer)):
+        return wrappers[0]
+    raise PagelogError(
+        f"No list of records was found at {answer.url}. Give a wrapper: `pagelog learn` writes one from example values."
+    )

@@ -1,0 +1,57 @@
+"""A person's say on repairs: accepting or refusing a proposal, and going back to an earlier wrapper."""
+
+from django.db import transaction
+
+from pagelog.errors import UsageError
+from pagelog.service.models import Source, Watch, WrapperVersion
+
+State = WrapperVersion.State
+
+
+def proposal(watch: Watch) -> WrapperVersion | None:
+    return WrapperVersion.objects.filter(source=watch.source_id, state=State.PROPOSED).first()
+
+
+@transaction.atomic
+def accept(watch: Watch) -> WrapperVersion:
+    """The watch stays broken until the wrapper has given a good run, which is due at once and raises no alerts."""
+    source = Source.objects.select_for_update().get(pk=watch.source_id)
+    return _switch(watch, source, _waiting(watch), forget_pages=True)
+
+
+def refuse(watch: Watch) -> None:
+    """The same repair is not offered again."""
+    WrapperVersion.objects.filter(pk=_waiting(watch).pk, state=State.PROPOSED).update(state=State.REFUSED, sample=[])
+
+
+@transaction.atomic
+def restore(watch: Watch, number: int | None = None) -> WrapperVersion:
+    """Go back to an earlier wrapper: by default, the latest of them."""
+    source = Source.objects.select_for_update().get(pk=watch.source_id)
+    earlier = {version.number: version for version in source.wrappers.filter(state=State.EARLIER)}
+    if not earlier:
+        raise UsageError("The watch has had no other wrapper.")
+    if number is not None and number not in earlier:
+        raise UsageError(f"There is no earlier wrapper {number}. There are: {', '.join(map(str, sorted(earlier)))}.")
+    return _switch(watch, source, earlier[max(earlier) if number is None else number], forget_pages=False)
+
+
+def _waiting(watch: Watch) -> WrapperVersion:
+    if waiting := proposal(watch):
+        return waiting
+    raise UsageError("No repair is proposed for this watch.")
+
+
+def _switch(watch: Watch, source: Source, version: WrapperVersion, forget_pages: bool) -> WrapperVersion:
+    from pagelog.service.watches.sources import check_rules, start_afresh
+
+    source.wrappers.filter(state=State.CURRENT).update(state=State.EARLIER)
+    version.state, version.sample = State.CURRENT, []
+    version.save()
+    source.wrappers.filter(state=State.PROPOSED).delete()
+    source.wrapper_text, source.key, source.revision = version.text, version.key, source.revision + 1
+    check_rules(source)
+    start_afresh(source, forget_pages)
+    source.save()
+    watch.refresh_from_db()
+    return version

@@ -1,0 +1,173 @@
+"""Creating and revising the source behind a watch."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from pagelog.errors import PagelogError, UsageError
+from pagelog.fetch.guard import host_and_port
+from pagelog.records.schema import Schema
+from pagelog.service.models import Source
+from pagelog.service.models.sources import compiled
+from pagelog.service.rules import parse_rules
+from pagelog.service.runs.keying import Key
+from pagelog.service.runs.limits import start_urls
+from pagelog.service.runs.pages import save_good_pages
+from pagelog.service.runs.stored import digest_of
+from pagelog.service.runs.wrappers import adopt
+from pagelog.service.watches.previews import Preview, aim, preview_of
+from pagelog.service.watches.schedules import LONGEST
+
+__all__ = ["Revision", "check_rules", "digest_of", "joined_or_created", "set_storage", "start_afresh"]
+
+_AIM = ("url", "params", "options", "secrets", "allow")
+_SETTABLE = ("url", "params", "options", "secrets", "allowed_hosts", "keep_days", "database_url", "table")
+
+
+def set_storage(source: Source, trusted: bool, name: str, **given: Any) -> None:
+    """Check and set what is given of keep_days, database_url and table."""
+    source.keep_days = given.get("keep_days", source.keep_days)
+    if source.keep_days is not None and not 1 <= source.keep_days <= LONGEST.days:
+        raise UsageError(f"History is kept for 1 to {LONGEST.days} days, or for ever.")
+    url, table = given.get("database_url", source.database_url), given.get("table", "")
+    if url == source.database_url and not table:
+        return
+    if not trusted:
+        raise UsageError("Only the operator can have a watch write to a database, from the command line.")
+    if table and not url:
+        raise UsageError("--table names a table in the database of --db. Give that too.")
+    source.database_url, source.table = url and _absolute(url), url and (table or name)
+    if url:
+        _check_database(source.database_url, "" if table else name)
+
+
+def _absolute(url: str) -> str:
+    """The worker runs in another folder."""
+    from pagelog.export.tables import check_url
+
+    check_url(url)
+    scheme, _, path = url.partition(":///")
+    return f"{scheme}:///{Path(path).expanduser().absolute()}" if scheme.startswith("sqlite") else url
+
+
+def _check_database(url: str, table: str) -> None:
+    """That it can be reached, and lacks a table which nobody chose."""
+    from pagelog.export.tables import check_url
+    from pagelog.export.tables.databases import connected
+    from pagelog.export.tables.model import sql_name
+
+    with connected(check_url(url)) as database:
+        taken = table and database.describe(sql_name(table))
+    if taken:
+        raise UsageError(
+            f"The database has a table {table!r} already, and the watch would remove the rows that the site lacks. "
+            "Name a new table with --table, or name that one to take it over."
+        )
+
+
+def joined_or_created(source: Source, seen: Preview | None) -> Source:
+    """The stored source of the same saved search, or else this one, saved."""
+    same = Source.objects.select_for_update().filter(shared=source.shared) if source.shared else Source.objects.none()
+    if existing := same.first():
+        return existing
+    if seen is None:
+        raise PagelogError("The search was removed at this very moment. Try again.")
+    key = seen.require_key()
+    source.host = _host(source, seen)
+    try:
+        with transaction.atomic():
+            source.wrapper_text, source.key = seen.wrapper.source, key
+            source.save()
+    except IntegrityError:
+        return same.get()
+    adopt(source, source.wrapper_text, key, "discovered" if seen.discovered else "given")
+    save_good_pages(source, seen.good_pages)
+    return source
+
+
+def _host(source: Source, seen: Preview) -> str:
+    return host_and_port(start_urls(source, seen.wrapper)[0])[:255]
+
+
+class Revision:
+    """An edit of a source. It is checked and tried on the site when it is made, outside any transaction."""
+
+    def __init__(self, stored: Source, name: str, trusted: bool, changes: Mapping[str, Any]) -> None:
+        self.draft = draft = deepcopy(stored)
+        aim(draft, trusted, **{name: changes[name] for name in _AIM if name in changes})
+        set_storage(
+            draft, trusted, name, **{n: changes[n] for n in ("keep_days", "database_url", "table") if n in changes}
+        )
+        self.altered = [field for field in _SETTABLE if getattr(draft, field) != getattr(stored, field)]
+        self.moved = bool({"url", "params"} & set(self.altered))
+        if self.moved and stored.shared:
+            raise UsageError("A saved search cannot be changed. Remove it and save another.")
+        text = changes.get("wrapper") or stored.wrapper_text
+        key = changes.get("key") or _key_to_keep(stored, compiled(text).schema)
+        rewrapped = text != stored.wrapper_text or list(key) != _fields(stored.key)
+        self.seen: Preview | None = None
+        if self.moved or rewrapped:
+            self.seen = preview_of(draft, text, key)
+            self.key = self.seen.require_key()
+            if not self.seen.records and text != stored.wrapper_text and stored.count:
+                why = " ".join(problem.message for problem in self.seen.problems)
+                raise UsageError(f"The new wrapper finds no records, so the watch keeps its own. {why}")
+            # The operator's long time limit is for the operator's own wrappers and sites.
+            if draft.trusted and not trusted:
+                draft.trusted = False
+                self.altered.append("trusted")
+
+    def save(self) -> Source:
+        source = Source.objects.select_for_update().get(pk=self.draft.pk)
+        for field in self.altered:
+            setattr(source, field, getattr(self.draft, field))
+        if seen := self.seen:
+            if (seen.wrapper.source, self.key) != (source.wrapper_text, source.key):
+                adopt(source, seen.wrapper.source, self.key, "edited")
+            if self.moved:
+                source.host, source.has_baseline = _host(source, seen), False
+            start_afresh(source, forget_pages=self.moved)
+            save_good_pages(source, seen.good_pages)
+        if {"options", "secrets", "url"} & set(self.altered):
+            source.cookies, source.checksum = [], ""
+        if {"database_url", "table"} & set(self.altered):
+            source.tables_behind = bool(source.database_url)
+        if self.altered or seen:
+            source.revision, source.interrupted = source.revision + 1, 0
+            source.save()
+        return source
+
+
+def _fields(key: Key) -> list[str]:
+    return list(dict.fromkeys(name for names in key.values() for name in names))
+
+
+def _key_to_keep(stored: Source, schema: Schema) -> list[str]:
+    """The watch's key, unless the new wrapper declares another than the old one did, or lacks its fields."""
+    declared = [kind.key for kind in schema.kinds]
+    if all(declared) and declared != [kind.key for kind in stored.schema.kinds]:
+        return []
+    names = {field.name for kind in schema.kinds for field in kind.fields}
+    return _fields(stored.key) if names.issuperset(_fields(stored.key)) else []
+
+
+def start_afresh(source: Source, forget_pages: bool) -> None:
+    """After a new wrapper, key or address: run soon, and do not take what differs for changes on the site."""
+    source.edited, source.checksum, source.seen_empty = source.records.exists(), "", False
+    source.tables_behind = bool(source.database_url)
+    source.pages.filter(**{} if forget_pages else {"good": True}).delete()
+    source.watches.update(next_run_at=timezone.now())
+
+
+def check_rules(source: Source) -> None:
+    """Another wrapper must not leave a rule with a field that is no more."""
+    for rules in source.watches.values_list("rules", flat=True):
+        try:
+            parse_rules(rules, source.schema)
+        except UsageError as error:
+            whose = "A rule of someone who shares this search" if source.shared else f"The watch's rule ({error})"
+            raise UsageError(f"{whose} does not fit that wrapper.") from None
