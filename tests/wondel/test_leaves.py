@@ -1,5 +1,6 @@
 import pytest
 
+from pagelog.errors import PagelogError
 from pagelog.page import Page
 from pagelog.wondel import compile_ontology
 from tests.wondel.ontologies import SITE, Result, attribute, entity, leaf
@@ -98,4 +99,11 @@ def test_a_later_alternative_fetches_nothing_in_vain():
 
 def test_no_record_names_the_entity_that_matched_nothing():
     result = Result(compile_ontology(leaf(STAFF)), {"": "<h1>Hold on</h1>"})
-    assert result.problems == [f"{SITE}: No record: the ROOT of STAFF selects nothing (ontology.xml, line 2)."]
+    assert result.problems == [f"{SITE}: No record. The ROOT of STAFF selects nothing (ontology.xml, line 2)."]
+
+
+def test_nested_loops_stop_at_the_limit(monkeypatch):
+    monkeypatch.setattr("pagelog.wondel.items.MAX_ELEMENTS", 5000)
+    nested = entity("A", ITEMS, entity("B", ITEMS, entity("C", ITEMS, V="x")))
+    with pytest.raises(PagelogError, match="limit of 5,000 elements"):
+        compile_ontology(leaf(nested)).extract(Page("<li>" * 1000))

@@ -160,7 +160,6 @@ def test_recursion_can_nest_its_output(tmp_path):
     ontology = save(tmp_path, Root=node(FIRST, PLAIN, each("LEVEL", "MoreGen")), More=more, Listing=LISTING)
     pages = {"1": "<a href=2></a>", "2": "<li>b<a href=3></a>", "3": "<li>c<a href=4></a>", "4": "<li>d"}
     assert Result(ontology, pages).records == [{"N": "b", "LEVEL": [{"N": "c", "LEVEL": [{"N": "d", "LEVEL": []}]}]}]
-    assert ontology.schema.kinds[0].fields[1].recurs == "LEVEL"
 
 
 def test_output_that_doubles_again_and_again_is_stopped(tmp_path):

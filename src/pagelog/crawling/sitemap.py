@@ -23,6 +23,7 @@ _DOWNLOAD = re.compile(
     r"\.(css|m?js|png|jpe?g|gif|webp|avif|svg|ico|mp[34]|webm|mov|pdf|ps|docx?|xlsx?|pptx?|zip|gz|tar|exe|dmg|iso)$",
     re.IGNORECASE,
 )
+_INDEX = re.compile(r"(?<=/)index\.(html?|php)$")  # another name for its folder
 _FIELDS = (
     Field("url", "url", "one"),
     Field("title", "text", "optional"),
@@ -138,7 +139,7 @@ def _site(url: str) -> str:
 
 def _identity(url: str) -> str:
     parts = urlsplit(without_tracking(url))
-    return f"{_site(url)}{parts.path or '/'}?{parts.query}"
+    return f"{_site(url)}{_INDEX.sub('', parts.path) or '/'}?{parts.query}"
 
 
 def _folded(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -16,6 +17,7 @@ from pagelog.records.schema import PATTERN, VALUE, Field, Record
 from pagelog.records.values import Money, Unreadable, parse_json, to_text
 
 _CURRENCY = "_currency"
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _AS_WRITTEN = (None, "text", "html", "url")
 
 
@@ -99,7 +101,9 @@ def _member(value: Any, shape: Field, around: Mapping[str, Field]) -> Value | En
 def _value(value: Any, type: Any) -> Value:
     if type in _AS_WRITTEN:
         return Value(unicodedata.normalize("NFC", " ".join(to_text(value).split())))
-    if isinstance(value, str):
+    if isinstance(value, str) and type in ("money", "number") and _PLAIN_NUMBER.fullmatch(value):
+        value = Decimal(value)  # as Pagelog writes it: the point never groups thousands
+    elif isinstance(value, str):
         try:
             value = reader(type)(value, Hints())
         except Unreadable as error:

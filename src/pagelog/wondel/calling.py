@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
 from pagelog.errors import PagelogError
 from pagelog.records.wrapper import Problem
 from pagelog.wondel.collecting import Documents, Generated, run_collect
-from pagelog.wondel.items import ANYTHING, ROOT, Item
+from pagelog.wondel.items import ANYTHING, ROOT, Item, Meter
 from pagelog.wondel.leaves import Outcome, apply_leaf
 from pagelog.wondel.library import Library
 from pagelog.wondel.program import Program
@@ -56,21 +56,23 @@ class Interpreter:
         self.generated[call.generated] = document
         self._made.add(call.generated)
 
-    def _settle(self, jobs: Sequence[Callable[[], _Result]]) -> Task[list[_Result]]:
+    def _settle(self, jobs: Sequence[Callable[[Meter], _Result]]) -> Task[list[_Result]]:
         """Run each job again until it has had every page that it asks for."""
         results: dict[int, _Result] = {}
+        meter = Meter()
         while True:
             for number, job in enumerate(jobs):
                 if number not in results:
-                    waits, result = self.library.waits, job()
+                    waits, trial = self.library.waits, replace(meter)
+                    result = job(trial)
                     if self.library.waits == waits:
-                        results[number] = result
+                        results[number], meter = result, trial
             if len(results) == len(jobs):
                 return [results[number] for number in range(len(jobs))]
             yield None
 
     def _texts(self, reference: Reference) -> Task[tuple[list[str], bool]]:
-        [selected] = yield from self._settle([partial(self._documents.select, reference)])
+        [selected] = yield from self._settle([lambda _: self._documents.select(reference)])
         return [text_of([member]) for member in selected.members], selected.is_partial
 
     def _call_leaf(self, call: CallLeaf) -> Task[Generated]:
@@ -78,7 +80,7 @@ class Interpreter:
         is_partial = False
         for pages in call.pages:
             if isinstance(pages.where, str):
-                names.append(pages.where if pages.is_local else self.locate(pages.where))
+                names.append(self.locate(pages.where))
             else:
                 texts, lacking = yield from self._texts(pages.where)
                 names += [self._listed(text, pages) for text in texts]
@@ -87,8 +89,18 @@ class Interpreter:
         self._applied.update((call.model, name) for name in names)
         leaf = self.program.leaf(call)
         outcomes = yield from self._settle([partial(apply_leaf, leaf, name, self.library) for name in names])
+        self._report_barren(call, dict(zip(names, outcomes, strict=True)))
         earlier = self._pages_behind(call)
         return Generated(self._root(outcomes, is_partial), earlier | {name for name in names if name is not None})
+
+    def _report_barren(self, call: CallLeaf, outcomes: dict[str | None, Outcome]) -> None:
+        """A page that the ontology itself names should give something. A leaf of nothing but next links need not."""
+        drives = any(one.condition and one.condition.file == call.generated for one in self.program.recursions)
+        if call is self.program.entry or (drives and len(self.program.leaf(call).entities) == 1):
+            return
+        for name in (self.locate(pages.where) for pages in call.pages if isinstance(pages.where, str)):
+            if name in outcomes and not outcomes[name].item.content:
+                self.problems += [replace(problem, kind="count") for problem in outcomes[name].problems[:1]]
 
     def _listed(self, text: str, pages: Pages) -> str | None:
         """The page that a value names. A blank value still takes its turn, so that MANY pairs the others rightly."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from pagelog.records.wrapper import Problem
-from pagelog.wondel.items import ANYTHING, COMMENT, ROOT, Item
+from pagelog.wondel.items import ANYTHING, COMMENT, ROOT, Item, Meter
 from pagelog.wondel.leaves import Outcome
 from pagelog.wondel.library import Library
 from pagelog.wondel.syntax import Collect, Insert, Reference
@@ -60,9 +60,9 @@ class Documents:
         return Selected(members, is_partial, tree if document and not reference.pointer.links else None)
 
 
-def run_collect(collect: Collect, documents: Documents) -> Outcome:
+def run_collect(collect: Collect, documents: Documents, meter: Meter) -> Outcome:
     """The elements of a COLLECT, as the content of a root."""
-    collecting = _Collecting(documents)
+    collecting = _Collecting(documents, meter)
     content: list[Item | str] = []
     gaps: set[str] = set()
     collecting.collect(collect, None, content, gaps)
@@ -70,8 +70,8 @@ def run_collect(collect: Collect, documents: Documents) -> Outcome:
 
 
 class _Collecting:
-    def __init__(self, documents: Documents) -> None:
-        self.documents = documents
+    def __init__(self, documents: Documents, meter: Meter) -> None:
+        self.documents, self.meter = documents, meter
         self.problems: dict[Problem, None] = {}
         self._from_root: dict[Reference, Selected] = {}
 
@@ -83,9 +83,7 @@ class _Collecting:
         if selected.is_partial:
             gaps.add(collect.name)
         elif not selected.members:
-            self._report(
-                "empty", f"No record: the FOREACH of {collect.name} selects nothing ({collect.place}).", collect
-            )
+            self._report("empty", f"The FOREACH of {collect.name} selects nothing ({collect.place}).", collect)
         rounds = (_Round(collect.foreach, selected, number) for number in range(len(selected.members)))
         content += [self._element(collect, one) for one in rounds]
 
@@ -99,7 +97,7 @@ class _Collecting:
                 content += [part.content] if part.content else []
             else:
                 _copy(self._inserted(part, part.content, collect, current), content, gaps)
-        return Item(collect.name, tuple(content), frozenset(gaps))
+        return self.meter.count(Item(collect.name, tuple(content), frozenset(gaps)))
 
     def _inserted(self, insert: Insert, reference: Reference, collect: Collect, current: _Round | None) -> Selected:
         selected = self._select(reference, current)

@@ -12,8 +12,8 @@ from pagelog.wondel.xmlfiles import XmlElement, xml_text
 ROOT = "UDB"
 COMMENT = "#comment"
 OWN_TEXT, ANYTHING = "", "*"  # gaps that are not a child's name
-MAX_ELEMENTS = 5_000_000
-MAX_CHARACTERS = 2**28
+MAX_ELEMENTS = 2_000_000
+MAX_CHARACTERS = 200_000_000
 MAX_DEPTH = 200
 
 
@@ -39,11 +39,7 @@ class Item:
                 self.depth = max(self.depth, part.depth + 1)
                 if part.gaps:
                     self.gaps |= {part.name}
-        if self.size > MAX_ELEMENTS or self.length > MAX_CHARACTERS or self.depth > MAX_DEPTH:
-            raise PagelogError(
-                f"The element {self.name} grew past the limit of {MAX_ELEMENTS:,} elements, "
-                f"{MAX_CHARACTERS:,} characters or {MAX_DEPTH} levels."
-            )
+        _check(self.name, self.size, self.length, self.depth)
 
     @property
     def children(self) -> list[Item]:
@@ -53,6 +49,28 @@ class Item:
     def text(self) -> str:
         """Its own text, without its children's."""
         return " ".join(part for part in self.content if isinstance(part, str))
+
+
+@dataclass(slots=True)
+class Meter:
+    """Counts elements as they are made, since nested loops could fill the memory before their root exists."""
+
+    size: int = 0
+    length: int = 0
+
+    def count(self, item: Item) -> Item:
+        self.size += 1
+        self.length += len(item.text)
+        _check(item.name, self.size, self.length, 0)
+        return item
+
+
+def _check(name: str, size: int, length: int, depth: int) -> None:
+    if size > MAX_ELEMENTS or length > MAX_CHARACTERS or depth > MAX_DEPTH:
+        raise PagelogError(
+            f"At {name}, the output grew past the limit of {MAX_ELEMENTS:,} elements, "
+            f"{MAX_CHARACTERS:,} characters or {MAX_DEPTH} levels."
+        )
 
 
 def item_of(element: XmlElement) -> Item:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pagelog.records.wrapper import Problem
-from pagelog.wondel.items import ANYTHING, OWN_TEXT, ROOT, Item
+from pagelog.wondel.items import ANYTHING, OWN_TEXT, ROOT, Item, Meter
 from pagelog.wondel.library import Library
 from pagelog.wondel.syntax import Attribute, Entity, Leaf, Part
 from pagelog.wondel.xpointer.selection import Member, members_of, select, text_of
@@ -20,12 +20,12 @@ class Outcome:
     problems: list[Problem]
 
 
-def apply_leaf(leaf: Leaf, name: str | None, library: Library) -> Outcome:
+def apply_leaf(leaf: Leaf, name: str | None, library: Library, meter: Meter) -> Outcome:
     """The leaf's entities on the page of this name. A problem of the kind `empty` names a loop that never ran."""
     tree = None if name is None else library.open(name)
     if tree is None:
         return Outcome(_blank(ROOT, leaf.entities, unread=name is not None), [])
-    reading = _Reading(library)
+    reading = _Reading(library, meter)
     item = reading.element(ROOT, leaf.entities, tree.root, tree)
     return Outcome(item, reading.problems(name or None))
 
@@ -41,8 +41,8 @@ def _blank(name: str, parts: Iterable[Entity | Attribute], unread: bool) -> Item
 
 
 class _Reading:
-    def __init__(self, library: Library) -> None:
-        self.library = library
+    def __init__(self, library: Library, meter: Meter) -> None:
+        self.library, self.meter = library, meter
         self.tried: Counter[Entity | Attribute] = Counter()
         self.missing: dict[Entity | Attribute, list[int]] = {}
 
@@ -61,7 +61,7 @@ class _Reading:
             elif not members:
                 self._miss(part)
             content += self._entities(part, members, tree, unread)
-        return Item(name, tuple(content), frozenset(gaps))
+        return self.meter.count(Item(name, tuple(content), frozenset(gaps)))
 
     def _entities(self, entity: Entity, members: list[Member], tree: Tree, unread: bool) -> list[Item]:
         if not entity.loops and not members:
@@ -81,7 +81,7 @@ class _Reading:
         unread = self.library.misses > misses
         if text is None and not unread:
             self._miss(attribute)
-        return Item(attribute.name, (text,) if text else (), frozenset({OWN_TEXT} if unread else ()))
+        return self.meter.count(Item(attribute.name, (text,) if text else (), frozenset({OWN_TEXT} if unread else ())))
 
     def _joined(self, parts: Iterable[Part], origin: Member, tree: Tree) -> str | None:
         """None unless every pointer finds something."""
@@ -101,7 +101,7 @@ class _Reading:
         problems = []
         for part, numbers in self.missing.items():
             if isinstance(part, Entity) and part.loops:
-                message = f"No record: the ROOT of {part.name} selects nothing ({part.place})."
+                message = f"The ROOT of {part.name} selects nothing ({part.place})."
                 problems += [Problem("empty", message, url, part.name)] if len(numbers) == self.tried[part] else []
             else:
                 share = f" in {len(numbers)} of {self.tried[part]} entities, first in number {numbers[0]}"

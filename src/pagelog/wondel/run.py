@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Mapping, MutableMapping
+from dataclasses import replace
 from typing import Any
 
 from pagelog.page import Page
@@ -111,4 +112,5 @@ class OntologyRun(LibraryRun):
         self.problems += [problem for problem in problems if problem.kind != "empty"]
         if not has_records and not self._page_problems:
             empty = (problem for problem in problems if problem.kind == "empty")
-            self.problems.append(next(empty, Problem("empty", "No record: every value is missing.", self._url)))
+            first = next(empty, Problem("empty", "Every value is missing.", self._url))
+            self.problems.append(replace(first, message=f"No record. {first.message}"))

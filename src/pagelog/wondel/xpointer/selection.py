@@ -87,11 +87,13 @@ class _Selection:
 
     def _map(self, term: Term, sources: list[Location], breadth_first: bool) -> list[Location]:
         found: dict[Node | int, Location] = {}
+        count = 0
         for source in sources:
             for location in self._apply(term, source, breadth_first):
+                count += len(location.nodes) if isinstance(location, Stretch) else 1
                 found[location if isinstance(location, Node) else len(found)] = location
-            if len(found) > MAX_MEMBERS:
-                raise PagelogError(f"A pointer selected more than the limit of {MAX_MEMBERS:,} places.")
+            if count > MAX_MEMBERS:
+                raise PagelogError(f"One term of a pointer selected more than the limit of {MAX_MEMBERS:,} places.")
         nodes = [node for node in found if isinstance(node, Node)]
         if len(nodes) < max(len(found), 2):
             return list(found.values())
