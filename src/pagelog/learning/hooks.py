@@ -10,6 +10,7 @@ from pagelog.page import Element
 ITEMPROP_COST = 0.3
 TEST_ID_COST = 0.45
 CONTENT_CLASS_COST = 0.5
+RECORD_CLASS_COST = 0.6
 ID_COST = 0.6
 CLASS_COST = 0.7
 ROLE_COST = 0.8
@@ -28,17 +29,19 @@ _TEST_ID = re.compile(r"data-(.*test.*|qa.*|cy|e2e|hook|automation.*|component.*
 _PLUMBING = re.compile(r"data-(v-|react|ng-|src|lazy|original|toggle|bs-|aos|astro|ved|ga|gtm|track)")
 _PLAIN_RELS = re.compile(r".*\b(nofollow|noopener|noreferrer|external|presentation|none)\b.*")
 _CONTENT = re.compile(
-    r"title|name|head(line|ing)|price|date|time|author|desc|summary|snippet|excerpt|abstract|rating|result|product"
-    r"|item|card|post|entry|article|story|listing|ingredient|instruction|comment|review|caption|location|company",
+    r"title|name|head(line|ing)|price|date|time|author|desc|summary|snippet|excerpt|abstract|rating"
+    r"|ingredient|instruction|caption|location|company",
     re.I,
 )
+_RECORD = re.compile(r"result|product|item|card|post|entry|article|story|listing|comment|review", re.I)
 _LAYOUT = re.compile(
     r"""(?:[a-z]{1,3}-)?-?(?:
       clear(?:fix|both)?|cf|fl|fr|(?:pull|float|align|justify|overflow|position|display)(?:-.*)?
-    | (?:col|cols|span|grid|offset|order|push|gap|space|small|medium|large|column)(?:-[a-z]{2,6})*-?\d.*
+    | (?:col|cols|span|grid|offset|order|push|gap|space|small|medium|large|column)(?:-[a-z]{1,6})*-?\d.*
     | col(?:-(?:xs|sm|md|lg|xl|auto))*|(?:flex|inline|d|bg|border|rounded|shadow|leading|tracking|object)-.*
     | [mp][trblxyse]?-?(?:(?:xs|sm|md|lg|xl)-)?(?:\d.*|auto|px)
-    | (?:items|self|place|content)-(?:start|end|center|between|stretch|baseline)|(?:min-|max-)?[wh]-(?:\d.*|full|auto|screen|fit|[a-z]{2})
+    | (?:items|self|place|content)-(?:start|end|center|between|stretch|baseline)
+    | (?:min-|max-)?[wh]-(?:\d.*|full|auto|screen|fit|[a-z]{2})
     | (?:top|left|right|bottom|inset|z|opacity|duration|line-clamp)-\d.*|(?:spacing|margin|padding|cursor|aspect)-.*
     | text-(?:left|right|center|justify|nowrap|truncate|\d?x[sl]|sm|md|lg|base|\w+-\d+)|transition.*|whitespace-.*
     | flex|grid|block|inline|relative|absolute|fixed|sticky|truncate|rounded|shadow|border|container-fluid
@@ -59,7 +62,7 @@ _LOOK = re.compile(
 )
 _GENERATOR = re.compile(r"(css|sc|jsx|jss|svelte|emotion|astro|tw|styled|ember|yui|ext-gen)[-_\d].*|_\w+", re.I)
 _HASHED = re.compile(r"([A-Za-z][A-Za-z_-]{3,}?(?:___?|--|-sc-))([\w-]{5,10})")
-_NUMBERED = re.compile(r"([A-Za-z][A-Za-z_-]{2,}?)[-_]?\d.*")
+_NUMBERED = re.compile(r"([A-Za-z][A-Za-z_-]{3,}?)[-_]?\d.*")
 _IDENTIFIER = re.compile(r"-?[^\W\d][\w-]*")
 
 
@@ -105,7 +108,8 @@ def _is_noise(word: str) -> bool:
         return True
     humps = re.findall(r"[A-Z]+[a-z]*|[a-z]+", word)
     stubs = sum(len(hump) < 3 or not re.search("[aeiouy]", hump) or hump[:2].isupper() for hump in humps)
-    return len(word) > 4 and stubs > 1 and stubs * 3 >= len(humps) * 2
+    is_jumbled = len(word) < 8 and re.match(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}", word) is not None
+    return is_jumbled or (len(word) > 4 and stubs > 1 and stubs * 3 >= len(humps) * 2)
 
 
 @lru_cache(maxsize=4096)
@@ -121,7 +125,7 @@ def _class_hook(name: str) -> Hook | None:
     hashed = _HASHED.fullmatch(name)
     if hashed and not is_generated(hashed[1]) and (is_generated(hashed[2]) or re.search(r"\d.|.[A-Z]{2}", hashed[2])):
         return Hook(STEM_COST, attribute_test("class", "*=", hashed[1]))
-    if is_generated(name) or not is_identifier(name):
+    if is_generated(name) or not is_identifier(name) or name.endswith("-"):
         return None
     return Hook(_class_cost(name), "." + name)
 
@@ -133,7 +137,7 @@ def _class_cost(name: str) -> float:
         return VARIANT_COST
     if len(name) < 3 or name.startswith("js-"):
         return CRYPTIC_COST
-    return CONTENT_CLASS_COST if _CONTENT.search(name) else CLASS_COST
+    return CONTENT_CLASS_COST if _CONTENT.search(name) else RECORD_CLASS_COST if _RECORD.search(name) else CLASS_COST
 
 
 def _attribute_hook(name: str, value: str) -> Hook | None:

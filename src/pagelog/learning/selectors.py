@@ -1,9 +1,10 @@
 """Choose the most stable CSS selector for a page's records, or for a field within its records."""
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import islice
 from typing import TypeVar
 
-from pagelog.learning.candidates import Costed, Scope, candidates, narrowings
+from pagelog.learning.candidates import FILTER_COST, Costed, Scope, candidates, narrowings
 from pagelog.page import Element, Node
 
 __all__ = ["Scope", "candidates", "cheapest", "field_selector", "record_selector", "select", "spread"]
@@ -102,10 +103,14 @@ def cheapest(
     ranked = _rank(options[:SELECTORS_TRIED] + spread(options[SELECTORS_TRIED:], SELECTORS_TRIED), penalty, [])
     for _ in range(2):
         narrowed: list[Costed] = []
-        for _, cost, selector in ranked[:SELECTORS_NARROWED]:
-            if unwanted := strays(selector):
-                filters = narrowings(spread(wanted, 4 * NODES_COMPARED), spread(unwanted, NODES_COMPARED))
-                narrowed += [(cost + extra, selector + text) for extra, text in filters[: 2 * NODES_COMPARED]]
+        loose = (
+            (cost, text, nodes)
+            for _, cost, text in ranked
+            if cost + FILTER_COST < ranked[0][0] and (nodes := strays(text))
+        )
+        for cost, selector, unwanted in islice(loose, SELECTORS_NARROWED):
+            filters = narrowings(spread(wanted, 4 * NODES_COMPARED), spread(unwanted, NODES_COMPARED))
+            narrowed += [(cost + extra, selector + text) for extra, text in filters[: 2 * NODES_COMPARED]]
         ranked = _rank(sorted(narrowed), penalty, ranked[:1])
     return ranked[0][0], ranked[0][2]
 

@@ -1,0 +1,221 @@
+"""Turn a guess at the records into rules, and say how well they explain the examples and the page."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import log
+
+from pagelog.elog.items import Item, Json
+from pagelog.learning.examples.data import list_ways, trails
+from pagelog.learning.examples.fields import MISS_COST, Choice, choose
+from pagelog.learning.examples.given import Example, Value, fold
+from pagelog.learning.examples.kin import LOST_EXAMPLE_COST, kin_of, refused_among, selector_for
+from pagelog.learning.examples.layouts import Layout
+from pagelog.learning.examples.likeness import build_of, lineage, overlap
+from pagelog.learning.examples.options import Wish
+from pagelog.learning.examples.reading import Case, Reader, Refusals, item_of, selector_of
+from pagelog.learning.examples.runs import Run, container_of
+from pagelog.learning.examples.shown import Shown
+from pagelog.learning.examples.task import Task
+from pagelog.learning.examples.variants import adapted
+from pagelog.learning.plan import Way, css
+from pagelog.learning.selectors import select, spread
+from pagelog.page import Document, Element, Node
+
+# An element is a record if its kinship to the examples and its fields' quality, mixed, pass a threshold.
+KINSHIP_WEIGHT = 0.55
+THRESHOLD = 0.64
+MARGIN = 0.12  # this far from the threshold, it is sure
+ABSENT_FIELD = 0.3
+FIXED_SHARE = 0.3
+BORDERLINE = -0.3
+EMPTY_GAIN = -0.6
+SURE_KIN = 0.7  # the fields are first tried on these
+
+COUNT_WEIGHT = 4.0  # how much more a guess is worth for each e-fold of records
+SELECTOR_WEIGHT = 0.5
+RUN_COST = 1.0
+INHERITED_COST = 1.5  # for each field after the first that stands before the record
+FIRST_SAMPLE = 12
+FULL_SAMPLE = 40
+JSON_LISTS_TRIED = 4
+
+
+@dataclass(frozen=True)
+class Fit:
+    record: tuple[Way, ...]  # none: each page is one record
+    choices: Mapping[str, Choice]
+    examples: Mapping[Example, Case]  # each example's record
+    records: Sequence[Case]
+    score: float = 0.0
+    mass: float = 1.0  # the likely records, less the unlikely ones
+    borderline: Sequence[Case] = ()  # what is left out, and may be a record
+    rival_list: bool = False  # the page is one record, but something like it repeats
+
+
+def choose_fields(task: Task, examples: Mapping[Example, Case], others: Sequence[Case]) -> dict[str, Choice]:
+    choices: dict[str, Choice] = {}
+    links = {name for example in examples for name, values in example.values.items() if values and values[0].link}
+    for name in sorted(task.fields, key=lambda name: name in links):
+        familiar = {choice.ways[0].path for choice in choices.values()}
+        cases = [replace(case, wanted=_wanted(example, name, case)) for example, case in examples.items()]
+        if choice := choose(
+            [*cases, *others], Wish(name, task.fields[name], task.not_values.get(name, Refusals()), familiar)
+        ):
+            choices[name] = choice
+    return {name: choices[name] for name in task.fields if name in choices}
+
+
+def _wanted(example: Example, name: str, case: Case) -> Sequence[Value] | None:
+    """A value that is nowhere on the page cannot tell a good rule from a bad one."""
+    values = example.values.get(name)
+    if not values or isinstance(case.item, Json | Document):
+        return values
+    return [value for value in values if case.sightings(value) or case.reader.finder.sightings(value)] or None
+
+
+def fit_page(task: Task) -> Fit:
+    """Each page as one record."""
+    cases = {example: Case(task.readers[example.page], example.page.document) for example in task.examples}
+    choices = choose_fields(task, cases, [])
+    return Fit((), choices, cases, list(cases.values()), -_field_costs(task, choices))
+
+
+def fit_list(task: Task, layout: Layout, shown: Sequence[Shown]) -> Fit:
+    placed = [(one, scope) for one, scope in zip(shown, layout.scopes, strict=True) if scope is not None]
+    examples = {one.example: Case(one.reader, item_of(scope)) for one, scope in placed}
+    fit = (
+        _fit_runs(task, examples, layout.run, layout.anchor)
+        if layout.run
+        else _fit_elements(task, examples, layout.anchor)
+    )
+    return replace(fit, score=fit.score - LOST_EXAMPLE_COST * (1 - len(placed) / len(shown)))
+
+
+def refit(task: Task, fit: Fit) -> Fit:
+    """Choose the fields again, now that the records are known."""
+    choices = choose_fields(task, fit.examples, _sample(fit.records, fit.examples, FULL_SAMPLE))
+    records = spread(fit.records, 5 * FULL_SAMPLE)
+    return replace(fit, choices={name: adapted(choice, records) for name, choice in choices.items()})
+
+
+def fit_json(task: Task) -> list[Fit]:
+    """The lists in JSON that hold the examples."""
+    first = max(task.examples, key=lambda example: len(example.values))
+    anchor = max((values[0] for values in first.values.values() if values), key=lambda value: len(value.text))
+    fits = []
+    for way in list_ways(task.readers[first.page], anchor)[:JSON_LISTS_TRIED]:
+        records = [
+            Case(reader, item) for reader in task.readers.values() for item in reader.items(way, reader.page.document)
+        ]
+        examples = {example: case for example in task.examples if (case := _holder(example, records))}
+        if len({case.item for case in examples.values()}) == len(task.examples):
+            choices = choose_fields(task, examples, _sample(records, examples, FIRST_SAMPLE))
+            mass = sum(_gain(case, 1.0, choices, "") for case in records)
+            fits.append(Fit((way,), choices, examples, records, _score(task, choices, mass, 0.0), mass))
+    return fits
+
+
+def _holder(example: Example, records: Sequence[Case]) -> Case | None:
+    """The JSON record that holds the most of an example's values."""
+
+    def held(case: Case) -> int:
+        data = case.item.value if isinstance(case.item, Json) and case.page is example.page else None
+        return sum(bool(trails(data, values[0], case.page)) for values in example.values.values() if values)
+
+    best = max(records, key=held, default=None)
+    return best if best and held(best) else None
+
+
+def _fit_elements(task: Task, examples: Mapping[Example, Case], anchor: str) -> Fit:
+    models: dict[Reader, list[Element]] = {reader: [] for reader in task.readers.values()}
+    for case in examples.values():
+        models[case.reader] += [case.item] if isinstance(case.item, Element) else []
+    every = [model for nodes in models.values() for model in nodes]
+    kin = {
+        Case(reader, node): kinship
+        for reader, nodes in models.items()
+        for node, kinship in kin_of(nodes or every, reader.page.document).items()
+    }
+    sure = [case for case, kinship in kin.items() if kinship >= SURE_KIN]
+    choices = choose_fields(task, examples, _sample(sure, examples, FIRST_SAMPLE))
+    fixed = _fixed_texts(sure, choices)
+    gains = {case.item: _gain(case, kinship, choices, anchor, fixed) for case, kinship in kin.items()}
+    gains = {node: gain for node, gain in gains.items() if isinstance(node, Element)} | dict.fromkeys(every, 1.0)
+    refused = refused_among(task.not_records, gains, every)
+    roots: dict[Node, list[Element]] = {reader.page.document: nodes for reader, nodes in models.items()}
+    cost, selector = selector_for(roots, gains, refused)
+    records = [Case(reader, node) for reader in models for node in select(reader.page.document, selector)]
+    mass = sum(gains.get(case.item, -1.0) for case in records)
+    taken = {outer for case in records if isinstance(case.item, Element) for outer in lineage(case.item)} | refused
+    near = [case for case in kin if gains.get(case.item, -1.0) > BORDERLINE and case.item not in taken]
+    return Fit((Way(css(selector)),), choices, examples, records, _score(task, choices, mass, cost), mass, near)
+
+
+def _fit_runs(task: Task, examples: Mapping[Example, Case], run: Run, anchor: str) -> Fit:
+    reader = next(iter(examples.values())).reader
+    runs = [case.scope for case in examples.values() if case.reader is reader and isinstance(case.scope, tuple)]
+    container = Way(container_of(runs, reader.page.document))
+    cases = [
+        Case(reader, item_of(members))
+        for reader in task.readers.values()
+        for node in reader.items(container, reader.page.document)
+        if isinstance(node, Node)
+        for members in run.cut(node)
+    ]
+    builds = {build_of(case.scope) for case in examples.values()}
+    kin = {case: max(overlap(build_of(case.scope), build) for build in builds) for case in cases}
+    choices = choose_fields(
+        task, examples, _sample([case for case in cases if kin[case] >= SURE_KIN], examples, FIRST_SAMPLE)
+    )
+    way = replace(container, run=(css(run.first), "_"))
+    sign = Way(choices[anchor].ways[0].path) if anchor in choices else Way()
+    if selector_of(sign.path) and len(filled := [case for case in cases if case.matches(sign)]) < len(cases):
+        cases, way = filled, replace(way, conditions=(f"contains(X, {sign.path})",))
+    mass = sum(_gain(case, kin[case], choices, anchor) for case in cases)
+    return Fit((way,), choices, examples, cases, _score(task, choices, mass, run.cost + RUN_COST), mass)
+
+
+def _sample(cases: Sequence[Case], examples: Mapping[Example, Case], size: int) -> list[Case]:
+    taken: set[Item] = {case.item for case in examples.values()}
+    return spread([case for case in cases if case.item not in taken], size)
+
+
+def _fixed_texts(cases: Sequence[Case], choices: Mapping[str, Choice]) -> set[str]:
+    """The texts that fill much of a field in which the examples differ: a caption, or a link such as "More"."""
+    fixed = set()
+    for choice in choices.values():
+        counts = Counter(hit.text for case in spread(cases, FULL_SAMPLE) for hit in choice.read(case)[:1])
+        shown = {fold(text) for text in choice.judge.texts}
+        for text, count in counts.most_common(1):
+            others_differ = len(counts) - 1 >= 0.8 * (counts.total() - count)
+            if count >= max(3, FIXED_SHARE * counts.total()) and others_differ and fold(text) not in shown:
+                fixed.add(text)
+    return fixed
+
+
+def _gain(case: Case, kinship: float, choices: Mapping[str, Choice], anchor: str, fixed: Collection[str] = ()) -> float:
+    """From -1 for what is surely no record, to 1 for what surely is."""
+    if kinship < (THRESHOLD - MARGIN - (1 - KINSHIP_WEIGHT)) / KINSHIP_WEIGHT:
+        return -1.0
+    hits = {name: [hit for hit in choice.read(case) if hit.text not in fixed] for name, choice in choices.items()}
+    qualities = [
+        max(0.0, choices[name].judge.quality(found)) if found else ABSENT_FIELD * (name != anchor)
+        for name, found in hits.items()
+    ]
+    belief = KINSHIP_WEIGHT * kinship + (1 - KINSHIP_WEIGHT) * sum(qualities) / max(1, len(qualities))
+    gain = max(-1.0, min(1.0, (belief - THRESHOLD) / MARGIN))
+    return gain if any(hits.values()) else min(gain, EMPTY_GAIN)
+
+
+def _score(task: Task, choices: Mapping[str, Choice], mass: float, cost: float) -> float:
+    inherited = sum(choice.ways[0].path.startswith("nearest") for choice in choices.values())
+    cost = SELECTOR_WEIGHT * cost + INHERITED_COST * max(0, inherited - 1)
+    return COUNT_WEIGHT * log(max(mass, 0.5)) - cost - _field_costs(task, choices)
+
+
+def _field_costs(task: Task, choices: Mapping[str, Choice]) -> float:
+    costs = [choices[name].cost if name in choices else 2 * MISS_COST for name in task.fields]
+    return float(sum(costs) / len(costs) ** 0.5)

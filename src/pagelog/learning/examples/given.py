@@ -1,0 +1,125 @@
+"""Examples as people give them: values copied from a page, or places marked in it."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import unquote
+
+from pagelog.errors import UsageError
+from pagelog.page import Element, Node, Page, text_of
+from pagelog.records.values import Money, to_text
+
+# Nobody who types a value tells these apart.
+_ALIKE = {**dict.fromkeys("‘’‚", "'"), **dict.fromkeys("“”„", '"'), **dict.fromkeys("‐–—−", "-")}
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_RESPELT = re.compile(f"[{''.join(_ALIKE)}{_INVISIBLE}]")
+_SHORTEST_CODE = 6  # letters and digits of this length are no accident, even inside a longer word
+_LINK = re.compile(r"(https?:)?//\S|\.{0,2}/\S|\?\S+=|[\w.%-]+/[\w.%/-]*[a-z]\S*$|\S+\.[a-z]{3,4}(\?\S*)?$")
+_WORD_CHARACTER = re.compile(r"[^\W\d_\u0e00-\U0010ffff]")  # scripts that write no spaces have no word edges
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A place in a page: a node's text or one of its attributes, or the part of it that reads `text`."""
+
+    node: Node
+    attribute: str | None = None
+    text: str | None = None
+
+    @classmethod
+    def of(cls, place: Node | Mark) -> Mark:
+        return place if isinstance(place, Mark) else cls(place)
+
+    def whole_text(self) -> str:
+        if self.attribute and isinstance(self.node, Element):
+            return " ".join((self.node.attr(self.attribute) or "").split())
+        return text_of(self.node)
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    text: str
+    folded: str
+    link: str | None = None  # folded and absolute, if the text looks like a link
+    mark: Mark | None = None
+
+    @classmethod
+    def of(cls, given: object, page: Page) -> Value:
+        mark = Mark.of(given) if isinstance(given, Node | Mark) else None
+        if mark:
+            text = mark.text or mark.whole_text()
+        else:
+            text = to_text(given.amount if isinstance(given, Money) else given)
+        text = " ".join(text.split())
+        return cls(text, fold(text), fold(page.absolute(text)) if looks_like_link(text) else None, mark)
+
+    def is_read_as(self, text: str, page: Page) -> bool:
+        return fold(text) == self.folded or (self.link is not None and fold(page.absolute(text)) == self.link)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Example:
+    """One record. A field that it does not name is unknown; one with no values is known to be absent."""
+
+    page: Page
+    values: Mapping[str, tuple[Value, ...]]
+    lists: frozenset[str]  # the fields that were given as lists
+
+    @classmethod
+    def of(cls, record: Mapping[str, object], page: Page) -> Example:
+        if not isinstance(record, Mapping):
+            raise UsageError(f"An example is a mapping of field names to values, not {record!r:.60}.")
+        values, lists = {}, set()
+        for name, given in record.items():
+            parts = given if isinstance(given, list | tuple) else [given]
+            if any(isinstance(part, Mapping | list | tuple) for part in parts):
+                raise UsageError(f"The field {name!r} holds an object. Give each of its parts as a field of its own.")
+            found = (Value.of(part, page) for part in parts if part is not None)
+            values[str(name)] = tuple(value for value in found if value.folded or value.mark)
+            if parts is given:
+                lists.add(str(name))
+        return cls(page, values, frozenset(lists))
+
+
+def looks_like_link(text: str) -> bool:
+    return bool(_LINK.match(text))
+
+
+def fold_letters(text: str) -> str:
+    """The text without its differences of case, spacing and typography."""
+    if not text.isascii():
+        text = _RESPELT.sub(lambda found: _ALIKE.get(found[0], ""), unicodedata.normalize("NFKC", text))
+    return "".join(text.casefold().split())
+
+
+@lru_cache(maxsize=4096)
+def fold(text: str) -> str:
+    """The form in which values are compared."""
+    return fold_letters(unquote(text))
+
+
+def spans_of(value: Value, text: str) -> list[tuple[int, int]]:
+    """Where a text holds the value, but not as part of a longer word or number."""
+    spans = [found.span() for found in re.finditer(re.escape(value.text), text, re.IGNORECASE)]
+    spans = spans or _folded_spans(value, text)
+    is_code = len(value.text) >= _SHORTEST_CODE and any(map(str.isdigit, value.text)) and not value.text.isdigit()
+    return [span for span in spans if all(_is_edge(text, at) for at in span)] or (spans if is_code else [])
+
+
+def _folded_spans(value: Value, text: str) -> list[tuple[int, int]]:
+    letters = [fold_letters(character) for character in text]
+    origin = [at for at, folded in enumerate(letters) for _ in folded]
+    matches = re.finditer(re.escape(fold_letters(value.text)), "".join(letters))
+    return [(origin[found.start()], origin[found.end() - 1] + 1) for found in matches if found[0]]
+
+
+def _is_edge(text: str, at: int) -> bool:
+    before, after = text[max(0, at - 1) : at], text[at : at + 1]
+    if before.isdigit() and after.isdigit():
+        return False
+    is_in_word = _WORD_CHARACTER.match(before) and _WORD_CHARACTER.match(after)
+    return not is_in_word or (before.islower() and after.isupper())

@@ -1,0 +1,73 @@
+"""What is to be learned: the examples, the counter-examples, and a reader for each page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pagelog.errors import UsageError
+from pagelog.learning.examples.given import Example, Mark
+from pagelog.learning.examples.reading import Reader, Refusals
+from pagelog.learning.selectors import spread
+from pagelog.page import Node, Page
+
+Examples = Iterable[tuple[Page, Iterable[Mapping[str, object]]]]
+
+EXAMPLES_USED = 40  # more add time, and little else
+
+
+@dataclass(frozen=True)
+class Task:
+    examples: Sequence[Example]
+    readers: Mapping[Page, Reader]
+    not_records: Sequence[Node]
+    not_values: Mapping[str, Refusals]
+
+    @classmethod
+    def of(
+        cls, examples: Examples, not_records: Iterable[Node], not_values: Mapping[str, Iterable[Node | Mark]]
+    ) -> Task:
+        pages = [_checked(pair) for pair in examples]
+        given = [Example.of(record, page) for page, records in pages for record in records]
+        distinct = {(one.page, *one.values.items()): one for one in given if any(one.values.values())}
+        if not distinct:
+            raise UsageError("There is nothing to learn from. Give at least one example record with a value.")
+        refusals = {name: Refusals(marks) for name, marks in not_values.items()}
+        readers = {page: Reader(page) for page, _ in pages}
+        return cls(_used(list(distinct.values())), readers, list(not_records), refusals)
+
+    @cached_property
+    def fields(self) -> dict[str, bool]:
+        """Each field that has a value, and whether it is a list."""
+        names = dict.fromkeys(name for example in self.examples for name in example.values)
+        return {
+            name: any(name in example.lists for example in self.examples)
+            for name in names
+            if any(example.values.get(name) for example in self.examples)
+        }
+
+    @property
+    def is_lone(self) -> bool:
+        """Whether no page has more than one example."""
+        return len({example.page for example in self.examples}) == len(self.examples)
+
+
+def _checked(pair: object) -> tuple[Page, Iterable[Mapping[str, object]]]:
+    match pair:
+        case (Page() as page, Mapping() as record):
+            return page, [record]
+        case (Page() as page, Iterable() as records):
+            return page, records
+    raise UsageError('Examples come as pairs of a Page and its records, as in [(page, [{"title": "Cup"}])].')
+
+
+def _used(examples: list[Example]) -> list[Example]:
+    """An even sample, with every field in it."""
+    used = spread(examples, EXAMPLES_USED)
+    covered = {name for example in used for name, values in example.values.items() if values}
+    for example in examples:
+        if rare := {name for name, values in example.values.items() if values} - covered:
+            used.append(example)
+            covered |= rare
+    return used
