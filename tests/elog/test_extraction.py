@@ -131,6 +131,7 @@ LD = '<script type=application/ld+json>{"@graph": [{"@type": "Shop", "name": "S"
         ("$.items[-1]", '{"items": [1, true]}', ["true"]),
         ("n", '[{"n": 1}, {"n": 1}]', ["1", "1"]),
         ("['a b']", '{"a b": [1, 2]}', ["1", "2"]),
+        ("a", '<script type=application/ld+json>{"a": "&quot;it&#039;s&quot; &copy=1"}</script>', ['"it\'s" &copy=1']),
         ("..name", LD, ["S", "Cup"]),
         ("..[@type=Product].offers[*].price", LD, ["1.50"]),
         (

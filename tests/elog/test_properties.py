@@ -74,6 +74,20 @@ def test_compiled_rules_match_the_plain_evaluator(seed):
     assert plain.outline(pagelog.compile(text).instances(page)) == plain.evaluate(rules, page.document), (text, html)
 
 
+@given(st.integers(0, 2**32), st.sampled_from(["", "text", "url", "integer"]), st.booleans())
+def test_shortcuts_change_no_record(seed, type_, raw):
+    html, rules = plain.random_case(seed)
+    page = pagelog.Page(html.replace("<img>", "<img src=' ../1 ' class=7>").replace("b ", " 2"), "http://h/a/b/")
+    text = f"{START}r(S, X) <- page(_, S), subelem(S, .*.div, X)\n@keep r: all\n"
+    for n, rule in enumerate(rules):
+        for m, body in enumerate(
+            [f"subelem(S, {rule.path.text()}, X)", "subatt(S, .*.img, src, X)", "subatt(S, .img, class, X)"]
+        ):
+            text += f"f{n}{m}(S, X) <- r(_, S), {body} {''.join(map(str, rule.ranges))}\n@field f{n}{m}: {type_}\n"
+    no_shortcuts = "@remove .blink"
+    assert pagelog.compile(text).read(page, raw) == pagelog.compile(text + no_shortcuts).read(page, raw)
+
+
 @given(st.integers(0, 2**32), st.data())
 def test_a_damaged_wrapper_works_or_gets_a_message(seed, data):
     html, rules = plain.random_case(seed)

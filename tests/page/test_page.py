@@ -75,7 +75,9 @@ def test_links(html, href, expected):
 
 @given(
     st.sampled_from(["http://h", "https://h:8/a/b", "http://h/a/?q=/x#f", "file:///a/b"]),
-    st.lists(st.sampled_from(["a", "/", ".", "..", "?", "#", ":", "=", "http://g"]), max_size=6).map("".join),
+    st.lists(st.sampled_from(["a", "/", "../", "./", ".", "..", "?", "#", ":", "=", "http://g"]), max_size=6).map(
+        "".join
+    ),
 )
 def test_the_quick_way_to_resolve_a_link_agrees_with_the_standard_library(base, href):
     assert resolve(base, href) == urljoin(base, href)

@@ -42,15 +42,27 @@ def mark_of(bag: Bag) -> int:
     )
 
 
+def _single_values(bag: Bag, blank: Record, required: frozenset[str]) -> Record | None:
+    """The record, if there is nothing to merge, count or report. Most records are so."""
+    record = blank.copy()
+    for name, values in bag.items():
+        if len(values) > 1 or name == LINKS or values[0] is UNREAD:
+            return None
+        record[name] = values[0]
+    return record if len(bag) == len(blank) or bag.keys() >= required else None
+
+
 class Assembler:
     def __init__(self, shapes: Shapes, details: Details, problems: list[Problem]) -> None:
         self._details, self._problems = details, problems
-        self._through = {document: shapes.fields_through(document) for document in shapes.details}
+        self._through, self._flat = shapes.fields_through, shapes.flat
         self._names_kind = len(shapes.kinds) > 1
         self._url: str | None = None
         self._merges = 0
 
     def record(self, draft: Draft) -> Found:
+        if (flat := self._flat.get(draft.kind.name)) and (record := _single_values(draft.bag, flat[0], flat[1])):
+            return Found(record, draft.url)
         self._url, self._merges = draft.url, 0
         path = frozenset({Request(draft.url)} if draft.url and self._through else ())
         record, unknown = self._object(draft.kind, draft.bag, path, {})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,9 +10,11 @@ from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import Item, Link
 from pagelog.elog.patterns import Patterns
 from pagelog.elog.shapes import Shapes
+from pagelog.elog.shortcuts import Shortcut, shortcut
 from pagelog.elog.strata import reachable
 from pagelog.elog.values import Reader, value_reader
 from pagelog.errors import PageError
+from pagelog.page import Element
 from pagelog.records.schema import VALUE
 
 Bag = dict[str, list[Any]]  # a field's name -> its values, or its objects' bags
@@ -34,6 +36,7 @@ class Branch:
     is_document: bool
     is_recursive: bool
     below: list[Branch]
+    shortcut: Shortcut | None = None
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,10 @@ def branches_of(patterns: Patterns, shapes: Shapes, raw: bool) -> dict[str, list
         recursive = pattern in reachable([pattern], lambda n: () if patterns.is_document(n) else children[n])
         for parent in patterns.checked.parents(pattern):
             find = patterns.finder(pattern, parent)
-            below[parent].append(Branch(pattern, find, name, read, is_object, is_document, recursive, below[pattern]))
+            branch = Branch(pattern, find, name, read, is_object, is_document, recursive, below[pattern])
+            if name and read and not children[pattern]:
+                branch.shortcut = shortcut(patterns.checked, pattern, parent, name, read, raw)
+            below[parent].append(branch)
     return below
 
 
@@ -67,36 +73,34 @@ class Gatherer:
 
     def fill(self, bag: Bag, branches: list[Branch], scope: Item, top: bool = False) -> Bag:
         evaluation = self._evaluation
+        select = scope.select if type(scope) is Element else None
         for branch in branches:
-            if not (items := branch.find(evaluation, scope)):
-                continue
-            name, read = branch.name, branch.read
-            if name and read and not branch.below:  # most are, so this comes first
-                for item in items:
-                    if (value := read(evaluation, item)) is not None:
-                        if name in bag:
-                            bag[name].append(value)
-                        else:
-                            bag[name] = [value]
-            elif branch.is_document:
-                bag.setdefault(LINKS, []).extend(items)
-            else:
-                for item in self._entered(branch, items) if branch.is_recursive else items:
-                    self._add(bag, branch, item, top)
+            if (quick := branch.shortcut) and select and len(elements := select(quick.selector)) < 2:
+                if elements and (value := quick.read(evaluation, elements[0])) is not None:
+                    if (name := quick.name) in bag:
+                        bag[name].append(value)
+                    else:
+                        bag[name] = [value]
+            elif items := branch.find(evaluation, scope):
+                self._add(bag, branch, self._entered(branch, items) if branch.is_recursive else items, top)
         return bag
 
-    def _add(self, bag: Bag, branch: Branch, item: Item, top: bool) -> None:
-        value = branch.read(self._evaluation, item) if branch.read else None
-        if not branch.name or not branch.is_object:
-            if branch.name and value is not None:
-                bag.setdefault(branch.name, []).append(value)
-            self.fill(bag, branch.below, item, top)
+    def _add(self, bag: Bag, branch: Branch, items: Iterable[Item], top: bool) -> None:
+        name, read, below = branch.name, branch.read, branch.below
+        if branch.is_document:
+            bag.setdefault(LINKS, []).extend(items)
             return
-        own = self.fill({} if value is None else {VALUE: [value]}, branch.below, item)
-        if top:
-            self.objects.append((branch, item, own))
-        else:
-            bag.setdefault(branch.name, []).append(own)
+        for item in items:
+            value = read(self._evaluation, item) if read else None
+            if branch.is_object:
+                value = self.fill({} if value is None else {VALUE: [value]}, below, item)
+                if top:
+                    self.objects.append((branch, item, value))
+                    continue
+            if name and value is not None:
+                bag.setdefault(name, []).append(value)
+            if below and not branch.is_object:
+                self.fill(bag, below, item, top)
 
     def _entered(self, branch: Branch, items: list[Item]) -> Iterator[Item]:
         """Each item that is not its own ancestor. It stays on the path while the caller works on it."""

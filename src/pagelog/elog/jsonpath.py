@@ -9,8 +9,8 @@ from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import Item, Json
 from pagelog.elog.mistakes import Mistake
 from pagelog.elog.syntax import String
-from pagelog.page import Document, Element, Node
-from pagelog.page.scripts import json_roots, values_in
+from pagelog.page import Document, Element
+from pagelog.page.scripts import json_roots, values_in, values_of
 
 Step = Callable[[Json], Iterator[Json]]
 
@@ -50,10 +50,10 @@ def _roots(evaluation: Evaluation, scope: Item) -> list[Json]:
     if (roots := evaluation.cache.get((_roots, scope))) is None:
         if isinstance(scope, Document):
             values = json_roots(evaluation.page)
-        elif isinstance(scope, Node) and (scripts := scope.select("script")):
-            values = [value for script in scripts for value in values_in(script.text)]
+        elif isinstance(scope, Element) and (scripts := list(scope.iter_elements("script", include_self=True))):
+            values = [value for script in scripts for value in values_of(script)]
         else:
-            values = values_in(scope.text if isinstance(scope, Element) else evaluation.text(scope))
+            values = values_in(evaluation.text(scope))
         roots = evaluation.cache[_roots, scope] = [Json(value, (scope, n)) for n, value in enumerate(values)]
     return list(roots)
 

@@ -33,7 +33,7 @@ def kept(evaluation: Evaluation, items: list[Any], keep: Keep) -> list[Item]:
     """`items` are in document order."""
     if keep == "all" or len(items) < 2:
         return items
-    if all(type(item) is Element for item in items):
+    if set(map(type, items)) == {Element}:
         return _innermost_elements(items) if keep == "innermost" else _outermost_elements(items)
     extents: dict[object, list[tuple[int, int, int]]] = {}
     for number, item in enumerate(items):
@@ -45,19 +45,16 @@ def kept(evaluation: Evaluation, items: list[Any], keep: Keep) -> list[Item]:
     return [item for number, item in enumerate(items) if number not in dropped]
 
 
-def _holds(outer: Element, inner: Element) -> bool:
-    return inner.parent != outer.parent and outer in inner.ancestors
-
-
 def _innermost_elements(elements: list[Element]) -> list[Item]:
     """An element holds a later one exactly if it holds the next, so this needs no index of the page."""
-    return [*(element for element, following in pairwise(elements) if not _holds(element, following)), elements[-1]]
+    holders = {a for a, b in pairwise(elements) if a.parent != b.parent and a in b.ancestors}
+    return [element for element in elements if element not in holders]
 
 
 def _outermost_elements(elements: list[Element]) -> list[Item]:
     outermost = elements[:1]
     for element in elements[1:]:
-        if not _holds(outermost[-1], element):
+        if outermost[-1] not in element.ancestors:
             outermost.append(element)
     return [*outermost]
 

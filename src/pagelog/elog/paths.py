@@ -71,6 +71,16 @@ class Paths:
         return passes
 
 
+def native_selector(path: Term) -> str | None:
+    """The selector that gives a path's matches in an element, if one alone does."""
+    match path:
+        case Call("css", (String(selector),)):
+            return ", ".join(alternatives(selector))
+        case Steps(names) if names[-1] not in (CONTENT, ANY_LEVELS):
+            return _selector(names, from_document=False)
+    return None
+
+
 def _is_kept(evaluation: Evaluation, item: Item) -> bool:
     return (item.nodes[0] if isinstance(item, Region) else item) not in evaluation.removed
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 
 from pagelog.elog.mistakes import Mistake, unknown
 from pagelog.elog.patterns import Patterns
 from pagelog.elog.strata import reachable
-from pagelog.records.schema import PATTERN, VALUE, Field, Schema
+from pagelog.records.schema import PATTERN, VALUE, Field, Record, Schema
 
 MAX_NESTING = 50
 MAX_FIELDS = 10_000  # a pattern with several parents is a field of each, so a short program can describe very many
@@ -102,9 +103,22 @@ class Shapes:
             key.append(field.name)
         return Field(self.name_of(pattern), fields=tuple(fields.values()), key=tuple(key))
 
-    def fields_through(self, document: str) -> frozenset[str]:
-        """The fields that a detail page can give to the object that links to it."""
-        return frozenset(self.name_of(name) for name in self._beside(document) if self.is_visible(name))
+    @cached_property
+    def fields_through(self) -> dict[str, frozenset[str]]:
+        """The fields that each detail page can give to the object that links to it."""
+        return {d: frozenset(map(self.name_of, filter(self.is_visible, self._beside(d)))) for d in self.details}
+
+    @cached_property
+    def flat(self) -> dict[str, tuple[Record, frozenset[str]]]:
+        """For each kind of record that has only single values: a blank one, and the fields that it must have."""
+        return {
+            kind.name: (
+                ({PATTERN: kind.name} if len(self.kinds) > 1 else {}) | {field.name: None for field in kind.fields},
+                frozenset(field.name for field in kind.fields if field.count == "one"),
+            )
+            for kind in self.schema.kinds
+            if not any(field.is_list or field.fields or field.recurs for field in kind.fields)
+        }
 
     def _place(self, pattern: str) -> int:
         return self._patterns.checked.rules[pattern][0].rule.start

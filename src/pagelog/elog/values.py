@@ -13,6 +13,7 @@ from pagelog.elog.items import SOURCE, Item, Json, Region, Span
 from pagelog.elog.links import link_of
 from pagelog.page import Element, Node, Text, text_of
 from pagelog.page.order import is_text_run
+from pagelog.page.scripts import ENTITY
 from pagelog.page.text import text_of_all
 from pagelog.page.urls import URL_ATTRIBUTES
 from pagelog.records.reading import Unreadable, reader
@@ -22,7 +23,6 @@ from pagelog.records.wrapper import Problem
 Reader = Callable[[Evaluation, Item], object]  # None for a blank instance
 
 _AMOUNTS = ("integer", "number", "money")
-_ENTITY = re.compile(r"&#?\w+;")
 _WHOLE_PART = re.compile(r"[0-9]+(?:[.,'’\s][0-9]{3})*[.,]?\s?\Z")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?").fullmatch
 _HAS_DECIMALS = re.compile(r"[0-9][.,][0-9]{1,2}\s?\Z").search
@@ -41,10 +41,10 @@ UNREAD = Unread()
 def value_reader(name: str, type_: Type | None, raw: bool) -> Reader:
     if type_ == "url":
         return _written_link if raw else _link
+    if type_ is None:
+        return partial(_undeclared, _written_link if raw else _link)
     if raw or type_ == "text":
         return _text
-    if type_ is None:
-        return _undeclared
     return _markup if type_ == "html" else _typed(name, type_)
 
 
@@ -53,13 +53,13 @@ def _text(evaluation: Evaluation, item: Item) -> str | None:
         return text_of(item) or None
     text = evaluation.text(item)
     if isinstance(item, Span) and item.part == SOURCE:
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        text = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return " ".join(text.split()) or None
 
 
-def _undeclared(evaluation: Evaluation, item: Item) -> str | None:
+def _undeclared(link: Reader, evaluation: Evaluation, item: Item) -> object:
     is_link = type(item) is Span and item.part in URL_ATTRIBUTES and item.end - item.start == len(item.base)
-    return _link(evaluation, item) if is_link else _text(evaluation, item)
+    return link(evaluation, item) if is_link else _text(evaluation, item)
 
 
 def _written_link(evaluation: Evaluation, item: Item) -> str | None:
@@ -100,7 +100,11 @@ def _typed(name: str, type_: Type) -> Reader:
     text_from = partial(_amount_text, type_ == "money") if type_ in _AMOUNTS else _stated_text
 
     def value(evaluation: Evaluation, item: Item) -> object:
-        if (text := text_from(evaluation, item)) is None:
+        if type(item) is Element and type_ in _AMOUNTS and item.select_one("*") is None:
+            text = " ".join(item.text.split())
+        else:
+            text = text_from(evaluation, item) or ""
+        if not text:
             return None
         try:
             is_machines = type(item) is not Element and _is_for_programs(item, text)
@@ -125,7 +129,7 @@ def _stated_text(evaluation: Evaluation, item: Item) -> str | None:
 
 def _amount_text(is_money: bool, evaluation: Evaluation, item: Item) -> str | None:
     """Markup can say what plain text cannot: a price is struck out, two digits are cents, a digit is a footnote."""
-    if (type(item) is Element and item.select_one("*") is None) or not isinstance(item, Element | Region):
+    if not isinstance(item, Element | Region):
         return _text(evaluation, item)
     roots, skip = item.nodes if isinstance(item, Region) else (item,), evaluation.skipped(item)
     parts = [node for root in roots for node in (root, *root.descendants) if node not in skip]

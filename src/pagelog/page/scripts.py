@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import html
 import json
 import re
 from decimal import Decimal
 
+from turbohtml import Element
+
 from pagelog.page.page import Page
 
+ENTITY = re.compile(r"&#?\w+;")  # with its semicolon: `&copy=1` in a URL is none
 _STRICT = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
 _STRING = r"""(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`(?:\\.|[^`\\])*+`)"""
 # A literal is known by the name that it is assigned to, is a property of, or is passed to.
@@ -27,7 +31,15 @@ def json_roots(page: Page) -> list[object]:
     """The page itself if it is JSON, else what its scripts hold. Decimals stay exact."""
     if page.source.lstrip()[:1] in ("{", "[") and (roots := values_in(page.source)):
         return roots
-    return [value for script in page.document.select("script") for value in values_in(script.text)]
+    return [value for script in page.document.select("script") for value in values_of(script)]
+
+
+def values_of(script: Element) -> list[object]:
+    """Sites escape the strings of JSON-LD as if they were HTML, and its readers undo that."""
+    text = script.text
+    if "ld+json" in (script.attr("type") or ""):
+        text = ENTITY.sub(lambda entity: json.dumps(html.unescape(entity[0]))[1:-1], text)
+    return values_in(text)
 
 
 def values_in(text: str) -> list[object]:

@@ -22,7 +22,7 @@ _LINE_END = "\0"  # the parser leaves no NUL in a page's text
 
 def text_of(node: Node) -> str:
     """The visible text, white space collapsed. An unseen element, such as a script, gives its own text."""
-    if isinstance(node, Text) or node.select_one(_NOT_PLAIN) is None:
+    if node.select_one(_NOT_PLAIN) is None:
         return " ".join(node.text.split())
     return " ".join(_flow((node,), (), " ").split())
 

@@ -9,16 +9,20 @@ URL_ATTRIBUTES = frozenset({"action", "background", "cite", "data", "formaction"
 _EDGES = "".join(map(chr, range(33)))  # browsers strip these from both ends
 _DROPPED = str.maketrans({"\t": None, "\n": None, "\r": None, " ": "%20"})
 # Most links need none of urljoin's work, which would cost more than finding them.
-_PLAIN = re.compile(r"(https?://[\w.:-]+)?(/)?((?:[\w%~+,=@-][\w%~+,=@.-]*/?)*+(?:\?[^\s#\\]+)?)", re.ASCII).fullmatch
+_PLAIN = re.compile(
+    r"(https?://[\w.:-]+/?|/|(?:\.\.?/)*+)(?:[\w%~+,=@-][\w%~+,=@.-]*+/?)++(?:\?[^\s#\\]++)?", re.ASCII
+).fullmatch
 
 
 def resolve(base: str | None, href: str) -> str:
     """The absolute form of a link. With no base, or if it cannot be parsed, the link stays as it is."""
     try:
-        if (plain := _PLAIN(href)) and plain[1]:
-            return href
-        if plain and base and plain[3][:1] not in "?" and (roots := _roots(base)):
-            return roots[0 if plain[2] else 1] + href
+        if plain := _PLAIN(href):
+            start = plain[1]
+            if start[:1] == "h":
+                return href
+            if base and (folder := _folder(base, start)):
+                return folder + href[len(start) :]
         path, mark, rest = href.strip(_EDGES).translate(_DROPPED).partition("?")
         return urljoin(base or "", path.replace("\\", "/") + mark + rest)
     except ValueError:
@@ -26,12 +30,9 @@ def resolve(base: str | None, href: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _roots(base: str) -> tuple[str, str] | None:
-    """A web address's origin and its folder."""
-    parts = urlsplit(base)
-    if parts.scheme not in ("http", "https") or not parts.netloc:
-        return None
-    return f"{parts.scheme}://{parts.netloc}", urljoin(base, "./")
+def _folder(base: str, steps: str) -> str | None:
+    """Where `/`, `../` or no step leads from a web address."""
+    return urljoin(base, steps or "./") if base.startswith(("http://", "https://")) else None
 
 
 def without_fragment(url: str) -> str:

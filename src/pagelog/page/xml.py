@@ -34,7 +34,12 @@ def to_xml(page: Page, textflow: bool = False) -> str:
                 parts.append(f"<!--{re.sub('-(?=-|$)', '- ', node.data)}-->")
         else:
             parts.append(stack.pop()[1])
-    return _FORBIDDEN.sub("\ufffd", "".join(parts))
+    return xml_text("".join(parts))
+
+
+def xml_text(text: str) -> str:
+    """XML cannot hold control characters, not even escaped."""
+    return _FORBIDDEN.sub("\ufffd", text)
 
 
 def _attributes(element: Element, page: Page, upper: bool) -> str:
