@@ -23,6 +23,7 @@ from pagelog.practice.catalogue import first_items
 from pagelog.practice.server import Answer, Server
 
 EXTRACT = [sys.executable, "-m", "pagelog", "extract", "list.elog"]
+SCRAPY = [sys.executable, "-m", "scrapy", "runspider", "spider.py", "-L", "ERROR", "-a"]
 ITEMS = first_items()
 PER_PAGE = 20
 
@@ -31,7 +32,7 @@ import scrapy
 
 class Shop(scrapy.Spider):
     name = "shop"
-    custom_settings = {"LOG_LEVEL": "ERROR", "TELNETCONSOLE_ENABLED": False, "ROBOTSTXT_OBEY": True}
+    custom_settings = {"TELNETCONSOLE_ENABLED": False, "ROBOTSTXT_OBEY": True}
 
     async def start(self):
         yield scrapy.Request(self.url)
@@ -100,10 +101,9 @@ def same_records(*files: str) -> bool:
 
 def crawl(scale: float) -> None:
     pages = int(3000 * scale)
-    Path("spider.py").write_text(SPIDER)
     with shop(pages) as url:
         ours = run(*EXTRACT, url, "-o", "ours.jsonl")
-        theirs = run(sys.executable, "-m", "scrapy", "runspider", "spider.py", "-a", f"url={url}", "-O", "theirs.jsonl")
+        theirs = run(*SCRAPY, f"url={url}", "-O", "theirs.jsonl")
     assert same_records("ours.jsonl", "theirs.jsonl")
     report(f"A crawl of {pages:,} pages: pages for each CPU second", pages / ours.cpu)
     report(f"A crawl of {pages:,} pages: the same, times Scrapy's", theirs.cpu / ours.cpu, at_least=6)
@@ -147,6 +147,15 @@ def memory(scale: float) -> None:
     report(f"Peak memory of a crawl of {many:,} pages, times that of {few:,}", peak(many) / peak(few), at_most=1.5)
 
 
+def compile_all(folder: Path) -> None:
+    """Give every contender its bytecode, as an install by pip has, whatever this environment holds."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
+    with shop(1) as url:
+        run(*EXTRACT, url)
+        run(*SCRAPY, f"url={url}")
+
+
 def main() -> None:
     parts = {part.__name__: part for part in (start, memory, crawl, jobs)}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -156,6 +165,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         without_details = [line for line in wrapper_text().splitlines() if not _is_of_details(line)]
         Path("list.elog").write_text("\n".join(without_details))
+        Path("spider.py").write_text(SPIDER)
+        compile_all(Path(folder))
         for name in arguments.parts or parts:
             parts[name](arguments.scale)
 

@@ -123,11 +123,33 @@ def test_xml_is_valid_against_its_dtd():
     assert etree.DTD("out.dtd").validate(etree.parse("out.xml"))
 
 
+def test_an_ontologys_dtd_is_read_and_validates():
+    Path("leaf.xml").write_text(
+        '<LEAF><ENTITY NAME="ITEM" ISLOOP="YES" ROOT="ROOT().DESCENDANT(ALL,LI)">'
+        '<ATTRIBUTE NAME="NAME" SWITCH="NO">CHILD(1,B)</ATTRIBUTE></ENTITY></LEAF>'
+    )
+    dtd = "<!ELEMENT SHOP (ITEM{})> <!ELEMENT ITEM (NAME)> <!ELEMENT NAME (#PCDATA)>"
+    for count, status in (("", 1), ("*", 0)):
+        Path("shop.dtd").write_text(dtd.format(count))
+        assert extract("leaf.xml", "a.html", "--dtd", "shop.dtd", "-o", "out.xml").exit_code == status
+        assert (Path("out.xml").exists(), Path("shop.dtd").read_text()) == (status == 0, dtd.format(count))
+    assert etree.parse("out.xml").xpath("/SHOP/ITEM/NAME/text()") == ["a", "b"]
+
+
 def test_a_database_loses_rows_only_after_a_complete_run():
     store = ["--db", "sqlite:///shop.db", "--table", "goods", "--remove-gone"]
     Path("c.html").write_text(listing("c"))
     Path("bad.html").write_bytes(b"%PDF-")
-    steps = [(["a.html"], 0, "ab"), (["bad.html"], 1, "ab"), (["c.html", "bad.html"], 3, "abc"), (["c.html"], 0, "c")]
+    Path("site").mkdir()
+    Path("site/1.html").write_text(listing("c"))
+    Path("site/2.html").write_text("<h1>Hold on</h1>")
+    steps = [
+        (["a.html"], 0, "ab"),
+        (["bad.html"], 1, "ab"),
+        (["c.html", "bad.html"], 3, "abc"),
+        (["site"], 0, "abc"),
+        (["c.html"], 0, "c"),
+    ]
     for sources, status, stored in steps:
         result = extract("w.elog", *sources, *store)
         assert (result.exit_code, result.stdout) == (status, "")

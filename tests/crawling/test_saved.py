@@ -52,8 +52,9 @@ def test_a_folder_is_read_in_natural_order_without_its_assets(tmp_path):
         ("b.html.gz", gzip.compress(b"<p>Text" * 99)[:-12], "cannot be read"),
         ("b.warc", b"<p>Text\n", "not a WARC file"),
         ("b.warc.gz", b"<p>Text\n", "not a WARC file"),
+        ("b.warc", archived("/", "<p>").replace(b"Target", b"Other"), "no URL"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_file_is_named_and_the_rest_is_kept(tmp_path, name, content, words):
     records, [problem] = crawl(save(tmp_path, {"a.html": listing("a"), name: content, "c.html": listing("c")}))

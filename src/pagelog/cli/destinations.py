@@ -72,9 +72,9 @@ class Destinations:
             if self._tables:
                 self._tables.add(each)
 
-    def commit(self) -> None:
+    def commit(self, complete: bool) -> None:
         if self._tables:
-            report = self._tables.commit(complete=not self._progress.problems, remove_gone=self._remove_gone)
+            report = self._tables.commit(complete, remove_gone=self._remove_gone)
             for problem in report.problems:
                 self._progress.problem(problem)
             for line in str(report).splitlines():

@@ -85,7 +85,7 @@ def _run(job: Crawl, to: Destinations, progress: Progress) -> int:
         progress.show(lambda: _counts(job))
     progress.finish()
     if status_of(job.records, progress.problems) != FAILED:
-        to.commit()
+        to.commit(complete=not progress.problems and not job.barren)  # a barren page may be a saved block page
     status = status_of(job.records, progress.problems)  # the database may have found more problems
     to.finish(status)
     if progress.live or job.barren or (status and job.pages + job.failed > 1):

@@ -36,7 +36,7 @@ class Progress:
     def clear(self) -> None:
         if self._drawn:
             click.echo(f"\r{' ' * self._drawn}\r", nl=False, err=True)
-            self._drawn = 0
+            self._drawn_at, self._drawn = float("-inf"), 0
 
     def make_way(self) -> None:
         """Call this before writing to stdout, which may be the same screen."""

@@ -1,6 +1,7 @@
 """What a crawl gives at each step, and the count of pages that it may still read."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from pagelog.fetch.settings import MAX_PAGES
 from pagelog.records.wrapper import Found, Problem
@@ -13,6 +14,15 @@ class Batch:
     pages: int = 0  # read
     failed: int = 0
     barren: int = 0  # pages of a folder or an archive that gave no record
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Columns cross between processes several times faster than as many small objects."""
+        columns = [f.record for f in self.found], [f.url for f in self.found], [f.unknown for f in self.found]
+        return _rebuilt, (columns, self.problems, self.pages, self.failed, self.barren)
+
+
+def _rebuilt(columns: tuple[list[Any], ...], *rest: Any) -> Batch:
+    return Batch(list(map(Found, *columns)), *rest)
 
 
 class PageLimit:

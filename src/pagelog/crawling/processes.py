@@ -1,5 +1,6 @@
 """A `map` over several processes, in order, that reads only a little ahead."""
 
+import gc
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +13,7 @@ from pagelog.errors import PagelogError
 T = TypeVar("T")
 R = TypeVar("R")
 
-CHUNK = 16  # items that share the cost of one message
+CHUNK = 32  # items that share the cost of one message
 CHUNKS_AHEAD = 3  # for each process
 
 _function: Callable[[Any], Any]  # in a worker; sent once, since a wrapper is compiled each time it is unpickled
@@ -38,6 +39,7 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], jobs: int) -> It
 def _start_worker(function: Callable[[Any], Any]) -> None:
     global _function
     _function = function
+    gc.freeze()  # or each collection would touch, and so copy, the memory shared with the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
 
 

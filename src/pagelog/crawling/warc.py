@@ -27,8 +27,8 @@ def warc_pages(path: Path) -> Iterator[Saved]:
             for record in WARCIterator(_Strict(file)):
                 if record.rec_type in ("response", "resource") and (saved := _page(record)):
                     yield saved
-    except (ArchiveLoadFailed, OSError, zlib.error) as error:
-        reason = " ".join(str(error).split())[:80]
+    except (ArchiveLoadFailed, OSError, zlib.error, AttributeError) as error:
+        reason = "a record has no URL" if isinstance(error, AttributeError) else " ".join(str(error).split())[:80]
         yield Saved(str(path), PageError(f"The archive is damaged, or is not a WARC file ({reason})."))
 
 

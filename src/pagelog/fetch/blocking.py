@@ -3,9 +3,10 @@
 import asyncio
 import sys
 import threading
-from collections.abc import AsyncGenerator, Coroutine, Iterator, Mapping
+import time
+from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping
 from contextlib import ExitStack
-from typing import Any, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from pagelog.fetch.client import Fetcher
 from pagelog.fetch.messages import Response, Validators
@@ -13,6 +14,8 @@ from pagelog.fetch.settings import Settings
 from pagelog.records.wrapper import Request
 
 T = TypeVar("T")
+
+GATHER_SECONDS = 0.02
 
 
 class BackgroundLoop:
@@ -38,15 +41,41 @@ class BackgroundLoop:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
 
-def iterate(items: AsyncGenerator[T, None]) -> Iterator[T]:
-    """An async generator's items, none of which is None. Its tasks go on while the caller works on an item."""
-
-    async def step() -> T | None:
-        return await anext(items, None)
-
+def iterate(items: AsyncIterator[T]) -> Iterator[T]:
+    """An async iterator's items. Its tasks go on while the caller works on an item."""
+    gatherer = _Gatherer(items)
     with BackgroundLoop() as loop:
-        while (item := loop.call(step())) is not None:
-            yield item
+        while gathered := loop.call(gatherer.take()):
+            yield from gathered
+
+
+class _Gatherer(Generic[T]):
+    """Items that come in quick succession cross between the threads together: a crossing costs as much as a request."""
+
+    def __init__(self, items: AsyncIterator[T]) -> None:
+        self._items = items
+        self._gathered: list[T] = []
+        self._gathering: asyncio.Task[Exception | None] | None = None
+
+    async def take(self) -> list[T]:
+        """Empty at the end. An error is raised once the items before it are taken."""
+        if not self._gathering or (self._gathering.done() and not self._gathering.result()):
+            self._gathering = asyncio.create_task(self._gather(time.monotonic() + GATHER_SECONDS))
+        await asyncio.wait([self._gathering], timeout=GATHER_SECONDS)
+        if not self._gathered and (error := await self._gathering):
+            raise error
+        taken, self._gathered = self._gathered, []
+        return taken
+
+    async def _gather(self, until: float) -> Exception | None:
+        try:
+            async for item in self._items:
+                self._gathered.append(item)
+                if time.monotonic() >= until:
+                    break
+        except Exception as error:  # noqa: BLE001 (it is raised on the caller's thread)
+            return error
+        return None
 
 
 class BlockingFetcher:

@@ -44,6 +44,9 @@ class Money:
     def __str__(self) -> str:
         return f"{self.amount:f} {self.currency}" if self.currency else f"{self.amount:f}"
 
+    def __reduce__(self) -> tuple[type[Money], tuple[Decimal, str | None]]:
+        return Money, (self.amount, self.currency)  # the default would double the cost of pickling a record
+
 
 class RelativeDate(date):
     """A date worked out from a text such as "3 weeks ago". It drifts from run to run, which is no change."""

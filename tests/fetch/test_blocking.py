@@ -1,0 +1,20 @@
+import asyncio
+
+import pytest
+
+from pagelog.fetch import blocking
+
+
+@pytest.mark.parametrize("gather_seconds", [0, 0.02])
+def test_every_item_before_an_error_is_given(gather_seconds, monkeypatch):
+    async def items():
+        for number in range(50):
+            await asyncio.sleep(0)
+            yield number
+        raise KeyError
+
+    monkeypatch.setattr(blocking, "GATHER_SECONDS", gather_seconds)
+    taken = []
+    with pytest.raises(KeyError):
+        taken.extend(blocking.iterate(items()))
+    assert taken == list(range(50))
