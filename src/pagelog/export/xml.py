@@ -12,10 +12,10 @@ from xml.parsers import expat
 
 from pagelog.export.shapes import as_list, free_name, untyped
 from pagelog.export.writer import Writer
+from pagelog.page.xml import xml_text
 from pagelog.records.schema import Field, Record, Schema
 from pagelog.records.values import Money, to_text
 
-_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"} | {n: f"&#{n};" for n in (13, *range(0x7F, 0xA0))}
 _MARKS = {"one": "", "optional": "?", "many": "+", "any": "*", None: "*"}
 
@@ -83,7 +83,7 @@ def _elements(tag: _Tag, value: object, indent: str | None) -> str:
 
 
 def _escaped(value: object) -> str:
-    return _FORBIDDEN.sub("\ufffd", " ".join(map(to_text, as_list(value)))).translate(_ENTITIES)
+    return xml_text(" ".join(map(to_text, as_list(value)))).translate(_ENTITIES)
 
 
 def dtd_of(schema: Schema, raw: bool = False) -> str:
