@@ -94,8 +94,9 @@ def test_many_records_that_all_differ_are_still_paired():
 
 
 def test_an_ambiguous_date_is_not_guessed():
-    [cell] = score([CUP], [{"day": "03/04/2026"}], SCHEMA, key=()).cells[:1]
+    [cell] = score([CUP], [{"day": "03/04/2026"}], SCHEMA).cells[:1]
     assert (cell.relevance, "03/04/2026" in cell.expected.doubt) == (0, True)
+    assert figures([CUP], [{"day": "03/04/2026"}, {"day": "25/04/2026"}]) == (1, 0.5)
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,8 @@ def test_commands(page, tmp_path, monkeypatch):
         text = (DOCS / page).read_text("utf-8").replace("http://127.0.0.1:8000/", server.url("/"))
         for name, content in FILE.findall(text):
             Path(name).write_text(content, "utf-8")
-        assert (commands := COMMAND.findall(text))
-        for line, output in commands:
+        assert COMMAND.search(text)
+        for line, output in COMMAND.findall(text):
             assert CliRunner().invoke(main, shlex.split(line)).output == output
 
 

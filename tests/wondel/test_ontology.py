@@ -165,3 +165,8 @@ def test_explain(tmp_path):
         "  one ROW for each match of DESCENDANT(ALL,LI), with:",
         '    N: the text of CHILD(1), or else "none"',
     ]
+
+
+def test_a_missing_file(tmp_path):
+    with pytest.raises(WrapperError, match="cannot read it"):
+        load_ontology(tmp_path / "Nowhere.xml")

@@ -91,7 +91,8 @@ def test_the_page_limit_holds(site):
 
 @pytest.mark.parametrize("suffix", ["json", "jsonl", "csv"])
 def test_its_own_output_scores_in_full(site, tmp_path, suffix):
-    assert extract(site, "-o", saved := tmp_path / f"u.{suffix}").exit_code == 0
+    saved = tmp_path / f"u.{suffix}"
+    assert extract(site, "-o", saved).exit_code == 0
     arguments = ["score", EXAMPLE / "ontology" / "University.xml", site.url("/"), "--expect", saved]
     figures = json.loads(CliRunner().invoke(main, [*map(str, arguments), "--json"]).output)
     assert (figures["precision"], figures["recall"], figures["expected"]) == (1, 1, 35)

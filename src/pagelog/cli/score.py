@@ -90,11 +90,13 @@ def _table(result: Score) -> Iterator[str]:
 
 def _remarks(result: Score) -> Iterator[str]:
     wrong = [cell for cell in result.cells if cell.relevance < 1]
-    if wrong or result.unscored:
+    if wrong or result.foreign or result.unscored:
         yield ""
     yield from map(_difference, wrong[:DIFFERENCES_SHOWN])
     if len(wrong) > DIFFERENCES_SHOWN:
         yield f"And {len(wrong) - DIFFERENCES_SHOWN:,} more."
+    if result.foreign:
+        yield f"Counted as missed, since the wrapper has no such field: {', '.join(result.foreign)}."
     if result.unscored:
         yield f"Not scored, since no expected record names them: {', '.join(result.unscored)}."
 

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import html
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
+from pagelog.page import Page
 from pagelog.records.hints import Hints
 from pagelog.records.keys import canonical
 from pagelog.records.reading import reader
-from pagelog.records.schema import PATTERN, VALUE, Field, Record
+from pagelog.records.schema import PATTERN, VALUE, Field, Record, Type
 from pagelog.records.values import Money, Unreadable, parse_json, to_text
 
+SETTLING_RECORDS = 1000
+
 _CURRENCY = "_currency"
-_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
-_AS_WRITTEN = (None, "text", "html", "url")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
+_AS_WRITTEN = ("text", "html", "url")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,13 +44,20 @@ class Entry:
     key: tuple[str, ...] = ()
 
 
-def entry_of(record: Record, shape: Field, around: Mapping[str, Field] | None = None) -> Entry:
-    around = {**(around or {}), shape.name: shape}
+def entries_of(records: Sequence[Record], shape: Field) -> list[Entry]:
+    # As on a page, the values that can be read in only one way settle the order of dates and the decimal mark.
+    texts = (value for record in records[:SETTLING_RECORDS] for value in record.values() if isinstance(value, str))
+    hints = Hints(Page("<p>".join(map(html.escape, texts))))
+    return [_entry(record, shape, {}, hints) for record in records]
+
+
+def _entry(record: Record, shape: Field, around: Mapping[str, Field], hints: Hints) -> Entry:
+    around = {**around, shape.name: shape}
     known = {one.name: around.get(one.recurs or "", one) for one in shape.fields}
     entry = Entry(key=shape.key)
     for name, value in _nested(record, known).items():
         inner = known.get(name) or Field(name)
-        entry.fields[name] = [_member(one, inner, around) for one in _members(value, inner)]
+        entry.fields[name] = [_member(one, inner, around, hints) for one in _members(value, inner)]
     return entry
 
 
@@ -89,23 +100,23 @@ def _members(value: Any, shape: Field) -> list[Any]:
     return [one for one in members if one is not None and (not isinstance(one, str) or one.strip())]
 
 
-def _member(value: Any, shape: Field, around: Mapping[str, Field]) -> Value | Entry:
+def _member(value: Any, shape: Field, around: Mapping[str, Field], hints: Hints) -> Value | Entry:
     if isinstance(value, dict) and not shape.fields and value.keys() == {"amount", "currency"}:
-        amount = _value(value["amount"], "money")
+        amount = _value(value["amount"], "money", hints)
         return Value(amount.text, value["currency"] or amount.currency, False, amount.doubt)
     if shape.fields or isinstance(value, dict):
-        return entry_of(value if isinstance(value, dict) else {VALUE: value}, shape, around)
-    return _value(value, shape.type)
+        return _entry(value if isinstance(value, dict) else {VALUE: value}, shape, around, hints)
+    return _value(value, shape.type, hints)
 
 
-def _value(value: Any, type: Any) -> Value:
-    if type in _AS_WRITTEN:
+def _value(value: Any, type: Type | None, hints: Hints) -> Value:
+    if type is None or type in _AS_WRITTEN:
         return Value(unicodedata.normalize("NFC", " ".join(to_text(value).split())))
     if isinstance(value, str) and type in ("money", "number") and _PLAIN_NUMBER.fullmatch(value):
         value = Decimal(value)  # as Pagelog writes it: the point never groups thousands
     elif isinstance(value, str):
         try:
-            value = reader(type)(value, Hints())
+            value = reader(type)(value, hints)
         except Unreadable as error:
             return Value(value, None, False, str(error))
     if isinstance(value, Money):

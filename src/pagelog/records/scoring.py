@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import product
 
 from pagelog.errors import UsageError
-from pagelog.records.expected import Entry, Value, entry_of
+from pagelog.records.expected import Entry, Value, entries_of
 from pagelog.records.schema import Field, Record, Schema
 
 EVERY_FIELD = ""
@@ -57,6 +57,7 @@ class Cell:
 class Score:
     cells: list[Cell]
     unscored: list[str] = field(default_factory=list)  # the wrapper's fields that no expected record names
+    foreign: list[str] = field(default_factory=list)  # the expected fields that the wrapper does not have
 
     @property
     def extracted(self) -> int:
@@ -92,12 +93,13 @@ def score(
     fields = {one.name: one for kind in schema.kinds for one in kind.fields}
     own_key = schema.kinds[0].key if len(schema.kinds) == 1 else ()
     shape = Field(schema.kinds[0].name, fields=tuple(fields.values()), key=tuple(key) or own_key)
-    got, wanted = ([entry_of(record, shape) for record in records] for records in (extracted, expected))
+    got, wanted = entries_of(list(extracted), shape), entries_of(list(expected), shape)
     named = dict.fromkeys(name for entry in wanted for name in _names(entry, ""))
     _check_names(named, fields, key, tolerances or {})
     cells = list(_Scorer(named, tolerances or {}).lists(got, wanted, ""))
     unscored = dict.fromkeys(name for entry in got for name in _names(entry, "") if name not in named)
-    return Score(cells, [name for name in unscored if name.rpartition(".")[0] not in unscored])
+    foreign = dict.fromkeys(name for entry in wanted for name in entry.fields if name not in fields)
+    return Score(cells, [name for name in unscored if name.rpartition(".")[0] not in unscored], list(foreign))
 
 
 def _check_names(named: Mapping[str, None], fields: Iterable[str], key: Sequence[str], tolerant: Iterable[str]) -> None:

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from pagelog.errors import WrapperError
+from pagelog.page.xml import xml_text
 from pagelog.wondel.dtd import Dtd, read_dtd
-from pagelog.wondel.xmlfiles import XmlElement, decode, elements_in, parse_xml, xml_text
+from pagelog.wondel.xmlfiles import XmlElement, decode, elements_in, parse_xml
 
 VERSION = "1"
 UNNAMED = "ontology.xml"

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from pagelog.errors import PagelogError
-from pagelog.wondel.xmlfiles import XmlElement, xml_text
+from pagelog.page.xml import xml_text
+from pagelog.wondel.xmlfiles import XmlElement
 
 ROOT = "UDB"
 COMMENT = "#comment"

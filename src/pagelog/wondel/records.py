@@ -7,12 +7,13 @@ from typing import Any
 
 from lxml import etree
 
+from pagelog.page.xml import xml_text
 from pagelog.records.schema import PATTERN, VALUE, Field, Record, Schema
 from pagelog.records.wrapper import Found
 from pagelog.wondel.dtd import Dtd
 from pagelog.wondel.items import ANYTHING, OWN_TEXT, Item
 from pagelog.wondel.validation import DocumentError, element_faults
-from pagelog.wondel.xmlfiles import XmlElement, xml_text
+from pagelog.wondel.xmlfiles import XmlElement
 
 _Around = Mapping[str, Field]  # the enclosing objects, by name
 

@@ -17,7 +17,6 @@ MAX_FILE = 32 * 2**20
 
 _DECLARED = re.compile(rb"<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>", re.IGNORECASE)
-_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PLACE = re.compile(r", line \d+, column \d+$")
 _HINTS = {
     "ERR_NAME_REQUIRED": "a bare & or < must be written &amp; or &lt;",
@@ -67,8 +66,11 @@ class Substitute(etree.Resolver):
 
 
 def read_file(path: Path, name: str) -> bytes:
-    with path.open("rb") as file:
-        data = file.read(MAX_FILE + 1)
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE + 1)
+    except OSError as error:
+        raise WrapperError(f"cannot read it: {error.strerror}", name=str(path)) from None
     if len(data) > MAX_FILE:
         raise WrapperError(f"it is larger than the limit of {MAX_FILE >> 20} MiB", name=name)
     return data
@@ -102,8 +104,3 @@ def parse_xml(text: str, name: str | None = None, huge: bool = False) -> XmlElem
 
 def elements_in(element: XmlElement) -> list[XmlElement]:
     return list(element.iterchildren("*"))
-
-
-def xml_text(text: str) -> str:
-    """XML cannot hold control characters, not even escaped."""
-    return _FORBIDDEN.sub("\ufffd", text)
