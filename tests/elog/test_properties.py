@@ -1,5 +1,6 @@
 """Printing and parsing undo each other, and the compiled rules give what a plain evaluator gives."""
 
+import random
 from decimal import Decimal
 
 from hypothesis import given, settings
@@ -74,18 +75,19 @@ def test_compiled_rules_match_the_plain_evaluator(seed):
     assert plain.outline(pagelog.compile(text).instances(page)) == plain.evaluate(rules, page.document), (text, html)
 
 
-@given(st.integers(0, 2**32), st.sampled_from(["", "text", "url", "integer"]), st.booleans())
+@given(st.integers(0, 2**32), st.sampled_from(["", "text one", "url", "integer"]), st.booleans())
 def test_shortcuts_change_no_record(seed, type_, raw):
     html, rules = plain.random_case(seed)
     page = pagelog.Page(html.replace("<img>", "<img src=' ../1 ' class=7>").replace("b ", " 2"), "http://h/a/b/")
-    text = f"{START}r(S, X) <- page(_, S), subelem(S, .*.div, X)\n@keep r: all\n"
-    for n, rule in enumerate(rules):
-        for m, body in enumerate(
-            [f"subelem(S, {rule.path.text()}, X)", "subatt(S, .*.img, src, X)", "subatt(S, .img, class, X)"]
-        ):
-            text += f"f{n}{m}(S, X) <- r(_, S), {body} {''.join(map(str, rule.ranges))}\n@field f{n}{m}: {type_}\n"
-    no_shortcuts = "@remove .blink"
-    assert pagelog.compile(text).read(page, raw) == pagelog.compile(text + no_shortcuts).read(page, raw)
+    path, ranges = rules[0].path.text(), random.Random(seed).choice(["", "[1, 1]", "[-1, -1]"])
+    text = f"""{START}r(S, X) <- page(_, S), subelem(S, .*.div, X)
+        a(S, X) <- r(_, S), subelem(S, {path}, X) {ranges}
+        b(S, X) <- r(_, S), subatt(S, .img, src, X) {ranges}
+        c(S, X) <- r(_, S), subatt(S, .span, class, X)
+        @field a, b, c: {type_}
+        """
+    (quick, told), (slow, also_told) = (pagelog.compile(text + more).read(page, raw) for more in ("", "@remove .blink"))
+    assert (quick, sorted(map(str, told))) == (slow, sorted(map(str, also_told)))
 
 
 @given(st.integers(0, 2**32), st.data())

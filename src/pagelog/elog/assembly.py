@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 from pagelog.elog.details import Details
-from pagelog.elog.gathering import LINKS, MAX_DEPTH, Bag
-from pagelog.elog.items import Link
+from pagelog.elog.drafts import LINKS, Bag, Draft
+from pagelog.elog.gathering import MAX_DEPTH
 from pagelog.elog.shapes import Shapes
 from pagelog.elog.values import UNREAD
 from pagelog.records.schema import PATTERN, Field, Record
@@ -17,52 +16,18 @@ from pagelog.records.wrapper import Found, Problem, Request
 _MOST_MERGES = 100_000  # pages that link to each other have very many paths through them
 
 
-@dataclass(slots=True)
-class Draft:
-    """A record whose detail pages may not be there yet."""
-
-    kind: Field
-    bag: Bag
-    url: str | None
-
-
-def links_in(bag: Bag) -> Iterator[Link]:
-    for name, values in bag.items():
-        if name == LINKS:
-            yield from values
-        elif type(values[0]) is dict:
-            for inner in values:
-                yield from links_in(inner)
-
-
-def mark_of(bag: Bag) -> int:
-    """Equal for equal bags."""
-    return hash(
-        tuple((name, *(map(mark_of, values) if type(values[0]) is dict else values)) for name, values in bag.items())
-    )
-
-
-def _single_values(bag: Bag, blank: Record, required: frozenset[str]) -> Record | None:
-    """The record, if there is nothing to merge, count or report. Most records are so."""
-    record = blank.copy()
-    for name, values in bag.items():
-        if len(values) > 1 or name == LINKS or values[0] is UNREAD:
-            return None
-        record[name] = values[0]
-    return record if len(bag) == len(blank) or bag.keys() >= required else None
-
-
 class Assembler:
     def __init__(self, shapes: Shapes, details: Details, problems: list[Problem]) -> None:
         self._details, self._problems = details, problems
-        self._through, self._flat = shapes.fields_through, shapes.flat
+        self._through = shapes.fields_through
         self._names_kind = len(shapes.kinds) > 1
         self._url: str | None = None
         self._merges = 0
 
-    def record(self, draft: Draft) -> Found:
-        if (flat := self._flat.get(draft.kind.name)) and (record := _single_values(draft.bag, flat[0], flat[1])):
-            return Found(record, draft.url)
+    def records(self, drafts: Iterable[Draft]) -> list[Found]:
+        return [Found(draft.row, draft.url) if draft.row else self._record(draft) for draft in drafts]
+
+    def _record(self, draft: Draft) -> Found:
         self._url, self._merges = draft.url, 0
         path = frozenset({Request(draft.url)} if draft.url and self._through else ())
         record, unknown = self._object(draft.kind, draft.bag, path, {})

@@ -7,7 +7,7 @@ import pickle
 from dataclasses import dataclass
 from typing import IO
 
-from pagelog.elog.gathering import Bag
+from pagelog.elog.drafts import Bag
 from pagelog.elog.items import Link
 
 _AT_HAND = 2048  # pages; older ones go to a scratch file, so that memory stays flat

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from types import NoneType
 from typing import Any
 
+from pagelog.elog.drafts import LINKS, Bag, Draft
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import Item, Link
 from pagelog.elog.patterns import Patterns
 from pagelog.elog.shapes import Shapes
-from pagelog.elog.shortcuts import Shortcut, shortcut
+from pagelog.elog.shortcuts import Shortcut, columns_of, shortcut
 from pagelog.elog.strata import reachable
 from pagelog.elog.values import Reader, value_reader
 from pagelog.errors import PageError
 from pagelog.page import Element
-from pagelog.records.schema import VALUE
-
-Bag = dict[str, list[Any]]  # a field's name -> its values, or its objects' bags
-LINKS = ""  # under this name, which no field has, a bag holds the links to pages with more of its fields
+from pagelog.records.schema import VALUE, Field
 
 MAX_DEPTH = 100  # of a recursive pattern's instances in each other
 MAX_RECURSIONS = 1_000_000
@@ -36,7 +35,7 @@ class Branch:
     is_document: bool
     is_recursive: bool
     below: list[Branch]
-    shortcut: Shortcut | None = None
+    shortcuts: tuple[Shortcut, ...] = ()  # one for each branch below, or none
 
 
 @dataclass(frozen=True)
@@ -57,33 +56,56 @@ def branches_of(patterns: Patterns, shapes: Shapes, raw: bool) -> dict[str, list
         recursive = pattern in reachable([pattern], lambda n: () if patterns.is_document(n) else children[n])
         for parent in patterns.checked.parents(pattern):
             find = patterns.finder(pattern, parent)
-            branch = Branch(pattern, find, name, read, is_object, is_document, recursive, below[pattern])
-            if name and read and not children[pattern]:
-                branch.shortcut = shortcut(patterns.checked, pattern, parent, name, read, raw)
-            below[parent].append(branch)
+            below[parent].append(Branch(pattern, find, name, read, is_object, is_document, recursive, below[pattern]))
+    flat = [p for p, kind in shapes.kinds.items() if len(shapes.kinds) == 1 and not any(f.is_list for f in kind.fields)]
+    for branch in (
+        b for branches in below.values() for b in branches if b.pattern in flat and b.is_object and not b.read
+    ):
+        shortcuts = [
+            shortcut(patterns.checked, leaf.pattern, branch.pattern, leaf.name, leaf.read, raw)
+            for leaf in branch.below
+            if leaf.name and leaf.read and not leaf.below
+        ]
+        if len(shortcuts) == len(branch.below) and all(shortcuts):
+            branch.shortcuts = tuple(filter(None, shortcuts))
     return below
 
 
+def _lacks_a_required(kind: Field, columns: list[list[object]]) -> bool:
+    required = (column for field, column in zip(kind.fields, columns, strict=True) if field.count == "one")
+    return any(NoneType in map(type, column) for column in required)
+
+
 class Gatherer:
-    def __init__(self, evaluation: Evaluation) -> None:
-        self._evaluation = evaluation
+    def __init__(self, evaluation: Evaluation, kinds: dict[str, Field]) -> None:
+        self._evaluation, self._kinds, self._url = evaluation, kinds, evaluation.page.url
         self._path: set[tuple[str, Item]] = set()
         self._recursions = 0
-        self.objects: list[tuple[Branch, Item, Bag]] = []  # the top-most ones
+        self.objects: list[Draft] = []  # the top-most ones
+        self.items: list[Item] = []  # what each of them is in the page
 
     def fill(self, bag: Bag, branches: list[Branch], scope: Item, top: bool = False) -> Bag:
-        evaluation = self._evaluation
-        select = scope.select if type(scope) is Element else None
         for branch in branches:
-            if (quick := branch.shortcut) and select and len(elements := select(quick.selector)) < 2:
-                if elements and (value := quick.read(evaluation, elements[0])) is not None:
-                    if (name := quick.name) in bag:
-                        bag[name].append(value)
-                    else:
-                        bag[name] = [value]
-            elif items := branch.find(evaluation, scope):
+            if (items := branch.find(self._evaluation, scope)) and not (top and self._add_rows(branch, items)):
                 self._add(bag, branch, self._entered(branch, items) if branch.is_recursive else items, top)
         return bag
+
+    def _add_rows(self, branch: Branch, items: list[Any]) -> bool:
+        if not branch.shortcuts or set(map(type, items)) != {Element}:
+            return False
+        if (columns := columns_of(self._evaluation, branch.shortcuts, items)) is None:
+            return False
+        kind, url = self._kinds[branch.pattern], self._url
+        names = [field.name for field in kind.fields]
+        if self._evaluation.problems or _lacks_a_required(kind, columns):
+            bags = (
+                {n: [v] for n, v in zip(names, row, strict=True) if v is not None} for row in zip(*columns, strict=True)
+            )
+            self.objects += [Draft(kind, bag, url) for bag in bags]
+        else:
+            self.objects += [Draft(kind, {}, url, dict(zip(names, row))) for row in zip(*columns)]  # noqa: B905
+        self.items += items
+        return True
 
     def _add(self, bag: Bag, branch: Branch, items: Iterable[Item], top: bool) -> None:
         name, read, below = branch.name, branch.read, branch.below
@@ -95,7 +117,8 @@ class Gatherer:
             if branch.is_object:
                 value = self.fill({} if value is None else {VALUE: [value]}, below, item)
                 if top:
-                    self.objects.append((branch, item, value))
+                    self.objects.append(Draft(self._kinds[branch.pattern], value, self._url))
+                    self.items.append(item)
                     continue
             if name and value is not None:
                 bag.setdefault(name, []).append(value)

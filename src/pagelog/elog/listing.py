@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from pagelog.elog.assembly import Draft, mark_of
+from pagelog.elog.drafts import LINKS, Bag, Draft, mark_of
 from pagelog.elog.evaluation import Evaluation
-from pagelog.elog.gathering import LINKS, Bag, Branch, Gatherer, Instance
+from pagelog.elog.gathering import Branch, Gatherer, Instance
 from pagelog.elog.items import Link, Region
 from pagelog.elog.patterns import Patterns
 from pagelog.elog.shapes import Shapes
@@ -46,7 +46,7 @@ class PageReader:
     def detail(self, link: Link, page: Page) -> tuple[Bag, list[Problem]]:
         if not (evaluation := self.evaluation(link, page)):
             return {}, []
-        bag = Gatherer(evaluation).fill({}, self.branches[link.pattern], page.document)
+        bag = Gatherer(evaluation, self.shapes.kinds).fill({}, self.branches[link.pattern], page.document)
         if link.series:
             parts = [{name: [value]} for name, values in bag.items() for value in values]
             if not link.series.is_new(set(map(mark_of, parts))):
@@ -58,12 +58,16 @@ class PageReader:
     def listing(self, link: Link, page: Page) -> Listing:
         if not (evaluation := self.evaluation(link, page)):
             return Listing(page.url)
-        gatherer, kinds, tops = Gatherer(evaluation), self.shapes.kinds, self.shapes.tops[link.pattern]
+        gatherer, kinds, tops = (
+            Gatherer(evaluation, self.shapes.kinds),
+            self.shapes.kinds,
+            self.shapes.tops[link.pattern],
+        )
         bag = gatherer.fill({}, self.branches[link.pattern], page.document, top=True)
         objects, links = gatherer.objects, bag.pop(LINKS, [])
-        if len(kinds) > 1 and all(isinstance(item, Node | Region) for _, item, _ in objects):
-            objects.sort(key=lambda entry: evaluation.extent(entry[1])[0])  # type: ignore[arg-type]
-        listing = Listing(page.url, [Draft(kinds[b.pattern], own, page.url) for b, _, own in objects])
+        if len(kinds) > 1 and len(trees := [i for i in gatherer.items if isinstance(i, Node | Region)]) == len(objects):
+            objects = [objects[n] for n in sorted(range(len(trees)), key=lambda n: evaluation.extent(trees[n])[0])]
+        listing = Listing(page.url, objects)
         listing.is_list = bool(objects) or any(len(values) > 1 for values in bag.values())
         listing.links = [other for other in dict.fromkeys(links) if other.pattern in tops]
         listing.links.sort(key=lambda other: other.pattern == link.pattern)  # a page's own links, then the next page
@@ -72,7 +76,7 @@ class PageReader:
         if bag:
             listing.drafts.insert(0, Draft(kinds[link.pattern], bag, page.url))
         listing.problems = evaluation.problems + list(self._broken_counts(link.pattern, listing, bool(bag)))
-        if not any(draft.bag for draft in listing.drafts):
+        if not any(draft.has_value for draft in listing.drafts):
             listing.unmatched = self._unmatched(
                 link.pattern, gatherer.instances(self.branches[link.pattern], page.document)
             )
@@ -81,9 +85,7 @@ class PageReader:
     def _in_series(self, link: Link, listing: Listing) -> Listing:
         assert link.series
         drafts = [draft for draft in listing.drafts if draft.kind is not self.shapes.kinds.get(link.pattern)]
-        if not link.series.is_new(
-            {*(mark_of(draft.bag) for draft in drafts or listing.drafts), *map(hash, listing.links)}
-        ):
+        if not link.series.is_new({*(draft.mark for draft in drafts or listing.drafts), *map(hash, listing.links)}):
             return Listing(listing.url, unmatched=listing.unmatched)
         if following := link.series.following(link):
             listing.links.append(following)
@@ -94,7 +96,7 @@ class PageReader:
         own = self.shapes.kinds.get(document)
         kinds = [self.shapes.kinds[b.pattern] for b in self.branches[document] if b.is_object]
         for shape in (*kinds, *(own.fields if own and not has_own_record else ())):
-            number = sum(draft.kind is shape for draft in listing.drafts)
+            number = sum(draft.kind is shape for draft in listing.drafts) if shape.count else 1
             if (not number and shape.count in ("one", "many")) or (number > 1 and shape.count in ("one", "optional")):
                 message = f"the page has {number or 'no'} `{shape.name}`, which is declared `{shape.count}`."
                 yield Problem("count", message, listing.url, shape.name)

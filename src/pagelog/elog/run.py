@@ -10,8 +10,9 @@ from collections import Counter, OrderedDict, deque
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from pagelog.elog.assembly import Assembler, Draft, links_in, mark_of
+from pagelog.elog.assembly import Assembler
 from pagelog.elog.details import Detail, Details
+from pagelog.elog.drafts import Draft, links_in
 from pagelog.elog.items import Link
 from pagelog.elog.listing import Listing, PageReader
 from pagelog.errors import PageError
@@ -148,7 +149,7 @@ class ElogRun(Run):
                 self._ahead.move_to_end(other, last=False)
         self._later += listing.drafts
         self.problems += listing.problems
-        self._gave_value = self._gave_value or any(draft.bag for draft in listing.drafts)
+        self._gave_value = self._gave_value or any(draft.has_value for draft in listing.drafts)
         if listing.unmatched and not self._empty:
             message = f"found nothing: `{listing.unmatched}` is the first pattern to match nothing."
             self._empty = Problem("empty", message, listing.url, listing.unmatched)
@@ -161,9 +162,9 @@ class ElogRun(Run):
             return came_from
         own = self._reader.shapes.kinds.get(link.pattern)
         drafts = [draft for draft in listing.drafts if draft.kind is not own] or listing.drafts
-        mark = hash(tuple(mark_of(draft.bag) for draft in drafts))
+        mark = hash(tuple(draft.mark for draft in drafts))
         pager, previous = came_from or (_Pager(mark), None)
-        if came_from and (mark == pager.first or mark in pager.earlier) and any(draft.bag for draft in drafts):
+        if came_from and (mark == pager.first or mark in pager.earlier) and any(draft.has_value for draft in drafts):
             listing.drafts, listing.problems = [], []
             listing.links = [] if mark == previous else listing.links
         if len(pager.earlier) >= _REMEMBERED:
@@ -173,11 +174,11 @@ class ElogRun(Run):
 
     def _release_records(self) -> None:
         if not self._reader.shapes.details:
-            self._done += map(self._assembler.record, self._later)
+            self._done += self._assembler.records(self._later)
             self._later.clear()
         while True:
             if self._waiting and not self._waiting[0].links:
-                self._done.append(self._assembler.record(self._waiting.popleft().draft))
+                self._done += self._assembler.records([self._waiting.popleft().draft])
             elif self._later and len(self._waiting) < self._window:
                 self._waiting.append(waiting := _Waiting(self._later.popleft()))
                 self._want(waiting, list(links_in(waiting.draft.bag)))

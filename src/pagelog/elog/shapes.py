@@ -8,7 +8,7 @@ from functools import cached_property
 from pagelog.elog.mistakes import Mistake, unknown
 from pagelog.elog.patterns import Patterns
 from pagelog.elog.strata import reachable
-from pagelog.records.schema import PATTERN, VALUE, Field, Record, Schema
+from pagelog.records.schema import PATTERN, VALUE, Field, Schema
 
 MAX_NESTING = 50
 MAX_FIELDS = 10_000  # a pattern with several parents is a field of each, so a short program can describe very many
@@ -107,18 +107,6 @@ class Shapes:
     def fields_through(self) -> dict[str, frozenset[str]]:
         """The fields that each detail page can give to the object that links to it."""
         return {d: frozenset(map(self.name_of, filter(self.is_visible, self._beside(d)))) for d in self.details}
-
-    @cached_property
-    def flat(self) -> dict[str, tuple[Record, frozenset[str]]]:
-        """For each kind of record that has only single values: a blank one, and the fields that it must have."""
-        return {
-            kind.name: (
-                ({PATTERN: kind.name} if len(self.kinds) > 1 else {}) | {field.name: None for field in kind.fields},
-                frozenset(field.name for field in kind.fields if field.count == "one"),
-            )
-            for kind in self.schema.kinds
-            if not any(field.is_list or field.fields or field.recurs for field in kind.fields)
-        }
 
     def _place(self, pattern: str) -> int:
         return self._patterns.checked.rules[pattern][0].rule.start

@@ -71,7 +71,9 @@ class ElogWrapper(Wrapper):
         evaluation = self._patterns.evaluation(page, reader.params)
         self._patterns.solve(evaluation, document)
         return Instance(
-            document, page.document, Gatherer(evaluation).instances(reader.branches[document], page.document)
+            document,
+            page.document,
+            Gatherer(evaluation, self._shapes.kinds).instances(reader.branches[document], page.document),
         )
 
     def explain(self) -> str:
