@@ -26,12 +26,12 @@ _PHRASES = {
     ("submitForm", 3): "the answer to the form {0}, filled with {1}",
 }
 _CONDITIONS = {
-    "before": "in {0}, a {2} comes before {1}",
-    "after": "in {0}, a {2} comes after {1}",
-    "notbefore": "in {0}, no {2} comes before {1}",
-    "notafter": "in {0}, no {2} comes after {1}",
-    "above": "in {0}, {1} stands above a {2} in its column",
-    "below": "in {0}, {1} stands below a {2} in its column",
+    "before": "a {2} comes before {1} in {0}",
+    "after": "a {2} comes after {1} in {0}",
+    "notbefore": "no {2} comes before {1} in {0}",
+    "notafter": "no {2} comes after {1} in {0}",
+    "above": "{1} stands above a {2} in its column of {0}",
+    "below": "{1} stands below a {2} in its column of {0}",
     "contains": "{0} holds a {1}",
     "notcontains": "{0} holds no {1}",
     "firstsubtree": "the first child of {0} is or holds a {1}",

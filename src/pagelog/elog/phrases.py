@@ -26,9 +26,9 @@ def path_words(path: Term) -> str:
         case Call("column", (header,)):
             return f"cell under the header {print_term(header)}"
         case Call("nearest", (inner,)):
-            return f"nearest earlier {path_words(inner)}"
+            return f"nearest earlier {path_words(inner).removeprefix('child ')}"
         case Call("without", (inner, unwanted)):
-            return f"{path_words(inner)}, less any {path_words(unwanted)},"
+            return f"{path_words(inner)}, less any {path_words(unwanted).removeprefix('child ')},"
     return f"match of {regex_words(path)}"
 
 
