@@ -25,6 +25,15 @@ def test_a_column_is_never_retyped(url):
     assert (layout(url), rows(url, "item", "stock")) == (before, [(3,)])
 
 
+def test_the_mend_for_an_objects_own_value_names_the_object(file_url):
+    def weighed(type):
+        return item(Field("weight", fields=(Field("value", type, "optional"), Field("unit"))))
+
+    load(file_url, weighed("integer"), [])
+    with pytest.raises(DatabaseError, match="@field weight: integer"):
+        load(file_url, weighed("text"), [])
+
+
 def test_integers_fit_a_column_of_decimals(url):
     load(url, item(Field("size", "number")), [{"sku": "a"}])
     load(url, item(Field("size", "integer")), [{"sku": "a", "size": 2**70}])

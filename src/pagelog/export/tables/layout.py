@@ -91,14 +91,14 @@ def _check_columns(table: Table, stored: Stored) -> None:
 
 
 def _retyped(table: Table, column: Column, stored: Stored) -> str:
-    field = column.shape.field if column.shape else table.shape.field
+    name = table.pattern_of(column)
     old = _DECLARATIONS.get(stored.kinds[column.name] or "")
     old = "money" if old == "number" and stored.find(f"{column.name}_currency") else old
-    new = field.type or "text"
-    keep = f"declare @field {field.name}: {old}" if old else "change its type back"
+    new = (column.shape and column.shape.field.type) or "text"
+    keep = f"declare @field {name}: {old}" if old else "change its type back"
     return (
         f"the column {column.name} of {table.name} holds {old or 'another type'}, but the field is now {new}; "
-        f'to keep it, {keep}; for a new column, add @rename {field.name}: "{field.name}_{new}"'
+        f'to keep it, {keep}; for a new column, add @rename {name}: "{name}_{new}"'
     )
 
 

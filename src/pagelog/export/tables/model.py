@@ -10,6 +10,7 @@ from typing import Literal
 
 from pagelog.errors import UsageError
 from pagelog.export.tables.shapes import Shape
+from pagelog.records.schema import VALUE
 
 Kind = Literal["text", "integer", "decimal", "date", "datetime", "bool", "digest"]
 
@@ -70,6 +71,12 @@ class Table:
     @property
     def columns(self) -> list[Column]:
         return list(dict.fromkeys([*self.key, *self.inherited, *self.values, *self.extras]))
+
+    def pattern_of(self, column: Column) -> str:
+        """The name under which a wrapper declares a column's type. An object's own value has the object's."""
+        name = column.shape.field.name if column.shape else column.name
+        is_own = any((first.name, first.count) == (VALUE, "optional") for first in self.shape.field.fields[:1])
+        return self.shape.field.name if name == VALUE and is_own else name
 
     def has(self, extra: str) -> bool:
         return any(column.name == extra for column in self.extras)

@@ -71,7 +71,7 @@ def comment_of(mark: dict[str, Any]) -> str:
 
 
 def refuse(table: Table, column: Column, value: object, reason: str, mend: str | None = None) -> NoReturn:
-    name, shown = column.shape.field.name if column.shape else column.name, str(value)
+    name, shown = table.pattern_of(column), str(value)
     shown = shown if len(shown) <= _VALUE_SHOWN else shown[:_VALUE_SHOWN] + "…"
     mend = mend or f'declare @field {name}: text, and give it a new column with @rename {name}: "{name}_text"'
     raise DatabaseError(f"{shown!r} does not fit the column {column.name} of {table.name}, which {reason}; {mend}")
