@@ -1,0 +1,6 @@
+"""Notice that a wrapper no longer fits its site, and mend it where the pages leave no doubt."""
+
+from pagelog.learning.redesign.checking import Fit, check
+from pagelog.learning.redesign.repairing import repair
+
+__all__ = ["Fit", "check", "repair"]

@@ -1,0 +1,110 @@
+"""The parts of a wrapper that a redesign can break one by one: its records, their fields and its pagers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pagelog.elog import ElogWrapper
+from pagelog.elog.strata import reachable
+from pagelog.elog.syntax import Variable
+from pagelog.records.schema import Count, Type
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A field, or a hidden pattern whose values lead to other pages."""
+
+    pattern: str
+    name: str
+    type: Type | None = None
+    count: Count | None = None
+    is_key: bool = False
+
+    @property
+    def is_required(self) -> bool:
+        return self.count in ("one", "many")
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One kind of record in one kind of page."""
+
+    document: str
+    pattern: str  # the document's own, where the whole page is the record
+    parent: str | None  # the nearest record or document around it; None where the whole page is the record
+    slots: tuple[Slot, ...]
+
+    @property
+    def is_list(self) -> bool:
+        return self.parent is not None
+
+
+@dataclass(frozen=True, slots=True)
+class Pager:
+    """A pattern whose link leads to another page of the same kind."""
+
+    document: str
+    pattern: str
+
+
+class Anatomy:
+    """Outer parts come before inner ones, and a page's before those of the pages that it leads to."""
+
+    def __init__(self, wrapper: ElogWrapper) -> None:
+        self._checked, self._declared = wrapper.checked, wrapper.checked.declared
+        names = list(self._checked.rules)
+        self._children = {name: [child for child in names if name in self._checked.parents(child)] for name in names}
+        starts = [rule.pattern for rule in self._checked.all_rules if rule.is_start]
+        reached = dict.fromkeys([*starts, *reachable(starts, self._children.__getitem__)])
+        self.documents = [name for name in reached if self._is_document(name)]
+        self.pagers = [
+            Pager(document, name)
+            for document in self.documents
+            for name in self._members(document)
+            if self._children[name] == [document]
+        ]
+        self.parts = [part for document in self.documents for part in self._parts(document, (document,))]
+
+    def _parts(self, document: str, path: tuple[str, ...]) -> Iterator[Part]:
+        pattern = path[-1]
+        members = [name for name in self._members(pattern) if name not in path]
+        records = [name for name in members if self._is_record(name)]
+        values = [name for name in members if name not in records and Pager(document, name) not in self.pagers]
+        slots = tuple(self._slot(name, pattern) for name in values if self._is_visible(name) or self._followed(name))
+        if slots:
+            yield Part(document, pattern, path[-2] if path[1:] else None, slots)
+        for record in records:
+            yield from self._parts(document, (*path, record))
+
+    def _members(self, pattern: str) -> list[str]:
+        """The patterns below one, in its own page, as far as the records inside it."""
+        below = reachable([pattern], lambda name: self._children[name] if name == pattern else self._inside(name))
+        return [name for name in self._children if name in below and not self._is_document(name)]
+
+    def _inside(self, name: str) -> list[str]:
+        return [] if self._is_document(name) or self._is_visible(name) else self._children[name]
+
+    def _slot(self, pattern: str, record: str) -> Slot:
+        declared = self._declared
+        is_address = any(
+            rule.fetch and rule.fetch.atom.args[0] == Variable(rule.scope)
+            for document in self._followed(pattern)
+            for rule in self._checked.rules[document]
+            if pattern in rule.parents
+        )
+        type = declared.types.get(pattern, "url" if is_address and not self._is_visible(pattern) else None)
+        is_key = any(word.text == pattern for word in declared.keys.get(record, ()))
+        return Slot(pattern, declared.names.get(pattern, pattern), type, declared.counts.get(pattern), is_key)
+
+    def _followed(self, pattern: str) -> list[str]:
+        return list(filter(self._is_document, self._children[pattern]))
+
+    def _is_record(self, pattern: str) -> bool:
+        return self._is_visible(pattern) and any(map(self._is_visible, self._members(pattern)))
+
+    def _is_visible(self, pattern: str) -> bool:
+        return pattern not in self._declared.marked["hide"]
+
+    def _is_document(self, pattern: str) -> bool:
+        return self._checked.kinds[pattern] == "document"

@@ -1,0 +1,108 @@
+"""Whether a wrapper still fits its site, judged against the last pages that it read rightly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from pagelog.elog import ElogWrapper
+from pagelog.learning.redesign.frames import Frame
+from pagelog.learning.redesign.pagers import lost_link
+from pagelog.learning.redesign.samples import ElogSample, Pages, Sample, sample_of, views_of
+from pagelog.learning.redesign.symptoms import Examination
+from pagelog.learning.redesign.tables import Table
+from pagelog.learning.redesign.vacancies import sign_of_records
+from pagelog.learning.redesign.views import View
+from pagelog.records.wrapper import Wrapper
+
+Verdict = Literal["fits", "empty", "blocked", "redesign"]
+
+_GRAVEST_FIRST: tuple[Verdict, ...] = ("redesign", "blocked", "empty", "fits")
+NOT_THE_SITE = "has neither the site's frame nor a list: it may be a block page or an error."
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """`empty`: the site's frame is there, with no records. `blocked`: a page stands in for the site's own."""
+
+    verdict: Verdict
+    reasons: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict in ("fits", "empty")
+
+
+def check(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None = None) -> Fit:
+    """Whether the wrapper reads the new pages as it read the good ones.
+
+    Each is a Page, or a list with the start page first and then some of the pages that it leads to.
+    """
+    old = sample_of(wrapper, views_of(good), params)
+    return compare(wrapper, old, sample_of(wrapper, views_of(new), params, old))
+
+
+def compare(wrapper: Wrapper, old: Sample, new: Sample) -> Fit:
+    locale = wrapper.checked.declared.locale if isinstance(wrapper, ElogWrapper) else None
+    fits = {table: judge(old.tables[part], table, locale) for part, table in new.tables.items() if table.views}
+    on_start = [fit for table, fit in fits.items() if new.start in table.views]
+    if blocked := _gravest(on_start) if {fit.verdict for fit in on_start} <= {"blocked", "empty"} else None:
+        if blocked.verdict == "blocked":
+            return blocked
+    lists = [fit for table, fit in fits.items() if new.start in table.views and table.part.is_list] or on_start
+    is_empty = all(fit.verdict == "empty" for fit in lists)
+    return _gravest([*(fit for fit in fits.values() if is_empty or fit.verdict != "empty"), *_of_pagers(old, new)])
+
+
+def judge(old: Table, new: Table, locale: str | None) -> Fit:
+    """One part's verdict."""
+    if not old.views:  # with nothing to compare, only the declarations count
+        return _redesign(Examination(old, new, locale).symptoms())
+    frame = Frame(old)
+    barren = [_of_barren(old, frame, view) for view in new.views if not new.on(view).filled]
+    if not new.filled:
+        return _gravest(barren)
+    examination = Examination(old, new, locale)
+    symptoms = examination.symptoms()
+    if (old.filled and not examination.pairs) or not old.part.is_list:
+        view = new.filled[0].view
+        if (symptoms or examination.is_rebuilt) and not frame.is_in(view) and not frame.is_built_like(view):
+            if not sign_of_records(old, frame, view, is_framed=False):
+                return Fit("blocked", (f"{_name(view)} {NOT_THE_SITE}",))
+            symptoms.append("The page has neither the frame nor the markup of the good one.")
+    return _gravest([_redesign(symptoms), *(fit for fit in barren if fit.verdict == "redesign" and old.part.is_list)])
+
+
+def _of_barren(old: Table, frame: Frame, view: View) -> Fit:
+    is_framed = frame.is_in(view)
+    if sign := sign_of_records(old, frame, view, is_framed):
+        what = f"`{old.part.pattern}`" if old.part.is_list else ", ".join(f"`{slot.name}`" for slot in old.part.slots)
+        return Fit("redesign", (f"Nothing is found for {what}, but {sign}.",))
+    if not is_framed:
+        return Fit("blocked", (f"{_name(view)} {NOT_THE_SITE}",))
+    if frame.obstacle(view):
+        return Fit("blocked", (f"{_name(view)} has an error or a challenge in place of its records.",))
+    return Fit("empty", ("The site's frame is there, and it holds no records.",))
+
+
+def _of_pagers(old: Sample, new: Sample) -> Iterator[Fit]:
+    if isinstance(old, ElogSample) and isinstance(new, ElogSample):
+        for pager in old.anatomy.pagers:
+            if lost_link(pager, old, new):
+                yield _redesign([f"The page links to a next page, but `{pager.pattern}` no longer finds that link."])
+
+
+def _redesign(symptoms: list[str]) -> Fit:
+    return Fit("redesign" if symptoms else "fits", tuple(symptoms))
+
+
+def _gravest(fits: list[Fit]) -> Fit:
+    verdict = min((fit.verdict for fit in fits), key=_GRAVEST_FIRST.index, default="fits")
+    return Fit(
+        verdict, tuple(dict.fromkeys(reason for fit in fits if fit.verdict == verdict for reason in fit.reasons))
+    )
+
+
+def _name(view: View) -> str:
+    return f"The page at {view.page.url}" if view.page.url else "The page"

@@ -1,0 +1,64 @@
+"""Guesses at the rule for the new records: the old rule, one learned from returning values, and discovered lists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from pagelog.errors import PagelogError
+from pagelog.learning.discovery import find_lists
+from pagelog.learning.examples import study
+from pagelog.learning.examples.given import Value
+from pagelog.learning.plan import Plan, Way
+from pagelog.learning.redesign.tables import Row, Table
+from pagelog.learning.redesign.views import View
+from pagelog.learning.selectors import spread
+
+RECORDS_SOUGHT = 120
+EXAMPLES = 30
+LISTS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    record: tuple[Way, ...]  # none: the wrapper's own rules
+    columns: tuple[tuple[Way, ...], ...] = ()  # rules that may give its fields
+    prominence: float = 0.0  # the log-odds that it is the page's main list
+
+    @classmethod
+    def of(cls, plan: Plan, prominence: float = 0.0) -> Guess:
+        return cls(plan.record, tuple(column.ways for column in plan.columns), prominence)
+
+
+def relearned(old: Table, views: Sequence[View]) -> Guess | None:
+    """From the old records that the new pages still have."""
+    examples: dict[View, list[Mapping[str, object]]] = {view: [] for view in views}
+    for row in spread(old.filled, RECORDS_SOUGHT):
+        for view, record in ((view, _sighted(row, view)) for view in views):
+            names = [slot for slot in old.names if row[slot]] or [slot for slot in old.part.slots if row[slot]]
+            if 2 * sum(slot.pattern in record for slot in names) > len(names) - bool(old.names):
+                examples[view].append(record)
+                break
+    return learned_from(examples)
+
+
+def learned_from(examples: Mapping[View, Sequence[Mapping[str, object]]]) -> Guess | None:
+    try:
+        plan = study([(view.page, spread(records, EXAMPLES)) for view, records in examples.items() if records]).plan
+    except PagelogError:
+        return None
+    return Guess.of(plan) if plan.record else None
+
+
+def discovered(view: View) -> Iterator[Guess]:
+    return (Guess.of(listing.plan, listing.score) for listing in find_lists(view.page, LISTS, minor=True))
+
+
+def _sighted(row: Row, view: View) -> dict[str, object]:
+    record: dict[str, object] = {}
+    for slot, cells in row.cells.items():
+        hrefs = [next((link.attr("href") for link in view.links.get(cell.address or "", ())), None) for cell in cells]
+        texts = [href or cell.text for href, cell in zip(hrefs, cells, strict=True)]
+        if texts := [text for text in texts if view.reader.finder.sightings(Value.of(text, view.page))]:
+            record[slot.pattern] = texts if slot.count in ("many", "any") or texts[1:] else texts[0]
+    return record

@@ -1,0 +1,149 @@
+"""The rules that might give a field in the new records, each with the values that it gives."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from pagelog.elog import Item, Json, Region
+from pagelog.learning.examples.declarations import column_of
+from pagelog.learning.examples.fields import choose
+from pagelog.learning.examples.given import Value
+from pagelog.learning.examples.likeness import value_likeness
+from pagelog.learning.examples.options import Wish
+from pagelog.learning.examples.reading import Case
+from pagelog.learning.examples.variants import adapted
+from pagelog.learning.plan import Way, css
+from pagelog.learning.redesign.anatomy import Slot
+from pagelog.learning.redesign.profiles import Profile
+from pagelog.learning.redesign.tables import Cell, Cells, Row
+from pagelog.learning.redesign.views import elements_in, nodes_of
+from pagelog.learning.selectors import Scope, candidates, select, spread
+from pagelog.page import Element, lines_of
+from pagelog.page.text import is_hidden
+
+SEED_RECORDS = 4
+PLACES_TRIED = 8  # in each of them
+SELECTORS_READ = 40
+SELECTORS_TRIED = 2  # for each place
+ELEMENTS_READ = 4000
+MODELS = 6
+LINES_READ = 6
+LONGEST_CODE = 30
+FORMS = 3
+
+_LINKS = ("href", "src", "data-src")
+_MONTH = r"[^\W\d]{3,9}\.?"
+_DATE = rf"\b(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}|{_MONTH} \d\d?, \d{{4}}|\d\d?\.? {_MONTH} \d{{4}})\b"
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    ways: tuple[Way, ...]  # none: the wrapper's own rules
+    values: Profile
+
+
+def offer_of(ways: Sequence[Way], slot: Slot, rows: Iterable[Row]) -> Offer:
+    return Offer(tuple(ways), Profile({row: _read(ways, slot, row) for row in rows}))
+
+
+def taught(slot: Slot, is_list: bool, wanted: Mapping[Row, Sequence[str]], rows: Sequence[Row]) -> tuple[Way, ...]:
+    """The learner's rules for these values. None, if it finds none."""
+    cases = {row: _case(row) for row in rows}
+    examples = [
+        replace(cases[row], wanted=[Value.of(text, row.view.page) for text in texts]) for row, texts in wanted.items()
+    ]
+    others = [case for row, case in cases.items() if row not in wanted]
+    choice = choose([*examples, *others], Wish(slot.name, is_list)) if any(wanted.values()) else None
+    every = list(cases.values())
+    return column_of(slot.name, adapted(choice, every), every).ways if choice else ()
+
+
+def likely_ways(old: Profile, cuts: Sequence[Way], is_list: bool, rows: Sequence[Row]) -> Iterator[Way]:
+    """Ways to the places of a few records whose values are most like the field's. `cuts` took it from its text."""
+    models = spread(old.texts, MODELS)
+    for row in spread(rows, SEED_RECORDS):
+        places = [(element, way, text) for element, way, text in _places(old, [*cuts, *_forms(old)], row) if text]
+        places.sort(key=lambda place: -max(value_likeness(place[2], model) for model in models))
+        seen: Counter[str] = Counter()
+        for element, way, text in places:
+            seen[text] += 1
+            if len(seen) > PLACES_TRIED * (1 + old.is_link):
+                break
+            for path in _paths(element, row) if seen[text] <= SELECTORS_TRIED else ():
+                yield replace(way, path=path, pick=None if is_list else 1)
+
+
+def _places(old: Profile, cuts: Sequence[Way], row: Row) -> Iterator[tuple[Element | None, Way, str]]:
+    if isinstance(row.item, Json):
+        yield from ((None, Way(json=path), text) for path, text in _members(row.item.value, "", 3))
+    attributes = {cell.attribute for each in old.sample for cell in old.cells[each] if cell.attribute}
+    for element in [None] * isinstance(row.item, Region) + list(islice(elements_in(row.item), ELEMENTS_READ)):
+        for name in sorted(attributes.union(_LINKS) if old.is_link else attributes) if element else ():
+            if (value := element.attr(name)) and not value.startswith(("#", "javascript:", "data:")):
+                value = row.view.page.absolute(value) if old.is_link else value
+                yield element, Way(attribute=name), value
+                yield from _cut(element, Way(attribute=name), value, cuts if not old.is_link else ())
+        if old.is_link or (element is not None and is_hidden(element)):
+            continue
+        lines = lines_of(*([element] if element is not None else nodes_of(row.item)))
+        yield element, Way(), (text := " ".join(lines))
+        yield from _cut(element, Way(), text, cuts)
+        if 1 < len(lines) <= LINES_READ and (element is None or element.select_one(":scope > br") is not None):
+            yield from ((element, Way(line=number), line) for number, line in enumerate(lines, 1))
+
+
+def _cut(
+    element: Element | None, way: Way, text: str, cuts: Sequence[Way]
+) -> Iterator[tuple[Element | None, Way, str]]:
+    for cut in cuts:
+        if cut.regex and (found := re.search(cut.regex, text, re.DOTALL)) and found[cut.group or 0] != text:
+            yield element, replace(way, regex=cut.regex, group=cut.group), found[cut.group or 0]
+
+
+def _members(value: object, path: str, depth: int) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict) and depth:
+        for key, inner in value.items():
+            if key.isidentifier():
+                yield from _members(inner, f"{path}.{key}" if path else key, depth - 1)
+    elif path and value is not None and not isinstance(value, dict | list):
+        yield path, str(value)
+
+
+def _forms(old: Profile) -> list[Way]:
+    """Regexes for values of a strict form, which a new design may put inside a longer text."""
+    if old.guessed_type == "date":
+        return [Way(regex=_DATE)]
+    if old.is_link or not all(len(text) <= LONGEST_CODE and re.search(r"\d", text) for text in old.texts):
+        return []
+    forms = sorted({_form(text) for text in old.texts}, key=lambda form: (-len(form), form))
+    return [Way(regex=rf"(?<![\w-])(?:{'|'.join(forms)})(?![\w-])")] if len(forms) <= FORMS else []
+
+
+def _form(text: str) -> str:
+    plain = re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", text)
+    return re.sub("[-‐–—]", "[-–]", re.sub(r"\d+", r"\\d+", plain))
+
+
+def _paths(element: Element | None, row: Row) -> list[str]:
+    if element is None or element == row.item:
+        return [""]
+    scope: Scope = _case(row).scope
+    selectors = (selector for _, selector in candidates(element, scope)[:SELECTORS_READ])
+    return [css(text) for text in islice((s for s in selectors if select(scope, s)[:1] == [element]), SELECTORS_TRIED)]
+
+
+def _case(row: Row) -> Case:
+    item: Item = row.view.page.document if row.item is None else row.item
+    return Case(row.view.reader, item)
+
+
+def _read(ways: Sequence[Way], slot: Slot, row: Row) -> Cells:
+    case = _case(row)
+    for way in ways:
+        if hits := case.read(way):
+            return tuple(Cell.of(row.view, slot, hit.text, hit.element, way.attribute) for hit in hits)
+    return ()

@@ -1,0 +1,77 @@
+"""Notice a next-page rule that has lost its link, and write a new one."""
+
+from __future__ import annotations
+
+import re
+
+from pagelog.learning.paging import next_link, next_page
+from pagelog.learning.plan import Way, css
+from pagelog.learning.redesign.anatomy import Pager
+from pagelog.learning.redesign.samples import ElogSample
+from pagelog.learning.redesign.views import View, nodes_of
+from pagelog.learning.selectors import candidates
+from pagelog.page import Element, text_of
+
+_DISABLED = "[class*=disabled i], [aria-disabled=true], [disabled], [hidden]"
+_BY_POSITION = re.compile(r":(?:nth|first|last)-")
+
+
+def lost_link(pager: Pager, old: ElogSample, new: ElogSample) -> tuple[View, Element] | None:
+    """A link to a next page that the wrapper does not follow. A list that has shrunk to one page has none."""
+    for view in new.pages_of(pager.document):
+        followed, before = _followed(new, pager.document, view), _followed_before(pager, old, view)
+        if followed and (followed == before or view is not new.start):
+            continue
+        link = _next_link(new, view)
+        if link is not None and view.address(link.attr("href") or "") not in followed:
+            if _follows_plain_links(pager, old):
+                return view, link
+        known = [link for address in sorted(before) for link in view.links.get(address, ()) if _is_live(link)]
+        if known and not followed:
+            return view, max(known, key=lambda link: (link == _next_link(new, view), not text_of(link).isdigit()))
+    return None
+
+
+def pager_bodies(sample: ElogSample, view: View, link: Element) -> tuple[str, ...]:
+    """Rules for a link. One that counts positions would lead elsewhere on the later pages."""
+    if link == _next_link(sample, view):
+        return next_page(view.page, _records(sample, view))
+    document = view.page.document
+    for _, selector in candidates(link, document):
+        hrefs = {found.attr("href") for found in document.select(selector)}
+        if hrefs == {link.attr("href")} and not _BY_POSITION.search(selector) and re.search(r"[.#\[][^ >]*$", selector):
+            return (Way(css(selector), pick=1).body(),)
+    return ()
+
+
+def _follows_plain_links(pager: Pager, old: ElogSample) -> bool:
+    """Whether the wrapper followed each plain "next" link of its good pages. If not, it means some other link."""
+    links = ((view, _next_link(old, view)) for view in old.pages_of(pager.document))
+    return all(
+        link is None or view.address(link.attr("href") or "") in _followed(old, pager.document, view)
+        for view, link in links
+    )
+
+
+def _followed(sample: ElogSample, document: str, view: View) -> set[str]:
+    pagers = [pager for pager in sample.anatomy.pagers if pager.document == document]
+    return {view.address(url) for pager in pagers for url in sample.leads(pager, view)}
+
+
+def _followed_before(pager: Pager, old: ElogSample, view: View) -> set[str]:
+    twins = [twin for twin in old.pages_of(pager.document) if twin.page.url == view.page.url]
+    return {view.address(url) for twin in twins[:1] for url in old.leads(pager, twin)}
+
+
+def _next_link(sample: ElogSample, view: View) -> Element | None:
+    link = next_link(view.page, _records(sample, view))
+    return link if link is not None and _is_live(link) else None
+
+
+def _is_live(link: Element) -> bool:
+    return not any(isinstance(node, Element) and node.matches(_DISABLED) for node in (link, link.parent))
+
+
+def _records(sample: ElogSample, view: View) -> list[Element]:
+    rows = (row for table in sample.tables.values() if table.part.is_list for row in table.filled if row.view is view)
+    return [node for row in rows for node in nodes_of(row.item) if isinstance(node, Element)]

@@ -1,0 +1,92 @@
+"""Where a value stands in its record: what comes before and after it, and what the markup calls it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from itertools import islice, takewhile
+
+from pagelog.learning.examples.given import fold_letters
+from pagelog.learning.examples.likeness import is_struck
+from pagelog.learning.redesign.tables import Cell, Row
+from pagelog.learning.redesign.views import names_of, nodes_of
+from pagelog.page import Element, text_of
+from pagelog.page.tables import cells_of
+
+LEVELS_READ = 4
+HEADER_ROWS = 3  # a table's header may come after a row or two of captions
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    before: str = ""  # the rest of its run of text, or else the run before it in the record
+    after: str = ""
+    header: str = ""  # of its table column
+    caption: str = ""  # the text of the element whose attribute it is
+    place: float = 0.0  # the share of its record's texts that come before it
+    roles: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()  # the tags and classes of its element, and of those around it
+    own_names: frozenset[str] = frozenset()
+
+
+def setting_of(row: Row, cell: Cell) -> Setting:
+    view, element = row.view, cell.element
+    if element is None:
+        return Setting()
+    record, own = view.extent(row.item), view.extent(element)
+    start, end = view.offsets[own.start], view.offsets[own.stop]
+    is_text = not cell.attribute and not cell.address
+    if is_text and (at := view.stream.find(cell.key, start, end)) >= 0:
+        start, end = at, at + len(cell.key)
+    first, last = view.leaf_at(start), view.leaf_at(end)
+    lead, tail = (
+        view.stream[view.offsets[first] : start],
+        view.stream[end : view.offsets[min(last + 1, len(view.texts))]],
+    )
+    roles = {"cut at its start": lead, "cut at its end": end > view.offsets[last], "outside": own.start < record.start}
+    chain = _chain(element, row)
+    return Setting(
+        before=lead or (view.texts[first - 1] if first > record.start else ""),
+        after=tail if last < record.stop else "",
+        header=_header(row, element),
+        caption="" if is_text else text_of(element) or element.attr("alt") or "",
+        place=max(0, first - record.start) / max(1, len(record)),
+        roles=frozenset(name for name, holds in (roles | _roles(cell, element)).items() if holds),
+        names=frozenset(name for outer in chain for name in names_of(outer)),
+        own_names=frozenset(names_of(element)),
+    )
+
+
+def _roles(cell: Cell, element: Element) -> dict[str, object]:
+    def is_in(selector: str) -> bool:
+        inner = element.select_one(selector)
+        return bool(element.closest(selector)) or (inner is not None and cell.text in text_of(inner))
+
+    return {
+        "linked": is_in("a[href]"),
+        "heading": is_in(_HEADINGS),
+        "struck": is_struck(element),
+        "image": element.tag in ("img", "source") and cell.attribute,
+        "attribute": cell.attribute and not cell.address,
+    }
+
+
+def _chain(element: Element, row: Row) -> list[Element]:
+    members = nodes_of(row.item)
+    around = () if element in members else takewhile(lambda outer: outer not in members, element.ancestors)
+    return [element, *(outer for outer in islice(around, LEVELS_READ - 1) if isinstance(outer, Element))]
+
+
+def _header(row: Row, element: Element) -> str:
+    cell = element.closest("td, th")
+    table = cell and cell.closest("table")
+    if cell is None or table is None or not any(node in (cell.parent, cell) for node in nodes_of(row.item)):
+        return ""
+    columns = row.view.reader.evaluation.columns
+    for line in islice(table.iter_elements("tr"), HEADER_ROWS):
+        is_header = len(cells_of(line)) > 1 and line.select_one("td > a[href], td > * > a[href]") is None
+        if line != cell.parent and is_header and (own := columns.of(cell)):
+            header = columns.in_row(line).get(own.start)
+            return fold_letters(text) if header and not re.search(r"\d", text := text_of(header)) else ""
+    return ""

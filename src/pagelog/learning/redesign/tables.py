@@ -1,0 +1,122 @@
+"""What one part of a wrapper reads from some pages: its records' raw values, and where each stands."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pagelog.elog import Instance, Item, Span
+from pagelog.elog.items import node_of
+from pagelog.elog.values import value_reader
+from pagelog.learning.examples.given import fold_letters
+from pagelog.learning.redesign.anatomy import Part, Slot
+from pagelog.learning.redesign.views import View
+from pagelog.page import Element
+from pagelog.page.urls import URL_ATTRIBUTES
+
+# What it takes for a field's values to tell one record from another.
+DISTINCT = 0.8
+SHORTEST_NAME = 5
+QUANTITIES = ("integer", "number", "money", "date", "datetime", "duration", "bool")
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    text: str
+    element: Element | None = None
+    attribute: str | None = None
+    address: str | None = None  # if it is a link
+
+    @classmethod
+    def of(cls, view: View, slot: Slot, text: str, element: Element | None, attribute: str | None) -> Cell:
+        is_link = slot.type == "url" or (attribute in URL_ATTRIBUTES and slot.type is None and "/" in text)
+        return cls(text, element, attribute, view.address(text) if is_link else None)
+
+    @property
+    def key(self) -> str:
+        """Equal for the same value in two designs."""
+        return self.address or fold_letters(self.text)
+
+
+Cells = tuple[Cell, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Row:
+    view: View
+    item: Item | None  # None where the wrapper's language does not tell
+    cells: Mapping[Slot, Cells]  # a field that a missing page leaves unknown is not there
+
+    def __getitem__(self, slot: Slot) -> Cells:
+        return self.cells.get(slot, ())
+
+    def keys(self, slot: Slot) -> set[str]:
+        return {cell.key for cell in self[slot]}
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(self.cells.values())
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    part: Part
+    views: Sequence[View]
+    rows: Sequence[Row]
+
+    @cached_property
+    def filled(self) -> list[Row]:
+        return [row for row in self.rows if not row.is_blank]
+
+    @cached_property
+    def names(self) -> list[Slot]:
+        """The fields whose values tell a record from the others, the key's first."""
+        slots = [slot for slot in self.part.slots if self._names_records(slot)]
+        return sorted(slots, key=lambda slot: (not slot.is_key, -sum(bool(row[slot]) for row in self.rows)))
+
+    def own_values(self, slot: Slot) -> dict[Row, Cell]:
+        """Each record's value, if no other record has it and it is too long to turn up by chance."""
+        counts = Counter(row[slot][0].key for row in self.rows if row[slot])
+        firsts = ((row, row[slot][0]) for row in self.rows if row[slot])
+        return {row: cell for row, cell in firsts if counts[cell.key] == 1 and len(cell.key) >= SHORTEST_NAME}
+
+    def on(self, view: View) -> Table:
+        return Table(self.part, [view], [row for row in self.rows if row.view is view])
+
+    def _names_records(self, slot: Slot) -> bool:
+        keys = [row[slot][0].key for row in self.filled if row[slot]]
+        is_distinct = len(keys) >= len(self.filled) / 2 and len(set(keys)) >= DISTINCT * len(keys) > 0
+        return is_distinct and (slot.is_key or slot.type not in QUANTITIES) and bool(self.own_values(slot))
+
+
+def rows_in(part: Part, view: View, root: Instance) -> Iterator[Row]:
+    readers = {slot: value_reader(slot.name, slot.type, raw=True) for slot in part.slots}
+    slots = {slot.pattern: slot for slot in part.slots}
+    for record in instances_of(part.pattern, root):
+        cells: dict[Slot, list[Cell]] = {slot: [] for slot in part.slots}
+        for instance in _below(record, part.pattern):
+            if (slot := slots.get(instance.pattern)) and (text := readers[slot](view.reader.evaluation, instance.item)):
+                cells[slot].append(_cell(view, slot, str(text), instance.item))
+        yield Row(view, record.item, {slot: tuple(found) for slot, found in cells.items()})
+
+
+def instances_of(pattern: str, root: Instance) -> list[Instance]:
+    return [instance for instance in (root, *_below(root)) if instance.pattern == pattern]
+
+
+def _below(instance: Instance, avoiding: str | None = None) -> Iterator[Instance]:
+    for child in instance.children:
+        if child.pattern != avoiding or not child.children:
+            yield child
+            yield from _below(child, avoiding)
+
+
+def _cell(view: View, slot: Slot, text: str, item: Item) -> Cell:
+    node = node_of(item)
+    element = node if isinstance(node, Element) or node is None else node.parent
+    if not isinstance(element, Element):
+        return Cell.of(view, slot, text, None, None)
+    name = item.part if isinstance(item, Span) and isinstance(item.part, str) and element.attr(item.part) else None
+    return Cell.of(view, slot, text, element, name)
