@@ -1,9 +1,13 @@
 """Refusals, and the pages that tell of them."""
 
+import re
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from pagelog.errors import PagelogError
+
+_COMMAND_LINE = re.compile(r" with --key| Give it with --param \S+|: `pagelog [^`]+`[^.]*")
 
 
 class NotAllowed(PagelogError):
@@ -18,12 +22,17 @@ def status_of(error: PagelogError) -> int:
     return 403 if isinstance(error, NotAllowed) else 429 if isinstance(error, TooMuch) else 400
 
 
+def in_words(error: PagelogError) -> str:
+    """The message without its advice for the command line."""
+    return _COMMAND_LINE.sub("", str(error))
+
+
 def tell(request: HttpRequest, title: str, text: str, status: int = 200) -> HttpResponse:
     return render(request, "web/notice.html", {"title": title, "text": text}, status=status)
 
 
 def refused(request: HttpRequest, error: PagelogError) -> HttpResponse:
-    return tell(request, "That could not be done", str(error), status_of(error))
+    return tell(request, "That could not be done", in_words(error), status_of(error))
 
 
 def missing(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -77,6 +77,7 @@ class Server:
 
 
 def _work(stop: threading.Event) -> None:
-    from pagelog.service.worker import work
+    from pagelog.service.worker import log_to_stderr, work
 
+    log_to_stderr()
     work(stop)

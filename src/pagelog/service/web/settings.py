@@ -9,8 +9,9 @@ from pagelog.service import settings as core
 from pagelog.service.settings import *  # noqa: F403
 from pagelog.service.web.private import secret_key
 
-PAGELOG_CHORES: list[str] = [*core.PAGELOG_CHORES]  # type: ignore[no-redef]
-PAGELOG_SLOW_SECONDS = 60  # how long a person may wait for a preview or a test alert
+PAGELOG_CHORES = ["pagelog.service.web.alerts.digests.send_due"]
+PAGELOG_SLOW_SECONDS = 50  # how long a person may wait for a preview or a test alert
+PAGELOG_DEMO = None  # in a demo's server, the demo
 
 _base = urlsplit(core.PAGELOG_BASE_URL or "http://127.0.0.1")
 if _base.scheme not in ("http", "https") or not _base.hostname or _base.path or _base.query or _base.username:
@@ -57,6 +58,7 @@ _CONTEXT = [
     "django.template.context_processors.request",
     "django.contrib.auth.context_processors.auth",
     "django.contrib.messages.context_processors.messages",
+    "pagelog.service.web.context.installation",
 ]
 TEMPLATES = [core.TEMPLATES[0] | {"OPTIONS": {"context_processors": _CONTEXT}}]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"

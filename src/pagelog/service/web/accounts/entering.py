@@ -20,8 +20,8 @@ def entry_path(destination: str) -> str:
 
 
 @login_not_required
-def enter(request: HttpRequest, token: str) -> HttpResponse:
-    if token not in _destinations:
+def enter(request: HttpRequest, key: str) -> HttpResponse:
+    if key not in _destinations:
         raise Http404
     login(request, operator())
-    return redirect(_destinations[token])
+    return redirect(_destinations[key])

@@ -19,7 +19,15 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("focusin", ({ target }) => target.matches("input[readonly]") && target.select());
 
-// Mail scanners open every link but run no script, so only a person's click gets this far.
+// A column's new name shows wherever the form offers that column.
+document.addEventListener("input", ({ target }) => {
+  const old = target.dataset.renames;
+  for (const choice of document.querySelectorAll(".conditions option, .keys input")) {
+    if (choice.value === old) (choice.closest("label")?.querySelector("span") ?? choice).textContent = target.value || old;
+  }
+});
+
+// Mail scanners open every link but seldom run scripts, so this makes a person's one click enough.
 document.querySelector("form[data-at-once]")?.requestSubmit();
 
 // A part marked data-live follows the server, unless the person is in the middle of something there.
@@ -28,7 +36,7 @@ async function refresh() {
   if (!parts.length) return;
   try {
     if (document.hidden) return;
-    const answer = await fetch(location.href, { headers: { "If-None-Match": document.body.dataset.state ?? "" } });
+    const answer = await fetch(location.href, { headers: { "X-Shown": parts[0].dataset.live } });
     if (answer.status !== 200) return;
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
     if (parts.some((part) => part.querySelector(":focus-visible, [aria-busy]")) || !getSelection().isCollapsed) return;

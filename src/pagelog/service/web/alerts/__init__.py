@@ -1,0 +1,1 @@
+"""Where a person's alerts go: targets, consent, digests and feeds."""

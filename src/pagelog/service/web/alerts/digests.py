@@ -1,0 +1,90 @@
+"""Held alerts, gathered into one mail at a person's own time.
+
+A digest is due once the person's time has come round since its oldest alert. So nothing but the deliveries
+themselves records what was sent, and after downtime there is one digest, not one for each turn missed.
+"""
+
+from collections import defaultdict
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+from uuid import uuid5
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from pagelog.service.alerts import delivery as deliveries
+from pagelog.service.alerts import mail, wording
+from pagelog.service.alerts.errors import DeliveryError
+from pagelog.service.leases import Busy, lease, mine
+from pagelog.service.models import Delivery
+from pagelog.service.runs.stored import storable
+from pagelog.service.watches.schedules import Schedule
+from pagelog.service.web.alerts.consent import mail_targets
+from pagelog.service.web.alerts.repeats import without_repeats
+from pagelog.service.web.models import Profile
+
+Pace, State = Profile.Pace, Delivery.State
+
+
+@transaction.atomic
+def set_pace(user: User, **choices: Any) -> Profile:
+    """Change any of a profile's pace, weekday, time and zone."""
+    Schedule(zone=choices.get("zone", "UTC"))
+    profile = Profile.objects.update_or_create(user=user, defaults=choices)[0]
+    mail_targets(user).update(digest=profile.pace != Pace.INSTANT)
+    return profile
+
+
+def turn_after(profile: Profile, moment: datetime) -> datetime:
+    """What is still held when a person goes back to alerts at once is due at once."""
+    if profile.pace == Pace.INSTANT:
+        return moment
+    day = profile.weekday if profile.pace == Pace.WEEKLY else "*"
+    line = "0 * * * *" if profile.pace == Pace.HOURLY else f"{profile.at.minute} {profile.at.hour} * * {day}"
+    return Schedule(line, profile.zone).after(moment)
+
+
+def send_due() -> None:
+    """The chore. Any number of workers may do it at once."""
+    for user in User.objects.filter(pk__in=_held().values("target__watch__owner")):
+        profile = Profile.of(user)
+        if _due(profile):
+            with suppress(Busy), lease(profile):
+                for batch in _due(profile):  # read again, now that nobody else can send them
+                    if mine(profile).exists():
+                        _send(profile, batch)
+
+
+def _held() -> QuerySet[Delivery]:
+    return Delivery.objects.filter(state=State.HELD, target__confirmed=True)
+
+
+def _due(profile: Profile) -> list[list[Delivery]]:
+    by_address: dict[str, list[Delivery]] = defaultdict(list)
+    for held in _held().filter(target__watch__owner=profile.user).select_related("target__watch").order_by("pk"):
+        by_address[held.target.url.lower()].append(held)
+    # A digest that was tried is tried again unchanged, so that its Message-ID tells a repeat for what it is.
+    batches = [[held for held in batch if held.attempts] or batch for batch in by_address.values()]
+    now = timezone.now()
+    return [b for b in batches if max(turn_after(profile, b[0].created_at), b[0].next_attempt_at) <= now]
+
+
+def _send(profile: Profile, batch: list[Delivery]) -> None:
+    rows = Delivery.objects.filter(pk__in=[held.pk for held in batch])
+    attempts = batch[0].attempts + 1
+    wait = min(deliveries.FIRST_WAIT * 2 ** (attempts - 1), deliveries.LONGEST_WAIT)
+    rows.update(attempts=attempts, next_attempt_at=timezone.now() + wait)
+    alerts = without_repeats([alert for held in batch for alert in held.alerts.select_related("watch__source")])
+    name = "Your digest" if profile.pace == Pace.INSTANT else f"Your {profile.pace} digest"
+    try:
+        if alerts:
+            uid = uuid5(batch[0].uid, str(batch[-1].uid))
+            mail.send_alerts(batch[-1].target, alerts, uid, f"[Pagelog] {name}: {wording.tally(alerts)}")
+    except DeliveryError as error:
+        given_up = error.final or attempts >= deliveries.MOST_ATTEMPTS
+        rows.update(error=storable(str(error)), state=State.FAILED if given_up else State.HELD)
+    else:
+        rows.update(state=State.SENT, sent_at=timezone.now(), error="")

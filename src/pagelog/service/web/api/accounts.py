@@ -1,0 +1,133 @@
+"""A person's account and tokens, and the administrator's choices."""
+
+from datetime import datetime, time
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from ninja import Query, Router, Status
+from pydantic import BaseModel, ConfigDict, Field
+
+from pagelog.service.web.accounts import people, tokens
+from pagelog.service.web.accounts.pages import LARGEST
+from pagelog.service.web.alerts import consent, digests
+from pagelog.service.web.api.shapes import Given, Line, Name, Page, Paging
+from pagelog.service.web.models import Profile, Site, Token
+from pagelog.service.web.visits import Visit
+
+router = Router()
+
+
+class AccountEdit(Given):
+    pace: Profile.Pace | None = None
+    at: time | None = Field(None, description="The time of a daily or weekly digest, such as 08:00.")
+    weekday: int | None = Field(None, ge=1, le=7, description="Monday is 1.")
+    zone: Line | None = None
+
+
+class AccountOut(BaseModel):
+    email: str
+    confirmed: bool
+    administrator: bool
+    pace: str
+    at: str
+    weekday: int
+    zone: str
+
+
+class Leaving(Given):
+    password: Line
+
+
+class NewToken(Given):
+    name: Name
+
+
+class TokenOut(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    id: int
+    name: str
+    created_at: datetime
+    used_at: datetime | None
+
+
+class IssuedToken(TokenOut):
+    token: str = Field(description="It is given only this once.")
+
+
+class ServerChoices(Given):
+    model_config = ConfigDict(from_attributes=True)
+
+    signup_open: bool | None = None
+    most_watches: int | None = Field(None, ge=0, le=LARGEST)
+    most_pages: int | None = Field(None, ge=1, le=LARGEST)
+    least_minutes: int | None = Field(None, ge=1, le=LARGEST)
+
+
+class PersonOut(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    id: int
+    email: str
+    date_joined: datetime
+    watch_count: int
+
+
+@router.get("/account", response=AccountOut)
+def show_account(request: Visit) -> Any:
+    user, profile = request.user, Profile.of(request.user)
+    standing = {"email": user.email, "confirmed": consent.is_confirmed(user), "administrator": user.is_superuser}
+    return standing | {
+        "pace": profile.pace,
+        "at": f"{profile.at:%H:%M}",
+        "weekday": profile.weekday,
+        "zone": profile.zone,
+    }
+
+
+@router.patch("/account", response=AccountOut)
+def edit_account(request: Visit, edit: AccountEdit) -> Any:
+    digests.set_pace(request.user, **edit.given() | ({"at": time(edit.at.hour, edit.at.minute)} if edit.at else {}))
+    return show_account(request)
+
+
+@router.post("/account/delete", response={204: None})
+def delete_account(request: Visit, leaving: Leaving) -> None:
+    people.remove_self(request, leaving.password)
+
+
+@router.get("/tokens", response=Page[TokenOut])
+def list_tokens(request: Visit, paging: Query[Paging]) -> Any:
+    return paging.of(Token.objects.filter(owner=request.user).order_by("pk"), TokenOut.model_validate)
+
+
+@router.post("/tokens", response={201: IssuedToken})
+def add_token(request: Visit, new: NewToken) -> Any:
+    token, text = tokens.issue(request.user, new.name)
+    return Status(201, TokenOut.model_validate(token).model_dump() | {"token": text})
+
+
+@router.delete("/tokens/{int:token}", response={204: None})
+def revoke_token(request: Visit, token: int) -> None:
+    get_object_or_404(Token, pk=token, owner=request.user).delete()
+
+
+@router.get("/server", response=ServerChoices)
+def show_server(request: Visit) -> Any:
+    people.require_administrator(request)
+    return ServerChoices.model_validate(Site.get())
+
+
+@router.patch("/server", response=ServerChoices)
+def edit_server(request: Visit, choices: ServerChoices) -> Any:
+    return ServerChoices.model_validate(people.configure(request, **choices.given()))
+
+
+@router.get("/server/people", response=Page[PersonOut])
+def list_people(request: Visit, paging: Query[Paging]) -> Any:
+    return paging.of(people.everyone(request), PersonOut.model_validate)
+
+
+@router.delete("/server/people/{int:person}", response={204: None})
+def remove_person(request: Visit, person: int) -> None:
+    people.remove_other(request, person)

@@ -1,0 +1,68 @@
+"""The API's routes, its authentication and its errors."""
+
+from importlib.metadata import version
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, re_path
+from django.views.decorators.csrf import csrf_exempt
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError
+from ninja.renderers import BaseRenderer
+from ninja.security import HttpBearer
+
+from pagelog.errors import PagelogError
+from pagelog.records.values import to_json
+from pagelog.service.web.accounts import tokens
+from pagelog.service.web.api import accounts, alerts, records, shops, watches
+from pagelog.service.web.errors import in_words, status_of
+
+
+class Token(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        if user := tokens.holder(token):
+            request.user = user
+        return user
+
+
+class Exact(BaseRenderer):
+    """Decimals stay exact numbers, as in every other JSON of Pagelog's."""
+
+    media_type = "application/json"
+
+    def render(self, request: HttpRequest, data: Any, *, response_status: int) -> str:
+        return to_json(data)
+
+
+api = NinjaAPI(
+    title="Pagelog", version=version("pagelog"), auth=Token(), renderer=Exact(), docs_url=None, urls_namespace="api"
+)
+for module in (watches, records, alerts, shops, accounts):
+    api.add_router("", module.router, tags=[module.__name__.rpartition(".")[2]])
+
+
+@api.exception_handler(PagelogError)
+def refused(request: HttpRequest, error: Any) -> HttpResponse:
+    return api.create_response(request, {"detail": in_words(error)}, status=status_of(error))
+
+
+@api.exception_handler(AuthenticationError)
+def unauthorized(request: HttpRequest, error: Any = None) -> HttpResponse:
+    detail = "Send a token from the app's settings, as `Authorization: Bearer TOKEN`."
+    response = api.create_response(request, {"detail": detail}, status=401)
+    response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def unknown(request: HttpRequest) -> HttpResponse:
+    return (
+        api.create_response(request, {"detail": "Not Found"}, status=404) if Token()(request) else unauthorized(request)
+    )
+
+
+urlpatterns = [route for route in api.urls[0] if isinstance(route, URLPattern) and route.name != "api-root"]
+urlpatterns.append(re_path("", csrf_exempt(unknown)))
+for route in urlpatterns:
+    route.callback = login_not_required(route.callback)

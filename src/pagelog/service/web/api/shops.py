@@ -1,0 +1,84 @@
+"""Shops and saved searches."""
+
+from decimal import Decimal
+from typing import Any
+
+from ninja import Query, Router, Status
+from pydantic import BaseModel, Field
+
+from pagelog.service.web.api.shapes import Given, Line, Name, Page, Paging, WrapperText
+from pagelog.service.web.api.watches import Choices, WatchOut
+from pagelog.service.web.models import Shop
+from pagelog.service.web.shops import operations
+from pagelog.service.web.visits import Visit
+
+router = Router()
+
+
+class ShopEdit(Given):
+    name: Name | None = None
+    public: bool | None = None
+
+
+class NewShop(Given):
+    name: Name
+    url: Line = Field(description="With {query} where the keywords belong.")
+    example: Line = Field(description="Keywords that find something, to try the wrapper on.")
+    public: bool = False
+    wrapper: WrapperText | None = None
+    key: list[Line] | None = None
+
+
+class ShopOut(BaseModel):
+    id: int
+    name: str
+    url: str
+    public: bool
+    own: bool
+
+
+class NewSearch(Choices):
+    query: Line
+    most: Decimal | None = Field(None, ge=0, max_digits=15, description="The highest price to be told of.")
+    targets: list[Line] | None = None
+
+
+class SearchOut(BaseModel):
+    query: str
+    watch: int
+
+
+def _shop(request: Visit, shop: Shop) -> ShopOut:
+    return ShopOut(id=shop.pk, name=shop.name, url=shop.url, public=shop.public, own=shop.owner_id == request.user.pk)
+
+
+@router.get("/shops", response=Page[ShopOut])
+def list_shops(request: Visit, paging: Query[Paging]) -> Any:
+    return paging.of(operations.visible(request), lambda shop: _shop(request, shop))
+
+
+@router.post("/shops", response={201: ShopOut})
+def add_shop(request: Visit, new: NewShop) -> Any:
+    return Status(201, _shop(request, operations.define(request, **new.given())))
+
+
+@router.patch("/shops/{int:shop}", response=ShopOut)
+def edit_shop(request: Visit, shop: int, edit: ShopEdit) -> Any:
+    return _shop(request, operations.edit(request, operations.one(request, shop), **edit.given()))
+
+
+@router.delete("/shops/{int:shop}", response={204: None})
+def remove_shop(request: Visit, shop: int) -> None:
+    operations.edit(request, operations.one(request, shop), removed=True)
+
+
+@router.get("/shops/{int:shop}/searches", response=Page[SearchOut])
+def list_searches(request: Visit, shop: int, paging: Query[Paging]) -> Any:
+    """The caller's own."""
+    searches = operations.own_searches(request).filter(shop=operations.one(request, shop))
+    return paging.of(searches, lambda search: SearchOut(query=search.query, watch=search.watch_id))
+
+
+@router.post("/shops/{int:shop}/searches", response={201: WatchOut})
+def add_search(request: Visit, shop: int, new: NewSearch) -> Any:
+    return Status(201, WatchOut.of(operations.search(request, operations.one(request, shop), **new.given())))

@@ -1,0 +1,211 @@
+"""Watches, their runs and their wrappers."""
+
+from datetime import datetime
+from typing import Any, Self
+
+from ninja import Query, Router, Status
+from pydantic import BaseModel, ConfigDict, Field
+
+from pagelog.service.models import Watch, WrapperVersion
+from pagelog.service.runs.limits import start_url
+from pagelog.service.watches import editing, history
+from pagelog.service.web.api.shapes import Given, Line, Page, Paging, WrapperText
+from pagelog.service.web.visits import Visit
+from pagelog.service.web.watches import drafts, operations
+from pagelog.service.web.watches.frame import is_running
+
+router = Router()
+
+
+class Choices(Given):
+    name: Line | None = None
+    schedule: str | None = Field(None, max_length=200, description="An interval such as 12h, or a cron line.")
+    zone: Line | None = None
+    rules: list[Line] | None = None
+
+
+class WatchEdit(Choices):
+    url: Line | None = None
+    wrapper: WrapperText | None = Field(None, description="Elog or WONDEL text. A new watch without one discovers it.")
+    key: list[Line] | None = None
+    params: dict[Line, Line] | None = None
+    max_pages: int | None = Field(None, ge=1)
+    keep_days: int | None = Field(None, description="Null keeps all history.")
+
+
+class NewWatch(WatchEdit):
+    name: Line
+    url: Line
+    targets: list[Line] | None = None
+
+
+class WatchOut(BaseModel):
+    id: int
+    name: str
+    url: str | None
+    status: str
+    reason: str
+    running: bool
+    count: int
+    schedule: str
+    zone: str
+    rules: list[str]
+    key: dict[str, list[str]]
+    max_pages: int | None
+    keep_days: int | None
+    last_run_at: datetime | None
+    next_run_at: datetime
+
+    @classmethod
+    def of(cls, watch: Any) -> Self:
+        own = {
+            name: getattr(watch, name) for name in ("id", "name", "status", "schedule", "zone", "rules", "next_run_at")
+        }
+        shared = {name: getattr(watch.source, name) for name in ("reason", "count", "key", "keep_days")}
+        url, pages = start_url(watch.source, login=False), watch.source.options.get("max_pages")
+        return cls(**own, **shared, url=url, max_pages=pages, running=is_running(watch), last_run_at=watch.ran_at)
+
+
+class RunOut(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    started_at: datetime
+    finished_at: datetime
+    outcome: str
+    message: str
+    problems: list[Any]
+    repaired: bool
+    pages: int
+    count: int
+    new: int
+    changed: int
+    gone: int
+    back: int
+
+
+class WrapperOut(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    number: int
+    state: str
+    origin: str
+    note: str
+    text: str
+    sample: list[dict[str, Any]] = Field(description="The first records that a proposed repair gives.")
+
+
+class Address(Given):
+    url: Line
+    wrapper: WrapperText | None = None
+    params: dict[Line, Line] | None = None
+
+
+class ListOut(BaseModel):
+    wrapper: str
+    key: list[str]
+    count: int
+    records: list[dict[str, Any]]
+
+
+class PreviewOut(BaseModel):
+    id: int
+    title: str
+    lists: list[ListOut]
+
+
+class Reshaping(Given):
+    number: int = Field(1, ge=1, description="Which of the preview's lists.")
+    columns: dict[Line, Line] = Field(description="The columns to keep, each with its new name.")
+    key: list[Line]
+
+
+class Reshaped(BaseModel):
+    wrapper: str
+
+
+@router.post("/previews", response=PreviewOut)
+def preview(request: Visit, address: Address) -> Any:
+    """What a wrapper gives at an address or, without one, the lists that are discovered there."""
+    return drafts.start(request, **address.given())
+
+
+@router.post("/previews/{int:draft}/wrapper", response=Reshaped)
+def reshape(request: Visit, draft: int, shape: Reshaping) -> Any:
+    """A discovered list's wrapper, with columns left out or renamed."""
+    return {
+        "wrapper": drafts.reshaped(drafts.listed(drafts.own(request, draft), shape.number), shape.columns, shape.key)
+    }
+
+
+@router.get("/watches", response=Page[WatchOut])
+def list_watches(request: Visit, paging: Query[Paging]) -> Any:
+    return paging.of(operations.all_own(request).order_by("pk"), WatchOut.of)
+
+
+@router.post("/watches", response={201: WatchOut})
+def add_watch(request: Visit, new: NewWatch) -> Any:
+    return Status(201, WatchOut.of(operations.add(request, **new.given())))
+
+
+@router.get("/watches/{int:watch}", response=WatchOut)
+def show_watch(request: Visit, watch: int) -> Any:
+    return WatchOut.of(operations.own(request, watch))
+
+
+@router.patch("/watches/{int:watch}", response=WatchOut)
+def edit_watch(request: Visit, watch: int, edit: WatchEdit) -> Any:
+    changes = edit.given() | edit.model_dump(include={"keep_days"}, exclude_unset=True)
+    return WatchOut.of(operations.edit(request, operations.own(request, watch), **changes))
+
+
+@router.delete("/watches/{int:watch}", response={204: None})
+def remove_watch(request: Visit, watch: int) -> None:
+    editing.remove(operations.own(request, watch))
+
+
+@router.post("/watches/{int:watch}/run", response={202: WatchOut})
+def run_watch(request: Visit, watch: int) -> Any:
+    """Make the watch due. It is `running` until a worker has finished."""
+    operations.run(request, own := operations.own(request, watch))
+    return Status(202, WatchOut.of(own))
+
+
+@router.post("/watches/{int:watch}/pause", response=WatchOut)
+def pause_watch(request: Visit, watch: int) -> Any:
+    editing.pause(own := operations.own(request, watch))
+    return WatchOut.of(own)
+
+
+@router.post("/watches/{int:watch}/resume", response=WatchOut)
+def resume_watch(request: Visit, watch: int) -> Any:
+    editing.resume(own := operations.own(request, watch))
+    return WatchOut.of(own)
+
+
+@router.get("/watches/{int:watch}/runs", response=Page[RunOut])
+def list_runs(request: Visit, watch: int, paging: Query[Paging]) -> Any:
+    return paging.of(history.runs(operations.own(request, watch)), RunOut.model_validate)
+
+
+@router.get("/watches/{int:watch}/wrappers", response=Page[WrapperOut])
+def list_wrappers(request: Visit, watch: int, paging: Query[Paging]) -> Any:
+    return paging.of(_wrappers(operations.own(request, watch)), WrapperOut.model_validate)
+
+
+def _wrappers(watch: Watch) -> Any:
+    return watch.source.wrappers.exclude(state=WrapperVersion.State.REFUSED).order_by("-number")
+
+
+@router.post("/watches/{int:watch}/accept", response={204: None})
+def accept_repair(request: Visit, watch: int) -> None:
+    operations.accept(operations.own(request, watch))
+
+
+@router.post("/watches/{int:watch}/refuse", response={204: None})
+def refuse_repair(request: Visit, watch: int) -> None:
+    operations.refuse(operations.own(request, watch))
+
+
+@router.post("/watches/{int:watch}/wrappers/{int:number}/restore", response={204: None})
+def restore_wrapper(request: Visit, watch: int, number: int) -> None:
+    operations.restore(request, operations.own(request, watch), number)

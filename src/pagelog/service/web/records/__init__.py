@@ -1,0 +1,1 @@
+"""Stored records as tables, charts, histories, exports and search results."""

@@ -1,0 +1,1 @@
+"""Shops, and the searches that people save on them."""

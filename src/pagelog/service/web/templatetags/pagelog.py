@@ -1,0 +1,61 @@
+"""Filters for the pages."""
+
+from datetime import datetime
+from urllib.parse import urlsplit
+
+from django import template
+from django.utils import dateformat, timezone
+from django.utils.html import format_html
+
+from pagelog.fetch.errors import without_userinfo
+from pagelog.service.models import Run, Source, Watch
+from pagelog.service.runs.limits import start_url
+from pagelog.service.watches.schedules import Schedule
+
+register = template.Library()
+
+_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+
+
+@register.filter
+def moment(when: datetime) -> str:
+    return dateformat.format(timezone.localtime(when), "j M Y, H:i")
+
+
+@register.filter
+def relative(when: datetime) -> str:
+    seconds = (when - timezone.now()).total_seconds()
+    words = "in under a minute" if seconds > 0 else "just now"
+    for unit, length in _UNITS:
+        if abs(seconds) >= length:
+            count = round(abs(seconds) / length)
+            span = f"{count} {unit}{'s' * (count != 1)}"
+            words = f"in {span}" if seconds > 0 else f"{span} ago"
+            break
+    return format_html('<time datetime="{}" title="{}">{}</time>', when.isoformat(), moment(when), words)
+
+
+@register.filter
+def address(source: Source) -> str:
+    return start_url(source, login=False) or ""
+
+
+@register.filter
+def short(url: str) -> str:
+    return without_userinfo(url).partition("://")[2].removeprefix("www.").removesuffix("/")
+
+
+@register.filter
+def host(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2].removeprefix("www.")
+
+
+@register.filter
+def tally(run: Run) -> str:
+    counts = [f"{count:,} {kind}" for kind in ("new", "changed", "gone", "back") if (count := getattr(run, kind))]
+    return "" if run.outcome == Run.Outcome.BASELINE else ", ".join(counts)
+
+
+@register.filter
+def timing(watch: Watch) -> str:
+    return str(Schedule(watch.schedule, watch.zone))

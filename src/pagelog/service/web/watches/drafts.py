@@ -1,0 +1,62 @@
+"""A look at an address, kept while the person chooses what to make of it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from pagelog.errors import UsageError
+from pagelog.learning.plan import Plan
+from pagelog.service.web import quotas, slots
+from pagelog.service.web.models import Draft
+from pagelog.service.web.visits import Visit
+from pagelog.service.web.watches.finding import look
+
+KEPT = 10  # for each person
+KEPT_FOR = timedelta(days=1)
+
+
+def start(request: Visit, url: str, wrapper: str | None = None, *, trusted: bool = False, **given: Any) -> Draft:
+    """Look at an address with a wrapper, or discover its lists. `given` may hold params, options and secrets."""
+    given = {name: value for name, value in given.items() if value}
+    quotas.throttle(request, "preview")
+    with slots.slot(request.user):
+        title, lists = slots.apart(look, url, wrapper, trusted=trusted, **given)
+    now = timezone.now()
+    surplus = Draft.objects.filter(owner=request.user).order_by("-pk").values_list("pk", flat=True)[KEPT - 1 :]
+    (Draft.objects.filter(pk__in=list(surplus)) | Draft.objects.filter(created_at__lt=now - KEPT_FOR)).delete()
+    return Draft.objects.create(
+        owner=request.user, url=url.strip(), trusted=trusted, title=title, lists=lists, created_at=now, **given
+    )
+
+
+def own(request: Visit, pk: int) -> Draft:
+    return get_object_or_404(Draft, pk=pk, owner=request.user)
+
+
+def listed(draft: Draft, number: int) -> dict[str, Any]:
+    if not 0 < number <= len(draft.lists):
+        raise Http404
+    return dict(draft.lists[number - 1])
+
+
+def reshaped(found: Mapping[str, Any], names: Mapping[str, str], key: list[str]) -> str:
+    """A discovered list's wrapper with only these columns, under their new names. The key has the new names."""
+    if "plan" not in found:
+        return str(found["wrapper"])
+    plan = TypeAdapter(Plan).validate_python(found["plan"])
+    if not names or len(set(names.values())) < len(names):
+        raise UsageError("Keep at least one column, and give each a name of its own.")
+    if unknown := (set(names) - {column.name for column in plan.columns}) | (set(key) - set(names.values())):
+        raise UsageError(f"There is no column {min(unknown)!r}.")
+    if odd := [
+        name for name in names.values() if not name.isprintable() or name[:1] in "_" or set(name) & set("`\\\"'")
+    ]:
+        raise UsageError(f"{odd[0]!r} cannot name a column. Start with a letter, and leave out quotes and backslashes.")
+    columns = tuple(replace(column, name=names[column.name]) for column in plan.columns if column.name in names)
+    return replace(plan, columns=columns, key=tuple(key)).text()

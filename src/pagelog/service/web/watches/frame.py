@@ -1,0 +1,48 @@
+"""What stands around each of a watch's pages: its health, its times and its tabs."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from pagelog.service.jobs import worker_alive
+from pagelog.service.leases import is_held
+from pagelog.service.models import Watch
+from pagelog.service.watches import history, repairs
+from pagelog.service.web.shops import sharing
+from pagelog.service.web.visits import Visit
+
+NEWS_FOR = timedelta(days=1)
+TABS = {"watch": "Records", "alerts": "Alerts", "runs": "Runs", "wrapper": "Wrapper", "edit": "Settings"}
+
+
+def is_running(watch: Watch) -> bool:
+    return not watch.paused and (watch.next_run_at <= timezone.now() or is_held(watch.source))
+
+
+def state_of(watch: Watch) -> str:
+    """An open page asks again and again, and is drawn anew only when this differs. The minute keeps `ago` true."""
+    return (
+        f"{watch.source.last_run_at and watch.next_run_at.timestamp()} {watch.status} {is_running(watch)} {_minute()}"
+    )
+
+
+def _minute() -> int:
+    return int(timezone.now().timestamp() // 60)
+
+
+def show(request: Visit, watch: Watch, tab: str, context: dict[str, Any], template: str = "") -> HttpResponse:
+    frame = {
+        "watch": watch,
+        "tabs": TABS,
+        "tab": tab,
+        "state": state_of(watch),
+        "running": is_running(watch),
+        "worker_alive": worker_alive,
+        "proposal": repairs.proposal(watch),
+        "repair": history.runs(watch).filter(repaired=True, finished_at__gte=timezone.now() - NEWS_FOR).first(),
+        "has_say": sharing.has_say(watch),
+    }
+    return render(request, f"web/watches/{template or tab}.html", frame | context)

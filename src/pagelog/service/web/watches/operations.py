@@ -1,0 +1,116 @@
+"""The core's operations as an account holder may use them. The pages and the API both come through here."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.shortcuts import get_object_or_404
+
+from pagelog.errors import PagelogError, UsageError
+from pagelog.service.alerts import delivery
+from pagelog.service.alerts.targets import MOST_TARGETS, checked
+from pagelog.service.models import Delivery, Run, Target, Watch
+from pagelog.service.watches import editing, repairs, schedules
+from pagelog.service.web import quotas, slots
+from pagelog.service.web.alerts import consent
+from pagelog.service.web.errors import NotAllowed
+from pagelog.service.web.models import Profile
+from pagelog.service.web.shops import sharing
+from pagelog.service.web.visits import Visit
+
+_TRIED_ON_THE_SITE = {"url", "params", "wrapper", "key"}
+_PERSONAL = {"name", "schedule", "zone", "rules"}
+
+
+def all_own(request: Visit) -> QuerySet[Watch]:
+    """Each has `ran_at`. The source's own time might tell of someone who had the same search before."""
+    runs = Run.objects.filter(source=OuterRef("source"), finished_at__gte=OuterRef("created_at")).order_by("-pk")
+    watches = Watch.objects.filter(owner=request.user).select_related("source")
+    return watches.annotate(ran_at=Subquery(runs.values("finished_at")[:1]))
+
+
+def own(request: Visit, pk: int) -> Watch:
+    return get_object_or_404(all_own(request), pk=pk)
+
+
+def add(request: Visit, name: str, url: str, *, targets: Sequence[str] = (), **given: Any) -> Watch:
+    """It takes what the core's `add` takes, and `max_pages`."""
+    user = request.user
+    given = {"schedule": schedules.DEFAULT, "zone": Profile.of(user).zone} | given
+    quotas.check_schedule(user, given["schedule"], given["zone"])
+    options = given.get("options") or {}
+    pages = quotas.pages_for(user, given.pop("max_pages", None) or options.get("max_pages"))
+    if len(targets) > MOST_TARGETS:
+        raise UsageError(f"A watch may have {MOST_TARGETS} targets at most.")
+    for target in targets:
+        checked(target, trusted=False)
+    with slots.slot(user):  # which also keeps two requests from both taking the last of the quota
+        quotas.check_room(user)
+        quotas.throttle(request, "preview")
+        watch = slots.apart(editing.add, user, name, url, **given | {"options": options | {"max_pages": pages}})
+    for target in targets:
+        with suppress(PagelogError):  # an address that could not be asked is shown as unconfirmed
+            consent.subscribe(request, watch, target)
+    return own(request, watch.pk)
+
+
+def edit(request: Visit, watch: Watch, **changes: Any) -> Watch:
+    if watch.source.shared and not set(changes) <= _PERSONAL | {"wrapper", "key"}:
+        raise NotAllowed("A saved search is read as its shop says. Only its name, schedule and rules are your own.")
+    if not set(changes) <= _PERSONAL:
+        sharing.require_say(watch)
+    if {"schedule", "zone"} & set(changes):
+        quotas.check_schedule(request.user, changes.get("schedule", watch.schedule), changes.get("zone", watch.zone))
+    if "max_pages" in changes:
+        pages = quotas.pages_for(request.user, changes.pop("max_pages"))
+        changes["options"] = watch.source.options | {"max_pages": pages}
+    if _TRIED_ON_THE_SITE & set(changes):
+        quotas.throttle(request, "preview")
+        with slots.slot(request.user):
+            sharing.spread(slots.apart(editing.edit, watch, **changes))
+    else:
+        editing.edit(watch, **changes)
+    return own(request, watch.pk)
+
+
+def run(request: Visit, watch: Watch) -> None:
+    quotas.throttle(request, "run")
+    editing.request_run(watch)
+
+
+def send_test(request: Visit, watch: Watch) -> list[tuple[Target, str | None]]:
+    if not watch.targets.exists():
+        raise UsageError("The watch has no target to send a test to.")
+    quotas.throttle(request, "test")
+    with slots.slot(request.user):
+        return slots.apart(delivery.send_test, watch)
+
+
+def unsent(watch: Watch) -> QuerySet[Delivery]:
+    """What was tried and has not arrived, in a digest or by itself."""
+    troubled = Delivery.objects.filter(~Q(error=""), target__watch=watch).exclude(state=Delivery.State.SENT)
+    return troubled.select_related("target").order_by("-pk")
+
+
+def retry(request: Visit, watch: Watch) -> None:
+    quotas.throttle(request, "test")
+    delivery.retry(watch)
+
+
+def accept(watch: Watch) -> None:
+    sharing.require_say(watch)
+    repairs.accept(watch)
+    sharing.spread(watch)
+
+
+def refuse(watch: Watch) -> None:
+    sharing.require_say(watch)
+    repairs.refuse(watch)
+
+
+def restore(request: Visit, watch: Watch, number: int) -> None:
+    sharing.require_say(watch)
+    quotas.throttle(request, "run")  # it makes the watch due
+    repairs.restore(watch, number)
+    sharing.spread(watch)
