@@ -85,3 +85,19 @@ def environment(transactional_db, monkeypatch):
         url = urlsplit(os.environ[f"PAGELOG_TEST_{vendor.upper()}_URL"])._replace(path=f"/{name}").geturl()
     monkeypatch.setenv("PAGELOG_DATABASE_URL", url)
     return os.environ
+
+
+@pytest.fixture
+def site():
+    from tests.service.sites import Site
+
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def hook():
+    from tests.service.sites import Hook
+
+    with Hook() as hook:
+        yield hook

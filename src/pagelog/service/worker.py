@@ -35,6 +35,9 @@ class _Child:
     deadline: float
     lane: str | None
 
+    def is_overdue(self) -> bool:
+        return time.monotonic() > self.deadline
+
 
 def work(stop: threading.Event, slots: int = 4) -> None:
     """Run what is due until `stop` is set. There are `slots` for runs and as many for the rest, so neither starves."""
@@ -97,7 +100,7 @@ class _Pool:
         from pagelog.service import jobs
 
         for job, child in list(self.children.items()):
-            overdue = child.process.is_alive() and time.monotonic() > child.deadline
+            overdue = child.process.is_alive() and child.is_overdue()
             if overdue:
                 child.process.kill()
             elif child.process.is_alive():

@@ -35,17 +35,17 @@ def require_fit(visit: Visit, look: Look, good: Good) -> None:
             causes = [_sentence(problem.message) for problem in look.problems if problem.kind == "empty"]
             raise Misfit(" ".join(causes) or "The wrapper finds no records.")
     elif not look.found or visit.source.records.exists():  # else even the good pages may show no record
-        verdict, reasons = _check(look, good, [visit.page(answer) for answer in look.sample()])
+        verdict, reasons = _check(visit, look, good, [visit.page(answer) for answer in look.sample()])
         if verdict == "blocked":
             raise Failed(f"The site did not give its page. {reasons}")
         if verdict == "redesign":
             raise Misfit(reasons)
 
 
-def _check(look: Look, good: Good, pages: list[Page]) -> tuple[str, str]:
+def _check(visit: Visit, look: Look, good: Good, pages: list[Page]) -> tuple[str, str]:
     from pagelog.learning.redesign import check  # a run in which no page changed never needs it
 
-    fit = check(look.wrapper, [page for _, page in good], pages)
+    fit = check(look.wrapper, [page for _, page in good], pages, visit.source.params)
     return fit.verdict, " ".join(_sentence(str(reason)) for reason in fit.reasons)
 
 
@@ -76,7 +76,7 @@ def _is_blocked(visit: Visit, look: Look, answer: Answer, good: Good) -> bool:
         last = max(ends, key=lambda saved: (len(saved.url), saved.url), default=None)
         if not last or likeness(fingerprint(visit.page(last)), fingerprint(page)) >= SAME_TEMPLATE:
             return False
-    return _check(look, good, [page])[0] == "blocked"
+    return _check(visit, look, good, [page])[0] == "blocked"
 
 
 def _odd_details(visit: Visit, look: Look, good: Good) -> list[Answer]:

@@ -40,8 +40,9 @@ def _repaired(visit: Visit, look: Look, good: Good) -> Wrapper | None:
 
     wrapper, sample = None, look.sample()
     for _ in range(ROUNDS):
-        wrapper = repair(look.wrapper, [page for _, page in good], [visit.page(answer) for answer in sample])
-        if wrapper is None:
+        pages = [visit.page(answer) for answer in sample]
+        wrapper = repair(look.wrapper, [page for _, page in good], pages, visit.source.params)
+        if wrapper is None or wrapper is look.wrapper:
             return None
         shown, sample = sample, visit.glance(wrapper).sample()
         if all(answer in shown for answer in sample):

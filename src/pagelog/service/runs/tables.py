@@ -5,6 +5,7 @@ from pagelog.records.wrapper import Found
 from pagelog.service.leases import mine
 from pagelog.service.models import Run, Source
 from pagelog.service.runs.keying import with_key
+from pagelog.service.runs.saving import MOST_PROBLEMS
 from pagelog.service.runs.stored import storable, typed_record
 
 
@@ -18,10 +19,11 @@ def update_tables(source: Source, run: Run) -> None:
         with Load(source.database_url, with_key(source.schema, source.key), table=source.table) as load:
             for data in source.records.filter(gone_at=None).order_by("pk").values_list("data", flat=True).iterator():
                 load.add(Found(typed_record(data, source.schema), None))
-            load.commit(complete=True, remove_gone=True)
-    except PagelogError as error:
-        run.problems.append(storable(f"The tables were not updated, and the next run will try again. {error}"))
-        run.outcome = run.outcome if run.outcome in (Run.Outcome.FAILED, Run.Outcome.BROKEN) else Run.Outcome.PARTIAL
-        run.save(update_fields=["problems", "outcome"])
-    else:
+            problems = [str(problem) for problem in load.commit(complete=True, remove_gone=True).problems]
         mine(source).filter(revision=source.revision).update(tables_behind=False)
+    except PagelogError as error:
+        problems = [f"The tables were not updated, and the next run will try again. {error}"]
+    if problems:
+        run.problems += storable(problems[:MOST_PROBLEMS])
+        run.outcome = run.outcome if run.outcome == Run.Outcome.BROKEN else Run.Outcome.PARTIAL
+        run.save(update_fields=["problems", "outcome"])

@@ -45,10 +45,12 @@ class Look:
         return [answer for answer in self.pages(detail=False)[1:] if answer.url not in fruitful]
 
     def sample(self) -> list[Answer]:
-        """The start page, then a few more list pages, the doubtful ones first, then a few detail pages."""
-        lists = self.pages(detail=False)
-        chosen = {answer.request: answer for answer in lists[:1] + self.barren()[:1] + lists[1:]}
-        return list(chosen.values())[:SAMPLE_LISTS] + self.pages(detail=True)[:SAMPLE_DETAILS]
+        """The start page, a few more list pages, and a few detail pages. A counter's last page shows nothing."""
+        lists, barren = self.pages(detail=False), self.barren()
+        doubtful = [answer for answer in barren if not answer.request.speculative][:1]
+        left_out = {answer.request for answer in barren}
+        lists = lists[:1] + doubtful + [answer for answer in lists[1:] if answer.request not in left_out]
+        return lists[:SAMPLE_LISTS] + self.pages(detail=True)[:SAMPLE_DETAILS]
 
     def has(self, *kinds: str) -> bool:
         return any(problem.kind in kinds for problem in self.problems)

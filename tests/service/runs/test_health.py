@@ -1,0 +1,179 @@
+"""Block pages, empty lists and redesigns."""
+
+import pytest
+
+from pagelog.errors import UsageError
+from pagelog.service.runs import findings
+from pagelog.service.runs.running import run_now
+from pagelog.service.watches import editing, history, repairs
+from tests.fetch.server import Reply
+from tests.service.sites import BLOCKED, WITH_DETAILS, WRAPPER, framed, stored, told, watching
+
+EVENTS = "".join(f"<tr><td>{day} May 2027<td>Evening talk number {day}<td>Room {day % 3}" for day in range(1, 10))
+BEYOND_REPAIR = framed(f"<h1>What is on</h1><table>{EVENTS}</table>")
+
+
+def outcomes(watch):
+    return [run.outcome for run in history.runs(watch)][::-1]
+
+
+def test_a_block_page_is_a_failed_run_and_nothing_is_gone_or_new(owner, site):
+    watch = watching(owner, site)
+    site.instead["*"] = BLOCKED
+    assert (told(watch), watch.status, len(stored(watch))) == ([], "failing", 12)
+    site.instead = {}
+    assert (told(watch), watch.status) == ([], "ok")
+    assert outcomes(watch) == ["baseline", "failed", "unchanged"]
+
+
+@pytest.mark.parametrize(("path", "reply"), [("*", BLOCKED), ("*", Reply(status=503)), ("/page/2", Reply(status=503))])
+def test_failures_are_told_after_three_in_a_row_and_once(owner, site, path, reply):
+    site.per_page = 6
+    watch = watching(owner, site)
+    site.instead[path] = reply
+    assert [told(watch) for _ in range(4)] == [[], [], ["broken"], []]
+    assert "The last 3 runs failed" in watch.alerts.get().message
+    site.instead = {}
+    assert (told(watch), told(watch)) == (["recovered"], [])
+
+
+@pytest.mark.parametrize("path", ["/page/2", "/page/4", "/item/s0", "/item/s10"])
+def test_a_block_page_in_mid_crawl_is_a_failed_page(owner, site, path):
+    site.per_page = 3
+    watch = watching(owner, site, wrapper=WITH_DETAILS)
+    before = stored(watch)
+    site.instead[path] = BLOCKED
+    assert (told(watch), told(watch), stored(watch)) == ([], [], before)
+    assert outcomes(watch)[-1] == "partial"
+
+
+def test_an_empty_list_is_believed_the_second_time(owner, site):
+    watch = watching(owner, site)
+    items, site.items = site.items, {}
+    assert (told(watch), watch.status, len(stored(watch))) == ([], "ok", 12)
+    assert (len(told(watch)), watch.status, stored(watch)) == (12, "ok", {})
+    site.items = {"s4": items["s4"]}
+    assert told(watch) == ["back s4"]
+
+
+def test_a_list_that_is_empty_now_and_then_loses_nothing(owner, site):
+    watch = watching(owner, site)
+    items = site.items
+    for site.items in ({}, items, {}, items):
+        assert told(watch) == []
+
+
+def test_a_small_list_is_not_a_broken_wrapper(owner, site):
+    watch = watching(owner, site, rules=["new"])
+    site.items = {"s4": site.items["s4"]}
+    assert (told(watch), watch.status, list(stored(watch))) == ([], "ok", ["s4"])
+
+
+def test_a_list_that_starts_empty_tells_of_its_first_record(owner, site):
+    site.items = {}
+    watch = watching(owner, site)
+    site.add("first")
+    assert told(watch) == ["new first"]
+
+
+@pytest.mark.parametrize("etags", [True, False])
+def test_a_watch_beyond_repair_stays_broken_with_one_notice(owner, site, etags):
+    site.etags = etags
+    watch = watching(owner, site)
+    site.instead["*"] = BEYOND_REPAIR
+    assert [told(watch) for _ in range(3)] == [["broken"], [], []]
+    assert "no longer fits" in watch.alerts.get().message
+    site.instead["*"] = Reply(status=503)
+    assert ([told(watch) for _ in range(3)], watch.status, len(stored(watch))) == ([[], [], []], "broken", 12)
+    site.instead = {}
+    assert (told(watch), told(watch), watch.status) == (["recovered"], [], "ok")
+
+
+@pytest.mark.parametrize("priced_before", [False, True])
+def test_renamed_classes_are_repaired_and_absent_prices_are_null(owner, site, priced_before):
+    if not priced_before:
+        site.items["s2"]["price"] = site.items["s7"]["price"] = None
+    watch = watching(owner, site)
+    site.style, site.items["s2"]["price"], site.items["s7"]["price"] = "v2-", None, None
+    assert (told(watch), told(watch), watch.status) == (["repaired"], [], "ok")
+    prices = {key: data.get("price", {}).get("amount") for key, data in stored(watch).items()}
+    assert prices == {sku: item["price"] for sku, item in site.items.items()}
+
+
+def test_the_repairing_run_goes_on_through_next_and_detail_pages(owner, site):
+    site.per_page = 4
+    watch = watching(owner, site, wrapper=WITH_DETAILS)
+    site.style, site.items["s11"]["stock"] = "v2-", 77
+    assert told(watch) == ["repaired", "changed s11"]
+    assert [(each.origin, each.state) for each in watch.source.wrappers.order_by("number")] == [
+        ("given", "earlier"),
+        ("repaired", "current"),
+    ]
+
+
+def test_a_restored_wrapper_that_finds_nothing_is_broken_and_removes_nothing(owner, site):
+    watch = watching(owner, site)
+    site.style = "v2-"
+    told(watch)
+    repairs.restore(watch)
+    assert (watch.source.wrapper_text, told(watch), told(watch), len(stored(watch))) == (WRAPPER, ["broken"], [], 12)
+    site.style = ""
+    assert told(watch) == ["recovered"]
+
+
+@pytest.fixture
+def proposed(owner, site):
+    """A redesign, with too few of the old items left to confirm the repair."""
+    watch = watching(owner, site)
+    site.style, site.items = "v2-", dict(list(site.items.items())[:6])
+    for number in range(6):
+        site.add(f"t{number}", 40 + number)
+    assert (told(watch), told(watch), watch.status) == (["broken"], [], "broken")
+    return watch
+
+
+def test_an_unconfirmed_repair_waits_until_it_is_accepted(proposed, site):
+    offer = repairs.proposal(proposed)
+    assert "Only 6 of the 12 stored records" in offer.note
+    assert [record["sku"] for record in offer.sample] == list(site.items) and "t0" not in stored(proposed)
+    repairs.accept(proposed)
+    assert proposed.status == "broken"
+    assert (told(proposed), sorted(stored(proposed))) == (["recovered"], sorted(site.items))
+    site.items["t0"]["price"] = 1
+    assert told(proposed) == ["changed t0"]
+
+
+def test_a_refused_repair_is_not_offered_again(proposed):
+    repairs.refuse(proposed)
+    assert (told(proposed), repairs.proposal(proposed), proposed.status) == ([], None, "broken")
+    with pytest.raises(UsageError, match="No repair is proposed"):
+        repairs.accept(proposed)
+
+
+def test_a_repair_under_which_every_price_differs_is_only_proposed(owner, site):
+    watch = watching(owner, site)
+    site.style = "v2-"
+    for item in site.items.values():
+        item["price"] += 100
+    assert told(watch) == ["broken"]
+    assert "other values of price" in repairs.proposal(watch).note
+
+
+def test_a_broken_watch_is_mended_by_an_edit(owner, site):
+    watch = watching(owner, site)
+    site.instead["*"] = BEYOND_REPAIR
+    told(watch)
+    events = 'page(S, X) <- getDocument(S = $1, X)\nitem(S, X) <- page(_, S), subelem(S, css("tr"), X)\n'
+    editing.edit(
+        watch, wrapper=events + 'talk(S, X) <- item(_, S), subelem(S, css("td:nth-child(2)"), X)', trusted=True
+    )
+    assert (told(watch), len(stored(watch))) == (["recovered"], 9)
+
+
+def test_a_fault_of_our_own_is_a_failed_run(owner, site, monkeypatch):
+    watch = watching(owner, site)
+    site.add("fresh")
+    monkeypatch.setattr(findings.Difference, "write", lambda *_: 1 / 0)
+    assert "ZeroDivisionError" in run_now(watch).message
+    monkeypatch.undo()
+    assert told(watch) == ["new fresh"]

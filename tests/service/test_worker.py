@@ -1,0 +1,153 @@
+"""Schedules, leases, and processes that die."""
+
+import subprocess
+import sys
+import threading
+from datetime import timedelta
+
+import pytest
+
+from pagelog.service import jobs, leases, worker
+from pagelog.service.models import Run, Source, Version
+from pagelog.service.runs import running
+from pagelog.service.runs.running import run_now
+from pagelog.service.watches import editing, history
+from tests.fetch.server import Reply, slow
+from tests.service.sites import Site, stored, told, watching
+
+PATIENCE = 60
+DIE_WHILE_SAVING = """
+import os, signal
+from pagelog.service.startup import start
+start()
+from pagelog.service.models import Watch
+from pagelog.service.runs import running, saving
+saving.Schedule.after = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+running.run_now(Watch.objects.get())
+"""
+
+
+def test_a_watch_runs_when_due_with_no_burst_after_downtime(owner, site, clock):
+    watch = watching(owner, site, schedule="1h")
+    counts = []
+    for minutes in (59, 1, 10_000, 0, 59):
+        clock.advance(minutes=minutes)
+        jobs.tick()
+        counts.append(Run.objects.count())
+    assert counts == [1, 2, 3, 3, 3]
+    editing.pause(watch)
+    clock.advance(days=1)
+    assert jobs.due() == []
+    editing.resume(watch)
+    assert jobs.due() == [("run", watch.source_id)]
+
+
+def test_a_job_that_is_handed_out_twice_is_done_once(owner, site, clock):
+    watching(owner, site)
+    clock.advance(hours=12)
+    for job in jobs.due() * 2:
+        jobs.perform(list(job))
+    assert Run.objects.count() == 2
+
+
+def test_a_failed_run_is_tried_again_sooner(owner, site, clock):
+    watch = watching(owner, site)
+    site.instead["/"] = Reply(status=500)
+    waits = [(told(watch), watch.next_run_at - clock.now)[1] for _ in range(3)]
+    assert waits == [timedelta(minutes=15), timedelta(hours=1), timedelta(hours=12)]
+
+
+def test_a_host_has_one_run_at_a_time_and_holds_up_no_other(owner, site, clock):
+    with Site() as other:
+        first, second, third = (watching(owner, at, name) for at, name in [(site, "a"), (site, "b"), (other, "c")])
+    clock.advance(hours=12)
+    assert [job.id for job in jobs.due()] == [first.source_id, third.source_id]
+    with leases.lease(first.source):
+        assert [job.id for job in jobs.due()] == [third.source_id]
+        with pytest.raises(leases.Busy):
+            run_now(first)
+    assert run_now(second).outcome == "unchanged"
+
+
+@pytest.mark.parametrize("interference", ["lease", "edit", "removal"])
+def test_a_run_that_was_overtaken_stores_nothing(owner, site, clock, monkeypatch, interference):
+    watch, find = watching(owner, site), running.find
+    site.add("fresh")
+
+    def stall(visit):
+        findings = find(visit)
+        monkeypatch.setattr(running, "find", find)
+        clock.advance(minutes=2)
+        if interference == "lease":
+            run_now(watch)
+        elif interference == "edit":
+            editing.edit(watch, key=["link"], trusted=True)
+        else:
+            editing.remove(watch)
+        return findings
+
+    monkeypatch.setattr(running, "find", stall)
+    with pytest.raises(leases.Superseded):
+        run_now(watch)
+    assert Version.objects.count() == {"lease": 13, "edit": 12, "removal": 0}[interference]
+
+
+def test_a_lease_is_renewed_while_its_holder_lives(transactional_db, owner, site, clock, monkeypatch):
+    monkeypatch.setattr(leases, "RENEWALS", 6000)
+    source = watching(owner, site).source
+    with leases.lease(source):
+        clock.advance(minutes=5)
+        assert any(leases.is_held(Source.objects.get()) for _ in range(20_000))
+    assert not leases.is_held(Source.objects.get())
+
+
+def test_a_run_that_keeps_killing_its_process_ends_as_a_failure(owner, site, clock):
+    watch = watching(owner, site)
+    Source.objects.update(interrupted=running.MOST_INTERRUPTIONS)
+    clock.advance(hours=12)
+    jobs.tick()
+    assert "cut off 5 times" in history.runs(watch)[0].message and jobs.due() == []
+
+
+@pytest.mark.parametrize("moment", ["after page 2 of 3", "while saving"])
+def test_a_killed_run_is_done_again_and_nothing_is_gone_lost_or_doubled(environment, owner, site, hook, moment):
+    site.per_page = 4
+    watch, reached = watching(owner, site, targets=[hook.target]), threading.Event()
+    site.items["s0"]["price"] = site.items["s11"]["price"] = 5
+    if moment == "while saving":
+        assert subprocess.run([sys.executable, "-c", DIE_WHILE_SAVING], check=False).returncode == -9
+    else:
+        site.instead["/page/3"] = lambda _: reached.set() or slow()
+        with subprocess.Popen([sys.executable, "-m", "pagelog", "watch", "run"]) as process:
+            assert reached.wait(PATIENCE)
+            process.kill()
+        site.instead = {}
+    assert (Version.objects.count(), watch.alerts.count()) == (12, 0)
+    assert (told(watch), told(watch)) == (["changed s0", "changed s11"], [])
+    assert (len(hook.alerts), len(stored(watch)), Version.objects.count()) == (2, 12, 14)
+
+
+def test_the_worker_delivers_past_a_slow_host_and_kills_what_overruns(environment, owner, site, hook, monkeypatch):
+    stop, asked, delivered = threading.Event(), threading.Event(), threading.Event()
+    with Site() as stuck:
+        slow_watch, watch = watching(owner, stuck, "slow"), watching(owner, site, targets=[hook.target])
+        stuck.instead["/"] = lambda _: asked.set() or slow()
+        site.instead["/"] = lambda _: asked.wait(PATIENCE) and None
+        hook.routes["/hook/t0ken"] = lambda _: delivered.set() or "ok"
+        site.add("fresh")
+        editing.request_run(slow_watch)
+        editing.request_run(watch)
+        abandon = jobs.abandon
+        monkeypatch.setattr(jobs, "abandon", lambda job: (abandon(job), stop.set()))
+        monkeypatch.setattr(jobs, "chores", list)
+        monkeypatch.setattr(worker, "POLL_SECONDS", 0.05)
+        monkeypatch.setattr(worker._Child, "is_overdue", lambda child: delivered.is_set() and bool(child.lane))
+        thread = threading.Thread(target=worker.work, args=(stop,))
+        thread.start()
+        try:
+            assert asked.wait(PATIENCE) and jobs.worker_alive() and stop.wait(PATIENCE)
+        finally:
+            stop.set()
+            thread.join()
+    assert "past its time limit" in history.runs(slow_watch)[0].message
+    assert delivered.is_set() and not jobs.worker_alive()
