@@ -14,18 +14,19 @@ import re
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
+from made_up_pages import Labels, made_up_pages
 from numpy.typing import NDArray
 
 from pagelog.learning.discovery import weights as weights_module
-from pagelog.learning.discovery.features import Features, Measures
+from pagelog.learning.discovery.features import Features, page_features
 from pagelog.learning.discovery.outline import Outline, Span
-from pagelog.learning.discovery.ranking import rank
+from pagelog.learning.discovery.ranking import BENEFIT_OF_DOUBT, rank
 from pagelog.page import Page
 
 Vector = NDArray[np.float64]
@@ -33,12 +34,24 @@ Vector = NDArray[np.float64]
 FOLDS = 8
 STEPS = 400
 STEP_SIZE = 0.08
-SHRINKAGE = 0.004
+SHRINKAGE = 0.02
 SHARPNESS = 12.0  # how much more a candidate is wanted for being a little more right
 PAGES_OF_A_SITE = 3
-NO_LIST_SHARE = 0.4  # of a list site's weight: to miss a list is worse than to offer an article's side list
+NO_LIST_SHARE = 0.4  # of a list site's weight
+MADE_UP, MADE_UP_PAGES, MADE_UP_WEIGHT = Path("made-up"), 800, 0.1
 HELD_SHARE = 0.6  # of a labelled record's values, in a record that matches it
 LUMP = 4  # a record that holds so many labelled ones matches none
+
+# With so few sites a free fit finds nonsense, such as that prices count against a list. These keep their signs.
+HELPS = set(
+    """count page_share log_page_share dense alike least_alike fields one_parent one_path one_class own_link link_length
+    image heading price date distinct fresh_text same_start same_end in_main run_from_title record_class""".split()  # noqa: SIM905
+)
+HURTS = set(
+    """pair few huge_records tiny_records uneven largest smallest all_linked before_title holds_title odd one_field
+    twins_left_out any_twin_left_out inner_list many_headings in_navigation in_margin in_aside run_leftover
+    run_of_twins menu prose prose_beside parts_left_out groups_records within_a_record hard_to_name namesakes_left_out""".split()  # noqa: SIM905
+)
 
 
 @dataclass
@@ -66,10 +79,10 @@ def squash(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", unquote(text)).casefold().split())
 
 
-def needles_of(record: dict[str, str | list[str]]) -> list[str]:
+def needles_of(record: Mapping[str, object]) -> list[str]:
     values = [part for value in record.values() for part in (value if isinstance(value, list) else [value])]
     if record.keys() == {"text"}:
-        values = values[0].split()
+        values = str(values[0]).split()
     return [squash(re.sub(r"^(https?:)?//[^/]+/(?=.)", "", str(value))) for value in values if value]
 
 
@@ -98,18 +111,22 @@ def rightness(contents: list[str], labelled: list[list[str]]) -> float:
     return 2 * sum(matched.values()) / (len(contents) + len(labelled))
 
 
+def case_of(page: Page, records: Labels, folder: Path, weight: float) -> Case:
+    outline = Outline(page)
+    candidates = rank(page, outline)
+    has_list = len(records) > 1
+    labelled = [needles_of(record) for record in records] if has_list else []
+    right = [rightness([content_of(span, outline) for span in each.spans], labelled) for each in candidates]
+    choices = [*(each.features for each in candidates), page_features(page, outline)]
+    return Case(
+        folder, choices, np.array([*right, float(not has_list)]), weight * (has_list or NO_LIST_SHARE), has_list
+    )
+
+
 def read_case(path: Path, weight: float) -> Case:
     labels = json.loads(path.with_suffix(".json").read_text("utf-8"))
     page = Page(path.read_bytes().decode(labels["encoding"], "replace"), url=labels["url"])
-    outline = Outline(page)
-    candidates = rank(page, outline)
-    has_list = len(labels["records"]) > 1
-    labelled = [needles_of(record) for record in labels["records"]] if has_list else []
-    right = [rightness([content_of(span, outline) for span in each.spans], labelled) for each in candidates]
-    choices = [*(each.features for each in candidates), Measures(outline).of_page(page)]
-    return Case(
-        path.parent, choices, np.array([*right, float(not has_list)]), weight * (has_list or NO_LIST_SHARE), has_list
-    )
+    return case_of(page, labels["records"], path.parent, weight)
 
 
 def read_cases(corpus: Path) -> Iterator[Case]:
@@ -117,9 +134,11 @@ def read_cases(corpus: Path) -> Iterator[Case]:
         paths = sorted(folder.glob("*.html"))[:PAGES_OF_A_SITE]
         for path in paths:
             case = read_case(path, 1 / len(paths))
-            # A list page may happen to hold one record, and a redesigned site's lists are in lists/ already.
-            if case.has_list == (folder.parent.name == "lists"):
+            # A list page may happen to hold one record.
+            if case.has_list or folder.parent.name != "lists":
                 yield case
+    for text, records in made_up_pages(MADE_UP_PAGES):
+        yield case_of(Page(text), records, MADE_UP, MADE_UP_WEIGHT)
 
 
 def matrix(case: Case, names: list[str]) -> Vector:
@@ -140,18 +159,20 @@ def fit(cases: list[Case], names: list[str]) -> Vector:
     def normalised(values: Vector) -> Vector:
         return values / np.repeat(np.add.reduceat(values, starts), counts)
 
+    signs = np.array([(name in HELPS) - (name in HURTS) for name in names])
     weights, speed, spread = np.zeros((3, len(names)))
     for step in range(1, STEPS + 1):
         odds = np.exp(rows @ weights)
         slope = rows.T @ (shares * (normalised(odds) - normalised(odds * wanted))) + SHRINKAGE * weights
         speed, spread = 0.9 * speed + 0.1 * slope, 0.99 * spread + 0.01 * slope**2
         weights = weights - STEP_SIZE * (1 - step / STEPS) * speed / (np.sqrt(spread) + 1e-8)
+        weights[signs * weights < 0] = 0
     return weights / scale
 
 
 def cross_validated(cases: list[Case], names: list[str]) -> Iterator[tuple[Case, Vector]]:
     for fold in range(FOLDS):
-        inside = [zlib.crc32(case.site.encode()) % FOLDS == fold for case in cases]
+        inside = [zlib.crc32(case.site.encode()) % FOLDS == fold and case.folder != MADE_UP for case in cases]
         weights = fit([case for case, held in zip(cases, inside, strict=True) if not held], names)
         yield from ((case, matrix(case, names) @ weights) for case, held in zip(cases, inside, strict=True) if held)
 
@@ -160,6 +181,7 @@ def report(what: str, scored: list[tuple[Case, Vector]]) -> None:
     def mean(values: list[tuple[float, Case]]) -> float:
         return sum(value * case.weight for value, case in values) / max(1e-9, sum(case.weight for _, case in values))
 
+    scored = [(case, np.append(scores[:-1] + BENEFIT_OF_DOUBT, scores[-1])) for case, scores in scored]
     lists = [(case, scores) for case, scores in scored if case.has_list]
     first = mean([(case.rightness[scores.argmax()], case) for case, scores in lists])
     best = mean([(case.rightness.max(), case) for case, _ in lists])
@@ -173,6 +195,11 @@ def write(names: list[str], weights: Vector) -> None:
     Path(weights_module.__file__).write_text("\n".join([head, "", "WEIGHTS = {", *lines, "}", ""]))
 
 
+def is_held(case: Case, held: list[Path]) -> bool:
+    """A redesign's pages may have the template of one of its site's lists."""
+    return case.folder in held or (case.folder.parent.name == "redesigns" and case.site in map(site_of, held))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
@@ -182,9 +209,9 @@ def main() -> None:
     held = sorted(args.corpus.glob("lists/*"))[::3] if args.hold_out else []
     cases = list(read_cases(args.corpus))
     names = list(dict.fromkeys(name for case in cases for choice in case.choices for name in choice))
-    fitted = [case for case in cases if case.folder not in held]
+    fitted = [case for case in cases if not is_held(case, held)]
     weights = fit(fitted, names)
-    report("fitted", [(case, matrix(case, names) @ weights) for case in fitted])
+    report("fitted", [(case, matrix(case, names) @ weights) for case in fitted if case.folder != MADE_UP])
     report("cross-validated by site", list(cross_validated(fitted, names)))
     if held:
         report("held out", [(case, matrix(case, names) @ weights) for case in cases if case.folder in held])

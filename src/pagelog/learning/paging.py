@@ -9,7 +9,7 @@ from itertools import islice
 
 from pagelog.elog import quote
 from pagelog.learning.hooks import attribute_test, hooks
-from pagelog.learning.plan import Way, css
+from pagelog.learning.plan import Way, call, css
 from pagelog.page import Element, Page, text_of
 from pagelog.page.urls import host_of, without_fragment
 
@@ -51,6 +51,12 @@ _NEXT_NAME = re.compile(r"(?<![a-z])next(?![a-z])|Next(?![a-z])|nextp|(?:page|pn
 _PAGER_NAME = re.compile(r"pag(?:er|in|ing|e[-_]?(?:n[au]|link|list|bar))|\bpages?\b", re.I)
 _OTHER_NAME = re.compile(r"carousel|slide|swiper|slick|gallery|calendar|datepicker|lightbox|post-navigation", re.I)
 _NUMBER = re.compile(r"\W?(\d{1,5})\W?")
+# The link whose number is one more than the unlinked number before it. The second form sees past separators.
+_AFTER_PLAIN_NUMBER = (
+    "//a[. > 1][. - 1 = preceding::text()[normalize-space()][1][not(ancestor::a)]]",
+    "//a[. > 1][. - 1 = translate(preceding::text()[translate(normalize-space(), '|·[] ', '')][1][not(ancestor::a)], "
+    "'|·[]', '')]",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +132,7 @@ def _by_signs(page: Page, link: Element, label: str) -> Iterator[Lead]:
                 stem = re.split(r",? ?(?:page )?\d", value)[0]
                 test = attribute_test(name, "=" if stem == value else "^=", stem)
                 yield from _by_selector(page, link, sureness, f"a{test}" if holder == link else f"a:has(img{test})")
-    if said or not any(map(str.isalnum, label)):
+    if said or not any(map(str.isalnum, label)) or label.lower().endswith("more"):
         # A class outlasts a change of wording, so it wins where both are there.
         for selector in _next_classes(link):
             yield from _by_selector(page, link, said + 0.1 if said else NEXT_CLASS, selector)
@@ -182,10 +188,8 @@ def _by_number(page: Page, link: Element, number: int) -> Iterator[Lead]:
                 yield Lead(NUMBER, link, Way(f'({css(scoped)}, [(elementtext, "\\W?\\d+\\W?")])', pick=1).body())
                 return
     if not isinstance(before, Element) or (before.select_one("a[href]") is None and not before.matches("a[href]")):
-        unlinked = "preceding::text()[translate(normalize-space(), '|[]·-, ', '')][1][not(ancestor::a[@href])]"
-        path = f"//a[@href][number() > 1][number() - 1 = number(translate({unlinked}, '|[]', ''))]"
-        if page.document.xpath_one(path) == link:
-            yield Lead(NUMBER, link, Way(f"xpath({quote(path)})", pick=1).body())
+        for path in (path for path in _AFTER_PLAIN_NUMBER if page.document.xpath_one(path) == link):
+            yield Lead(NUMBER, link, Way(call("xpath", path), pick=1).body())
 
 
 def _is_just(element: Element, number: int) -> bool:

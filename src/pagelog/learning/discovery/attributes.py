@@ -13,6 +13,7 @@ from pagelog.page import Element
 ICON_SIDE = 32  # pixels
 
 _NO_LINK = re.compile(r"\s*(?:#|javascript:|data:|about:|$)", re.I).match
+_ACTION = re.compile(r"add[-_]?to|/(?:cart|basket|compare|log-?in|sign-?in|sharer?)\b|wishlist|watchlist", re.I)
 _LAZY_SOURCE = re.compile(r"data-(?:[\w-]*src|original|lazy[\w-]*|thumb|image|img)|(?:lazy|_|image-)src|src2")
 _IDENTIFIER = re.compile(r"data-((?:product|item|listing|job|post|article)?[-_]?(?:id|sku|asin|isbn|ean|gtin))")
 _RATING = re.compile(r"rating|stars?\b", re.I)
@@ -51,7 +52,10 @@ def _values(slot: Slot, name: str) -> dict[int, str]:
 def _addresses(slot: Slot, element: Element) -> Iterator[Draft]:
     if element.tag == "a":
         links = {at: href for at, href in _values(slot, "href").items() if not _NO_LINK(href)}
-        if len(links) * 2 >= len(slot.boxes) and not (slot.repeats and slot.texts):
+        # The links of tags and authors say no more than their texts, but a record may list several documents.
+        is_tags = slot.repeats and slot.texts and len(set(links.values())) < len(links)
+        is_action = mostly(_ACTION.search(href.partition("?")[0][-40:]) for href in links.values())
+        if len(links) * 2 >= len(slot.boxes) and not (is_tags or is_action):
             yield Draft(links, slot.boxes, Way(attribute="href"), "link", many=slot.repeats)
     elif element.tag == "img":
         if not any(_is_small(element.attr(side)) for side in ("width", "height")):

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from statistics import median_low
 
 from pagelog.learning.discovery.attributes import alt_drafts, attribute_drafts, complete
 from pagelog.learning.discovery.drafts import Draft, mostly, snake_case
+from pagelog.learning.discovery.duplicates import distinct
 from pagelog.learning.discovery.landmarks import cell_drafts, header_names, label_drafts
-from pagelog.learning.discovery.naming import ROLES, give_names, is_old_price
+from pagelog.learning.discovery.naming import ROLES, SHORTEST_DESCRIPTION, give_names, give_roles, is_old_price
 from pagelog.learning.discovery.pieces import with_pieces
 from pagelog.learning.discovery.slots import Alignment, Slot, within
 from pagelog.learning.discovery.texts import text_drafts
 
+LEADING = ("title", "link", "price")
 MOST_COLUMNS = 16  # beside those that the page names itself
-LEAST_FILL = 0.2
+LEAST_FILL = 0.25
 LEAST_LINK_VARIETY = 0.3
-SAME = 0.85  # the share of a column's values that another must give, for it to be a duplicate
+FURTHER_FILL = {"text": 0.0, "link": 0.5, "image": 0.8}  # for a column with no role
+LONGEST_ECHO = 50  # characters beside the title
 
 _STATUS = re.compile(r"stock|sold|avail|badge|status", re.I)
 
@@ -25,37 +29,63 @@ _STATUS = re.compile(r"stock|sold|avail|badge|status", re.I)
 def choose_columns(alignment: Alignment, more: list[Draft]) -> list[Draft]:
     """The named columns, in the order in which to show them."""
     headers = header_names(alignment)
-    texts = list(text_drafts(alignment))
-    for draft in texts:
-        complete(draft)
-    drafts = [*label_drafts(alignment), *texts, *attribute_drafts(alignment), *more]
-    drafts = _under_headers(drafts, headers, alignment) if headers else drafts
-    drafts = [draft for draft in _joined(drafts, alignment) if _says_something(draft, alignment.count)]
-    if not any(draft.kind == "text" and draft.way.attribute is None for draft in drafts):
-        drafts += [draft for draft in alt_drafts(alignment) if _says_something(draft, alignment.count)]
-    drafts = [draft for draft in with_pieces(_distinct(drafts)) if _says_something(draft, alignment.count)]
-    drafts = sorted(_distinct(drafts), key=lambda draft: _place(draft, alignment))
+    drafts = _useful(_under_headers([*_drafted(alignment), *more], headers, alignment), alignment)
+    drafts.sort(key=lambda draft: _place(draft, alignment))
+    give_roles(drafts, alignment)
+    drafts = _best([draft for draft in drafts if not _echoes_title(draft, drafts)], alignment.count)
+    for draft in drafts:
+        if not draft.name and draft.kind == "text" and (cell := _cell_of(draft, alignment)) in headers:
+            draft.name = snake_case(headers[cell])
     give_names(drafts, alignment)
-    unstated = sorted((draft for draft in drafts if not draft.stated), key=_worth, reverse=True)
-    drafts = [draft for draft in drafts if draft not in unstated[MOST_COLUMNS:]]
-    leading = () if headers else ("title", "link", "price")
+    leading = () if headers else LEADING
     return sorted(drafts, key=lambda draft: leading.index(draft.name) if draft.name in leading else len(leading))
 
 
+def _drafted(alignment: Alignment) -> list[Draft]:
+    texts = list(text_drafts(alignment))
+    for draft in texts:
+        complete(draft)
+    return [*label_drafts(alignment), *texts, *attribute_drafts(alignment)]
+
+
+def _useful(drafts: list[Draft], alignment: Alignment) -> list[Draft]:
+    def telling(drafts: Iterable[Draft]) -> list[Draft]:
+        return distinct([draft for draft in drafts if _says_something(draft, alignment)])
+
+    drafts = telling(_joined(distinct(drafts), alignment))
+    if not any(draft.kind == "text" and (draft.fallback or not draft.way.attribute) for draft in drafts):
+        drafts += alt_drafts(alignment)
+    return telling(with_pieces(drafts))
+
+
+def _best(drafts: list[Draft], count: int) -> list[Draft]:
+    drafts = [draft for draft in drafts if draft.name or len(draft.values) >= FURTHER_FILL[draft.kind] * count]
+    unstated = sorted((draft for draft in drafts if not draft.stated), key=_worth, reverse=True)
+    return [draft for draft in drafts if draft not in unstated[MOST_COLUMNS:]]
+
+
+def _echoes_title(draft: Draft, drafts: list[Draft]) -> bool:
+    """Such as a button's hidden "Add TITLE to your basket"."""
+    title = next((other for other in drafts if other.name == "title"), draft)
+    if draft is title or draft.stated or draft.kind != "text":
+        return False
+    pairs = ((title.values.get(at), value) for at, value in draft.values.items())
+    return mostly(whole and whole in value and len(value) - len(whole) < LONGEST_ECHO for whole, value in pairs)
+
+
 def _under_headers(drafts: list[Draft], headers: dict[Slot, str], alignment: Alignment) -> list[Draft]:
-    """Each cell is a column, unless it holds several values. Those take their names from its header."""
+    """Each cell is a column, unless it holds several values. Then the first takes the header's name."""
     for cell in cell_drafts(headers):
         inside = [draft for draft in drafts if _cell_of(draft, alignment) is alignment.slot_of[cell.first]]
-        parts = [draft for draft in inside if draft.kind == "text" and len(draft.values) * 2 > len(cell.values)]
-        parts = _distinct([part for part in parts if part.variety * len(part.values) > 1 or part.stated])
-        is_recoded = len(parts) == 1 and (parts[0].fallback or (parts[0].without and parts[0].is_money))
+        texts = [draft for draft in inside if draft.kind == "text" and (draft.fallback or not draft.way.attribute)]
+        parts = [draft for draft in texts if len(draft.values) * 2 > len(cell.values)]
+        parts = distinct([part for part in parts if len(set(part.values.values())) > 1 or part.stated])
+        is_recoded = any(draft.fallback or is_old_price(draft, alignment) for draft in texts)
         if len(parts) < 2 and not is_recoded:
-            drafts = [cell, *(d for d in drafts if d not in inside or d.kind != "text" or d.way.attribute)]
-        elif lead := next((part for part in parts if not part.stated), None):
+            drafts = [cell, *(draft for draft in drafts if draft not in texts)]
+        elif leads := [part for part in parts if not part.stated and not is_old_price(part, alignment)]:
+            lead = min(leads, key=lambda part: _place(part, alignment))
             lead.name, lead.stated = cell.name, True
-    for draft in drafts:
-        if not draft.name and (slot := _cell_of(draft, alignment)) in headers and draft.kind == "text":
-            draft.name = snake_case(headers[slot]) if draft.way.attribute else ""
     return drafts
 
 
@@ -87,18 +117,29 @@ def _are_variants(one: Draft, other: Draft, alignment: Alignment) -> bool:
     a, b = one.first, other.first
     if one.way.attribute != other.way.attribute and one.kind == "text":
         return False
+    if min(one.length, other.length) >= SHORTEST_DESCRIPTION and one.kind == "text" and not (a.href or b.href):
+        return a.in_heading == b.in_heading
     if a.in_heading and b.in_heading:
         return bool(a.href) == bool(b.href)
     if one.kind == "image":
         return one.variety == other.variety == 1
+    if mostly(_wording(value) not in set(map(_wording, one.values.values())) for value in other.values.values()):
+        return False
     same_parent = a.parent and b.parent and a.parent.classes and a.parent.classes[:1] == b.parent.classes[:1]
     return a.tag == b.tag and a.classes[:1] == b.classes[:1] and bool(a.classes or same_parent)
 
 
-def _says_something(draft: Draft, count: int) -> bool:
-    values = set(draft.values.values())
+def _wording(text: str) -> tuple[bool, bool, int]:
+    """Roughly what a value looks like."""
+    return text[0].isdigit(), text[-1].isdigit(), len(text).bit_length() // 2
+
+
+def _says_something(draft: Draft, alignment: Alignment) -> bool:
+    values, count = set(draft.values.values()), alignment.count
     is_rare = len(draft.values) < max(2, LEAST_FILL * count)
-    if not any(map(str.isalnum, "".join(values))) or (is_rare and not (draft.is_money or draft.stated)):
+    if not any(map(str.isalnum, "".join(values))):
+        return False
+    if is_rare and not (draft.stated or (draft.is_money and is_old_price(draft, alignment))):
         return False
     if draft.kind != "text":
         return len(values) > 1 and (draft.variety >= LEAST_LINK_VARIETY or len(values) > 3)
@@ -107,53 +148,6 @@ def _says_something(draft: Draft, count: int) -> bool:
     if draft.stated:
         return any(map(str.isdigit, values.pop()))
     return len(draft.values) < count and bool(_STATUS.search(" ".join(draft.first.classes)))
-
-
-def _distinct(drafts: list[Draft]) -> list[Draft]:
-    """Of columns that give the same values, the one that is named, fuller or more exact."""
-
-    def preference(draft: Draft) -> tuple[bool, int, bool, bool, int]:
-        is_title = draft.first.in_heading or (draft.kind == "link" and draft.first.end > draft.first.start)
-        return draft.stated, len(draft.values), bool(draft.fallback), is_title, -sum(map(len, draft.values.values()))
-
-    kept: list[Draft] = []
-    for draft in sorted(drafts, key=preference, reverse=True):
-        if not any(_repeats(draft, other) for other in kept) and not _is_labelled_text(draft, kept):
-            kept.append(draft)
-    return [draft for draft in drafts if draft in kept and not _is_covered(draft, kept)]
-
-
-def _repeats(draft: Draft, other: Draft) -> bool:
-    if draft.stated and other.stated and draft.name != other.name:
-        return False
-    if other.fallback and other.kind == "text" and draft.kind == "text":
-        return mostly(other.values.get(at, "").startswith(v.rstrip(".… ")) for at, v in draft.values.items())
-    return mostly((other.values.get(at) == value for at, value in draft.values.items()), SAME)
-
-
-def _is_labelled_text(draft: Draft, kept: list[Draft]) -> bool:
-    """Whether a draft is only labels, their values or both, in whatever order the records have them."""
-    labelled = [other for other in kept if other.way.path.startswith("label(")]
-    if draft.stated or draft.kind != "text" or draft.way.regex or not labelled:
-        return False
-
-    def is_said(at: int, value: str) -> bool:
-        rest = value.casefold()
-        for other in labelled:
-            rest = rest.replace(other.values.get(at, "").casefold(), "", 1)
-        words = set(snake_case(rest).split("_")) - {word for other in labelled for word in other.name.split("_")}
-        return words <= {""}
-
-    return mostly(is_said(at, value) for at, value in draft.values.items())
-
-
-def _is_covered(draft: Draft, kept: list[Draft]) -> bool:
-    """Whether a draft is the words of a date that another gives exactly, or an element whose parts are columns."""
-    if draft.kind != "text" or draft.way.attribute or draft.way.regex or draft.stated:
-        return False
-    if any(other.way.attribute == "datetime" and other.boxes is draft.boxes for other in kept):
-        return mostly(not re.search(r"\d{4}|\bago\b", value) for value in draft.values.values())
-    return False
 
 
 def _place(draft: Draft, alignment: Alignment) -> tuple[float, int, bool]:

@@ -6,12 +6,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import log, log1p
 from statistics import fmean, median_low
 
 from pagelog.learning.discovery.groups import overlap, usual_shape
-from pagelog.learning.discovery.outline import HEADINGS, TEXT, Box, Outline, Span
+from pagelog.learning.discovery.outline import HEADINGS, PRICE, TEXT, Box, Outline, Span
 from pagelog.learning.selectors import spread
 from pagelog.page import Element, Page
 
@@ -34,9 +34,24 @@ _ZONE_WORDS = {
 _ZONES = {zone: re.compile(words).fullmatch for zone, words in _ZONE_WORDS.items()}
 _RECORD_WORD = re.compile(r"result|product|item|card|post|entry|article|story|listing|teaser|tile|row|job|hit", re.I)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-_PRICE = re.compile(r"[$€£¥₹₩₽]\s?\d|\d\s?(?:[$€£₽円元원]|zł|kr\b)|\b(?:USD|EUR|GBP|CHF)\b")
 _DATE = re.compile(r"\b(?:19|20)\d\d\b|\d[/.-]\d\d?[/.-]\d|\bago\b")
 _ONE_THING = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Recipe)"')
+
+
+def page_features(page: Page, outline: Outline) -> Features:
+    """The signs that a page is about one thing, and has no main list."""
+    kind = page.document.select_one("meta[property='og:type' i]")
+    scripts = page.document.select("script[type='application/ld+json']")
+    prose: Counter[Box | None] = Counter()
+    for box in outline.boxes:
+        if box.tag == "p" and (size := outline.size(box.start, box.end)) > LONG_TEXT:
+            prose[box.parent] += size
+    return {
+        "no_list": 1.0,
+        "says_article": bool(kind and re.match("article|product$|recipe", kind.attr("content") or "", re.I)),
+        "marked_as_article": any(_ONE_THING.search(script.text) for script in scripts),
+        "page_prose": log1p(max(prose.values(), default=0) / 500),
+    }
 
 
 class Measures:
@@ -52,26 +67,30 @@ class Measures:
         for box in outline.boxes:
             if box.start < box.end:
                 self._peers[box.path].append(box)
+        in_prose = [0] * len(outline.leaves)
+        for box in outline.boxes:
+            if box.tag == "p" and outline.size(box.start, box.end) > LONG_TEXT:
+                in_prose[box.start] = outline.size(box.start, box.end)
+        self._prose = list(accumulate(in_prose, initial=0))
         self._title = next((box.start for box in outline.boxes if box.tag == "h1" and box.start < box.end), 0)
 
     def of(self, spans: Sequence[Span]) -> Features:
         sample = spread(spans, RECORDS_READ)
-        return self._extent(spans) | self._regularity(spans) | self._content(sample) | self._markup(sample)
-
-    def of_page(self, page: Page) -> Features:
-        """The signs that a page is about one thing, and has no main list."""
-        kind = page.document.select_one("meta[property='og:type' i]")
-        scripts = page.document.select("script[type='application/ld+json']")
-        prose: Counter[Box | None] = Counter()
-        for box in self.outline.boxes:
-            if box.tag == "p" and (size := self.outline.size(box.start, box.end)) > LONG_TEXT:
-                prose[box.parent] += size
-        return {
-            "no_list": 1.0,
-            "says_article": bool(kind and re.match("article|product$|recipe", kind.attr("content") or "", re.I)),
-            "marked_as_article": any(_ONE_THING.search(script.text) for script in scripts),
-            "page_prose": log1p(max(prose.values(), default=0) / 500),
+        found = self._extent(spans) | self._regularity(spans) | self._content(sample) | self._markup(sample)
+        return found | {
+            "menu": found["all_linked"] * max(found["in_navigation"], found["in_margin"]),
+            "prose": found["paragraph"]
+            * (1 - found["own_link"])
+            * (found["record_size"] > log(LONG_TEXT))
+            * (1 - found["heading"]),
+            "prose_beside": log1p(self._prose_beside(spans) / max(1.0, found["page_share"] * self.total)),
+            "parts_left_out": fmean(one[-1].end < other[0].start for one, other in pairwise(spans)),
         }
+
+    def _prose_beside(self, spans: Sequence[Span]) -> int:
+        """The size of the long paragraphs before and after the list."""
+        before, after = self._prose[spans[0][0].start], self._prose[-1] - self._prose[spans[-1][-1].end]
+        return before + after
 
     def _extent(self, spans: Sequence[Span]) -> Features:
         sizes = sorted(self.outline.size(span[0].start, span[-1].end) for span in spans)
@@ -111,6 +130,8 @@ class Measures:
             "one_field": len(usual) <= 1,
             "twins_left_out": twins / (twins + len(spans)),
             "any_twin_left_out": twins > 0,
+            "namesakes_left_out": (namesakes := _namesakes_left_out(spans)),
+            "hard_to_name": min(1.0, 4 * namesakes) * (len(spans[0]) == 1 and spans[0][0].tag != "tr"),
             "inner_list": fmean(map(self._repetition, spread(spans, RECORDS_READ))),
             "one_parent": spans[0][0].parent is spans[-1][0].parent,
             "one_path": len({span[0].path for span in spans}) == 1,
@@ -149,7 +170,7 @@ class Measures:
             "image": fmean(any(leaf.tag == "img" for leaf in each) for each in leaves),
             "heading": fmean(any(leaf.in_heading for leaf in each) for each in leaves),
             "many_headings": fmean(_headings(each) > 2 for each in leaves),
-            "price": fmean(bool(_PRICE.search(text)) for text in texts),
+            "price": fmean(bool(PRICE.search(text)) for text in texts),
             "date": fmean(bool(_DATE.search(text)) for text in texts),
             "distinct": len(set(texts)) / len(texts),
             "fresh_text": sum(map(len, set(words))) / max(1, sum(map(len, words))),
@@ -200,7 +221,7 @@ class Measures:
             if isinstance(inner.node, Element):
                 names = [inner.tag, inner.node.attr("id") or "", inner.node.attr("role") or "", *inner.classes[:3]]
                 named = _zones_named(" ".join(names))
-                is_wide = self.outline.size(inner.start, inner.end) > WIDEST_ZONE * self.total
+                is_wide = self.outline.size(inner.start, inner.end) > WIDEST_ZONE * self.total and inner.tag != "nav"
                 zones |= named & {"main"} if is_wide else named
             self._zones[inner] = zones
         return zones
@@ -210,6 +231,15 @@ class Measures:
 def _zones_named(names: str) -> frozenset[str]:
     words = [word.lower() for word in _WORD.findall(names)]
     return frozenset(zone for zone, is_word in _ZONES.items() if any(map(is_word, words)))
+
+
+def _namesakes_left_out(spans: Sequence[Span]) -> float:
+    """The share of the siblings with the records' tag and class that are in no record."""
+    members = {box for span in spans for box in span}
+    names = {(span[0].tag, *span[0].classes[:1]) for span in spans}
+    siblings = (box for parent in {span[0].parent for span in spans} if parent for box in parent.children)
+    left = sum(box not in members and box.start < box.end and (box.tag, *box.classes[:1]) in names for box in siblings)
+    return left / (left + len(spans))
 
 
 def _headings(leaves: list[Box]) -> int:

@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from pagelog.elog import ElogWrapper
 from pagelog.learning.discovery.columns import choose_columns
+from pagelog.learning.discovery.field_rules import field_ways
 from pagelog.learning.discovery.landmarks import section_drafts
 from pagelog.learning.discovery.listing import Listing, settle
-from pagelog.learning.discovery.outline import Outline
-from pagelog.learning.discovery.ranking import Candidate, rank
-from pagelog.learning.discovery.rules import best_named, field_ways, record_way
+from pagelog.learning.discovery.outline import Outline, are_runs
+from pagelog.learning.discovery.ranking import Candidate, about_one_thing, rank
+from pagelog.learning.discovery.record_rules import best_named, record_way
 from pagelog.learning.discovery.scripts import script_lists
 from pagelog.learning.discovery.slots import Alignment, nodes_between
 from pagelog.learning.paging import next_page
@@ -40,16 +41,16 @@ def find_lists(page: Page, limit: int = LISTS, minor: bool = False) -> list[List
     is_json = page.source.lstrip()[:1] in ("{", "[")
     candidates = rank(page, outline)
     best = candidates[0].score if candidates else FAINTEST
-    in_scripts = script_lists(page, is_json) if is_json or best < SURE else []
+    in_scripts = script_lists(page, is_json, about_one_thing(page, outline)) if is_json or best < SURE else []
     options: list[Candidate | Listing] = [*_distinct(candidates), *in_scripts]
     found: list[Listing] = []
-    for option in sorted(options, key=lambda option: -option.score)[: 2 * limit]:
-        if len(found) == limit or option.score < (FAINTEST if found or minor else 0):
+    for option in sorted(options, key=lambda option: -option.score)[: 2 * LISTS]:
+        if option.score < (found[-1].score if len(found) == limit else FAINTEST if found or minor else 0):
             break
         listing = settle(page, hints, _drawn_up(page, outline, option) if isinstance(option, Candidate) else option)
         if listing and all(listing.rows != other.rows for other in found):
-            found.append(listing)
-    if not found:
+            found = sorted([*found, listing], key=lambda each: -each.score)[:limit]
+    if not found or (found[0].score < 0 and not minor):
         return []
     following = next_page(page, [node for nodes in found[0].nodes for node in nodes[:1] if isinstance(node, Element)])
     return [replace(listing, plan=replace(listing.plan, next_page=following)) for listing in found]
@@ -70,12 +71,12 @@ def _distinct(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
 
 def _drawn_up(page: Page, outline: Outline, candidate: Candidate) -> Listing:
     spans = best_named(candidate.spans)
-    alignment = Alignment(outline, spread(spans, RECORDS_ALIGNED))
+    alignment = Alignment(outline, spread(spans, RECORDS_ALIGNED), are_runs(spans))
     columns = []
     for draft in choose_columns(alignment, list(section_drafts(page, alignment, spans))):
         if ways := field_ways(draft, alignment):
             columns.append(
                 Column(draft.name, ways, None if draft.kind == "text" else "url", "any" if draft.many else "optional")
             )
-    plan = Plan((record_way(page, outline, spans),), tuple(columns))
+    plan = Plan((record_way(page, outline, spans, columns),), tuple(columns))
     return Listing(plan, tuple(map(nodes_between, spans)), (), candidate.score)

@@ -119,7 +119,7 @@ def _subsets(outline: Outline, group: Group) -> Iterator[Group]:
     for box, shape in zip(group, shapes, strict=True):
         for kind in shape:
             holders[kind].append(box)
-    votes = Counter(tuple(boxes) for boxes in holders.values() if 2 < len(boxes) < len(group))
+    votes = Counter(tuple(boxes) for boxes in holders.values() if min(3, len(group) // 2) <= len(boxes) < len(group))
     likely = sorted(votes, key=lambda boxes: -votes[boxes] * len(boxes))[:SUBSETS_OF_A_GROUP]
     alike = tuple(box for box, shape in zip(group, shapes, strict=True) if overlap(shape, usual) >= ALIKE)
     return (subset for subset in (alike, *likely) if len(subset) > 1)

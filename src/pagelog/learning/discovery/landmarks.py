@@ -52,7 +52,8 @@ def is_header(row: Element, width: int) -> bool:
     texts = [text_of(cell) for cell in cells]
     if len(cells) < 2 or len(cells) * 2 < width or max(map(len, texts)) > LONGEST_HEADER:
         return False
-    return all(cell.tag == "th" for cell in cells) or row.matches("thead > tr") or not re.search(r"\d", "".join(texts))
+    numbers = sum(any(map(str.isdigit, text)) for text in texts)
+    return all(cell.tag == "th" for cell in cells) or numbers <= (len(cells) // 3 if row.matches("thead > tr") else 0)
 
 
 def cell_drafts(headers: dict[Slot, str]) -> Iterator[Draft]:

@@ -14,7 +14,7 @@ from pagelog.records.reading import Unreadable, guess_type, reader
 from pagelog.records.schema import Field, Record, Type
 
 VALUES_READ = 200
-PRICED_SHARE = 0.8  # of a price column's values; the others, such as "Call for price", are reported
+MISSED_RECORDS = 4.0  # what a list loses of its score if no rule gives the records that were meant
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,9 @@ def settle(page: Page, hints: Hints, listing: Listing) -> Listing | None:
     required = key if len(filled) == len(rows) else ()
     columns = [replace(column, count="one") if (column.name,) == required else column for column in columns]
     rows = [{column.name: row[column.name] for column in columns} for row in rows]
-    return replace(listing, plan=replace(plan, columns=tuple(columns), key=key), rows=tuple(rows))
+    meant = len(listing.nodes) or len(rows)
+    score = listing.score - MISSED_RECORDS * (1 - min(meant, len(filled)) / max(meant, len(rows)))
+    return replace(listing, plan=replace(plan, columns=tuple(columns), key=key), rows=tuple(rows), score=score)
 
 
 def _texts(rows: Sequence[Record], name: str) -> list[str]:
@@ -60,7 +62,7 @@ def _type_of(column: Column, rows: Sequence[Record], hints: Hints) -> Type:
 
 def is_code(name: str) -> bool:
     """A column so named identifies: its next value may well have a letter in it."""
-    return bool(re.search(r"(?:^|_)(?:id|no|nr|code|sku|isbn|docket|case|ref|phone|zip|version)(?:_|$)|._number", name))
+    return bool(re.search(r"(?:^|_)(?:id|no|nr|code|sku|isbn|number|case|ref|phone|zip|version)(?:_|$)", name))
 
 
 def _all_read(type: Type, texts: list[str], hints: Hints) -> bool:

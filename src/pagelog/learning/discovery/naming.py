@@ -16,7 +16,7 @@ ROLES = ("title", "link", "price", "old_price", "image", "date", "description")
 
 # What makes a text its record's title.
 IN_HEADING = 3.0
-LINKED = 2.0
+LINKED = 2.5
 NAMED_TITLE = 2.0
 STRESSED = 0.5
 VARIED = 3.0
@@ -31,6 +31,7 @@ LEVELS_READ = 3
 _TITLE_NAME = re.compile(r"title|headline|(?<!user)name", re.I)
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,4}(?:/\S*)?")
 _UNIT = re.compile(r"\(?[\d.,]+[kKM]?\+? ?([^\W\d]{3,}?)s?\)?")
+_STARS = re.compile(r"[0-5](?:[.,]\d)? (?:out of|of|von|sur|de|su) 5\b")
 _KNOWN = {
     "author": "author|byline|user|username|owner",
     "description": "desc|description|summary|snippet|excerpt|abstract|teaser|blurb",
@@ -42,16 +43,16 @@ _KNOWN = {
 }
 # Words that say how a value is shown, or that it belongs to a record, and not what it is.
 _EMPTY_WORDS = frozenset(
-    """and block body box btn button card cell col column container content data default detail details element entry
-    field flex font grid icon info inner item js label line link list listing main media meta module node outer post
-    primary product result results row search secondary section span style text the tile txt type value view views
-    widget wrap wrapper""".split()  # noqa: SIM905
+    """align alt and base block body bold bottom box btn button card cell centered clipped col color column container
+    content data default detail details element entry field flex font grid hidden html icon info inline inner item label
+    left light line link list listing main media medium meta module node normal offscreen only outer popover post primary
+    product result results right row search secondary section small span style text the tile tooltip top trigger truncate
+    txt type underline value view weight widget wrap wrapper""".split()  # noqa: SIM905
 )
 
 
 def give_names(drafts: list[Draft], alignment: Alignment) -> None:
     """Name every draft, each differently. They come in the page's order."""
-    _give_roles(drafts, alignment)
     for draft in drafts:
         if not draft.name and draft.kind == "text":
             draft.name = _by_unit(draft) or _by_markup(draft, alignment) or _by_values(draft)
@@ -67,7 +68,9 @@ def is_old_price(draft: Draft, alignment: Alignment) -> bool:
     return mostly((any(map(is_struck, islice(chain, LEVELS_READ))) for chain in chains), 0.5)
 
 
-def _give_roles(drafts: list[Draft], alignment: Alignment) -> None:
+def give_roles(drafts: list[Draft], alignment: Alignment) -> None:
+    """Name the drafts that play one of the ROLES."""
+
     def give(role: str, fitting: list[Draft]) -> None:
         free = [draft for draft in fitting if not draft.name]
         if free and all(draft.name != role for draft in drafts):
@@ -99,7 +102,7 @@ def _title_score(draft: Draft, place: int, alignment: Alignment) -> float:
     at = next(iter(draft.values))
     chain = list(islice(within(draft.first, alignment.records[at]), LEVELS_READ))
     is_address = mostly(map(_ADDRESS.fullmatch, draft.values.values()), 0.5)
-    is_linked = draft.first.href is not None or (not draft.without and any(b.href for b in draft.first.children[:1]))
+    is_linked = draft.first.href is not None or (draft.first.in_heading and any(b.href for b in draft.first.children))
     return (
         IN_HEADING * draft.first.in_heading
         + LINKED * (is_linked - 2 * is_address)
@@ -118,11 +121,15 @@ def _is_link_of(link: Draft, text: Draft) -> bool:
         box = text.boxes[at][0]
         return link.values[at] in [" ".join((each.href or "").split()) for each in (box, *box.children[:2])]
 
-    return not text.without and mostly((is_shared(at) for at in link.values if at in text.values), 0.5)
+    return not (text.without or text.way.line) and mostly(
+        (is_shared(at) for at in link.values if at in text.values), 0.5
+    )
 
 
 def _by_unit(draft: Draft) -> str:
     """As in "31 comments"."""
+    if mostly(_STARS.match(value) for value in draft.values.values()):
+        return "rating"
     units = Counter(found[1].lower() for value in draft.values.values() if (found := _UNIT.fullmatch(value)))
     unit, times = units.most_common(1)[0] if units else ("", 0)
     if times * 2 <= len(draft.values) or len(units) > 2:
@@ -145,9 +152,9 @@ def _by_markup(draft: Draft, alignment: Alignment) -> str:
             (known for known, any_of in _KNOWN.items() if re.fullmatch(any_of, "".join(words[-1:]))), None
         ):
             return known
-        if words := [word for word in words if word not in _EMPTY_WORDS and len(word) > 2 and word.isalpha()]:
-            if words[-1] not in ("title", "price") or len(words) > 1:
-                return "_".join(words[-2:])
+        words = [word for word in words if word not in _EMPTY_WORDS and len(word) > 2 and word.isalpha()]
+        if words and words not in (["title"], ["price"]):
+            return "_".join(words[-2:])
     return ""
 
 
@@ -155,11 +162,13 @@ def _by_values(draft: Draft) -> str:
     values = list(draft.values.values())
     numbers = [int(found[1]) for value in values if (found := re.fullmatch(r"\W?(\d{1,6})\W?", value))]
     if len(numbers) == len(values):
-        return "rank" if len(numbers) > 2 and numbers == sorted(set(numbers)) else "number"
+        return "rank" if len(numbers) > 2 and numbers == sorted(set(numbers)) else "value"
     if draft.is_money or draft.is_date:
         return "amount" if draft.is_money else "other_date"
     if mostly(re.fullmatch(r"(\d+:)?\d\d?:\d\d", value) for value in values):
         return "time"
+    if mostly(re.fullmatch(r"(?=.*\d)[\w/.-]{4,20}", value, re.A) and not _ADDRESS.match(value) for value in values):
+        return "code"
     if mostly(re.fullmatch(r"\S+@\S+\.\w+", value) for value in values):
         return "email"
     return "source" if mostly(map(_ADDRESS.match, values), 0.5) else "text"
@@ -170,5 +179,6 @@ def _by_text(draft: Draft, drafts: list[Draft], alignment: Alignment) -> str:
     texts = (other for other in drafts if other.kind == "text" and _is_link_of(draft, other))
     stem = next((other.name for other in texts), "") if draft.kind == "link" else ""
     said = {" ".join(alignment.outline.texts[boxes[0].start : boxes[0].end]) for boxes in draft.boxes.values()}
-    stem = stem or (snake_case(said.pop())[:24] if len(said) == 1 else "") or _by_markup(draft, alignment) or "other"
+    label = snake_case(said.pop()) if len(said) == 1 else ""
+    stem = stem or (label if label.count("_") < 2 else "") or _by_markup(draft, alignment) or "other"
     return stem if stem.endswith(draft.kind) else f"{stem}_{draft.kind}"

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator
-from itertools import accumulate
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import accumulate, islice
 
 from pagelog.page import Element, Node, Page, Text
+from pagelog.page.tables import ROW_GROUPS
 from pagelog.page.text import is_hidden
 
 TEXT = "#text"
 IMAGE_SIZE = 12  # an image counts as so many characters
+PAGE_IN_WAITING = 0.7  # of the page's elements
+HIDDEN_TRIED = 50
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Search pages mark the query's words with these, wherever they fall.
 EMPHASIS = frozenset({"b", "em", "i", "mark", "strong", "u", "wbr"})
 NO_CONTENT = frozenset({"datalist", "map", "noscript", "object", "select", "svg", "textarea"})
+
+PRICE = re.compile(r"[$€£¥₹₩₽]\s?\d|\d\s?(?:[$€£₽円元원]|zł|kr\b)|\b(?:USD|EUR|GBP|CHF)\b")
+LONGEST_PRICE = 16
 
 _DIGITS = re.compile(r"\d+")
 
@@ -46,6 +52,22 @@ class Box:
 Span = tuple[Box, ...]  # a record: one box, or a run of siblings
 
 
+def element_of(box: Box) -> Element:
+    assert isinstance(box.node, Element)
+    return box.node
+
+
+def are_runs(spans: Iterable[Span]) -> bool:
+    return any(len(span) > 1 or span[0].tag == TEXT for span in spans)
+
+
+def _page_in_waiting(body: Node) -> Element | None:
+    """Some pages hide nearly all of themselves until a script has run."""
+    least = PAGE_IN_WAITING * len(body.select("*"))
+    hidden = filter(is_hidden, body.select("[hidden], [style*=none i]"))
+    return next((element for element in islice(hidden, HIDDEN_TRIED) if len(element.select("*")) > least), None)
+
+
 class Outline:
     """The boxes in document order, and for each leaf (a text or an image) its text, size and kind."""
 
@@ -58,6 +80,7 @@ class Outline:
         self._shapes: dict[tuple[int, int], frozenset[int]] = {}
         body = page.document.select_one("body") or page.document
         self.root = Box(body, "body", None, 0)
+        self._revealed = _page_in_waiting(body)
         self._walk()
         self.sizes = [
             len(text) if text.isascii() else len(text.encode(errors="replace")) * 2 // 3 for text in self.texts
@@ -83,16 +106,19 @@ class Outline:
                 if isinstance(node, Text):
                     if text := " ".join(node.data.split()):
                         self._add_leaf(Box(node, TEXT, parent, len(self.leaves)), text, parent)
-                elif isinstance(node, Element) and node.tag not in NO_CONTENT and not is_hidden(node):
+                elif isinstance(node, Element) and node.tag not in NO_CONTENT and self._is_shown(node):
                     stack.append((self._add_element(node, parent), iter(node)))
                     break
             else:
                 stack.pop()[0].end = len(self.leaves)
 
+    def _is_shown(self, element: Element) -> bool:
+        return not is_hidden(element) or element == self._revealed
+
     def _add_element(self, element: Element, parent: Box) -> Box:
         box = Box(element, element.tag, parent, len(self.leaves))
         box.classes = (element.attr("class") or "").split()
-        box.path = self._number((parent.path, box.tag))
+        box.path = self._number((parent.path, "tbody" if box.tag in ROW_GROUPS else box.tag))
         self.boxes.append(box)
         if box.tag == "a":
             box.href = element.attr("href")
@@ -106,7 +132,9 @@ class Outline:
         outer = holder.parent or holder
         cell = holder if holder.tag == "td" else outer
         name = _DIGITS.sub("", holder.classes[0]) if holder.classes else ""
-        self.kinds.append(self._number((holder.tag, name, outer.tag, cell.place if cell.tag == "td" else -1)))
+        column = cell.place if cell.tag == "td" else -1
+        is_price = not name and len(text) < LONGEST_PRICE and bool(PRICE.search(text))
+        self.kinds.append(self._number((holder.tag, name, outer.tag, column, is_price)))
         self.leaves.append(leaf)
         self.texts.append(text)
         leaf.end = len(self.leaves)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 from pagelog.learning.discovery.drafts import Draft, is_date, is_price, mostly
@@ -22,25 +21,28 @@ _PIECES = (
     (is_price, rf"{_AMOUNT} ?[€£]"),
 )
 _SEPARATORS = "|·•"
+_CODE_AND_NOTE = re.compile(r"\d[^()]* \([^()]+\)")
+_STRAY_MARK = re.compile(r"^[-–—|·•*,:] |[|·•,]$| [-–—]$")
+_WITHOUT_MARKS = r"^(?:[-–—|·•*,:] )?(.+?)[-–—|·•, ]*$"
 _NUMBERED = r"\b(?:No|Nr)(?:\.:?|:) ?(\w[\w/-]*)"
 
 
 def with_pieces(drafts: list[Draft]) -> list[Draft]:
-    """The drafts, each split at its separators, and the dates, prices and numbers that no draft gives by itself."""
+    """The drafts, split and trimmed, and the dates, prices and numbers that no draft gives by itself."""
     drafts = [piece for draft in drafts for piece in _split(draft)]
-    given = {
-        is_date: any(d.is_date and not d.name == "section" for d in drafts),
-        is_price: any(d.is_money for d in drafts),
-    }
+    own = [draft for draft in drafts if draft.name != "section"]
+    given = {is_date: any(draft.is_date for draft in own), is_price: any(draft.is_money for draft in own)}
     pieces = []
     for draft in filter(_can_be_cut, drafts):
         for fits, pattern in _PIECES:
-            if not given[fits] and (piece := _cut(draft, pattern, 0)) and mostly(map(fits, piece.values.values())):
+            piece = None if given[fits] or draft.way.regex else _cut(draft, pattern, 0)
+            if piece and mostly(map(fits, piece.values.values())):
                 given[fits] = True
                 pieces.append(piece)
-        if piece := _cut(draft, _NUMBERED, 1):
+                drafts[drafts.index(draft)] = draft = _without_edge(draft, pattern)
+        if _can_be_cut(draft) and (piece := _cut(draft, _NUMBERED, 1)):
             pieces.append(replace(piece, name="number"))
-    return drafts + pieces
+    return [*map(_trimmed, drafts), *pieces]
 
 
 def _can_be_cut(draft: Draft) -> bool:
@@ -49,18 +51,43 @@ def _can_be_cut(draft: Draft) -> bool:
 
 
 def _cut(draft: Draft, pattern: str, group: int) -> Draft | None:
+    piece = _matched(draft, pattern, group)
+    is_usual = len(piece.values) > 1 and mostly(at in piece.values for at in draft.values)
+    return replace(piece, name="", stated=False) if is_usual else None
+
+
+def _matched(draft: Draft, pattern: str, group: int) -> Draft:
     values = {at: found[group] for at, text in draft.values.items() if (found := re.search(pattern, text))}
-    if len(values) < 2 or not mostly(at in values for at in draft.values):
-        return None
-    return replace(draft, values=values, way=replace(draft.way, regex=pattern, group=group), name="", stated=False)
+    variants = [_matched(variant, pattern, group) for variant in draft.variants]
+    way = replace(draft.way, regex=pattern, group=group)
+    return replace(draft, values=values, way=way, variants=[variant for variant in variants if variant.values])
 
 
-def _split(draft: Draft) -> Iterator[Draft]:
-    if _can_be_cut(draft) and not (draft.stated or draft.first.href or draft.first.in_heading):
-        for mark in _SEPARATORS:
-            counts = {text.count(mark) for text in draft.values.values()}
-            if len(counts) == 1 and (count := counts.pop()) and len(draft.values) > 2:
-                skips = ["", rf"[^{mark}]*[{mark}]", *(rf"(?:[^{mark}]*[{mark}]){{{n}}}" for n in range(2, count + 1))]
-                yield from filter(None, (_cut(draft, rf"^{skip}\s*([^{mark}]*[^{mark}\s])", 1) for skip in skips))
-                return
-    yield draft
+def _split(draft: Draft) -> list[Draft]:
+    if not _can_be_cut(draft) or draft.stated or draft.first.href or draft.first.in_heading or len(draft.values) < 3:
+        return [draft]
+    for mark in _SEPARATORS:
+        counts = {text.strip(mark).count(mark) for text in draft.values.values()}
+        if len(counts) == 1 and (count := counts.pop()):
+            part = f"[^{mark}]"
+            skips = ["", f"{part}+[{mark}]", *(f"(?:{part}+[{mark}]){{{n}}}" for n in range(2, count + 1))]
+            patterns = [rf"^[{mark}]?{skip}\s*({part}*[^{mark}\s])" for skip in skips]
+            return [piece for pattern in patterns if (piece := _cut(draft, pattern, 1))]
+    if mostly((_CODE_AND_NOTE.fullmatch(text) for text in draft.values.values()), 0.9):
+        return [piece for pattern in (r"^([^(]*[^(\s])", r"\((.+?)\)") if (piece := _cut(draft, pattern, 1))]
+    return [draft]
+
+
+def _without_edge(draft: Draft, pattern: str) -> Draft:
+    """The text without the piece, if that always begins it."""
+    if draft.stated or draft.first.href or not all(re.match(pattern, text) for text in draft.values.values()):
+        return draft
+    return _cut(draft, rf"^{pattern}\W*(.+)", 1) or draft
+
+
+def _trimmed(draft: Draft) -> Draft:
+    """Without the punctuation that only sets a value off from its neighbours."""
+    if _can_be_cut(draft) and mostly((_STRAY_MARK.search(text) for text in draft.values.values()), 0.5):
+        trimmed = _matched(draft, _WITHOUT_MARKS, 1)
+        return trimmed if trimmed.values else draft
+    return draft

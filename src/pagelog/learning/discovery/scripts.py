@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from math import log
 
 from pagelog.learning.discovery.drafts import is_date, mostly, snake_case
@@ -18,11 +19,11 @@ Path = tuple[str, ...]
 Object = dict[str, object]
 
 # Log-odds, on the scale of the lists in markup.
-BASE = -7.0
+BASE = -6.5
 COUNT = 1.0  # for each e-fold, up to MANY records
 TITLED = 3.0
 FOR_EACH_ROLE = 1.5
-DECLARED = 3.0  # it has a schema.org type
+DECLARED = 2.0  # it has a schema.org type
 WHOLE_PAGE = 12.0  # the page is nothing but JSON
 NESTED = -2.0  # it is gathered from the records of another list
 
@@ -40,18 +41,22 @@ _ROLES = {
     "date": r"date|(?:start|publish|release)(?:ed)?_(?:date|at)|date_(?:published|posted)",
     "description": r"description|summary|snippet|excerpt",
 }
-_FURNITURE = re.compile(r"breadcrumb|nav(?!er)|menu|footer|header|facet|filter|locale|language|countries|currenc", re.I)
+_FURNITURE = re.compile(
+    r"breadcrumb|nav(?!er)|menu|footer|header|facet|filter|locale|language|countries|currenc|sidebar|author|instruction",
+    re.I,
+)
 _WRAPPERS = ("item", "node", "attributes", "fields", "data", "_source")
 _PLAIN_KEY = re.compile(r"[\w@$-]+")
 
 
-def script_lists(page: Page, is_json: bool) -> list[Listing]:
-    """The lists with their columns untyped, best first."""
+def script_lists(page: Page, is_json: bool, no_list: float) -> list[Listing]:
+    """The lists, with their columns untyped."""
     found: dict[Path, list[Object]] = defaultdict(list)
     for root in json_roots(page):
-        _gather(root, (), found)
+        # A script's literals come wrapped in their names, and those are no records.
+        _gather(root, (), found, listed=is_json or (isinstance(root, dict) and "@type" in root))
     listings = (_listing(path, objects, is_json) for path, objects in found.items() if len(objects) > 1)
-    return sorted(filter(None, listings), key=lambda listing: -listing.score)
+    return [replace(listing, score=listing.score - no_list) for listing in listings if listing]
 
 
 def _gather(value: object, path: Path, found: dict[Path, list[Object]], listed: bool = True) -> None:
@@ -68,7 +73,7 @@ def _gather(value: object, path: Path, found: dict[Path, list[Object]], listed: 
             found[(*path, f"[@type={kind}]") if is_mixed else path].append(value)
         for key, inner in value.items():
             if isinstance(inner, dict | list) and not ('"' in key and "'" in key) and "\\" not in key:
-                _gather(inner, (*path, _step(key)), found, listed=False if isinstance(inner, dict) else True)
+                _gather(inner, (*path, _step(key)), found, listed=isinstance(inner, list))
 
 
 def _step(key: str) -> str:
@@ -126,7 +131,8 @@ def _columns(values: dict[Path, dict[int, list[str]]]) -> list[Column]:
 
 
 def _name(path: Path) -> str:
-    return snake_case(" ".join([step for step in path[:-1] if step not in _WRAPPERS][-1:] + [path[-1]]))
+    holders = [step for step in path[:-1] if step not in _WRAPPERS]
+    return snake_case(" ".join([*holders[-1:], path[-1]]))
 
 
 def _role(path: Path) -> str | None:

@@ -17,6 +17,7 @@ from pagelog.page.text import CELLS, text_of_all
 RUN = "#run"
 BOXES_READ = 600  # of one record
 REPEATS_ALLOWED = 0.1  # a class names one part if no more of its records have it twice
+USUALLY_ONE = 0.8  # where this share of records has one of a kind, a second is another field
 LARGEST_MEMBER = 3  # leaves, in a value of a repeated field
 
 _STRUCK = re.compile(
@@ -44,9 +45,9 @@ class Slot:
 class Alignment:
     """The slots of some records, outermost first. The first slot holds the records themselves."""
 
-    def __init__(self, outline: Outline, spans: Sequence[Span]) -> None:
+    def __init__(self, outline: Outline, spans: Sequence[Span], is_run: bool) -> None:
         self.outline, self.count = outline, len(spans)
-        self.records = [_as_box(span) for span in spans]
+        self.records = [_as_run(span) if is_run else span[0] for span in spans]
         self.columns = Columns()
         self.slot_of: dict[Box, Slot] = {}
         self._slots: dict[Hashable, Slot] = {"": Slot(None)}
@@ -98,6 +99,8 @@ class Alignment:
             return False
         is_named = isinstance(box.node, Element) and bool(meaningful_classes(box.node))
         is_varied = len(counts) > 2 or min(counts) == 1
+        if counts[1] >= USUALLY_ONE * len(families):
+            return False
         if box.tag == "p":
             return len(counts) > 2
         shapes = {self.outline.shape(member.start, member.end) for member in members}
@@ -140,9 +143,7 @@ def within(box: Box, record: Box) -> Iterator[Box]:
             return
 
 
-def _as_box(span: Span) -> Box:
-    if len(span) == 1 and span[0].tag != TEXT:
-        return span[0]
+def _as_run(span: Span) -> Box:
     run = Box(span[0].node, RUN, None, span[0].start)
     run.children, run.end = list(span), span[-1].end
     return run

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pagelog.learning.discovery.drafts import Draft, is_price, mostly
+from pagelog.learning.discovery.groups import opening
 from pagelog.learning.discovery.outline import EMPHASIS, HEADINGS, TEXT, Box
 from pagelog.learning.discovery.slots import Alignment, Slot, is_struck, nodes_of
 from pagelog.learning.hooks import is_identifier, meaningful_classes
@@ -100,7 +101,7 @@ def _is_part(child: Slot, slot: Slot) -> bool:
     if _is_block(child) or is_struck(child.first):
         return True
     boxes = [box for boxes in child.boxes.values() for box in boxes]
-    if mostly(_fills_line(box) for box in boxes):
+    if _has_own_line(child):
         return True
     if len(child.texts) < SHORTEST_PART * len(slot.texts):
         return False
@@ -118,6 +119,10 @@ def _side(box: Box) -> str:
     return "start" if box.start == outer.start else "end" if box.end == outer.end else "within"
 
 
+def _has_own_line(slot: Slot) -> bool:
+    return mostly(_fills_line(box) for boxes in slot.boxes.values() for box in boxes)
+
+
 def _fills_line(box: Box) -> bool:
     siblings = box.parent.children if box.parent else []
     beside = [siblings[at] for at in (box.place - 1, box.place + 1) if 0 <= at < len(siblings)]
@@ -127,13 +132,14 @@ def _fills_line(box: Box) -> bool:
 def _stands_apart(part: Slot, slot: Slot) -> bool:
     """Whether the text beside a part is a value without it."""
     boxes = [box for boxes in part.boxes.values() for box in boxes]
-    if _is_block(part) or is_struck(part.first) or mostly(map(_fills_line, boxes)):
+    if _is_block(part) or is_struck(part.first) or _has_own_line(part):
         return True
     return len(part.texts) >= 0.9 * len(slot.texts) and mostly(_side(box) != "within" for box in boxes)
 
 
-def _lines_in(slot: Slot) -> dict[int, list[str]]:
-    return {at: lines for at, boxes in slot.boxes.items() if (lines := lines_of(*nodes_of(boxes[0])))}
+def _lines_in(slot: Slot, without: str = "") -> dict[int, list[str]]:
+    lines = {at: lines_of(*nodes_of(box), skip=_matching(box, without)) for at, (box, *_) in slot.boxes.items()}
+    return {at: each for at, each in lines.items() if each}
 
 
 def _has_steady_lines(slot: Slot) -> bool:
@@ -145,22 +151,34 @@ def _has_steady_lines(slot: Slot) -> bool:
 
 
 def _lines(slot: Slot, parts: list[Slot]) -> Iterator[Draft]:
-    lines = _lines_in(slot)
-    for number in range(Counter(map(len, lines.values())).most_common(1)[0][0]):
-        values = {at: each[number] for at, each in lines.items() if number < len(each)}
+    inline = [part for part in parts if not _is_block(part) and not _has_own_line(part) and _stands_apart(part, slot)]
+    without = _selector_of(inline)
+    if not (lines := _lines_in(slot, without)):
+        return
+    count = Counter(map(len, lines.values())).most_common(1)[0][0]
+    for number in range(count):
+        if number and _strangeness(lines, number - count, count) < _strangeness(lines, number, count):
+            number -= count
+        values = {at: each[number] for at, each in lines.items() if -len(each) < number < len(each)}
         if not any(mostly(value in part.texts.get(at, "") for at, value in values.items()) for part in parts):
-            yield Draft(values, slot.boxes, Way(line=number + 1))
+            yield Draft(values, slot.boxes, Way(line=number + (number >= 0)), without=without)
+
+
+def _strangeness(lines: dict[int, list[str]], number: int, count: int) -> int:
+    """In how many records with more lines than usual this line begins as it does in none of the others."""
+    usual = {opening(each[number]) for each in lines.values() if len(each) == count}
+    return sum(opening(each[number]) not in usual for each in lines.values() if len(each) > count)
 
 
 def _rest(slot: Slot, parts: list[Slot]) -> Draft:
     """The slot's text without the parts that are columns themselves."""
-    selector = ", ".join(dict.fromkeys(map(_child_selector, parts)))
-    values = {}
-    for at, (box, *_) in slot.boxes.items():
-        skip: set[Node] = {child.node for child in box.children if _matches(child, selector)}
-        if _WORDY(text := text_of_all(nodes_of(box), skip)):
-            values[at] = text
-    return Draft(values, slot.boxes, without=", ".join(f"> {part}" for part in selector.split(", ")))
+    without = _selector_of(parts)
+    texts = {at: text_of_all(nodes_of(box), _matching(box, without)) for at, (box, *_) in slot.boxes.items()}
+    return Draft({at: text for at, text in texts.items() if _WORDY(text)}, slot.boxes, without=without)
+
+
+def _selector_of(parts: list[Slot]) -> str:
+    return ", ".join(dict.fromkeys("> " + _child_selector(part) for part in parts))
 
 
 def _child_selector(slot: Slot) -> str:
@@ -171,5 +189,7 @@ def _child_selector(slot: Slot) -> str:
     return (slot.first.tag if is_identifier(slot.first.tag) else "*") + "".join(f".{name}" for name in shared[:1])
 
 
-def _matches(box: Box, selector: str) -> bool:
-    return isinstance(box.node, Element) and box.node.matches(selector)
+def _matching(box: Box, children: str) -> set[Node]:
+    """The box's children that a selector from `_selector_of` gives."""
+    nodes = (child.node for child in box.children if children)
+    return {node for node in nodes if isinstance(node, Element) and node.matches(children.replace("> ", ""))}

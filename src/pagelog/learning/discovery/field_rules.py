@@ -1,66 +1,20 @@
-"""Write the rules that find a list's records, and each drafted column within them."""
+"""Write the rules that read a drafted column in each record."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pagelog.elog import quote
 from pagelog.learning.discovery.drafts import Draft
-from pagelog.learning.discovery.groups import opening
-from pagelog.learning.discovery.outline import TEXT, Box, Outline, Span
+from pagelog.learning.discovery.outline import Box, element_of
 from pagelog.learning.discovery.slots import RUN, Alignment, nodes_of
-from pagelog.learning.hooks import hooks
+from pagelog.learning.hooks import is_identifier
 from pagelog.learning.plan import Way, call, css
-from pagelog.learning.selectors import Scope, field_selector, record_selector, select, spread
-from pagelog.page import Element, Page
+from pagelog.learning.selectors import Scope, field_selector, select, spread
+from pagelog.page import Element
 
 RECORDS_TRIED = 10
-NO_HOOK_COST = 2.0
-
-
-def best_named(spans: Sequence[Span]) -> Sequence[Span]:
-    """Of the nested elements that each hold exactly a record, those that the markup names best."""
-    levels = [spans]
-    while all(len(span) == 1 for span in levels[-1]):
-        inner = [_only_child(span[0]) for span in levels[-1]]
-        boxes = [box for box in inner if box]
-        if (
-            len(boxes) < len(inner)
-            or len({box.tag for box in boxes}) > 1
-            or boxes[0].tag in ("a", "td", "tbody", "img")
-        ):
-            break
-        levels.append([(box,) for box in boxes])
-    return min(levels, key=lambda level: _hook_cost(level[0][0], level[-1][0]))
-
-
-def _only_child(box: Box) -> Box | None:
-    if any(name.startswith("data-") and name.endswith(("id", "asin", "sku")) for name in _element(box).attrs):
-        return None
-    filled = [child for child in box.children if child.start < child.end or child.tag == "a"]
-    return filled[0] if len(filled) == 1 and filled[0].tag != TEXT else None
-
-
-def _hook_cost(first: Box, last: Box) -> float:
-    if first.tag == TEXT:
-        return NO_HOOK_COST
-    shared = set(hooks(_element(first))) & set(hooks(_element(last)))
-    return round(min((hook.cost for hook in shared), default=NO_HOOK_COST), 1)
-
-
-def record_way(page: Page, outline: Outline, spans: Sequence[Span]) -> Way:
-    heads = [span[0] for span in spans]
-    if all(len(span) == 1 and span[0].tag != TEXT for span in spans):
-        return Way(css(record_selector(page.document, list(map(_element, heads)))))
-    containers = list(dict.fromkeys(_element(head.parent) for head in heads if head.parent))
-    container = css(record_selector(page.document, containers))
-    if heads[0].tag == TEXT:
-        first = f"(.content, [(elementtext, {quote(f'{opening(outline.texts[heads[0].start])}.*')})])"
-    else:
-        holder = max(containers, key=len)
-        first = css(record_selector(holder, [_element(head) for head in heads if head.node.parent == holder]))
-    return Way(container, run=(first, "_"))
+ITSELF = call("xpath", ".")
 
 
 def field_ways(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
@@ -73,8 +27,20 @@ def field_ways(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
         if selector is None:
             return _of_one_kind(_ordered_variants(draft, alignment))
     elif (selector := _selector(draft, alignment)) is None:
-        return ()
+        return _by_place(draft, alignment)
     return _of_one_kind(_ways(draft, selector, alignment))
+
+
+def _by_place(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
+    """The last resort, for runs of siblings that are all alike: the same element of its tag in each."""
+    tag, places = draft.first.tag, set()
+    for at in draft.values if is_identifier(tag) else ():
+        found, node = select(_scope(alignment.records[at]), tag), draft.boxes[at][0].node
+        places.add(found.index(node) + 1 if node in found else None)
+    is_steady = len(places) == 1 and None not in places and len(draft.values) == alignment.count
+    if not is_steady or draft.many or draft.without or draft.way.regex:
+        return ()
+    return (replace(draft.way, path=css(tag), pick=places.pop()),)
 
 
 def _of_one_kind(ways: tuple[Way, ...]) -> tuple[Way, ...]:
@@ -86,7 +52,7 @@ def _of_one_kind(ways: tuple[Way, ...]) -> tuple[Way, ...]:
 def _ways(draft: Draft, selector: str, alignment: Alignment) -> tuple[Way, ...]:
     path = css(selector) if selector else ""
     if draft.without:
-        path = f"without({path or call('xpath', '.')}, {css(draft.without)})"
+        path = f"without({path or ITSELF}, {css(draft.without)})"
     # A second price on a later page may be a struck-out one. It is better reported than picked by its place.
     several = selector and any(len(select(_scope(record), selector)) > 1 for record in alignment.records)
     takes_first = not draft.many and (several or draft.way.regex or (selector and not draft.is_money))
@@ -112,7 +78,7 @@ def _selector(
     if all(draft.boxes[at][0] is alignment.records[at] for at in draft.values):
         return ""
     cases = {
-        at: (_scope(record), [_element(box) for box in draft.boxes.get(at, ())])
+        at: (_scope(record), [element_of(box) for box in draft.boxes.get(at, ())])
         for at, record in enumerate(alignment.records)
         if at not in skip
     }
@@ -130,8 +96,3 @@ def _misread(selector: str, cases: dict[int, tuple[Scope, list[Element]]]) -> li
 
 def _scope(record: Box) -> Scope:
     return nodes_of(record) if record.tag == RUN else record.node
-
-
-def _element(box: Box) -> Element:
-    assert isinstance(box.node, Element)
-    return box.node

@@ -1,0 +1,126 @@
+"""Write the rule that finds a list's records."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from pagelog.elog import quote
+from pagelog.learning.discovery.groups import opening
+from pagelog.learning.discovery.outline import TEXT, Box, Outline, Span, are_runs, element_of
+from pagelog.learning.discovery.slots import nodes_between
+from pagelog.learning.hooks import hooks, is_identifier
+from pagelog.learning.plan import Column, Way, css
+from pagelog.learning.selectors import Scope, record_selector, select
+from pagelog.page import Element, Page
+from pagelog.page.selectors import alternatives
+from pagelog.page.tables import cells_of
+
+NO_HOOK_COST = 2.0
+
+
+def best_named(spans: Sequence[Span]) -> Sequence[Span]:
+    """Of the nested elements that each hold exactly a record, those that the markup names best."""
+    levels = [spans]
+    while not are_runs(levels[-1]):
+        inner = [_only_child(span[0]) for span in levels[-1]]
+        boxes = [box for box in inner if box]
+        if (
+            len(boxes) < len(inner)
+            or len({box.tag for box in boxes}) > 1
+            or boxes[0].tag in ("a", "td", "tbody", "img")
+        ):
+            break
+        levels.append([(box,) for box in boxes])
+    return min(levels, key=lambda level: _hook_cost(level[0][0], level[-1][0]))
+
+
+def _only_child(box: Box) -> Box | None:
+    if any(name.startswith("data-") and name.endswith(("id", "asin", "sku")) for name in element_of(box).attrs):
+        return None
+    filled = [child for child in box.children if child.start < child.end or child.tag == "a"]
+    return filled[0] if len(filled) == 1 and filled[0].tag != TEXT else None
+
+
+def _hook_cost(first: Box, last: Box) -> float:
+    if first.tag in (TEXT, "tbody"):
+        return math.inf
+    shared = set(hooks(element_of(first))) & set(hooks(element_of(last)))
+    return round(min((hook.cost for hook in shared), default=NO_HOOK_COST), 1)
+
+
+def record_way(page: Page, outline: Outline, spans: Sequence[Span], columns: Sequence[Column]) -> Way:
+    heads = [span[0] for span in spans]
+    if are_runs(spans):
+        proof = _proof(columns, [nodes_between(span) for span in spans])
+        return replace(_run_way(page, outline, heads), conditions=_containing(proof and css(proof)))
+    records = list(map(element_of, heads))
+    others = page.document.select(records[0].tag) if is_identifier(records[0].tag) else []
+    if cell := _proof_cell(columns, records):
+        path, harmless = cell, [row for row in others if _is_no_record(row)]
+    elif proof := _proof(columns, records):
+        path, harmless = css(proof), [other for other in others if not _holds(other, proof)]
+    else:
+        path, harmless = None, []
+    # What lacks the proof may be matched, but the selector should still keep to the list's own part of the page.
+    parents = {record.parent for record in records}
+    harmless = [other for other in harmless if other.parent in parents or _is_in_head(other, records[0])]
+    return Way(css(record_selector(page.document, records, harmless)), conditions=_containing(path))
+
+
+def _containing(path: str | None) -> tuple[str, ...]:
+    return (f"contains(X, {path})",) if path else ()
+
+
+def _proof(columns: Sequence[Column], records: Sequence[Scope]) -> str | None:
+    """A selector for the title or the link. Notices, spacers and placeholders are often marked up as records."""
+    paths = {column.name: column.ways[0].path for column in columns if len(column.ways) == 1}
+    if not paths.get("title", "").startswith("css(") or not paths.get("link", "css(").startswith("css("):
+        return None
+    title, link = (paths.get(name, paths["title"])[len('css("') : -len('")')] for name in ("title", "link"))
+    proof = title if link.startswith(title) or title.startswith(link) else f"{title}, {link}"
+    return proof if '"' not in proof and all(_holds(record, proof) for record in records) else None
+
+
+def _holds(scope: Scope, selectors: str) -> bool:
+    return any(select(scope, selector) for selector in alternatives(selectors))
+
+
+def _proof_cell(columns: Sequence[Column], rows: Sequence[Element]) -> str | None:
+    """The path of a cell that every row has. It is not the first, where a note across the table would begin."""
+    paths = [column.ways[0].path for column in columns if column.ways[0].path.startswith("column(")]
+    is_regular = len({len(cells_of(row)) for row in rows}) == 1 and len({row.closest("table") for row in rows}) == 1
+    return paths[1] if len(paths) > 1 and is_regular else None
+
+
+def _is_no_record(row: Element) -> bool:
+    return len(cells_of(row)) < 2 or row.select_one(":scope > td") is None
+
+
+def _is_in_head(row: Element, record: Element) -> bool:
+    return row.tag == "tr" and row.closest("table") == record.closest("table")
+
+
+def _run_way(page: Page, outline: Outline, heads: list[Box]) -> Way:
+    containers = list(dict.fromkeys(element_of(head.parent) for head in heads if head.parent))
+    container = css(record_selector(page.document, containers))
+    if heads[0].tag == TEXT:
+        first = f"(.content, [(elementtext, {quote(f'{opening(outline.texts[heads[0].start])}.*')})])"
+    else:
+        holder = max(containers, key=len)
+        first = css(_head_selector(holder, [element_of(head) for head in heads if head.node.parent == holder]))
+    return Way(container, run=(first, "_"))
+
+
+def _head_selector(container: Element, heads: list[Element]) -> str:
+    """Where no markup tells a run's first member from the others, their rhythm may."""
+    selector = record_selector(container, heads)
+    children = {child: place for place, child in enumerate(container.select(":scope > *"), 1)}
+    steps = {children[after] - children[before] for before, after in pairwise(heads)}
+    is_by_place = re.search(r"(?:^|, |> )\w+:(?:nth|first|last)-[^,]*(?:,|$)", selector) and ":has(" not in selector
+    if len(steps) == 1 and (is_by_place or select(container, selector) != heads):
+        return f"> {heads[0].tag}:nth-child({steps.pop()}n+{children[heads[0]]})"
+    return selector
