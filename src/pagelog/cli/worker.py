@@ -27,6 +27,7 @@ def command(slots: int, once: bool) -> None:
         return
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+        # From a thread, because the signal may come while this one holds the event's lock.
+        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
     say("The worker is running. Stop it with Ctrl-C.", err=True)
     worker.work(stop, slots)

@@ -10,9 +10,11 @@ from pagelog.service.models import Run, Version
 from pagelog.service.runs import visit
 from pagelog.service.runs.running import run_now
 from pagelog.service.watches import editing, history
+from pagelog.wrappers import load
 from tests.fetch.server import Reply, in_turn
 from tests.servers import query
 from tests.service.sites import WITH_DETAILS, WRAPPER, stored, told, watching
+from tests.wondel.university import EXAMPLE, university_site
 
 
 def test_order_is_no_change_and_an_item_that_pushes_others_along_is_one(owner, site):
@@ -170,6 +172,13 @@ def test_a_json_page_with_unstorable_characters_and_exact_amounts(owner, site):
     site.instead["/"] = Reply(body, headers={"Content-Type": "application/json"})
     rates = [data["rate"] for data in stored(watching(owner, site, wrapper=wrapper)).values()]
     assert sorted(rates) == [Decimal("0.12345678901234567890123"), 1]
+
+
+def test_an_ontology_with_several_kinds_of_record(owner):
+    with university_site() as site:
+        watch = watching(owner, site, wrapper=load(EXAMPLE / "ontology/University.xml").source)
+        site.routes["/courses-2.html"] = site.routes["/courses-2.html"].replace("Numerical", "Numeric")
+        assert told(watch) == ["changed COURSE | PH 305"]
 
 
 def test_history_is_forgotten_but_a_listed_item_is_never_new_again(owner, site, clock):

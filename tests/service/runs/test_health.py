@@ -111,6 +111,27 @@ def test_the_repairing_run_goes_on_through_next_and_detail_pages(owner, site):
     ]
 
 
+def test_a_detail_field_that_every_record_loses_at_once_is_no_change(owner, site):
+    watch = watching(owner, site, wrapper=WITH_DETAILS)
+    before = stored(watch)
+    for item in site.items.values():
+        item["stock"] = ""
+    assert (told(watch), stored(watch)) == (["broken"], before)
+
+
+def test_a_counter_ends_at_a_bare_page_but_not_at_a_block_page(owner, site):
+    counting = WRAPPER.replace(
+        "next(_, S), getDocumentOfHref(S, X)", 'getDocument(S = url("/page/{N}"), X), counter(N, 2, 1)'
+    )
+    site.per_page, site.instead["/page/4"] = 4, "<p>No more</p>"
+    watch = watching(owner, site, wrapper=counting)
+    site.instead["/page/4"] = "<p>No more goods</p>"
+    del site.items["s11"]
+    assert told(watch) == ["gone s11"]
+    site.instead["/page/3"] = BLOCKED
+    assert (told(watch), outcomes(watch)[-1]) == ([], "partial")
+
+
 def test_a_restored_wrapper_that_finds_nothing_is_broken_and_removes_nothing(owner, site):
     watch = watching(owner, site)
     site.style = "v2-"

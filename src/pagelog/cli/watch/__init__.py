@@ -3,9 +3,20 @@
 import click
 
 from pagelog.cli.watch import defining, running, showing, steering
+from pagelog.errors import PagelogError
 
 
-@click.group("watch")
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        from django.db import OperationalError
+
+        try:
+            return super().invoke(ctx)
+        except OperationalError as error:
+            raise PagelogError(f"The service's database cannot be used: {str(error).strip()}") from error
+
+
+@click.group("watch", cls=Commands)
 def command() -> None:
     """Keep records' history, and send alerts on changes.
 

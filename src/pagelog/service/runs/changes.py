@@ -10,7 +10,7 @@ from typing import NamedTuple
 from django.db import connection
 
 from pagelog.records.comparing import changed_fields
-from pagelog.records.schema import Record, Schema
+from pagelog.records.schema import Field, Record, Schema
 from pagelog.service.models import Source, StoredRecord, Version
 from pagelog.service.rules import Change
 from pagelog.service.runs.keying import Listed, Sighting
@@ -74,10 +74,10 @@ class Difference:
     def _update(self, row: StoredRecord, seen: Sighting) -> None:
         old = typed_record(row.data, self.schema)
         new = seen.record | {name: old.get(name) for name in seen.unknown}
-        differing = changed_fields(old, new, kind_in(self.schema, new))
-        # A repair may have missed a variant of a field, so what it cannot find is not known to have changed.
-        lost = [name for name in differing if self.after_repair and new[name] in (None, [])]
-        fields = [name for name in differing if name not in row.unread and name not in lost]
+        kind = kind_in(self.schema, new)
+        differing = changed_fields(old, new, kind)
+        unsure = {*row.unread, *(_upset_by_redesign(new, kind) if self.after_repair else ())}
+        fields = [name for name in differing if name not in unsure]
         unread = sorted(seen.unknown if self.source.edited else seen.unknown.intersection(row.unread))
         if row.gone_at or differing:
             change = Change("back" if row.gone_at else "changed", row.key, old, new, fields)
@@ -106,6 +106,11 @@ class Difference:
         revised = change.kind == "changed" and (self.source.edited or not change.fields)
         kind = Version.Kind.REVISED if revised else change.kind
         return Version(record_id=row.pk, kind=kind, data=row.data, fields=list(change.fields), created_at=now)
+
+
+def _upset_by_redesign(record: Record, kind: Field) -> list[str]:
+    """A repair may have missed a variant of a field, and links and pictures move with the markup."""
+    return [field.name for field in kind.fields if field.type == "url" or record.get(field.name) in (None, [])]
 
 
 def _save(rows: Sequence[StoredRecord]) -> None:

@@ -9,7 +9,7 @@ from pagelog.service.models import Run, Source
 from pagelog.service.rules import Change
 from pagelog.service.runs.changes import Difference, Known, known_records
 from pagelog.service.runs.edits import changes_on_the_site
-from pagelog.service.runs.judging import Failed, Good, Misfit, require_fit, without_stand_ins
+from pagelog.service.runs.judging import Failed, Good, Misfit, require_details, require_fit, without_stand_ins
 from pagelog.service.runs.keying import Listed
 from pagelog.service.runs.mending import Mend, mend
 from pagelog.service.runs.pages import Answer, good_pages
@@ -97,6 +97,7 @@ def _tell_apart(visit: Visit, look: Look, listed: Listed, good: Good, findings: 
         news = changes_on_the_site(visit, look, source.key, listed, gone if trusts_absence else ())
     else:
         news = findings.difference.changes
+        require_details(visit, look, news)
     # Until every list page has been read once, a record that turns up may have been there all along.
     findings.news = news if source.has_baseline else [change for change in news if change.old is not None]
 

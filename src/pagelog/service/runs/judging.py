@@ -1,15 +1,18 @@
 """Whether a crawl can be believed: a page that stands in for the real one, an empty list, or a redesign."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from pagelog.errors import PagelogError
 from pagelog.learning.grid import fingerprint, likeness
 from pagelog.page import Page
 from pagelog.records.wrapper import Request
+from pagelog.service.rules import Change
 from pagelog.service.runs.pages import Answer
 from pagelog.service.runs.visit import Look, Visit
 
 SAME_TEMPLATE = 0.4  # the least likeness of two fingerprints
+FEWEST_LOST, NEARLY_ALL = 4, 0.8
 STAND_IN = "It is not like the site's pages: it may be a block page or an error."
 
 Good = Sequence[tuple[Request, Page]]
@@ -47,6 +50,22 @@ def _check(visit: Visit, look: Look, good: Good, pages: list[Page]) -> tuple[str
 
     fit = check(look.wrapper, [page for _, page in good], pages, visit.source.params)
     return fit.verdict, " ".join(_sentence(str(reason)) for reason in fit.reasons)
+
+
+def require_details(visit: Visit, look: Look, changes: Sequence[Change]) -> None:
+    """The check sees only a few detail pages. A field that nearly every record loses at once has moved, not gone."""
+    lost = Counter(
+        name
+        for change in changes
+        if change.old and change.new
+        for name in change.fields
+        if change.new[name] in (None, [])
+    )
+    suspects = [name for name, count in lost.items() if count >= max(FEWEST_LOST, NEARLY_ALL * len(look.found))]
+    if suspects and look.pages(detail=True):
+        alone, _ = look.wrapper.read(visit.page(look.sample()[0]), params=visit.source.params)
+        if moved := [name for name in suspects if any(name in found.unknown for found in alone)]:
+            raise Misfit(f"{lost[moved[0]]} of the {len(look.found)} records have lost their `{moved[0]}`.")
 
 
 def _sentence(text: str) -> str:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, Self, cast
 
 from pagelog.crawling import Crawl
@@ -103,11 +104,12 @@ class Visit:
 
     def glance(self, wrapper: Wrapper, lists: int = SAMPLE_LISTS, details: int = SAMPLE_DETAILS) -> Look:
         """A crawl of the first few pages."""
-        room = {False: lists, True: details}
+        room, asked = {False: lists, True: details}, count(1)
 
         def answer(request: Request) -> Answer | FetchError | None:
             room[request.detail] -= 1
-            return self.answer(request) if room[request.detail] >= 0 else None
+            in_reach = room[request.detail] >= 0 and next(asked) <= (self.settings.max_pages or lists + details)
+            return self.answer(request) if in_reach else None
 
         return self._drive(wrapper, answer)
 

@@ -14,7 +14,7 @@ from pagelog.service.models.sources import compiled
 from pagelog.service.runs.judging import require_start
 from pagelog.service.runs.keying import Key, Listed, choose_key
 from pagelog.service.runs.limits import check_options, start_url, start_urls
-from pagelog.service.runs.visit import Visit
+from pagelog.service.runs.visit import Look, Visit
 
 LISTS, DETAILS = 2, 5  # pages
 SECONDS = 90
@@ -89,6 +89,8 @@ def preview_of(source: Source, text: str | None, key: Sequence[str]) -> Preview:
     with Visit(source, wrapper, SECONDS) as visit:
         wrapper = wrapper or _discover(visit, start_urls(source, None)[0])
         look = visit.glance(wrapper, LISTS, DETAILS)
+        if look.skipped and not key and _lacks_examples(look):
+            look = visit.crawl(wrapper)
         require_start(look)
         sample, records = look.sample(), [found.record for found in look.found]
         if not sample:
@@ -96,6 +98,13 @@ def preview_of(source: Source, text: str | None, key: Sequence[str]) -> Preview:
         chosen = choose_key(wrapper.schema, records, key)
         good = visit.bodies.rows(sample, good=True)
         return Preview(wrapper, records, chosen, look.problems, visit.page(sample[0]), text is None, good)
+
+
+def _lacks_examples(look: Look) -> bool:
+    """Whether some kind of record needs a key, and the first pages showed none to infer it from."""
+    schema = look.wrapper.schema
+    shown = {schema.kind_of(found.record).name for found in look.found}
+    return any(not kind.key and kind.name not in shown for kind in schema.kinds)
 
 
 def _discover(visit: Visit, url: str) -> Wrapper:
