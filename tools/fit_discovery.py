@@ -50,7 +50,8 @@ HELPS = set(
 HURTS = set(
     """pair few huge_records tiny_records uneven largest smallest all_linked before_title holds_title odd one_field
     twins_left_out any_twin_left_out inner_list many_headings in_navigation in_margin in_aside run_leftover
-    run_of_twins menu prose prose_beside parts_left_out groups_records within_a_record hard_to_name namesakes_left_out""".split()  # noqa: SIM905
+    run_of_twins menu prose prose_beside parts_left_out
+    groups_records within_a_record hard_to_name namesakes_left_out""".split()  # noqa: SIM905
 )
 
 

@@ -12,6 +12,7 @@ from pagelog.errors import PagelogError, UsageError
 from pagelog.export.files import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
+from pagelog.fetch.shells import render_hint
 from pagelog.learning.discovery import Listing, find_lists
 from pagelog.learning.grid import Grid
 from pagelog.page import Page
@@ -53,7 +54,7 @@ def command(
     if grid:
         click.echo("\n".join(map(printable, Grid.of(page).lines())))
         return
-    lists = _lists(page, number)
+    lists = _lists(page, number, settings)
     chosen = lists[(number or 1) - 1]
     wrapper = chosen.plan.wrapper()
     if wrapper_path:
@@ -65,21 +66,21 @@ def command(
         click.echo("\n".join(map(printable, _notes(lists, chosen, wrapper_path))), err=True)
 
 
-def _lists(page: Page, number: int | None) -> list[Listing]:
+def _lists(page: Page, number: int | None, settings: Settings) -> list[Listing]:
     lists = find_lists(page, minor=True)
     if not lists or (number is None and lists[0].score < 0):
-        raise PagelogError("\n".join(map(printable, _no_list(page, lists))))
+        raise PagelogError("\n".join(map(printable, _no_list(page, lists, settings))))
     if number and number > len(lists):
         lines = [f"There is no list {number}. This page has:", *(_summary(lists, each) for each in lists)]
         raise UsageError("\n".join(map(printable, lines)))
     return lists
 
 
-def _no_list(page: Page, minor: list[Listing]) -> Iterator[str]:
+def _no_list(page: Page, minor: list[Listing], settings: Settings) -> Iterator[str]:
     yield "No list of records was found on this page."
     yield "If it is about one thing, give an example: pagelog learn SOURCE --example FIELD=VALUE --save WRAPPER"
-    if page.document.select_one("script[src]") is not None:
-        yield "If scripts draw its list, add --render."
+    if hint := render_hint(page, settings):
+        yield hint
     if minor:
         yield "It has only these side lists, which --list N takes:"
         yield from (_summary(minor, each) for each in minor)

@@ -24,8 +24,13 @@ def test_columns_are_named_and_typed_and_none_is_constant_or_twice():
         "<span>{n}1 reviews</span><button>Add to basket</button>"
     )
     assert types_of(page) == {
-        "title": "text", "link": "url", "price": "money", "image": "url",
-        "date": "date", "maker": "text", "reviews": "integer",
+        "title": "text",
+        "link": "url",
+        "price": "money",
+        "image": "url",
+        "date": "date",
+        "maker": "text",
+        "reviews": "integer",
     }
 
 
@@ -89,6 +94,23 @@ def test_the_price_is_always_the_current_one(usual, reduced, on_sale):
 def test_a_struck_price_on_a_later_page_is_never_the_price(reduced):
     wrapper = discover(cards("<p><b>£{n}.50</b></p>"))[0]
     assert all(not row["price"] or row["price"].amount < 99 for row in wrapper.extract(cards(f"<p>{reduced}</p>")))
+
+
+def test_words_in_a_price_s_place_are_no_price():
+    page = cards(lambda n: "<p class=price>Sold out</p>" if n == 2 else "<p class=price>Now £{n}.50</p>")
+    found, problems = discover(page)[0].read(page)
+    assert [str(each.record["price"]) for each in found[:3]] == ["1.50 GBP", "None", "3.50 GBP"]
+    assert problems == []
+
+
+def test_a_labelled_list_of_values_is_one_column():
+    page = cards(lambda n: "<p>Topics: " + " ".join(f'<a href="/t/{t}">{t}</a>' for t in "abc"[: n % 3 + 1]) + "</p>")
+    assert rows_of(page)[0] == {"title": NAMES[0], "link": "/p/1", "topics": ["a", "b"]}
+
+
+def test_the_key_is_not_a_link_that_merely_happens_to_differ():
+    card = '<div class=card><h3><a href="/p/%d">{name}</a></h3><a class=user href="/u/{n}">User {n}</a></div>'
+    assert discover(page_of(each(lambda n: card % min(n, 5))))[0].schema.kinds[0].key == ("title",)
 
 
 def test_a_price_in_pieces():

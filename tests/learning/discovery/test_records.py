@@ -20,6 +20,8 @@ LAYOUTS = {
     "two rows a record": "<table>" + each(f"<tr><td>{{n}}.<td>{TITLE}<tr><td><td><small>{NOTE}</small>") + "</table>",
     "lines between breaks": "<div>" + each(f"{TITLE}<br>{NOTE}<br><br>") + "</div>",
     "lines that begin with text": "<div>" + each(f"Item no. {{n}}<br>{TITLE}<br>{NOTE}<br><br>") + "</div>",
+    "a page that a script reveals": '<div style="display: none">' + each(CARD) + "<br>" * 150 + "</div>",
+    "placeholders after the cards": each(CARD) + "<div class=card>Loading</div>" * 2,
     "whole records as links": each(f'<a class=tile href="/p/{{n}}"><h3>{{name}}</h3><p>{NOTE}</p></a>'),
 }
 

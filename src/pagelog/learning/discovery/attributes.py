@@ -52,10 +52,8 @@ def _values(slot: Slot, name: str) -> dict[int, str]:
 def _addresses(slot: Slot, element: Element) -> Iterator[Draft]:
     if element.tag == "a":
         links = {at: href for at, href in _values(slot, "href").items() if not _NO_LINK(href)}
-        # The links of tags and authors say no more than their texts, but a record may list several documents.
-        is_tags = slot.repeats and slot.texts and len(set(links.values())) < len(links)
         is_action = mostly(_ACTION.search(href.partition("?")[0][-40:]) for href in links.values())
-        if len(links) * 2 >= len(slot.boxes) and not (is_tags or is_action):
+        if len(links) * 2 >= len(slot.boxes) and not is_action:
             yield Draft(links, slot.boxes, Way(attribute="href"), "link", many=slot.repeats)
     elif element.tag == "img":
         if not any(_is_small(element.attr(side)) for side in ("width", "height")):

@@ -60,6 +60,9 @@ def _useful(drafts: list[Draft], alignment: Alignment) -> list[Draft]:
 
 def _best(drafts: list[Draft], count: int) -> list[Draft]:
     drafts = [draft for draft in drafts if draft.name or len(draft.values) >= FURTHER_FILL[draft.kind] * count]
+    if any(draft.name == "link" for draft in drafts):  # then the links of tags and authors say nothing new
+        listed = [draft.boxes for draft in drafts if draft.many and draft.kind == "text"]
+        drafts = [draft for draft in drafts if draft.kind != "link" or draft.boxes not in listed]
     unstated = sorted((draft for draft in drafts if not draft.stated), key=_worth, reverse=True)
     return [draft for draft in drafts if draft not in unstated[MOST_COLUMNS:]]
 
@@ -143,7 +146,7 @@ def _says_something(draft: Draft, alignment: Alignment) -> bool:
         return False
     if draft.kind != "text":
         return len(values) > 1 and (draft.variety >= LEAST_LINK_VARIETY or len(values) > 3)
-    if len(values) > 1 or draft.is_money or draft.is_date:
+    if len({value.removesuffix("s") for value in values}) > 1 or draft.is_money or draft.is_date:
         return True
     if draft.stated:
         return any(map(str.isdigit, values.pop()))

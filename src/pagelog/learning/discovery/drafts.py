@@ -49,7 +49,10 @@ class Draft:
 
     @cached_property
     def is_money(self) -> bool:
-        return self.kind == "text" and not self.many and mostly(map(is_price, self.values.values()))
+        # "Sold out" may stand in a price's place.
+        amounts = [value for value in self.values.values() if re.search(r"\d", value)]
+        is_text = self.kind == "text" and not self.many
+        return is_text and len(amounts) * 2 >= len(self.values) and mostly(map(is_price, amounts))
 
     @cached_property
     def is_date(self) -> bool:

@@ -14,22 +14,29 @@ def distinct(drafts: list[Draft]) -> list[Draft]:
     """Of columns that give the same values, the one that is named, fuller or more exact."""
     kept: list[Draft] = []
     for draft in sorted(drafts, key=_preference, reverse=True):
-        if not any(_repeats(draft, other) for other in kept):
+        if (same := next((other for other in kept if _repeats(draft, other)), None)) is None:
             kept.append(draft)
+        elif same.many and draft.stated and not same.stated:
+            same.name, same.stated = draft.name, True
     labelled = [draft for draft in kept if draft.way.path.startswith("label(")]
     kept = [draft for draft in kept if not (_is_labelled_text(draft, labelled) or _is_second_date(draft, kept))]
     return [draft for draft in drafts if draft in kept and not _is_sum_of_parts(draft, kept)]
 
 
-def _preference(draft: Draft) -> tuple[bool, int, bool, bool, int]:
+def _preference(draft: Draft) -> tuple[bool, bool, int, bool, bool, int]:
     first = draft.first
     is_title = first.in_heading or (draft.kind == "link" and any(box.tag == TEXT for box in first.children))
-    return draft.stated, len(draft.values), bool(draft.fallback), is_title, -sum(map(len, draft.values.values()))
+    size = sum(map(len, draft.values.values()))
+    return draft.many and draft.kind == "text", draft.stated, len(draft.values), bool(draft.fallback), is_title, -size
 
 
 def _repeats(draft: Draft, other: Draft) -> bool:
     if (draft.stated and other.stated and draft.name != other.name) or draft.values.keys().isdisjoint(other.values):
         return False
+    if other.many and draft.kind == other.kind == "text":
+        if not draft.many and not any(len(other.boxes[at]) > 1 for at in draft.values if at in other.values):
+            return False
+        return mostly(_words(other.values.get(at, "")) == _words(value) for at, value in draft.values.items())
     if other.fallback and other.kind == draft.kind == "text":
         return mostly(other.values.get(at, "").startswith(value.rstrip(".… ")) for at, value in draft.values.items())
     return mostly((other.values.get(at) == value for at, value in draft.values.items()), SAME)
@@ -60,7 +67,11 @@ def _words_left(draft: Draft, at: int, others: list[Draft]) -> list[str]:
     rest = draft.values[at]
     for value in sorted((other.values[at] for other in others if at in other.values), key=len, reverse=True):
         rest = rest.replace(value, " ")
-    return re.findall(r"[^\W_]+", rest.lower())
+    return _words(rest)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
 
 
 def _is_second_date(draft: Draft, kept: list[Draft]) -> bool:

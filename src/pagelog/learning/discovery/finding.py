@@ -8,7 +8,7 @@ from dataclasses import replace
 from pagelog.elog import ElogWrapper
 from pagelog.learning.discovery.columns import choose_columns
 from pagelog.learning.discovery.field_rules import field_ways
-from pagelog.learning.discovery.landmarks import section_drafts
+from pagelog.learning.discovery.landmarks import section_drafts, without_header
 from pagelog.learning.discovery.listing import Listing, settle
 from pagelog.learning.discovery.outline import Outline, are_runs
 from pagelog.learning.discovery.ranking import Candidate, about_one_thing, rank
@@ -70,7 +70,7 @@ def _distinct(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
 
 
 def _drawn_up(page: Page, outline: Outline, candidate: Candidate) -> Listing:
-    spans = best_named(candidate.spans)
+    spans = without_header(best_named(candidate.spans))
     alignment = Alignment(outline, spread(spans, RECORDS_ALIGNED), are_runs(spans))
     columns = []
     for draft in choose_columns(alignment, list(section_drafts(page, alignment, spans))):

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from pagelog.learning.discovery.outline import EMPHASIS, TEXT, Box, Outline, Span
 from pagelog.learning.grid import Grid
+from pagelog.page.text import BLOCKS
 
 Group = tuple[Box, ...]
 
@@ -19,13 +20,17 @@ RUN_GROUPS_KEPT = 40
 ALIKE = 0.4  # the overlap from which two shapes are of one kind
 SMALLEST_SHARE = 0.02  # of the largest group's size
 LONGEST_RUN = 40
+KINDS_OF_LINK = 10
+SHORTEST_TITLE = 8
 
 _OPENING = re.compile(r"\d+[.):]|[^\W\d]{2,}\b|[^\w\s]")
 
 
 def propose(outline: Outline, grid: Grid) -> list[tuple[Span, ...]]:
     """The candidate lists, each as its records in document order."""
-    found = _largest(outline, [*_alike_by_markup(outline), *_from_grid(outline, grid)], GROUPS_KEPT)
+    found = _largest(
+        outline, [*_alike_by_markup(outline), *_around_links(outline), *_from_grid(outline, grid)], GROUPS_KEPT
+    )
     subsets = [subset for group in found[:GROUPS_SPLIT] for subset in _subsets(outline, group)]
     groups = list(dict.fromkeys([*found, *map(_lifted, subsets)]))
     heads = dict.fromkeys([*groups, *_heads(outline)])
@@ -63,6 +68,8 @@ def _alike_by_markup(outline: Outline) -> Iterator[Group]:
             continue
         groups[box.parent, box.tag].append(box)
         groups[box.path].append(box)
+        if box.tag in BLOCKS:
+            groups[box.parent].append(box)
         groups[box.parent.parent, box.path, *box.parent.classes[:1]].append(box)
         if box.tag == "article":
             groups[box.tag].append(box)
@@ -71,6 +78,32 @@ def _alike_by_markup(outline: Outline) -> Iterator[Group]:
             groups[box.path, name].append(box)
             groups[box.tag, name].append(box)
     return (_outermost(group) for group in dict.fromkeys(tuple(group) for group in groups.values() if len(group) > 1))
+
+
+def _around_links(outline: Outline) -> Iterator[Group]:
+    """For links that are marked up alike anywhere, at any depth, the widest boxes of one sort that hold one each."""
+    kinds: dict[int, list[Box]] = defaultdict(list)
+    for box in outline.boxes:
+        if box.tag == "a" and outline.size(box.start, box.end) >= SHORTEST_TITLE:
+            kinds[outline.kinds[box.start]].append(box)
+    for links in sorted(kinds.values(), key=len, reverse=True)[:KINDS_OF_LINK]:
+        starts, ends = (
+            [0, *(link.end for link in links[:-1])],
+            [*(link.start for link in links[1:]), len(outline.leaves)],
+        )
+        chains = list(map(_ancestors_between, links, starts, ends))
+        sort = Counter(_sort_of(chain[-1]) for chain in chains).most_common(1)[0][0]
+        boxes = (next((box for box in reversed(chain) if _sort_of(box) == sort), None) for chain in chains)
+        if group := tuple(filter(None, boxes)):
+            yield _outermost(group)
+
+
+def _ancestors_between(inner: Box, start: int, end: int) -> list[Box]:
+    return [inner, *takewhile(lambda box: start <= box.start and box.end <= end, inner.ancestors())]
+
+
+def _sort_of(box: Box) -> tuple[str, ...]:
+    return box.tag, *box.classes[:1]
 
 
 def _from_grid(outline: Outline, grid: Grid) -> Iterator[Group]:
@@ -133,7 +166,7 @@ def _heads(outline: Outline) -> Iterator[Group]:
         groups: dict[Hashable, list[Box]] = defaultdict(list)
         for before, box in pairwise([None, *parent.children]):
             if box.tag != TEXT:
-                groups[box.tag, *box.classes[:1]].append(box)
+                groups[_sort_of(box)].append(box)
             elif (before is None or before.start == before.end) and (start := opening(outline.texts[box.start])):
                 groups[start].append(box)
         yield from (tuple(group) for group in groups.values() if len(group) > 1 and group[0].tag != "br")

@@ -11,12 +11,14 @@ from pagelog.learning.discovery.drafts import Draft, mostly, snake_case
 from pagelog.learning.discovery.outline import HEADINGS, TEXT, Box, Span
 from pagelog.learning.discovery.slots import RUN, Alignment, Slot, text_in
 from pagelog.learning.plan import Way, call, css
-from pagelog.learning.selectors import record_selector
+from pagelog.learning.selectors import record_selector, spread
 from pagelog.page import Element, Page, text_of
 from pagelog.page.tables import cells_of, rows_of
 from pagelog.page.text import BLOCKS, CELLS
+from pagelog.records.months import month_number
 
 HEADER_ROWS = 3
+ROWS_COMPARED = 10
 LONGEST_HEADER = 60
 LABELLED_SHARE = 0.3  # of the records, for words before a colon to be a label
 LEAVES_READ = 200
@@ -40,11 +42,25 @@ def header_names(alignment: Alignment) -> dict[Slot, str]:
     width = len(cells_of(row))
     headers: dict[int, str] = {}
     for cells in (cells_of(other) for other in above if is_header(other, width)):
-        headers |= {alignment.columns.of(cell).start: text for cell in cells if (text := text_of(cell))}
+        headers |= {alignment.columns.of(cell).start: text for cell in cells if _is_name(text := text_of(cell))}
     rows = {record.children[0] if record.tag == RUN else record for record in alignment.records}
     cells_ = (slot for slot in alignment.slots if slot.first.tag in CELLS and slot.first.parent in rows)
     places = {slot: alignment.columns.of(node).start for slot in cells_ if isinstance(node := slot.first.node, Element)}
     return {slot: headers[place] for slot, place in places.items() if place in headers}
+
+
+def without_header(spans: Sequence[Span]) -> Sequence[Span]:
+    """The records without a first row that only names the columns."""
+    first, *rest = (span[0].node for span in spread(spans, ROWS_COMPARED))
+    if len(spans) < 3 or not isinstance(first, Element) or first.tag != "tr" or not is_header(first, 0):
+        return spans
+    has_no_data = first.select_one(":scope > td") is None and all(row.select_one(":scope > td") for row in rest)
+    return spans[1:] if has_no_data or all(re.search(r"\d", row.text) for row in rest) else spans
+
+
+def _is_name(header: str) -> bool:
+    """A column of dates may be headed by their month, which is another on the next page."""
+    return bool(header) and not month_number(header.split()[0], "en", False)
 
 
 def is_header(row: Element, width: int) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pagelog.learning.discovery.drafts import is_price
 from pagelog.learning.plan import Column, Plan
 from pagelog.page import Node, Page
 from pagelog.records.hints import Hints
@@ -13,6 +14,8 @@ from pagelog.records.keys import infer_key
 from pagelog.records.reading import Unreadable, guess_type, reader
 from pagelog.records.schema import Field, Record, Type
 
+HAS_DIGIT = r'hasProperty(X, elementtext, ".*\d.*")'
+PRICES = ("price", "old_price")
 VALUES_READ = 200
 MISSED_RECORDS = 4.0  # what a list loses of its score if no rule gives the records that were meant
 
@@ -33,15 +36,34 @@ def settle(page: Page, hints: Hints, listing: Listing) -> Listing | None:
     columns = [column for column in plan.columns if _texts(filled, column.name)]
     if len(filled) < 2 or not columns:
         return None
+    columns = [_only_amounts(column, filled) if column.name in PRICES else column for column in columns]
     columns = [replace(column, type=column.type or _type_of(column, filled, hints)) for column in columns]
-    kind = Field(plan.name, fields=tuple(Field(column.name, column.type, column.count) for column in columns))
-    key = infer_key(filled, kind)
+    key = _key(columns, filled)
     required = key if len(filled) == len(rows) else ()
     columns = [replace(column, count="one") if (column.name,) == required else column for column in columns]
     rows = [{column.name: row[column.name] for column in columns} for row in rows]
     meant = len(listing.nodes) or len(rows)
     score = listing.score - MISSED_RECORDS * (1 - min(meant, len(filled)) / max(meant, len(rows)))
     return replace(listing, plan=replace(plan, columns=tuple(columns), key=key), rows=tuple(rows), score=score)
+
+
+def _only_amounts(column: Column, rows: Sequence[Record]) -> Column:
+    """Where a price reads "Sold out" or "On request", the record has none. The rows are mended to match."""
+    wordy = [row for row in rows if isinstance(row[column.name], str) and not re.search(r"\d", row[column.name])]
+    if not wordy or any(way.attribute or way.line or way.regex or way.json for way in column.ways):
+        return column
+    for row in wordy:
+        row[column.name] = None
+    return replace(column, ways=tuple(replace(way, conditions=(HAS_DIGIT,)) for way in column.ways))
+
+
+def _key(columns: Sequence[Column], rows: Sequence[Record]) -> tuple[str, ...]:
+    """A column that merely happens to differ in all of this page's records, as their authors may, comes last."""
+    fields = [Field(column.name, column.type, column.count) for column in columns]
+    names = [field for field in fields if field.name in ("link", "title") or is_code(field.name)]
+    own = [field for field in fields if field in names or field.type != "url"]
+    keys = (infer_key(rows, Field("item", fields=tuple(some))) for some in (names, own, fields))
+    return next(filter(None, keys), ())
 
 
 def _texts(rows: Sequence[Record], name: str) -> list[str]:
@@ -54,6 +76,8 @@ def _type_of(column: Column, rows: Sequence[Record], hints: Hints) -> Type:
     type = guess_type(texts, hints.machine if column.ways[0].json else hints)
     if type in ("integer", "number") and (column.name == "title" or is_code(column.name)):
         return "text"
+    if type == "text" and column.name in PRICES and all(map(is_price, texts)) and _all_read("money", texts, hints):
+        return "money"
     unit = rf"(?i)\d[\d.,]* {re.escape(column.name.removesuffix('s'))}s?"
     if type == "text" and all(re.fullmatch(unit, text) for text in texts) and _all_read("integer", texts, hints):
         return "integer"
@@ -62,7 +86,7 @@ def _type_of(column: Column, rows: Sequence[Record], hints: Hints) -> Type:
 
 def is_code(name: str) -> bool:
     """A column so named identifies: its next value may well have a letter in it."""
-    return bool(re.search(r"(?:^|_)(?:id|no|nr|code|sku|isbn|number|case|ref|phone|zip|version)(?:_|$)", name))
+    return bool(re.search(r"(?:^|_)(?:id|no|nr|code|sku|asin|isbn|number|case|ref|phone|zip|version)(?:_|$)", name))
 
 
 def _all_read(type: Type, texts: list[str], hints: Hints) -> bool:

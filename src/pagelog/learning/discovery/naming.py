@@ -29,6 +29,7 @@ USUAL_TITLE, LONGEST_TITLE, SHORTEST_DESCRIPTION = 40, 200, 60
 LEVELS_READ = 3
 
 _TITLE_NAME = re.compile(r"title|headline|(?<!user)name", re.I)
+_PRICE_NAME = re.compile("price|currency|cost", re.I)
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,4}(?:/\S*)?")
 _UNIT = re.compile(r"\(?[\d.,]+[kKM]?\+? ?([^\W\d]{3,}?)s?\)?")
 _STARS = re.compile(r"[0-5](?:[.,]\d)? (?:out of|of|von|sur|de|su) 5\b")
@@ -44,10 +45,10 @@ _KNOWN = {
 # Words that say how a value is shown, or that it belongs to a record, and not what it is.
 _EMPTY_WORDS = frozenset(
     """align alt and base block body bold bottom box btn button card cell centered clipped col color column container
-    content data default detail details element entry field flex font grid hidden html icon info inline inner item label
-    left light line link list listing main media medium meta module node normal offscreen only outer popover post primary
-    product result results right row search secondary section small span style text the tile tooltip top trigger truncate
-    txt type underline value view weight widget wrap wrapper""".split()  # noqa: SIM905
+    content data default detail details element entry field flex font gray grid hidden html icon info inline inner item
+    label left light lighter line link list listing main media medium meta module node normal offscreen only outer
+    popover post primary product result results right row search secondary section small span style text the tile
+    tooltip top trigger truncate txt type underline value view visible weight widget wrap wrapper""".split()  # noqa: SIM905
 )
 
 
@@ -55,7 +56,9 @@ def give_names(drafts: list[Draft], alignment: Alignment) -> None:
     """Name every draft, each differently. They come in the page's order."""
     for draft in drafts:
         if not draft.name and draft.kind == "text":
-            draft.name = _by_unit(draft) or _by_markup(draft, alignment) or _by_values(draft)
+            draft.name = (
+                _by_unit(draft) or _by_neighbour(draft, alignment) or _by_markup(draft, alignment) or _by_values(draft)
+            )
     taken: set[str] = set()
     for draft in sorted(drafts, key=lambda draft: (draft.kind != "text", not draft.stated, not draft.name)):
         wanted = draft.name or _by_text(draft, drafts, alignment)
@@ -80,6 +83,8 @@ def give_roles(drafts: list[Draft], alignment: Alignment) -> None:
     prices = [draft for draft in texts if draft.is_money]
     give("old_price", [draft for draft in prices if is_old_price(draft, alignment)])
     give("price", [draft for draft in prices if not is_old_price(draft, alignment)])
+    bare = [draft for draft in texts if mostly(re.fullmatch(r"\d[\d.,]*", value) for value in draft.values.values())]
+    give("price", [draft for draft in bare if _PRICE_NAME.search(" ".join(draft.first.classes))])
     give("date", [draft for draft in texts if draft.is_date])
     wordy = [draft for draft in texts if _is_wordy(draft) and len(draft.values) * 2 >= alignment.count]
     title = max(wordy, key=lambda draft: _title_score(draft, texts.index(draft), alignment), default=None)
@@ -135,6 +140,20 @@ def _by_unit(draft: Draft) -> str:
     if times * 2 <= len(draft.values) or len(units) > 2:
         return ""
     return unit + "s" * any(value.rstrip(")").lower().endswith(unit + "s") for value in draft.values.values())
+
+
+def _by_neighbour(draft: Draft, alignment: Alignment) -> str:
+    """A number's unit in an element of its own, or the word "by" before a name."""
+    texts, boxes = alignment.outline.texts, [draft.boxes[at][0] for at in draft.values]
+    if draft.way.line or draft.way.regex or draft.without:
+        return ""
+    if mostly(box.start and texts[box.start - 1].lower().split()[-1:] == ["by"] for box in boxes):
+        return "seller" if "sold" in texts[boxes[0].start - 1].lower() else "author"
+    if draft.is_money or not mostly(value[0].isdigit() and " " not in value for value in draft.values.values()):
+        return ""
+    after = ["".join(texts[box.end : box.end + 1]).lower() for box in boxes]
+    unit = max(after, key=len)
+    return unit if re.fullmatch(r"[^\W\d]{3,}s", unit) and set(after) <= {unit, unit[:-1]} else ""
 
 
 def _by_markup(draft: Draft, alignment: Alignment) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from pagelog.learning.discovery.drafts import Draft, is_date, is_price, mostly
+from pagelog.learning.discovery.drafts import MOST, Draft, is_date, is_price, mostly
 
 LONGEST_TEXT = 200  # in prose, a date or a price is only mentioned
 
@@ -24,6 +24,7 @@ _SEPARATORS = "|·•"
 _CODE_AND_NOTE = re.compile(r"\d[^()]* \([^()]+\)")
 _STRAY_MARK = re.compile(r"^[-–—|·•*,:] |[|·•,]$| [-–—]$")
 _WITHOUT_MARKS = r"^(?:[-–—|·•*,:] )?(.+?)[-–—|·•, ]*$"
+_CODE = r"(?<![\w./-])(?=[A-Z\d-]{5})[A-Z]*\d+[A-Z-]+[A-Z\d-]*\d(?![\w/-])"
 _NUMBERED = r"\b(?:No|Nr)(?:\.:?|:) ?(\w[\w/-]*)"
 
 
@@ -42,6 +43,8 @@ def with_pieces(drafts: list[Draft]) -> list[Draft]:
                 drafts[drafts.index(draft)] = draft = _without_edge(draft, pattern)
         if _can_be_cut(draft) and (piece := _cut(draft, _NUMBERED, 1)):
             pieces.append(replace(piece, name="number"))
+        elif _can_be_cut(draft) and (piece := _code_in(draft)):
+            pieces.append(piece)
     return [*map(_trimmed, drafts), *pieces]
 
 
@@ -76,6 +79,16 @@ def _split(draft: Draft) -> list[Draft]:
     if mostly((_CODE_AND_NOTE.fullmatch(text) for text in draft.values.values()), 0.9):
         return [piece for pattern in (r"^([^(]*[^(\s])", r"\((.+?)\)") if (piece := _cut(draft, pattern, 1))]
     return [draft]
+
+
+def _code_in(draft: Draft) -> Draft | None:
+    """An identifier such as 24-CV-1507, if each text has one of its own."""
+    if draft.is_date or draft.is_money or not all(len(re.findall(_CODE, text)) < 3 for text in draft.values.values()):
+        return None
+    piece = _cut(draft, _CODE, 0)
+    is_own = piece and len(piece.values) > 2 and piece.variety > MOST and not piece.is_date
+    is_alike = piece and len({len(code) // 3 for code in piece.values.values()}) <= 2
+    return replace(piece, name="code") if piece and is_own and is_alike else None
 
 
 def _without_edge(draft: Draft, pattern: str) -> Draft:

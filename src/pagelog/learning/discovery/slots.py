@@ -81,11 +81,12 @@ class Alignment:
     def _kind(self, box: Box, parent: Slot) -> Hashable:
         if box.tag in CELLS and isinstance(box.node, Element):
             return parent, self.columns.of(box.node).start
-        names = [name for name in box.classes if (box.tag, name) in self._naming]
-        if names and not parent.repeats:
-            return box.tag, max(names, key=lambda name: self._holders[box.tag, name]), is_struck(box)
+        # A class that few of its kind have (sale, tag-python) marks a variant or a value, and not another part.
         most = max((self._holders[box.tag, name] for name in box.classes), default=0)
         usual = [name for name in box.classes if self._holders[box.tag, name] > max(1, most / 2)]
+        names = [name for name in usual if (box.tag, name) in self._naming]
+        if names and not parent.repeats:
+            return box.tag, max(names, key=lambda name: self._holders[box.tag, name]), is_struck(box)
         role = box.node.attr("itemprop") or box.node.attr("data-testid") if isinstance(box.node, Element) else None
         return parent, box.tag, frozenset(usual), role and re.sub(r"\d", "", role), is_struck(box)
 
@@ -165,10 +166,4 @@ def _count_classes(records: list[list[Box]]) -> tuple[Counter[tuple[str, str]], 
         counts = Counter((box.tag, name) for box in boxes for name in box.classes)
         holders.update(counts.keys())
         twice.update(name for name, count in counts.items() if count > 1)
-    naming = {name for name, count in holders.items() if count > 1 and twice[name] <= REPEATS_ALLOWED * count}
-    # A class that only some of its kind have marks a variant (sale, new), and not another part.
-    for box in (box for boxes in records for box in boxes if len(box.classes) > 1):
-        most = max(holders[box.tag, name] for name in box.classes)
-        if holders[box.tag, box.classes[0]] == most and twice[box.tag, box.classes[0]] <= REPEATS_ALLOWED * most:
-            naming -= {(box.tag, name) for name in box.classes if holders[box.tag, name] < most}
-    return holders, naming
+    return holders, {name for name, count in holders.items() if twice[name] <= REPEATS_ALLOWED * count}

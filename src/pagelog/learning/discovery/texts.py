@@ -41,7 +41,7 @@ def _read(slot: Slot, inner: list[Slot], alignment: Alignment) -> tuple[list[Dra
     inner = [child for child in inner if child.texts]
     if not inner and (slot.repeats or not _has_steady_lines(slot)):
         return [whole], []
-    if _is_split_price(slot, inner):
+    if _is_split_price(slot, inner) or _is_prose(slot, inner):
         return [whole], []
     if not _has_own_text(slot, alignment):
         is_unit = slot.first.tag in (*HEADINGS, "a") and not any(map(_is_block, inner))
@@ -90,6 +90,13 @@ def _is_split_price(slot: Slot, inner: list[Slot]) -> bool:
     if not mostly(map(is_price, slot.texts.values())) or any(is_struck(child.first) for child in inner):
         return False
     return not any(mostly(map(is_price, child.texts.values())) for child in inner)
+
+
+def _is_prose(slot: Slot, inner: list[Slot]) -> bool:
+    """Plain paragraphs, more of them in one record than in another."""
+    if slot.parent is None or not inner or any(child.first.tag != "p" or child.first.classes for child in inner):
+        return False
+    return len({sum(child.start < child.end for child in boxes[0].children) for boxes in slot.boxes.values()}) > 1
 
 
 def _is_block(slot: Slot) -> bool:
