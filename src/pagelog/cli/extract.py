@@ -1,5 +1,6 @@
 """`pagelog extract`: run a wrapper over its sources, and write the records."""
 
+import os
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -70,7 +71,9 @@ def command(
         stack.callback(progress.clear)
         to = Destinations(stack, progress, [wrapper_file, *(path for path in sources if isinstance(path, Path))])
         wrapper = to.open_documents(wrapper, dtd, generated, raw)
-        job = Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=progress.problem)
+        job = Crawl(
+            wrapper, sources, settings, params, raw, base, jobs, on_problem=progress.problem, secrets=os.environ
+        )
         if format or output or not db:
             to.open_output(wrapper.schema, format, output, raw)
         if db:

@@ -105,6 +105,18 @@ _OPTIONS = (
     ),
     click.option("--ignore-robots", "robots", is_flag=True, callback=_negated, help="Do not read robots.txt."),
     click.option("--insecure", "verify_tls", is_flag=True, callback=_negated, help="Do not verify TLS certificates."),
+    click.option("--render/--no-render", default=None, help="Load pages in Chromium, and run their scripts."),
+    click.option("--wait-for", metavar="SELECTOR", help="Render, and wait until this is on the page."),
+    click.option("--scroll/--no-scroll", help="Render, and scroll down until nothing new comes."),
+    click.option("--click", metavar="SELECTOR", help="Render, and click this until nothing new comes."),
+    _limit("--max-rounds", int, "Scrolls and clicks for one page."),
+    click.option(
+        "--ignore-request",
+        "ignored_requests",
+        multiple=True,
+        metavar="TEXT",
+        help="A rendered page's request may fail or hang if its URL holds this.",
+    ),
 )
 
 

@@ -1,6 +1,7 @@
 """`pagelog score`: a wrapper's precision and recall."""
 
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -62,7 +63,7 @@ def command(
     schema = untyped(wrapper.schema) if raw else wrapper.schema
     score([], expected, schema, key, tolerances)  # a wrong name is refused before the crawl
     sources, settings = operator_sources(typed, settings, base, params)
-    crawl = Crawl(wrapper, sources, settings, params, raw, base)
+    crawl = Crawl(wrapper, sources, settings, params, raw, base, secrets=os.environ)
     records = [found.record for found in crawl]
     result = score(records, expected, schema, key, tolerances)
     if as_json:

@@ -8,10 +8,11 @@ from functools import partial
 
 from pagelog.crawling.batch import Batch
 from pagelog.crawling.loads import Load, Loads
-from pagelog.crawling.reader import reason_of
+from pagelog.crawling.reader import reason_of, with_hint
 from pagelog.errors import PageError
-from pagelog.fetch import FetchError, Response
-from pagelog.records.wrapper import Found, Request, Run
+from pagelog.fetch import FetchError, Response, Settings
+from pagelog.page import Page
+from pagelog.records.wrapper import Found, Problem, Request, Run
 
 MAX_RUNS = 32  # sources that load at a time
 MAX_HELD = 2000  # records that a run may gather before it waits for the runs ahead of it
@@ -24,11 +25,13 @@ class _Lane:
     unanswered: int = 0
     stirred: bool = True  # it may have new records or requests
     cut_off: bool = False  # by the page limit
+    fruitful: bool = False
+    start: Page | None = None  # kept until there is a record, to say why there is none
 
 
 class Driver:
-    def __init__(self, runs: Iterator[Run], loads: Loads) -> None:
-        self._runs, self._loads = runs, loads
+    def __init__(self, runs: Iterator[Run], loads: Loads, settings: Settings) -> None:
+        self._runs, self._loads, self._settings = runs, loads, settings
         self._lanes: deque[_Lane] = deque()
         self._answers: deque[tuple[_Lane, Request, Load]] = deque()
         self._answered = asyncio.Event()
@@ -77,8 +80,11 @@ class Driver:
         lane.held += lane.run.records()
 
     def _drain(self, lane: _Lane) -> None:
+        if lane.held:
+            lane.fruitful, lane.start = True, None
+        problems = [p for p in lane.run.problems if not (lane.cut_off and p.kind == "empty")]
         self._batch.found += lane.held
-        self._batch.problems += [p for p in lane.run.problems if not (lane.cut_off and p.kind == "empty")]
+        self._batch.problems += with_hint(problems, lane.start, self._settings) if lane.start else problems
         lane.held.clear()
         lane.run.problems.clear()
 
@@ -91,20 +97,24 @@ class Driver:
         lane.stirred = True
         answer = load.result()
         if isinstance(answer, Response):
-            self._feed(lane.run, request, answer)
+            self._feed(lane, request, answer)
+        elif answer.partial:
+            self._batch.problems.append(Problem("limit", answer.reason, answer.url))
+            self._feed(lane, request, answer.partial)
         elif request.speculative and answer.missing:
             lane.run.skip(request)
         else:
             self._fail(lane.run, request, _reason(answer, request))
 
-    def _feed(self, run: Run, request: Request, response: Response) -> None:
+    def _feed(self, lane: _Lane, request: Request, response: Response) -> None:
         try:
             page = response.page()
         except PageError as error:
-            self._fail(run, request, reason_of(error, response.url))
+            self._fail(lane.run, request, reason_of(error, response.url))
         else:
             self._batch.pages += 1
-            run.feed(request, page)
+            lane.start = None if lane.fruitful else lane.start or page
+            lane.run.feed(request, page)
 
     def _fail(self, run: Run, request: Request, reason: str) -> None:
         self._batch.failed += 1

@@ -27,6 +27,7 @@ class Crawl:
     A source that is a `str` is always a URL, and is not exempt from the address guard, so it may come from a stranger.
     `fetch(request, fetcher)` stands between the crawl and its fetcher, and `open_fetcher(settings)` makes that fetcher.
     Under a plain `for`, both run on the crawl's own thread. Problems go to `on_problem`, or else gather in `problems`.
+    A wrapper that logs in takes its password from `secrets`, never from the environment.
     """
 
     def __init__(
@@ -41,15 +42,19 @@ class Crawl:
         fetch: Fetch | None = None,
         open_fetcher: Callable[[Settings], Fetcher] | None = None,
         on_problem: Callable[[Problem], object] | None = None,
+        secrets: Mapping[str, str] | None = None,
     ) -> None:
         given = [sources] if isinstance(sources, str | Path | Page) else list(sources)
         if not given and wrapper.needs_source:
             raise UsageError("The wrapper names no start page. Give a source: a URL, a file, a folder or -.")
         if jobs < 1:
             raise UsageError(f"--jobs must be at least 1, not {jobs}.")
-        self._reader = Reader(wrapper, dict(params or {}), raw, base, jobs)
+        settings = settings or Settings()
+        self._reader = Reader(wrapper, dict(params or {}), raw, base, jobs, settings)
         self._sources = list(dict.fromkeys(fill(s, self._reader.params) if isinstance(s, str) else s for s in given))
-        self._settings = (settings or Settings()).trusting(*self._start_urls())
+        self._settings = settings.trusting(*(urls := self._start_urls()))
+        if urls and not settings.accounts:
+            self._settings = self._settings.logging_in(wrapper.login, urls, self._reader.params, secrets or {})
         self._limit = PageLimit(self._settings.max_pages)
         self._fetch, self._open_fetcher = fetch, open_fetcher
         self.problems: list[Problem] = []

@@ -1,5 +1,6 @@
 """`pagelog.crawl` and `pagelog.acrawl`."""
 
+import os
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
 from contextlib import aclosing
 from os import PathLike
@@ -40,15 +41,17 @@ def crawl(
     url: str | None = None,
     jobs: int = 1,
     on_problem: Callable[[Problem], object] | None = None,
+    secrets: Mapping[str, str] | None = None,
     **settings: Any,
 ) -> Iterator[Record]:
     """Stream the records of URLs, files, folders or pages, following the wrapper's links.
 
     A failed page or a broken rule goes to `on_problem`. With none, a `CrawlError` follows the last record.
+    A wrapper that logs in takes its password from `secrets`, by default the environment.
     Other keywords are those of `pagelog.fetch.Settings`, such as `max_pages`, `delay`, `headers` and `cache`.
     A source may be any file or host, so it must not come from a stranger.
     """
-    job = _job(wrapper, source, params, raw, url, jobs, on_problem, settings)
+    job = _job(wrapper, source, params, raw, url, jobs, on_problem, secrets, settings)
     for found in job:
         yield found.record
     if job.problems:
@@ -64,10 +67,11 @@ async def acrawl(
     url: str | None = None,
     jobs: int = 1,
     on_problem: Callable[[Problem], object] | None = None,
+    secrets: Mapping[str, str] | None = None,
     **settings: Any,
 ) -> AsyncGenerator[Record, None]:
     """`crawl`, for `async for`."""
-    job = _job(wrapper, source, params, raw, url, jobs, on_problem, settings)
+    job = _job(wrapper, source, params, raw, url, jobs, on_problem, secrets, settings)
     async with aclosing(job.__aiter__()) as records:
         async for found in records:
             yield found.record
@@ -83,6 +87,7 @@ def _job(
     base: str | None,
     jobs: int,
     on_problem: Callable[[Problem], object] | None,
+    secrets: Mapping[str, str] | None,
     choices: dict[str, Any],
 ) -> Crawl:
     for name in ("headers", "cookies"):
@@ -90,4 +95,5 @@ def _job(
     choices["allowed"] = frozenset(choices.get("allowed", ()))
     typed = [source] if isinstance(source, str | PathLike | Page) else source
     sources, settings = operator_sources(typed, Settings(**choices), base, params)
-    return Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=on_problem)
+    secrets = os.environ if secrets is None else secrets
+    return Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=on_problem, secrets=secrets)

@@ -33,13 +33,13 @@ async def read_online(
 
 def _parts(sources: Sequence[Source], reader: Reader, loads: Loads) -> Iterator[AsyncIterator[Batch]]:
     if not sources:
-        yield Driver(iter([reader.start(None)]), loads).batches()
+        yield Driver(iter([reader.start(None)]), loads, reader.settings).batches()
     for _, neighbours in groupby(sources, lambda source: isinstance(source, str)):
         group = list(neighbours)
         if saved := [source for source in group if not isinstance(source, str)]:
             yield _off_the_loop(reader.read_saved(saved, loads.limit))
         else:
-            yield Driver((reader.start(without_userinfo(str(url))) for url in group), loads).batches()
+            yield Driver((reader.start(without_userinfo(str(url))) for url in group), loads, reader.settings).batches()
 
 
 async def _off_the_loop(batches: Iterator[Batch]) -> AsyncIterator[Batch]:

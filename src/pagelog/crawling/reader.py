@@ -9,6 +9,8 @@ from pathlib import Path
 from pagelog.crawling.batch import Batch, PageLimit
 from pagelog.crawling.saved import Saved, is_collection, saved_pages
 from pagelog.errors import PageError
+from pagelog.fetch import Settings
+from pagelog.fetch.shells import render_hint
 from pagelog.page import Page
 from pagelog.records.wrapper import Problem, Run, Wrapper
 
@@ -24,6 +26,7 @@ class Reader:
     raw: bool
     base: str | None
     jobs: int
+    settings: Settings
 
     def start(self, url: str | None) -> Run:
         return self.wrapper.start(url, self.params, self.raw)
@@ -53,7 +56,15 @@ class Reader:
         except PageError as error:
             return number, Batch(problems=[Problem("page", reason_of(error, saved.url), saved.name)], failed=1)
         found, problems = self.wrapper.read(page, self.raw, self.params)
+        problems = problems if found else with_hint(problems, page, self.settings)
         return number, Batch(found, [replace(problem, url=saved.name or None) for problem in problems], pages=1)
+
+
+def with_hint(problems: list[Problem], page: Page, settings: Settings) -> list[Problem]:
+    """For a source that gave no record: its first problem also says if its start page is an empty shell."""
+    if problems and (hint := render_hint(page, settings)):
+        return [replace(problems[0], message=f"{problems[0].message} {hint}"), *problems[1:]]
+    return problems
 
 
 def reason_of(error: PageError, url: str | None) -> str:

@@ -1,11 +1,14 @@
-"""The one error that fetching raises."""
+"""The errors of fetching: one for a page, and two that end a crawl."""
 
 import re
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pagelog.errors import PagelogError
 
-Kind = Literal["refused", "robots", "status", "timeout", "network", "tls", "size", "redirects"]
+if TYPE_CHECKING:
+    from pagelog.fetch.messages import Response
+
+Kind = Literal["refused", "robots", "status", "timeout", "network", "tls", "size", "redirects", "incomplete"]
 
 _PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 _USERINFO = re.compile(r"^([^/?#]*//)[^/?#]*@")
@@ -18,6 +21,8 @@ def without_userinfo(url: str) -> str:
 
 class FetchError(PagelogError):
     """A page could not be had. `retry_after` is the wait in seconds that the server asked for."""
+
+    partial: "Response | None" = None  # what a rendered page held when it reached its limit of rounds
 
     def __init__(
         self,
@@ -42,3 +47,15 @@ class FetchError(PagelogError):
     def missing(self) -> bool:
         """The server says that there is no such page."""
         return self.kind == "status" and self.status in (404, 410)
+
+
+class LoginError(PagelogError):
+    """The wrapper could not log in. If the site `rejected` the password, another try may lock the account."""
+
+    def __init__(self, message: str, rejected: bool = False) -> None:
+        super().__init__(message)
+        self.rejected = rejected
+
+
+class BrowserError(PagelogError):
+    """There is no browser to render with, or it does not start."""

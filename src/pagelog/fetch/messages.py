@@ -4,8 +4,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from pagelog.errors import PageError
 from pagelog.page import Page
 
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+
+_HTML = ("text/html", "application/xhtml+xml", "")
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
 
 
@@ -41,6 +45,7 @@ class Message:
     body: bytes | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
     validators: Validators | None = None
+    relayed: bool = False  # for a browser, which keeps its own cookies and also reads the body of an error
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,3 +69,12 @@ class Response:
 
     def page(self) -> Page:
         return Page(self.body, self.url, self.charset)
+
+    def html(self) -> Page | None:
+        """None for anything else, such as JSON, a feed or a 304."""
+        if self.status == 304 or self.media_type not in _HTML or self.body.lstrip()[:1] in (b"{", b"["):
+            return None
+        try:
+            return self.page()
+        except PageError:
+            return None

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pagelog.errors import UsageError
+from pagelog.fetch.accounts import Account, accounts_for
 from pagelog.fetch.address import Site, address_of
 from pagelog.fetch.errors import FetchError
+from pagelog.records.wrapper import Login
 
 DELAY = 0.5
 MAX_PAGES = 10_000
+RENDER_OPTIONS = frozenset({"render", "wait_for", "scroll", "click", "ignored_requests"})  # none loosens a limit
 
 _LEAST = {
     "concurrency": 1,
@@ -23,6 +27,7 @@ _LEAST = {
     "backoff": 0,
     "max_wait": 0,
     "max_pages": 1,
+    "max_rounds": 1,
 }
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
@@ -47,6 +52,13 @@ class Settings:
     auth: tuple[str, str] | None = field(default=None, repr=False)
     proxy: str | None = field(default=None, repr=False)
     cache: Path | None = None
+    render: bool | None = None  # unset: only if one of the next three asks for it
+    wait_for: str | None = None  # a selector
+    scroll: bool = False
+    click: str | None = None  # the selector of a "load more" button
+    max_rounds: int = 100  # of scrolling and clicking, for one page
+    ignored_requests: tuple[str, ...] = ()  # parts of the URLs that a rendered page can do without
+    accounts: tuple[Account, ...] = field(default=(), repr=False)
     allowed: frozenset[str] = frozenset()  # the "host:port"s that need not be public
     origins: frozenset[Site] = field(default=frozenset(), repr=False)  # where headers, cookies and auth go
 
@@ -61,6 +73,13 @@ class Settings:
                 raise UsageError(f"The value of {name} holds a line break or another control character.")
         if self.proxy:
             _typed(self.proxy)
+        texts = (self.wait_for or "", self.click or "", *self.ignored_requests)
+        if isinstance(self.ignored_requests, str) or not all(isinstance(text, str) for text in texts):
+            raise UsageError("wait_for and click are each a text, and ignored_requests is a list of texts.")
+
+    @property
+    def renders(self) -> bool:
+        return bool(self.wait_for or self.scroll or self.click) if self.render is None else self.render
 
     def allowing(self, *urls: str) -> Settings:
         """Let these URLs' hosts and ports be non-public. Only for what the operator typed."""
@@ -69,6 +88,12 @@ class Settings:
     def trusting(self, *urls: str) -> Settings:
         """Send the headers, cookies and auth to these URLs' origins."""
         return replace(self, origins=self.origins | {_typed(url) for url in urls})
+
+    def logging_in(
+        self, login: Login | None, start_urls: Iterable[str], params: Mapping[str, str], secrets: Mapping[str, str]
+    ) -> Settings:
+        """Log in at these URLs' origins. The environment may be the `secrets` only of the operator's own wrapper."""
+        return replace(self, accounts=accounts_for(login, start_urls, params, secrets)) if login else self
 
 
 def _typed(url: str) -> Site:

@@ -1,14 +1,15 @@
 """One request and its answer, under the address guard and the limits of time and size."""
 
 import asyncio
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 
 import aiohttp
 from yarl import URL
 
-from pagelog.fetch import failures, guard
-from pagelog.fetch.address import Address, Site
+from pagelog.fetch import encodings, failures, guard
+from pagelog.fetch.address import Address, Site, address_of
 from pagelog.fetch.credentials import Credentials
 from pagelog.fetch.errors import FetchError, without_userinfo
 from pagelog.fetch.messages import Message, Response
@@ -32,21 +33,22 @@ class Transport:
         self.user_agent = settings.user_agent or honest_user_agent()
         self.credentials = Credentials(settings)
         self.cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)  # `unsafe` lets IP addresses set cookies
-        # Two pools, so that a connection that was made without the guard is never lent to a guarded request.
-        self._guarded = self._session(guard.public_socket)
-        self._unguarded = self._session(None)
+        # Separate pools, so that a connection that was made without the guard is never lent to a guarded request.
+        self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
 
-    def _session(self, socket_factory: aiohttp.SocketFactoryType | None) -> aiohttp.ClientSession:
+    def _session(self, guarded: bool, relayed: bool) -> aiohttp.ClientSession:
         connector = aiohttp.TCPConnector(
             limit=0,  # time in aiohttp's queue would count against a page's timeout
             ssl=self._settings.verify_tls,
             resolver=aiohttp.ThreadedResolver(),
-            socket_factory=socket_factory,
+            socket_factory=guard.public_socket if guarded else None,
         )
         return aiohttp.ClientSession(
             connector=connector,
-            cookie_jar=self.cookies,
-            headers={"User-Agent": self.user_agent, "Accept": ACCEPT},
+            cookie_jar=aiohttp.DummyCookieJar() if relayed else self.cookies,
+            headers={"User-Agent": self.user_agent, "Accept": ACCEPT, "Accept-Encoding": encodings.ACCEPTED},
+            auto_decompress=False,
+            middlewares=[_unredirected] if relayed else [],
             proxy=self._settings.proxy,
             timeout=aiohttp.ClientTimeout(),
             max_line_size=MAX_HEADER_BYTES,
@@ -54,37 +56,67 @@ class Transport:
         )
 
     async def close(self) -> None:
-        await self._guarded.close()
-        await self._unguarded.close()
+        for session in self._sessions.values():
+            await session.close()
 
     async def exchange(self, message: Message, address: Address, seconds: float) -> Response:
         """Any status is an answer, and no redirect is followed."""
-        headers = self.credentials.headers_for(address.site) | dict(message.headers)
+        headers = self._headers(message, address.site)
         if message.validators:
             headers |= message.validators.headers_for(message.url)
         try:
             async with asyncio.timeout(seconds):
-                session = await self._session_for(address.site, message.url)
+                session = await self._session_for(address.site, message)
                 url = URL(address.url, encoded=True)
                 async with session.request(
                     message.method, url, headers=headers, data=message.body, allow_redirects=False
                 ) as answer:
-                    body = await _body(answer, message) if answer.status < 300 else b""
+                    body = await _body(answer, message) if answer.status < 300 or message.relayed else b""
         except failures.TRANSPORT_ERRORS as error:
             raise failures.from_exception(error, message.url, self._settings.timeout) from error
         received = {name.lower(): value for name, value in answer.headers.items()}
+        if message.relayed and "set-cookie" in received:
+            received["set-cookie"] = "\n".join(answer.headers.getall("set-cookie"))
         return Response(without_userinfo(message.url), answer.status, received, body)
 
-    async def _session_for(self, site: Site, url: str) -> aiohttp.ClientSession:
+    async def open_socket(self, message: Message, protocols: Sequence[str]) -> aiohttp.ClientWebSocketResponse:
+        """A WebSocket, at the `http` form of its URL."""
+        address = address_of(message.url)
+        try:
+            async with asyncio.timeout(self._settings.timeout):
+                session = await self._session_for(address.site, message)
+                return await session.ws_connect(
+                    URL(address.url, encoded=True),
+                    protocols=protocols,
+                    headers=self._headers(message, address.site),
+                    max_msg_size=message.max_bytes,
+                )
+        except failures.TRANSPORT_ERRORS as error:
+            raise failures.from_exception(error, message.url, self._settings.timeout) from error
+
+    def _headers(self, message: Message, site: Site) -> dict[str, str]:
+        given = self.credentials.headers_for(site)
+        if not message.relayed:
+            return given | dict(message.headers)
+        cookies = "; ".join(filter(None, [given.get("Cookie"), message.headers.get("Cookie")]))
+        return dict(message.headers) | given | ({"Cookie": cookies} if cookies else {})
+
+    async def _session_for(self, site: Site, message: Message) -> aiohttp.ClientSession:
+        kind = await self._is_guarded(site, message.url), message.relayed
+        if kind not in self._sessions:
+            self._sessions[kind] = self._session(*kind)
+        return self._sessions[kind]
+
+    async def _is_guarded(self, site: Site, url: str) -> bool:
         if guard.is_allowed(site.host_and_port, self._allowed):
-            return self._unguarded
+            return False
         if not self._settings.proxy:
-            return self._guarded
+            return True
         try:  # the socket goes to the proxy, so the host itself is checked by name
             await asyncio.to_thread(guard.check_host, site.host, site.port)
         except FetchError as error:
             raise FetchError(error.reason, url, error.kind) from error
-        return self._unguarded
+        return False
 
 
 async def _body(answer: aiohttp.ClientResponse, message: Message) -> bytes:
@@ -96,4 +128,16 @@ async def _body(answer: aiohttp.ClientResponse, message: Message) -> bytes:
         if size > message.max_bytes:
             raise failures.too_large(message.url, message.max_bytes)
         chunks.append(chunk)
-    return b"".join(chunks)
+    body = encodings.unpacked(b"".join(chunks), answer.headers.get("Content-Encoding", ""), message.max_bytes)
+    if len(body) > message.max_bytes:
+        raise failures.too_large(message.url, message.max_bytes)
+    return body
+
+
+async def _unredirected(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """aiohttp would follow a WebSocket's redirect, past the guard and with the credentials. No browser does."""
+    answer = await send(request)
+    if "Upgrade" in request.headers and 300 <= answer.status < 400:
+        answer.close()
+        raise aiohttp.ClientConnectionError
+    return answer

@@ -1,0 +1,73 @@
+"""One set of cookies for the fetcher and the browser: each gets what the other has changed."""
+
+from contextlib import suppress
+from http.cookies import Morsel
+from typing import Any, NamedTuple
+
+from aiohttp import CookieJar
+from playwright.async_api import BrowserContext, Error
+from yarl import URL
+
+
+class Place(NamedTuple):
+    name: str
+    domain: str  # with a leading dot if it also holds for subdomains
+    path: str
+
+
+class Cookie(NamedTuple):
+    value: str
+    secure: bool
+    http_only: bool
+
+
+class SharedCookies:
+    def __init__(self, jar: CookieJar, context: BrowserContext) -> None:
+        self._jar, self._context = jar, context
+        self._in_jar: dict[Place, Cookie] = {}
+        self._in_browser: dict[Place, Cookie] = {}
+
+    async def to_browser(self) -> None:
+        before, now = self._in_jar, self._read_jar()
+        for place in before.keys() - now.keys():
+            await self._context.clear_cookies(**place._asdict())
+        for place, cookie in now.items() - before.items():
+            given: Any = place._asdict() | {
+                "value": cookie.value,
+                "secure": cookie.secure,
+                "httpOnly": cookie.http_only,
+            }
+            with suppress(Error):  # Chromium would have refused it from the site too
+                await self._context.add_cookies([given])
+        self._in_jar, self._in_browser = now, await self._read_browser()
+
+    async def to_jar(self) -> None:
+        before, now = self._in_browser, await self._read_browser()
+        for place in before.keys() - now.keys():
+            self._put(place, before[place], {"max-age": "0"})
+        for place, cookie in now.items() - before.items():
+            self._put(place, cookie, {})
+        self._in_jar, self._in_browser = self._read_jar(), now
+
+    def _read_jar(self) -> dict[Place, Cookie]:
+        host_only = {(entry[0], entry[-1]) for entry in self._jar.host_only_cookies}
+        cookies = {}
+        for each in self._jar:
+            dot = "" if (each["domain"], each.key) in host_only else "."
+            place = Place(each.key, dot + each["domain"], each["path"])
+            cookies[place] = Cookie(each.coded_value, bool(each["secure"]), bool(each["httponly"]))
+        return cookies
+
+    async def _read_browser(self) -> dict[Place, Cookie]:
+        return {
+            Place(each["name"], each["domain"], each["path"]): Cookie(each["value"], each["secure"], each["httpOnly"])
+            for each in await self._context.cookies()
+        }
+
+    def _put(self, place: Place, cookie: Cookie, attributes: dict[str, str]) -> None:
+        morsel: Any = Morsel()
+        # As unpickling does: `set` refuses names that browsers and the jar accept.
+        morsel.__setstate__({"key": place.name, "value": cookie.value, "coded_value": cookie.value})
+        morsel.update(attributes | {"path": place.path, "secure": cookie.secure, "httponly": cookie.http_only})
+        morsel["domain"] = place.domain if place.domain.startswith(".") else ""
+        self._jar.update_cookies({place.name: morsel}, URL.build(scheme="https", host=place.domain.strip(".[]")))

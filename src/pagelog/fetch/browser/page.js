@@ -1,0 +1,98 @@
+// Runs in each page before its own scripts. Nothing here is a guard: a page may undo all of it.
+(() => {
+  const LONGEST_TIMER_MS = 3000;
+  const MOST_SCREENS = 40; // scrolled one by one in a round, so that rows which load when seen are seen
+  const { setTimeout: later, clearTimeout: cancel } = window;
+  const pause = () => new Promise((done) => later(done, 40));
+
+  // A page that waits on a short timer has probably not finished drawing.
+  const timers = new Set();
+  window.setTimeout = (action, delay, ...rest) => {
+    const id = later(action, delay, ...rest);
+    if (delay > 0 && delay <= LONGEST_TIMER_MS) {
+      timers.add(id);
+      later(() => timers.delete(id), delay);
+    }
+    return id;
+  };
+  window.clearTimeout = (id) => void (timers.delete(id), cancel(id));
+
+  // Chromium's flags leave WebRTC no way out but the look-up of .local names.
+  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) delete window[name];
+
+  function* elements(root = document) {
+    for (const element of root.querySelectorAll("*")) {
+      yield element;
+      if (element.shadowRoot) yield* elements(element.shadowRoot);
+    }
+  }
+
+  const tools = {
+    // Equal twice running if the page is at rest. Digits are left out, since clocks tick.
+    state() {
+      const letters = (document.body?.textContent ?? "").replace(/\d/g, "").length;
+      return [document.readyState === "complete", timers.size > 0, `${[...elements()].length} ${letters}`];
+    },
+
+    // The texts and links that the page holds.
+    marks() {
+      const marks = [];
+      for (const element of elements()) {
+        if (element.matches("head *, script, style, noscript, iframe")) continue;
+        if (element.matches("a[href]")) marks.push(element.getAttribute("href"));
+        for (const node of element.childNodes) if (node.nodeType === Node.TEXT_NODE) marks.push(node.data.trim());
+      }
+      return JSON.stringify(marks.filter(Boolean));
+    },
+
+    async scroll() {
+      const scrolls = (box) => /auto|scroll/.test(getComputedStyle(box).overflowY);
+      const inner = [...elements()].filter((box) => box.scrollHeight > box.clientHeight + 1 && scrolls(box));
+      const boxes = [...inner, document.scrollingElement ?? document.documentElement];
+      const ends = boxes.map((box) => box.scrollHeight - box.clientHeight);
+      for (let screen = 1; screen <= MOST_SCREENS && boxes.some((box, i) => box.scrollTop < ends[i] - 1); screen++) {
+        boxes.forEach((box, i) => {
+          const step = screen < MOST_SCREENS ? box.clientHeight : ends[i];
+          box.scrollTo({ top: Math.min(box.scrollTop + step, ends[i]), behavior: "instant" });
+        });
+        await pause();
+      }
+      document.dispatchEvent(new Event("scroll", { bubbles: true })); // a page that fits the window does not move
+    },
+
+    html() {
+      const root = document.documentElement;
+      const shadowRoots = [...elements()].map((element) => element.shadowRoot).filter(Boolean);
+      const start = root.cloneNode().outerHTML.replace(/<\/[^<]*>$/, "");
+      return (document.doctype ? "<!DOCTYPE html>" : "") + start + root.getHTML({ shadowRoots });
+    },
+
+    // Of the inputs with the password's name, ours is the one whose form asks for least besides.
+    async fill([secretName, fields]) {
+      const named = (root, name) => [...elements(root)].filter((each) => each.name === name && "value" in each);
+      const typed = "input[name]:not([type=hidden], [type=checkbox], [type=submit])";
+      const others = ({ form }) => form?.querySelectorAll(typed).length ?? 0;
+      const lacking = ({ form }) => fields.filter(([name]) => !named(form ?? document, name).length).length;
+      const [secret] = named(document, secretName).sort((a, b) => lacking(a) - lacking(b) || others(a) - others(b));
+      for (const [name, value] of fields) {
+        const inputs = named(secret.form ?? document, name);
+        const box = inputs.find((each) => /checkbox|radio/.test(each.type) && each.value === value);
+        const input = box ?? inputs[0] ?? Object.assign(document.createElement("input"), { type: "hidden", name });
+        if (!input.isConnected) secret.after(input);
+        if (box && !box.checked) box.click();
+        // The prototype's setter, since React ignores a value that went through its own.
+        Reflect.set(Object.getPrototypeOf(input), "value", value, input);
+        for (const kind of ["input", "change"]) input.dispatchEvent(new Event(kind, { bubbles: true }));
+        await pause();
+      }
+      let around = secret.form ?? secret.parentElement;
+      const buttons = secret.form ? "[type=submit], button:not([type])" : "button:not([type=button]), [type=submit]";
+      while (!secret.form && around.parentElement && !around.querySelector(buttons)) around = around.parentElement;
+      const button = around.querySelector(buttons);
+      secret.focus();
+      if (button) later(() => button.click());
+      return Boolean(button);
+    },
+  };
+  Object.defineProperty(window, "__pagelog", { value: tools });
+})();

@@ -1,0 +1,48 @@
+"""Unpacking a body. aiohttp would do it, but it takes a gzip or Brotli stream that breaks off for a whole one."""
+
+import zlib
+
+import aiohttp
+import brotli
+
+ACCEPTED = "gzip, deflate, br"
+
+_GZIP = 16 + zlib.MAX_WBITS
+_GZIP_START = b"\x1f\x8b"
+_MOST_MEMBERS = 1000
+
+
+def unpacked(body: bytes, encoding: str, limit: int) -> bytes:
+    """The whole body, or more than `limit` bytes of it. Raises a ClientPayloadError if it is cut short or damaged."""
+    try:
+        match body and encoding.strip().lower():
+            case "gzip" | "x-gzip":
+                return _inflated(body, _GZIP, limit)
+            case "deflate":  # some servers leave out the zlib header
+                return _inflated(body, zlib.MAX_WBITS if body[0] & 0xF == zlib.DEFLATED else -zlib.MAX_WBITS, limit)
+            case "br":
+                return _from_brotli(body, limit)
+    except (zlib.error, brotli.error) as error:
+        raise aiohttp.ClientPayloadError from error
+    return body
+
+
+def _inflated(packed: bytes, window: int, limit: int) -> bytes:
+    body = b""
+    for _ in range(_MOST_MEMBERS):
+        stream = zlib.decompressobj(window)
+        body += stream.decompress(packed, limit + 1 - len(body))
+        packed = stream.unused_data
+        if len(body) > limit or (stream.eof and not packed.startswith(_GZIP_START)):
+            return body
+        if not stream.eof:
+            break
+    raise aiohttp.ClientPayloadError
+
+
+def _from_brotli(packed: bytes, limit: int) -> bytes:
+    stream = brotli.Decompressor()
+    body: bytes = stream.process(packed, output_buffer_limit=limit + 1)
+    if len(body) <= limit and not stream.is_finished():
+        raise aiohttp.ClientPayloadError
+    return body
