@@ -35,6 +35,8 @@ def command(port: int, host: str, demo: bool, trust_proxy: str | None, no_worker
         # For the links in mail that another process on this machine sends.
         (settings.PAGELOG_HOME / "base-url").write_text(settings.PAGELOG_BASE_URL)
         click.echo(f"Pagelog is at {settings.PAGELOG_BASE_URL}, with its data in {settings.PAGELOG_HOME}")
+        if server.url != settings.PAGELOG_BASE_URL:
+            click.echo(f"It listens on {server.url}")
         if not settings.PAGELOG_EMAIL_URL:
             click.echo(NO_MAIL)
         _invite_the_first()

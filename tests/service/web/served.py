@@ -18,7 +18,10 @@ class Served:
 
     def pagelog(self, *arguments):
         """Another command, on the same home."""
-        command = [sys.executable, "-m", "pagelog", *arguments]
+        return self.python("-m", "pagelog", *arguments)
+
+    def python(self, *arguments):
+        command = [sys.executable, *arguments]
         return subprocess.run(command, env=self.environment, capture_output=True, text=True, check=True).stdout
 
 
@@ -33,7 +36,8 @@ def served(home, *flags, **variables):
         server = Served("", "", environment, "")
         try:
             while not (found := re.search(r"(?:the link in|The demo is at) (.+)", server.output)):
-                assert (line := child.stdout.readline()), server.output
+                line = child.stdout.readline()
+                assert line, server.output
                 server.output += line
             server.link = found[1] if "://" in found[1] else Path(found[1]).read_text().strip()
             server.url = server.link.partition("/accounts/")[0]

@@ -69,6 +69,7 @@ class Shop(models.Model):
     """A site's search page and its wrapper, on which people save searches."""
 
     owner = models.ForeignKey(User, models.CASCADE, related_name="+")
+    owner_id: int
     name = models.CharField(max_length=60)
     url = models.TextField()  # it holds {query}
     wrapper_text = models.TextField()
@@ -80,6 +81,7 @@ class Shop(models.Model):
 
 class SavedSearch(models.Model):
     shop = models.ForeignKey(Shop, models.CASCADE, related_name="+")
+    shop_id: int
     watch = models.OneToOneField(Watch, models.CASCADE, related_name="+", db_constraint=False)
     query = models.CharField(max_length=200)  # as this person typed it; the source has the first person's spelling
 

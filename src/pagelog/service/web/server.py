@@ -5,7 +5,6 @@ import signal
 import socket
 import sys
 import threading
-from ipaddress import ip_address
 
 import waitress
 from django.conf import settings
@@ -15,6 +14,7 @@ from pagelog.service.startup import start
 
 SETTINGS = "pagelog.service.web.settings"
 LOOPBACK = "127.0.0.1"
+EVERY_ADDRESS = ("0.0.0.0", "::", "0", "")
 THREADS = 16
 
 
@@ -23,19 +23,19 @@ class Server:
 
     def __init__(self, host: str = LOOPBACK, port: int = 0, trusted_proxy: str | None = None) -> None:
         self.trusted_proxy = trusted_proxy
+        if host in EVERY_ADDRESS and not os.environ.get("PAGELOG_BASE_URL"):
+            example = f"http://{socket.gethostname()}:{port}"
+            raise UsageError(
+                f"--host {host} needs PAGELOG_BASE_URL, the address that people will type, such as {example}"
+            )
         try:
             self.socket = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         except OSError as error:
             reason = str(error.strerror).partition(" (")[0]
             raise PagelogError(f"Cannot listen on {host}, port {port}: {reason}. Try another --port.") from error
-        address, port = self.socket.getsockname()[:2]
+        port = self.socket.getsockname()[1]
         self.url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         if not os.environ.get("PAGELOG_BASE_URL"):
-            if ip_address(address).is_unspecified:
-                raise UsageError(
-                    f"--host {host} needs PAGELOG_BASE_URL, the address that people will type, "
-                    f"such as http://{socket.gethostname()}:{port}"
-                )
             os.environ["PAGELOG_BASE_URL"] = self.url
         start(SETTINGS)
 

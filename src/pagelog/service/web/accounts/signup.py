@@ -12,6 +12,7 @@ from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 
 from pagelog.service.watches.owners import operator
+from pagelog.service.web.accounts.adapter import signup_is_open
 from pagelog.service.web.accounts.claiming import claim_code, is_claimed
 from pagelog.service.web.errors import NotAllowed
 from pagelog.service.web.models import Profile
@@ -38,6 +39,8 @@ class SignupForm(allauth_forms.SignupForm):  # type: ignore[misc]
         with transaction.atomic():
             if self.first:
                 self._claim(request)
+            elif not signup_is_open():  # it was open for the first account when this request began
+                raise NotAllowed("Sign-up is closed.")
             user: User = super().save(request)
             zone = self.cleaned_data["zone"]
             Profile.objects.update_or_create(

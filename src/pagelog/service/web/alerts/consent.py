@@ -13,6 +13,7 @@ from django.urls import reverse
 from pagelog.errors import UsageError
 from pagelog.service.alerts.targets import TargetSpec, add_target
 from pagelog.service.models import Delivery, Target, Watch
+from pagelog.service.models.alerts import new_token
 from pagelog.service.web import quotas
 from pagelog.service.web.models import Profile
 from pagelog.service.web.visits import Visit
@@ -83,4 +84,6 @@ def on_changed(user: User, from_email_address: Any, to_email_address: Any, **_: 
         new = f"mailto:{to_email_address.email}"
         old = mail_targets(user).filter(url__iexact=f"mailto:{from_email_address.email}")
         old.filter(watch__in=list(mail_targets(user).filter(url__iexact=new).values_list("watch", flat=True))).delete()
-        old.update(url=new)
+        for target in old:
+            target.url, target.token = new, new_token()  # the old mailbox must not keep a say
+            target.save(update_fields=["url", "token"])

@@ -1,15 +1,15 @@
 """The API's routes, its authentication and its errors."""
 
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.urls import URLPattern, re_path
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
-from ninja.errors import AuthenticationError
 from ninja.renderers import BaseRenderer
 from ninja.security import HttpBearer
 
@@ -18,6 +18,8 @@ from pagelog.records.values import to_json
 from pagelog.service.web.accounts import tokens
 from pagelog.service.web.api import accounts, alerts, records, shops, watches
 from pagelog.service.web.errors import in_words, status_of
+
+View = Callable[..., HttpResponseBase]
 
 
 class Token(HttpBearer):
@@ -48,21 +50,21 @@ def refused(request: HttpRequest, error: Any) -> HttpResponse:
     return api.create_response(request, {"detail": in_words(error)}, status=status_of(error))
 
 
-@api.exception_handler(AuthenticationError)
-def unauthorized(request: HttpRequest, error: Any = None) -> HttpResponse:
-    detail = "Send a token from the app's settings, as `Authorization: Bearer TOKEN`."
-    response = api.create_response(request, {"detail": detail}, status=401)
-    response["WWW-Authenticate"] = "Bearer"
-    return response
+def _gated(view: View) -> View:
+    """Ninja would tell of a wrong method or path before it asks for the token."""
+
+    @csrf_exempt
+    def gate(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if Token()(request):
+            return view(request, **arguments)
+        detail = "Send a token from the app's settings, as `Authorization: Bearer TOKEN`."
+        return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
+
+    return gate
 
 
-def unknown(request: HttpRequest) -> HttpResponse:
-    return (
-        api.create_response(request, {"detail": "Not Found"}, status=404) if Token()(request) else unauthorized(request)
-    )
-
-
+# Ninja's own root is a page of HTML. It needs the name, to find its prefix.
 urlpatterns = [route for route in api.urls[0] if isinstance(route, URLPattern) and route.name != "api-root"]
-urlpatterns.append(re_path("", csrf_exempt(unknown)))
+urlpatterns.append(re_path("", lambda request: JsonResponse({"detail": "Not Found"}, status=404), name="api-root"))
 for route in urlpatterns:
-    route.callback = login_not_required(route.callback)
+    route.callback = login_not_required(route.callback if route.name == "openapi-json" else _gated(route.callback))

@@ -108,6 +108,8 @@ class ListOut(BaseModel):
 
 
 class PreviewOut(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
     id: int
     title: str
     lists: list[ListOut]

@@ -38,15 +38,15 @@ class Demo:
 
     def prepare(self) -> Watch:
         """Watch the shop through some days. The runs are real, and only their dates are set back."""
-        rules = ["new", "gone", "changed price"]
+        rules = ["new", "gone", "price changes"]
         watch = editing.add(
             operator(), "Practice shop", self.shop.url, wrapper=wrapper_text(), schedule=SCHEDULE, rules=rules
         )
-        for _ in range(DAYS_OF_HISTORY):
+        for days_left in reversed(range(DAYS_OF_HISTORY)):
             run_now(watch)
             for model, fields in _TIMES.items():
                 model._default_manager.update(**{field: F(field) - timedelta(days=1) for field in fields})
-            for sku in self._random.sample(list(self._first_prices), MOVES_A_DAY):
+            for sku in self._random.sample(list(self._first_prices), MOVES_A_DAY if days_left else 0):
                 self._move(sku)
         run_now(watch)
         reading = {"url": self.shop.url + "?q={query}", "wrapper_text": wrapper_text(), "edited_at": timezone.now()}

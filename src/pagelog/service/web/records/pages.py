@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -15,6 +16,7 @@ from pagelog.export import FORMATS
 from pagelog.service.models import StoredRecord, Version, Watch
 from pagelog.service.runs.stored import link_of, title_of
 from pagelog.service.search import search as find
+from pagelog.service.search.terms import price_of
 from pagelog.service.watches import history
 from pagelog.service.web.forms import reported
 from pagelog.service.web.paging import SIZE, Paged, page_number, paged
@@ -29,6 +31,7 @@ from pagelog.service.web.watches.rules import TESTS
 
 FILTERS = {test: words for test, words in TESTS.items() if test not in ("drops", "rises", "changes")}
 FORMAT_NAMES = {"table": "Plain text", "jsonl": "JSON Lines", "xlsx": "Excel", "parquet": "Parquet"}
+FRESH_FOR = timedelta(seconds=20)  # in which a changed record stands out
 VERSIONS_CHARTED = 1000  # for one record, or for all the small charts of a page
 
 
@@ -64,14 +67,15 @@ def records(request: Visit, watch: int) -> HttpResponse:
     preset = request.GET.get("field", price), request.GET.get("test", "<" if price else "contains")
     formats = {format: FORMAT_NAMES.get(format, format.upper()) for format in FORMATS}
     context = {"page": page, "table": table, "rows": rows, "trend_after": charts and price, "mistake": mistake}
+    context["fresh_since"] = max(timezone.now() - FRESH_FOR, own.created_at)
     return show(request, own, "watch", context | {"filters": FILTERS, "filter": preset, "formats": formats}, "records")
 
 
 def _trends(watch: Watch, rows: Sequence[StoredRecord], price: str) -> dict[int, Chart]:
     versions: dict[int, list[Version]] = defaultdict(list)
     changed = [row.pk for row in rows if row.changed_at > row.first_seen_at]
-    for version in history.versions(watch).filter(record__in=changed).select_related(None)[:VERSIONS_CHARTED]:
-        versions[version.record_id].append(version)
+    for version in history.versions(watch).filter(record__in=changed)[:VERSIONS_CHARTED]:
+        versions[version.record.pk].append(version)
     charts = {pk: chart_of(steps_of(watch, own, price), timezone.now()) for pk, own in versions.items()}
     return {pk: chart for pk, chart in charts.items() if chart and len(chart.points) > 1}
 
@@ -113,6 +117,6 @@ def search(request: Visit) -> HttpResponse:
             found = find(
                 request.user, words, low=low, high=high, currency=currency, offset=(number - 1) * SIZE, limit=SIZE
             )
-            hits = [(hit, Cell.of(hit.record.get(price_field(hit.watch.source.schema) or ""))) for hit in found.hits]
+            hits = [(hit, Cell.of(price_of(hit.record))) for hit in found.hits]
             context["page"] = Paged(hits, number, found.more)
     return render(request, "web/search.html", context)

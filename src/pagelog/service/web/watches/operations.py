@@ -41,6 +41,7 @@ def add(request: Visit, name: str, url: str, *, targets: Sequence[str] = (), **g
     quotas.check_schedule(user, given["schedule"], given["zone"])
     options = given.get("options") or {}
     pages = quotas.pages_for(user, given.pop("max_pages", None) or options.get("max_pages"))
+    given["options"] = options | {"max_pages": pages}
     if len(targets) > MOST_TARGETS:
         raise UsageError(f"A watch may have {MOST_TARGETS} targets at most.")
     for target in targets:
@@ -48,7 +49,7 @@ def add(request: Visit, name: str, url: str, *, targets: Sequence[str] = (), **g
     with slots.slot(user):  # which also keeps two requests from both taking the last of the quota
         quotas.check_room(user)
         quotas.throttle(request, "preview")
-        watch = slots.apart(editing.add, user, name, url, **given | {"options": options | {"max_pages": pages}})
+        watch = slots.apart(editing.add, user, name, url, **given)
     for target in targets:
         with suppress(PagelogError):  # an address that could not be asked is shown as unconfirmed
             consent.subscribe(request, watch, target)

@@ -41,7 +41,7 @@ def slot(user: User) -> Iterator[None]:
 def apart(function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
     """Call a function in a process of its own. Unlike a thread, that can be stopped whatever a page or wrapper does."""
     seconds = settings.PAGELOG_SLOW_SECONDS
-    command = [sys.executable, "-P", "-m", f"{__name__}.child", str(seconds)]
+    command = [sys.executable, "-P", "-m", "pagelog.service.web.child", str(seconds)]
     call = pickle.dumps((function, args, kwargs))
     try:
         done = subprocess.run(command, input=call, stdout=subprocess.PIPE, timeout=seconds, check=True)

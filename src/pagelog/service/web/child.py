@@ -1,4 +1,4 @@
-"""The other end of `apart`: a pickled call comes in, and its result or its refusal goes out."""
+"""The other end of `slots.apart`: a pickled call comes in, and its result or its refusal goes out."""
 
 import os
 import pickle

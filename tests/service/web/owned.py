@@ -1,0 +1,27 @@
+"""One of everything that a person can own, for the walk over the routes."""
+
+from pagelog.practice import wrapper_text
+from tests.service.web.people import run
+
+PRIVATE = "hushhush"  # in every name and address of the owner's
+
+
+def owned(owner, shop):
+    """A value for each argument that a route may have."""
+    shop.update(shop.items[0].sku, name=f"{PRIVATE} lamp")
+    search = shop.url + "?q={query}"
+    watch = owner.watch(f"{shop.url}?{PRIVATE}", PRIVATE, targets=[f"https://{PRIVATE}.invalid/hook"])
+    owner.api("patch", f"/watches/{watch.pk}", {"wrapper": watch.source.wrapper_text + "% edited\n"})
+    run(watch)
+    new_shop = {"name": PRIVATE, "url": search, "example": PRIVATE, "wrapper": wrapper_text()}
+    draft = {"url": search, "params": {"query": PRIVATE}, "wrapper": wrapper_text()}
+    return {
+        "watch": watch.pk,
+        "record": watch.source.records.first().pk,
+        "target": watch.targets.get().pk,
+        "number": 1,
+        "shop": owner.api("post", "/shops", new_shop).json()["id"],
+        "draft": owner.api("post", "/previews", draft).json()["id"],
+        "token": owner.api("post", "/tokens", {"name": PRIVATE}).json()["id"],
+        "person": owner.user.pk,
+    }
