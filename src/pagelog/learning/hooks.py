@@ -17,7 +17,9 @@ ROLE_COST = 0.8
 STEM_COST = 0.95  # the stable start of a numbered id or a hashed class
 CRYPTIC_COST = 1.0
 DATA_ATTRIBUTE_COST = 1.15
+COLSPAN_COST = 1.2
 VARIANT_COST = 1.3  # a numbered class, or a modifier such as card--wide
+FILE_TYPE_COST = 1.8
 LOOK_COST = 1.9  # a name for how the element looks
 LATER_CLASS_COST = 0.02  # the first class usually says what an element is
 
@@ -143,6 +145,10 @@ def _class_cost(name: str) -> float:
 def _attribute_hook(name: str, value: str) -> Hook | None:
     if name == "id":
         return _id_hook(value)
+    if name == "href":
+        return _link_hook(value)
+    if name == "colspan":
+        return Hook(COLSPAN_COST, "[colspan]") if value.strip() != "1" else None
     if name not in _NAMING_ATTRIBUTES and not name.startswith("data-"):
         return None
     is_name = 1 < len(value) < 50 and value.isprintable() and not re.search(r"\d", value) and not is_generated(value)
@@ -154,6 +160,14 @@ def _attribute_hook(name: str, value: str) -> Hook | None:
     if is_name and _TEST_ID.fullmatch(name) and is_identifier(value) and value not in ("true", "false"):
         return Hook(TEST_ID_COST if re.search("test|qa", name) else ROLE_COST, attribute_test(name, "=", value))
     return Hook(DATA_ATTRIBUTE_COST, f"[{name}]")
+
+
+def _link_hook(href: str) -> Hook | None:
+    """What kind of thing a link leads to."""
+    if scheme := re.match(r"(mailto|tel):", href):
+        return Hook(CLASS_COST, attribute_test("href", "^=", scheme[0]))
+    suffix = re.search(r"\.(pdf|docx?|xlsx?|csv|zip|mp[34])$", href)
+    return Hook(FILE_TYPE_COST, attribute_test("href", "$=", suffix[0])) if suffix else None
 
 
 def _id_hook(value: str) -> Hook | None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pagelog.elog import ElogWrapper, compile_elog, pattern_name, quote
+from pagelog.elog.minimal import Keep
 from pagelog.learning.hooks import is_identifier
 from pagelog.records.schema import Count, Type
 
@@ -15,7 +16,8 @@ def call(function: str, text: str) -> str:
 
 
 def css(selector: str) -> str:
-    return call("css", selector)
+    # The learner spells thousands of selectors, and hardly any needs an escape.
+    return call("css", selector) if '"' in selector or "\\" in selector else f'css("{selector}")'
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,7 @@ class Way:
     conditions: tuple[str, ...] = ()
 
     def body(self) -> str:
-        steps = self._steps() or [("subtext", quote(r"(?s)\S.*"))]
+        steps = self._steps() or [("subtext", quote(".+"))]
         names = ["S", *"PQR"[: len(steps) - 1], "X"]
         atoms = [f"{name}({names[at]}, {arguments}, {names[at + 1]})" for at, (name, arguments) in enumerate(steps)]
         return ", ".join([*atoms, *self.conditions]) + (f" [{self.pick}, {self.pick}]" if self.pick else "")
@@ -56,6 +58,12 @@ class Way:
         return steps
 
 
+def _of_one_kind(ways: tuple[Way, ...]) -> list[Way]:
+    """A pattern's rules all give trees, or all give strings."""
+    trees = [way for way in ways if way.path and way == Way(way.path, pick=way.pick, conditions=way.conditions)]
+    return [replace(way, regex=".+") if way in trees and len(trees) < len(ways) else way for way in ways]
+
+
 @dataclass(frozen=True, slots=True)
 class Column:
     name: str
@@ -72,7 +80,7 @@ class Plan:
     next_page: tuple[str, ...] = ()  # the bodies of the rules that find the link to the next page
     name: str = "item"
     comment: str = ""
-    outermost: bool = False  # of a record inside another, keep the outer one
+    keep: Keep = "innermost"  # which to keep, of a record inside another
 
     def wrapper(self) -> ElogWrapper:
         return compile_elog(self.text())
@@ -90,7 +98,7 @@ class Plan:
             rules += [(following, f"{page}(_, S), {body}") for body in self.next_page]
         rules += [(record, f"{page}(_, S), {way.body()}") for way in self.record]
         for field, column in zip(fields, self.columns, strict=True):
-            rules += [(field, f"{parent}(_, S), {way.body()}") for way in column.ways]
+            rules += [(field, f"{parent}(_, S), {way.body()}") for way in _of_one_kind(column.ways)]
         width = max(len(head) for head, _ in rules) + len("(S, X)")
         lines = [f"% {line}" for line in self.comment.splitlines()]
         lines += [f"{head + '(S, X)':<{width}} <- {body}" for head, body in rules]
@@ -103,7 +111,7 @@ class Plan:
 
     def _directives(self, parent: str, fields: list[str]) -> list[str]:
         named = dict(zip((column.name for column in self.columns), fields, strict=True))
-        lines = [f"@keep {parent}: outermost"] if self.outermost and self.record else []
+        lines = [f"@keep {parent}: {self.keep}"] if self.keep != "innermost" else []
         if self.key:
             lines.append(f"@key {parent}: {', '.join(named[name] for name in self.key)}")
         for field, column in zip(fields, self.columns, strict=True):

@@ -13,8 +13,10 @@ ANY_TEXT_COST = 0.25  # with no form to check, a changed text gives a wrong valu
 SHORT_CONTEXT_COST = 0.15  # it stops within a run of marks, so a value may hold it too
 CONTEXT_TOKENS = 3
 LONGEST_FORM = 9
+LONG_TEXT = 2000
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|\s+|.", re.DOTALL)
+_LEADING_WORD = re.compile(r"(?:\\x22|\\\W|[^\w(\[^\\])*[^\W\d]{3}")
 _NUMBER = r"[\d.,]*\d"
 # The usual forms of values, which cover more than the examples show.
 _FORMS = (
@@ -36,6 +38,8 @@ def cuts(text: str, start: int, end: int) -> list[tuple[float, str, int | None]]
     value, found = text[start:end], []
     forms = _forms(value)
     for left_cost, left in _lefts(text[:start]):
+        if not suits(left, text):
+            continue
         for right_cost, right in _rights(text[end:]):
             bodies = list(forms)
             if left and right:
@@ -47,6 +51,11 @@ def cuts(text: str, start: int, end: int) -> list[tuple[float, str, int | None]]
                 if any(match.span(0 if is_bare else 1) == (start, end) for match in re.finditer(regex, text)):
                     found.append((cost + (0 if left or right else UNANCHORED_COST), regex, None if is_bare else 1))
     return sorted(found, key=lambda cut: cut[:2])
+
+
+def suits(regex: str, text: str) -> bool:
+    """In a long text, such as a script, a regex that no word leads is slow to run and likely to mislead."""
+    return len(text) <= LONG_TEXT or bool(_LEADING_WORD.match(regex))
 
 
 def splits(text: str, values: Sequence[str]) -> Iterator[Costed]:
@@ -99,7 +108,7 @@ def _lefts(before: str) -> list[Costed]:
     tokens = _TOKEN.findall(before[-80:])[::-1]
     found = [(cost, "".join(reversed(parts))) for cost, parts in _contexts(tokens)]
     # After the last such mark, not the first.
-    last = [(cost + ANY_TEXT_COST, ".*" + text) for cost, text in found[:1] if len(re.findall(text, before)) > 1]
+    last = [(cost + ANY_TEXT_COST, "^.*" + text) for cost, text in found[:1] if len(re.findall(text, before)) > 1]
     return [(0.0, ""), *found, *last]
 
 

@@ -35,7 +35,7 @@ def plan_of(fit: Fit) -> Plan:
     columns = [replace(column, count="one") if column.name in key else column for column in columns]
     page = next(iter(fit.examples)).page
     nodes = [case.item for case in fit.records if case.page is page and isinstance(case.item, Element)]
-    return Plan(fit.record, tuple(columns), key, next_page(page, nodes), outermost=_nests(nodes))
+    return Plan(fit.record, tuple(columns), key, next_page(page, nodes), keep=fit.keep)
 
 
 def column_of(name: str, choice: Choice, records: Sequence[Case]) -> Column:
@@ -60,8 +60,3 @@ def _type_of(choice: Choice, texts: list[str], hints: Hints) -> Type | None:
         return "url"
     guessed = guess_type(texts, hints)
     return None if guessed == "text" else guessed
-
-
-def _nests(nodes: list[Element]) -> bool:
-    records = set(nodes)
-    return any(outer in records for node in nodes for outer in node.ancestors)

@@ -28,7 +28,7 @@ FALLBACK_COST = 1.0
 ABSENT = 0.4
 SETTING_WEIGHT = 0.4
 SHORTENED = 0.9  # it ends in an ellipsis, and no example does
-TORN = 0.6
+TORN = 0.2
 
 OPTIONS_TRIED = 160
 OPTIONS_WEIGHED = 30
@@ -248,7 +248,7 @@ def _with_alternative(choice: Choice) -> Choice | None:
         rest = []
         cases = [*missed, *(replace(case, wanted=()) for case in judge.examples if case not in missed)]
     ranked = _search(Judge([*cases, *rest[:MODELS]], judge.wish))
-    if not ranked:
+    if not ranked or not (blank or _is_apart(ranked[0].way, cases)):
         return None
     ways = (*choice.ways, ranked[0].way) if blank else (ranked[0].way, *choice.ways)
     wider = replace(choice, ways=ways, rivals=())
@@ -260,6 +260,10 @@ def _with_alternative(choice: Choice) -> Choice | None:
         if before - after > 0.5 and cost < 2 * ANY_MISS_COST + saved
         else None
     )
+
+
+def _is_apart(way: Way, cases: Sequence[Case]) -> bool:
+    return not way.path.startswith("nearest") and not any(case.read(way) for case in cases if not case.wanted)
 
 
 def _is_shortened(text: str) -> bool:

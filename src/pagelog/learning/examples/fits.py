@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from math import log
 
 from pagelog.elog.items import Item, Json
+from pagelog.elog.minimal import Keep
 from pagelog.learning.examples.data import list_ways, trails
 from pagelog.learning.examples.fields import MISS_COST, Choice, choose
-from pagelog.learning.examples.given import Example, Value, fold
-from pagelog.learning.examples.kin import LOST_EXAMPLE_COST, kin_of, refused_among, selector_for
+from pagelog.learning.examples.given import Example, Value, fold, looks_like_link
+from pagelog.learning.examples.kin import LOST_EXAMPLE_COST, kin_of, refused_among, selector_for, unnested
 from pagelog.learning.examples.layouts import Layout
 from pagelog.learning.examples.likeness import build_of, lineage, overlap
-from pagelog.learning.examples.options import Wish
+from pagelog.learning.examples.options import Wish, slug_of
 from pagelog.learning.examples.reading import Case, Reader, Refusals, item_of, selector_of
 from pagelog.learning.examples.runs import Run, container_of
 from pagelog.learning.examples.shown import Shown
@@ -37,7 +38,8 @@ SURE_KIN = 0.7  # the fields are first tried on these
 COUNT_WEIGHT = 4.0  # how much more a guess is worth for each e-fold of records
 SELECTOR_WEIGHT = 0.5
 RUN_COST = 1.0
-INHERITED_COST = 1.5  # for each field after the first that stands before the record
+INHERITED_COST = 3.0  # for each field after the first that stands before the record
+SHORTEST_SLUG = 5
 FIRST_SAMPLE = 12
 FULL_SAMPLE = 40
 JSON_LISTS_TRIED = 4
@@ -52,19 +54,29 @@ class Fit:
     score: float = 0.0
     mass: float = 1.0  # the likely records, less the unlikely ones
     borderline: Sequence[Case] = ()  # what is left out, and may be a record
+    keep: Keep = "innermost"
     rival_list: bool = False  # the page is one record, but something like it repeats
 
 
 def choose_fields(task: Task, examples: Mapping[Example, Case], others: Sequence[Case]) -> dict[str, Choice]:
     choices: dict[str, Choice] = {}
+    slugs = (
+        slug_of(value.text)
+        for one in spread(list(examples), 4)
+        for values in one.values.values()
+        for value in values[:3]
+    )
+    own_words = {slug for slug in slugs if len(slug) >= SHORTEST_SLUG}
+    familiar: set[str | Element] = set()
     links = {name for example in examples for name, values in example.values.items() if values and values[0].link}
     for name in sorted(task.fields, key=lambda name: name in links):
-        familiar = {choice.ways[0].path for choice in choices.values()}
         cases = [replace(case, wanted=_wanted(example, name, case)) for example, case in examples.items()]
         if choice := choose(
-            [*cases, *others], Wish(name, task.fields[name], task.not_values.get(name, Refusals()), familiar)
+            [*cases, *others], Wish(name, task.fields[name], task.not_values.get(name, Refusals()), familiar, own_words)
         ):
             choices[name] = choice
+            if name not in links and not familiar:
+                familiar = {choice.ways[0].path, *choice.judge.elements}
     return {name: choices[name] for name in task.fields if name in choices}
 
 
@@ -79,8 +91,9 @@ def _wanted(example: Example, name: str, case: Case) -> Sequence[Value] | None:
 def fit_page(task: Task) -> Fit:
     """Each page as one record."""
     cases = {example: Case(task.readers[example.page], example.page.document) for example in task.examples}
-    choices = choose_fields(task, cases, [])
-    return Fit((), choices, cases, list(cases.values()), -_field_costs(task, choices))
+    records = [Case(reader, page.document) for page, reader in task.readers.items()]
+    choices = choose_fields(task, cases, _sample(records, cases, FIRST_SAMPLE))
+    return Fit((), {name: adapted(choice, records) for name, choice in choices.items()}, cases, records)
 
 
 def fit_list(task: Task, layout: Layout, shown: Sequence[Shown]) -> Fit:
@@ -144,14 +157,28 @@ def _fit_elements(task: Task, examples: Mapping[Example, Case], anchor: str) -> 
     fixed = _fixed_texts(sure, choices)
     gains = {case.item: _gain(case, kinship, choices, anchor, fixed) for case, kinship in kin.items()}
     gains = {node: gain for node, gain in gains.items() if isinstance(node, Element)} | dict.fromkeys(every, 1.0)
+    gains |= dict.fromkeys(_holders(kin, gains, choices.get(anchor)) - set(every), -1.0)
     refused = refused_among(task.not_records, gains, every)
     roots: dict[Node, list[Element]] = {reader.page.document: nodes for reader, nodes in models.items()}
     cost, selector = selector_for(roots, gains, refused)
-    records = [Case(reader, node) for reader in models for node in select(reader.page.document, selector)]
+    readers = {node: reader for reader in models for node in select(reader.page.document, selector)}
+    nodes, keep = unnested(list(readers), gains)
+    records = [Case(readers[node], node) for node in nodes]
     mass = sum(gains.get(case.item, -1.0) for case in records)
     taken = {outer for case in records if isinstance(case.item, Element) for outer in lineage(case.item)} | refused
     near = [case for case in kin if gains.get(case.item, -1.0) > BORDERLINE and case.item not in taken]
-    return Fit((Way(css(selector)),), choices, examples, records, _score(task, choices, mass, cost), mass, near)
+    return Fit((Way(css(selector)),), choices, examples, records, _score(task, choices, mass, cost), mass, near, keep)
+
+
+def _holders(kin: Collection[Case], gains: Mapping[Element, float], anchor: Choice | None) -> set[Element]:
+    """The elements that look like records only because they hold one."""
+    likely = [case for case in kin if gains.get(case.item, 0.0) > 0]
+    owners: dict[Element | None, list[Element]] = {}
+    for case in likely:
+        for hit in anchor.read(case)[:1] if anchor and isinstance(case.item, Element) else ():
+            owners.setdefault(hit.element, []).append(case.item)
+    nests = [nodes for nodes in owners.values() if len(nodes) > 1 and nodes[0] in nodes[-1].ancestors]
+    return {node for nodes in nests for node in nodes if node != max(reversed(nodes), key=gains.__getitem__)}
 
 
 def _fit_runs(task: Task, examples: Mapping[Example, Case], run: Run, anchor: str) -> Fit:
@@ -170,7 +197,7 @@ def _fit_runs(task: Task, examples: Mapping[Example, Case], run: Run, anchor: st
     choices = choose_fields(
         task, examples, _sample([case for case in cases if kin[case] >= SURE_KIN], examples, FIRST_SAMPLE)
     )
-    way = replace(container, run=(css(run.first), "_"))
+    way = replace(container, run=(run.path, "_"))
     sign = Way(choices[anchor].ways[0].path) if anchor in choices else Way()
     if selector_of(sign.path) and len(filled := [case for case in cases if case.matches(sign)]) < len(cases):
         cases, way = filled, replace(way, conditions=(f"contains(X, {sign.path})",))
@@ -200,14 +227,16 @@ def _gain(case: Case, kinship: float, choices: Mapping[str, Choice], anchor: str
     """From -1 for what is surely no record, to 1 for what surely is."""
     if kinship < (THRESHOLD - MARGIN - (1 - KINSHIP_WEIGHT)) / KINSHIP_WEIGHT:
         return -1.0
-    hits = {name: [hit for hit in choice.read(case) if hit.text not in fixed] for name, choice in choices.items()}
+    hits = {name: choice.read(case) for name, choice in choices.items()}
     qualities = [
         max(0.0, choices[name].judge.quality(found)) if found else ABSENT_FIELD * (name != anchor)
         for name, found in hits.items()
     ]
     belief = KINSHIP_WEIGHT * kinship + (1 - KINSHIP_WEIGHT) * sum(qualities) / max(1, len(qualities))
     gain = max(-1.0, min(1.0, (belief - THRESHOLD) / MARGIN))
-    return gain if any(hits.values()) else min(gain, EMPTY_GAIN)
+    texts = [hit.text for found in hits.values() for hit in found]
+    is_caption = any(text in fixed for text in texts) and all(text in fixed or looks_like_link(text) for text in texts)
+    return min(gain, EMPTY_GAIN) if is_caption or not texts else gain
 
 
 def _score(task: Task, choices: Mapping[str, Choice], mass: float, cost: float) -> float:

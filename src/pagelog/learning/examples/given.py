@@ -19,6 +19,7 @@ _INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _RESPELT = re.compile(f"[{''.join(_ALIKE)}{_INVISIBLE}]")
 _SHORTEST_CODE = 6  # letters and digits of this length are no accident, even inside a longer word
 _LINK = re.compile(r"(https?:)?//\S|\.{0,2}/\S|\?\S+=|[\w.%-]+/[\w.%/-]*[a-z]\S*$|\S+\.[a-z]{3,4}(\?\S*)?$")
+_IN_NUMBER = re.compile(r"(?<=\d)[.,]?\d|(?<=\d[.,])\d")
 _WORD_CHARACTER = re.compile(r"[^\W\d_\u0e00-\U0010ffff]")  # scripts that write no spaces have no word edges
 
 
@@ -50,11 +51,8 @@ class Value:
     @classmethod
     def of(cls, given: object, page: Page) -> Value:
         mark = Mark.of(given) if isinstance(given, Node | Mark) else None
-        if mark:
-            text = mark.text or mark.whole_text()
-        else:
-            text = to_text(given.amount if isinstance(given, Money) else given)
-        text = " ".join(text.split())
+        given = mark.text or mark.whole_text() if mark else given
+        text = " ".join(to_text(given.amount if isinstance(given, Money) else given).split())
         return cls(text, fold(text), fold(page.absolute(text)) if looks_like_link(text) else None, mark)
 
     def is_read_as(self, text: str, page: Page) -> bool:
@@ -119,7 +117,7 @@ def _folded_spans(value: Value, text: str) -> list[tuple[int, int]]:
 
 def _is_edge(text: str, at: int) -> bool:
     before, after = text[max(0, at - 1) : at], text[at : at + 1]
-    if before.isdigit() and after.isdigit():
+    if _IN_NUMBER.match(text, at):
         return False
     is_in_word = _WORD_CHARACTER.match(before) and _WORD_CHARACTER.match(after)
     return not is_in_word or (before.islower() and after.isupper())

@@ -48,10 +48,10 @@ def _list_fits(task: Task, shown: Sequence[Shown]) -> list[Fit]:
 def _lone_fits(task: Task, shown: Sequence[Shown]) -> list[Fit]:
     """A page's main heading belongs to the page, and so do values that no repeated part holds."""
     first = shown[0]
-    for _, value in first.values:
-        if any(found.whole and found.element.closest("h1") for found in first.reader.finder.sightings(value)):
-            if len(first.reader.page.document.select("h1")) < SHORTEST_LIST[False, False]:
-                return []
+    sightings = [found for _, value in first.values for found in first.reader.finder.sightings(value)]
+    has_title = any(found.whole and not found.attribute and found.element.closest("h1") for found in sightings)
+    if has_title and len(first.reader.page.document.select("h1")) < SHORTEST_LIST[False, False]:
+        return []
     likely = [layout for layout in layouts(shown) if None not in layout.scopes and (len(shown) == 1 or not layout.run)]
     return [fit_list(task, layout, shown) for layout in likely[:LAYOUTS_TRIED]]
 
@@ -67,5 +67,5 @@ def _is_in_script(one: Shown) -> bool:
 
 def _is_list(task: Task, fit: Fit) -> bool:
     """Whether an example that stands alone on its page is one of many."""
-    shortest = SHORTEST_LIST[len(task.readers) > 1, len(task.fields) > 1]
+    shortest = SHORTEST_LIST[len(task.examples) > 1, len(task.fields) > 1]
     return _is_complete(task, fit) and fit.mass / len(task.readers) >= shortest

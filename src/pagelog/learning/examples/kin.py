@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
+from itertools import groupby
 
+from pagelog.elog.minimal import Keep
 from pagelog.learning.candidates import Costed, candidates, steps
 from pagelog.learning.examples.likeness import build_of, lineage, names_of, overlap, place_likeness
 from pagelog.learning.hooks import is_identifier
@@ -20,6 +22,8 @@ LEAST_KINSHIP = 0.25  # by place and name; below it, the element's inside is not
 LOST_EXAMPLE_COST = 40.0
 LOST_RECORDS_COST = 25.0  # of losing every likely record, or of taking as many wrong ones
 ANY_STRAY_COST = 0.8
+NESTING_COST = 0.8
+LEAST_RECALL = 0.7
 MODELS = 4
 SEEDS = 2
 DEEPEST_PATH = 30
@@ -59,12 +63,30 @@ def refused_among(places: Iterable[Node], kin: Collection[Element], models: Sequ
     return refused - set(models)
 
 
+def unnested(found: list[Element], gains: Mapping[Element, float]) -> tuple[list[Element], Keep]:
+    """Where matches hold each other, the choice among them that gains the most."""
+    matches, holders, held = set(found), set(), set()
+    for parent, children in groupby(found, key=lambda node: node.parent):
+        if parent is not None and (outer := matches.intersection((parent, *parent.ancestors))):
+            holders |= outer
+            held.update(children)
+    if not held:
+        return found, "innermost"
+    options: list[tuple[list[Element], Keep]] = [
+        ([node for node in found if node not in holders], "innermost"),
+        ([node for node in found if node not in held], "outermost"),
+        (found, "all"),
+    ]
+    return max(options, key=lambda option: sum(gains.get(node, -1.0) for node in option[0]))
+
+
 def selector_for(
     examples: Mapping[Node, Sequence[Element]], gains: Mapping[Element, float], refused: set[Element]
 ) -> Costed:
     """The selector that takes each root's examples, and of its other elements the greatest gain. An unknown one loses 1."""
     gains = {**gains, **dict.fromkeys(refused, -1.0)}
     shown = [(root, node) for root, nodes in examples.items() for node in nodes]
+    wanted = [node for _, node in shown] + [node for node, gain in gains.items() if gain >= 1]
     most = sum(gain for gain in gains.values() if gain > 0) or 1.0
     options = {option for root, node in spread(shown, SEEDS) for option in candidates(node, root)}
 
@@ -76,17 +98,25 @@ def selector_for(
         found = matches(selector)
         if len(found) > 4 * len(gains) + 20:
             return 2 * LOST_EXAMPLE_COST + len(found) / most
+        found, keep = unnested(found, gains)
         taken = set(found)
         wrong = sum(node not in taken for _, node in shown) / len(shown) + bool(refused & taken)
         each = [gains.get(node, -1.0) for node in found]
         strays = ANY_STRAY_COST * (min(each, default=0.0) <= -0.5)
-        return LOST_EXAMPLE_COST * wrong + LOST_RECORDS_COST * (most - sum(each)) / most + strays
+        return (
+            LOST_EXAMPLE_COST * wrong
+            + LOST_RECORDS_COST * (most - sum(each)) / most
+            + strays
+            + NESTING_COST * (keep != "innermost")
+        )
 
     def strays(selector: str) -> list[Element]:
         found = matches(selector)
-        if not {node for _, node in shown} <= set(found):
-            return []  # no filter brings an example back
+        taken = set(found)
+        if any(node not in taken for _, node in shown) or sum(node in taken for node in wanted) < LEAST_RECALL * len(
+            wanted
+        ):
+            return []  # no filter brings a record back
         return [node for node in found if node in refused] or [node for node in found if gains.get(node, -1.0) < 0]
 
-    wanted = [node for _, node in shown] + [node for node, gain in gains.items() if gain >= 1]
     return cheapest(sorted(options), penalty, strays, wanted)

@@ -61,13 +61,14 @@ def _around(seed: Shown, name: str, anchor: Sighting, shown: Sequence[Shown]) ->
     }
     chain = lineage(anchor.element)
     free = [node for node in chain if node not in taken and node.tag not in ("html", "body")]
-    for level in _levels(seed, free, bounded=bool(taken & set(chain))):
+    levels = _levels(seed, free, bounded=bool(taken & set(chain)))
+    for level in levels:
         scopes: list[Scope | None] = []
         for one in shown:
             scopes.append(level if one is seed else _record_of(one, name, level, {level, *scopes}))
         yield Layout(tuple(scopes), name)
     core = next((node for node in chain if seed.held(node) == len(seed.values)), None)
-    if core is not None and (core in taken or not _twins(core, anchor.element)):
+    if core is not None and not any(seed.held(level) == len(seed.values) for level in levels):
         for run, members in runs_around(core, seed, list(zip(shown, anchors, strict=True))):
             yield Layout(members, name, run)
 

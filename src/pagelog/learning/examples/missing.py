@@ -51,7 +51,7 @@ class Missing:
         where = f"{self.field}: {quoted(self.text)} is not on {self.page.url or 'the page'}."
         if nearest := self.nearest():
             return f"{where} The nearest: {', '.join(map(quoted, nearest))}."
-        return f"{where} Nothing there is like it; if a script adds it, try --render."
+        return f"{where} Nothing there is like it."
 
 
 class NotOnPage(PagelogError):

@@ -5,27 +5,31 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from pagelog.elog import Span
+from pagelog.learning.candidates import narrowings
 from pagelog.learning.examples import proposals
 from pagelog.learning.examples.cuts import cuts, splits
 from pagelog.learning.examples.data import json_ways
 from pagelog.learning.examples.given import Value, fold, spans_of
 from pagelog.learning.examples.proposals import PATHS_KEPT, Option
-from pagelog.learning.examples.reading import Case, Refusals
+from pagelog.learning.examples.reading import Case, Refusals, selector_of
 from pagelog.learning.examples.sightings import PART_COST, Sighting
-from pagelog.learning.plan import Way
+from pagelog.learning.plan import Way, css
 from pagelog.learning.selectors import spread
-from pagelog.page import lines_of
+from pagelog.page import Element, lines_of
 
 LINE_COST = 0.5
 INNER_LINE_COST = 0.5  # a line that is neither the first nor the last
 NAMESAKE_BONUS = 0.25  # the path has a word of the field's name
-FAMILIAR_BONUS = 0.5  # a link is best read from the element that gives its text
+FAMILIAR_BONUS = 0.4  # a link is best read from the element that gives its text
+OWN_VALUE_COST = 6.0
 
 SEEDS = 2
 SIGHTINGS_TRIED = 4
 SIGHTING_SLACK = 1.5  # sightings that cost this much more than the best are not tried
 CUTS_TRIED = 24
 ROUTES_CHECKED = 40
+
+_NOT_IN_SLUG = re.compile(r"[\W_]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +39,8 @@ class Wish:
     name: str = ""
     is_list: bool = False
     refusals: Refusals = field(default_factory=Refusals)
-    familiar: Collection[str] = ()  # the paths of the record's other fields
+    familiar: Collection[str | Element] = ()  # the paths and the example elements of the record's text fields
+    own_words: Collection[str] = ()  # the examples' values as slugs, which would tie a rule to their records
 
 
 def options_for(examples: Sequence[Case], wish: Wish) -> list[Option]:
@@ -43,20 +48,32 @@ def options_for(examples: Sequence[Case], wish: Wish) -> list[Option]:
     shown = [case for case in examples if case.wanted]
     costs: dict[Way, float] = {}
     for case in spread(shown, SEEDS):
-        for cost, way in _options(case, spread(shown, 2 * SEEDS), wish.is_list):
+        for cost, way in _options(case, spread(shown, 2 * SEEDS), wish):
             costs[way] = min(cost, costs.get(way, cost))
     words = [word.removesuffix("s") for word in re.findall(r"[a-z]{4,}", wish.name.lower())]
-    options = ((cost - _bonus(way, words, wish.familiar), way) for way, cost in costs.items())
+    options = ((cost - _bonus(way, words, wish), way) for way, cost in costs.items())
     return sorted(options, key=lambda option: option[0])
 
 
-def _bonus(way: Way, words: list[str], familiar: Collection[str]) -> float:
+def _is_beside(link: Element, familiar: Collection[str | Element]) -> bool:
+    return any(node in familiar for node in (link, link.parent, *link.iter_elements()))
+
+
+def slug_of(text: str) -> str:
+    return _NOT_IN_SLUG.sub("", text.lower())
+
+
+def _bonus(way: Way, words: list[str], wish: Wish) -> float:
     text = (way.path + (way.json or "")).lower()
-    is_shared = way.attribute == "href" and way.path in familiar
+    is_shared = way.attribute == "href" and way.path in wish.familiar
+    slug = slug_of(text + (way.regex or ""))
+    if any(word in slug for word in wish.own_words):
+        return -OWN_VALUE_COST
     return NAMESAKE_BONUS * any(word in text for word in words) + FAMILIAR_BONUS * is_shared
 
 
-def _options(case: Case, examples: Sequence[Case], is_list: bool) -> Iterator[Option]:
+def _options(case: Case, examples: Sequence[Case], wish: Wish) -> Iterator[Option]:
+    is_list = wish.is_list
     yield from json_ways(case)
     if isinstance(case.item, Span):
         yield from _cut(0.0, Way(), (case.wanted or ())[0], case, is_list)
@@ -64,8 +81,9 @@ def _options(case: Case, examples: Sequence[Case], is_list: bool) -> Iterator[Op
         sightings = case.sightings(value)
         near = [sighting for sighting in sightings if sighting.cost <= sightings[0].cost + SIGHTING_SLACK]
         for sighting in near[:SIGHTINGS_TRIED]:
+            bonus = FAMILIAR_BONUS * (sighting.attribute == "href" and _is_beside(sighting.element, wish.familiar))
             for cost, way in _from_sighting(sighting, value, case, examples, is_list):
-                yield cost + sighting.cost, way
+                yield cost + sighting.cost - bonus, way
         is_outside = (
             not any(one.sightings(wanted) for one in examples for wanted in one.wanted or ())
             if not sightings
@@ -99,11 +117,23 @@ def _from_sighting(
 
 def _inherited(sighting: Sighting, value: Value, case: Case, examples: Sequence[Case]) -> Iterator[Option]:
     routes = sorted(proposals.inherited(sighting, case.page.document), key=lambda option: option[0])[:ROUTES_CHECKED]
+    routes = sorted([*routes, *_past_records(routes[:PATHS_KEPT], sighting, examples)], key=lambda option: option[0])
     if sighting.whole:
         yield from routes
     else:
         for cost, way in _holding(routes, examples):
             yield from _cut(cost, way, value, case, False)
+
+
+def _past_records(routes: list[Option], sighting: Sighting, examples: Sequence[Case]) -> Iterator[Option]:
+    """Filters for a heading that looks like a part of the records that follow it."""
+    for cost, way in routes:
+        hits = ((hit, case.wanted or ()) for case in examples for hit in case.read(way))
+        wrong = [hit.element for hit, wanted in hits if hit.element and wanted[0].folded not in fold(hit.text)]
+        selector = selector_of(way.path.removeprefix("nearest(")[:-1]) or "*"
+        if wrong and (heading := sighting.element.closest(selector)):
+            for extra, text in narrowings([heading], wrong)[:SEEDS]:
+                yield cost + extra, replace(way, path=f"nearest({css(selector + text)})")
 
 
 def _holding(routes: list[Option], examples: Sequence[Case]) -> list[Option]:
@@ -114,7 +144,8 @@ def _holding(routes: list[Option], examples: Sequence[Case]) -> list[Option]:
         held = sum(any(wanted[0].folded in text for text in texts) for texts, wanted in found)
         return -held, route[0] + any(len(texts) > 1 for texts, _ in found)
 
-    return sorted(sorted(routes, key=lambda route: route[0])[:ROUTES_CHECKED], key=rank)[:PATHS_KEPT]
+    cheap = sorted(routes, key=lambda route: route[0])
+    return sorted(cheap[:ROUTES_CHECKED] + spread(cheap[ROUTES_CHECKED:], ROUTES_CHECKED // 2), key=rank)[:PATHS_KEPT]
 
 
 def _by_lines(sighting: Sighting, value: Value, case: Case, paths: list[Option], is_list: bool) -> Iterator[Option]:

@@ -68,7 +68,7 @@ def learn_records(
         examples.setdefault(root, []).extend([positive] if isinstance(positive, Element) else [])
     if runs := [positive for positive in positives if isinstance(positive, tuple)]:
         run = run_for(runs)
-        return run and Way(container_of(runs, next(iter(examples))), run=(css(run.first), "_"))
+        return run and Way(container_of(runs, next(iter(examples))), run=(run.path, "_"))
     return _learn_elements({root: [] for root in spread(roots, PARENTS_SAMPLED)} | examples, list(negatives), known)
 
 

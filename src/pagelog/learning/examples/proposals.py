@@ -9,6 +9,7 @@ from pagelog.learning.examples.given import Value, fold
 from pagelog.learning.examples.likeness import lineage
 from pagelog.learning.examples.sightings import Sighting
 from pagelog.learning.plan import Way, call, css
+from pagelog.learning.selectors import spread
 from pagelog.page import Document, Element, Node, Text, text_of
 from pagelog.page.tables import cells_of
 from pagelog.page.text import text_of_all
@@ -26,6 +27,7 @@ HEADING_BONUS = 0.6  # a record has one heading, whatever its classes
 LONGEST_LABEL = 40
 WRAPPERS_TRIED = 4
 PATHS_KEPT = 5
+SELECTORS_KEPT = 75
 
 _HEADING = re.compile(r"h[1-6]( a)?")
 _TITLE = re.compile("h1")
@@ -43,9 +45,10 @@ def routes(element: Element, attribute: str | None, scope: Scope) -> list[Option
     if not is_inside(element, scope):
         return [] if attribute and element != scope else [(OWN_COST, Way(attribute=attribute))]
     heading = _TITLE if isinstance(scope, Document) else _HEADING
+    selectors = candidates(element, scope)
     found = [
         (cost - HEADING_BONUS * bool(heading.fullmatch(selector)), Way(css(selector), attribute))
-        for cost, selector in candidates(element, scope)
+        for cost, selector in selectors[:SELECTORS_KEPT] + spread(selectors[SELECTORS_KEPT:], SELECTORS_KEPT // 3)
     ]
     if not attribute and (header := _header_of(element, scope)):
         found.append((COLUMN_COST, Way(call("column", header))))
@@ -94,8 +97,8 @@ def trimmed(sighting: Sighting, value: Value, paths: list[Option]) -> Iterator[O
     extras = [child for child in children if fold(text_of(child)) not in value.folded]
     if not extras or fold(text_of_all([element], set(extras))) != value.folded:
         return
-    options = [dict((text, cost) for cost, text in candidates(extra, element)[:PATHS_KEPT]) for extra in extras[:3]]
-    cheapest = {min(costs, key=costs.__getitem__): min(costs.values()) for costs in options}
+    options = [candidates(extra, element)[0] for extra in extras[:3]]
+    cheapest = {text: cost for cost, text in options}
     removals = [(min(1.0, max(cheapest.values())), ", ".join(cheapest))]
     removals += [(0.9, ", ".join(dict.fromkeys(extra.tag for extra in extras)))]
     for removal_cost, removal in removals:

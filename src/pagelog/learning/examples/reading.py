@@ -18,8 +18,9 @@ from pagelog.elog.parser import parse_path
 from pagelog.elog.paths import Paths
 from pagelog.elog.syntax import String
 from pagelog.learning.candidates import Scope
+from pagelog.learning.examples.cuts import suits
 from pagelog.learning.examples.given import Mark, Value, fold
-from pagelog.learning.examples.sightings import Finder, Sighting
+from pagelog.learning.examples.sightings import SCRIPT_COST, Finder, Sighting
 from pagelog.learning.plan import Way
 from pagelog.learning.selectors import select
 from pagelog.page import Element, Node, Page
@@ -105,6 +106,7 @@ class Reader:
             return [
                 Hit(" ".join(found[group].split()), _element_of(item), _is_torn(text, *found.span(group)))
                 for text, item in texts
+                if suits(way.regex, text)
                 for found in matches(text)
                 if found[group]
             ]
@@ -156,7 +158,11 @@ class Case:
         if isinstance(self.item, Json | Span):
             return None
         start = self.reader.finder.extent(self.scope).start
-        before = [sighting for sighting in self.reader.finder.sightings(value) if sighting.number < start]
+        before = [
+            sighting
+            for sighting in self.reader.finder.sightings(value)
+            if sighting.number < start and sighting.cost < SCRIPT_COST
+        ]
         likely = (sighting for sighting in before if sighting.cost <= before[0].cost + INHERITED_SLACK)
         return max(likely, key=lambda sighting: sighting.number, default=None)
 

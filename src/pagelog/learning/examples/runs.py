@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from math import gcd
 
+from pagelog.elog import quote
 from pagelog.learning.candidates import POSITION_COST, TAG_COST, Costed, narrowings, steps
+from pagelog.learning.examples.given import fold
 from pagelog.learning.examples.kin import kin_of
+from pagelog.learning.examples.likeness import build_of
 from pagelog.learning.examples.shown import Shown
 from pagelog.learning.examples.sightings import Sighting
 from pagelog.learning.plan import css
 from pagelog.learning.selectors import record_selector
-from pagelog.page import Element, Node
+from pagelog.page import Element, Node, Text, text_of
 
 LONGEST_RUN = 40  # siblings, texts included
 STARTS_BACK = 3  # a run may start this many elements before its first value
 EARLY_START_COST = 0.5
+WORD_COST = 1.5
 RUNS_TRIED = 3
 VALUE_SLACK = 1.3
+RUN_LIKENESS = 0.7
 CONTAINER_KINSHIP = 0.9
 
 Members = tuple[Node, ...]
@@ -27,12 +33,22 @@ Members = tuple[Node, ...]
 
 @dataclass(frozen=True, slots=True)
 class Run:
-    first: str  # the selector of each run's first member
+    first: str  # the selector of each run's first member; none for a text
     cost: float
+    word: str = ""  # what that member's text starts with
+
+    @property
+    def path(self) -> str:
+        path = css(self.first) if self.first else ".content"
+        return f"({path}, [(elementtext, {quote(self.word + '.*')})])" if self.word else path
+
+    def starts(self, node: Node) -> bool:
+        fits = isinstance(node, Element) and node.matches(self.first) if self.first else isinstance(node, Text)
+        return fits and (not self.word or text_of(node).startswith(self.word))
 
     def cut(self, container: Node) -> list[Members]:
         children = tuple(container)
-        starts = [at for at, child in enumerate(children) if isinstance(child, Element) and child.matches(self.first)]
+        starts = [at for at, child in enumerate(children) if self.starts(child)]
         return [children[start:end] for start, end in pairwise([*starts, len(children)])]
 
     def around(self, spans: Sequence[Members | None]) -> tuple[Members | None, ...]:
@@ -54,20 +70,25 @@ def runs_around(
     if own is None or len(own) < 2 or 2 * len(own) > len(core) + 2:
         return
     found = []
-    for cost, first in _firsts(own, [span for span in spans if span]):
-        run = Run(first, cost)
+    values = "".join(value.folded for _, value in seed.values if not value.link)
+    for run in _runs(own, [span for span in spans if span], values):
         scopes = run.around(spans)
-        if kept := len(set(scopes) - {None}):
-            found.append((-kept, cost, run, scopes))
+        if (kept := len(set(scopes) - {None})) > 1 or (kept and _repeats(run, own, core)):
+            found.append((-kept, run.cost, run, scopes))
     distinct = {scopes: run for *_, run, scopes in sorted(found, key=lambda entry: entry[:2], reverse=True)}
     ranked = [entry for entry in sorted(found, key=lambda entry: entry[:2]) if distinct[entry[3]] is entry[2]]
     yield from ((run, scopes) for *_, run, scopes in ranked[:RUNS_TRIED])
 
 
+def _repeats(run: Run, own: Members, container: Node) -> bool:
+    build = build_of(own)
+    others = (members for members in run.cut(container)[:LONGEST_RUN] if own[0] not in members)
+    return any(len(build & build_of(members)) >= RUN_LIKENESS * len(build) for members in others)
+
+
 def run_for(spans: Sequence[Members]) -> Run | None:
     """The cheapest way to cut siblings that keeps each of these stretches whole and apart."""
-    for cost, first in sorted(_firsts(spans[0], spans)):
-        run = Run(first, cost)
+    for run in sorted(_runs(spans[0], spans, ""), key=lambda run: run.cost):
         if len(set(run.around(spans)) - {None}) == len(spans):
             return run
     return None
@@ -101,6 +122,18 @@ def _span(one: Shown, anchor: Sighting, depth: int) -> Members | None:
     return near[min(places) : max(places) + 1]
 
 
+def _runs(own: Members, spans: Sequence[Members], values: str) -> list[Run]:
+    found = [Run(first, cost) for cost, first in _firsts(own, spans)]
+    shown = (node for node in (own[0], *own[0].previous_siblings) if isinstance(node, Element | Text) and text_of(node))
+    for back, start in enumerate(islice(shown, 2)):
+        if (word := re.match(r"[^\W\d_]{3,20}\b:?", text_of(start))) and fold(word[0]) not in values:
+            run = Run(
+                steps(start)[0][1] if isinstance(start, Element) else "", WORD_COST + EARLY_START_COST * back, word[0]
+            )
+            found += [run] * (not any(map(run.starts, own[1:])))
+    return found
+
+
 def _firsts(own: Members, spans: Sequence[Members]) -> list[Costed]:
     """Selectors for an element at or before the start of a run, which match none of its later members."""
     earlier = (node for node in (own[0], *own[0].previous_siblings) if isinstance(node, Element))
@@ -111,7 +144,6 @@ def _firsts(own: Members, spans: Sequence[Members]) -> list[Costed]:
         if twins := [node for node in later if node.tag == start.tag]:
             options += [(TAG_COST + cost, options[0][1] + text) for cost, text in narrowings([start], twins)[:4]]
             options += _periods(start, 1 + len(later), spans)
-        options += [(POSITION_COST, f"{start.tag} + {start.tag}")] * (start.tag == "br")
         fitting = [
             option
             for option in options

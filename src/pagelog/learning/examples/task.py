@@ -9,12 +9,14 @@ from functools import cached_property
 from pagelog.errors import UsageError
 from pagelog.learning.examples.given import Example, Mark
 from pagelog.learning.examples.reading import Reader, Refusals
+from pagelog.learning.examples.spellings import respelt
 from pagelog.learning.selectors import spread
 from pagelog.page import Node, Page
 
 Examples = Iterable[tuple[Page, Iterable[Mapping[str, object]]]]
 
 EXAMPLES_USED = 40  # more add time, and little else
+OTHER_PAGES_USED = 4  # those with no example show what else a rule would give
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,11 @@ class Task:
         if not distinct:
             raise UsageError("There is nothing to learn from. Give at least one example record with a value.")
         refusals = {name: Refusals(marks) for name, marks in not_values.items()}
-        readers = {page: Reader(page) for page, _ in pages}
-        return cls(_used(list(distinct.values())), readers, list(not_records), refusals)
+        used = _used(list(distinct.values()))
+        shown = dict.fromkeys(example.page for example in used)
+        others = spread([page for page, _ in pages if page not in shown], OTHER_PAGES_USED)
+        readers = {page: Reader(page) for page in (*shown, *others)}
+        return cls([respelt(one, readers[one.page]) for one in used], readers, list(not_records), refusals)
 
     @cached_property
     def fields(self) -> dict[str, bool]:
