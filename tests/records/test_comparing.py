@@ -96,7 +96,7 @@ def test_other_texts_do_not_tick(text):
         ("listed 59 min ago", "listed about an hour ago", False),
         ("listed yesterday", "listed 3 May", False),
         ("1d 2h", "23h 10m", False),
-        ("11h 24m", "10h 24m", False),
+        ("11h 24m", "10h 24m", True),
         ("Today 10:15", "Yesterday 10:15", False),
         (f"See {SITE}/7?gclid=1 now", f"See {SITE}/7?gclid=2 now", False),
         (["a", "b"], ["b", "a"], False),
@@ -138,6 +138,20 @@ def test_typed_clocks_tick_against_stored_records(type, old, new, changed):
     second = {"x": reader(type)(new, Hints(now=NOW + timedelta(hours=25)))}
     assert bool(compare({"k": from_json(to_json(first), schema)}, {"k": second}, schema).changed) == changed
     assert (checksum([first], schema) != checksum([second], schema)) == changed
+
+
+@pytest.mark.parametrize(
+    ("name", "ticks"),
+    [
+        *((name, True) for name in ("time_left", "timeLeft", "timeleft", "Ends in", "remaining")),
+        *((name, False) for name in ("flight", "runtime", "trending", "weekends", "leftovers")),
+    ],
+)
+def test_a_bare_duration_ticks_only_under_a_countdowns_name(name, ticks):
+    kind = Field("item", fields=(Field(name),))
+    for old, new in (("2h 30m", "2h 10m"), (timedelta(hours=3), timedelta(hours=2))):
+        assert changed_fields({name: old}, {name: new}, kind) == ([] if ticks else [name])
+        assert changed_fields({name: new}, {name: old}, kind) == [name]
 
 
 def test_a_clock_that_has_become_a_date_is_no_change():

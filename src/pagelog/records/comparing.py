@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import blake2b
 
-from pagelog.records.clocks import CLOCK, DAYS_FROM_NOW, read_duration, relative_times, without_clocks
+from pagelog.records.clocks import CLOCK, DAYS_FROM_NOW, is_relative_time, read_duration, relative_times, without_clocks
 from pagelog.records.dates import find_dates, find_times
 from pagelog.records.hints import Hints
 from pagelog.records.keys import canonical, is_link
@@ -19,7 +19,10 @@ from pagelog.records.values import Countdown, RelativeDate, RelativeDatetime, Un
 _TICKING = (RelativeDate, RelativeDatetime, Countdown)
 _LINK_IN_TEXT = re.compile(r"""https?://[^\s"'<>]+""")
 _COUNTDOWN = re.compile(r"\b\d+ ?[dhms](?: ?\d+ ?[hms])*\b|\b\d+:\d\d:\d\d\b")
-_COUNTDOWN_NAME = re.compile(r"left|remain|countdown|end(?:s|ing)|expir|clos(?:es|ing)", re.IGNORECASE)
+_COUNTDOWN_NAME = re.compile(  # a word of the name: "friends" and "trending" are none
+    r"(?:(?<![^\W_])|(?<=[a-z])(?=[A-Z])|(?i:(?<=time)))"
+    r"(?i:left|remain(?:s|ing)|countdown|end(?:s|ing)|expir(?:es|y)|clos(?:es|ing))(?![a-z])"
+)
 _ROUNDING = timedelta(days=7)  # how far off "2 weeks ago" can be
 _MOST_PAIRED = 1000  # members of a list that differ, and are each tried against all the others
 
@@ -134,11 +137,11 @@ def _aged(old: str, new: str) -> bool:
 
 
 def _counted_down(old: str, new: str, field: Field) -> bool:
-    """On its last day a countdown reads "11h 24m", as a film's length does. It is the one that shrinks."""
+    """On its last day a countdown reads "11h 24m", as a film's length does. Only the field's name can tell."""
     was, now = _COUNTDOWN.search(old), _COUNTDOWN.search(new)
     if not was or not now or _COUNTDOWN.sub("", old) != _COUNTDOWN.sub("", new):
         return False
-    if not (" " in was[0] or _COUNTDOWN_NAME.search(field.name)) or re.search("duration|length|runtime", field.name):
+    if not (is_relative_time(old) or _COUNTDOWN_NAME.search(field.name)):
         return False
     try:
         return read_duration(now[0], Hints()) < read_duration(was[0], Hints())
