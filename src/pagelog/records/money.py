@@ -116,7 +116,10 @@ def _with_cents_joined(text: str) -> str:
     text = patterns.raised_cents.sub(lambda found: _joined(found[1], found[2].translate(_RAISED)), text)
     if parted := patterns.parted_cents.fullmatch(text):
         whole, inner, cents, sign, rest = parted.groups("")
-        if not inner or not any(price.sign for price in find_prices(whole)):
+        seam, lead = text[len(whole) : parted.start(3)], re.sub(r"\d.*", "", whole)
+        # A number before a price may be a count or a size, as in "2 $15" and "Size 8 45 €".
+        is_count = seam in (" $", " £") or (seam in (" ", " €") and not patterns.bare.fullmatch(lead))
+        if not (inner if any(price.sign for price in find_prices(whole)) else is_count):
             return _joined(whole, cents) + inner + sign + rest
     return patterns.cents.sub(lambda cents: f"{'$' if cents[2] else '£'}{Decimal(cents[1]).scaleb(-2):f}", text)
 
