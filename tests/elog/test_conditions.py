@@ -1,6 +1,6 @@
 import pytest
 
-from tests.elog.running import extract, values
+from tests.elog.running import extract, problems, values
 
 ROW = "<i>a</i><b>|</b><i>b</i><img><i>c</i><i>d</i>"
 GRID = "<table><tr><th>Name<th>Price<tr><td>a<td>1<tr><td>b<td>2<tr><td>sum<td class=t>3</table>"
@@ -50,6 +50,11 @@ def test_context(conditions, expected):
         ("subelem(S, .*.p, T), isDate(T, X)", "<p>3 May 2020<p>soon", ["2020-05-03"]),
         ('subelem(S, .*.p, X), isDate(X, D), D >= "2020-05-01"', "<p>3 May 2020<p>9 April 2020", ["3 May 2020"]),
         ("subelem(S, .*.p, X), X < 20", "<p>£9.50<p>£100<p>free text", ["£9.50"]),
+        ("subelem(S, .*.p, X), X > 10", "<p>22 in stock<p>4.5 stars<p>£5 to £50", ["22 in stock"]),
+        ('subelem(S, .*.p, X), X > "10"', "<p>22 in stock<p>9 in stock", ["22 in stock"]),
+        ('subelem(S, .*.p, X), X < "5 days"', "<p>90 min<p>2 weeks<p>3 months", ["90 min"]),
+        ('subline(S, _, X), after(S, X, "End")', "<p>a<br>b<br>End<br>c", ["a", "b"]),
+        ("subelem(S, .a, X), samedomain(X, $1)", "<a href=/>a</a><a href=mailto:b@shop.example>b</a>", ["a"]),
         ('subelem(S, .*.p, X), X < "£20"', "<p>£9<p>€9<p>£100", ["£9"]),
         ("subelem(S, .*.p, X), subelem(S, .b, Y), X > Y", "<p>9<p>100</p><b>10</b>", ["100"]),
         (
@@ -61,6 +66,26 @@ def test_context(conditions, expected):
 )
 def test_conditions(body, html, expected):
     assert values(body, html) == expected
+
+
+@pytest.mark.parametrize("condition", ['X > "2020-01-01"', 'isDate(X, D), D > "2020-01-01"'])
+def test_a_condition_that_needs_a_locale_says_so(condition):
+    rules, html = f"v(S, X) <- page(_, S), subelem(S, .p, X), {condition}\n", "<p>03/04/2026<p>3 May 2026<p>soon"
+    [report] = problems(rules, html)
+    assert "03/04/2026" in report and "@locale" in report
+    assert extract(rules + "@locale en-GB", html) == [{"v": ["03/04/2026", "3 May 2026"]}]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "subelem(S, .p, X), before(S, X, .h2, 0, 0)",
+        'subelem(S, label("Price"), X)',
+        'subelem(S, xpath("//div/text() | //p/text()"), X)',
+    ],
+)
+def test_a_removed_region_is_as_if_it_were_not_there(body):
+    assert values(body, "<h2>Price</h2><div>Buy!</div><p>4", "@remove .div") == ["4"]
 
 
 def test_a_parameter_is_literal_text():

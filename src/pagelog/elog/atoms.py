@@ -91,7 +91,8 @@ def _same_domain(subject: str, other: Term) -> Test:
         if item == evaluation.page.document:
             return host_of(evaluation.page.url or "")
         link = evaluation.attribute(item, "href") if isinstance(item, Node | Region) else evaluation.text(item)
-        return host_of(evaluation.page.absolute(link)) if link else ""
+        url = evaluation.page.absolute(link) if link else ""
+        return host_of(url) if "//" in url else ""  # a mailto: address is no page of its domain
 
     constant = operand(other)
 
@@ -113,7 +114,7 @@ def concept_solutions(concept: Concept, subject: str, wants_normal: bool) -> Sol
             return ()
         if not wants_normal:
             return _YES
-        normal = concept.normal(text, evaluation.hints)
+        normal = concept.normal(text, evaluation.hints, evaluation.report)
         return () if normal is None else ((Span.of_value(normal, bindings[subject]),),)
 
     return solve

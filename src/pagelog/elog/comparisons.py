@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -14,7 +15,7 @@ from pagelog.elog.syntax import Number, Parameter, String, Term, Variable
 from pagelog.page import Node
 from pagelog.records.reading import Unreadable, reader
 from pagelog.records.schema import Type
-from pagelog.records.values import Money
+from pagelog.records.values import Ambiguous, Money
 
 Operand = Callable[[Evaluation, Bindings], object]
 
@@ -26,14 +27,15 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
     "!=": operator.ne,
 }
-_READ_AS: tuple[tuple[type, Type], ...] = (
-    (Money, "money"),
-    (Decimal, "money"),
-    (datetime, "datetime"),
-    (date, "date"),
-    (timedelta, "duration"),
+_READ_AS: tuple[tuple[type, tuple[Type, ...]], ...] = (
+    (Money, ("money",)),
+    (Decimal, ("money", "number")),
+    (datetime, ("datetime",)),
+    (date, ("date",)),
+    (timedelta, ("duration",)),
 )
-_ORDERED_TEXTS: tuple[Type, ...] = ("date", "money")
+_ORDERED_TEXTS: tuple[Type, ...] = ("date", "money", "duration")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?").fullmatch
 
 
 def operand(term: Term) -> Operand:
@@ -63,22 +65,32 @@ def comparison(name: str, left: Term, right: Term) -> Callable[[Evaluation, Bind
         if len(trees) == 2 and name in ("=", "!="):
             return compare(*trees)
         values = first(evaluation, bindings), second(evaluation, bindings)
-        types = [type_ for kind, type_ in _READ_AS if any(isinstance(value, kind) for value in values)]
+        types = next((types for kind, types in _READ_AS if any(isinstance(value, kind) for value in values)), ())
         if not types and name in ("=", "!="):
             return compare(*values)
-        readings = (_read(evaluation, values, type_) for type_ in types[:1] or _ORDERED_TEXTS)
-        if read := next(filter(None, readings), None):
+        if read := _read(evaluation, values, types or _types_of_texts(values)):
             return _compared(compare, *read)
         return not types and not any(char.isdigit() for value in values for char in str(value)) and compare(*values)
 
     return holds
 
 
-def _read(evaluation: Evaluation, values: tuple[object, object], type_: Type) -> list[object] | None:
-    try:
-        return [reader(type_)(value, evaluation.hints) if isinstance(value, str) else value for value in values]
-    except Unreadable:
-        return None
+def _types_of_texts(values: tuple[object, object]) -> tuple[Type, ...]:
+    """Words around a number are ignored only beside a bare one: "3 months" is not less than "5 days"."""
+    return (*_ORDERED_TEXTS, "number") if any(_PLAIN_NUMBER(str(value)) for value in values) else _ORDERED_TEXTS
+
+
+def _read(evaluation: Evaluation, values: tuple[object, object], types: tuple[Type, ...]) -> list[object] | None:
+    """Both values in the first type that reads them. Where only `@locale` is lacking, the run says so."""
+    doubt = None
+    for type_ in types:
+        try:
+            return [reader(type_)(value, evaluation.hints) if isinstance(value, str) else value for value in values]
+        except Unreadable as error:
+            doubt = error if isinstance(error, Ambiguous) else doubt
+    if doubt:
+        evaluation.report(doubt)
+    return None
 
 
 def _compared(compare: Callable[[Any, Any], bool], *values: object) -> bool:

@@ -43,7 +43,7 @@ class _Side:
         else:
             assert isinstance(item, Node | Region)
             place = self._evaluation.extent(item)[end]
-            mark = self._evaluation.page.order.leaves(0, place)
+            mark = self._evaluation.leaves_before[place]
         return (-place, -mark) if self._after else (place, mark)
 
 

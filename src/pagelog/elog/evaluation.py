@@ -7,14 +7,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from pagelog.elog.items import Item, Json, Link, Region, Span
 from pagelog.errors import UsageError
 from pagelog.page import Element, Node, Page, Text, lines_of, text_of
+from pagelog.page.order import is_leaf
 from pagelog.page.tables import Columns
 from pagelog.page.text import BLOCKS, CELLS, text_of_all
 from pagelog.records.hints import Hints
+from pagelog.records.values import Unreadable
 from pagelog.records.wrapper import Problem
 
 Bindings = dict[str, Any]  # a variable's name -> its item
@@ -41,6 +44,18 @@ class Evaluation:
         self.facts: dict[str, Facts] = {}
         self.cache: dict[tuple[object, object], Any] = {}  # work that one atom does once for many parents
         self.problems: list[Problem] = []
+        self._reported: set[str] = set()
+
+    def report(self, error: Unreadable) -> None:
+        """Say, once, why a rule could not use a text. Without that, its record would be lost in silence."""
+        if (message := str(error)) not in self._reported:
+            self._reported.add(message)
+            self.problems.append(Problem("value", message, self.page.url))
+
+    @cached_property
+    def leaves_before(self) -> list[int]:
+        """For each place in document order, how many non-blank runs of text and empty elements come before it."""
+        return list(accumulate((is_leaf(n) and n not in self.removed for n in self.page.order.nodes), initial=0))
 
     @cached_property
     def columns(self) -> Columns:
@@ -73,8 +88,10 @@ class Evaluation:
         return [line for line in map(str.strip, self.text(item).splitlines()) if line]
 
     def skipped(self, item: Item) -> frozenset[Node]:
-        own = item.skip if isinstance(item, Region) else frozenset()
-        return own | self.removed if own and self.removed else own or self.removed
+        if not isinstance(item, Region) or not item.skip:
+            return self.removed
+        parts = (node for root in item.nodes for node in (root, *root.descendants))
+        return item.skip | self.removed.intersection(parts) if self.removed else item.skip
 
     def attribute(self, item: Item, name: str) -> str | None:
         """An attribute, or one of the two that Elog adds: `elementtext` and `colno`."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import accumulate, groupby
 
 from pagelog.elog.evaluation import Evaluation, Finder
-from pagelog.elog.items import SOURCE, Item, Region, Span
+from pagelog.elog.items import LINES, SOURCE, Item, Region, Span
 from pagelog.elog.jsonpath import json_finder
 from pagelog.elog.mistakes import Mistake
 from pagelog.elog.paths import Paths
@@ -77,11 +78,12 @@ def _attribute(holders: Finder | None, name: str) -> Finder:
 def _lines(wanted: int | None) -> Finder:
     def find(evaluation: Evaluation, scope: Item) -> list[Span]:
         lines = evaluation.lines(scope)
-        numbers = range(len(lines))
-        chosen = numbers if wanted is None else numbers[wanted - 1 if wanted > 0 else wanted :][:1]
-        if wanted is not None and abs(wanted) > len(lines):
-            return []
-        return [Span(lines[number], 0, len(lines[number]), scope, number) for number in chosen]
+        text, ends = "\n".join(lines), accumulate(len(line) + 1 for line in lines)
+        # They are pieces of one text, so that `before` and `after` see the other lines.
+        found = [Span(text, end - len(line) - 1, end - 1, scope, LINES) for line, end in zip(lines, ends, strict=True)]
+        if wanted is None:
+            return found
+        return [found[wanted - 1 if wanted > 0 else wanted]] if abs(wanted) <= len(found) else []
 
     return find
 
@@ -164,20 +166,24 @@ def _rows_of_children(container: Item) -> list[tuple[Node, ...]]:
     if isinstance(container, Document):
         container = container.select_one("body") or container
     if isinstance(container, Element) and container.tag == "table":
-        return [tuple(group) for group in container if isinstance(group, Element) and group.tag in ROW_GROUPS]
+        groups = (group for group in container if isinstance(group, Element) and group.tag in ROW_GROUPS)
+        return [tuple(row for group in alike for row in group) for _, alike in groupby(groups, lambda g: g.tag)]
     return [
         container.nodes if isinstance(container, Region) else tuple(container) if isinstance(container, Node) else ()
     ]
 
 
 def _cut(children: tuple[Node, ...], firsts: set[Node], lasts: set[Node] | None) -> Iterator[Region]:
-    """A `first` whose `last` is missing gives no run, rather than one that swallows the next record."""
+    """A `first` whose `last` is missing gives no run, rather than one that swallows the next record.
+
+    Text does not start a run anew: inline elements cut one line into several runs of text.
+    """
     start = None
     for number, child in enumerate(children):
         if start is not None and lasts is not None and child in lasts:
             yield Region(children[start : number + 1])
             start = None
-        elif child in firsts:
+        elif child in firsts and (start is None or lasts is None or isinstance(child, Element)):
             if start is not None and lasts is None:
                 yield Region(children[start:number])
             start = number

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qsl, urlencode
 
 from pagelog.elog.evaluation import Bindings, Evaluation
-from pagelog.elog.items import Item, Link, Region
+from pagelog.elog.items import Item, Link, Region, Span
 from pagelog.elog.syntax import Atom, Binding, Call, Listing, Number, Pair, Parameter, String, Term, Variable
 from pagelog.errors import UsageError
 from pagelog.page import Element, Node
 from pagelog.page.forms import submission
 from pagelog.page.templates import fill, placeholders
-from pagelog.page.urls import without_fragment
+from pagelog.page.urls import URL_ATTRIBUTES, without_fragment
+from pagelog.records.values import Unreadable
 from pagelog.records.wrapper import Request
 
 Requester = Callable[[Evaluation, Bindings], Request | None]
 _Text = Callable[[Evaluation, Bindings], str]
 
 _NO_PAGES = ("javascript:", "mailto:", "tel:")
+_ON_LINK = re.compile(r"\{([A-Z]\w*)\}([/?&].*|)", re.DOTALL).fullmatch
 _REMEMBERED = 50_000  # records of a counter's pages; past that, only its first page's and the latest are kept
 
 
@@ -54,18 +57,18 @@ def requester(atom: Atom) -> Requester:
     address = atom.args[0].value if isinstance(atom.args[0], Binding) else atom.args[0]
     match atom.name, address:
         case "getDocumentOfHref", Variable(name):
-            return lambda evaluation, bindings: _request(evaluation, _href(evaluation, bindings[name]))
+            return lambda evaluation, bindings: _request(evaluation, link_of(evaluation, bindings[name]))
         case "submitForm", Variable(name):
             fields = _fields(atom.args[1])
             return lambda evaluation, bindings: _submit(evaluation, bindings[name], fields(evaluation, bindings))
         case _, Call("post", (target, listing)):
-            url, fields = _text(target, encode=True), _fields(listing)
+            url, fields = _address(target), _fields(listing)
             return lambda evaluation, bindings: _request(
                 evaluation, url(evaluation, bindings), tuple(fields(evaluation, bindings))
             )
         case _, Call(_, (template,)):
             address = template
-    url = _text(address, encode=True)
+    url = _address(address)
     return lambda evaluation, bindings: _request(evaluation, url(evaluation, bindings))
 
 
@@ -83,6 +86,27 @@ def whole_number(term: Term, evaluation: Evaluation) -> int:
         return int(evaluation.parameter(term.name))
     except ValueError:
         raise UsageError(f"The parameter {term.name} must be a whole number.") from None
+
+
+def _address(term: Term) -> _Text:
+    """A template that starts with a link builds on it, as in `{S}?page={N}`. Any other value is percent-encoded."""
+    whole = _text(term, encode=True)
+    if not isinstance(term, String) or not (parts := _ON_LINK(term.value)):
+        return whole
+    name, rest = parts[1], _text(replace(term, value=parts[2]), encode=True)
+
+    def address(evaluation: Evaluation, bindings: Bindings) -> str:
+        link = evaluation.text(bindings[name]).strip()
+        if not is_link_attribute(bindings[name]) and not link.startswith(("http://", "https://")):
+            return whole(evaluation, bindings)
+        if not _leads_to_page(link):
+            return ""
+        path, mark, query = without_fragment(evaluation.page.absolute(link)).partition("?")
+        steps, _, added = re.sub("^&", "?", rest(evaluation, bindings)).partition("?")
+        url = (path.rstrip("/") + steps if steps else path) + mark + query
+        return _with_query(url, f"&{added}") if added else url
+
+    return address
 
 
 def _text(term: Term, encode: bool) -> _Text:
@@ -110,10 +134,14 @@ def _request(
     evaluation: Evaluation, href: str | None, form: tuple[tuple[str, str], ...] | None = None
 ) -> Request | None:
     """None for a link that leads to no page. The fetcher refuses, and reports, a scheme that it does not follow."""
-    if href is None or (form is None and (href.strip()[:1] in ("", "#") or href.strip().lower().startswith(_NO_PAGES))):
+    if href is None or (form is None and not _leads_to_page(href)):
         return None
     url = _with_query(evaluation.page.url or "", href) if href.startswith("&") else evaluation.page.absolute(href)
     return Request(without_fragment(url), form)
+
+
+def _leads_to_page(href: str) -> bool:
+    return href.strip()[:1] not in ("", "#") and not href.strip().lower().startswith(_NO_PAGES)
 
 
 def _with_query(url: str, added: str) -> str:
@@ -130,20 +158,23 @@ def _elements(item: Item) -> Iterable[Node]:
     return (item,) if isinstance(item, Node) else ()
 
 
-def _href(evaluation: Evaluation, item: Item) -> str | None:
-    return link_of(evaluation, item, ("href", "src"))
+def is_link_attribute(item: Item) -> bool:
+    """Whether an item is the whole of an `href`, a `src` or their like."""
+    return type(item) is Span and item.part in URL_ATTRIBUTES and item.end - item.start == len(item.base)
 
 
-def link_of(evaluation: Evaluation, item: Item, attributes: tuple[str, ...]) -> str | None:
-    """A tree's own link, else the only one inside it, else that of the anchor around it."""
-    for name in attributes:
-        if own := evaluation.attribute(item, name):
-            return own
-    nodes = _elements(item)
-    inner = {
-        anchor.attr("href") for node in nodes for anchor in (node.closest("a[href]"), *node.select("a[href]")) if anchor
-    }
-    return inner.pop() if len(inner) == 1 else None
+def link_of(evaluation: Evaluation, item: Item) -> str | None:
+    """A tree's own link, else the only one inside it, else that of the anchor around it. Several are reported."""
+    if own := evaluation.attribute(item, "href") or evaluation.attribute(item, "src"):
+        return own
+    skipped = evaluation.skipped(item)
+    anchors = (anchor for node in _elements(item) for anchor in (node.closest("a[href]"), *node.select("a[href]")))
+    links = [anchor.attr("href") or "" for anchor in anchors if anchor and anchor not in skipped]
+    links = [link for link in links if _leads_to_page(link)] or links[:1]
+    if len(links) > 1 and len({without_fragment(evaluation.page.absolute(link)) for link in links}) > 1:
+        evaluation.report(Unreadable(evaluation.text(item), "holds more than one link; select just one"))
+        return None
+    return min(links, key=lambda link: "#" in link, default=None)
 
 
 def _submit(evaluation: Evaluation, item: Item, fields: list[tuple[str, str]]) -> Request | None:

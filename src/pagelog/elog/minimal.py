@@ -22,8 +22,8 @@ def in_order(evaluation: Evaluation, items: list[Item]) -> list[Item]:
 
 def _place(evaluation: Evaluation, item: Item | None) -> tuple[int, ...]:
     if isinstance(item, Span):
-        line = item.part if isinstance(item.part, int) else 0
-        return (*_place(evaluation, item.owner), line, item.start, -item.end)
+        number = item.part if isinstance(item.part, int) else 0
+        return (*_place(evaluation, item.owner), number, item.start, -item.end)
     assert isinstance(item, Node | Region)
     start, end = evaluation.extent(item)
     return start, -end

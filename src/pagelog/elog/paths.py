@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from pagelog.elog import landmarks
+from pagelog.elog import labels, landmarks
 from pagelog.elog.evaluation import Evaluation, Finder
-from pagelog.elog.items import Item, Region, Span
+from pagelog.elog.items import Item, Region, Span, node_of
 from pagelog.elog.mistakes import Mistake
 from pagelog.elog.strings import Definition
 from pagelog.elog.syntax import ANY_LEVELS, Call, Steps, String, Term, Tested
 from pagelog.errors import WrapperError
 from pagelog.page import Document, Element, Node, Text
 from pagelog.page.order import is_text_run
-from pagelog.page.selectors import alternatives, css_mistake, xpath_mistake
+from pagelog.page.selectors import alternatives, attribute_of, css_mistake, holder_of, xpath_mistake
 from pagelog.records.concepts import Concept
 
 CONTENT = "content"
@@ -46,7 +46,7 @@ class Paths:
                     raise Mistake(reason, text.at)
                 find = _xpath(expression)
             case Call("label", (String(label),)):
-                find = _from_runs_too(landmarks.after_label(label))
+                find = labels.values_after(_from_runs_too(labels.named(label)), label)
             case Call("column", (String(header),)):
                 find = landmarks.under_header(header)
             case Call("nearest", (inner,)):
@@ -100,18 +100,32 @@ def _from_runs_too(find: Callable[[Evaluation, Node], list[Item] | list[Element]
     def found(evaluation: Evaluation, scope: Item) -> list[Item] | list[Element]:
         if isinstance(scope, Node):
             return find(evaluation, scope)
-        if not isinstance(scope, Region) or (parent := scope.nodes[0].parent) is None:
+        if not isinstance(scope, Region):
             return []
-        if (by_member := evaluation.cache.get((find, parent))) is None:
-            by_member = evaluation.cache[find, parent] = {}
-            for item in find(evaluation, parent):
-                node: Node | None = item.nodes[0] if isinstance(item, Region) else item  # type: ignore[assignment]
+        items = [item for member in scope.nodes for item in by_member(evaluation, member.parent).get(member, ())]
+        return [_less(item, scope.skip) for item in items if item not in scope.skip] if scope.skip else items
+
+    def by_member(evaluation: Evaluation, parent: Node | None) -> dict[Node | None, list[Item]]:
+        matches: dict[Node | None, list[Item]] | None = evaluation.cache.get((find, parent))
+        if matches is None:
+            matches = evaluation.cache[find, parent] = {}
+            for item in find(evaluation, parent) if parent is not None else ():
+                node = node_of(item)
                 while node is not None and node.parent != parent:
                     node = node.parent
-                by_member.setdefault(node, []).append(item)
-        return [item for member in scope.nodes for item in by_member.get(member, ()) if item not in scope.skip]
+                matches.setdefault(node, []).append(item)
+        return matches
 
     return found
+
+
+def _less(item: Item, skip: frozenset[Node]) -> Item:
+    """An item without those of these nodes that it holds."""
+    if isinstance(item, Region):
+        return item._replace(skip=item.skip | skip) if skip else item
+    if isinstance(item, Element) and not skip.isdisjoint(item.descendants):
+        return Region(tuple(item), skip, element=item)
+    return item
 
 
 def _steps(names: tuple[str, ...], at: int) -> Callable[[Evaluation, Node], list[Item]]:
@@ -162,36 +176,40 @@ def _selector(names: tuple[str, ...], from_document: bool) -> str:
 
 
 def _xpath(expression: str) -> Finder:
-    def from_node(node: Node) -> list[Item]:
+    def from_node(evaluation: Evaluation, node: Node) -> list[Item]:
         try:
-            result = node.xpath(expression)
+            result = node.xpath(expression, smart_strings=True)
         except (ValueError, TypeError) as error:
             raise WrapperError(f"invalid XPath {expression}: {error}.") from None
         if not isinstance(result, list):
             result = [str(result).lower().removesuffix(".0") if isinstance(result, bool | float) else result]
         return [
-            Span(item, 0, len(item), node, number) if isinstance(item, str) else item
+            _xpath_string(item, node, number) if isinstance(item, str) else item
             for number, item in enumerate(result)
+            if not evaluation.removed or holder_of(item) not in evaluation.removed
         ]
 
-    def find(_: Evaluation, scope: Item) -> list[Item]:
+    def find(evaluation: Evaluation, scope: Item) -> list[Item]:
         if not isinstance(scope, Region):
-            return from_node(scope) if isinstance(scope, Node) else []
+            return from_node(evaluation, scope) if isinstance(scope, Node) else []
         nodes = (scope.element,) if scope.element else scope.nodes
-        return [item for item in dict.fromkeys(i for node in nodes for i in from_node(node)) if item not in scope.skip]
+        items = dict.fromkeys(item for node in nodes for item in from_node(evaluation, node))
+        return [_less(item, scope.skip) for item in items if item not in scope.skip] if scope.skip else list(items)
 
     return find
 
 
-def _without(find: Finder, unwanted: Finder) -> Finder:
-    def cut(evaluation: Evaluation, item: Item) -> Item:
-        if not (skip := whole_trees(unwanted(evaluation, item))):
-            return item
-        if isinstance(item, Region):
-            return item._replace(skip=item.skip | skip)
-        return Region(tuple(item), skip, element=item) if isinstance(item, Element) and len(item) else item
+def _xpath_string(text: str, scope: Node, number: int) -> Span:
+    """An attribute is the same item that `subatt` gives, so `@href` is a link."""
+    name = attribute_of(text)
+    return Span(str(text), 0, len(text), holder_of(text) if name else scope, name or number)
 
-    return lambda evaluation, scope: [cut(evaluation, item) for item in find(evaluation, scope)]
+
+def _without(find: Finder, unwanted: Finder) -> Finder:
+    return lambda evaluation, scope: [
+        _less(item, skip) if (skip := whole_trees(unwanted(evaluation, item))) else item
+        for item in find(evaluation, scope)
+    ]
 
 
 def whole_trees(items: list[Item]) -> frozenset[Node]:

@@ -92,6 +92,8 @@ class Definition:
         marked = self._marked(text, choice)
         places = [marked.rindex(mark) for mark in self._marks]
         match = self._regex.search(marked, free_from)
+        while match and match.end() <= min(places):  # an alternative that has no \var
+            match = self._regex.search(marked, max(match.end(), match.start() + 1))
         if not match or not all(match.start() <= place < match.end() for place in places):
             return None
 

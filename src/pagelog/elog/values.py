@@ -8,13 +8,12 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from pagelog.elog.amounts import amount_text
 from pagelog.elog.evaluation import Evaluation
 from pagelog.elog.items import SOURCE, Item, Json, Region, Span
-from pagelog.elog.links import link_of
-from pagelog.page import Element, Node, Text, text_of
-from pagelog.page.order import is_text_run
+from pagelog.elog.links import is_link_attribute, link_of
+from pagelog.page import Element, Node, text_of
 from pagelog.page.scripts import ENTITY
-from pagelog.page.text import text_of_all
 from pagelog.page.urls import URL_ATTRIBUTES
 from pagelog.records.reading import Unreadable, reader
 from pagelog.records.schema import Type
@@ -23,9 +22,8 @@ from pagelog.records.wrapper import Problem
 Reader = Callable[[Evaluation, Item], object]  # None for a blank instance
 
 _AMOUNTS = ("integer", "number", "money")
-_WHOLE_PART = re.compile(r"[0-9]+(?:[.,'’\s][0-9]{3})*[.,]?\s?\Z")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?").fullmatch
-_HAS_DECIMALS = re.compile(r"[0-9][.,][0-9]{1,2}\s?\Z").search
+_SPELT_AS_ADDRESS = re.compile(r"(?:\w+://|www\.|\.{0,2}/)\S+").fullmatch
 
 
 class Unread:
@@ -58,23 +56,24 @@ def _text(evaluation: Evaluation, item: Item) -> str | None:
 
 
 def _undeclared(link: Reader, evaluation: Evaluation, item: Item) -> object:
-    is_link = type(item) is Span and item.part in URL_ATTRIBUTES and item.end - item.start == len(item.base)
-    return link(evaluation, item) if is_link else _text(evaluation, item)
+    return link(evaluation, item) if is_link_attribute(item) else _text(evaluation, item)
 
 
 def _written_link(evaluation: Evaluation, item: Item) -> str | None:
-    link = link_of(evaluation, item, ("href", "src")) if isinstance(item, Node | Region) else None
-    if link is None and isinstance(item, Span) and item.part in URL_ATTRIBUTES:
-        link = item.text
-    if link is not None:
+    """A tree's text counts only if it is spelt as an address: `N/A` is no relative link."""
+    if type(item) is Span and item.part in URL_ATTRIBUTES:
+        return item.text.strip() or None
+    if not isinstance(item, Node | Region):
+        return _text(evaluation, item)
+    if (link := link_of(evaluation, item)) is not None:
         return link.strip() or None
-    text = _text(evaluation, item)
-    is_prose = isinstance(item, Node | Region) and text and (" " in text or not {"/", "."} & set(text))
-    return None if is_prose else text
+    return text if _SPELT_AS_ADDRESS(text := evaluation.text(item)) else None
 
 
 def _link(evaluation: Evaluation, item: Item) -> str | None:
-    link = item.text if type(item) is Span and item.part in URL_ATTRIBUTES else _written_link(evaluation, item)
+    link = _written_link(evaluation, item)
+    if link and link.startswith("www.") and link == evaluation.text(item) and not is_link_attribute(item):
+        return f"https://{link}"
     return link and evaluation.page.absolute(link)
 
 
@@ -96,19 +95,21 @@ def _pruned(node: Node, skip: frozenset[Node]) -> Node:
 
 
 def _typed(name: str, type_: Type) -> Reader:
-    read = reader(type_)
-    text_from = partial(_amount_text, type_ == "money") if type_ in _AMOUNTS else _stated_text
+    read, is_amount, is_money = reader(type_), type_ in _AMOUNTS, type_ == "money"
 
     def value(evaluation: Evaluation, item: Item) -> object:
-        if type(item) is Element and type_ in _AMOUNTS and item.select_one("*") is None:
-            text = " ".join(item.text.split())
-        else:
-            text = text_from(evaluation, item) or ""
-        if not text:
-            return None
         try:
-            is_machines = type(item) is not Element and _is_for_programs(item, text)
-            return read(text, evaluation.hints.machine if is_machines else evaluation.hints)
+            if not isinstance(item, Element | Region):
+                text = _text(evaluation, item)
+                hints = evaluation.hints.machine if text and _is_for_programs(item, text) else evaluation.hints
+                return read(text, hints) if text else None
+            if not is_amount:
+                text = _stated_time(evaluation, item) or _text(evaluation, item)
+            elif type(item) is Element and item.select_one("*") is None:
+                text = " ".join(item.text.split())
+            else:
+                text = amount_text(evaluation, item, is_money)
+            return read(text, evaluation.hints) if text else None
         except Unreadable as error:
             evaluation.problems.append(Problem("value", f"{name}: {error}", evaluation.page.url, name))
             return UNREAD
@@ -117,36 +118,20 @@ def _typed(name: str, type_: Type) -> Reader:
 
 
 def _is_for_programs(item: Item, text: str) -> bool:
-    """A plain number in JSON or microdata follows no locale."""
+    """A concept's normal form follows no locale, nor does a plain number in JSON or microdata."""
+    if isinstance(item, Span) and item.value is not None:
+        return True
     in_data = isinstance(item, Json) or (isinstance(item, Span) and item.part == "content")
     return in_data and bool(_PLAIN_NUMBER(text))
 
 
-def _stated_text(evaluation: Evaluation, item: Item) -> str | None:
-    stated = item.attr("datetime") if type(item) is Element and item.tag == "time" else None
-    return stated or _text(evaluation, item)
-
-
-def _amount_text(is_money: bool, evaluation: Evaluation, item: Item) -> str | None:
-    """Markup can say what plain text cannot: a price is struck out, two digits are cents, a digit is a footnote."""
-    if not isinstance(item, Element | Region):
-        return _text(evaluation, item)
-    roots, skip = item.nodes if isinstance(item, Region) else (item,), evaluation.skipped(item)
-    parts = [node for root in roots for node in (root, *root.descendants) if node not in skip]
-    struck = {node for node in parts if isinstance(node, Element) and node.tag in ("del", "s", "strike")} - {item}
-    skip |= {node for element in struck for node in (element, *element.descendants)}
-    runs = [node for node in parts if isinstance(node, Text) and node not in skip and is_text_run(node)]
-    text = text_of_all(roots, skip)[item.lead if isinstance(item, Region) else 0 :]
-    at = 0
-    for run in runs:
-        word, raised = run.data.strip(), run.parent is not None and run.parent.closest("sup") is not None
-        if (found := text.find(" ".join(word.split()), at)) < 0:
-            continue
-        head, tail = text[:found], text[found + len(word) :]
-        whole = _WHOLE_PART.search(head) if word.isascii() and word.isdigit() else None
-        if whole and len(word) == 2 and (is_money or raised) and not _HAS_DECIMALS(head):
-            return f"{head[: whole.start()]}{re.sub('[^0-9]', '', whole[0])}.{word}{tail}"
-        if whole and raised:
-            return head + tail
-        at = found + len(word)
-    return text.strip() or (_text(evaluation, item) if struck else None)
+def _stated_time(evaluation: Evaluation, item: Element | Region) -> str | None:
+    """The `datetime` of a `time` element, also of the only one in an element that has no other figures."""
+    if not isinstance(item, Element):
+        return None
+    if item.tag == "time":
+        return item.attr("datetime")
+    times = [time for time in item.select("time[datetime]") if time not in evaluation.removed]
+    if len(times) != 1 or re.search(r"\d", evaluation.text(item).replace(text_of(times[0]), "", 1)):
+        return None
+    return times[0].attr("datetime")

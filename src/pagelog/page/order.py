@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-from itertools import accumulate, count
+from itertools import count
 
 from turbohtml import Document, Element, Node, Text
 
@@ -19,14 +18,6 @@ class Order:
         self.nodes: list[Node] = [document, *document.descendants]
         self.start: dict[Node, int] = dict(zip(self.nodes, count()))
         self.end = _Ends(self.start)
-
-    def leaves(self, start: int, end: int) -> int:
-        """How many non-blank runs of text and empty elements have a number in this range."""
-        return self._leaves_before[end] - self._leaves_before[start]
-
-    @cached_property
-    def _leaves_before(self) -> list[int]:
-        return list(accumulate(map(is_leaf, self.nodes), initial=0))
 
 
 class _Ends(dict[Node, int]):

@@ -5,7 +5,9 @@ from __future__ import annotations
 import html
 import json
 import re
+from contextlib import suppress
 from decimal import Decimal
+from typing import NamedTuple
 
 from turbohtml import Element
 
@@ -16,22 +18,37 @@ _STRICT = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, s
 _STRING = r"""(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`(?:\\.|[^`\\])*+`)"""
 # A literal is known by the name that it is assigned to, is a property of, or is passed to.
 _NAMED = re.compile(r"""(?<![\w$])([\w$]++)(?:["']\]?)?\s*+[=:(]\s*+(?:(JSON\.parse\(\s*)(?=["'])|(?=[\[{]))""")
+_NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,4})?"
+_COMMENT = r"//[^\n]*+|/\*(?>.*?(?:\*/|\Z))"
 _TOKEN = re.compile(
-    rf"""\s*+(?:(?P<skip>//[^\n]*|/\*.*?\*/)|(?P<string>{_STRING})|(?P<mark>[\[\]{{}}:,])
-    |(?P<number>-?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)|(?P<word>![01]|[\w$]+))""",
+    rf"""\s*+(?:(?P<skip>{_COMMENT})|(?P<string>{_STRING})|(?P<mark>[\[\]{{}}:,])
+    |(?P<number>{_NUMBER})|(?P<word>![01]|[\w$]+))""",
     re.DOTALL | re.VERBOSE,
 )
 _WORDS = {"true": "true", "!0": "true", "false": "false", "!1": "false", "null": "null", "undefined": "null"}
+_BLANK = rf"(?:\s|{_COMMENT})*+"
+_DATA = re.compile(
+    rf"{_BLANK}(?:[\[\]{{]|(?!`[^`]*\$\{{)(?>{_STRING}|{_NUMBER}|{'|'.join(_WORDS)}){_BLANK}[,\]}}])", re.DOTALL
+).match
+_CODE = re.compile(rf"{_COMMENT}|{_STRING}|\\.|[()\[\]{{}},;]", re.DOTALL)
+_MALFORMED = (ValueError, ArithmeticError, RecursionError)
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u\{?([0-9a-fA-F]{4})\}?|(.))", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
-_WRAPPING = re.compile(r"(?:\s|<!--|/\*.*?\*/|(?://\s*)?<!\[CDATA\[)*+", re.DOTALL)
+_WRAPPING = re.compile(r"(?:\s|<!--|\)\]\}',?|/\*.*?\*/|(?://\s*)?<!\[CDATA\[)*+", re.DOTALL)
+
+
+class _Literal(NamedTuple):
+    value: object  # None if there is none
+    end: int  # how far the text was read
+    code: list[tuple[int, int]]  # where its members are code, which may hold literals of its own
 
 
 def json_roots(page: Page) -> list[object]:
-    """The page itself if it is JSON, else what its scripts hold. Decimals stay exact."""
-    if page.source.lstrip()[:1] in ("{", "[") and (roots := values_in(page.source)):
+    """The page itself if it is JSON or a script, else what its scripts hold. Decimals stay exact."""
+    first, scripts = page.source.lstrip()[:1], page.document.select("script")
+    if (first in ("{", "[", ")") or (first != "<" and not scripts)) and (roots := values_in(page.source)):
         return roots
-    return [value for script in page.document.select("script") for value in values_of(script)]
+    return [value for script in scripts for value in values_of(script)]
 
 
 def values_of(script: Element) -> list[object]:
@@ -44,67 +61,94 @@ def values_of(script: Element) -> list[object]:
 
 def values_in(text: str) -> list[object]:
     """A JSON text's value, or each literal of a script as `{its name: its value}`."""
-    start = wrapping.end() if (wrapping := _WRAPPING.match(text)) else 0
+    start = _past_wrapping(text, 0)
     values: list[object] = []
     while text[start : start + 1] in ("{", "["):  # several in a row are JSON Lines
-        value, end = _literal(text, start)
-        if value is None:
+        value, end, code = _literal(text, start)
+        if value is None or code:
             break
         values.append(value)
-        start = blank.end() if (blank := _WRAPPING.match(text, end)) else end
-    allowance = 20 * len(text)  # each failed try costs its length, so that no script takes quadratic time
-    while allowance > 0 and (named := _NAMED.search(text, start)):
-        value, end = _parsed_string(text, named.end()) if named[2] else _literal(text, named.end())
-        if value:
-            values.append({named[1]: value})
-        allowance -= end - named.end()
-        start = named.end() if value is None else end
+        start = _past_wrapping(text, end)
+    allowance = 20 * len(text)  # each try costs its length, so that no script takes quadratic time
+    stretches = [(start, len(text))]
+    while stretches and allowance > 0:
+        start, stop = stretches.pop()
+        if named := _NAMED.search(text, start, stop):
+            value, end, code = (_parsed_string if named[2] else _literal)(text, named.end())
+            if value:
+                values.append({named[1]: value})
+            allowance -= end - named.end()
+            stretches += [(named.end(), stop)] if value is None else [(end, stop), *reversed(code)]
     return values
 
 
-def _literal(text: str, start: int) -> tuple[object, int]:
-    """The object or array at `start`, or None, and how far the text was read."""
-    try:
+def _past_wrapping(text: str, at: int) -> int:
+    return wrapping.end() if (wrapping := _WRAPPING.match(text, at)) else at
+
+
+def _literal(text: str, start: int) -> _Literal:
+    """The object or array at `start`. Members that are code, such as functions, are null."""
+    with suppress(*_MALFORMED):
         if text[start : start + 2] in ('{"', "[{"):
-            return _STRICT.raw_decode(text, start)
-    except (ValueError, RecursionError):
-        pass
-    translated, end = _as_json(text, start)
+            return _Literal(*_STRICT.raw_decode(text, start), [])
+    translated, end, code = _as_json(text, start)
     try:
-        return _STRICT.decode(translated), end
-    except (ValueError, RecursionError):
-        return None, end
+        return _Literal(_STRICT.decode(translated), end, code)
+    except _MALFORMED:
+        return _Literal(None, end, [])
 
 
-def _as_json(text: str, at: int) -> tuple[str, int]:
+def _as_json(text: str, at: int) -> tuple[str, int, list[tuple[int, int]]]:
     """A JavaScript literal respelt as JSON: names quoted, strings requoted, trailing commas dropped."""
     parts: list[str] = []
-    depth = 0
-    while token := _TOKEN.match(text, at):
+    code: list[tuple[int, int]] = []
+    opened: list[str] = []
+    while True:
+        wants_value = opened and (parts[-1] == ":" or (opened[-1] == "[" and parts[-1] in ("[", ",")))
+        if wants_value and not _DATA(text, at):
+            code.append((at, at := _end_of_code(text, at)))
+            parts.append("null")
+        if not (token := _TOKEN.match(text, at)):
+            break
         at, kind = token.end(), token.lastgroup or ""
         word = token[kind]
         if word == ":" and parts and not parts[-1].startswith('"'):
             parts[-1] = json.dumps(parts[-1])
-        elif word in ("]", "}") and parts[-1] == ",":
-            parts.pop()
-        if kind == "string":
-            parts.append(json.dumps(_unescape(word[1:-1])))
-        elif kind == "number":
-            parts.append(str(Decimal(word)))
-        elif kind != "skip":
-            parts.append(_WORDS.get(word, word))
-        depth += (word in ("[", "{")) - (word in ("]", "}"))
-        if not depth:
+        elif word in ("[", "{"):
+            opened.append(word)
+        elif word in ("]", "}"):
+            opened.pop()
+            if parts[-1] == ",":
+                parts.pop()
+        if kind != "skip":
+            parts.append(_respelt(kind, word))
+        if not opened:
             break
-    return " ".join(parts), at
+    return " ".join(parts), at, code
 
 
-def _parsed_string(text: str, start: int) -> tuple[object, int]:
+def _respelt(kind: str, word: str) -> str:
+    if kind == "string":
+        return json.dumps(_unescape(word[1:-1]))
+    return str(Decimal(word)) if kind == "number" else _WORDS.get(word, word)
+
+
+def _end_of_code(text: str, at: int) -> int:
+    """Where an expression ends: at the first comma or closing bracket of its own depth."""
+    depth = 0
+    for token in _CODE.finditer(text, at):
+        depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+        if depth < 0 or (not depth and token[0] in (",", ";")):
+            return token.start()
+    return len(text)
+
+
+def _parsed_string(text: str, start: int) -> _Literal:
     token = _TOKEN.match(text, start)
     if not token or not token["string"]:
-        return None, start
+        return _Literal(None, start, [])
     inner = _unescape(token["string"][1:-1]).lstrip()
-    return _literal(inner, 0)[0] if inner[:1] in ("{", "[") else None, token.end()
+    return _Literal(_literal(inner, 0).value if inner[:1] in ("{", "[") else None, token.end(), [])
 
 
 def _unescape(text: str) -> str:

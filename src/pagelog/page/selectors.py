@@ -3,6 +3,7 @@
 import re
 
 import turbohtml
+from turbohtml import XPathString
 
 _EMPTY = turbohtml.parse("")
 _CSS_TOKEN = re.compile(r"""\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|.""", re.DOTALL)
@@ -35,3 +36,15 @@ def xpath_mistake(expression: str) -> str | None:
     except (ValueError, TypeError) as error:
         return f"invalid XPath: {error}."
     return None
+
+
+def holder_of(result: object) -> turbohtml.Element | None:
+    """The element whose text or attribute an XPath's result is, if it was asked for with `smart_strings`."""
+    if not isinstance(result, XPathString):
+        return None
+    holder = result.getparent()
+    return holder.parent if result.is_tail and isinstance(holder.parent, turbohtml.Element) else holder
+
+
+def attribute_of(result: object) -> str | None:
+    return result.attrname if isinstance(result, XPathString) else None

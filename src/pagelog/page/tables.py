@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from turbohtml import Element, Node
 
 ROW_GROUPS = ("tbody", "thead", "tfoot")
@@ -45,6 +47,13 @@ class Columns:
 
 def rows_of(table: Node) -> list[Element]:
     return table.select(":scope > tr, :scope > :is(tbody, thead, tfoot) > tr")
+
+
+def row_after(row: Element) -> Element | None:
+    """The table's next row, also in its next group of rows."""
+    groups = row.parent.next_siblings if isinstance(row.parent, Element) and row.parent.tag in ROW_GROUPS else ()
+    later = chain(row.next_siblings, chain.from_iterable(group for group in groups if isinstance(group, Element)))
+    return next((node for node in later if isinstance(node, Element) and node.tag == "tr"), None)
 
 
 def cells_of(row: Node) -> list[Element]:

@@ -15,7 +15,7 @@ from pagelog.records.hints import Hints
 from pagelog.records.money import read_money
 from pagelog.records.numbers import read_number
 from pagelog.records.regexes import compile_regex
-from pagelog.records.values import Unreadable
+from pagelog.records.values import Ambiguous, Unreadable
 
 _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|\S")  # Chinese and Japanese have no spaces between words
 
@@ -36,11 +36,13 @@ class Concept(ABC):
         text = text.strip()
         return self.find(text) == [(0, len(text))]
 
-    def normal(self, text: str, hints: Hints) -> object | None:
+    def normal(self, text: str, hints: Hints, report: Callable[[Ambiguous], None] | None = None) -> object | None:
         """The form in which matches compare, or None if the text is no match or the hints do not settle it."""
         try:
             return self._normal(text.strip(), hints) if self.holds(text) else None
-        except Unreadable:
+        except Unreadable as error:
+            if report and isinstance(error, Ambiguous):
+                report(error)
             return None
 
     @abstractmethod

@@ -12,7 +12,7 @@ from pagelog.records.clocks import moment_of, relative_times
 from pagelog.records.hints import Hints
 from pagelog.records.months import month_number
 from pagelog.records.numbers import the_one
-from pagelog.records.values import RelativeDate, RelativeDatetime, Unreadable
+from pagelog.records.values import Ambiguous, RelativeDate, RelativeDatetime, Unreadable
 
 _YEARS_AHEAD = 20  # a two-digit year further ahead than this is in the last century
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?(?:[-+]\d\d:?\d\d)?)?Z?)?|(?:19|20)\d{6}")
@@ -174,7 +174,7 @@ def _ordered(mention: Mention, text: str, hints: Hints) -> tuple[str | None, int
         return year, first, second
     if hints.date_order == "DMY":
         return year, second, first
-    raise Unreadable(text, "may have the day or the month first; add @locale, such as @locale en-GB or @locale en-US")
+    raise Ambiguous(text, "may have the day or the month first; add @locale, such as @locale en-GB or @locale en-US")
 
 
 def _time(found: re.Match[str]) -> time:

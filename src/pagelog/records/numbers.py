@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import TypeVar
 
 from pagelog.records.hints import Hints
-from pagelog.records.values import Unreadable
+from pagelog.records.values import Ambiguous, Unreadable
 
 MAX_DIGITS = 100
 
@@ -92,7 +92,7 @@ def _value(found: re.Match[str], hints: Hints, whole: bool = False) -> Decimal:
     if mark := doubtful_mark(digits):
         decimal_mark = hints.fixed_decimal_mark if whole and not power else hints.decimal_mark
         if decimal_mark is None and mark == "." and not whole:
-            raise Unreadable(text, "may have a decimal point or group thousands; add @locale, such as @locale en-US")
+            raise Ambiguous(text, "may have a decimal point or group thousands; add @locale, such as @locale en-US")
         groups = mark != decimal_mark
     number = scaled(to_decimal(digits, groups, text), power + int(found["exponent"] or 0))
     before = text[max(0, found.start() - 3) : found.start()]

@@ -34,6 +34,10 @@ class Unreadable(PagelogError):
         return f"{shown!r} {self.reason}"
 
 
+class Ambiguous(Unreadable):
+    """A text that gives two values, between which `@locale` would decide."""
+
+
 @dataclass(frozen=True, slots=True)
 class Money:
     """An amount. Its currency is an ISO code where the text or the page settles it, else the symbol as written."""

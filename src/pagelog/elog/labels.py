@@ -1,0 +1,190 @@
+"""The path `label("Price")`: the value that a reader would take to belong to a label."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+
+from pagelog.elog.evaluation import Evaluation, Finder
+from pagelog.elog.items import Item, Region, node_of
+from pagelog.page import Element, Node, Text, text_of
+from pagelog.page.order import is_text_run
+from pagelog.page.tables import cells_of, row_after
+from pagelog.page.text import BLOCKS, CELLS, is_hidden
+
+_COLONS = (":", "：")
+_STARTS_WITH_LABEL = re.compile(r"[^\W\d][^\d:：]{0,30}[:：](?:\s|$)").match
+_MENU_ENTRIES = ("a", "button", "li", "option")
+
+
+def plain(label: str) -> str:
+    """Labels are equal whatever their case, spacing and closing colon."""
+    return " ".join(label.split()).rstrip(":： ").casefold()
+
+
+def _leading(label: str) -> Callable[[str], re.Match[str] | None]:
+    words = r"\s+".join(map(re.escape, label.strip().rstrip(":： ").split()))
+    return re.compile(rf"\s*{words}\s*(?:[:：]\s*|$)", re.IGNORECASE).match
+
+
+def named(label: str) -> Callable[[Evaluation, Node], list[Item]]:
+    """Finds the runs of text that start with a label, and the elements whose several runs spell it."""
+    wanted, leading = plain(label), _leading(label)
+    hook = max(re.findall("[a-z]+", wanted if wanted.isascii() else "") or [""], key=len)
+
+    def label_at(run: Text, scope: Node) -> Node | None:
+        if leading(run.data):
+            return run
+        node: Node | None = run
+        while node is not None and (text := plain(text_of(node))) != wanted:
+            node = node.parent if text in wanted and node.parent != scope else None
+        return node
+
+    def find(evaluation: Evaluation, scope: Node) -> list[Item]:
+        holders = scope.xpath_iter(".//text()[contains(lower-case(.), $hook)]/..", hook=hook)
+        runs = (run for holder in holders if isinstance(holder, Node) for run in holder if isinstance(run, Text))
+        found = (label_at(run, scope) for run in runs if is_text_run(run) and run not in evaluation.removed)
+        return [node for node in dict.fromkeys(found) if node is not None]
+
+    return find
+
+
+def values_after(find_labels: Finder, label: str) -> Finder:
+    """Hidden labels count only where no shown one has a value: a closed tab has data, and a hidden template none."""
+    wanted, leading = plain(label), _leading(label)
+
+    def values_of(evaluation: Evaluation, node: Node, scope: Item) -> list[Item]:
+        if isinstance(node, Text) and (match := leading(node.data)) and match.end() < len(node.data):
+            line = (node, *_rest_of_line(node, node, wanted))
+            return [Region(line, lead=len(" ".join(match[0].split())))]
+        return _beside(evaluation, node, wanted, scope)
+
+    def find(evaluation: Evaluation, scope: Item) -> list[Item]:
+        shown: list[Item] = []
+        hidden: list[Item] = []
+        for node in filter(None, map(node_of, find_labels(evaluation, scope))):
+            values = values_of(evaluation, node, scope)
+            is_unseen = any(isinstance(around, Element) and is_hidden(around) for around in node.ancestors)
+            (hidden if is_unseen else shown).extend(_within(evaluation, values, scope))
+        return list(dict.fromkeys(shown or hidden))
+
+    return find
+
+
+def _within(evaluation: Evaluation, values: list[Item], scope: Item) -> Iterator[Item]:
+    """What follows a label at the end of a run belongs to the next record."""
+    if not isinstance(scope, Region):
+        yield from values
+        return
+    end, starts = evaluation.extent(scope)[1], evaluation.page.order.start
+    for value in values:
+        nodes = value.nodes if isinstance(value, Region) else (value,) if isinstance(value, Node) else ()
+        if inside := tuple(node for node in nodes if starts[node] < end and node not in scope.skip):
+            yield value._replace(nodes=inside, skip=scope.skip) if isinstance(value, Region) else value
+
+
+def _beside(evaluation: Evaluation, label: Node, wanted: str, scope: Item) -> list[Item]:
+    """The value of a label that stands by itself. A label with no value must not get the next label's."""
+    while True:
+        if _is_header(label) and (below := _below_header(evaluation, label)) is not None:
+            return below
+        if (following := next(_shown_after(evaluation, label), None)) is not None:
+            break
+        if label.parent is None or label.parent == scope or plain(text_of(label.parent)) != wanted:
+            return []
+        label = label.parent
+    if _tag(label) == "dt":
+        details: list[Item] = [*takewhile(lambda node: _tag(node) == "dd", _shown_after(evaluation, label))]
+        return details or ([] if _tag(following) == "dt" else [following])
+    if _tag(following) in CELLS:
+        return [] if text_of(following).endswith(_COLONS) else [following]
+    if _is_next_label(following, label) or _is_in_menu(label, following) or _is_empty_pair(label, following):
+        return []
+    if _tag(following) in BLOCKS:
+        return [following]
+    run = [following, *_rest_of_line(following, label, wanted)]
+    lead = isinstance(following, Text) and following.data.lstrip().startswith(_COLONS)
+    return [Region(tuple(run), lead=int(lead)) if lead or len(run) > 1 else following]
+
+
+def _is_header(node: Node) -> bool:
+    return _tag(node) == "th" or (
+        _tag(node) == "td" and node.parent is not None and _tag(node.parent.parent) == "thead"
+    )
+
+
+def _below_header(evaluation: Evaluation, cell: Node) -> list[Item] | None:
+    """In a row of nothing but headers, the value is the cell below. None for any other row."""
+    row = cell.parent
+    if not isinstance(row, Element) or not isinstance(cell, Element) or not all(map(_is_header, cells_of(row))):
+        return None
+    columns, below = evaluation.columns.of(cell), row_after(row)
+    value = evaluation.columns.in_row(below).get(columns[0]) if below and columns else None
+    return [value] if value and value.tag == "td" else None if len(cells_of(row)) == 2 else []
+
+
+def _shown_after(evaluation: Evaluation, node: Node) -> Iterator[Node]:
+    for sibling in node.next_siblings:
+        if sibling in evaluation.removed:
+            continue
+        if isinstance(sibling, Element) and sibling.tag != "br" and not is_hidden(sibling):
+            is_icon = sibling.tag in ("i", "svg") and not text_of(sibling)
+            if not is_icon and text_of(sibling) not in _COLONS:
+                yield sibling
+        elif isinstance(sibling, Text) and sibling.data.strip().strip(":："):
+            yield sibling
+
+
+def _rest_of_line(start: Node, label: Node, wanted: str) -> list[Node]:
+    def goes_on(node: Node) -> bool:
+        if isinstance(node, Text):
+            text = node.data.strip()
+            return not text.endswith(_COLONS) and plain(re.split("[:：]", text)[0]) != wanted
+        if not isinstance(node, Element):
+            return True
+        like_label = _form(node) == _form(label) != _form(start) and bool(node.attr("class"))
+        return not (node.tag in BLOCKS or like_label or _is_next_label(node, label))
+
+    line = list(takewhile(goes_on, start.next_siblings))
+    while line and not isinstance(line[-1], Element) and not is_text_run(line[-1]):
+        line.pop()
+    return line
+
+
+def _is_in_menu(label: Node, following: Node) -> bool:
+    """A word in a list of ways to sort has no value. A list of just two may be a pair."""
+    if _tag(label) not in _MENU_ENTRIES or _tag(following) != _tag(label) or text_of(label).endswith(_COLONS):
+        return False
+    entries = label.parent.select(":scope > li") if label.parent is not None else []
+    return len(entries) != 2 or label.select_one("a") is not None
+
+
+def _is_empty_pair(label: Node, following: Node) -> bool:
+    """Two inline elements of one class, and then one of another: the second is a label too."""
+    if not isinstance(following, Element) or following.tag in BLOCKS or not following.attr("class"):
+        return False
+    third = next((node for node in following.next_siblings if isinstance(node, Element)), None)
+    return _form(label) == _form(following) != _form(third) and _tag(third) == following.tag
+
+
+def _is_next_label(node: Node, label: Node) -> bool:
+    text = text_of(node)
+    if isinstance(node, Element) and text.endswith(_COLONS):
+        return True
+    if isinstance(node, Element) and isinstance(label, Element) and _form(node) == _form(label):
+        if node.tag in ("b", "strong", "label", "h2", "h3", "h4", "h5", "h6"):
+            return True
+        inner, own = node.select_one("*"), label.select_one("*")
+        if inner and own and _form(inner) == _form(own) and text_of(inner) != text:
+            return True
+    on_own_line = _tag(node) in BLOCKS or _tag(node.previous_sibling) == "br"
+    return on_own_line and text_of(label).endswith(_COLONS) and bool(_STARTS_WITH_LABEL(text))
+
+
+def _form(node: Node | None) -> tuple[str, str | None] | None:
+    return (node.tag, node.attr("class")) if isinstance(node, Element) else None
+
+
+def _tag(node: Node | None) -> str:
+    return node.tag if isinstance(node, Element) else ""
