@@ -44,7 +44,13 @@ def test_counts(count, expected, reports):
         ("money", "£19<sup>1</sup>", Money(Decimal(19), "GBP")),
         ("money", "£19.50<sup>12</sup>", Money(Decimal("19.50"), "GBP")),
         ("money", "<del>£25</del> £19", Money(Decimal(19), "GBP")),
+        ("money", "<b>£19</b> <b>99</b>", Money(Decimal("19.99"), "GBP")),
+        ("money", "<b>£1.50</b><b>£1.50</b>", Money(Decimal("1.50"), "GBP")),
+        ("money", "£1<!-- -->2", Money(Decimal(12), "GBP")),
         ("integer", "<b>1</b><b>20</b>", 120),
+        ("date", "Posted <time datetime=2011-05-03>3 May</time>", date(2011, 5, 3)),
+        ("url", "<a href=/p#top>Cup</a> <a href=p>More</a> <a href=#>Like</a>", f"{SITE}p"),
+        ("url", "www.pots.example", "https://www.pots.example"),
         ("url", "<a href='/p 1'>Cup</a>", f"{SITE}p%201"),
         ("html", "<b>a &amp; b</b>", "<p><b>a &amp; b</b></p>"),
     ],
@@ -53,7 +59,48 @@ def test_markup_informs_types(type_, html, expected):
     assert values("subelem(S, .p, X)", f"<p>{html}</p>", f"@field v: {type_}") == [expected]
 
 
+@pytest.mark.parametrize(
+    ("type_", "html"),
+    [
+        ("money", "$15 <b>12</b> reviews"),
+        ("money", "$5<b>20</b>% off"),
+        ("money", "<b>Pack of 6</b> <b>12</b> €"),
+        ("money", "<b>$12</b><b>3</b> left"),
+        ("money", "<b>4</b><b>£12</b>"),
+        ("money", "<b>$19.99</b><b>3 left</b>"),
+        ("number", "<b>4.5</b><b>123</b>"),
+        ("integer", "<b>4</b><b>123 reviews</b>"),
+        ("number", "10<sup>3</sup>"),
+        ("url", "<a href=a>Cup</a> <a href=b>Jug</a>"),
+    ],
+)
+def test_neighbours_are_not_run_into_one_value(type_, html):
+    rules, html = f"{ITEMS}@field size: {type_}", f"<li><b>a</b><i>{html.replace('b>', 'u>')}</i>"
+    assert extract(rules, html) == [{"name": "a", "size": None}]
+    assert len(problems(rules, html)) == 1
+
+
+@pytest.mark.parametrize("text", ["N/A", "n.a.", "No site"])
+def test_plain_text_is_no_relative_link(text):
+    assert values("subelem(S, .p, X)", f"<p>{text}", "@field v: url") == []
+
+
+def test_a_record_under_a_hidden_pattern_is_counted():
+    rules = "box(S, X) <- page(_, S), subelem(S, .ul, X)\n" + ITEMS.replace("page", "box")
+    assert f"{SITE}: the page has no `item`, which is declared `many`." in problems(
+        rules + "@hide box\n@field item: many", "<h1>Hold on</h1>"
+    )
+
+
+def test_a_page_must_be_wrapped_as_one():
+    with pytest.raises(pagelog.PagelogError, match=r"Pass pagelog.Page\(html"):
+        pagelog.compile(START + ITEMS).extract("<li>a")
+    with pytest.raises(pagelog.PagelogError, match="bytes or text"):
+        pagelog.Page(None)
+
+
 def test_values_written_for_programs_follow_no_locale():
+    assert values("subelem(S, .p, P), isNumber(P, X)", "<p>1,299", "@field v: number\n@locale de") == [Decimal("1.299")]
     assert values('subjson(S, "a", X)', '{"a": 1.299}', "@field v: number\n@locale de") == [Decimal("1.299")]
     assert values("subelem(S, .time, X)", "<time datetime=2026-04-03>3/4</time>", "@field v: date") == [
         date(2026, 4, 3)
@@ -107,6 +154,15 @@ def test_a_recursive_pattern_nests():
     assert extract(THREAD, "<div><b>a</b><div><b>b</b><div><b>c</b>") == [
         {"post": [{"post": [{"post": [], "by": "c"}], "by": "b"}], "by": "a"}
     ]
+
+
+def test_a_recursive_record_is_required_of_the_page_only():
+    assert problems(THREAD.replace("any", "many"), "<div><b>a</b>") == []
+
+
+def test_a_hidden_recursion_flattens_in_the_pages_order():
+    html = "<div><b>a</b><div><b>b</b></div></div><div><b>c</b></div>"
+    assert extract(THREAD + "\n@hide post", html) == [{"by": ["a", "b", "c"]}]
 
 
 def test_recursion_ends_at_a_repeated_instance_or_at_its_limit():

@@ -169,3 +169,50 @@ def test_document_conditions(condition, names, fetched):
     site = {"": page("a", "2", "3", "http://other.example/"), "2": page("b"), "3": page("c") + "<hr>" * 300}
     crawled = Crawled(START + ITEMS + rules, site)
     assert (crawled.column("name"), len(crawled.requests)) == (list(names), fetched)
+
+
+def test_a_page_may_meet_the_conditions_of_either_rule():
+    rules = DETAILS.replace("getDocument(S, X)", "getDocument(S, X), contains(X, .h1)")
+    rules += "detail(S, X) <- link(_, S), getDocument(S, X), contains(X, .h2)"
+    site = {"": page("abc"), "da": "<h1></h1><p>1", "db": "<h2></h2><p>2", "dc": "<p>3"}
+    assert Crawled(START + ITEMS + rules, site).column("blurb") == ["1", "2", None]
+
+
+def test_a_details_pager_gives_its_first_page_once():
+    rules = "more(S, X) <- detail(_, S), subatt(S, .a, href, X)\ndetail(S, X) <- more(_, S), getDocument(S, X)\n"
+    first = "<p>1<p>2</p><a href=r2></a>"
+    site = {"": page("a"), "da": first, "r1": first, "r2": "<p>3</p><a href=r1></a>"}
+    assert Crawled(START + ITEMS + DETAILS + rules + "@hide more", site).column("blurb") == [["1", "2", "3"]]
+
+
+def test_a_broken_count_names_the_detail_page():
+    [problem] = Crawled(START + ITEMS + DETAILS + "@field blurb: one", {"": page("a"), "da": "<h1>"}).problems
+    assert problem.message == f"an `item` has no `blurb` on {SITE}da, which is declared `one`."
+
+
+def test_a_next_element_with_several_links_is_reported():
+    pager = PAGER.replace("a.next", "nav")
+    [problem] = Crawled(START + ITEMS + pager, {"": page("a") + f"<nav>{page('', '2', '3')}</nav>"}).problems
+    assert "more than one link" in problem.message
+
+
+COUNTED = 'page(S, X) <- getDocument(S = url("{N}"), X), counter(N, 1, 1)\n' + ITEMS
+
+
+def test_a_counter_stops_though_each_page_has_a_new_heading():
+    site = {str(n): f"<h1>Page {n}</h1>" + page("a" if n == 1 else "") for n in range(1, 9)}
+    assert Crawled(COUNTED + "title(S, X) <- page(_, S), subelem(S, .h1, X)", site).paths == ["1", "2"]
+
+
+def test_a_counters_pages_may_all_be_shown_at_one_address():
+    site = {"1": ("list", page("a")), "2": ("list", page("b")), "3": ("list", page("b"))}
+    assert Crawled(COUNTED, site).column("name") == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("template", "link", "path"),
+    [("{S}?all=1", "p?id=7#top", "p?id=7&all=1"), ("{S}/reviews", "p/7/", "p/7/reviews"), ("/r/{S}", "a/b", "r/a%2Fb")],
+)
+def test_a_template_builds_on_a_link_that_it_starts_with(template, link, path):
+    rules = DETAILS.replace("getDocument(S, X)", f'getDocument(url("{template}"), X)')
+    assert Crawled(START + ITEMS + rules, {"": page("a", link=link)}).paths == ["", path]

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from pagelog.elog.details import Details
-from pagelog.elog.drafts import LINKS, Bag, Draft
+from pagelog.elog.drafts import LINKS, Bag, Draft, mark_of
 from pagelog.elog.gathering import MAX_DEPTH
+from pagelog.elog.items import Link
 from pagelog.elog.shapes import Shapes
 from pagelog.elog.values import UNREAD
 from pagelog.records.schema import PATTERN, Field, Record
@@ -14,6 +15,7 @@ from pagelog.records.values import to_text
 from pagelog.records.wrapper import Found, Problem, Request
 
 _MOST_MERGES = 100_000  # pages that link to each other have very many paths through them
+_Pager = set[int]  # the marks of the pages that one pattern's recursion has led through
 
 
 class Assembler:
@@ -41,7 +43,7 @@ class Assembler:
         """An object, and its fields that a missing page leaves unknown. `path` holds the pages that led to it."""
         absent: set[str] = set()
         paths: dict[int, frozenset[Request]] = {}
-        if LINKS in bag:
+        if links := bag.get(LINKS, []):
             bag = self._merged(bag, path, absent, paths)
         record: Record = {}
         unknown = absent & {field.name for field in shape.fields} if absent else set()
@@ -56,8 +58,10 @@ class Assembler:
                 unknown.update(name for _, lacking in made if lacking)
             if values and len(values) == 1 and field.count not in ("many", "any"):
                 record[name] = None if values[0] is UNREAD else values[0]
+            elif not values and name in absent:
+                record[name] = None
             else:
-                record[name] = None if not values and name in absent else self._counted(shape, field, values or [])
+                record[name] = self._counted(shape, field, values or [], links)
         return record, unknown
 
     def _merged(
@@ -65,9 +69,10 @@ class Assembler:
     ) -> Bag:
         """A bag with what its links lead to, each page once. `paths` gains the way to each object that comes in."""
         merged = {name: list(values) for name, values in bag.items()}
-        stack, seen = merged.pop(LINKS)[::-1], set()
+        stack = [(link, _Pager()) for link in reversed(merged.pop(LINKS))]
+        seen = set()
         while stack:
-            link = stack.pop()
+            link, pager = stack.pop()
             if link in seen or link.request in path:
                 continue
             seen.add(link)
@@ -75,10 +80,12 @@ class Assembler:
             if detail is None or detail.bag is None:
                 absent |= self._through[link.pattern]
                 continue
-            for name, values in detail.bag.items():
-                if name == LINKS:
-                    stack += values[::-1]
-                    continue
+            onward = detail.bag.get(LINKS, [])
+            stack += [(other, pager if other.pattern == link.pattern else _Pager()) for other in reversed(onward)]
+            own = {name: values for name, values in detail.bag.items() if name != LINKS}
+            if (onward or pager) and _is_repeat(own, pager):
+                continue
+            for name, values in own.items():
                 merged.setdefault(name, []).extend(values)
                 if type(values[0]) is dict:
                     paths.update(dict.fromkeys(map(id, values), path | {link.request}))
@@ -92,9 +99,9 @@ class Assembler:
             self._problems.append(Problem("limit", message, self._url))
         return self._merges < _MOST_MERGES
 
-    def _counted(self, shape: Field, field: Field, values: list[object]) -> object:
-        if not values and field.count in ("one", "many"):
-            self._report(field, f"a `{shape.name}` has no `{field.name}`, which is declared `{field.count}`.")
+    def _counted(self, shape: Field, field: Field, values: list[object], links: list[Link]) -> object:
+        if not values and field.count in ("one", "many") and not field.recurs:  # a recursion must end somewhere
+            self._report(shape, field, f"no `{field.name}`", links)
         if field.is_list:
             return [value for value in values if value is not UNREAD]
         if not values:
@@ -104,10 +111,20 @@ class Assembler:
         if all(value == values[0] for value in values):
             return None if values[0] is UNREAD else values[0]
         shown = ", ".join(f'"{to_text(value)[:60]}"' for value in values[:3] if value is not UNREAD)
-        self._report(
-            field, f"a `{shape.name}` has {len(values)} of `{field.name}` ({shown}), which is declared `{field.count}`."
-        )
+        self._report(shape, field, f"{len(values)} of `{field.name}` ({shown})", links)
         return None
 
-    def _report(self, field: Field, message: str) -> None:
+    def _report(self, shape: Field, field: Field, found: str, links: list[Link]) -> None:
+        where = next((f" on {link.request.url}" for link in links if field.name in self._through[link.pattern]), "")
+        article = "an" if shape.name[0].lower() in "aeio" else "a"
+        message = f"{article} `{shape.name}` has {found}{where}, which is declared `{field.count}`."
         self._problems.append(Problem("count", message, self._url, field.name))
+
+
+def _is_repeat(bag: Bag, pager: _Pager) -> bool:
+    """A pager shows its first page again as `?page=1`. Only lists can tell: single values may be equal by chance."""
+    if not any(len(values) > 1 or type(values[0]) is dict for values in bag.values()):
+        return False
+    known, mark = len(pager), mark_of(bag)
+    pager.add(mark)
+    return len(pager) == known

@@ -57,6 +57,8 @@ def branches_of(patterns: Patterns, shapes: Shapes, raw: bool) -> dict[str, list
         for parent in patterns.checked.parents(pattern):
             find = patterns.finder(pattern, parent)
             below[parent].append(Branch(pattern, find, name, read, is_object, is_document, recursive, below[pattern]))
+    for branches in below.values():  # what a hidden recursion flattens then comes in the page's order
+        branches.sort(key=lambda branch: branch.is_recursive and branch.name is None)
     flat = [p for p, kind in shapes.kinds.items() if len(shapes.kinds) == 1 and not any(f.is_list for f in kind.fields)]
     for branch in (
         b for branches in below.values() for b in branches if b.pattern in flat and b.is_object and not b.read

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from pagelog.page import Element, Node
@@ -28,7 +29,7 @@ class Span(NamedTuple):
     start: int
     end: int
     owner: Item | None = None
-    part: str | int = ""  # an attribute's name, a line's number, or SOURCE
+    part: str | int = ""  # an attribute's name, SOURCE, LINES, or its place among an XPath's strings
     value: object = None  # a concept's normal form, or a number
 
     @property
@@ -42,6 +43,7 @@ class Span(NamedTuple):
 
 
 SOURCE = "<>"
+LINES = "\n"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,14 +60,23 @@ class Link:
 
     pattern: str
     request: Request
-    rule: int = field(default=0, compare=False)  # its place among the program's rules
+    rules: tuple[int, ...] = field(default=(0,), compare=False)  # the places in the program of the rules that gave it
     series: Series | None = field(default=None, compare=False)
 
-    def __reduce__(self) -> tuple[type[Link], tuple[str, Request, int]]:
-        return Link, (self.pattern, self.request, self.rule)  # only followed links are shelved: their series is over
+    def __reduce__(self) -> tuple[type[Link], tuple[str, Request, tuple[int, ...]]]:
+        return Link, (self.pattern, self.request, self.rules)  # only followed links are shelved: their series is over
 
 
 Item = Node | Region | Span | Json | Link
+
+
+def united(links: Iterable[Link]) -> list[Link]:
+    """Each link once, with all the rules that gave it: its page may meet the conditions of any of them."""
+    found: dict[Link, Link] = {}
+    for link in links:
+        if (first := found.setdefault(link, link)) is not link:
+            found[link] = replace(first, rules=(*first.rules, *link.rules))
+    return list(found.values())
 
 
 def node_of(item: Item | None) -> Node | None:

@@ -50,7 +50,7 @@ class Series:
         request = None if ended else self.request_for(self.number)
         if request is None:
             return None
-        return Link(link.pattern, Request(request.url, request.form, speculative=True), link.rule, self)
+        return Link(link.pattern, Request(request.url, request.form, speculative=True), link.rules, self)
 
 
 def requester(atom: Atom) -> Requester:

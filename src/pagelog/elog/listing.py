@@ -38,7 +38,7 @@ class PageReader:
     def evaluation(self, link: Link, page: Page) -> Evaluation | None:
         """None if the page does not meet its rule's conditions."""
         evaluation = self.patterns.evaluation(page, self.params, self.raw)
-        if not self.patterns.accepts[link.rule](evaluation):
+        if not any(self.patterns.accepts[rule](evaluation) for rule in link.rules):
             return None
         self.patterns.solve(evaluation, link.pattern)
         return evaluation
@@ -84,9 +84,11 @@ class PageReader:
 
     def _in_series(self, link: Link, listing: Listing) -> Listing:
         assert link.series
-        drafts = [draft for draft in listing.drafts if draft.kind is not self.shapes.kinds.get(link.pattern)]
-        if not link.series.is_new({*(draft.mark for draft in drafts or listing.drafts), *map(hash, listing.links)}):
-            return Listing(listing.url, unmatched=listing.unmatched)
+        # Beside a list, the page's own record does not count: a heading such as "Page 90" is new for ever.
+        own = self.shapes.kinds.get(link.pattern) if self.shapes.listed[link.pattern] else None
+        marks = {draft.mark for draft in listing.drafts if draft.kind is not own}
+        if not link.series.is_new({*marks, *map(hash, listing.links)}):
+            return Listing(listing.url) if link.request.speculative else listing
         if following := link.series.following(link):
             listing.links.append(following)
         return listing
@@ -94,7 +96,7 @@ class PageReader:
     def _broken_counts(self, document: str, listing: Listing, has_own_record: bool) -> Iterator[Problem]:
         """A kind of record is counted on each page."""
         own = self.shapes.kinds.get(document)
-        kinds = [self.shapes.kinds[b.pattern] for b in self.branches[document] if b.is_object]
+        kinds = [self.shapes.kinds[pattern] for pattern in self.shapes.listed[document]]
         for shape in (*kinds, *(own.fields if own and not has_own_record else ())):
             number = sum(draft.kind is shape for draft in listing.drafts) if shape.count else 1
             if (not number and shape.count in ("one", "many")) or (number > 1 and shape.count in ("one", "optional")):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from pagelog.elog.checker import Checked, CheckedRule
 from pagelog.elog.evaluation import Evaluation, Facts, Finder
-from pagelog.elog.items import Item
+from pagelog.elog.items import Item, united
 from pagelog.elog.minimal import Keep, in_order, in_ranges, kept
 from pagelog.elog.mistakes import Mistake
 from pagelog.elog.paths import Paths, whole_trees
@@ -72,6 +72,9 @@ class Patterns:
         if pattern in declared.marked["first"]:
             return lambda evaluation, scope: _first(evaluation, (find(evaluation, scope) for find in finders))
         keep = "all" if loose else keep
+
+        if self.is_document(pattern):
+            return lambda evaluation, scope: united(link for find in finders for link in find(evaluation, scope))
 
         def union(evaluation: Evaluation, scope: Item) -> list[Item]:
             found = [items for find in finders if (items := find(evaluation, scope))]

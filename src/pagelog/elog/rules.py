@@ -176,11 +176,8 @@ class RuleCompiler:
 
         def solutions(evaluation: Evaluation, bindings: Bindings) -> Iterator[tuple[Item]]:
             if request := request_of(evaluation, bindings):
-                yield (
-                    Link(
-                        rule.pattern, request, rule.number, series(evaluation, bindings, counter) if counter else None
-                    ),
-                )
+                pages = series(evaluation, bindings, counter) if counter else None
+                yield (Link(rule.pattern, request, (rule.number,), pages),)
 
         return solutions
 

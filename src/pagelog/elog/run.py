@@ -136,7 +136,9 @@ class ElogRun(Run):
         if listing is None:
             return
         self._evaluated[link.pattern] += 1
-        if listing.url and link.request.form is None and without_fragment(listing.url) != link.request.url:
+        # A site may answer every form, or every page of a counter, from one address.
+        is_plain = link.request.form is None and link.series is None
+        if is_plain and listing.url and without_fragment(listing.url) != link.request.url:
             landed = Link(link.pattern, Request(without_fragment(listing.url)))
             if hash(landed) in self._visited:
                 return

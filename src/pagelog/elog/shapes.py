@@ -21,6 +21,7 @@ class Shapes:
         self.objects = {name for name in names if self.is_visible(name) and self._has_visible_children(name)}
         self.kinds: dict[str, Field] = {}  # by pattern; a document pattern's is the record of its page
         self.tops: dict[str, set[str]] = {}  # a document pattern that gives records -> those below it that do too
+        self.listed: dict[str, list[str]] = {}  # such a document pattern -> the objects in it that are records
         self.details: set[str] = set()  # the document patterns that give fields
         self._field_count = 0
         waiting = [rule.pattern for rule in patterns.starts]
@@ -68,9 +69,8 @@ class Shapes:
         self.details.update(documents.intersection(members) - tops)
         if has_record:
             self.kinds[document] = self._object(document, members, (document,))
-        for name in near:
-            if name in self.objects:
-                self.kinds[name] = self._field(name, ())
+        self.listed[document] = [name for name in near if name in self.objects]
+        self.kinds.update((name, self._field(name, ())) for name in self.listed[document])
         return sorted(tops, key=followed.index)
 
     def _field(self, pattern: str, enclosing: tuple[str, ...]) -> Field:

@@ -10,7 +10,7 @@ from pagelog.elog.arguments import check_argument
 from pagelog.elog.checker import check
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.gathering import Branch, Gatherer, Instance, branches_of
-from pagelog.elog.items import Item, Link, Span
+from pagelog.elog.items import Item, Link, Span, united
 from pagelog.elog.links import needs_source
 from pagelog.elog.listing import PageReader
 from pagelog.elog.minimal import kept
@@ -57,12 +57,12 @@ class ElogWrapper(Wrapper):
         links = [
             link for rule in self._patterns.starts for link in self._patterns.matches[rule.number](evaluation, source)
         ]
-        return ElogRun(reader, links)
+        return ElogRun(reader, united(links))
 
     def start_on(self, page: Page, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
         request = Request(without_fragment(page.url or ""))
-        links = dict.fromkeys(Link(rule.pattern, request, rule.number) for rule in self._first_rules)
-        return ElogRun(self._reader(params, raw, page.url), list(links), page)
+        links = united(Link(rule.pattern, request, (rule.number,)) for rule in self._first_rules)
+        return ElogRun(self._reader(params, raw, page.url), links, page)
 
     def instances(self, page: Page, document: str | None = None, params: Mapping[str, str] | None = None) -> Instance:
         """Every pattern's instances in a page, hidden ones too. `document` says which kind of page it is."""

@@ -7,7 +7,7 @@ from functools import cached_property
 import turbohtml
 from turbohtml import Document
 
-from pagelog.errors import PageError
+from pagelog.errors import PageError, UsageError
 from pagelog.page.order import Order
 from pagelog.page.urls import resolve
 
@@ -20,6 +20,8 @@ class Page:
     """A parsed page. `charset` is the HTTP header's. The tree is shared, so nothing may change it."""
 
     def __init__(self, data: bytes | str, url: str | None = None, charset: str | None = None) -> None:
+        if not isinstance(data, bytes | str):
+            raise UsageError(f"A Page is made from a page's bytes or text, not from a {type(data).__name__}.")
         self.data, self.url, self.charset = data, url, charset
         if len(data) > MAX_SIZE:
             raise PageError(f"{url or 'The page'} is larger than the limit of {MAX_SIZE >> 20} MiB.")

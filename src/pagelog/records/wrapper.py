@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pagelog.errors import UsageError
 from pagelog.page import Page
 from pagelog.records.schema import Record, Schema
 
@@ -118,6 +119,8 @@ class Wrapper(ABC):
         self, page: Page, raw: bool = False, params: Mapping[str, str] | None = None
     ) -> tuple[list[Found], list[Problem]]:
         """This page's records and problems. Links are not followed."""
+        if not isinstance(page, Page):
+            raise UsageError(f"A wrapper reads a Page, not a {type(page).__name__}. Pass pagelog.Page(html, url).")
         run = self.start_on(page, params, raw)
         found = run.records()
         while requests := run.wanted():
