@@ -38,6 +38,11 @@ def test_a_table_of_two_unclosed_rows():
     assert [(row["title"], row["price"].amount) for row in rows] == [("Tent", 60), ("Stove", 25)]
 
 
+def test_a_folder_listing():
+    rows = rows_of(Page("<h1>Files</h1><ul>" + each('<li><a href="notes-{n}.txt">notes-{n}.txt</a>') + "</ul>"))
+    assert rows[0] == {"title": "notes-1.txt", "link": "notes-1.txt"}
+
+
 def test_the_main_list_comes_before_a_side_list():
     side = "<aside><ul>" + each('<li><a href="/n/{n}">News of the day {n}</a> <i>{n} May</i>') + "</ul></aside>"
     main, *others = find_lists(page_of(side + each(CARD)))

@@ -17,6 +17,7 @@ _ACTION = re.compile(r"add[-_]?to|/(?:cart|basket|compare|log-?in|sign-?in|share
 _LAZY_SOURCE = re.compile(r"data-(?:[\w-]*src|original|lazy[\w-]*|thumb|image|img)|(?:lazy|_|image-)src|src2")
 _IDENTIFIER = re.compile(r"data-((?:product|item|listing|job|post|article)?[-_]?(?:id|sku|asin|isbn|ean|gtin))")
 _RATING = re.compile(r"rating|stars?\b", re.I)
+_GRADE_IN_WORDS = re.compile(r"\b(?:zero|one|two|three|four|five)$", re.I)
 _ELLIPSIS = re.compile(r"\s*(?:\.\.+|…)$")
 _BACKGROUND = r"""url\(\s*['"]?([^'")]+)"""
 
@@ -111,8 +112,9 @@ def _ratings(slot: Slot) -> Iterator[Draft]:
         if mostly(re.search(r"\d", value) for value in _values(slot, name).values()):
             yield Draft(_values(slot, name), slot.boxes, Way(attribute=name), name="rating")
             return
-    grade = r"(?i)(?<![a-z\d])(?:one|two|three|four|five|zero|[0-5](?:[._-]?\d)?)$"
-    grades = {at: found[0] for at, names in _values(slot, "class").items() if (found := re.search(grade, names))}
+    classes = _values(slot, "class")
+    grade = r"\w+$" if mostly(map(_GRADE_IN_WORDS.search, classes.values())) else r"\d[\d._-]*$"
+    grades = {at: found[0] for at, names in classes.items() if (found := re.search(grade, names))}
     yield Draft(grades, slot.boxes, Way(attribute="class", regex=grade), name="rating")
 
 

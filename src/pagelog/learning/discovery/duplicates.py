@@ -23,16 +23,19 @@ def distinct(drafts: list[Draft]) -> list[Draft]:
     return [draft for draft in drafts if draft in kept and not _is_sum_of_parts(draft, kept)]
 
 
-def _preference(draft: Draft) -> tuple[bool, bool, int, bool, bool, int]:
+def _preference(draft: Draft) -> tuple[bool, bool, bool, int, bool, bool, int]:
     first = draft.first
     is_title = first.in_heading or (draft.kind == "link" and any(box.tag == TEXT for box in first.children))
     size = sum(map(len, draft.values.values()))
-    return draft.many and draft.kind == "text", draft.stated, len(draft.values), bool(draft.fallback), is_title, -size
+    is_text = draft.kind == "text"
+    return draft.many and is_text, draft.stated, not is_text, len(draft.values), bool(draft.fallback), is_title, -size
 
 
 def _repeats(draft: Draft, other: Draft) -> bool:
     if (draft.stated and other.stated and draft.name != other.name) or draft.values.keys().isdisjoint(other.values):
         return False
+    if draft.kind != other.kind and not mostly("://" in value for value in draft.values.values()):
+        return False  # a file's name is its title, and its link too
     if other.many and draft.kind == other.kind == "text":
         if not draft.many and not any(len(other.boxes[at]) > 1 for at in draft.values if at in other.values):
             return False

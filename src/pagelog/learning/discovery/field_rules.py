@@ -35,7 +35,7 @@ def _by_place(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
     """The last resort, for runs of siblings that are all alike: the same element of its tag in each."""
     tag, places = draft.first.tag, set()
     for at in draft.values if is_identifier(tag) else ():
-        found, node = select(_scope(alignment.records[at]), tag), draft.boxes[at][0].node
+        found, node = select(_scope(alignment.records[at]), tag), element_of(draft.boxes[at][0])
         places.add(found.index(node) + 1 if node in found else None)
     is_steady = len(places) == 1 and None not in places and len(draft.values) == alignment.count
     if not is_steady or draft.many or draft.without or draft.way.regex:

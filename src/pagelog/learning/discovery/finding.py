@@ -24,9 +24,10 @@ from pagelog.records.hints import Hints
 LISTS = 5
 RECORDS_ALIGNED = 30
 # Scores are log-odds against the page having no list.
-SURE = 6.0  # with such a list in the markup, the page's scripts are not read
-FAINTEST = -12.0
-NEAR_RIVAL = 3.0  # a candidate this close to a better one is offered even if it covers the same text
+SURE = 4.0  # with such a list in the markup, the page's scripts are not read
+FAINTEST = -6.0
+NEAR_RIVAL = 3.0  # a candidate this close to the best is offered even if it covers the same text
+RIVALS = 2
 SAME_TEXT = 0.5
 
 
@@ -57,15 +58,19 @@ def find_lists(page: Page, limit: int = LISTS, minor: bool = False) -> list[List
 
 
 def _distinct(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
-    """The candidates that are another list, and not a poorer cut of a better one."""
-    covered: list[tuple[float, set[int]]] = []
+    """The candidates that are another list, or a near rival's cut of the main one."""
+    covered: list[set[int]] = []
+    rivals = 0
     for candidate in candidates:
         if candidate.score < FAINTEST or len(covered) == 2 * LISTS:
             return
         leaves = {at for span in candidate.spans for at in range(span[0].start, span[-1].end)}
-        rivals = [score for score, other in covered if len(leaves & other) > SAME_TEXT * min(len(leaves), len(other))]
-        if not rivals or (len(rivals) == 1 and rivals[0] - candidate.score < NEAR_RIVAL):
-            covered.append((candidate.score, leaves))
+        shared = [len(leaves & other) > SAME_TEXT * min(len(leaves), len(other)) for other in covered]
+        if not any(shared):
+            covered.append(leaves)
+            yield candidate
+        elif shared[0] and rivals < RIVALS and candidate.score > max(0, candidates[0].score - NEAR_RIVAL):
+            rivals += 1
             yield candidate
 
 

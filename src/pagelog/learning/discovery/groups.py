@@ -164,7 +164,7 @@ def _heads(outline: Outline) -> Iterator[Group]:
         if len(parent.children) < 4:
             continue
         groups: dict[Hashable, list[Box]] = defaultdict(list)
-        for before, box in pairwise([None, *parent.children]):
+        for before, box in zip([None, *parent.children], parent.children, strict=False):
             if box.tag != TEXT:
                 groups[_sort_of(box)].append(box)
             elif (before is None or before.start == before.end) and (start := opening(outline.texts[box.start])):

@@ -61,14 +61,14 @@ class Alignment:
     def _align(self, record_of: dict[Box, int]) -> None:
         level = self.records
         while level := [child for box in level for child in box.children if child in record_of]:
-            kinds: dict[Hashable, dict[Box | None, list[Box]]] = defaultdict(lambda: defaultdict(list))
+            kinds: dict[Hashable, dict[Box, list[Box]]] = defaultdict(lambda: defaultdict(list))
             for box in level:
-                holder = box.parent if box.parent in self.slot_of else self.records[record_of[box]]
+                holder = box.parent if box.parent and box.parent in self.slot_of else self.records[record_of[box]]
                 kinds[self._kind(box, self.slot_of[holder])][holder].append(box)
             for kind, families in kinds.items():
                 repeats = self._is_repeated(list(families.values()))
                 for holder, boxes in families.items():
-                    parent = self.slot_of[holder or self.records[0]]
+                    parent = self.slot_of[holder]
                     for nth, box in enumerate(boxes):
                         new = Slot(parent, repeats or parent.repeats)
                         self._put(self._slots.setdefault((kind, 0 if repeats else nth), new), record_of[box], box)
