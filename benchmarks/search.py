@@ -22,6 +22,7 @@ QUERIES = {
     "a word in none": ("zeppelin", {}),
     "a common word and a rare one": ("lamp w900x", {}),
     "two common words that are never together": ("lamp mug", {}),
+    "a word in all of the oldest watch, and in no other": ("outlet", {}),
     "a price range": ("", {"low": 20, "high": 200}),
     "a narrow price range in a rare currency": ("", {"low": 20, "high": 21, "currency": "CHF"}),
     "a common word, a currency and a price range": ("lamp", {"low": 20, "high": 200, "currency": "EUR"}),
@@ -47,8 +48,8 @@ def fill(owner: Any) -> None:
     insert = f"INSERT INTO {StoredRecord._meta.db_table} ({columns}) VALUES "
     values = f"({', '.join(['%s'] * len(names) + list(fixed.values()))})"
 
-    def row(source: int, number: int) -> list[object]:
-        title = " ".join([chance.choice(THINGS), *chance.choices(words, cum_weights=weights, k=5)])
+    def row(source: int, number: int, extra: str) -> list[object]:
+        title = " ".join([chance.choice(THINGS), *chance.choices(words, cum_weights=weights, k=5), extra])
         price = Money(Decimal(chance.randrange(100, 100_000)) / 100, chance.choice(CURRENCIES))
         record = {"title": title, "link": f"https://shop.example/item/{number}", "price": price}
         return [source, str(number), digest_of(str(number)), to_json(record), *describe_for_search(record)]
@@ -56,9 +57,10 @@ def fill(owner: Any) -> None:
     for name in range(WATCHES):
         source = Source.objects.create(wrapper_text=WRAPPER, count=RECORDS // WATCHES)
         Watch.objects.create(owner=owner, name=str(name), source=source, next_run_at=now, created_at=now)
+        extra = "" if name else "outlet"
         with transaction.atomic(), connection.cursor() as cursor:
             for start in range(0, source.count, 500):
-                cells = [cell for number in range(start, start + 500) for cell in row(source.pk, number)]
+                cells = [cell for number in range(start, start + 500) for cell in row(source.pk, number, extra)]
                 cursor.execute(insert + ", ".join([values] * 500), cells)
     if connection.vendor != "sqlite":  # as those servers soon do by themselves
         with connection.cursor() as cursor:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import connection, connections
-from django.db.models import BooleanField
+from django.db.models import BooleanField, Expression, FloatField
 from django.db.models.expressions import RawSQL
+from django.db.models.lookups import GreaterThan
 
 from pagelog.service.search.terms import is_prefix
 
@@ -34,12 +35,16 @@ def install(using: str, **_: Any) -> None:
             cursor.execute(statement)
 
 
-def has_words(words: Sequence[str]) -> RawSQL:
+def has_words(words: Sequence[str]) -> Expression:
     """A condition that uses the index. Words hold only letters and digits, so none needs escaping."""
+
+    def query(form: str, star: str, joint: str) -> list[str]:
+        return [joint.join(form.format(word) + star * is_prefix(word) for word in words)]
+
     if connection.vendor == "postgresql":
-        sql, form, star, joint = f"{_VECTOR} @@ %s::tsquery", "'{}'", ":*", " & "
-    elif connection.vendor == "mysql":
-        sql, form, star, joint = "MATCH (words) AGAINST (%s IN BOOLEAN MODE)", "+{}", "*", " "
-    else:
-        sql, form, star, joint = f"{TABLE}.id IN (SELECT rowid FROM record_words(%s))", '"{}"', "*", " "
-    return RawSQL(sql, [joint.join(form.format(word) + star * is_prefix(word) for word in words)], BooleanField())
+        return RawSQL(f"{_VECTOR} @@ %s::tsquery", query("'{}'", ":*", " & "), BooleanField())
+    if connection.vendor == "mysql":
+        return GreaterThan(
+            RawSQL("MATCH (words) AGAINST (%s IN BOOLEAN MODE)", query("+{}", "*", " "), FloatField()), 0
+        )
+    return RawSQL(f"{TABLE}.id IN (SELECT rowid FROM record_words(%s))", query('"{}"', "*", " "), BooleanField())

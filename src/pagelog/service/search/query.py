@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from django.db import connection
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Case, Count, F, Q, QuerySet, When
 
 from pagelog.errors import UsageError
 from pagelog.records.currencies import currency_of
@@ -92,13 +91,12 @@ def _first_matches(counts: dict[int, int], terms: Sequence[str], priced: Q, want
     pks = list(window.filter(worded(terms), priced).values_list("pk", flat=True)[:wanted])
     if len(pks) == wanted or window is in_order:
         return pks
-    rare = _rare(window, terms)
-    if not rare and not priced and connection.vendor == "mysql":
-        return list(in_order.filter(worded(terms)).values_list("pk", flat=True)[:wanted])
-    # Adding 0 keeps the planner off the index of sources, which would read every record for the sake of the order.
-    matches = listed.annotate(owner=F("source_id") + 0).filter(worded(terms), priced, owner__in=counts)
-    indexed = rare if connection.vendor == "mysql" or (priced and not rare) else terms
-    matches = matches.filter(has_words(indexed)) if indexed else matches
+    # The sum and the CASE keep the planner off the other indexes, which it prefers though they narrow less.
+    matches = listed.annotate(owner=F("source_id") + 0).filter(worded(terms), owner__in=counts)
+    if indexed := _rare(window, terms) or (() if priced else terms):
+        matches = matches.filter(has_words(indexed), *[Case(When(priced, then=True), default=False)] if priced else [])
+    else:
+        matches = matches.filter(priced)
     return list(matches.order_by("-owner", "-pk").values_list("pk", flat=True)[:wanted])
 
 

@@ -128,5 +128,5 @@ class _Number(Cast):
         super().__init__(text, FloatField())
 
     def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Any:
-        template = r"substring(%(expressions)s from '^-?\d{1,300}(?:\.\d{1,300})?$')::double precision"
+        template = r"substring(%(expressions)s from '^-?\d{1,200}(?:\.\d{1,200})?$')::double precision"
         return self.as_sql(compiler, connection, template=template, **extra)
