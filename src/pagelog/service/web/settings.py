@@ -9,7 +9,7 @@ from pagelog.service import settings as core
 from pagelog.service.settings import *  # noqa: F403
 from pagelog.service.web.private import secret_key
 
-PAGELOG_CHORES = ["pagelog.service.web.alerts.digests.send_due"]
+PAGELOG_CHORES = ["pagelog.service.web.chores.perform"]
 PAGELOG_SLOW_SECONDS = 50  # how long a person may wait for a preview or a test alert
 PAGELOG_DEMO = None  # in a demo's server, the demo
 
@@ -32,6 +32,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
 INSTALLED_APPS = [
     *core.INSTALLED_APPS,
     "pagelog.service.web",  # before allauth, whose templates it replaces
+    "pagelog.service.builder",
     "allauth",
     "allauth.account",
     "django.contrib.humanize",

@@ -19,6 +19,8 @@ of_a_watch = [
     path("runs", watches.runs, name="runs"),
     path("wrapper", watches.wrapper, name="wrapper"),
     path("wrapper/<int:number>/restore", watches.restore, name="restore"),
+    path("wrapper/new", creating.rediscover, name="rediscover"),
+    path("wrapper/new/<int:draft>", creating.afresh, name="afresh"),
     path("accept", watches.accept, name="accept"),
     path("refuse", watches.refuse, name="refuse"),
     path("edit", watches.edit, name="edit"),
@@ -58,6 +60,7 @@ urlpatterns = [
     path("accounts/enter/<key>", entering.enter, name="enter"),
     path("accounts/", include("allauth.account.urls")),
     path("api/", include(("pagelog.service.web.api.root", "api"))),
+    path("builder/", include("pagelog.service.builder.urls")),
     path("healthz", health.healthz),
 ]
 handler404 = errors.missing

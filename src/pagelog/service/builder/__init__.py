@@ -1,0 +1,1 @@
+"""The visual builder: make and debug a wrapper by clicking."""

@@ -1,0 +1,62 @@
+"""The process in which one person's draft is worked on. Pickled calls come in, and their outcomes go out."""
+
+from __future__ import annotations
+
+import gc
+import os
+import pickle
+import signal
+import sys
+from typing import Any
+
+from pagelog.errors import PagelogError
+from pagelog.service.builder.bench import commands
+from pagelog.service.builder.bench.shelf import Shelf
+
+IDLE_SECONDS = 20 * 60
+GRACE_SECONDS = 5
+MOST_MEMORY = 3 * 2**30
+# Every click makes many small objects beside a large, lasting tree, which the collector would walk again and again.
+ALLOCATIONS_PER_COLLECTION = 200_000
+
+
+def main() -> None:
+    calls, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    shelf: Shelf | None = None
+    while calls.peek(1):
+        is_new, access, pages, function, arguments = pickle.load(calls)
+        _end_in(access.seconds + GRACE_SECONDS)  # in case the server is killed first
+        if shelf is None or is_new:
+            if shelf:
+                shelf.close()
+            shelf = Shelf(access)
+        shelf.saved |= pages
+        outcome: Any
+        try:
+            outcome = getattr(commands, function)(shelf, *arguments)
+        except PagelogError as error:
+            outcome = error
+        pickle.dump((outcome, shelf.fresh), answers)
+        answers.flush()
+        shelf.fresh.clear()
+        _end_in(IDLE_SECONDS)
+    if shelf:
+        shelf.close()
+
+
+def _end_in(seconds: float) -> None:
+    if os.name == "posix":
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+
+
+def _limit_memory() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+
+
+if __name__ == "__main__":
+    _limit_memory()
+    main()

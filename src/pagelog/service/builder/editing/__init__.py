@@ -1,0 +1,1 @@
+"""Changes to the Elog text, made in place."""

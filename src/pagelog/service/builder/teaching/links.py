@@ -1,0 +1,117 @@
+"""The patterns that lead to other pages: the next page of a list, and each record's own page."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from pagelog.elog import quote
+from pagelog.errors import PageError, UsageError
+from pagelog.fetch import FetchError
+from pagelog.learning.paging import next_page
+from pagelog.learning.plan import Column, Plan, Way, css
+from pagelog.learning.selectors import record_selector
+from pagelog.page import Element, Page, text_of
+from pagelog.records.wrapper import Request
+from pagelog.service.builder.bench.bench import MOST_SAMPLES, Bench
+from pagelog.service.builder.editing.patterns import free_name
+from pagelog.service.builder.editing.text import literal, with_directive, with_rules
+from pagelog.service.builder.state import Place
+from pagelog.service.builder.teaching.fields import holder, make_field
+from pagelog.service.builder.teaching.places import attribute_of, link_at
+from pagelog.service.builder.teaching.rewriting import is_learned, write_bodies
+
+DETAIL_SAMPLES = 3  # with several, the learner can tell a page's values from its fixed words
+
+
+def selected_link(bench: Bench) -> Element:
+    link = link_at(bench.page, bench.selection.place)
+    if link is None or not leads_somewhere(link):
+        raise UsageError("This is not a link to another page.")
+    return link
+
+
+def leads_somewhere(link: Element) -> bool:
+    return not re.match(r"\s*($|#|(?!https?:)[a-z]+:)", link.attr("href") or "", re.IGNORECASE)
+
+
+def follow_next(bench: Bench, link: Element) -> None:
+    document, bodies = bench.reading.document, _next_bodies(bench.page, link)
+    if pager := next(iter(bench.rules.pagers(document)), None):
+        is_wrong = bool(bench.reading.matches[pager]) and _href(bench, link) not in _targets(bench, document)
+        if is_wrong and not is_learned(bench, pager):
+            raise UsageError(f"The rule of {pager} finds another link here. Change or remove it first.")
+        if is_wrong or not bench.reading.matches[pager]:
+            write_bodies(bench, pager, document, bodies, instead=is_wrong)
+            bench.change(text=with_directive(bench.text, "first", pager, None if is_wrong else ""))
+    else:
+        write_bodies(bench, pager := free_name(bench, "next"), document, bodies)
+        text = with_rules(bench.text, document, pager, ["getDocumentOfHref(S, X)"])
+        bench.change(text=with_directive(text, "hide", pager, ""))
+    bench.note = "The wrapper now goes on to each next page."
+    _move(bench, document, [Request(_href(bench, link))])
+
+
+def _next_bodies(page: Page, link: Element) -> tuple[str, ...]:
+    """What discovery would write if this were the only link; or else a rule by the link's words, or by its markup."""
+    href, label = link.attr("href"), text_of(link)
+    links = page.document.select("a[href], link[href]")
+    if bodies := next_page(page, [other for other in links if other.attr("href") != href and other.tag == "a"]):
+        found = Plan((), (Column("none", (Way(".html.html"),)),), next_page=bodies).wrapper().instances(page).children
+        if [one.item.attr("href") for one in found if isinstance(one.item, Element)] == [href]:
+            return bodies
+    if re.fullmatch(r"\W*\d+\W*", label):
+        raise UsageError("On later pages this number will not be the next one. Click a link such as “Next” or “›”.")
+    regex = re.sub(r"\d+", r"\\d+", literal(label))
+    if label and {other.attr("href") for other in links if re.fullmatch(regex, text_of(other))} == {href}:
+        return (Way(f"({css('a')}, [(elementtext, {quote(regex)})])", pick=1).body(),)
+    twins = [other for other in links if other.attr("href") == href]
+    return (Way(css(record_selector(page.document, [link], twins)), pick=1).body(),)
+
+
+def follow_link(bench: Bench, link: Element, parent: str) -> None:
+    """Use the link's field and the pattern for its pages, making whichever is not there yet."""
+    place, url = Place(bench.sample.page, bench.page.order.start[link], attribute="href"), _href(bench, link)
+    field = link_field(bench, link, parent) or make_field(bench, parent, place)
+    document = next((name for name in bench.rules.children(field) if name in bench.rules.documents), None)
+    if document is None:
+        document = free_name(bench, "detail")
+        bench.change(text=with_rules(bench.text, document, field, ["getDocument(S, X)"]))
+    others = [one.request for one in bench.reading.links[document] if one.request.url != url]
+    has_samples = any(sample.document == document for sample in bench.state.samples)
+    bench.note = "Values that you click here are added to the record that links to this page."
+    _move(bench, document, [Request(url), *others][: 1 if has_samples else DETAIL_SAMPLES])
+
+
+def link_field(bench: Bench, link: Element, parent: str) -> str | None:
+    record = holder(bench, parent, Place(bench.sample.page, bench.page.order.start[link]))
+    href = " ".join((link.attr("href") or "").split())
+    for field in bench.rules.fields(parent) if record else ():
+        for match in bench.reading.matches[field]:
+            if match.parent is record and attribute_of(match.item) and bench.reading.text(match) == href:
+                return field
+    return None
+
+
+def _href(bench: Bench, link: Element) -> str:
+    return bench.page.absolute(link.attr("href") or "").partition("#")[0]
+
+
+def _targets(bench: Bench, document: str) -> set[str]:
+    return {link.request.url for link in bench.reading.links[document]}
+
+
+def _move(bench: Bench, document: str, requests: list[Request]) -> None:
+    """The rules stay even if the page cannot be had."""
+    bench.state.selection = None
+    if "://" not in requests[0].url:
+        bench.note = "The rule is in place, but this saved page has no address, so its links cannot be opened here."
+        return
+    try:
+        bench.show(bench.add_sample(bench.shelf.fetch(requests[0]), document))
+    except (FetchError, PageError, UsageError) as error:
+        bench.note = f"The rule is in place, but its page cannot be shown. {error}"
+        return
+    for request in requests[1 : 1 + MOST_SAMPLES - len(bench.state.samples)]:
+        with suppress(FetchError, PageError):
+            bench.add_sample(bench.shelf.fetch(request), document)

@@ -1,0 +1,63 @@
+"""A first name for a clicked value: its role, a word beside it, or what the markup calls it."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from itertools import islice
+
+from pagelog.elog import parse
+from pagelog.elog.syntax import Call, String
+from pagelog.learning.discovery.drafts import is_date, is_price, snake_case
+from pagelog.learning.examples import Mark
+from pagelog.learning.examples.likeness import is_struck, lineage
+from pagelog.learning.hooks import meaningful_classes
+from pagelog.learning.plan import Column
+from pagelog.page import Element, Node, text_of
+
+LEVELS_READ = 2
+LONGEST_NAME = 24
+SHORTEST_DESCRIPTION = 60
+SHORTEST_TITLE = 8
+
+
+def name_for(mark: Mark, column: Column, parent: Container[Node], taken: Container[str]) -> str:
+    """`parent` holds the nodes of the record, whose own names say nothing of a field."""
+    names = [name for name in map(snake_case, _names(mark, column, parent)) if 2 < len(name) <= LONGEST_NAME]
+    return next((name for name in names if name not in taken), names[0] if names else "text")
+
+
+def _names(mark: Mark, column: Column, parent: Container[Node]) -> Iterator[str]:
+    element, text = lineage(mark.node)[0], mark.text or mark.whole_text()
+    if mark.attribute:
+        yield "link" if mark.attribute == "href" else "image" if column.type == "url" else mark.attribute
+    yield from _stated(column, element)
+    if is_price(text):
+        yield "old_price" if is_struck(element) else "price"
+    if is_date(text):
+        yield "date"
+    if mark.text:
+        yield "number" if column.type in ("integer", "number") else "part"
+    if element.closest("h1, h2, h3, h4, h5, h6"):
+        yield "title"
+    for outer in islice(lineage(element), LEVELS_READ):
+        if outer in parent:
+            break
+        words = [outer.attr("itemprop") or "", *meaningful_classes(outer)]
+        yield from (word.rpartition("__")[2] for word in words)
+    if element.closest("a[href]") and len(text) >= SHORTEST_TITLE:
+        yield "title"
+    if len(text) >= SHORTEST_DESCRIPTION:
+        yield "description"
+    yield "number" if column.type in ("integer", "number") else "text"
+
+
+def _stated(column: Column, element: Element) -> Iterator[str]:
+    """The label or header that the page gives the value."""
+    for atom in parse(f"a(S, X) <- {column.ways[0].body()}").rules[0].body:
+        for term in atom.walk():
+            match term:
+                case Call("label" | "column", (String(words),)):
+                    yield words
+    before = next((node for node in element.previous_siblings if isinstance(node, Element)), None)
+    if before and before.tag in ("dt", "th"):
+        yield text_of(before)

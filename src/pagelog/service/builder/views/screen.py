@@ -1,0 +1,67 @@
+"""The builder's screen, and the calls that fill it."""
+
+from typing import Any
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+
+from pagelog.records.schema import Schema
+from pagelog.records.wrapper import Found
+from pagelog.service.builder import drafts
+from pagelog.service.builder.desk import desks
+from pagelog.service.builder.models import Draft
+from pagelog.service.builder.views.answers import called, count_as_preview
+from pagelog.service.builder.views.assets import prefix_of
+from pagelog.service.runs.stored import storable
+from pagelog.service.web.records.tables import Cell
+from pagelog.service.web.visits import Visit
+
+FORMATS = {"csv": "CSV", "xlsx": "Excel", "json": "JSON", "xml": "XML"}
+FETCHING = ("add_sample", "open_link", "next_page")
+
+# The parts of the screen that a command redraws: each is a template, and the element with the same id.
+_ELOG_PARTS = ("selection", "patterns", "concepts", "kinds")
+_ONTOLOGY_PARTS = ("documents", "runner", "output")
+
+
+def screen(request: Visit, work: int) -> HttpResponse:
+    draft = drafts.own(request, work)
+    template = "ontology" if drafts.state_of(draft).is_ontology else "elog"
+    return render(request, f"builder/{template}.html", {"draft": draft, "desk": desks.get(work), "formats": FORMATS})
+
+
+@called
+def act(request: Visit, draft: Draft) -> HttpResponse:
+    arguments: dict[str, Any] = storable(request.POST.dict())
+    command = arguments.pop("do", "")
+    if command in FETCHING:
+        count_as_preview(request)
+    arguments |= {name: request.FILES.getlist(name)[0].read() for name in request.FILES}
+    answer = drafts.perform(draft, command, arguments)
+    panel = answer.pop("panel")
+    return JsonResponse(answer | {"parts": _parts(_ONTOLOGY_PARTS if "document" in answer else _ELOG_PARTS, panel)})
+
+
+@called
+def tree(request: Visit, draft: Draft) -> HttpResponse:
+    return JsonResponse(drafts.ask(draft, "tree", page=request.POST.get("page", ""), prefix=prefix_of(draft)))
+
+
+@called
+def records(request: Visit, draft: Draft) -> HttpResponse:
+    if more := "more" in request.POST:
+        count_as_preview(request)
+    found = drafts.ask(draft, "records", more=more)
+    return JsonResponse({"parts": _parts(("records", "samples"), found | _table(found["schema"], found["found"]))})
+
+
+def _parts(names: tuple[str, ...], context: dict[str, Any]) -> dict[str, str]:
+    return {name: render_to_string(f"builder/parts/{name}.html", context) for name in names}
+
+
+def _table(schema: Schema, found: list[Found]) -> dict[str, Any]:
+    """A cell is None while the page that would fill it has not been read."""
+    types = {field.name: field.type for kind in schema.kinds for field in kind.fields}
+    rows = [[None if name in one.unknown else Cell.of(one.record.get(name)) for name in types] for one in found]
+    return {"columns": [(name, type in ("integer", "number", "money")) for name, type in types.items()], "rows": rows}
