@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -43,35 +43,52 @@ def check(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] |
     return compare(wrapper, old, sample_of(wrapper, views_of(new), params, old))
 
 
+def unchecked_fields(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None = None) -> list[str]:
+    """The fields of the kinds of page that the good or the new pages do not include."""
+    old = sample_of(wrapper, views_of(good), params)
+    sample = sample_of(wrapper, views_of(new), params, old)
+    unseen = [part for part, table in sample.tables.items() if not table.views or not old.tables[part].views]
+    return [slot.name for part in unseen for slot in part.slots]
+
+
 def compare(wrapper: Wrapper, old: Sample, new: Sample) -> Fit:
     locale = wrapper.checked.declared.locale if isinstance(wrapper, ElogWrapper) else None
     fits = {table: judge(old.tables[part], table, locale) for part, table in new.tables.items() if table.views}
-    on_start = [fit for table, fit in fits.items() if new.start in table.views]
-    if blocked := _gravest(on_start) if {fit.verdict for fit in on_start} <= {"blocked", "empty"} else None:
-        if blocked.verdict == "blocked":
-            return blocked
-    lists = [fit for table, fit in fits.items() if new.start in table.views and table.part.is_list] or on_start
+    on_start = {table: fit for table, fit in fits.items() if new.start in table.views}
+    if (gravest := _gravest(on_start.values())).verdict == "blocked":
+        return gravest
+    lists = [fit for table, fit in on_start.items() if table.part.is_list] or list(on_start.values())
     is_empty = all(fit.verdict == "empty" for fit in lists)
     return _gravest([*(fit for fit in fits.values() if is_empty or fit.verdict != "empty"), *_of_pagers(old, new)])
 
 
 def judge(old: Table, new: Table, locale: str | None) -> Fit:
     """One part's verdict."""
-    if not old.views:  # with nothing to compare, only the declarations count
-        return _redesign(Examination(old, new, locale).symptoms())
-    frame = Frame(old)
-    barren = [_of_barren(old, frame, view) for view in new.views if not new.on(view).filled]
-    if not new.filled:
-        return _gravest(barren)
     examination = Examination(old, new, locale)
-    symptoms = examination.symptoms()
-    if (old.filled and not examination.pairs) or not old.part.is_list:
-        view = new.filled[0].view
-        if (symptoms or examination.is_rebuilt) and not frame.is_in(view) and not frame.is_built_like(view):
-            if not sign_of_records(old, frame, view, is_framed=False):
-                return Fit("blocked", (f"{_name(view)} {NOT_THE_SITE}",))
-            symptoms.append("The page has neither the frame nor the markup of the good one.")
-    return _gravest([_redesign(symptoms), *(fit for fit in barren if fit.verdict == "redesign" and old.part.is_list)])
+    if not old.views:  # with nothing to compare, only the declarations count
+        return _redesign(examination.symptoms())
+    frame = Frame(old)
+    barren = {view: _of_barren(old, frame, view) for view in new.views if not new.on(view).filled}
+    if not new.filled and (old.part.is_list or _gravest(barren.values()).verdict != "empty"):
+        return _gravest(barren.values())
+    fit = _of_records(examination, frame)
+    if not new.filled:
+        return _gravest([fit, *barren.values()])
+    # One page of several may be empty or held back, and that says nothing of the wrapper.
+    return _gravest([fit, *(each for each in barren.values() if each.verdict == "redesign" and old.part.is_list)])
+
+
+def _of_records(examination: Examination, frame: Frame) -> Fit:
+    """A loose rule, such as one for `h1` or `li`, finds something in a block page too."""
+    old, new, symptoms = examination.old, examination.new, examination.symptoms()
+    if not new.filled or not old.filled or (old.part.is_list and examination.pairs):
+        return _redesign(symptoms)
+    view = new.filled[0].view
+    if not (symptoms or examination.is_rebuilt) or frame.is_in(view) or frame.is_built_like(view):
+        return _redesign(symptoms)
+    if sign_of_records(old, frame, view, is_framed=False):
+        return _redesign([*symptoms, "The page has neither the frame nor the markup of the good one."])
+    return Fit("blocked", (f"{_name(view)} {NOT_THE_SITE}",))
 
 
 def _of_barren(old: Table, frame: Frame, view: View) -> Fit:
@@ -97,7 +114,8 @@ def _redesign(symptoms: list[str]) -> Fit:
     return Fit("redesign" if symptoms else "fits", tuple(symptoms))
 
 
-def _gravest(fits: list[Fit]) -> Fit:
+def _gravest(verdicts: Iterable[Fit]) -> Fit:
+    fits = list(verdicts)
     verdict = min((fit.verdict for fit in fits), key=_GRAVEST_FIRST.index, default="fits")
     return Fit(
         verdict, tuple(dict.fromkeys(reason for fit in fits if fit.verdict == verdict for reason in fit.reasons))

@@ -10,9 +10,11 @@ from pagelog.learning.discovery import find_lists
 from pagelog.learning.examples import study
 from pagelog.learning.examples.given import Value
 from pagelog.learning.plan import Plan, Way
+from pagelog.learning.redesign.anatomy import Slot
 from pagelog.learning.redesign.tables import Row, Table
-from pagelog.learning.redesign.views import View
+from pagelog.learning.redesign.views import View, nodes_of
 from pagelog.learning.selectors import spread
+from pagelog.page import Node
 
 RECORDS_SOUGHT = 120
 EXAMPLES = 30
@@ -39,12 +41,23 @@ def relearned(old: Table, views: Sequence[View]) -> Guess | None:
             if 2 * sum(slot.pattern in record for slot in names) > len(names) - bool(old.names):
                 examples[view].append(record)
                 break
-    return learned_from(examples)
+    return _learned(examples)
 
 
-def learned_from(examples: Mapping[View, Sequence[Mapping[str, object]]]) -> Guess | None:
+def refined(rows: Sequence[Row], unwanted: Sequence[Row]) -> Guess | None:
+    """From the best records of another guess: the learner finds their kin, and leaves the rest out."""
+    examples: dict[View, list[Mapping[str, object]]] = {}
+    for row in spread(rows, EXAMPLES):
+        examples.setdefault(row.view, []).append(
+            {slot.pattern: _given(slot, [cell.text for cell in cells]) for slot, cells in row.cells.items() if cells}
+        )
+    return _learned(examples, [node for row in unwanted for node in nodes_of(row.item)[:1]])
+
+
+def _learned(examples: Mapping[View, Sequence[Mapping[str, object]]], not_records: Sequence[Node] = ()) -> Guess | None:
+    given = [(view.page, spread(records, EXAMPLES)) for view, records in examples.items() if records]
     try:
-        plan = study([(view.page, spread(records, EXAMPLES)) for view, records in examples.items() if records]).plan
+        plan = study(given, not_records).plan
     except PagelogError:
         return None
     return Guess.of(plan) if plan.record else None
@@ -57,8 +70,11 @@ def discovered(view: View) -> Iterator[Guess]:
 def _sighted(row: Row, view: View) -> dict[str, object]:
     record: dict[str, object] = {}
     for slot, cells in row.cells.items():
-        hrefs = [next((link.attr("href") for link in view.links.get(cell.address or "", ())), None) for cell in cells]
-        texts = [href or cell.text for href, cell in zip(hrefs, cells, strict=True)]
+        texts = [view.as_written(cell.address) or cell.text for cell in cells]
         if texts := [text for text in texts if view.reader.finder.sightings(Value.of(text, view.page))]:
-            record[slot.pattern] = texts if slot.count in ("many", "any") or texts[1:] else texts[0]
+            record[slot.pattern] = _given(slot, texts)
     return record
+
+
+def _given(slot: Slot, texts: list[str]) -> object:
+    return texts if slot.count in ("many", "any") or texts[1:] else texts[0]

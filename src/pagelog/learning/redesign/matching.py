@@ -6,27 +6,31 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from pagelog.learning.examples.likeness import value_likeness
 from pagelog.learning.plan import Way
 from pagelog.learning.redesign.anatomy import Slot
 from pagelog.learning.redesign.offers import Offer, likely_ways, offer_of, taught
 from pagelog.learning.redesign.pairing import Pairs, agreement, shows
 from pagelog.learning.redesign.profiles import Profile, mostly
-from pagelog.learning.redesign.resemblance import resemblance, same_label, value_resemblance
+from pagelog.learning.redesign.resemblance import name_likeness, relation_change, resemblance, same_label
 from pagelog.learning.redesign.tables import Row, Table
 from pagelog.learning.selectors import spread
 
 RECORDS_READ = 36
 PAIRS_READ = 24
 EXAMPLES = 6
-CONFIRMED = 0.7  # the share of known records in which a rule gives the old value
-CONFIRMED_PAGES = 0.9
-AS_GOOD = 0.02
 READABLE = 0.8
-LEAST_RESEMBLANCE = 0.68
-LEAST_VALUE_RESEMBLANCE = 0.55
+# The share of known records in which a rule must give the old value.
+CONFIRMED = 0.7
+CONFIRMED_PAGES = 0.9
+TIE_BREAK = 0.2  # the weight of resemblance among rules that are confirmed
+KEPT = 0.02  # what the wrapper's own rule has over others
+AS_GOOD = 0.005
+NAMED = 0.08  # the markup or a label says the field's own name
+OTHER_RELATION = 0.15  # it holds another field's value, as the old one did not, or the reverse
+LEAST_RESEMBLANCE = 0.62
+PLAIN_RESEMBLANCE = 0.8  # what a column lacks of this, it must have in its lead over the next
 MARGIN = 0.04  # over the best column with other values
-NESTED_MARGIN = 0.01  # over one that is more or less of the same text
+NESTED_MARGIN = 0.015  # over one that is more or less of the same text
 FEWEST_EXPECTED = 2  # values, for the want of any to mean that the field is lost
 
 
@@ -38,78 +42,92 @@ class Match:
 
 
 class Matcher:
-    """Matches the fields of the old records in one guess at the new ones."""
+    """Matches the fields of the old records, one after another, in one guess at the new records."""
 
     def __init__(self, old: Table, new: Table, pairs: Pairs, suggested: Sequence[tuple[Way, ...]], locale: str | None):
         self._old, self._suggested, self._locale = old, suggested, locale
         self._pairs = dict(spread(list(pairs.items()), PAIRS_READ))
         unknown = spread([row for row in new.rows if row not in pairs], RECORDS_READ)
         self.rows = [row for row in new.rows if row in self._pairs or row in unknown]
+        self._settled: list[tuple[Profile, Profile]] = []
 
     def match(self, slot: Slot, cuts: Sequence[Way]) -> Match | None:
+        """None if the field's place is in doubt. `cuts` are the regexes of its old rules."""
         old = Profile.of(self._old, slot)
         kept = Offer((), Profile({row: row[slot] for row in self.rows}))
         if not old.filled:
-            return Match(kept, 1.0) if self._suits(slot, old, kept) else None
-        if match := self._by_old_values(slot, old, kept):
-            return match
+            return Match(kept, PLAIN_RESEMBLANCE) if self._suits(slot, old, kept) else None
         had = [(row, own[slot][0]) for row, own in self._pairs.items() if own[slot]]
-        if mostly(len(cell.key) > 3 and shows(row, cell) for row, cell in had) and len(had) > 1:
-            return None  # they are there, and no rule gives them
-        if match := self._by_resemblance(slot, old, kept, cuts):
+        match = self._by_old_values(slot, old, kept, cuts) if had else None
+        is_unreachable = len(had) > 1 and slot.type != "money" and mostly(shows(row, cell) for row, cell in had)
+        if match := match or (None if is_unreachable else self._by_resemblance(slot, old, kept, cuts)):
+            self._settled.append((old, match.offer.values))
             return match
         is_expected = had or slot.is_required or old.fill * (len(self.rows) - len(self._pairs)) >= FEWEST_EXPECTED
-        return None if is_expected or kept.values.filled or not self._pairs else Match(kept, LEAST_RESEMBLANCE)
+        return None if is_expected or kept.values.filled or not self._pairs else Match(kept, PLAIN_RESEMBLANCE)
 
-    def _by_old_values(self, slot: Slot, old: Profile, kept: Offer) -> Match | None:
+    def _by_old_values(self, slot: Slot, old: Profile, kept: Offer, cuts: Sequence[Way]) -> Match | None:
         known = {row: own[slot] for row, own in self._pairs.items()}
-        if not any(known.values()):
-            return None
 
         def agreeing(offer: Offer) -> float:
             given = offer.values.cells
             return fmean(agreement(cells, given[row]) for row, cells in known.items() if cells or given[row])
 
-        offers = [kept]
-        if agreeing(kept) < 1 or kept.values.fill < old.fill - 0.1 or not self._suits(slot, old, kept):
-            wanted = {row: [_as_written(row, cell) for cell in cells] for row, cells in known.items()}
-            ways = taught(slot, _is_list(slot, old), wanted, self.rows)
-            offers += [offer_of(each, slot, self.rows) for each in (ways, *self._suggested) if each]
+        if agreeing(kept) == 1 and kept.values.fill >= old.fill - 0.1 and self._suits(slot, old, kept):
+            return Match(kept, 1.0, is_confirmed=True)
+        wanted = {row: [row.view.as_written(cell.address) or cell.text for cell in known[row]] for row in known}
+        learned = offer_of(taught(slot, _is_list(slot, old), wanted, self.rows), slot, self.rows)
+        offers = [kept, learned, *(self._offers(slot, old, cuts) if agreeing(learned) < 1 or len(known) < 3 else ())]
         least = CONFIRMED if self._old.part.is_list else CONFIRMED_PAGES
-        offers = [offer for offer in offers if agreeing(offer) >= least and self._suits(slot, old, offer)]
-        if not offers:
+        scores = {
+            offer: agreeing(offer) + TIE_BREAK * resemblance(old, offer.values) + AS_GOOD * (offer in (kept, learned))
+            for offer in offers
+            if agreeing(offer) >= least and self._suits(slot, old, offer)
+        }
+        best = max(scores, key=scores.__getitem__, default=None)
+        if best is None or (len(known) == 1 and not self._is_no_chance(old, best, kept)):
             return None
-        best = max(
-            offers,
-            key=lambda offer: (
-                agreeing(offer) + 0.2 * resemblance(old, offer.values) - AS_GOOD * offers.index(offer) ** 0.5 / 4
-            ),
-        )
         return Match(best, agreeing(best), is_confirmed=True)
+
+    def _is_no_chance(self, old: Profile, best: Offer, kept: Offer) -> bool:
+        """One record's old value may be anywhere in the page for other reasons, and the record may have changed."""
+        is_contested = best is not kept and kept.values.filled
+        return not is_contested and resemblance(old, best.values) >= PLAIN_RESEMBLANCE
 
     def _by_resemblance(self, slot: Slot, old: Profile, kept: Offer, cuts: Sequence[Way]) -> Match | None:
         scores = self._scores(slot, old, kept, cuts)
-        ranked = sorted(scores, key=lambda offer: -scores[offer])
-        if not ranked or scores[best := ranked[0]] < LEAST_RESEMBLANCE:
+        best = max(scores, key=scores.__getitem__, default=None)
+        if best is None or scores[best] < LEAST_RESEMBLANCE:
             return None
-        if value_resemblance(old, best.values) < LEAST_VALUE_RESEMBLANCE and not same_label(old, best.values):
-            return None
-        if any(scores[best] - scores[other] < _margin(best, other) for other in ranked[1:]):
-            return None
-        if not self._old.part.is_list and not self._pairs and not (same_label(old, best.values) and self.rows[1:]):
+        shortfall = max(0.0, PLAIN_RESEMBLANCE - scores[best])
+        for other, score in scores.items():
+            if (margin := _margin(best.values, other.values)) and scores[best] - score < margin + shortfall:
+                return None
+        if not self._old.part.is_list and not self._suits_pages(slot, old, best):
             return None
         return Match(best if best is kept else self._polished(slot, old, best), scores[best])
 
-    def _scores(self, slot: Slot, old: Profile, kept: Offer, cuts: Sequence[Way]) -> dict[Offer, float]:
-        offers = [offer for offer in self._offers(slot, old, kept, cuts) if self._suits(slot, old, offer)]
-        return {offer: resemblance(old, offer.values) + AS_GOOD * (offer is kept) for offer in offers}
+    def _suits_pages(self, slot: Slot, old: Profile, offer: Offer) -> bool:
+        """A whole page has too much that is like any text, so something besides must single a value out."""
+        is_told = same_label(old, offer.values) or (slot.type == "money" and bool(self._pairs))
+        return bool(is_told or (not offer.ways and self._pairs)) and not _is_list(slot, old)
 
-    def _offers(self, slot: Slot, old: Profile, kept: Offer, cuts: Sequence[Way]) -> Iterator[Offer]:
+    def _scores(self, slot: Slot, old: Profile, kept: Offer, cuts: Sequence[Way]) -> dict[Offer, float]:
+        return {
+            offer: score
+            + KEPT * (offer is kept)
+            + NAMED * name_likeness(slot.name, offer.values)
+            - OTHER_RELATION * max((relation_change(old, offer.values, *both) for both in self._settled), default=0.0)
+            for offer in (kept, *self._offers(slot, old, cuts))
+            if self._suits(slot, old, offer) and (score := resemblance(old, offer.values))
+        }
+
+    def _offers(self, slot: Slot, old: Profile, cuts: Sequence[Way]) -> Iterator[Offer]:
         """One for each different column of values."""
         likely = ((way,) for way in likely_ways(old, cuts, _is_list(slot, old), self.rows))
         seen = set()
-        for ways in dict.fromkeys([(), *self._suggested, *likely]):
-            offer = offer_of(ways, slot, self.rows) if ways else kept
+        for ways in dict.fromkeys([*self._suggested, *likely]):
+            offer = offer_of(ways, slot, self.rows)
             if offer.values.filled and (column := tuple(offer.values.cells.values())) not in seen:
                 seen.add(column)
                 yield offer
@@ -117,12 +135,14 @@ class Matcher:
     def _polished(self, slot: Slot, old: Profile, offer: Offer) -> Offer:
         """The learner writes sturdier rules for the same values."""
         cells = offer.values.cells
-        rows = sorted(
-            offer.values.filled, key=lambda row: -max(value_likeness(cells[row][0].text, t) for t in old.texts)
-        )
+        rows = sorted(offer.values.filled, key=lambda row: -old.likeness(row, cells[row][0]))
         wanted = {row: [cell.text for cell in cells[row]] for row in spread(rows[: 1 + len(rows) * 2 // 3], EXAMPLES)}
         other = offer_of(taught(slot, _is_list(slot, old), wanted, self.rows), slot, self.rows)
-        is_as_good = resemblance(old, other.values) >= resemblance(old, offer.values) - AS_GOOD / 4
+        is_same = all(
+            other.values.cells[row][:1] and other.values.cells[row][0].key == cells[row][0].key for row in rows
+        )
+        is_same = is_same and len(other.values.filled) == len(rows)
+        is_as_good = is_same or resemblance(old, other.values) >= resemblance(old, offer.values) - AS_GOOD
         return other if is_as_good and self._suits(slot, old, other) else offer
 
     def _suits(self, slot: Slot, old: Profile, offer: Offer) -> bool:
@@ -130,25 +150,21 @@ class Matcher:
         values = offer.values
         if values.is_list and not _is_list(slot, old) and not old.is_list:
             return False
-        if slot.type == "url" and any(not way.attribute and way.json is None and not way.regex for way in offer.ways):
+        if old.is_link and old.roles and not all(way.attribute or way.json is not None for way in offer.ways):
+            return False
+        if slot.type == "html" and any(way != Way(way.path, pick=way.pick) or not way.path for way in offer.ways):
             return False
         return values.readable(slot.type, self._locale) >= READABLE * old.readable(slot.type, self._locale)
-
-
-def _as_written(row: Row, cell) -> str:
-    """A link may have gained or lost its host, or tracking parameters."""
-    links = row.view.links.get(cell.address or "", ())
-    return next((link.attr("href") for link in links), None) or cell.text
 
 
 def _is_list(slot: Slot, old: Profile) -> bool:
     return slot.count in ("many", "any") or (slot.count is None and old.is_list)
 
 
-def _margin(best: Offer, other: Offer) -> float:
+def _margin(best: Profile, other: Profile) -> float:
     """A column that gives the same values in most records is no rival."""
-    ours, theirs = best.values.cells, other.values.cells
-    both = [(ours[row][0].key, theirs[row][0].key) for row in best.values.filled if theirs[row]]
+    rows: list[Row] = [row for row in best.filled if other.cells[row]]
+    both = [(best.cells[row][0].key, other.cells[row][0].key) for row in rows]
     if both and sum(one == another for one, another in both) * 2 >= len(both):
         return 0.0
     return NESTED_MARGIN if mostly(one in another or another in one for one, another in both) else MARGIN

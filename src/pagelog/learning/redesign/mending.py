@@ -1,147 +1,123 @@
-"""Mend one part of a wrapper: weigh the guesses at its records, and take the best if it leaves no doubt."""
+"""Mend one part of a wrapper: try each guess at its records, and take the best if it leaves no doubt."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from math import log
-from statistics import fmean
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 from pagelog.elog import ElogWrapper
-from pagelog.elog.syntax import Number, String
-from pagelog.learning.plan import Way
 from pagelog.learning.redesign.anatomy import Slot
+from pagelog.learning.redesign.filters import Filter
 from pagelog.learning.redesign.frames import Frame
-from pagelog.learning.redesign.guesses import Guess, discovered, relearned
+from pagelog.learning.redesign.guesses import Guess, discovered, refined, relearned
 from pagelog.learning.redesign.matching import Match, Matcher
-from pagelog.learning.redesign.pairing import Pairs, pair_up
-from pagelog.learning.redesign.rewriting import rewritten
+from pagelog.learning.redesign.mends import Mend
+from pagelog.learning.redesign.pairing import pair_up
+from pagelog.learning.redesign.profiles import Profile
+from pagelog.learning.redesign.rewriting import cuts_of, rewritten, with_field
 from pagelog.learning.redesign.samples import ElogSample
 from pagelog.learning.redesign.tables import Table, rows_in
+from pagelog.learning.redesign.views import View
 
 FOUND_AGAIN = 0.8  # of the old records that the new pages still show
-RIVAL_MARGIN = 0.05
-SIZE_WEIGHT = 0.05  # for each e-fold of records
-PROMINENCE_WEIGHT = 0.005
-FEWEST_UNKNOWN = 2  # records, to go by their resemblance alone
-
-
-@dataclass(frozen=True)
-class Mend:
-    wrapper: ElogWrapper
-    table: Table
-    guess: Guess
-    matches: Mapping[Slot, Match]
-    pairs: Pairs
-
-    @property
-    def is_confirmed(self) -> bool:
-        return any(match.is_confirmed for match in self.matches.values())
-
-    @property
-    def score(self) -> float:
-        size = SIZE_WEIGHT * log(len(self.table.filled))
-        junk = 1 - len(self.table.filled) / len(self.table.rows)
-        return (
-            fmean(m.sureness for m in self.matches.values())
-            + size
-            - junk * 0.1
-            + PROMINENCE_WEIGHT * min(self.guess.prominence, 8)
-            + self.is_confirmed
-        )
+RIVAL_MARGIN = 0.08
+FURTHER_RECORDS = 0.15  # the share of records that a lesser guess may have beyond the best one's
 
 
 class Mender:
     def __init__(self, old: Table, sample: ElogSample) -> None:
         self._old, self._sample, self._part = old, sample, old.part
         self._views = sample.pages_of(old.part.document)
-        self._frame = Frame(old)
 
     def mended(self) -> ElogWrapper | None:
         if not self._part.is_list:
-            mend = self._tried(Guess(()))
-            return mend and mend.wrapper
-        returned = self._frame.returned(self._views)
+            mend = self._tried(Guess(()), self._sample.wrapper)
+            return mend.wrapper if mend and not mend.doubt else None
         mends: list[Mend] = []
-        for guess in self._guesses(returned):
-            if (mend := self._tried(guess)) and len(mend.pairs) >= FOUND_AGAIN * returned - 1:
-                mends.append(mend)
-                if mend.is_confirmed and len(mend.pairs) == len(mend.table.rows) >= returned:
-                    break
-        best = max(mends, key=lambda mend: mend.score, default=None)
-        if best is None or not (best.is_confirmed or self._stands_out(best, mends)):
-            return None
-        return best.wrapper
+        for mend in self._mends(mends):
+            mends.append(mend)
+            if mend.is_confirmed and not mend.doubt and len(mend.pairs) == len(mend.table.rows) >= self._returned:
+                return mend.wrapper
+        sound = [mend for mend in mends if not mend.doubt and len(mend.pairs) >= FOUND_AGAIN * self._returned - 1]
+        best = max(sound, key=lambda mend: mend.score, default=None)
+        return best.wrapper if best and (best.is_confirmed or self._stands_out(best, mends)) else None
 
-    def _guesses(self, returned: int) -> Iterator[Guess]:
-        yield Guess(())
-        if (returned or not self._old.names) and (guess := relearned(self._old, self._views)):
-            yield guess
-        yield from discovered(self._views[0])
+    def _mends(self, so_far: list[Mend]) -> Iterator[Mend]:
+        yield from self._variants(Guess(()))
+        if (self._returned or not self._old.names) and (guess := relearned(self._old, self._views)):
+            yield from self._variants(guess)
+        for guess in discovered(self._views[0]):
+            yield from self._variants(guess)
+        if best := max(so_far, key=lambda mend: mend.score, default=None):
+            wanted = [row for row in best.complete if row not in best.intruders]
+            if guess := refined(wanted, best.intruders):
+                yield from self._variants(replace(guess, prominence=best.guess.prominence))
+
+    def _variants(self, guess: Guess) -> Iterator[Mend]:
+        """With the old conditions on the markup, if those chose among records; and without, as they may be obsolete."""
+        for with_markup in (True, False) if guess.record and self._is_selective else (False,):
+            bodies = [self._filter.applied(way.body(), with_markup) for way in guess.record]
+            wrapper = self._with_records(bodies) if bodies else self._sample.wrapper
+            if wrapper and (mend := self._tried(guess, wrapper)):
+                yield mend
 
     def _stands_out(self, best: Mend, mends: list[Mend]) -> bool:
-        if len(best.table.filled) < FEWEST_UNKNOWN or best.guess.prominence < 0:
+        """With no old value to confirm it, no other list may be about as likely, and no condition may be lost."""
+        if self._is_selective and best.guess.record:
             return False
-        ours = _leaves(best.table)
-        rivals = [mend for mend in mends if len(_leaves(mend.table) & ours) * 2 < len(_leaves(mend.table))]
-        return all(best.score - rival.score >= RIVAL_MARGIN for rival in rivals)
+        ours = {(row.view, at) for row in best.table.filled for at in row.view.extent(row.item)}
+        for other in mends:
+            further = [r for r in other.complete if all((r.view, at) not in ours for at in r.view.extent(r.item))]
+            is_near = best.score - other.score < RIVAL_MARGIN
+            if other is not best and is_near and len(further) > FURTHER_RECORDS * len(best.complete):
+                return False
+        return True
 
-    def _tried(self, guess: Guess) -> Mend | None:
-        wrapper: ElogWrapper | None = self._with_records(guess.record)
-        if wrapper is None or not (table := self._read(wrapper)).rows:
+    def _tried(self, guess: Guess, wrapper: ElogWrapper) -> Mend | None:
+        table = self._read(wrapper, self._views)
+        if not table.rows:
             return None
-        pairs = pair_up(self._old, table)
-        matcher = Matcher(self._old, table, pairs, guess.columns, wrapper.checked.declared.locale)
+        matcher = Matcher(self._old, table, pair_up(self._old, table), guess.columns, wrapper.checked.declared.locale)
         matches: dict[Slot, Match] = {}
-        for slot in self._part.slots:
-            if wrapper is None or not (match := matcher.match(slot, self._cuts(slot))):
+        for slot in self._slots:
+            match = matcher.match(slot, cuts_of(self._sample.wrapper, slot))
+            if not match or not (mended := with_field(wrapper, self._part, slot, match.offer.ways)):
                 return None
-            matches[slot] = match
-            wrapper = self._with_field(wrapper, slot, match.offer.ways)
-        if wrapper is None or not (table := self._read(wrapper)).filled or self._merges_fields(table):
-            return None
-        return Mend(wrapper, table, guess, matches, pair_up(self._old, table))
+            matches[slot], wrapper = match, mended
+        table = self._read(wrapper, self._views)
+        return Mend(self._old, wrapper, table, guess, matches) if table.filled else None
 
-    def _merges_fields(self, table: Table) -> bool:
-        """Whether two fields that differed now give the same values."""
+    @cached_property
+    def _slots(self) -> list[Slot]:
+        """Texts before links, which are known by their text, and short ones before those that might hold them."""
+        profiles = {slot: Profile.of(self._old, slot) for slot in self._part.slots}
+        return sorted(profiles, key=lambda s: (profiles[s].is_link, profiles[s].length if profiles[s].filled else 0))
 
-        def same(table: Table, one: Slot, other: Slot) -> float:
-            both = [row.keys(one) == row.keys(other) for row in table.rows if row[one] and row[other]]
-            return fmean(both) if both else 0.0
+    @cached_property
+    def _returned(self) -> int:
+        return Frame(self._old).returned(self._views)
 
-        slots = self._part.slots
-        return any(same(table, a, b) - same(self._old, a, b) > 0.5 for at, a in enumerate(slots) for b in slots[:at])
+    @cached_property
+    def _filter(self) -> Filter:
+        return Filter.of(self._sample.wrapper, self._part.pattern)
 
-    def _with_records(self, ways: tuple[Way, ...]) -> ElogWrapper | None:
-        wrapper, part = self._sample.wrapper, self._part
-        return (
-            rewritten(wrapper, part.pattern, part.parent, [way.body() for way in ways])
-            if ways and part.parent
-            else wrapper
-        )
+    @cached_property
+    def _is_selective(self) -> bool:
+        """Whether the old conditions on the markup left out whole records of the good pages."""
+        bare = self._filter.of_markup and self._with_records([self._filter.applied(self._filter.bare)])
+        if not bare:
+            return False
+        usual = [slot for slot in self._part.slots if Profile.of(self._old, slot).fill > 0.5]
+        whole = [
+            sum(all(row[slot] for slot in usual) for row in t.filled)
+            for t in (self._old, self._read(bare, self._old.views))
+        ]
+        return whole[1] > whole[0]
 
-    def _with_field(self, wrapper: ElogWrapper, slot: Slot, ways: tuple[Way, ...]) -> ElogWrapper | None:
-        if not ways:
-            return wrapper
-        as_given = rewritten(wrapper, slot.pattern, self._part.pattern, [way.body() for way in ways])
-        if as_given or slot.type != "url":
-            return as_given
-        # getDocumentOfHref takes the link's element, and not its address.
-        return rewritten(wrapper, slot.pattern, self._part.pattern, [replace(w, attribute=None).body() for w in ways])
+    def _with_records(self, bodies: list[str]) -> ElogWrapper | None:
+        return rewritten(self._sample.wrapper, self._part.pattern, self._part.parent or "", bodies)
 
-    def _cuts(self, slot: Slot) -> list[Way]:
-        """The regexes with which the old rules took a value from a longer text."""
-        cuts = []
-        for atom in (atom for each in self._sample.wrapper.checked.rules[slot.pattern] for atom in each.rule.body):
-            match atom.name, atom.args:
-                case "subtext", (_, String(regex), *rest) if "\\var" not in regex:
-                    cuts.append(Way(regex=regex, group=int(rest[0].value) if isinstance(rest[0], Number) else None))
-        return cuts
-
-    def _read(self, wrapper: ElogWrapper) -> Table:
-        roots = {view: wrapper.instances(view.page, self._part.document, self._sample.params) for view in self._views}
-        return Table(self._part, self._views, [row for view in roots for row in rows_in(self._part, view, roots[view])])
-
-
-def _leaves(table: Table) -> set[tuple[object, int]]:
-    return {(row.view, at) for row in table.filled for at in row.view.extent(row.item)}
+    def _read(self, wrapper: ElogWrapper, views: Sequence[View]) -> Table:
+        roots = {view: wrapper.instances(view.page, self._part.document, self._sample.params) for view in views}
+        return Table(self._part, views, [row for view in views for row in rows_in(self._part, view, roots[view])])

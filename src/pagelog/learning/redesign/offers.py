@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -22,11 +21,14 @@ from pagelog.learning.redesign.profiles import Profile
 from pagelog.learning.redesign.tables import Cell, Cells, Row
 from pagelog.learning.redesign.views import elements_in, nodes_of
 from pagelog.learning.selectors import Scope, candidates, select, spread
-from pagelog.page import Element, lines_of
+from pagelog.page import Element, lines_of, text_of
 from pagelog.page.text import is_hidden
 
 SEED_RECORDS = 4
 PLACES_TRIED = 8  # in each of them
+PLACES_OF_A_TEXT = 2
+HEADINGS_TRIED = 3
+TEXTS_BEFORE = 300
 SELECTORS_READ = 40
 SELECTORS_TRIED = 2  # for each place
 ELEMENTS_READ = 4000
@@ -38,6 +40,8 @@ FORMS = 3
 _LINKS = ("href", "src", "data-src")
 _MONTH = r"[^\W\d]{3,9}\.?"
 _DATE = rf"\b(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}|{_MONTH} \d\d?, \d{{4}}|\d\d?\.? {_MONTH} \d{{4}})\b"
+
+Place = tuple[Element | None, Way, str]  # None stands for the record itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,19 +69,41 @@ def taught(slot: Slot, is_list: bool, wanted: Mapping[Row, Sequence[str]], rows:
 def likely_ways(old: Profile, cuts: Sequence[Way], is_list: bool, rows: Sequence[Row]) -> Iterator[Way]:
     """Ways to the places of a few records whose values are most like the field's. `cuts` took it from its text."""
     models = spread(old.texts, MODELS)
+    cuts, pick = [*cuts, *_forms(old)], None if is_list else 1
     for row in spread(rows, SEED_RECORDS):
-        places = [(element, way, text) for element, way, text in _places(old, [*cuts, *_forms(old)], row) if text]
-        places.sort(key=lambda place: -max(value_likeness(place[2], model) for model in models))
-        seen: Counter[str] = Counter()
-        for element, way, text in places:
-            seen[text] += 1
-            if len(seen) > PLACES_TRIED * (1 + old.is_link):
-                break
-            for path in _paths(element, row) if seen[text] <= SELECTORS_TRIED else ():
-                yield replace(way, path=path, pick=None if is_list else 1)
+        for element, way in _likeliest(_places(old, cuts, row), models, PLACES_TRIED * (1 + old.is_link)):
+            yield from (replace(way, path=path, pick=pick) for path in _paths(element, row))
+        if old.roles.get("outside") and not old.is_link:
+            for element, way in _likeliest(_places_before(cuts, row), models, HEADINGS_TRIED):
+                yield from (replace(way, path=path) for path in _nearest_paths(element, row))
 
 
-def _places(old: Profile, cuts: Sequence[Way], row: Row) -> Iterator[tuple[Element | None, Way, str]]:
+def _likeliest(places: Iterable[Place], models: Sequence[str], count: int) -> Iterator[tuple[Element | None, Way]]:
+    by_text: dict[str, list[tuple[Element | None, Way]]] = {}
+    for element, way, text in places:
+        by_text.setdefault(text, []).append((element, way))
+    by_text.pop("", None)
+    for text in sorted(by_text, key=lambda text: -max(value_likeness(text, model) for model in models))[:count]:
+        yield from by_text[text][::-1][:PLACES_OF_A_TEXT]  # the innermost first
+
+
+def _places_before(cuts: Sequence[Way], row: Row) -> Iterator[Place]:
+    """A record may inherit a value from a heading above it."""
+    start = row.view.extent(row.item).start
+    for leaf in reversed(row.view.leaves[max(0, start - TEXTS_BEFORE) : start]):
+        if isinstance(element := leaf.parent, Element):
+            yield element, Way(), (text := text_of(element))
+            yield from _cut(element, Way(), text, cuts)
+
+
+def _nearest_paths(element: Element | None, row: Row) -> list[str]:
+    selectors = candidates(element, row.view.page.document)[:SELECTORS_READ] if element is not None else []
+    paths = (f"nearest({css(selector)})" for _, selector in selectors)
+    fitting = (path for path in paths if [hit.element for hit in _case(row).read(Way(path))] == [element])
+    return list(islice(fitting, SELECTORS_TRIED))
+
+
+def _places(old: Profile, cuts: Sequence[Way], row: Row) -> Iterator[Place]:
     if isinstance(row.item, Json):
         yield from ((None, Way(json=path), text) for path, text in _members(row.item.value, "", 3))
     attributes = {cell.attribute for each in old.sample for cell in old.cells[each] if cell.attribute}
@@ -96,9 +122,7 @@ def _places(old: Profile, cuts: Sequence[Way], row: Row) -> Iterator[tuple[Eleme
             yield from ((element, Way(line=number), line) for number, line in enumerate(lines, 1))
 
 
-def _cut(
-    element: Element | None, way: Way, text: str, cuts: Sequence[Way]
-) -> Iterator[tuple[Element | None, Way, str]]:
+def _cut(element: Element | None, way: Way, text: str, cuts: Sequence[Way]) -> Iterator[Place]:
     for cut in cuts:
         if cut.regex and (found := re.search(cut.regex, text, re.DOTALL)) and found[cut.group or 0] != text:
             yield element, replace(way, regex=cut.regex, group=cut.group), found[cut.group or 0]
@@ -120,12 +144,16 @@ def _forms(old: Profile) -> list[Way]:
     if old.is_link or not all(len(text) <= LONGEST_CODE and re.search(r"\d", text) for text in old.texts):
         return []
     forms = sorted({_form(text) for text in old.texts}, key=lambda form: (-len(form), form))
-    return [Way(regex=rf"(?<![\w-])(?:{'|'.join(forms)})(?![\w-])")] if len(forms) <= FORMS else []
+    exact = sorted({_form(text, is_exact=True) for text in old.texts}, key=lambda form: (-len(form), form))
+    groups = ("|".join(each) for each in (forms, exact) if len(each) <= FORMS)
+    return [Way(regex=rf"(?<![\w-])(?:{group})(?![\w-])") for group in groups]
 
 
-def _form(text: str) -> str:
+def _form(text: str, is_exact: bool = False) -> str:
     plain = re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", text)
-    return re.sub("[-‐–—]", "[-–]", re.sub(r"\d+", r"\\d+", plain))
+    return re.sub(
+        "[-‐–—]", "[-–]", re.sub(r"\d+", lambda digits: rf"\d{{{len(digits[0])}}}" if is_exact else r"\d+", plain)
+    )
 
 
 def _paths(element: Element | None, row: Row) -> list[str]:

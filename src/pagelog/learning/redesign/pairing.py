@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from pagelog.learning.examples.given import fold_letters
 from pagelog.learning.examples.likeness import overlap
 from pagelog.learning.redesign.anatomy import Slot
 from pagelog.learning.redesign.tables import Cell, Cells, Row, Table
@@ -14,6 +15,7 @@ from pagelog.learning.redesign.views import elements_in
 from pagelog.learning.selectors import spread
 
 RECORDS_SOUGHT = 200
+LONGEST_BY_CHANCE = 3  # characters
 
 Pairs = dict[Row, Row]  # a new record -> the old one that it is
 
@@ -36,8 +38,13 @@ def agreement(old: Cells, new: Cells) -> float:
 
 
 def shows(row: Row, cell: Cell) -> bool:
-    """Whether a record has a value anywhere in its text or its links."""
-    return cell.key in (_addresses(row) if cell.address else row.view.text_in(row.item))
+    """Whether a record has a value anywhere in its text or its links. A short one must be a text of its own."""
+    if cell.address and not row.view.data:
+        return cell.key in _addresses(row)
+    if len(cell.key) > LONGEST_BY_CHANCE:
+        return fold_letters(cell.text) in row.view.text_in(row.item)
+    leaves = row.view.extent(row.item)
+    return cell.key in row.view.texts[leaves.start : leaves.stop]
 
 
 def _pair_pages(old: Table, new: Table) -> Pairs:
@@ -73,5 +80,7 @@ def _holders(old: Table, slot: Slot, rows: Sequence[Row]) -> Iterator[tuple[Row,
 
 
 def _addresses(row: Row) -> set[str]:
+    if row.item == row.view.page.document:
+        return row.view.addresses
     hrefs = (element.attr("href") or element.attr("src") for element in elements_in(row.item))
     return {row.view.address(href) for href in hrefs if href}

@@ -14,7 +14,7 @@ from typing import TypeVar
 from pagelog.learning.examples.likeness import value_likeness
 from pagelog.learning.redesign.anatomy import Slot
 from pagelog.learning.redesign.settings import Setting, setting_of
-from pagelog.learning.redesign.tables import Cells, Row, Table
+from pagelog.learning.redesign.tables import Cell, Cells, Row, Table
 from pagelog.learning.selectors import spread
 from pagelog.records.hints import Hints
 from pagelog.records.reading import Unreadable, guess_type, reader
@@ -23,6 +23,7 @@ from pagelog.records.schema import Type
 VALUES_READ = 16
 CHARACTERS_READ = 300
 USUAL = 0.6  # the share of values that must have a trait for the field to have it
+PROSE_DIGITS = 0.15
 COMMON_WORD = 0.25
 LONGEST_LABEL = 30
 
@@ -37,7 +38,7 @@ class Profile:
 
     @classmethod
     def of(cls, table: Table, slot: Slot) -> Profile:
-        return cls({row: row[slot] for row in table.filled if slot in row.cells})
+        return cls({row: row[slot] for row in table.records if slot in row.cells})
 
     @cached_property
     def filled(self) -> list[Row]:
@@ -89,6 +90,10 @@ class Profile:
         found = shares(_words(text[:CHARACTERS_READ]) for text in self.texts)
         return {word: share for word, share in found.items() if share >= COMMON_WORD}
 
+    @property
+    def is_prose(self) -> bool:
+        return not self.is_link and self.characters.get("9", 0.0) < PROSE_DIGITS
+
     @cached_property
     def label(self) -> str:
         """The words that say what the values are: their column's header, or a fixed text before each."""
@@ -110,6 +115,11 @@ class Profile:
     def guessed_type(self) -> Type:
         hints = self._hints(self.sample[0], None)
         return usual([guess_type([text], hints) for text in spread(self.texts, 5)]) or "text"  # type: ignore[return-value]
+
+    def likeness(self, row: Row, cell: Cell) -> float:
+        """How like the nearest of its values another is."""
+        text = row.view.page.absolute(cell.text) if cell.address else cell.text
+        return max(value_likeness(text, model) for model in self.texts)
 
     def readable(self, type: Type | None, locale: str | None) -> float:
         """The share of values that a type reads."""

@@ -4,10 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pagelog.elog import ElogWrapper, compile_elog
-from pagelog.elog.syntax import Rule
+from pagelog.elog.syntax import Number, Rule, String
 from pagelog.errors import WrapperError
+from pagelog.learning.plan import Way, _of_one_kind
+from pagelog.learning.redesign.anatomy import Part, Slot
+
+
+def with_field(wrapper: ElogWrapper, part: Part, slot: Slot, ways: tuple[Way, ...]) -> ElogWrapper | None:
+    if not ways:
+        return wrapper
+    mended = rewritten(wrapper, slot.pattern, part.pattern, [way.body() for way in _of_one_kind(ways)])
+    if mended or slot.type != "url":
+        return mended
+    # getDocumentOfHref takes the link's element, and not its address.
+    return rewritten(wrapper, slot.pattern, part.pattern, [replace(way, attribute=None).body() for way in ways])
+
+
+def cuts_of(wrapper: ElogWrapper, slot: Slot) -> list[Way]:
+    """The regexes with which a field's rules take its value from a longer text."""
+    cuts = []
+    for atom in (atom for each in wrapper.checked.rules[slot.pattern] for atom in each.rule.body):
+        match atom.name, atom.args:
+            case "subtext", (_, String(regex), third, *_) if "\\var" not in regex:
+                cuts.append(Way(regex=regex, group=int(third.value) if isinstance(third, Number) else None))
+    return cuts
 
 
 def rewritten(wrapper: ElogWrapper, pattern: str, parent: str, bodies: Sequence[str]) -> ElogWrapper | None:

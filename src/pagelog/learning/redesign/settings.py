@@ -10,7 +10,7 @@ from pagelog.learning.examples.given import fold_letters
 from pagelog.learning.examples.likeness import is_struck
 from pagelog.learning.redesign.tables import Cell, Row
 from pagelog.learning.redesign.views import names_of, nodes_of
-from pagelog.page import Element, text_of
+from pagelog.page import Element, lines_of, text_of
 from pagelog.page.tables import cells_of
 
 LEVELS_READ = 4
@@ -25,9 +25,9 @@ class Setting:
     header: str = ""  # of its table column
     caption: str = ""  # the text of the element whose attribute it is
     place: float = 0.0  # the share of its record's texts that come before it
+    share: float = 0.0  # of its record's text
     roles: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()  # the tags and classes of its element, and of those around it
-    own_names: frozenset[str] = frozenset()
 
 
 def setting_of(row: Row, cell: Cell) -> Setting:
@@ -45,16 +45,19 @@ def setting_of(row: Row, cell: Cell) -> Setting:
         view.stream[end : view.offsets[min(last + 1, len(view.texts))]],
     )
     roles = {"cut at its start": lead, "cut at its end": end > view.offsets[last], "outside": own.start < record.start}
+    is_in_one_leaf = is_text and own and view.leaf_at(end - 1) == first
+    holder = view.leaves[first].parent if is_in_one_leaf else element
+    holder = holder if isinstance(holder, Element) else element
     chain = _chain(element, row)
     return Setting(
         before=lead or (view.texts[first - 1] if first > record.start else ""),
         after=tail if last < record.stop else "",
-        header=_header(row, element),
+        header=_header(row, holder),
         caption="" if is_text else text_of(element) or element.attr("alt") or "",
+        share=min(1.0, (end - start) / max(1, view.offsets[record.stop] - view.offsets[record.start])),
         place=max(0, first - record.start) / max(1, len(record)),
         roles=frozenset(name for name, holds in (roles | _roles(cell, element)).items() if holds),
         names=frozenset(name for outer in chain for name in names_of(outer)),
-        own_names=frozenset(names_of(element)),
     )
 
 
@@ -66,6 +69,9 @@ def _roles(cell: Cell, element: Element) -> dict[str, object]:
     return {
         "linked": is_in("a[href]"),
         "heading": is_in(_HEADINGS),
+        "several lines": not cell.attribute
+        and len(lines := lines_of(element)) > 1
+        and not any(cell.text in line for line in lines),
         "struck": is_struck(element),
         "image": element.tag in ("img", "source") and cell.attribute,
         "attribute": cell.attribute and not cell.address,

@@ -64,6 +64,7 @@ class Examination:
             return f"is declared `{slot.count}`, and now has several values in a record"
         if (readable := new.readable(slot.type, self._locale)) < 1 - BROKEN_SHARE:
             is_alike = old.filled and len(new.filled) < FEWEST_TO_TELL and not self._has_moved(old, new)
+            is_alike = is_alike or (same_label(old, new) and not self._has_moved(old, new))
             if not is_alike and old.readable(slot.type, self._locale) - readable > BROKEN_SHARE:
                 return f"is declared `{slot.type}`, and now gives {_quoted(new)}"
         return None
@@ -101,7 +102,7 @@ class Examination:
 
     def _of_absence(self, slot: Slot, old: Profile, new: Profile) -> str | None:
         had = [(row, own[slot][0]) for row, own in self.pairs.items() if own[slot]]
-        unread = [row for row, cell in had if not row[slot] and len(cell.key) > 2 and shows(row, cell)]
+        unread = [row for row, cell in had if not row[slot] and shows(row, cell)]
         if unread and len(unread) >= LOST_SHARE * len(had) and (unread[1:] or self._shows_anew(unread, old)):
             return f"is still on the page in {len(unread)} of {len(had)} known records, but is no longer read"
         if new.fill > COLLAPSE * old.fill:
@@ -140,13 +141,13 @@ class Examination:
     def _is_displaced(self, slot: Slot, old: Profile, new: Profile) -> bool:
         """A lone price that is cut may well keep its old value beside it."""
         had = [(row, own[slot][0]) for row, own in self.pairs.items() if own[slot] and row[slot]]
-        kept = [len(cell.key) > 2 and shows(row, cell) for row, cell in had]
+        kept = [shows(row, cell) for row, cell in had]
         return mostly(kept) and (self._has_moved(old, new) or (len(had) > 2 and slot.type != "money"))
 
     def _has_moved(self, old: Profile, new: Profile) -> bool:
         """Whether a field is read from another kind of place than before."""
         headers = [{setting.header for setting in each.settings} - {""} for each in (old, new)]
-        has_other_header = all(headers) and headers[0].isdisjoint(headers[1]) and not same_label(old, new)
+        has_other_header = all(headers) and headers[0].isdisjoint(headers[1]) and old.label != new.label
         return self.is_rebuilt or has_other_header or overlap(old.names, new.names) < SAME_BUILD
 
 

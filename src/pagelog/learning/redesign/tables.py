@@ -70,6 +70,15 @@ class Table:
     def filled(self) -> list[Row]:
         return [row for row in self.rows if not row.is_blank]
 
+    @property
+    def fill(self) -> float:
+        return len(self.filled) / max(1, len(self.rows))
+
+    @property
+    def records(self) -> Sequence[Row]:
+        """A list's blank rows are no records, but a page that gives nothing is one that lacks its fields."""
+        return self.filled if self.part.is_list else self.rows
+
     @cached_property
     def names(self) -> list[Slot]:
         """The fields whose values tell a record from the others, the key's first."""

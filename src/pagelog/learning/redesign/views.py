@@ -73,6 +73,16 @@ class View:
         """A link in the form in which links are compared."""
         return _SCHEME.sub("", fold_letters(without_tracking(self.page.absolute(href))))
 
+    def as_written(self, address: str | None) -> str | None:
+        """How the page spells a link, which may have gained or lost its host or tracking parameters."""
+        return next((link.attr("href") for link in self.links.get(address or "", ())), None)
+
+    @cached_property
+    def addresses(self) -> set[str]:
+        """Of its links and images."""
+        images = (self.address(image.attr("src") or "") for image in self.page.document.select("[src]"))
+        return {*self.links, *images}
+
     def extent(self, item: Item | None) -> range:
         """The numbers of the leaves in a node or a run. Other items have none."""
         nodes = nodes_of(item)

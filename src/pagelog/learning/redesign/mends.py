@@ -1,0 +1,116 @@
+"""One way to mend a part of a wrapper, and what speaks for and against it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from math import log
+from statistics import fmean
+
+from pagelog.elog import ElogWrapper
+from pagelog.learning.redesign.anatomy import Slot
+from pagelog.learning.redesign.guesses import Guess
+from pagelog.learning.redesign.matching import Match
+from pagelog.learning.redesign.neighbours import neglected_share
+from pagelog.learning.redesign.pairing import Pairs, pair_up, shows
+from pagelog.learning.redesign.profiles import Profile
+from pagelog.learning.redesign.tables import Row, Table
+
+CONFIRMED = 1.0  # what it is worth that old values came back
+FOUND_WEIGHT = 0.3  # for each e-fold of old records found again
+SIZE_WEIGHT = 0.05  # for each e-fold of complete records
+JUNK_WEIGHT = 0.5
+PROMINENCE_WEIGHT = 0.005
+MOST_PROMINENCE = 8.0
+
+# What a mend may have more of than the good pages had, as a share of its records.
+BLANK = 0.1
+INTRUDING = 0.1
+LACKING = 0.15  # a field that the good records all had
+NEGLECTED = 0.2
+ALWAYS = 0.9
+# Where no old value confirms it:
+LEAST_SURENESS = 0.76
+FEWEST_RECORDS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Mend:
+    old: Table
+    wrapper: ElogWrapper
+    table: Table  # what the wrapper now reads
+    guess: Guess
+    matches: Mapping[Slot, Match]
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return pair_up(self.old, self.table)
+
+    @property
+    def is_confirmed(self) -> bool:
+        return any(match.is_confirmed for match in self.matches.values())
+
+    @property
+    def sureness(self) -> float:
+        return fmean(match.sureness for match in self.matches.values())
+
+    @property
+    def score(self) -> float:
+        junk = 1 - (len(self.complete) - len(self.intruders)) / len(self.table.rows)
+        found = CONFIRMED + FOUND_WEIGHT * log(max(1, len(self.pairs))) if self.is_confirmed else 0.0
+        prominence = PROMINENCE_WEIGHT * min(self.guess.prominence, MOST_PROMINENCE)
+        return self.sureness + found + SIZE_WEIGHT * log(1 + len(self.complete)) - JUNK_WEIGHT * junk + prominence
+
+    @cached_property
+    def complete(self) -> list[Row]:
+        """The records with every field that the good ones always had."""
+        usual = [slot for slot in self.old.part.slots if Profile.of(self.old, slot).fill >= ALWAYS]
+        return [row for row in self.table.filled if row in self.pairs or all(row[slot] for slot in usual)]
+
+    @cached_property
+    def intruders(self) -> list[Row]:
+        """The records that the good pages had too, where the wrapper left them out."""
+        if not self.old.part.is_list or not self.old.names:
+            return []
+        pages = [Row(view, view.page.document, {}) for view in self.old.views]
+        return [
+            row
+            for row in self.table.filled
+            if row not in self.pairs and (cells := [row[slot][0] for slot in self.old.names if row[slot]])
+            if all(any(shows(page, cell) for page in pages) for cell in cells)
+            and not any(shows(own, cells[0]) for own in self.old.filled)
+        ]
+
+    @cached_property
+    def doubt(self) -> str:
+        """Why it cannot be taken. Blank if nothing speaks against it."""
+        old, new = self.old, self.table
+        if any(_sameness(new, *two) - _sameness(old, *two) > 0.5 for two in combinations(old.part.slots, 2)):
+            return "two fields give the same values"
+        if not old.part.is_list:
+            return ""
+        if old.fill - new.fill > BLANK:
+            return "records are blank"
+        if len(self.intruders) > INTRUDING * len(new.filled) and self.intruders[1:]:
+            return "it takes what the wrapper left out"
+        if len(self.complete) < (1 - LACKING) * len(new.filled):
+            return "records lack a field"
+        return "" if self.is_confirmed else self._doubt_of_resemblance()
+
+    def _doubt_of_resemblance(self) -> str:
+        if len(self.table.filled) < FEWEST_RECORDS and self.guess.record:
+            return "one record shows too little"
+        if self.guess.prominence < 0:
+            return "it is not a main list"
+        if self.sureness < LEAST_SURENESS:
+            return "its values are unlike the old ones"
+        if neglected_share(self.table) - neglected_share(self.old) > NEGLECTED:
+            return "it leaves out records"
+        return ""
+
+
+def _sameness(table: Table, one: Slot, other: Slot) -> float:
+    both = [row.keys(one) == row.keys(other) for row in table.rows if row[one] and row[other]]
+    return fmean(both) if both else 0.0
