@@ -111,7 +111,7 @@ class Fetcher:
         view = self.transport.credentials.headers_for(site)
         view |= {each.url: each.identity for each in settings.accounts if each.origin == site.origin}
         if settings.renders:
-            route = request.url.partition("#")[2]
+            route = settings.routed(request.url).partition("#")[2]
             view[":render"] = repr((settings.wait_for, settings.scroll, settings.click, request.detail, route))
         return view
 

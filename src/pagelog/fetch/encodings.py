@@ -3,7 +3,7 @@
 import zlib
 
 import aiohttp
-import brotli
+import brotli  # type: ignore[import-untyped]
 
 ACCEPTED = "gzip, deflate, br"
 

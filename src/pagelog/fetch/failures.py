@@ -15,6 +15,7 @@ from pagelog.fetch.messages import Response
 # ValueError is aiohttp's answer to a header or a host that it cannot send.
 TRANSPORT_ERRORS = (aiohttp.ClientError, OSError, ValueError)
 
+_UNKNOWN = " was not found."
 _ADVICE = {401: " Give credentials with --auth, --header or --cookie.", 429: " Slow down with --delay."}
 
 
@@ -37,7 +38,7 @@ def from_exception(error: Exception, url: str, timeout: float) -> FetchError:
 def _network_reason(error: Exception) -> str:
     match error:
         case aiohttp.ClientConnectorDNSError():
-            return f"The host {error.host} was not found."
+            return f"The host {error.host}{_UNKNOWN}"
         case aiohttp.ClientConnectorError():
             party = "the proxy " if isinstance(error, aiohttp.ClientProxyConnectionError) else ""
             why = os.strerror(error.errno) if error.errno and error.errno > 0 else "no address answered"
@@ -49,6 +50,10 @@ def _network_reason(error: Exception) -> str:
         case aiohttp.ClientResponseError():
             return "The answer is not valid HTTP."
     return "The connection was lost."
+
+
+def is_unknown_host(error: FetchError) -> bool:
+    return error.reason.endswith(_UNKNOWN)
 
 
 def from_status(response: Response) -> FetchError:

@@ -34,7 +34,7 @@ async def log_in(account: Account, limit: int, get: Send, post: Send) -> None:
 
 
 def _filled(account: Account, page: Page | None) -> Submission:
-    element = page and account.input_in(page)
+    element = account.input_in(page) if page else None
     form = submission(page, element, list(account.fields)) if page and element is not None else None
     if form is None:
         raise LoginError(f"{account.no_form()} If scripts draw the form, add --render.")

@@ -10,7 +10,8 @@ from pathlib import Path
 from pagelog.errors import UsageError
 from pagelog.fetch.accounts import Account, accounts_for
 from pagelog.fetch.address import Site, address_of
-from pagelog.fetch.errors import FetchError
+from pagelog.fetch.errors import FetchError, without_userinfo
+from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import Login
 
 DELAY = 0.5
@@ -61,6 +62,7 @@ class Settings:
     accounts: tuple[Account, ...] = field(default=(), repr=False)
     allowed: frozenset[str] = frozenset()  # the "host:port"s that need not be public
     origins: frozenset[Site] = field(default=frozenset(), repr=False)  # where headers, cookies and auth go
+    routes: frozenset[str] = frozenset()  # the start URLs that have a `#` part, which a wrapper's run leaves out
 
     def __post_init__(self) -> None:
         for name, least in _LEAST.items():
@@ -86,8 +88,15 @@ class Settings:
         return replace(self, allowed=self.allowed | {_typed(url).host_and_port for url in urls})
 
     def trusting(self, *urls: str) -> Settings:
-        """Send the headers, cookies and auth to these URLs' origins."""
-        return replace(self, origins=self.origins | {_typed(url) for url in urls})
+        """Send the headers, cookies and auth to these start URLs' origins."""
+        routes = self.routes | {without_userinfo(url) for url in urls if "#" in url}
+        if self.renders and len(set(map(without_fragment, routes))) < len(routes):
+            raise UsageError("Two sources differ only after their #. Render each in a crawl of its own.")
+        return replace(self, origins=self.origins | {_typed(url) for url in urls}, routes=routes)
+
+    def routed(self, url: str) -> str:
+        """A start URL as it was given. Scripts may choose what to show by its `#` part."""
+        return next((route for route in self.routes if without_fragment(route) == url), url)
 
     def logging_in(
         self, login: Login | None, start_urls: Iterable[str], params: Mapping[str, str], secrets: Mapping[str, str]

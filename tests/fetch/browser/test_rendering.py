@@ -104,7 +104,11 @@ def test_pages_as_scripts_build_them():
         "document.cookie = 'b=2'; fetch('/echo', {method: 'POST', body: 'é'}).then(a => a.json()).then(n => add(...n))"
     )
     shadow = "host.attachShadow({mode: 'open'}).innerHTML = '<li>Shaded'"
-    with Server(routes) as server, browser(server.url(), max_bytes=50_000, ignored_requests=("hang",)) as rows:
+    with (
+        Server(routes) as server,
+        Server({"/": "[]"}) as other,
+        browser(server.url(), other.url(), max_bytes=50_000, ignored_requests=("hang",)) as rows,
+    ):
         tracker = f"http://localhost:{server.server_port}/track"  # not allowed, so never dialled
         check(
             rows,
@@ -127,6 +131,7 @@ def test_pages_as_scripts_build_them():
                 "redirects": (scripted("load('/loop')"), "more than 10 times"),
                 "large answer": (scripted("load('/big')"), "larger than the limit"),
                 "large page": (scripted("add('x'.repeat(60000))"), "larger than the limit"),
+                "no CORS": (scripted(f"add('One'); load('{other.url()}')"), "The browser refused it"),
                 "status": (Reply(status=404), "HTTP 404"),
             },
         )
@@ -179,11 +184,13 @@ def test_loading_more():
 
 def test_a_list_at_its_limit_of_rounds_is_partial():
     chromium_path()
-    page = scripted("const next = () => add(...'abcd')", "<button onclick='next()'>Show more</button>")
+    page = scripted("const next = () => add(location.hash, ...'abc')", "<button onclick='next()'>Show more</button>")
     wrapper, problems = pagelog.compile(RULES.replace("money one", "money optional")), []
     with Server({"/": page}) as server:
-        records = pagelog.crawl(wrapper, server.url(), click="text=Show more", max_rounds=2, on_problem=problems.append)
-        assert len(list(records)) >= 8
+        records = pagelog.crawl(
+            wrapper, server.url("/#/lamps"), click="text=Show more", max_rounds=2, on_problem=problems.append
+        )
+        assert [record["name"] for record in records][:5] == ["#/lamps", "a", "b", "c", "#/lamps"]
         assert [problem.kind for problem in problems] == ["limit"]
         with pytest.raises(UsageError, match="--wait-for takes a CSS selector"):
             list(pagelog.crawl(wrapper, server.url(), wait_for="li[["))

@@ -31,7 +31,8 @@
     // Equal twice running if the page is at rest. Digits are left out, since clocks tick.
     state() {
       const letters = (document.body?.textContent ?? "").replace(/\d/g, "").length;
-      return [document.readyState === "complete", timers.size > 0, `${[...elements()].length} ${letters}`];
+      const shape = `${[...elements()].length} ${letters}`;
+      return { loaded: document.readyState === "complete", timed: timers.size > 0, shape };
     },
 
     // The texts and links that the page holds.
@@ -42,7 +43,7 @@
         if (element.matches("a[href]")) marks.push(element.getAttribute("href"));
         for (const node of element.childNodes) if (node.nodeType === Node.TEXT_NODE) marks.push(node.data.trim());
       }
-      return JSON.stringify(marks.filter(Boolean));
+      return `${marks.filter(Boolean).join("\0")}`;
     },
 
     async scroll() {
@@ -94,5 +95,5 @@
       return Boolean(button);
     },
   };
-  Object.defineProperty(window, "__pagelog", { value: tools });
+  Object.defineProperty(window, "__pagelog", { value: Object.freeze(tools) });
 })();

@@ -50,7 +50,7 @@ class Renderer:
             document = await self._network.plain(message)
             if not document.html():
                 return document
-            async with self._tab(document, request.url) as tab:
+            async with self._tab(document, self._settings.routed(request.url)) as tab:
                 return await self._read(tab, request)
 
     async def log_in(self, account: Account) -> None:

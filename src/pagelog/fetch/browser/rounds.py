@@ -1,7 +1,6 @@
 """Scrolling and clicking until nothing new comes, and telling the end of a list from a list that broke off."""
 
 import asyncio
-import json
 import re
 from collections import Counter
 from itertools import count
@@ -92,5 +91,5 @@ async def _button(tab: Tab) -> Locator | None:
 
 
 async def _marks(tab: Tab) -> Marks:
-    texts = (_TICKING.sub("", without_clocks(text)) for text in json.loads(await tab.tool("marks")))
+    texts = (_TICKING.sub("", without_clocks(text)) for text in (await tab.tool("marks")).split("\0") if text)
     return Counter(text if _WORD.search(text) else "" for text in texts)

@@ -1,17 +1,19 @@
 """One page in the browser: waiting until it is at rest, and reading it."""
 
 import asyncio
+import math
 import time
 from typing import Any
 
 from playwright.async_api import Error
 from playwright.async_api import Page as BrowserPage
+from playwright.async_api import Request as BrowserRequest
 
 from pagelog.fetch import failures
 from pagelog.fetch.address import address_of
 from pagelog.fetch.browser.calls import Need
 from pagelog.fetch.browser.launching import first_line
-from pagelog.fetch.browser.traffic import Traffic
+from pagelog.fetch.browser.traffic import Failure, Traffic
 from pagelog.fetch.errors import FetchError
 from pagelog.fetch.messages import Response
 
@@ -19,6 +21,7 @@ POLL_SECONDS = 0.05
 QUIET_SECONDS = 0.5  # with no request and no change, before a page counts as loaded
 BRIEF_SECONDS = 0.1  # the same between two rounds
 TIMER_SECONDS = 3.2  # the same while one of the page's timers runs
+MOST_TIMER_SECONDS = 6  # in all, since a carousel always has one
 _IGNORE = "If the records do not need it, pass a part of its URL to --ignore-request."
 
 
@@ -28,9 +31,18 @@ class Tab:
         self.settings = traffic.network.settings
         self.script_error: str | None = None
         page.on("pageerror", self._note)
+        page.on("requestfailed", self._note_refusal)
 
     def _note(self, error: Error) -> None:
         self.script_error = error.message.partition("\n")[0][:200]
+
+    def _note_refusal(self, request: BrowserRequest) -> None:
+        """What Chromium itself keeps from the page, by CORS for one. What we do not answer is aborted."""
+        is_data = request.resource_type in ("xhr", "fetch") and request.url.startswith("http")
+        if is_data and "ERR_ABORTED" not in (request.failure or "") and not self.traffic.is_ignored(request.url):
+            error = FetchError(f"The browser refused it ({request.failure}).", request.url, "refused")
+            need = Need.SURE if self.traffic.is_own(request.url) else Need.MAYBE
+            self.traffic.failures.setdefault((request.method, request.url, None), Failure(need, error))
 
     def failure(self, reason: str) -> FetchError:
         return FetchError(reason, self.url, "incomplete")
@@ -46,7 +58,7 @@ class Tab:
 
     async def settle(self, wait_for: str | None = None, briefly: bool = False, may_lack: bool = False) -> None:
         """Until it is loaded, shows `wait_for`, and nothing stirs. Waiting for a turn costs none of its time."""
-        traffic, spent, state = self.traffic, 0.0, None
+        traffic, spent, state, rested = self.traffic, 0.0, None, math.inf
         changed = before = time.monotonic()
         while True:
             await asyncio.sleep(POLL_SECONDS)
@@ -58,8 +70,10 @@ class Tab:
             if traffic.overrun:
                 raise FetchError(traffic.overrun.reason, self.url, "size")
             late = spent > self.settings.timeout
-            quiet = BRIEF_SECONDS if briefly else TIMER_SECONDS if timed and not late else QUIET_SECONDS
-            at_rest = loaded and not traffic.pending and now - max(changed, traffic.last_time) >= quiet
+            still = now - max(changed, traffic.last_time) if loaded and not traffic.pending else 0
+            rested = min(rested, now) if still >= QUIET_SECONDS else rested
+            is_patient = timed and not late and now - rested < MOST_TIMER_SECONDS
+            at_rest = still >= (BRIEF_SECONDS if briefly else TIMER_SECONDS if is_patient else QUIET_SECONDS)
             if at_rest and (not missing or (late and may_lack)):
                 return
             if at_rest and any(failure.need is Need.SURE for failure in traffic.failures.values()):
@@ -70,12 +84,12 @@ class Tab:
 
     async def _state(self) -> tuple[bool, bool, str | None]:
         try:
-            loaded, timed, shape = await self.tool("state")
+            state = await self.tool("state")
         except Error as error:
             if self.page.is_closed() or "crash" in error.message.lower():
                 raise
             return False, False, None  # it is going to another page
-        return loaded, timed, shape
+        return state["loaded"], state["timed"], state["shape"]
 
     def _unfinished(self, missing: str | None, now: float) -> FetchError:
         traffic, limit = self.traffic, f"{self.settings.timeout:g} s"

@@ -160,7 +160,7 @@ class Traffic:
 
     def _need_after(self, call: Call, need: Need, error: FetchError) -> Need:
         """Other sites' trackers are often disallowed, or blocked by the network's name server."""
-        is_turned_down = not (error.retryable and error.status) and error.kind not in ("timeout", "size")
+        is_turned_down = failures.is_unknown_host(error) or not (error.retryable or error.kind == "size")
         return Need.MAYBE if call.kind != "Document" and is_turned_down and not self.is_own(call.url) else need
 
     def _count_redirect(self, call: Call) -> None:
