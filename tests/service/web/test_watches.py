@@ -43,6 +43,7 @@ def test_a_watch_from_a_url_with_columns_key_schedule_and_rules(ann, shop):
         ({"name0": "_pattern"}, "cannot name a column"),
         ({"keep0": [], "key": "title"}, "The key needs the column title"),
         ({"key": []}, "Tick the columns"),
+        ({"value0": "20"}, "a value but no field"),
         ({"events": []}, "at least one thing"),
         ({"written": "prize < 3"}, "did you mean price?"),
         ({"often": "other", "schedule": "1m"}, "every 15 minutes at most"),
@@ -172,6 +173,17 @@ def test_a_proposal_is_shown_beside_the_stored_records(ann, watch, button):
     ann.submit(page, button)
     assert Watch.objects.get().source.wrapper_text == (proposed if button == "Accept" else wrapper_text())
     assert "proposed repair" not in said(ann.get(f"/watches/{watch.pk}/wrapper"))
+
+
+def test_a_watch_is_given_a_newly_discovered_wrapper_and_keeps_its_history(ann, watch, shop):
+    shop.redesigned = True
+    page = ann.submit(ann.get(f"/watches/{watch.pk}/wrapper"), "Find the records afresh")
+    code = page.context["choosing"].table.rows[0]
+    place = [cell.text for cell in code if not cell.link].index("LW-101")
+    ann.submit(page, "Use this wrapper", key=page.context["choosing"].table.names[place], **{f"name{place}": "sku"})
+    run(watch)
+    assert (watch.source.health, watch.source.records.count(), watch.alerts.count()) == ("ok", 6, 0)
+    assert watch.source.wrapper_text != wrapper_text()
 
 
 def test_a_repair_is_announced_and_the_earlier_wrapper_can_be_restored(ann, watch, shop):

@@ -5,11 +5,12 @@ The command line removes watches without loading these, so a column that names a
 
 from __future__ import annotations
 
-from datetime import time
+from datetime import time, timedelta
 
 from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from pagelog.service.models import Watch
 from pagelog.service.models.alerts import new_token
@@ -101,3 +102,7 @@ class Draft(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("draft", args=[self.pk])
+
+    @classmethod
+    def clear_expired(cls) -> None:
+        cls.objects.filter(created_at__lt=timezone.now() - timedelta(days=1)).delete()

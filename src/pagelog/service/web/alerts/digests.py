@@ -48,7 +48,7 @@ def turn_after(profile: Profile, moment: datetime) -> datetime:
 
 
 def send_due() -> None:
-    """The chore. Any number of workers may do it at once."""
+    """Any number of workers may do it at once."""
     for user in User.objects.filter(pk__in=_held().values("target__watch__owner")):
         profile = Profile.of(user)
         if _due(profile):
@@ -75,7 +75,7 @@ def _due(profile: Profile) -> list[list[Delivery]]:
 def _send(profile: Profile, batch: list[Delivery]) -> None:
     rows = Delivery.objects.filter(pk__in=[held.pk for held in batch])
     attempts = batch[0].attempts + 1
-    wait = min(deliveries.FIRST_WAIT * 2 ** (attempts - 1), deliveries.LONGEST_WAIT)
+    wait = min(deliveries.FIRST_WAIT * 2 ** min(attempts - 1, deliveries.MOST_ATTEMPTS), deliveries.LONGEST_WAIT)
     rows.update(attempts=attempts, next_attempt_at=timezone.now() + wait)
     alerts = without_repeats([alert for held in batch for alert in held.alerts.select_related("watch__source")])
     name = "Your digest" if profile.pace == Pace.INSTANT else f"Your {profile.pace} digest"

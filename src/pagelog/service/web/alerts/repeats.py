@@ -13,21 +13,24 @@ Kind = Alert.Kind
 def without_repeats(alerts: Sequence[Alert]) -> list[Alert]:
     """Drop each alert that says nothing which another watch has not said."""
     counts = Counter((alert.watch_id, alert.key) for alert in alerts)
-    told: dict[str, list[Alert]] = defaultdict(list)
+    told: dict[tuple[str, ...], list[Alert]] = defaultdict(list)
     kept = []
     # A change says more than `new` does, and the watch that saw the most steps tells the story best.
     for alert in sorted(alerts, key=lambda a: (a.kind != Kind.CHANGED, -counts[a.watch_id, a.key], a.pk)):
-        about = told[without_tracking(alert.link) if alert.link else f"{alert.watch.source.host} {alert.key}"]
-        if not alert.key or not _adds_nothing(alert, [other for other in about if _same_listing(alert, other)]):
-            about.append(alert)
+        names = _names(alert)
+        others = [other for name in names for other in told[name] if other.watch_id != alert.watch_id]
+        if not _adds_nothing(alert, others):
             kept.append(alert)
+            for name in names:
+                told[name].append(alert)
     return sorted(kept, key=lambda alert: alert.pk)
 
 
-def _same_listing(alert: Alert, other: Alert) -> bool:
-    """A link alone is not enough: many rows of a table may lead to one page."""
-    same_title, same_key = alert.title == other.title, alert.key == other.key
-    return alert.watch_id != other.watch_id and (same_title or (same_key and bool(alert.link)))
+def _names(alert: Alert) -> list[tuple[str, ...]]:
+    """Alerts that share one of these are about one listing. A link alone is not enough: many rows may have the same."""
+    if link := without_tracking(alert.link):
+        return [(link, alert.title), (link, alert.key)]
+    return [(alert.watch.source.host, alert.key, alert.title)] if alert.key else []
 
 
 def _adds_nothing(alert: Alert, others: Sequence[Alert]) -> bool:

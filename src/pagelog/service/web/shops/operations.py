@@ -20,6 +20,7 @@ from pagelog.service.watches.previews import preview
 from pagelog.service.web import quotas, slots
 from pagelog.service.web.errors import NotAllowed
 from pagelog.service.web.models import SavedSearch, Shop
+from pagelog.service.web.records.fields import key_fields
 from pagelog.service.web.records.prices import price_field
 from pagelog.service.web.shops.sharing import wrapper_for
 from pagelog.service.web.visits import Visit
@@ -64,7 +65,7 @@ def define(request: Visit, name: str, url: str, example: str, public: bool, **re
 
 def _tried(url: str, example: str, wrapper: str | None = None, key: Sequence[str] = ()) -> tuple[str, list[str]]:
     seen = preview(url, wrapper, key=key, params={"query": example})
-    return seen.wrapper.source, list(dict.fromkeys(name for names in seen.require_key().values() for name in names))
+    return seen.wrapper.source, key_fields(seen.require_key())
 
 
 def require_owner(request: Visit, shop: Shop) -> None:

@@ -12,6 +12,7 @@ from pagelog.service.runs.wrappers import adopt
 from pagelog.service.watches.sources import check_rules, start_afresh
 from pagelog.service.web.errors import NotAllowed
 from pagelog.service.web.models import SavedSearch, Shop
+from pagelog.service.web.records.fields import key_fields
 
 
 def has_say(watch: Watch) -> bool:
@@ -35,7 +36,7 @@ def spread(watch: Watch) -> None:
     if search := SavedSearch.objects.filter(watch=watch).first():
         shop, mended = search.shop, watch.source
         shop.wrapper_text, shop.edited_at = mended.wrapper_text, timezone.now()
-        shop.key = list(dict.fromkeys(name for names in mended.key.values() for name in names))
+        shop.key = key_fields(mended.key)
         shop.save()
         for pk in set(_sources(shop).values_list("pk", flat=True)):
             with suppress(UsageError):  # someone's rule needs a field that only the old wrapper has

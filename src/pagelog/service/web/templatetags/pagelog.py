@@ -1,11 +1,12 @@
 """Filters for the pages."""
 
+import re
 from datetime import datetime
 from urllib.parse import urlsplit
 
 from django import template
 from django.utils import dateformat, timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from pagelog.fetch.errors import without_userinfo
 from pagelog.service.models import Run, Source, Watch
@@ -33,6 +34,14 @@ def relative(when: datetime) -> str:
             words = f"in {span}" if seconds > 0 else f"{span} ago"
             break
     return format_html('<time datetime="{}" title="{}">{}</time>', when.isoformat(), moment(when), words)
+
+
+@register.filter
+def with_code(message: str) -> str:
+    """Messages put a name in backquotes."""
+    parts = re.split("`([^`]+)`", message)
+    pairs = format_html_join("", "{}<code>{}</code>", zip(parts[:-1:2], parts[1::2], strict=True))
+    return format_html("{}{}", pairs, parts[-1])
 
 
 @register.filter

@@ -7,17 +7,21 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from pagelog.service.models.sources import compiled
+from pagelog.service.runs.limits import OPEN_OPTIONS
 from pagelog.service.runs.stored import typed_record
 from pagelog.service.web import quotas
 from pagelog.service.web.forms import reported, sent
 from pagelog.service.web.models import Draft, Profile
+from pagelog.service.web.records.fields import field_names, key_fields
 from pagelog.service.web.records.tables import Table
+from pagelog.service.web.shops import sharing
 from pagelog.service.web.templatetags.pagelog import host
 from pagelog.service.web.visits import Visit
 from pagelog.service.web.watches import drafts, operations
-from pagelog.service.web.watches.forms import AddressForm, ColumnsForm, WatchForm, field_names
+from pagelog.service.web.watches.forms import AddressForm, ColumnsForm, WatchForm
 
 LONGEST_SUGGESTION = 60
 
@@ -66,6 +70,27 @@ def choose(request: Visit, draft: int) -> HttpResponse:
             messages.success(request, "Saved. The first run notes what is there now, and sends no alerts.")
             return redirect("watch", watch.pk)
     return render(request, "web/watches/choose.html", {"choosing": choosing, "form": form})
+
+
+@require_POST
+def rediscover(request: Visit, watch: int) -> HttpResponse:
+    """For a watch that is broken beyond repair, and whose owner writes no wrappers."""
+    own = operations.own(request, watch)
+    sharing.require_say(own)
+    aim = {name: getattr(own.source, name) for name in ("params", "secrets")}
+    options = {name: value for name, value in own.source.options.items() if name in OPEN_OPTIONS}
+    return redirect("afresh", watch, drafts.start(request, own.source.url, options=options, **aim).pk)
+
+
+def afresh(request: Visit, watch: int, draft: int) -> HttpResponse:
+    own, choosing = operations.own(request, watch), Choosing(request, draft)
+    if choosing.form.is_valid():
+        with reported(choosing.form):
+            operations.edit(request, own, **choosing.chosen()[1])
+            messages.success(request, "Saved. What this wrapper reads differently raises no alerts.")
+            return redirect("watch", watch)
+    before = {"names": field_names(own.source.schema), "key": key_fields(own.source.key)}
+    return render(request, "web/watches/afresh.html", {"watch": own, "choosing": choosing} | before)
 
 
 def mail_me(request: Visit) -> list[str]:

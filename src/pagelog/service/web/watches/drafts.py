@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 from django.http import Http404
@@ -18,7 +17,6 @@ from pagelog.service.web.visits import Visit
 from pagelog.service.web.watches.finding import look
 
 KEPT = 10  # for each person
-KEPT_FOR = timedelta(days=1)
 
 
 def start(request: Visit, url: str, wrapper: str | None = None, *, trusted: bool = False, **given: Any) -> Draft:
@@ -29,7 +27,7 @@ def start(request: Visit, url: str, wrapper: str | None = None, *, trusted: bool
         title, lists = slots.apart(look, url, wrapper, trusted=trusted, **given)
     now = timezone.now()
     surplus = Draft.objects.filter(owner=request.user).order_by("-pk").values_list("pk", flat=True)[KEPT - 1 :]
-    (Draft.objects.filter(pk__in=list(surplus)) | Draft.objects.filter(created_at__lt=now - KEPT_FOR)).delete()
+    Draft.objects.filter(pk__in=list(surplus)).delete()
     return Draft.objects.create(
         owner=request.user, url=url.strip(), trusted=trusted, title=title, lists=lists, created_at=now, **given
     )

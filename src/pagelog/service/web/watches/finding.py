@@ -8,6 +8,7 @@ from pagelog.page import Page, text_of
 from pagelog.records.schema import Record
 from pagelog.service.runs.stored import storable
 from pagelog.service.watches.previews import preview
+from pagelog.service.web.records.fields import key_fields
 
 RECORDS_KEPT = 8
 PROBLEMS_KEPT = 3
@@ -20,7 +21,7 @@ def look(url: str, wrapper: str | None, **given: Any) -> tuple[str, list[dict[st
     title = title or " ".join(map(text_of, seen.page.document.select("h1")[:1]))
     if wrapper is None:
         return storable(title), [_discovered(listing, seen.page) for listing in find_lists(seen.page)]
-    key = list(dict.fromkeys(name for names in seen.key.values() for name in names))
+    key = key_fields(seen.key)
     problems = [problem.message for problem in seen.problems[:PROBLEMS_KEPT]]
     return storable(title), [_kept(seen.wrapper.source, seen.records, key) | {"problems": storable(problems)}]
 

@@ -6,7 +6,6 @@ from typing import Any
 from django import forms
 
 from pagelog.errors import UsageError
-from pagelog.records.schema import Schema
 from pagelog.service.watches import schedules
 from pagelog.service.web.forms import zones
 from pagelog.service.web.watches import rules
@@ -21,10 +20,6 @@ OFTEN = {
     "1w": "Every week",
     "other": "Another schedule",
 }
-
-
-def field_names(schema: Schema) -> list[str]:
-    return list(dict.fromkeys(field.name for kind in schema.kinds for field in kind.fields))
 
 
 class UrlField(forms.CharField):
@@ -122,6 +117,8 @@ class WatchForm(forms.Form):
 
     def chosen(self, names: Mapping[str, str]) -> dict[str, Any]:
         data = self.cleaned_data
+        if any(data[f"value{n}"] and not data[f"field{n}"] for n in range(rules.ROWS)):
+            raise UsageError("A condition has a value but no field. Choose one, or empty the value.")
         if not (texts := rules.from_form(data, names)):
             raise UsageError("Choose at least one thing to be told of.")
         schedule = data["schedule"] if data["often"] == "other" else data["often"]

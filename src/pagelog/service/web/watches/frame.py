@@ -13,6 +13,7 @@ from pagelog.service.models import Watch
 from pagelog.service.watches import history, repairs
 from pagelog.service.web.shops import sharing
 from pagelog.service.web.visits import Visit
+from pagelog.service.web.watches.operations import unsent
 
 NEWS_FOR = timedelta(days=1)
 TABS = {"watch": "Records", "alerts": "Alerts", "runs": "Runs", "wrapper": "Wrapper", "edit": "Settings"}
@@ -24,13 +25,8 @@ def is_running(watch: Watch) -> bool:
 
 def state_of(watch: Watch) -> str:
     """An open page asks again and again, and is drawn anew only when this differs. The minute keeps `ago` true."""
-    return (
-        f"{watch.source.last_run_at and watch.next_run_at.timestamp()} {watch.status} {is_running(watch)} {_minute()}"
-    )
-
-
-def _minute() -> int:
-    return int(timezone.now().timestamp() // 60)
+    last_run = history.runs(watch).values_list("pk", flat=True).first()
+    return f"{last_run} {watch.status} {is_running(watch)} {timezone.now():%H:%M}"
 
 
 def show(request: Visit, watch: Watch, tab: str, context: dict[str, Any], template: str = "") -> HttpResponse:
@@ -43,6 +39,7 @@ def show(request: Visit, watch: Watch, tab: str, context: dict[str, Any], templa
         "worker_alive": worker_alive,
         "proposal": repairs.proposal(watch),
         "repair": history.runs(watch).filter(repaired=True, finished_at__gte=timezone.now() - NEWS_FOR).first(),
+        "has_unsent": unsent(watch).exists,
         "has_say": sharing.has_say(watch),
     }
     return render(request, f"web/watches/{template or tab}.html", frame | context)

@@ -18,10 +18,11 @@ from pagelog.service.watches import editing, history, repairs
 from pagelog.service.web.alerts.consent import is_confirmed
 from pagelog.service.web.forms import reported, sent
 from pagelog.service.web.paging import page_number, paged
+from pagelog.service.web.records.fields import field_names, key_fields
 from pagelog.service.web.records.sides import sides
 from pagelog.service.web.visits import Visit
 from pagelog.service.web.watches import operations
-from pagelog.service.web.watches.forms import SourceForm, WatchForm, WrapperForm, field_names
+from pagelog.service.web.watches.forms import SourceForm, WatchForm, WrapperForm
 from pagelog.service.web.watches.frame import show
 
 LATELY = timedelta(days=1)
@@ -45,11 +46,6 @@ def runs(request: Visit, watch: int) -> HttpResponse:
     return show(request, own, "runs", {"page": paged(history.runs(own), page_number(request))})
 
 
-def earlier_wrappers(watch: Watch) -> list[WrapperVersion]:
-    """Their dates are shown only if they are since the watch began: see `history`."""
-    return list(watch.source.wrappers.filter(state=WrapperVersion.State.EARLIER).order_by("-number"))
-
-
 def wrapper(request: Visit, watch: int) -> HttpResponse:
     own = operations.own(request, watch)
     form = WrapperForm(sent(request), request.FILES or None, initial={"wrapper": own.source.wrapper_text})
@@ -59,7 +55,8 @@ def wrapper(request: Visit, watch: int) -> HttpResponse:
             messages.success(request, "Saved. What this wrapper reads differently raises no alerts.")
             return redirect("wrapper", watch)
     proposal = repairs.proposal(own)
-    context = {"form": form, "earlier": earlier_wrappers(own), "sides": proposal and sides(own, proposal)}
+    earlier = own.source.wrappers.filter(state=WrapperVersion.State.EARLIER).order_by("-number")
+    context = {"form": form, "earlier": earlier, "sides": proposal and sides(own, proposal)}
     return show(request, own, "wrapper", context)
 
 
@@ -67,7 +64,7 @@ def edit(request: Visit, watch: int) -> HttpResponse:
     own = operations.own(request, watch)
     source, names = own.source, field_names(own.source.schema)
     before = {"name": own.name, "schedule": own.schedule, "zone": own.zone, "rules": own.rules or list(DEFAULT_RULES)}
-    key = [name for fields in source.key.values() for name in fields]
+    key = key_fields(source.key)
     aim = {"url": source.url, "key": key, "max_pages": source.options.get("max_pages"), "keep_days": source.keep_days}
     form = WatchForm(sent(request), names, before)
     source_form = None if source.shared else SourceForm(sent(request), names, aim)

@@ -1,6 +1,6 @@
 // Small comforts. Every page works without them.
 
-const REFRESH_MS = 3000;
+const REFRESH_MS = 2000;
 
 for (const input of document.querySelectorAll("input[data-own-zone]")) {
   input.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -40,7 +40,9 @@ async function refresh() {
     if (answer.status !== 200) return;
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
     if (parts.some((part) => part.querySelector(":focus-visible, [aria-busy]")) || !getSelection().isCollapsed) return;
+    const scrolled = document.querySelector("[data-live] .table")?.scrollLeft;
     for (const part of parts) part.replaceWith(page.getElementById(part.id) ?? part);
+    document.querySelector("[data-live] .table")?.scrollTo({ left: scrolled });
   } catch {
     // The server may be back by the next turn.
   } finally {

@@ -1,0 +1,12 @@
+"""What a worker does for the web app once a minute. It is one job, since each job costs a process."""
+
+from django.contrib.sessions.backends.db import SessionStore
+
+from pagelog.service.web.alerts import digests
+from pagelog.service.web.models import Draft
+
+
+def perform() -> None:
+    SessionStore.clear_expired()
+    Draft.clear_expired()
+    digests.send_due()
