@@ -27,6 +27,7 @@ TELLING_VAGUE_COST = 0.45
 VAGUE_TARGET_COST = 0.4
 DISTANCE_COST = 0.02  # for each level between a context and the node
 
+FILTERS_JOINED = 3
 HOOKS_TRIED = 4
 LEVELS_TRIED = 12
 DEEPEST_PATH = 40
@@ -57,16 +58,27 @@ def narrowings(wanted: Sequence[Element], unwanted: Sequence[Element]) -> list[C
     options += [(cost - FILTER_COST + STEP_COST, text) for cost, text in hooks(wanted[0])]
     options += [(EDGE_COST, ":not(:first-child)"), (EDGE_COST, ":not(:last-child)")]
     costs = {text: cost for cost, text in sorted(options, reverse=True)}
-    return sorted(
+    filters = sorted(
         (round(cost + FILTER_COST, 3), text)
         for text, cost in costs.items()
         if not all(node.matches("*" + text) for node in unwanted) and all(node.matches("*" + text) for node in wanted)
     )
+    return list(dict.fromkeys([*_joined(filters, unwanted), *filters]))
+
+
+def _joined(filters: list[Costed], unwanted: Sequence[Element]) -> list[Costed]:
+    """The few filters that together drop every unwanted node, as one."""
+    taken: list[Costed] = []
+    while unwanted and len(taken) < FILTERS_JOINED and filters:
+        left = {option: [node for node in unwanted if node.matches("*" + option[1])] for option in filters}
+        taken.append(min(filters, key=lambda option: option[0] / (len(unwanted) - len(left[option]) + 0.01)))
+        unwanted = left[taken[-1]]
+    return [] if unwanted or not taken else [(sum(cost for cost, _ in taken), "".join(text for _, text in taken))]
 
 
 def steps(element: Element) -> list[Costed]:
     """Ways to name the element by itself: its tag, and its best hooks."""
-    tag = _tag(element)
+    tag = tag_step(element)
     found = [(TAG_COST, tag)]
     for cost, text in hooks(element)[:HOOKS_TRIED]:
         if tag in _MUTE_TAGS or text[0] == "#":
@@ -76,7 +88,8 @@ def steps(element: Element) -> list[Costed]:
     return found
 
 
-def _tag(element: Element) -> str:
+def tag_step(element: Element) -> str:
+    """The element's tag as a selector. Broken markup gives tags that CSS cannot name."""
     return element.tag if is_identifier(element.tag) else "*"
 
 
@@ -90,7 +103,7 @@ def _chain(node: Element, scope: Scope) -> list[Element]:
 
 
 def _positions(element: Element) -> list[Costed]:
-    tag = _tag(element)
+    tag = tag_step(element)
     before = [node.tag for node in element.previous_siblings if isinstance(node, Element)]
     if tag in ("td", "th"):
         return [(COLUMN_COST, f"{tag}:nth-child({len(before) + 1})")]
@@ -107,7 +120,7 @@ def _neighbours(element: Element) -> list[Costed]:
     if before is None:
         return []
     extra = TAG_COST + (SIBLING_COST if before.tag != element.tag else POSITION_COST)
-    return [(cost + extra, f"{text} + {_tag(element)}") for cost, text in _naming(steps(before))]
+    return [(cost + extra, f"{text} + {tag_step(element)}") for cost, text in _naming(steps(before))]
 
 
 def _naming(options: list[Costed]) -> list[Costed]:
@@ -134,7 +147,7 @@ def _combinations(chain: list[Element], in_run: bool) -> Iterator[Costed]:
                     yield cost, f"{context} {target}"
                 if level < 5:
                     yield cost + CHILD_COST + STEP_COST * (level - 1), f"{context} > {route}{target}"
-        route = f"{_tag(ancestor)} > {route}"
+        route = f"{tag_step(ancestor)} > {route}"
     if not in_run and len(chain) <= LEVELS_TRIED:
         yield from _from_scope(chain, targets, places)
     for target in [own[0], *places[0][:1]]:
@@ -143,7 +156,7 @@ def _combinations(chain: list[Element], in_run: bool) -> Iterator[Costed]:
 
 def _from_scope(chain: list[Element], targets: list[Costed], places: list[list[Costed]]) -> Iterator[Costed]:
     """Child steps all the way from the scope, with at most one position on the way."""
-    tags = [_tag(element) for element in chain]
+    tags = [tag_step(element) for element in chain]
     for target_cost, target in targets:
         cost = target_cost + STEP_COST * (len(chain) - 1) + CHILD_COST
         yield cost, " ".join(f"> {step}" for step in reversed([target, *tags[1:]]))
@@ -163,7 +176,7 @@ def _exact_paths(chain: list[Element], target: Costed, in_run: bool) -> Iterator
             yield cost + hook_cost + STEP_COST + CHILD_COST, f"{text} > {route}"
         places = _positions(element)
         is_alone = len(places) == 2 and "first" in places[0][1]
-        step_cost, step = (0.0, _tag(element)) if is_alone or (in_run and element == chain[-1]) else places[0]
+        step_cost, step = (0.0, tag_step(element)) if is_alone or (in_run and element == chain[-1]) else places[0]
         cost, route = cost + step_cost + STEP_COST, f"{step} > {route}"
     yield cost + CHILD_COST, route if in_run or chain[-1].tag == "html" else f"> {route}"
 

@@ -13,7 +13,7 @@ from pagelog.learning.examples.task import Task
 from pagelog.learning.selectors import spread
 
 RIVAL_MARGIN = 0.7  # a rule that costs at most this much more than the best is a real rival
-RIVALS_COMPARED = 4
+RIVALS_COMPARED = 10
 RECORDS_COMPARED = 100
 FRAGILE_COST = 2.2  # a rule this costly rests on positions, which one page cannot confirm
 

@@ -22,6 +22,7 @@ UNLIKE_COST = 14.0  # of giving nothing like the examples in any other record
 FIRST_COST = 0.6  # the value is the first of several matches
 LAST_COST = 1.5
 NTH_COST = 2.0
+RIVAL_SLACK = 0.25  # ways that cannot win are still weighed this far, to know of doubt
 FALLBACK_COST = 1.0
 
 # How good a record's value is, from 0 to 1.
@@ -33,6 +34,7 @@ TORN = 0.2
 OPTIONS_TRIED = 160
 OPTIONS_WEIGHED = 30
 OPTIONS_NARROWED = 3
+FEW_COPIED = 3
 MODELS = 6
 ALTERNATIVES = 3
 
@@ -74,6 +76,7 @@ class Judge:
         self._settings = {setting_of(element) for element in self.elements}
         self.is_struck = any(is_struck(element) or struck_parts(element) for element in self.elements)
         self._is_shortened = any(map(_is_shortened, self.texts))
+        self._is_lone = len(self.examples) == 1
         self._qualities: dict[Hit, float] = {}
 
     def weigh(self, cost: float, way: Way, bound: float) -> Verdict | None:
@@ -111,7 +114,13 @@ class Judge:
         if wanted[0].link:
             texts |= {fold(case.page.absolute(hit.text)) for hit in hits}
         given = sum(value.folded in texts or value.link in texts for value in wanted)
-        # A person may copy only a part of a list, so an extra item counts less than a lost one.
+        if (
+            1 < given == len(wanted) <= FEW_COPIED
+            and self._is_lone
+            and _are_siblings(hits)
+            and case.gives(hits[0], wanted[0])
+        ):
+            return 0.0  # a person copies the first few of a long list
         return 1 - given / len(wanted) * min(1.0, given / len(hits)) ** 0.5
 
     def quality(self, hits: list[Hit]) -> float:
@@ -186,7 +195,7 @@ def _rank(judge: Judge, options: list[Option], known: list[Verdict]) -> list[Ver
     bound = ranked[0].total if ranked else float("inf")
     for cost, way in options[:OPTIONS_TRIED] + spread(options[OPTIONS_TRIED:], OPTIONS_TRIED // 4):
         is_settled = len(ranked) - len(known) >= OPTIONS_WEIGHED and any(not verdict.miss for verdict in ranked)
-        if cost >= bound or is_settled:
+        if cost > bound + RIVAL_SLACK or is_settled:
             break
         # A way that is a little worse is kept: a filter may yet make it the best.
         if verdict := judge.weigh(cost, way, bound + ANY_MISS_COST):
@@ -264,6 +273,10 @@ def _with_alternative(choice: Choice) -> Choice | None:
 
 def _is_apart(way: Way, cases: Sequence[Case]) -> bool:
     return not way.path.startswith("nearest") and not any(case.read(way) for case in cases if not case.wanted)
+
+
+def _are_siblings(hits: list[Hit]) -> bool:
+    return len({(hit.element.parent, setting_of(hit.element)) if hit.element else None for hit in hits}) == 1
 
 
 def _is_shortened(text: str) -> bool:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import log
 
@@ -11,7 +10,8 @@ from pagelog.elog.items import Item, Json
 from pagelog.elog.minimal import Keep
 from pagelog.learning.examples.data import list_ways, trails
 from pagelog.learning.examples.fields import MISS_COST, Choice, choose
-from pagelog.learning.examples.given import Example, Value, fold, looks_like_link
+from pagelog.learning.examples.gains import gains_of, is_lump
+from pagelog.learning.examples.given import Example, Value
 from pagelog.learning.examples.kin import LOST_EXAMPLE_COST, kin_of, refused_among, selector_for, unnested
 from pagelog.learning.examples.layouts import Layout
 from pagelog.learning.examples.likeness import build_of, lineage, overlap
@@ -25,21 +25,15 @@ from pagelog.learning.plan import Way, css
 from pagelog.learning.selectors import select, spread
 from pagelog.page import Document, Element, Node
 
-# An element is a record if its kinship to the examples and its fields' quality, mixed, pass a threshold.
-KINSHIP_WEIGHT = 0.55
-THRESHOLD = 0.64
-MARGIN = 0.12  # this far from the threshold, it is sure
-ABSENT_FIELD = 0.3
-FIXED_SHARE = 0.3
-BORDERLINE = -0.3
-EMPTY_GAIN = -0.6
+BORDERLINE = -0.3  # a would-be record with a greater gain is worth a word if it is left out
 SURE_KIN = 0.7  # the fields are first tried on these
 
 COUNT_WEIGHT = 4.0  # how much more a guess is worth for each e-fold of records
 SELECTOR_WEIGHT = 0.5
+LUMP_COST = 3.0
 RUN_COST = 1.0
 INHERITED_COST = 3.0  # for each field after the first that stands before the record
-SHORTEST_SLUG = 5
+SHORTEST_SLUG = 6  # with a hyphen at each end
 FIRST_SAMPLE = 12
 FULL_SAMPLE = 40
 JSON_LISTS_TRIED = 4
@@ -104,7 +98,8 @@ def fit_list(task: Task, layout: Layout, shown: Sequence[Shown]) -> Fit:
         if layout.run
         else _fit_elements(task, examples, layout.anchor)
     )
-    return replace(fit, score=fit.score - LOST_EXAMPLE_COST * (1 - len(placed) / len(shown)))
+    lump = LUMP_COST * is_lump(fit.choices.get(layout.anchor))
+    return replace(fit, score=fit.score - lump - LOST_EXAMPLE_COST * (1 - len(placed) / len(shown)))
 
 
 def refit(task: Task, fit: Fit) -> Fit:
@@ -126,7 +121,7 @@ def fit_json(task: Task) -> list[Fit]:
         examples = {example: case for example in task.examples if (case := _holder(example, records))}
         if len({case.item for case in examples.values()}) == len(task.examples):
             choices = choose_fields(task, examples, _sample(records, examples, FIRST_SAMPLE))
-            mass = sum(_gain(case, 1.0, choices, "") for case in records)
+            mass = sum(gains_of(dict.fromkeys(records, 1.0), choices, "").values())
             fits.append(Fit((way,), choices, examples, records, _score(task, choices, mass, 0.0), mass))
     return fits
 
@@ -154,31 +149,19 @@ def _fit_elements(task: Task, examples: Mapping[Example, Case], anchor: str) -> 
     }
     sure = [case for case, kinship in kin.items() if kinship >= SURE_KIN]
     choices = choose_fields(task, examples, _sample(sure, examples, FIRST_SAMPLE))
-    fixed = _fixed_texts(sure, choices)
-    gains = {case.item: _gain(case, kinship, choices, anchor, fixed) for case, kinship in kin.items()}
-    gains = {node: gain for node, gain in gains.items() if isinstance(node, Element)} | dict.fromkeys(every, 1.0)
-    gains |= dict.fromkeys(_holders(kin, gains, choices.get(anchor)) - set(every), -1.0)
+    gains = {case.item: gain for case, gain in gains_of(kin, choices, anchor).items() if isinstance(case.item, Element)}
+    gains |= dict.fromkeys(every, 1.0)
     refused = refused_among(task.not_records, gains, every)
     roots: dict[Node, list[Element]] = {reader.page.document: nodes for reader, nodes in models.items()}
     cost, selector = selector_for(roots, gains, refused)
     readers = {node: reader for reader in models for node in select(reader.page.document, selector)}
     nodes, keep = unnested(list(readers), gains)
-    records = [Case(readers[node], node) for node in nodes]
-    mass = sum(gains.get(case.item, -1.0) for case in records)
+    taken_gains = {Case(readers[node], node): gains.get(node, -1.0) for node in nodes}
+    way, records = _with_sign(Way(css(selector)), taken_gains, choices.get(anchor))
+    mass = sum(taken_gains[case] for case in records)
     taken = {outer for case in records if isinstance(case.item, Element) for outer in lineage(case.item)} | refused
     near = [case for case in kin if gains.get(case.item, -1.0) > BORDERLINE and case.item not in taken]
-    return Fit((Way(css(selector)),), choices, examples, records, _score(task, choices, mass, cost), mass, near, keep)
-
-
-def _holders(kin: Collection[Case], gains: Mapping[Element, float], anchor: Choice | None) -> set[Element]:
-    """The elements that look like records only because they hold one."""
-    likely = [case for case in kin if gains.get(case.item, 0.0) > 0]
-    owners: dict[Element | None, list[Element]] = {}
-    for case in likely:
-        for hit in anchor.read(case)[:1] if anchor and isinstance(case.item, Element) else ():
-            owners.setdefault(hit.element, []).append(case.item)
-    nests = [nodes for nodes in owners.values() if len(nodes) > 1 and nodes[0] in nodes[-1].ancestors]
-    return {node for nodes in nests for node in nodes if node != max(reversed(nodes), key=gains.__getitem__)}
+    return Fit((way,), choices, examples, records, _score(task, choices, mass, cost), mass, near, keep)
 
 
 def _fit_runs(task: Task, examples: Mapping[Example, Case], run: Run, anchor: str) -> Fit:
@@ -197,46 +180,24 @@ def _fit_runs(task: Task, examples: Mapping[Example, Case], run: Run, anchor: st
     choices = choose_fields(
         task, examples, _sample([case for case in cases if kin[case] >= SURE_KIN], examples, FIRST_SAMPLE)
     )
-    way = replace(container, run=(run.path, "_"))
-    sign = Way(choices[anchor].ways[0].path) if anchor in choices else Way()
-    if selector_of(sign.path) and len(filled := [case for case in cases if case.matches(sign)]) < len(cases):
-        cases, way = filled, replace(way, conditions=(f"contains(X, {sign.path})",))
-    mass = sum(_gain(case, kin[case], choices, anchor) for case in cases)
+    gains = gains_of(kin, choices, anchor)
+    way, cases = _with_sign(replace(container, run=(run.path, "_")), gains, choices.get(anchor))
+    mass = sum(gains[case] for case in cases)
     return Fit((way,), choices, examples, cases, _score(task, choices, mass, run.cost + RUN_COST), mass)
+
+
+def _with_sign(way: Way, gains: Mapping[Case, float], anchor: Choice | None) -> tuple[Way, list[Case]]:
+    """Demand the anchor's element in each record, if only what is no record lacks it."""
+    sign = Way(anchor.ways[0].path) if anchor else Way()
+    lacking = {case for case in gains if not case.matches(sign)} if selector_of(sign.path) else set()
+    if not lacking or any(gains[case] > 0 for case in lacking):
+        return way, list(gains)
+    return replace(way, conditions=(f"contains(X, {sign.path})",)), [case for case in gains if case not in lacking]
 
 
 def _sample(cases: Sequence[Case], examples: Mapping[Example, Case], size: int) -> list[Case]:
     taken: set[Item] = {case.item for case in examples.values()}
     return spread([case for case in cases if case.item not in taken], size)
-
-
-def _fixed_texts(cases: Sequence[Case], choices: Mapping[str, Choice]) -> set[str]:
-    """The texts that fill much of a field in which the examples differ: a caption, or a link such as "More"."""
-    fixed = set()
-    for choice in choices.values():
-        counts = Counter(hit.text for case in spread(cases, FULL_SAMPLE) for hit in choice.read(case)[:1])
-        shown = {fold(text) for text in choice.judge.texts}
-        for text, count in counts.most_common(1):
-            others_differ = len(counts) - 1 >= 0.8 * (counts.total() - count)
-            if count >= max(3, FIXED_SHARE * counts.total()) and others_differ and fold(text) not in shown:
-                fixed.add(text)
-    return fixed
-
-
-def _gain(case: Case, kinship: float, choices: Mapping[str, Choice], anchor: str, fixed: Collection[str] = ()) -> float:
-    """From -1 for what is surely no record, to 1 for what surely is."""
-    if kinship < (THRESHOLD - MARGIN - (1 - KINSHIP_WEIGHT)) / KINSHIP_WEIGHT:
-        return -1.0
-    hits = {name: choice.read(case) for name, choice in choices.items()}
-    qualities = [
-        max(0.0, choices[name].judge.quality(found)) if found else ABSENT_FIELD * (name != anchor)
-        for name, found in hits.items()
-    ]
-    belief = KINSHIP_WEIGHT * kinship + (1 - KINSHIP_WEIGHT) * sum(qualities) / max(1, len(qualities))
-    gain = max(-1.0, min(1.0, (belief - THRESHOLD) / MARGIN))
-    texts = [hit.text for found in hits.values() for hit in found]
-    is_caption = any(text in fixed for text in texts) and all(text in fixed or looks_like_link(text) for text in texts)
-    return min(gain, EMPTY_GAIN) if is_caption or not texts else gain
 
 
 def _score(task: Task, choices: Mapping[str, Choice], mass: float, cost: float) -> float:

@@ -73,6 +73,8 @@ class Example:
             raise UsageError(f"An example is a mapping of field names to values, not {record!r:.60}.")
         values, lists = {}, set()
         for name, given in record.items():
+            if not str(name).strip():
+                raise UsageError(f"The field with the value {given!r:.60} needs a name.")
             parts = given if isinstance(given, list | tuple) else [given]
             if any(isinstance(part, Mapping | list | tuple) for part in parts):
                 raise UsageError(f"The field {name!r} holds an object. Give each of its parts as a field of its own.")

@@ -7,9 +7,8 @@ from functools import cache
 from itertools import groupby
 
 from pagelog.elog.minimal import Keep
-from pagelog.learning.candidates import Costed, candidates, steps
+from pagelog.learning.candidates import Costed, candidates, steps, tag_step
 from pagelog.learning.examples.likeness import build_of, lineage, names_of, overlap, place_likeness
-from pagelog.learning.hooks import is_identifier
 from pagelog.learning.selectors import cheapest, select, spread
 from pagelog.page import Element, Node
 
@@ -21,7 +20,7 @@ LEAST_KINSHIP = 0.25  # by place and name; below it, the element's inside is not
 
 LOST_EXAMPLE_COST = 40.0
 LOST_RECORDS_COST = 25.0  # of losing every likely record, or of taking as many wrong ones
-ANY_STRAY_COST = 0.8
+ANY_STRAY_COST = 2.0
 NESTING_COST = 0.8
 LEAST_RECALL = 0.7
 MODELS = 4
@@ -50,8 +49,7 @@ def kin_of(models: Sequence[Element], root: Node) -> dict[Element, float]:
 
 
 def _tag_path(element: Element) -> str:
-    tags = [node.tag if is_identifier(node.tag) else "*" for node in lineage(element)[:DEEPEST_PATH]]
-    return " > ".join(reversed(tags))
+    return " > ".join(map(tag_step, reversed(lineage(element)[:DEEPEST_PATH])))
 
 
 def refused_among(places: Iterable[Node], kin: Collection[Element], models: Sequence[Element]) -> set[Element]:
@@ -61,6 +59,19 @@ def refused_among(places: Iterable[Node], kin: Collection[Element], models: Sequ
         around = next((node for node in lineage(place) if node in kin), None)
         refused |= {around} if around is not None else {node for node in place.iter_elements() if node in kin}
     return refused - set(models)
+
+
+def _like_refused(
+    refused: set[Element], examples: Mapping[Node, Sequence[Element]], kin: Collection[Element]
+) -> list[Element]:
+    """The elements that share most of what sets a counter-example apart from the examples."""
+
+    def traits(node: Element) -> frozenset[object]:
+        return frozenset([*names_of(node), *build_of(node)])
+
+    usual = frozenset().union(*(traits(node) for nodes in examples.values() for node in nodes)) if refused else ()
+    marks = [odd for node in refused if (odd := traits(node).difference(usual))]
+    return [node for node in kin for odd in marks if 2 * len(odd & traits(node)) > len(odd)]
 
 
 def unnested(found: list[Element], gains: Mapping[Element, float]) -> tuple[list[Element], Keep]:
@@ -84,7 +95,7 @@ def selector_for(
     examples: Mapping[Node, Sequence[Element]], gains: Mapping[Element, float], refused: set[Element]
 ) -> Costed:
     """The selector that takes each root's examples, and of its other elements the greatest gain. An unknown one loses 1."""
-    gains = {**gains, **dict.fromkeys(refused, -1.0)}
+    gains = {**gains, **dict.fromkeys([*refused, *_like_refused(refused, examples, gains)], -1.0)}
     shown = [(root, node) for root, nodes in examples.items() for node in nodes]
     wanted = [node for _, node in shown] + [node for node, gain in gains.items() if gain >= 1]
     most = sum(gain for gain in gains.values() if gain > 0) or 1.0

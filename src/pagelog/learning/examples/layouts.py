@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from pagelog.learning.candidates import Scope
+from pagelog.learning.candidates import Scope, tag_step
 from pagelog.learning.examples.likeness import build_of, lineage, names_of, overlap, place_likeness
 from pagelog.learning.examples.runs import Run, runs_around
 from pagelog.learning.examples.shown import ANCHOR_SLACK, Shown
@@ -17,6 +17,8 @@ from pagelog.page import Element
 
 TWIN_LIKENESS = 0.5
 TWINS_SOUGHT = 6  # among this many siblings on each side
+LEVELS_TRIED = 30
+HELD_WEIGHT = 3.0
 ANCHORS_TRIED = 3
 COUNTERPARTS_TRIED = 8
 
@@ -46,7 +48,7 @@ def layouts(shown: Sequence[Shown], rank: int = 0) -> list[Layout]:
 
 def _reach(seed: Shown, anchor: Sighting) -> float:
     """The size of the smallest element around a sighting that holds the whole example."""
-    chain = lineage(anchor.element)
+    chain = lineage(anchor.element)[:LEVELS_TRIED]
     core = next((node for node in chain if seed.held(node) == len(seed.values)), chain[-1])
     return len(seed.reader.finder.extent(core)) // 500 + anchor.cost
 
@@ -59,13 +61,13 @@ def _around(seed: Shown, name: str, anchor: Sighting, shown: Sequence[Shown]) ->
         if one is not seed and other.leaf != anchor.leaf
         for node in lineage(other.element)
     }
-    chain = lineage(anchor.element)
+    chain = lineage(anchor.element)[:LEVELS_TRIED]
     free = [node for node in chain if node not in taken and node.tag not in ("html", "body")]
     levels = _levels(seed, free, bounded=bool(taken & set(chain)))
     for level in levels:
         scopes: list[Scope | None] = []
         for one in shown:
-            scopes.append(level if one is seed else _record_of(one, name, level, {level, *scopes}))
+            scopes.append(level if one is seed else _record_of(one, name, level, seed.held(level), {level, *scopes}))
         yield Layout(tuple(scopes), name)
     core = next((node for node in chain if seed.held(node) == len(seed.values)), None)
     if core is not None and not any(seed.held(level) == len(seed.values) for level in levels):
@@ -110,7 +112,7 @@ def _hook_cost(element: Element) -> float:
 def _twins(node: Element, anchor: Element) -> bool:
     """Whether a sibling is built like the node, down to the anchor."""
     chain = lineage(anchor)
-    path = " > ".join(element.tag for element in reversed(chain[: chain.index(node)]))
+    path = " > ".join(map(tag_step, reversed(chain[: chain.index(node)])))
     build = build_of(node)
     if node.tag in ("td", "th") and len(build) < 3:
         return False
@@ -119,7 +121,7 @@ def _twins(node: Element, anchor: Element) -> bool:
             (other for other in side if isinstance(other, Element) and other.tag == node.tag), TWINS_SOUGHT
         ):
             is_alike = overlap(names_of(node), names_of(other)) >= TWIN_LIKENESS <= overlap(build, build_of(other))
-            if is_alike and (not path or ":" in path or other.select_one(f":scope > {path}")):
+            if is_alike and (not path or other.select_one(f":scope > {path}")):
                 return True
     return False
 
@@ -139,15 +141,21 @@ def _counterpart(sightings: list[Sighting], model: Sighting) -> Sighting:
     return max(sightings[:COUNTERPARTS_TRIED], key=likeness)
 
 
-def _record_of(one: Shown, name: str, model: Element, taken: set[Scope | None]) -> Element | None:
+def _record_of(one: Shown, name: str, model: Element, held: int, taken: set[Scope | None]) -> Element | None:
     """The element around an example's values that is most like the model record."""
     sightings = one.sightings(name)[: 3 * COUNTERPARTS_TRIED]
     outside = set(lineage(model))
-    options = dict.fromkeys(node for found in sightings for node in lineage(found.element) if node.tag == model.tag)
+    options = dict.fromkeys(
+        node for found in sightings for node in lineage(found.element)[:LEVELS_TRIED] if node.tag == model.tag
+    )
     names, build = names_of(model), build_of(model)
 
     def likeness(node: Element) -> float:
         alike = overlap(names, names_of(node)) + overlap(build, build_of(node)) + place_likeness(node, model)
-        return alike + 3 * one.held(node) / len(one.values)
+        return alike + HELD_WEIGHT * min(held, one.held(node)) / max(1, held)
 
-    return max((node for node in options if node not in taken and node not in outside), key=likeness, default=None)
+    free = [node for node in options if node not in taken and node not in outside]
+    # A reply is its own record, and not that of the comment that holds it.
+    whole = [node for node in free if len(names) > 1 and names_of(node) == names and one.held(node) >= held]
+    outer = {node for inner in whole for node in inner.ancestors}
+    return max((node for node in free if node not in outer), key=likeness, default=None)

@@ -10,6 +10,7 @@ from pagelog.learning.examples import proposals
 from pagelog.learning.examples.cuts import cuts, splits
 from pagelog.learning.examples.data import json_ways
 from pagelog.learning.examples.given import Value, fold, spans_of
+from pagelog.learning.examples.likeness import struck_parts
 from pagelog.learning.examples.proposals import PATHS_KEPT, Option
 from pagelog.learning.examples.reading import Case, Refusals, selector_of
 from pagelog.learning.examples.sightings import PART_COST, Sighting
@@ -60,7 +61,7 @@ def _is_beside(link: Element, familiar: Collection[str | Element]) -> bool:
 
 
 def slug_of(text: str) -> str:
-    return _NOT_IN_SLUG.sub("", text.lower())
+    return _NOT_IN_SLUG.sub("-", f" {text.lower()} ")
 
 
 def _bonus(way: Way, words: list[str], wish: Wish) -> float:
@@ -104,6 +105,7 @@ def _from_sighting(
     labels = list(proposals.labelled(sighting, value))
     if sighting.whole:
         yield from routes + labels
+        yield from _beside_struck(sighting, value, case)
         return
     yield from ((cost - min(sighting.cost, PART_COST), way) for cost, way in labels)
     paths = _holding(routes, examples)
@@ -113,6 +115,19 @@ def _from_sighting(
         yield from _by_lines(sighting, value, case, paths, is_list)
     for cost, way in paths + labels:
         yield from _cut(cost, way, value, case, is_list)
+
+
+def _beside_struck(sighting: Sighting, value: Value, case: Case) -> Iterator[Option]:
+    """A reduced price may have an element of its own, where the others stand directly in the element around it."""
+    outer = sighting.element.parent
+    if (
+        isinstance(outer, Element)
+        and not sighting.attribute
+        and proposals.is_inside(outer, case.scope)
+        and struck_parts(outer)
+    ):
+        paths = proposals.routes(outer, None, case.scope)[:PATHS_KEPT]
+        yield from proposals.trimmed(replace(sighting, element=outer), value, paths)
 
 
 def _inherited(sighting: Sighting, value: Value, case: Case, examples: Sequence[Case]) -> Iterator[Option]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from pagelog.learning.candidates import Scope, candidates
+from pagelog.learning.candidates import Scope, candidates, tag_step
 from pagelog.learning.examples.given import Value, fold
 from pagelog.learning.examples.likeness import lineage
 from pagelog.learning.examples.sightings import Sighting
@@ -100,7 +100,7 @@ def trimmed(sighting: Sighting, value: Value, paths: list[Option]) -> Iterator[O
     options = [candidates(extra, element)[0] for extra in extras[:3]]
     cheapest = {text: cost for cost, text in options}
     removals = [(min(1.0, max(cheapest.values())), ", ".join(cheapest))]
-    removals += [(0.9, ", ".join(dict.fromkeys(extra.tag for extra in extras)))]
+    removals += [(0.9, ", ".join(dict.fromkeys(map(tag_step, extras))))]
     for removal_cost, removal in removals:
         for cost, way in paths:
             if way.path.startswith("css"):

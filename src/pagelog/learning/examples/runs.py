@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from math import gcd
 
 from pagelog.elog import quote
-from pagelog.learning.candidates import POSITION_COST, TAG_COST, Costed, narrowings, steps
+from pagelog.learning.candidates import POSITION_COST, TAG_COST, Costed, narrowings, steps, tag_step
 from pagelog.learning.examples.given import fold
 from pagelog.learning.examples.kin import kin_of
 from pagelog.learning.examples.likeness import build_of
@@ -166,7 +166,7 @@ def _periods(start: Element, shortest: int, spans: Sequence[Members]) -> list[Co
     return [
         (
             2 * POSITION_COST + TAG_COST * period,
-            f"{start.tag}:nth-child({names.get((period, place % period), f'{period}n+{place % period or period}')})",
+            f"{tag_step(start)}:nth-child({names.get((period, place % period), f'{period}n+{place % period or period}')})",
         )
         for period in periods
     ]

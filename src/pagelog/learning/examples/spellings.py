@@ -6,13 +6,15 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pagelog.learning.examples.given import Example, Value
+from pagelog.learning.examples.likeness import lineage
 from pagelog.learning.examples.reading import Reader
-from pagelog.page import text_of
+from pagelog.page.order import is_text_run
 from pagelog.records.dates import Mention, find_dates
 
-SAME_RECORD = 60  # nodes; a value this close to the rest of its example is taken as it stands
+CLOSER = 3  # another spelling wins only if it is this many times closer to the rest of its example
+ANCHORS_USED = 4
 
-_AMOUNT = re.compile(r"(\D{0,4}?)(\d[\d.,'’ ]{0,20}?)(\D{0,4})")
+_AMOUNT = re.compile(r"(\D{0,4}?)(\d(?:[\d.,' ]{0,18}\d)?)(\D{0,4})")
 _MARKS = ((",", "."), ("", "."), (".", ","), ("", ","), (" ", ","), ("'", "."))  # of groups, and of decimals
 _MIDNIGHT = re.compile(r"[T ]0?0:00(:00)?$")
 
@@ -21,24 +23,25 @@ def respelt(example: Example, reader: Reader) -> Example:
     given = [value for values in example.values.values() for value in values if not value.mark]
     worded = [value for value in given if not _AMOUNT.fullmatch(value.text) and reader.finder.sightings(value)]
     anchor = max(worded, key=lambda value: len(value.text), default=None)
-    places = [found.number for found in reader.finder.sightings(anchor)] if anchor else []
+    sightings = reader.finder.sightings(anchor)[:ANCHORS_USED] if anchor else []
+    holders = [reader.page.document, *(node for found in sightings for node in lineage(found.element))]
+    places = sorted(map(reader.finder.extent, holders), key=len)
     values = {name: tuple(_respelt(one, places, reader) for one in some) for name, some in example.values.items()}
     return replace(example, values=values)
 
 
-def _respelt(value: Value, places: list[int], reader: Reader) -> Value:
+def _respelt(value: Value, around: list[range], reader: Reader) -> Value:
+    """`around` has the extents of the elements around the rest of the example, the smallest first."""
+
     def distance(spelling: Value) -> float:
         numbers = [found.number for found in reader.finder.sightings(spelling) if not found.attribute or found.whole]
-        gaps = (abs(number - place) for number in numbers for place in places[:8] or [number])
-        return min(gaps, default=float("inf"))
+        return next((len(extent) for extent in around if any(number in extent for number in numbers)), float("inf"))
 
-    if value.mark or value.link or distance(value) <= SAME_RECORD:
+    if value.mark or value.link:
         return value
-    texts = (
-        _amounts(value.text) if reader.finder.sightings(value) else [*_amounts(value.text), *_dates(value.text, reader)]
-    )
+    texts = [*_amounts(value.text), *([] if reader.finder.sightings(value) else _dates(value.text, reader))]
     best = min((Value.of(text, reader.page) for text in dict.fromkeys(texts)), key=distance, default=value)
-    return best if 2 * distance(best) < distance(value) else value
+    return best if best != value and CLOSER * distance(best) < distance(value) else value
 
 
 def _amounts(text: str) -> Iterator[str]:
@@ -65,7 +68,8 @@ def _dates(text: str, reader: Reader) -> list[str]:
     mentions = find_dates(text)
     if len(mentions) != 1 or mentions[0].end - mentions[0].start < len(text) or not mentions[0].year:
         return []
-    shown, wanted = text_of(reader.page.document), _days(mentions[0])
+    texts = (" ".join(node.text.split()) for node in reader.page.order.nodes if is_text_run(node))
+    shown, wanted = " | ".join(texts), _days(mentions[0])
     language = reader.evaluation.hints.language
     found = {shown[one.start : one.end]: _days(one) & wanted for one in find_dates(shown, language)}
     spellings = [spelling for spelling, days in found.items() if days]
