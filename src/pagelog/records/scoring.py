@@ -39,7 +39,8 @@ class Tolerance:
     def relevance(self, extracted: str, expected: str) -> float:
         if expected not in extracted:
             return 0
-        k = max(1, min(len(expected), max(self.characters, self.share * len(expected))))
+        allowed = max(Fraction(self.characters), self.share * len(expected))
+        k = max(Fraction(1), min(Fraction(len(expected)), allowed))
         return max(0, 1 - float((len(extracted) - len(expected)) / k))
 
 
