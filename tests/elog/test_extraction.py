@@ -95,6 +95,11 @@ def test_a_label_gives_its_own_value_and_never_the_next(html, expected):
         ("subsq(S, .table, .tr, .tr, X)", "<table><tr><td>a<tr><td>1<tr><td>b<tr><td>2</table>", ["a 1", "b 2"]),
         ('subsq(S, .table, css(".h"), _, X)', "<table><tr class=h><td>a<tbody><tr><td>1<tfoot><tr><td>z", ["a 1"]),
         ("subsq(S, .table, .tr, .tr, R), subelem(R, .*.td, X)", "<table><tr><td>a<tbody><tr><td>1", ["a", "1"]),
+        (
+            'subsq(S, .p, .a, _, R), subelem(R, without(xpath("."), .a), X)',
+            "<p><a>a</a>1 <i>2</i><a>b</a>3",
+            ["1 2", "3"],
+        ),
         ("subsq(S, .p, .content, .br, X)", "<p>a <i>1</i> x<br>b<br>", ["a 1 x", "b"]),
         ('subsq(S, .p, .a, _, R), subelem(R, label("No"), X)', "<p><a>a</a><i>No:</i> 1 <a>b</a><i>No:</i><a>c", ["1"]),
         ('subelem(S, label("Area (m2)"), X)', "<p><b>Area (m<sup>2</sup>):</b> 4", ["4"]),

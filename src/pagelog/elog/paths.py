@@ -192,6 +192,8 @@ def _xpath(expression: str) -> Finder:
     def find(evaluation: Evaluation, scope: Item) -> list[Item]:
         if not isinstance(scope, Region):
             return from_node(evaluation, scope) if isinstance(scope, Node) else []
+        if expression.strip() == ".":
+            return [scope]
         nodes = (scope.element,) if scope.element else scope.nodes
         items = dict.fromkeys(item for node in nodes for item in from_node(evaluation, node))
         return [_less(item, scope.skip) for item in items if item not in scope.skip] if scope.skip else list(items)
