@@ -17,7 +17,7 @@ from pagelog.service.models import Source
 OPERATOR_SECONDS = 24 * 3600
 MOST_RECORDS = 100_000  # in a run of an account holder's watch
 OPEN_OPTIONS = frozenset({"max_pages", "headers", "cookies", "auth"})  # the others loosen limits, or name hosts
-_NOT_KEPT = ("cache", "allowed", "origins")
+_NOT_KEPT = ("cache", "allowed", "origins", "accounts", "routes")
 OPTIONS = tuple(field.name for field in fields(Settings) if field.name not in _NOT_KEPT)
 
 

@@ -102,7 +102,8 @@ def _first_matches(counts: dict[int, int], terms: Sequence[str], priced: Q, want
 
 def _window(in_order: QuerySet[StoredRecord], counts: dict[int, int]) -> QuerySet[StoredRecord]:
     """About the first WINDOW records, or `in_order` itself if there are no more."""
-    whole, room = [], WINDOW
+    whole: list[int] = []
+    room = WINDOW
     for source in sorted(counts, reverse=True):
         if counts[source] > room:
             edge = in_order.filter(source=source).values_list("pk", flat=True)[room : room + 1].first() or 0
