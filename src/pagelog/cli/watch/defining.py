@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -68,6 +70,7 @@ def add(name: str, url: str, settings: Settings, **flags: Any) -> None:
 
     given = _given(flags, settings, {})
     given.setdefault("zone", get_localzone_name() or "UTC")
+    given["secrets"] = _secrets(given.get("wrapper"), {})
     watch = editing.add(owner, name, url, trusted=True, on_preview=_show_preview, **given)
     say(f"Added {watch.name}.")
     _advise(watch)
@@ -77,8 +80,9 @@ def add(name: str, url: str, settings: Settings, **flags: Any) -> None:
 @click.argument("name")
 @click.option("--name", "new_name", metavar="NAME", help="Rename the watch.")
 @click.option("--url", metavar="URL", help="Start from another page.")
+@click.option("--passwords", is_flag=True, help="Take the wrapper's secrets anew, from the environment or by asking.")
 @_definition
-def edit(name: str, new_name: str | None, url: str | None, settings: Settings, **flags: Any) -> None:
+def edit(name: str, new_name: str | None, url: str | None, passwords: bool, settings: Settings, **flags: Any) -> None:
     """Change a watch. What is not given stays.
 
     --when and --notify replace all the rules and targets; give '' for none. A new wrapper, key or URL is tried on the
@@ -91,6 +95,9 @@ def edit(name: str, new_name: str | None, url: str | None, settings: Settings, *
     given |= {field: value for field, value in (("name", new_name), ("url", url)) if value is not None}
     if "params" in given:
         given["params"] = watch.source.params | given["params"]
+    if passwords or "wrapper" in given:
+        kept = {} if passwords else watch.source.secrets
+        given["secrets"] = _secrets(given.get("wrapper", watch.source.wrapper_text), kept)
     if not given:
         raise UsageError("Say what to change, such as --every 1h or --when 'price < 20'. See --help.")
     editing.edit(watch, trusted=True, **given)
@@ -128,6 +135,25 @@ def _given(flags: dict[str, Any], settings: Settings, options: dict[str, Any]) -
     if typed := {name: getattr(settings, name) for name in OPTIONS if _is_typed(name)}:
         given["options"] = options | typed
     return given | ({"allow": sorted(settings.allowed)} if settings.allowed else {})
+
+
+def _secrets(text: str | None, kept: dict[str, str]) -> dict[str, str]:
+    """Those that a wrapper logs in with, and that the watch lacks. A worker never reads its own environment."""
+    from pagelog.fetch.accounts import secret_names
+    from pagelog.service.models.sources import compiled
+
+    secrets = {}
+    for name in secret_names(compiled(text).login if text else None):
+        if name in kept:
+            continue
+        if value := os.environ.get(name):
+            say(f"Took {name} from the environment. The watch keeps it among its secrets.", err=True)
+        elif sys.stdin.isatty():
+            value = click.prompt(name, hide_input=True, err=True)
+        else:
+            raise UsageError(f"The wrapper logs in with the secret {name}. Set it in the environment.")
+        secrets[name] = value
+    return secrets
 
 
 def _days(text: str) -> int | None:

@@ -32,6 +32,7 @@ class Migration(migrations.Migration):
                 ("options", models.JSONField(default=dict)),
                 ("secrets", models.JSONField(default=dict)),
                 ("cookies", models.JSONField(default=list)),
+                ("refusal", models.TextField(blank=True)),
                 ("keep_days", models.PositiveIntegerField(null=True)),
                 ("trusted", models.BooleanField(default=False)),
                 ("allowed_hosts", models.JSONField(default=list)),

@@ -9,7 +9,7 @@ from yarl import URL
 from pagelog.service.runs.stored import storable
 
 MOST_COOKIES = 200
-_KEPT = ("path", "expires", "max-age", "secure")
+_KEPT = ("path", "expires", "max-age", "secure", "httponly")
 
 
 def cookies_of(jar: CookieJar) -> list[dict[str, Any]]:

@@ -10,13 +10,14 @@ from django.conf import settings as configured
 from pagelog.errors import UsageError
 from pagelog.fetch import Settings
 from pagelog.fetch.errors import without_userinfo
+from pagelog.fetch.settings import RENDER_OPTIONS
 from pagelog.page.templates import fill
 from pagelog.records.wrapper import Wrapper
 from pagelog.service.models import Source
 
 OPERATOR_SECONDS = 24 * 3600
 MOST_RECORDS = 100_000  # in a run of an account holder's watch
-OPEN_OPTIONS = frozenset({"max_pages", "headers", "cookies", "auth"})  # the others loosen limits, or name hosts
+OPEN_OPTIONS = RENDER_OPTIONS | {"max_pages", "headers", "cookies", "auth"}  # the others loosen limits, or name hosts
 _NOT_KEPT = ("cache", "allowed", "origins", "accounts", "routes")
 OPTIONS = tuple(field.name for field in fields(Settings) if field.name not in _NOT_KEPT)
 
@@ -45,7 +46,9 @@ def start_urls(source: Source, wrapper: Wrapper | None) -> list[str]:
 
 def settings_for(source: Source, wrapper: Wrapper | None) -> Settings:
     chosen = Settings(**{name: _frozen(value) for name, value in source.options.items()})
-    return replace(chosen, allowed=frozenset(source.allowed_hosts)).trusting(*start_urls(source, wrapper))
+    starts, login = start_urls(source, wrapper), wrapper.login if wrapper else None
+    chosen = replace(chosen, allowed=frozenset(source.allowed_hosts)).trusting(*starts)
+    return chosen.logging_in(login, starts, source.params, source.secrets)  # never the environment: it is the server's
 
 
 def check_options(options: Mapping[str, Any], trusted: bool) -> None:

@@ -8,12 +8,14 @@ from django.db.models import F
 from django.utils import timezone
 
 from pagelog.errors import PagelogError
+from pagelog.fetch.errors import LoginError
 from pagelog.service.leases import Busy, Superseded, lease, mine
 from pagelog.service.models import Run, Source, Watch
 from pagelog.service.runs.findings import failure, find
 from pagelog.service.runs.pages import Bodies
 from pagelog.service.runs.pruning import prune
 from pagelog.service.runs.saving import save_run
+from pagelog.service.runs.stored import storable
 from pagelog.service.runs.tables import update_tables
 from pagelog.service.runs.visit import Visit
 
@@ -39,6 +41,8 @@ def run_if_due(source: Source) -> Run | None:
             return None
         if source.interrupted >= MOST_INTERRUPTIONS:
             return _fail(source, f"The run was cut off {source.interrupted} times, perhaps for want of memory.")
+        if source.refusal:
+            return _fail(source, f"{source.refusal} The watch logs in again once it is given the password anew.")
         return _run(source)
 
 
@@ -54,11 +58,13 @@ def _run(source: Source, asker: int | None = None) -> Run:
     try:
         with Visit(source, source.wrapper) as visit:
             findings = find(visit)
-            source.cookies = visit.cookies()
+            source.cookies, source.refusal = visit.cookies(), ""
             run = save_run(source, findings, started_at, visit.bodies, asker)
     except (Superseded, OperationalError, InterfaceError):
         raise
     except PagelogError as error:
+        if isinstance(error, LoginError) and error.rejected:
+            mine(source).filter(revision=source.revision).update(refusal=storable(str(error)))
         return _fail(source, str(error), started_at, asker)
     except Exception as error:  # the edge of the job: a fault of ours must not leave a watch silent
         log.exception("The run of source %d failed", source.pk)

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pagelog.crawling.reader import with_hint
 from pagelog.errors import PagelogError, UsageError
 from pagelog.fetch import FetchError, Settings
+from pagelog.fetch.shells import render_hint
 from pagelog.page import Page
 from pagelog.records.schema import Record
 from pagelog.records.wrapper import Problem, Request, Wrapper
@@ -66,7 +68,8 @@ def preview(
 def aim(source: Source, trusted: bool, **given: Any) -> None:
     """Check and set what is given of url, params, options, secrets and allow. Only the operator's hosts are allowed."""
     if "options" in given:
-        check_options(given["options"], trusted)
+        changed = {name: value for name, value in given["options"].items() if source.options.get(name) != value}
+        check_options(changed, trusted)  # what the operator has set may stay
         source.options = dict(given["options"])
     for name in {"params", "secrets"} & set(given):
         if not all(isinstance(text, str) and "\0" not in text for pair in given[name].items() for text in pair):
@@ -97,7 +100,9 @@ def preview_of(source: Source, text: str | None, key: Sequence[str]) -> Preview:
             raise PagelogError("The wrapper led to no page.")
         chosen = choose_key(wrapper.schema, records, key)
         good = visit.bodies.rows(sample, good=True)
-        return Preview(wrapper, records, chosen, look.problems, visit.page(sample[0]), text is None, good)
+        page = visit.page(sample[0])
+        problems = look.problems if records else with_hint(look.problems, page, visit.settings)
+        return Preview(wrapper, records, chosen, problems, page, text is None, good)
 
 
 def _lacks_examples(look: Look) -> bool:
@@ -116,6 +121,7 @@ def _discover(visit: Visit, url: str) -> Wrapper:
         raise answer
     if wrappers := discover(visit.page(answer)):
         return wrappers[0]
+    advice = "Give a wrapper: `pagelog learn` writes one from example values."
     raise PagelogError(
-        f"No list of records was found at {answer.url}. Give a wrapper: `pagelog learn` writes one from example values."
+        f"No list of records was found at {answer.url}. {render_hint(visit.page(answer), visit.settings) or advice}"
     )

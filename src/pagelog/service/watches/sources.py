@@ -9,7 +9,9 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from pagelog.errors import PagelogError, UsageError
+from pagelog.fetch.address import address_of
 from pagelog.fetch.guard import host_and_port
+from pagelog.fetch.settings import RENDER_OPTIONS
 from pagelog.records.schema import Schema
 from pagelog.service.models import Source
 from pagelog.service.models.sources import compiled
@@ -102,15 +104,18 @@ class Revision:
         set_storage(
             draft, trusted, name, **{n: changes[n] for n in ("keep_days", "database_url", "table") if n in changes}
         )
+        text = changes.get("wrapper") or stored.wrapper_text
+        _keep_secrets(stored, draft, text, changes.get("secrets", {}))
+        self.retry_login = bool(stored.refusal and {"secrets", "params", "url", "wrapper", "options"} & set(changes))
         self.altered = [field for field in _SETTABLE if getattr(draft, field) != getattr(stored, field)]
         self.moved = bool({"url", "params"} & set(self.altered))
         if self.moved and stored.shared:
             raise UsageError("A saved search cannot be changed. Remove it and save another.")
-        text = changes.get("wrapper") or stored.wrapper_text
         key = changes.get("key") or _key_to_keep(stored, compiled(text).schema)
         rewrapped = text != stored.wrapper_text or list(key) != _fields(stored.key)
         self.seen: Preview | None = None
-        if self.moved or rewrapped:
+        redrawn = any(draft.options.get(name) != stored.options.get(name) for name in RENDER_OPTIONS)
+        if self.moved or rewrapped or redrawn:
             self.seen = preview_of(draft, text, key)
             self.key = self.seen.require_key()
             if not self.seen.records and text != stored.wrapper_text and stored.count:
@@ -132,14 +137,26 @@ class Revision:
                 source.host, source.has_baseline = _host(source, seen), False
             start_afresh(source, forget_pages=self.moved)
             save_good_pages(source, seen.good_pages)
-        if {"options", "secrets", "url"} & set(self.altered):
+        if {"options", "secrets", "params", "url"} & set(self.altered):
             source.cookies, source.checksum = [], ""
         if {"database_url", "table"} & set(self.altered):
             source.tables_behind = bool(source.database_url)
-        if self.altered or seen:
+        if self.retry_login:
+            source.refusal = ""
+        if self.altered or seen or self.retry_login:
             source.revision, source.interrupted = source.revision + 1, 0
             source.save()
         return source
+
+
+def _keep_secrets(stored: Source, draft: Source, text: str, given: Mapping[str, str]) -> None:
+    """A password was given for one site. It does not move with the watch to another."""
+
+    def origins(source: Source, text: str) -> set[str]:
+        return {address_of(url).site.origin for url in start_urls(source, compiled(text))}
+
+    stays = stored.secrets and origins(draft, text) <= origins(stored, stored.wrapper_text)
+    draft.secrets = (stored.secrets if stays else {}) | dict(given)
 
 
 def _fields(key: Key) -> list[str]:
