@@ -115,7 +115,8 @@ def _study(pages: Sequence[Page], records: Sequence[Record], settings: Settings)
 def _summary(records: int, path: Path, is_partial: bool) -> str:
     if is_partial:
         return f"The wrapper does not give every example, so it is saved as {path}."
-    return f"Saved the wrapper, which reads {records} record{'s' * (records != 1)} here. To run it: pagelog extract {path} SOURCE"
+    count = f"{records} record{'s' * (records != 1)}"
+    return f"Saved the wrapper, which reads {count} here. To run it: pagelog extract {path} SOURCE"
 
 
 def _lines(lines: Iterable[str]) -> str:

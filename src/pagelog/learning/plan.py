@@ -58,7 +58,7 @@ class Way:
         return steps
 
 
-def _of_one_kind(ways: tuple[Way, ...]) -> list[Way]:
+def of_one_kind(ways: tuple[Way, ...]) -> list[Way]:
     """A pattern's rules all give trees, or all give strings."""
     trees = [way for way in ways if way.path and way == Way(way.path, pick=way.pick, conditions=way.conditions)]
     return [replace(way, regex=".+") if way in trees and len(trees) < len(ways) else way for way in ways]
@@ -98,7 +98,7 @@ class Plan:
             rules += [(following, f"{page}(_, S), {body}") for body in self.next_page]
         rules += [(record, f"{page}(_, S), {way.body()}") for way in self.record]
         for field, column in zip(fields, self.columns, strict=True):
-            rules += [(field, f"{parent}(_, S), {way.body()}") for way in _of_one_kind(column.ways)]
+            rules += [(field, f"{parent}(_, S), {way.body()}") for way in of_one_kind(column.ways)]
         width = max(len(head) for head, _ in rules) + len("(S, X)")
         lines = [f"% {line}" for line in self.comment.splitlines()]
         lines += [f"{head + '(S, X)':<{width}} <- {body}" for head, body in rules]

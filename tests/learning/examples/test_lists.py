@@ -188,6 +188,12 @@ def test_a_field_may_have_any_name(name):
     assert [row[name] for row in rows(cards(), {name: NAMES[0], "cost": PRICES[0]})] == NAMES
 
 
+def test_two_fields_that_agree_in_the_examples_are_not_read_from_one_place():
+    page = page_of(f"<table>{each(lambda n: f'<tr><td>{{name}}<td>{n}<td>{n if n < 3 else 9 - n}')}</table>")
+    examples = [{"name": NAMES[n], "rank": n + 1, "before": n + 1} for n in (0, 1)]
+    assert rows(page, *examples)[5] == {"name": NAMES[5], "rank": "6", "before": "3"}
+
+
 def test_examples_on_several_pages():
     pages = [page_of(each(CARD, NAMES[:3])), page_of(each(CARD, NAMES[3:]))]
     wrapper = learn([(pages[0], [WANTED[0]]), (pages[1], [{"name": NAMES[3], "price": PRICES[0]}])])
@@ -241,5 +247,6 @@ WORDS = st.text("abcé漢 \"'\\%[]().*+?:,", min_size=1, max_size=8).map(lambda 
 @given(marker=WORDS, classes=WORDS, tag=st.sampled_from(["p", "span", "x-price", "o:p", "em<in"]))
 def test_odd_markup_and_text_still_give_a_wrapper_that_compiles(marker, classes, tag):
     attribute = classes.replace('"', "&quot;")
-    form = f'<div class="{attribute}"><h3>{{name}}</h3><{tag} data-role="{attribute}">{marker} £{{n}}.50 {marker}</{tag}></div>'
+    price = f'<{tag} data-role="{attribute}">{marker} £{{n}}.50 {marker}</{tag}>'
+    form = f'<div class="{attribute}"><h3>{{name}}</h3>{price}</div>'
     assert rows(cards(form), *WANTED[:2]) == WANTED

@@ -9,9 +9,10 @@ from math import log
 from pagelog.elog.items import Item, Json
 from pagelog.elog.minimal import Keep
 from pagelog.learning.examples.data import list_ways, trails
-from pagelog.learning.examples.fields import MISS_COST, Choice, choose
+from pagelog.learning.examples.fields import Choice, choose
 from pagelog.learning.examples.gains import gains_of, is_lump
 from pagelog.learning.examples.given import Example, Value
+from pagelog.learning.examples.judge import MISS_COST
 from pagelog.learning.examples.kin import LOST_EXAMPLE_COST, kin_of, refused_among, selector_for, unnested
 from pagelog.learning.examples.layouts import Layout
 from pagelog.learning.examples.likeness import build_of, lineage, overlap
@@ -25,7 +26,7 @@ from pagelog.learning.plan import Way, css
 from pagelog.learning.selectors import select, spread
 from pagelog.page import Document, Element, Node
 
-BORDERLINE = -0.3  # a would-be record with a greater gain is worth a word if it is left out
+BORDERLINE = -0.1  # a would-be record with a greater gain is worth a word if it is left out
 SURE_KIN = 0.7  # the fields are first tried on these
 
 COUNT_WEIGHT = 4.0  # how much more a guess is worth for each e-fold of records
@@ -64,9 +65,11 @@ def choose_fields(task: Task, examples: Mapping[Example, Case], others: Sequence
     familiar: set[str | Element] = set()
     links = {name for example in examples for name, values in example.values.items() if values and values[0].link}
     for name in sorted(task.fields, key=lambda name: name in links):
+        taken = [choice.ways[0] for choice in choices.values()]
         cases = [replace(case, wanted=_wanted(example, name, case)) for example, case in examples.items()]
         if choice := choose(
-            [*cases, *others], Wish(name, task.fields[name], task.not_values.get(name, Refusals()), familiar, own_words)
+            [*cases, *others],
+            Wish(name, task.fields[name], task.not_values.get(name, Refusals()), familiar, taken, own_words),
         ):
             choices[name] = choice
             if name not in links and not familiar:
@@ -149,7 +152,8 @@ def _fit_elements(task: Task, examples: Mapping[Example, Case], anchor: str) -> 
     }
     sure = [case for case, kinship in kin.items() if kinship >= SURE_KIN]
     choices = choose_fields(task, examples, _sample(sure, examples, FIRST_SAMPLE))
-    gains = {case.item: gain for case, gain in gains_of(kin, choices, anchor).items() if isinstance(case.item, Element)}
+    case_gains = gains_of(kin, choices, anchor)
+    gains = {case.item: gain for case, gain in case_gains.items() if isinstance(case.item, Element)}
     gains |= dict.fromkeys(every, 1.0)
     refused = refused_among(task.not_records, gains, every)
     roots: dict[Node, list[Element]] = {reader.page.document: nodes for reader, nodes in models.items()}
@@ -160,7 +164,7 @@ def _fit_elements(task: Task, examples: Mapping[Example, Case], anchor: str) -> 
     way, records = _with_sign(Way(css(selector)), taken_gains, choices.get(anchor))
     mass = sum(taken_gains[case] for case in records)
     taken = {outer for case in records if isinstance(case.item, Element) for outer in lineage(case.item)} | refused
-    near = [case for case in kin if gains.get(case.item, -1.0) > BORDERLINE and case.item not in taken]
+    near = [case for case, gain in case_gains.items() if gain > BORDERLINE and case.item not in taken]
     return Fit((way,), choices, examples, records, _score(task, choices, mass, cost), mass, near, keep)
 
 

@@ -104,7 +104,7 @@ def _doubles(rows: Mapping[Case, Row], gains: Mapping[Case, float], anchor: str)
     """Of elements that hold each other and give the same record, all but the likeliest."""
     owners: dict[Element | None, list[Case]] = {}
     for case, row in rows.items():
-        if isinstance(case.item, Element) and (hits := row.get(anchor)) and hits[0].element is not None:
-            if case.item in lineage(hits[0].element):
-                owners.setdefault(hits[0].element, []).append(case)
+        element = next((hit.element for hit in row.get(anchor, ())), None)
+        if element is not None and case.item in lineage(element):
+            owners.setdefault(element, []).append(case)
     return [case for cases in owners.values() for case in cases if case is not max(cases[::-1], key=gains.__getitem__)]

@@ -76,7 +76,9 @@ def _like_refused(
 
 def unnested(found: list[Element], gains: Mapping[Element, float]) -> tuple[list[Element], Keep]:
     """Where matches hold each other, the choice among them that gains the most."""
-    matches, holders, held = set(found), set(), set()
+    matches = set(found)
+    holders: set[Element] = set()
+    held: set[Element] = set()
     for parent, children in groupby(found, key=lambda node: node.parent):
         if parent is not None and (outer := matches.intersection((parent, *parent.ancestors))):
             holders |= outer
@@ -94,7 +96,7 @@ def unnested(found: list[Element], gains: Mapping[Element, float]) -> tuple[list
 def selector_for(
     examples: Mapping[Node, Sequence[Element]], gains: Mapping[Element, float], refused: set[Element]
 ) -> Costed:
-    """The selector that takes each root's examples, and of its other elements the greatest gain. An unknown one loses 1."""
+    """The selector that takes each root's examples, and of the rest the greatest gain. An unknown element loses 1."""
     gains = {**gains, **dict.fromkeys([*refused, *_like_refused(refused, examples, gains)], -1.0)}
     shown = [(root, node) for root, nodes in examples.items() for node in nodes]
     wanted = [node for _, node in shown] + [node for node, gain in gains.items() if gain >= 1]

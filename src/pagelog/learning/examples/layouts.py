@@ -76,7 +76,7 @@ def _around(seed: Shown, name: str, anchor: Sighting, shown: Sequence[Shown]) ->
 
 
 def _levels(seed: Shown, chain: list[Element], bounded: bool) -> list[Element]:
-    """The anchor's ancestors that could be its record: those that repeat, and the largest that holds no other example."""
+    """The anchor's ancestors that could be its record: those that repeat, and the largest with no other example."""
     if not chain:
         return []
     most = seed.held(chain[-1])

@@ -41,6 +41,7 @@ class Wish:
     is_list: bool = False
     refusals: Refusals = field(default_factory=Refusals)
     familiar: Collection[str | Element] = ()  # the paths and the example elements of the record's text fields
+    taken: Collection[Way] = ()  # the rules of the record's other fields
     own_words: Collection[str] = ()  # the examples' values as slugs, which would tie a rule to their records
 
 
@@ -102,7 +103,7 @@ def _from_sighting(
         for element in proposals.holders(sighting, case.scope)
         for route in proposals.routes(element, sighting.attribute, case.scope)
     ]
-    labels = list(proposals.labelled(sighting, value))
+    labels = list(proposals.labelled(sighting, value, case.scope))
     if sighting.whole:
         yield from routes + labels
         yield from _beside_struck(sighting, value, case)

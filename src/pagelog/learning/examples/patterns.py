@@ -57,7 +57,7 @@ def learn_field(
 def learn_records(
     parents: Parents, positives: Sequence[Element | Members], negatives: Iterable[Node] = ()
 ) -> Way | None:
-    """The rule for elements, or runs of siblings, like the positives and without the negatives. None if there is none."""
+    """The rule for elements, or runs of siblings, like the positives and without the negatives, if there is one."""
     roots = [item for _, items in parents for item in items if isinstance(item, Node)]
     known = set(roots)
     examples: dict[Node, list[Element]] = {}
@@ -68,7 +68,7 @@ def learn_records(
         examples.setdefault(root, []).extend([positive] if isinstance(positive, Element) else [])
     if runs := [positive for positive in positives if isinstance(positive, tuple)]:
         run = run_for(runs)
-        return run and Way(container_of(runs, next(iter(examples))), run=(run.path, "_"))
+        return Way(container_of(runs, next(iter(examples))), run=(run.path, "_")) if run else None
     return _learn_elements({root: [] for root in spread(roots, PARENTS_SAMPLED)} | examples, list(negatives), known)
 
 

@@ -19,6 +19,7 @@ Option = tuple[float, Way]
 OWN_COST = 0.9  # the record's own text or attribute
 LABEL_COST = 0.65
 BARE_LABEL_COST = 1.5  # the text before the value, where no colon, th or dt says that it is a label
+LISTED_LABEL_COST = 0.25  # in a list, a telling class is as stable as a label, and much faster to find
 COLUMN_COST = 0.95
 WITHOUT_COST = 0.5
 NEAREST_COST = 2.0
@@ -37,7 +38,7 @@ def is_inside(node: Node, scope: Scope) -> bool:
     """Whether a path from the scope can reach the node."""
     if isinstance(scope, tuple):
         return any(outer in scope for outer in (node, *node.ancestors))
-    return scope in node.ancestors
+    return any(outer == scope for outer in node.ancestors)
 
 
 def routes(element: Element, attribute: str | None, scope: Scope) -> list[Option]:
@@ -77,7 +78,7 @@ def inherited(sighting: Sighting, root: Node) -> list[Option]:
     ]
 
 
-def labelled(sighting: Sighting, value: Value) -> Iterator[Option]:
+def labelled(sighting: Sighting, value: Value, scope: Scope) -> Iterator[Option]:
     """The ways by the label that stands before a value."""
     if sighting.attribute:
         return
@@ -87,7 +88,8 @@ def labelled(sighting: Sighting, value: Value) -> Iterator[Option]:
         label, is_marked = _text_before(sighting.leaf)
     name = label.rstrip(":： ")
     if 1 < len(name) <= LONGEST_LABEL and re.search(r"[^\W\d]{2}", name) and fold(name) != value.folded:
-        yield LABEL_COST if is_marked or name != label else BARE_LABEL_COST, Way(call("label", name))
+        cost = LABEL_COST if is_marked or name != label else BARE_LABEL_COST
+        yield cost + (0.0 if isinstance(scope, Document) else LISTED_LABEL_COST), Way(call("label", name))
 
 
 def trimmed(sighting: Sighting, value: Value, paths: list[Option]) -> Iterator[Option]:

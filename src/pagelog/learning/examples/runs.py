@@ -162,11 +162,9 @@ def _periods(start: Element, shortest: int, spans: Sequence[Members]) -> list[Co
     )
     rhythm = gcd(*(other - others[0] for other in others))
     periods = [period for period in range(shortest, shortest + 2 * STARTS_BACK) if rhythm % period == 0]
-    names = {(2, 1): "odd", (2, 0): "even"}
-    return [
-        (
-            2 * POSITION_COST + TAG_COST * period,
-            f"{tag_step(start)}:nth-child({names.get((period, place % period), f'{period}n+{place % period or period}')})",
-        )
-        for period in periods
-    ]
+    return [(2 * POSITION_COST + TAG_COST * period, tag_step(start) + _every(period, place)) for period in periods]
+
+
+def _every(period: int, place: int) -> str:
+    offset = place % period or period
+    return f":nth-child({('odd', 'even')[offset - 1] if period == 2 else f'{period}n+{offset}'})"

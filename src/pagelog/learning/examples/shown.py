@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pagelog.learning.candidates import Scope
@@ -33,7 +33,7 @@ class Shown:
         return sum(bool(self.reader.finder.sightings(value, scope)) for _, value in self.values)
 
 
-def shown_examples(examples: Sequence[Example], readers: dict[Page, Reader]) -> list[Shown]:
+def shown_examples(examples: Sequence[Example], readers: Mapping[Page, Reader]) -> list[Shown]:
     """The examples that have a value on their page."""
     found = []
     for example in examples:
@@ -43,7 +43,7 @@ def shown_examples(examples: Sequence[Example], readers: dict[Page, Reader]) -> 
         ]
         present = [(name, value) for name, value in firsts if value]
         if present:
-            present.sort(key=lambda pair: _vagueness(*pair, example, examples, reader))
+            present.sort(key=lambda pair: _vagueness(pair[0], pair[1], example, examples, reader))
             found.append(Shown(example, reader, tuple(present)))
     return found
 

@@ -96,7 +96,8 @@ class Finder:
 
     def _in_texts(self, stream: _Stream, value: Value, within: range, cost: float) -> list[Sighting]:
         matches = dict.fromkeys(stream.find(fold_letters(value.text), within))
-        nodes, found = self.page.order.nodes, []
+        nodes = self.page.order.nodes
+        found: list[Sighting] = []
         wholes = islice((match for match in matches if match[2]), WHOLES_KEPT)
         parts = islice((match for match in matches if not match[2]), 4 * PARTS_KEPT)
         for first, last, fills in [*wholes, *parts]:

@@ -1,4 +1,4 @@
-"""Numbers and dates that a spreadsheet or a program has respelt, such as 10.5 for 10,50, get their page's spelling back."""
+"""Give numbers and dates that a spreadsheet has respelt, such as 10.5 for 10,50, their page's spelling back."""
 
 import re
 from collections.abc import Iterator

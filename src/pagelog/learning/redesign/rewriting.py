@@ -9,14 +9,14 @@ from dataclasses import replace
 from pagelog.elog import ElogWrapper, compile_elog
 from pagelog.elog.syntax import Number, Rule, String
 from pagelog.errors import WrapperError
-from pagelog.learning.plan import Way, _of_one_kind
+from pagelog.learning.plan import Way, of_one_kind
 from pagelog.learning.redesign.anatomy import Part, Slot
 
 
 def with_field(wrapper: ElogWrapper, part: Part, slot: Slot, ways: tuple[Way, ...]) -> ElogWrapper | None:
     if not ways:
         return wrapper
-    mended = rewritten(wrapper, slot.pattern, part.pattern, [way.body() for way in _of_one_kind(ways)])
+    mended = rewritten(wrapper, slot.pattern, part.pattern, [way.body() for way in of_one_kind(ways)])
     if mended or slot.type != "url":
         return mended
     # getDocumentOfHref takes the link's element, and not its address.
