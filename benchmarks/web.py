@@ -21,7 +21,7 @@ PAGES = {
     "Records page of a watch of 50,000, ms: sorted by title": "/watches/10?sort=title",
     "Records page of a watch of 50,000, ms: a rare word": "/watches/10?q=w900x",
     "Records page of a watch of 50,000, ms: a common word, sorted": "/watches/10?q=lamp&sort=price",
-    "Records page of a watch of 50,000, ms: below a price, sorted": "/watches/10?field=price&test=<&value=20&sort=price",
+    "Records page of a watch of 50,000, ms: filtered, sorted": "/watches/10?field=price&test=<&value=20&sort=price",
     "List of watches, ms": "/",
 }
 

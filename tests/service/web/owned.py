@@ -1,7 +1,7 @@
 """One of everything that a person can own, for the walk over the routes."""
 
 from pagelog.practice import wrapper_text
-from tests.service.web.people import run
+from tests.service.web.people import run, said
 
 PRIVATE = "hushhush"  # in every name and address of the owner's
 
@@ -15,6 +15,8 @@ def owned(owner, shop):
     run(watch)
     new_shop = {"name": PRIVATE, "url": search, "example": PRIVATE, "wrapper": wrapper_text()}
     draft = {"url": search, "params": {"query": PRIVATE}, "wrapper": wrapper_text()}
+    building = owner.post("/builder/", html=shop.html())
+    assert building.redirect_chain, said(building)
     return {
         "watch": watch.pk,
         "record": watch.source.records.first().pk,
@@ -23,5 +25,6 @@ def owned(owner, shop):
         "shop": owner.api("post", "/shops", new_shop).json()["id"],
         "draft": owner.api("post", "/previews", draft).json()["id"],
         "token": owner.api("post", "/tokens", {"name": PRIVATE}).json()["id"],
+        "work": building.resolver_match.kwargs["work"],
         "person": owner.user.pk,
     }

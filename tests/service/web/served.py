@@ -45,5 +45,6 @@ def served(home, *flags, **variables):
         finally:
             child.terminate()
             server.output += child.communicate(timeout=60)[0]
+            print(server.output)  # pytest shows it if the test fails
     assert child.returncode == 0, server.output
     assert "Traceback" not in server.output, server.output

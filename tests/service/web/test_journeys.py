@@ -66,6 +66,7 @@ def test_from_sign_up_to_a_price_fall_in_the_digest_the_search_and_the_feed(tmp_
         page.get_by_label("Test of condition 1").select_option(label="drops by")
         page.get_by_label("Value of condition 1").fill("10%")
         press(page, "Save the watch")
+        expect(page.get_by_role("main")).to_contain_text("Saved.")
         lamp = page.get_by_role("row", name="Brass desk lamp")
         expect(lamp).to_contain_text("48.00 GBP")
 

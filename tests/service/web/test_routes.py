@@ -10,7 +10,7 @@ from django.urls import URLResolver, get_resolver
 from tests.service.web.owned import PRIVATE, owned
 
 METHODS = ("get", "post", "put", "patch", "delete")
-BY_KEY = ("/feeds/", "/subscribe/", "/unsubscribe/", "/accounts/enter/")  # the address is the secret
+BY_KEY = "<key>"  # in a route whose address is the secret
 PUBLIC = ("/accounts/", "/healthz", "/api/openapi.json")
 VALID = {"url": "https://example.invalid/", "query": "lamp", "columns": {}, "key": []}
 _ARGUMENT = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
@@ -23,8 +23,9 @@ def routes(patterns=None, prefix="/"):
 
 
 def path_of(route, things):
-    by_key = route.startswith(PUBLIC + BY_KEY)
-    return _ARGUMENT.sub(lambda found: "guess" if by_key else str(things[found[1] or found[2]]), route)
+    """Each argument's value is that of its name in `owned`."""
+    known = things | {"key": "guess", "uidb36": "1"}
+    return _ARGUMENT.sub(lambda found: str(known[found[1] or found[2]]), route)
 
 
 def valid_body(schema, route, method):
@@ -55,7 +56,7 @@ def test_nobody_gets_past_the_login(things):
         for method in METHODS:
             answer = getattr(nobody, method)(path_of(route, things))
             assert PRIVATE not in answer.text, route
-            if route.startswith(BY_KEY):
+            if BY_KEY in route and not re.search(r"\(\?P|<int:", route):
                 assert answer.status_code in (404, 405), (method, route)
             elif route.startswith(PUBLIC):
                 assert answer.status_code < 500, (method, route)
@@ -86,7 +87,7 @@ def test_another_account_sees_and_changes_nothing(things, bob):
 
 
 def test_the_walk_names_things_that_exist(things, ann):
-    for route in (route for route in routes() if _ARGUMENT.search(route) and not route.startswith(PUBLIC + BY_KEY)):
+    for route in (route for route in routes() if _ARGUMENT.search(route) and BY_KEY not in route):
         path = path_of(route, things)
         answer = ann.api("get", path.removeprefix("/api")) if route.startswith("/api/") else ann.get(path)
         assert answer.status_code in (200, 405), route
@@ -95,7 +96,7 @@ def test_the_walk_names_things_that_exist(things, ann):
 def test_no_other_site_can_post_with_a_persons_cookie(things, ann):
     browser = Client(enforce_csrf_checks=True)
     browser.force_login(ann.user)
-    for route in (route for route in routes() if not route.startswith((*BY_KEY, "/api/openapi.json"))):
+    for route in (route for route in routes() if BY_KEY not in route and route != "/api/openapi.json"):
         answer = browser.post(path_of(route, things), headers={"Origin": "http://127.0.0.1:1"})
         assert answer.status_code == (401 if route.startswith("/api/") else 403), route
 

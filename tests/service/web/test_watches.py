@@ -157,11 +157,14 @@ def test_pause_resume_run_now_and_remove(ann, watch):
     assert "Watch your first page" in said(ann.submit(ann.get(f"/watches/{watch.pk}/edit"), "Remove the watch"))
 
 
-def test_a_failing_watch_says_why(ann, watch, shop):
-    shop.stop()
-    run(watch, watch, watch)
+def test_a_failing_watch_says_why(ann, shop, monkeypatch):
+    with Server({"/": shop.html()}) as site:
+        monkeypatch.setenv("PAGELOG_ALLOW_HOSTS", site.url("/"))
+        watch = ann.watch(site.url("/"))
+        site.routes.clear()
+        run(watch)
     page = ann.get(f"/watches/{watch.pk}")
-    assert texts(page, "h1 .badge") == ["failing"] and shop.url in texts(page, "#health .note")[0]
+    assert texts(page, "h1 .badge") == ["failing"] and "404" in texts(page, "#health .note")[0]
 
 
 @pytest.mark.parametrize("button", ["Accept", "Refuse"])

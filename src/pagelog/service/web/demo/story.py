@@ -60,7 +60,7 @@ class Demo:
 
     def cut_a_price(self) -> Item:
         """Of one of the first items, which are in view."""
-        item = self._random.choice([item for item in self.shop.items if item.price][:5])
+        item = self._random.choice([item for item in self.shop.items if item.price][:3])
         return self.shop.set_price(item.sku, _share(item.price or Decimal(), 80))
 
     def _move(self, sku: str) -> None:

@@ -10,7 +10,7 @@ from pagelog.service.runs.stored import digest_of, kind_in, typed_record
 from pagelog.service.watches import history
 from pagelog.service.web.records.tables import Cell
 
-SHOWN = 8
+SHOWN = 5
 
 
 @dataclass(frozen=True, slots=True)

@@ -84,12 +84,14 @@ def rediscover(request: Visit, watch: int) -> HttpResponse:
 
 def afresh(request: Visit, watch: int, draft: int) -> HttpResponse:
     own, choosing = operations.own(request, watch), Choosing(request, draft)
+    if set(key := key_fields(own.source.key)) <= set(choosing.names):
+        choosing.form.initial["key"] = key
     if choosing.form.is_valid():
         with reported(choosing.form):
             operations.edit(request, own, **choosing.chosen()[1])
             messages.success(request, "Saved. What this wrapper reads differently raises no alerts.")
             return redirect("watch", watch)
-    before = {"names": field_names(own.source.schema), "key": key_fields(own.source.key)}
+    before = {"names": field_names(own.source.schema), "key": key}
     return render(request, "web/watches/afresh.html", {"watch": own, "choosing": choosing} | before)
 
 
