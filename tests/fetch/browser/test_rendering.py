@@ -21,7 +21,7 @@ from pagelog.fetch.errors import BrowserError, LoginError
 from pagelog.page import text_of
 from pagelog.records.wrapper import Request
 from tests.chromium import chromium_path
-from tests.fetch.members import NAMES, PASSWORD, RULES, USER, WRAPPER, MembersShop
+from tests.fetch.members import FORM, NAMES, PASSWORD, RULES, USER, WRAPPER, MembersShop
 from tests.fetch.server import Reply, Server, in_turn, redirect, slow
 
 ADD = """<ul id=list></ul><script>
@@ -304,6 +304,17 @@ def test_a_login_that_scripts_draw_and_keep(password, abroad, error):
         else:
             assert [record["name"] for record in records] == ["Cup"]
     assert not other.seen and server.paths.count("/token") == (not abroad)
+
+
+@pytest.mark.parametrize(("way", "error"), [("get", "in a URL"), ("307", "only to the source's origin")])
+def test_the_browser_sends_a_password_nowhere_else(way, error):
+    chromium_path()
+    with MembersShop() as shop, Server() as other, pytest.raises(LoginError, match=error) as caught:
+        shop.routes |= {"/login": FORM.replace("method=post", "")} if way == "get" else {}
+        shop.routes["/session"] = redirect(other.url("/session"), 307)
+        given = {"params": {"user": USER}, "secrets": {"SHOP_PASSWORD": PASSWORD}, "allowed": [other.url()]}
+        list(pagelog.crawl(pagelog.compile(WRAPPER), shop.url(), render=True, **given))
+    assert not other.seen and "c0rrect" not in str(caught.value) + "".join(shop.paths)
 
 
 def test_the_message_says_what_to_install(monkeypatch, tmp_path):

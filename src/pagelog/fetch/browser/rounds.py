@@ -79,7 +79,7 @@ async def _advance(tab: Tab) -> None:
         await tab.tool("scroll")
     if button := await _button(tab):
         async with asyncio.timeout(tab.settings.timeout):  # as a script's click, which no cookie banner stops
-            await button.evaluate("button => button.click()")
+            await button.evaluate_all("([button]) => button?.click()")
 
 
 async def _button(tab: Tab) -> Locator | None:
