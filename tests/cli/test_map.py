@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from pagelog.cli.main import main
-from tests.fetch.server import Server, redirect
+from tests.fetch.server import Reply, Server, redirect
 
 PAGES = {
     "/": '<title>Home</title><a href="a#x"></a><a href="b"></a><a href="old"></a><a href="mailto:a@b.example"></a>',
@@ -56,3 +56,17 @@ def test_a_dead_link_is_reported():
 def test_a_saved_page_is_refused():
     result = CliRunner().invoke(main, ["map", "-", "moss"], input="<p>")
     assert (result.exit_code, "needs the site's URL" in result.stderr) == (2, True)
+
+
+def test_a_link_that_robots_txt_refuses_or_a_download_is_no_failure():
+    routes = {
+        "/robots.txt": "User-agent: *\nDisallow: /cart",
+        "/": '<a href="cart"></a><a href="get?id=1"></a>',
+        "/get?id=1": Reply(bytes(range(256)), headers={"Content-Type": "application/octet-stream"}),
+    }
+    with Server(routes) as server:
+        result, _ = run(server, "moss")
+        assert (result.exit_code, result.stderr) == (0, "0 of 1 page matched. robots.txt disallows 1 link.\n")
+        server.routes["/robots.txt"] = "User-agent: *\nDisallow: /"
+        result, _ = run(server, "moss")
+        assert (result.exit_code, "--ignore-robots" in result.stderr) == (1, True)

@@ -31,11 +31,12 @@ def command(
     """
     sitemap = SiteMap(keywords, depth)
     sources, settings = operator_sources([url], settings, None, None)
-    crawl = Crawl(sitemap, sources, settings)
+    crawl = Crawl(sitemap, sources, settings, fetch=sitemap.fetch)
     pages = _walk(crawl)
     matches = [page for page in pages if page.record["keywords"]]
     if pages:
-        click.echo(f"{len(matches):,} of {counted(len(pages), 'page')} matched.", err=True)
+        refused = f" robots.txt disallows {counted(len(sitemap.forbidden), 'link')}." if sitemap.forbidden else ""
+        click.echo(f"{len(matches):,} of {counted(len(pages), 'page')} matched.{refused}", err=True)
     if format or output:
         write_records(matches, sitemap.schema, format, output, crawl.problems)
         return

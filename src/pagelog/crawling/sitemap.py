@@ -7,14 +7,19 @@ import unicodedata
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus, urlsplit
 
 from pagelog.errors import UsageError
+from pagelog.fetch import FetchError, Response
 from pagelog.page import Page, text_of
 from pagelog.page.urls import host_of, without_fragment
 from pagelog.records.schema import Field, Record, Schema
 from pagelog.records.tracking import without_tracking
 from pagelog.records.wrapper import Found, Problem, Request, Run, Wrapper
+
+if TYPE_CHECKING:
+    from pagelog.fetch.client import Fetcher
 
 WINDOW = 64  # pages that are asked for ahead of the first that has not come
 
@@ -23,6 +28,7 @@ _DOWNLOAD = re.compile(
     r"\.(css|m?js|png|jpe?g|gif|webp|avif|svg|ico|mp[34]|webm|mov|pdf|ps|docx?|xlsx?|pptx?|zip|gz|tar|exe|dmg|iso)$",
     re.IGNORECASE,
 )
+_PAGE_TYPE = re.compile(r"^text/|xml$|json$")
 _INDEX = re.compile(r"(?<=/)index\.(html?|php)$")  # another name for its folder
 _FIELDS = (
     Field("url", "url", "one"),
@@ -42,6 +48,20 @@ class SiteMap(Wrapper):
             raise UsageError("A keyword is blank, and would match every page.")
         self.keywords, self.depth = list(dict.fromkeys(keywords)), depth
         self.source = " ".join(keywords)
+        self.forbidden: set[str] = set()  # by robots.txt
+        self.downloads: set[str] = set()
+
+    async def fetch(self, request: Request, fetcher: Fetcher) -> Response:
+        """For a crawl to fetch with. It notes the links that are no part of the map, so that they are no failures."""
+        try:
+            response = await fetcher.fetch(request)
+        except FetchError as error:
+            if error.kind == "robots" and error.status is None:
+                self.forbidden.add(request.url)
+            raise
+        if response.media_type and not _PAGE_TYPE.search(response.media_type):
+            self.downloads.add(request.url)
+        return response
 
     def start(self, url: str | None, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
         return _Walk(self, url or "")
@@ -62,10 +82,10 @@ class _Walk(Run):
 
     def __init__(self, sitemap: SiteMap, url: str) -> None:
         self.problems = []
-        self._map = sitemap
+        self._map, self._start = sitemap, without_fragment(url)
         self._seen = {_identity(url)}
         self._sites = {_site(url)}
-        self._waiting: deque[tuple[str, ...]] = deque([(without_fragment(url),)])
+        self._waiting: deque[tuple[str, ...]] = deque([(self._start,)])
         self._asked: deque[tuple[str, ...]] = deque()
         self._answers: dict[str, _Visit | None] = {}
         self._found: list[Found] = []
@@ -83,7 +103,9 @@ class _Walk(Run):
         self._answers[request.url] = _Visit(url, text_of(title) or None if title else None, list(links))
 
     def fail(self, request: Request, reason: str) -> None:
-        self.problems.append(Problem("page", reason, request.url))
+        is_left_out = request.url in self._map.forbidden or request.url in self._map.downloads
+        if not is_left_out or request.url == self._start:
+            self.problems.append(Problem("page", reason, request.url))
         self.skip(request)
 
     def skip(self, request: Request) -> None:
