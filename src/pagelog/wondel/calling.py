@@ -36,11 +36,12 @@ class Interpreter:
         self.generated = dict.fromkeys(program.generated, Generated())
         self.generated |= {name: Generated(item) for name, item in program.given.items()}
         self.problems: list[Problem] = []
-        self._documents = Documents(self.generated, library, locate)
+        self._documents = Documents(self.generated, library, locate, program.given)
         self._made: set[str] = set(program.given)
         self._applied: set[tuple[str, str | None]] = set()
         self._recursions: dict[CallNode, _Recursion] = {}
         self._invocations = 0
+        self.barren: set[str] = set()
 
     def call(self, call: CallLeaf | CallNode) -> Task[None]:
         if isinstance(call, CallLeaf):
@@ -98,6 +99,7 @@ class Interpreter:
         drives = any(one.condition and one.condition.file == call.generated for one in self.program.recursions)
         if call is self.program.entry or (drives and len(self.program.leaf(call).entities) == 1):
             return
+        self.barren.update(name for name, one in outcomes.items() if name and not (one.item.content or one.item.gaps))
         for name in (self.locate(pages.where) for pages in call.pages if isinstance(pages.where, str)):
             if name in outcomes and not outcomes[name].item.content:
                 self.problems += [replace(problem, kind="count") for problem in outcomes[name].problems[:1]]

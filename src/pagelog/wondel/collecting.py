@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -13,6 +13,7 @@ from pagelog.wondel.leaves import Outcome
 from pagelog.wondel.library import Library
 from pagelog.wondel.syntax import Collect, Insert, Reference
 from pagelog.wondel.xpointer.selection import Member, members_of, select, text_of
+from pagelog.wondel.xpointer.syntax import Instance, Start, Step
 from pagelog.wondel.xpointer.tree import Node, Tree
 
 
@@ -51,6 +52,7 @@ class Documents:
     generated: Mapping[str, Generated]
     library: Library
     locate: Callable[[str], str]
+    given: Container[str]  # documents from files, which may hold attributes and comments
 
     def select(self, reference: Reference, origin: Member | None = None) -> Selected:
         misses, document = self.library.misses, self.generated.get(reference.file)
@@ -79,6 +81,9 @@ class _Collecting:
         if not collect.foreach:
             content.append(self._element(collect, current))
             return
+        if items := self._passed_on(collect, collect.foreach):
+            content += items
+            return
         selected = self._select(collect.foreach, current)
         if selected.is_partial:
             gaps.add(collect.name)
@@ -86,6 +91,13 @@ class _Collecting:
             self._report("empty", f"The FOREACH of {collect.name} selects nothing ({collect.place}).", collect)
         rounds = (_Round(collect.foreach, selected, number) for number in range(len(selected.members)))
         content += [self._element(collect, one) for one in rounds]
+
+    def _passed_on(self, collect: Collect, loop: Reference) -> list[Item]:
+        """A loop that copies a document's elements as they are can share them. A recursion does so at every level."""
+        document = self.documents.generated.get(loop.file)
+        if not document or document.item.gaps or loop.file in self.documents.given or not _only_copies(collect, loop):
+            return []
+        return [part for part in document.item.content if isinstance(part, Item) and part.name == collect.name]
 
     def _element(self, collect: Collect, current: _Round | None) -> Item:
         content: list[Item | str] = []
@@ -130,6 +142,15 @@ class _Collecting:
 
     def _report(self, kind: Literal["empty", "count"], message: str, collect: Collect) -> None:
         self.problems[Problem(kind, message, field=collect.name)] = None
+
+
+def _only_copies(collect: Collect, loop: Reference) -> bool:
+    """Whether it is `$FOREACH;` alone, over `ROOT().CHILD(ALL,NAME)` with its own name."""
+    every = (Start("ROOT"), Step("CHILD", Instance(1, -1), collect.name, ()))
+    match collect.parts:
+        case [Insert(Reference() as inserted, from_current=True)]:
+            return inserted.pointer.terms == (Start("ORIGIN"),) and loop.pointer.terms == every
+    return False
 
 
 def _copy(selected: Selected, content: list[Item | str], gaps: set[str]) -> None:
