@@ -12,7 +12,7 @@ from pagelog.errors import UsageError
 from pagelog.export import Output, dtd_of
 from pagelog.export.files import Successor
 from pagelog.records.schema import Schema
-from pagelog.records.wrapper import Found, Wrapper
+from pagelog.records.wrapper import Found, Problem, Wrapper
 
 if TYPE_CHECKING:
     from pagelog.export.tables import Load
@@ -25,6 +25,7 @@ class Destinations:
         self._output: Output | None = None
         self._tables: Load | None = None
         self._remove_gone = False
+        self._problems: set[str] = set()  # their kinds
         self._model: Dtd | None = None
         self._files: list[Successor] = []
         self._generated: dict[str, str] = {}
@@ -57,10 +58,14 @@ class Destinations:
             self._spare_inputs(path)
         self._output = self._stack.enter_context(Output(schema, format, path, raw))
 
-    def open_tables(self, url: str, schema: Schema, table: str | None, raw: bool, remove_gone: bool) -> None:
+    def open_tables(
+        self, url: str, schema: Schema, table: str | None, raw: bool, remove_gone: bool, source: str
+    ) -> None:
         from pagelog.export.tables import Load
 
-        self._tables = self._stack.enter_context(Load(url, schema, table=table, dtd=self._model, raw=raw))
+        self._tables = self._stack.enter_context(
+            Load(url, schema, table=table, dtd=self._model, raw=raw, source=source)
+        )
         self._remove_gone = remove_gone
 
     def write(self, found: list[Found]) -> None:
@@ -72,9 +77,15 @@ class Destinations:
             if self._tables:
                 self._tables.add(each)
 
-    def commit(self, complete: bool) -> None:
+    def problem(self, problem: Problem) -> None:
+        self._problems.add(problem.kind)
+        self._progress.problem(problem)
+
+    def commit(self, barren: bool) -> None:
         if self._tables:
-            report = self._tables.commit(complete, remove_gone=self._remove_gone)
+            report = self._tables.commit(not self._problems, self._remove_gone and not barren, self._problems)
+            if self._remove_gone and barren:
+                report.notes.append("no row was removed as gone, because a page with no record may be an error page")
             for problem in report.problems:
                 self._progress.problem(problem)
             for line in str(report).splitlines():

@@ -71,13 +71,11 @@ def command(
         stack.callback(progress.clear)
         to = Destinations(stack, progress, [wrapper_file, *(path for path in sources if isinstance(path, Path))])
         wrapper = to.open_documents(wrapper, dtd, generated, raw)
-        job = Crawl(
-            wrapper, sources, settings, params, raw, base, jobs, on_problem=progress.problem, secrets=os.environ
-        )
+        job = Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=to.problem, secrets=os.environ)
         if format or output or not db:
             to.open_output(wrapper.schema, format, output, raw)
         if db:
-            to.open_tables(db, wrapper.schema, table, raw, remove_gone)
+            to.open_tables(db, wrapper.schema, table, raw, remove_gone, job.origin)
         status = _run(job, to, progress)
     raise click.exceptions.Exit(status)
 
@@ -88,7 +86,7 @@ def _run(job: Crawl, to: Destinations, progress: Progress) -> int:
         progress.show(lambda: _counts(job))
     progress.finish()
     if status_of(job.records, progress.problems) != FAILED:
-        to.commit(complete=not progress.problems and not job.barren)  # a barren page may be a saved block page
+        to.commit(barren=bool(job.barren))
     status = status_of(job.records, progress.problems)  # the database may have found more problems
     to.finish(status)
     if progress.live or job.barren or (status and job.pages + job.failed > 1):

@@ -25,7 +25,7 @@ def command(document: BinaryIO, dtd_file: Path, db: str, table: str | None, remo
     Each entity and relation gets a table. Only new and changed rows are written. An invalid document writes nothing.
     """
     dtd, name = load_dtd(dtd_file), getattr(document, "name", "<stdin>")
-    with Load(db, table=table, dtd=dtd) as load:
+    with Load(db, table=table, dtd=dtd, source="") as load:
         for element in read_valid(document, name, dtd):
             load.add_element(element, f"{name}, line {element.sourceline}")
         written = load.commit(complete=True, remove_gone=remove_gone)

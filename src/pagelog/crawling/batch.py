@@ -13,7 +13,7 @@ class Batch:
     problems: list[Problem] = field(default_factory=list)
     pages: int = 0  # read
     failed: int = 0
-    barren: int = 0  # pages of a folder or an archive that gave no record
+    barren: int = 0  # pages that gave no record: those of a folder or an archive, and a crawl's dead ends
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Columns cross between processes several times faster than as many small objects."""

@@ -63,7 +63,7 @@ class Driver:
             self._drain(first)
             if first.unanswered:
                 return
-            self._lanes.popleft()
+            self._batch.barren += self._lanes.popleft().run.barren
 
     def _ask(self, lane: _Lane) -> None:
         lane.stirred = False

@@ -6,14 +6,17 @@ from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mappin
 from contextlib import aclosing
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from pagelog.crawling.batch import Batch, PageLimit
 from pagelog.crawling.reader import Reader
 from pagelog.crawling.sources import Source
 from pagelog.errors import UsageError
 from pagelog.fetch import Settings
+from pagelog.fetch.errors import without_userinfo
 from pagelog.page import Page
 from pagelog.page.templates import fill
+from pagelog.page.urls import host_of, without_fragment
 from pagelog.records.wrapper import Found, Problem, Wrapper
 
 if TYPE_CHECKING:
@@ -60,6 +63,13 @@ class Crawl:
         self.problems: list[Problem] = []
         self._on_problem = on_problem or self.problems.append
         self.records = self.pages = self.failed = self.barren = 0
+
+    @property
+    def origin(self) -> str:
+        """What was crawled: the start page, or the hosts of several, then the parameters. Tables store this text."""
+        urls = self._start_urls() or list(filter(None, [self._reader.base]))
+        places = [without_userinfo(without_fragment(urls[0]))] if len(urls) == 1 else sorted(set(map(host_of, urls)))
+        return " ".join([*places, urlencode(sorted(self._reader.params.items()))]).strip() if urls else ""
 
     def __iter__(self) -> Iterator[Found]:
         for found in self.steps():

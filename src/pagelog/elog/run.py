@@ -60,6 +60,7 @@ class ElogRun(Run):
         self._window = 1 if reader.shapes.details & self._limits.keys() else RECORDS_AHEAD
         self._empty: Problem | None = None
         self._gave_value = False
+        self._starts = set(starts)
         if page is not None:
             self._listings = {link: reader.listing(link, page) for link in starts}
         self._advance()
@@ -152,6 +153,8 @@ class ElogRun(Run):
         self._later += listing.drafts
         self.problems += listing.problems
         self._gave_value = self._gave_value or any(draft.has_value for draft in listing.drafts)
+        if listing.unmatched and not (listing.links or link.request.speculative or link in self._starts):
+            self.barren += 1
         if listing.unmatched and not self._empty:
             message = f"found nothing: `{listing.unmatched}` is the first pattern to match nothing."
             self._empty = Problem("empty", message, listing.url, listing.unmatched)

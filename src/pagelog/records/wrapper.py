@@ -73,6 +73,7 @@ class Run(ABC):
     """
 
     problems: list[Problem]
+    barren = 0  # linked pages that gave neither a record nor a link. Any may be an error page with status 200.
 
     @abstractmethod
     def wanted(self) -> list[Request]:

@@ -16,11 +16,11 @@ def unsure(record, *unknown):
     return Found(record, None, frozenset(unknown))
 
 
-def load(url, schema, records, complete=True, remove_gone=False, **options):
+def load(url, schema, records, complete=True, remove_gone=False, problems=(), **options):
     with Load(url, schema, **options) as loading:
         for record in records:
             loading.add(record if isinstance(record, Found) else Found(record, "https://shop.example/"))
-        return loading.commit(complete, remove_gone)
+        return loading.commit(complete, remove_gone, problems)
 
 
 def counts(report):

@@ -50,11 +50,23 @@ def test_a_child_that_its_parent_no_longer_lists_is_removed(url):
     assert children(url, "item_tag", "tag") == [("a", "x"), ("a", "z"), ("c", "x"), ("c", "y"), ("c", "z")]
 
 
-def test_a_partial_run_stores_what_it_has_and_removes_nothing(url):
-    load(url, TAGGED, [{"sku": "a", "tag": ["x", "y"]}, {"sku": "b"}])
-    report = load(url, TAGGED, [{"sku": "a", "tag": ["x"]}, {"sku": "c"}], complete=False, remove_gone=True)
-    assert (report.added, report.removed) == (1, 0)
+@pytest.mark.parametrize(("problems", "kept"), [({"page"}, []), ({"value"}, [("b", "z")]), ((), [("b", "z")])])
+def test_a_partial_run_removes_only_the_children_that_it_knows_to_be_unlisted(url, problems, kept):
+    load(url, TAGGED, [{"sku": "a", "tag": ["x", "y"]}, *({"sku": sku, "tag": ["z"]} for sku in "bcd")])
+    records = [{"sku": "a", "tag": ["x"]}, {"sku": "b", "tag": []}, unsure({"sku": "c", "tag": ["w"]}, "tag")]
+    report = load(url, TAGGED, records, complete=False, remove_gone=True, problems=problems)
+    assert sorted(children(url, "item_tag", "tag")) == [("a", "x"), *kept, ("c", "w"), ("c", "z"), ("d", "z")]
     assert "no row was removed as gone, because the run was not complete" in str(report)
+
+
+def test_a_child_without_its_key_removes_none_of_its_siblings(file_url):
+    load(file_url, sized(("name",)), [sizes(("S", 1), ("M", 3))])
+    assert load(file_url, sized(("name",)), [sizes(("S", 1), (None, 3))]).removed == 0
+
+
+def test_a_null_in_a_list_keeps_the_positions_after_it(file_url):
+    load(file_url, TAGGED, [{"sku": "a", "tag": ["x", None, "z"]}, {"sku": "b", "tag": ["y"]}])
+    assert rows(file_url, "item_tag", "tag", "_position") == [("x", 1), ("y", 1), ("z", 3)]
 
 
 @pytest.mark.parametrize("key", [("name",), ()])

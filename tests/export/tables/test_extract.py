@@ -4,6 +4,7 @@ from click.testing import CliRunner
 
 from pagelog.cli.main import main
 from tests.export.tables.loading import children, rows
+from tests.fetch.server import Server
 
 WRAPPER = """
 page(S, X)  <- getDocument(S = $1, X)
@@ -31,3 +32,41 @@ def test_tables_follow_a_page_as_it_changes(url, tmp_path):
     assert rows(url, "item", "sku", "price") == [("cup", 4), ("jug", 9)]
     assert "item: 0 added, 0 changed, 1 unchanged, 1 removed" in extract("<li><b>cup</b><i>£4</i><u>red</u>")
     assert children(url, "item_tag", "tag") == [("cup", "red")]
+
+
+PAGED = (
+    WRAPPER
+    + """
+next(S, X)  <- page(_, S), subelem(S, css("a"), X)
+page(S, X)  <- next(_, S), getDocumentOfHref(S, X)
+@hide next
+"""
+)
+
+
+def crawl(folder, url, *arguments):
+    (folder / "shop.elog").write_text(PAGED)
+    arguments = ["extract", str(folder / "shop.elog"), *arguments, "--db", url, "--remove-gone"]
+    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stderr
+
+
+def test_another_list_in_the_same_table_removes_none_of_the_first(file_url, tmp_path):
+    with Server({"/cups": "<li><b>cup</b>", "/jugs": "<li><b>jug</b>"}) as server:
+        crawl(tmp_path, file_url, server.url("/cups#top"))
+        crawl(tmp_path, file_url, server.url("/{query}"), "--param", "query=jugs")
+    assert rows(file_url, "item", "sku", "_source") == [
+        ("cup", server.url("/cups")),
+        ("jug", server.url("/jugs") + " query=jugs"),
+    ]
+
+
+def test_an_error_page_with_status_200_does_not_pass_for_the_end_of_the_list(file_url, tmp_path):
+    with Server({"/": "<li><b>cup</b><a href=2></a>", "/2": "<li><b>jug</b>"}) as server:
+        crawl(tmp_path, file_url, server.url())
+        server.routes["/2"] = "<h1>Hold on</h1>"
+        assert "may be an error page" in crawl(tmp_path, file_url, server.url())
+        assert rows(file_url, "item", "sku") == [("cup",), ("jug",)]
+        server.routes["/"] = "<li><b>cup</b>"
+        assert "1 removed" in crawl(tmp_path, file_url, server.url())

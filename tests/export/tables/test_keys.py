@@ -1,9 +1,11 @@
-from datetime import UTC
+from datetime import UTC, date, datetime, timedelta, timezone
+from decimal import Decimal
+from hashlib import blake2b
 
 import pytest
 
 from pagelog.records.schema import Field, Schema
-from pagelog.records.values import RelativeDatetime
+from pagelog.records.values import Money, RelativeDatetime
 from pagelog.records.wrapper import Found
 from tests.export.tables.loading import children, counts, item, load, rows, unsure
 from tests.servers import query
@@ -56,6 +58,48 @@ def test_the_stored_id_of_a_key_never_changes(file_url):
     load(file_url, schema, [{"sku": "é", "size": {"name": "M", "mm": 40}}])
     assert rows(file_url, "item", "_id") == [("d4b1b0202b21bb84e60a3d272ecab0db",)]
     assert rows(file_url, "item_size", "_id") == [("9190751d864cc28cbb784c8bc39feb69",)]
+
+
+@pytest.mark.parametrize(
+    ("type", "value", "text"),
+    [
+        ("text", " Cafe\u0301 \n cup ", "Café cup"),
+        ("url", "https://a.example/p?z=1&utm_source=x&gclid=y&id=7&ref=top#b", "https://a.example/p?id=7&z=1#b"),
+        ("url", "https://a.example/show.php?ref=A12&fbclid=x", "https://a.example/show.php?ref=A12"),
+        ("url", "https://a.example/oak-table-12345/ref=sr_1?qid=9&size=M", "https://a.example/oak-table-12345?size=M"),
+        ("url", "/p;jsessionid=AB?page=2&src=homepage#:~:text=oak", "/p?page=2"),
+        ("integer", 70, "70"),
+        ("number", Decimal("7.50"), "7.5"),
+        ("money", Money(Decimal("4.50"), "EUR"), '["4.5", "EUR"]'),
+        ("date", date(2026, 3, 4), "2026-03-04"),
+        ("datetime", datetime(2026, 3, 4, 5, tzinfo=timezone(timedelta(hours=1))), "2026-03-04 04:00:00"),
+        ("duration", timedelta(minutes=2), "120"),
+        ("bool", True, "1"),
+        ("text", ["b", "a"], '["a", "b"]'),
+    ],
+)
+def test_the_text_behind_a_stored_id_is_a_stored_format(file_url, type, value, text):
+    """If this fails, the next load would double the rows in users' tables. Keep the old text for keys."""
+    load(file_url, item(Field("code", type), key=("code",)), [{"sku": "a", "code": value}])
+    assert rows(file_url, "item", "_id") == [(blake2b(text.encode(), digest_size=16).hexdigest(),)]
+
+
+@pytest.mark.parametrize("key", [("sku",), ()])
+def test_a_source_removes_only_the_rows_that_it_gave_last(url, key):
+    def run(source, skus):
+        return load(url, item(key=key), [{"sku": sku} for sku in skus], remove_gone=True, source=source)
+
+    run("", "s")
+    assert "item: 1 kept, since another source gave them" in str(run("https://a.example/", "abc"))
+    assert counts(run("https://b.example/", "cd"))["item"] == (1, 0, 1, 0)
+    assert run("https://a.example/", "a").removed == 1
+    assert run("", "at").removed == 1
+    assert rows(url, "item", "sku", "_source") == [
+        ("a", "https://a.example/"),
+        ("c", "https://b.example/"),
+        ("d", "https://b.example/"),
+        ("t", None),
+    ]
 
 
 @pytest.mark.parametrize(

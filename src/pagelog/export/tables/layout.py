@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from pagelog.export.tables.databases.database import Database, Stored, quoted
-from pagelog.export.tables.model import URL, Column, Table, sql_name
+from pagelog.export.tables.model import SOURCE, URL, Column, Table, sql_name
 from pagelog.export.tables.report import DatabaseError
 
 FORMAT = 1
@@ -78,8 +78,9 @@ def _check_mark(table: Table, stored: Stored) -> None:
 
 
 def _check_columns(table: Table, stored: Stored) -> None:
-    if URL in stored.kinds and URL not in (column.name for column in table.values):
-        table.need(URL, "text")
+    for extra in (URL, SOURCE):
+        if extra in stored.kinds and extra not in (column.name for column in table.values):
+            table.need(extra, "text")
     for column in table.values:
         if (name := stored.find(column.name)) is None:
             continue

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from contextlib import ExitStack, closing
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -10,14 +11,14 @@ from pagelog.export.tables import layout
 from pagelog.export.tables.address import check_url
 from pagelog.export.tables.databases import connected, probe
 from pagelog.export.tables.databases.database import Database
-from pagelog.export.tables.model import Table
+from pagelog.export.tables.model import SOURCE, Link, Table, check_names
 from pagelog.export.tables.patterns import Patterns
 from pagelog.export.tables.repeats import Repeats
 from pagelog.export.tables.report import Report
 from pagelog.export.tables.rows import Unpacker
 from pagelog.export.tables.shapes import shape_of
 from pagelog.export.tables.spool import Spool, limits_reported
-from pagelog.export.tables.writer import Writer
+from pagelog.export.tables.writer import Whole, Writer
 from pagelog.records.schema import PATTERN, Schema
 from pagelog.records.wrapper import Found
 
@@ -26,12 +27,14 @@ if TYPE_CHECKING:
     from pagelog.wondel.dtd import Dtd
 
 _NO_SCHEMA = Schema(())
+_OF_PAGES = {"page", "limit"}  # the kinds of problem that mean a missing page, not a missing value
 
 
 class Load:
     """Use it in a `with` block: `add` each record, then `commit`. Without that, nothing is written.
 
     The schema gives the tables, or the DTD's roles if there is one. `table` names them, instead of the top pattern.
+    `source` says where the records come from, or is empty if that is not known. Only its own rows can then be gone.
     """
 
     def __init__(
@@ -42,8 +45,9 @@ class Load:
         table: str | None = None,
         dtd: Dtd | None = None,
         raw: bool = False,
+        source: str | None = None,
     ) -> None:
-        self._address, self._schema, self._name = check_url(url), schema, table
+        self._address, self._schema, self._name, self._source = check_url(url), schema, table, source
         self._roles = _roles(dtd, table) if dtd else None
         if self._roles:
             self._kinds = {name: kind.shape for name, kind in self._roles.kinds.items()}
@@ -77,24 +81,51 @@ class Load:
         assert self._roles is not None
         self._spools[element.tag].add(Found(self._roles.record_of(element), place, unknown))
 
-    def commit(self, complete: bool, remove_gone: bool = False) -> Report:
-        """Write what is new or changed. Rows are removed only if the run was complete and every record had its key."""
+    def commit(self, complete: bool, remove_gone: bool = False, problems: Collection[str] = ()) -> Report:
+        """Write what is new or changed. Top-level rows go only if the run was complete and every record was stored.
+
+        `problems` are the kinds of problem that made the run partial. Without them, it may have had any.
+        """
+        kinds = set() if complete else set(problems) or {"page", "count"}
         for spool in self._spools.values():
             spool.finish()
         with limits_reported(), connected(self._address) as database, database.transaction():
             tables = self._tables(database)
             layout.prepare(database, tables)
-            writer, unpacker = Writer(database, tables), Unpacker(tables, database, self._repeats, self._closers)
+            writer = Writer(database, tables, self._source)
+            unpacker = Unpacker(tables, database, self._repeats, self._closers)
             tops = [(table, self._spools[table.shape.field.name]) for table in tables if table.is_top]
             writer.stage(rows for table, spool in tops for batch in spool for rows in unpacker.rows(table, batch))
             complete = complete and not unpacker.problems
-            notes = ["no row was removed as gone, because the run was not complete"] * (remove_gone and not complete)
-            return Report(writer.merge(complete, remove_gone), unpacker.problems, notes)
+            lists = {link: _whole(link, kinds, unpacker.lacking) for table in tables for link in table.children}
+            counts = writer.merge(lists, remove_gone and complete)
+            return Report(counts, unpacker.problems, _spared(writer, tables, complete) if remove_gone else [])
 
     def _tables(self, database: Database) -> list[Table]:
         if self._roles:
-            return self._roles.tables
-        return Patterns(list(self._kinds.values()), self._name, partial(layout.is_list_table, database)).tables
+            tables = self._roles.tables
+        else:
+            tables = Patterns(list(self._kinds.values()), self._name, partial(layout.is_list_table, database)).tables
+        for table in tables:
+            if self._source and table.is_top:
+                table.need(SOURCE, "text")
+        check_names(tables, "give that field another name")
+        return tables
+
+
+def _whole(link: Link, problems: set[str], lacking: set[Table]) -> Whole:
+    """An entity of a DTD may come again on another page. Where values are missing, an empty list may be one of them."""
+    may_come_again = link.parent.identity == "natural" and (problems & _OF_PAGES or link.parent in lacking)
+    if may_come_again or link.child in lacking:
+        return "none"
+    return "filled" if problems - _OF_PAGES else "all"
+
+
+def _spared(writer: Writer, tables: list[Table], complete: bool) -> list[str]:
+    if not complete:
+        return ["no row was removed as gone, because the run was not complete"]
+    counts = {table.name: writer.strangers(table) for table in tables}
+    return [f"{name}: {count} kept, since another source gave them" for name, count in counts.items() if count]
 
 
 def _roles(dtd: Dtd, prefix: str | None) -> Roles:

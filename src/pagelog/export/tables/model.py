@@ -17,7 +17,7 @@ Kind = Literal["text", "integer", "decimal", "date", "datetime", "bool", "digest
 # How a row is found again: by a digest of its key, by the key's own columns, or, with no key, by its values.
 Identity = Literal["digest", "natural", "values"]
 
-ID, POSITION, DEPTH, URL = "_id", "_position", "_depth", "_url"
+ID, POSITION, DEPTH, URL, SOURCE = "_id", "_position", "_depth", "_url", "_source"
 
 _NAME_BYTES = 63  # PostgreSQL's limit. It is the lowest, so names are the same on every database.
 _UNFIT_IN_NAMES = re.compile(r"[^\x20-\ud7ff\ue000-\uffff]| $")  # what MariaDB refuses
@@ -59,7 +59,7 @@ class Table:
     identity: Identity
     key: list[Column]
     values: list[Column]
-    extras: list[Column] = field(default_factory=list)  # POSITION, DEPTH and URL, where they are needed
+    extras: list[Column] = field(default_factory=list)  # POSITION, DEPTH, URL and SOURCE, where they are needed
     parents: list[Link] = field(default_factory=list)
     children: list[Link] = field(default_factory=list)
     is_top: bool = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from itertools import chain, repeat
@@ -28,6 +28,7 @@ class Packed:
     counts: list[int] | None  # how many each object has; None if each has one cell, which may be null
     parts: list[Cells] = field(default_factory=list)  # a value's columns
     members: dict[str, Packed] = field(default_factory=dict)
+    positions: list[int] | None = None  # each one's place in its list, if nulls were left out of some
 
     def as_lists(self) -> Packed:
         if self.counts is not None:
@@ -41,25 +42,34 @@ def spread(cells: Iterable[T], counts: list[int]) -> Iterable[T]:
     return chain.from_iterable(map(repeat, cells, counts))
 
 
-def pack_objects(objects: Cells, shape: Shape, counts: list[int] | None = None) -> Packed:
+def pack_objects(objects: Cells, shape: Shape) -> Packed:
     members = shape.members.items() if objects else ()
     packed = {name: _pack([one.get(name) for one in objects], inner) for name, inner in members}
-    return Packed(len(objects), counts, members=packed)
+    return Packed(len(objects), None, members=packed)
 
 
 def _pack(cells: Cells, shape: Shape) -> Packed:
-    types, counts = set(map(type, cells)), None
+    types = set(map(type, cells))
     if shape.members or list in types:
-        lists = [[one for one in (cell if type(cell) is list else [cell]) if one is not None] for cell in cells]
-        cells, counts = list(chain.from_iterable(lists)), list(map(len, lists))
-        if shape.members:
-            return pack_objects(cells, shape, counts)
-        types, shape.repeats = set(map(type, cells)), True
-    shape.drifts |= not types.isdisjoint(_DRIFTING)
-    return Packed(len(cells), counts, _parts(cells, shape, types))
+        return _pack_lists([cell if type(cell) is list else [] if cell is None else [cell] for cell in cells], shape)
+    return Packed(len(cells), None, _parts(cells, shape, types))
+
+
+def _pack_lists(lists: list[Cells], shape: Shape) -> Packed:
+    positions = None
+    if any(None in one for one in lists):
+        positions = [place for one in lists for place, cell in enumerate(one, 1) if cell is not None]
+        lists = [[cell for cell in one if cell is not None] for one in lists]
+    cells = list(chain.from_iterable(lists))
+    if shape.members:
+        packed = pack_objects(cells, shape)
+    else:
+        packed, shape.repeats = Packed(len(cells), None, _parts(cells, shape, set(map(type, cells)))), True
+    return replace(packed, counts=list(map(len, lists)), positions=positions)
 
 
 def _parts(cells: Cells, shape: Shape, types: set[type]) -> list[Cells]:
+    shape.drifts |= not types.isdisjoint(_DRIFTING)
     match shape.field.type:
         case "integer" | "bool":
             return [cells]

@@ -47,6 +47,7 @@ class Unpacker:
         self._repeats = repeats
         self._listed: list[Problem] = []
         self._left_out = 0
+        self.lacking: set[Table] = set()  # the tables with a record that had no key
 
     @property
     def problems(self) -> list[Problem]:
@@ -127,6 +128,7 @@ class Unpacker:
     def _lacks_key(self, group: _Group, place: int, name: str) -> None:
         if group.live[place]:
             group.live[place] = False
+            self.lacking.add(group.rows.table)
             message = f"a record of {group.rows.table.name} has no {name}, which is its key; it is not stored"
             self._report(Problem("count", message, group.urls[place], group.rows.table.name))
 
@@ -154,7 +156,7 @@ def _children(group: _Group, link: Link) -> _Group | None:
     pairs = zip(link.columns, link.parent.key, strict=True)
     cells = {column.name: list(spread(rows.cells[key.name], counts)) for column, key in pairs}
     if link.child.has(POSITION):
-        cells[POSITION] = list(chain.from_iterable(range(1, count + 1) for count in counts))
+        cells[POSITION] = packed.positions or list(chain.from_iterable(range(1, count + 1) for count in counts))
     everything, nothing = frozenset(link.child.shape.members), frozenset[str]()
     unknown = list(spread((everything if link.field in fields else nothing for fields in rows.unknown), counts))
     urls, live = list(spread(group.urls, counts)), list(spread(group.live, counts))

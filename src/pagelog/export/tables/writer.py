@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Literal
 
 from pagelog.export.tables.databases.database import Database, all_null, listed, quoted
-from pagelog.export.tables.model import DEPTH, POSITION, Column, Link, Table
+from pagelog.export.tables.model import DEPTH, POSITION, SOURCE, Column, Link, Table
 from pagelog.export.tables.report import Counts
 from pagelog.export.tables.rows import Rows
 
 _UNKNOWN, _LEVEL = Column("_pagelog_unknown", "integer"), Column("_pagelog_level", "integer")
 _DOUBTFUL = "_pagelog_doubtful"
 
+# Which of a link's staged lists are known to be whole: all, those that hold a child, or none.
+Whole = Literal["all", "filled", "none"]
+
 
 class Writer:
     """In its statements, `t` is a table, `s` its staged rows, and `p` their staged parents."""
 
-    def __init__(self, database: Database, tables: list[Table]) -> None:
-        self._database, self._tables = database, tables
+    def __init__(self, database: Database, tables: list[Table], source: str | None) -> None:
+        self._database, self._tables, self._source = database, tables, source
         self._before = {table: self._size(table) for table in tables}
         self._is_first = not any(self._before.values())
         self._stages = {table: f"_pagelog_stage_{number}" for number, table in enumerate(tables)}
@@ -36,28 +40,46 @@ class Writer:
         for table in staged:
             self._database.analyze(self._stages[table])
 
-    def merge(self, complete: bool, remove_gone: bool) -> dict[str, Counts]:
+    def merge(self, lists: Mapping[Link, Whole], remove_gone: bool) -> dict[str, Counts]:
         if self._is_first:
             return {table.name: Counts(added=self._given[table]) for table in self._tables}
         counts = {table: Counts() for table in self._tables}
-        links = [link for table in self._tables for link in table.children]
-        removed = 0 if complete else sum(self._remove_replaced(link) for link in links)
+        removed = sum(self._remove_replaced(link) for link, whole in lists.items() if whole == "none")
         for level, table in sorted(self._levels, key=lambda pair: pair[0]):
             counts[table].added += self._insert(table, level)
         for table, count in counts.items():
             count.changed = self._update(table) if count.added < self._given[table] else 0
             count.unchanged = self._given[table] - count.added - count.changed
-        if complete:
-            removed += sum(self._remove_unlisted(link) for link in links)
-            removed += sum(self._remove_gone(table) for table in self._tables if remove_gone and table.is_top)
+            self._take_over(table)
+        removed += sum(self._remove_unlisted(link, whole) for link, whole in lists.items() if whole != "none")
+        removed += sum(self._remove_gone(table) for table in self._tables if remove_gone and table.is_top)
         if removed:
             self._remove_orphans()
             for table, count in counts.items():
                 count.removed = self._before[table] + count.added - self._size(table)
         return {table.name: count for table, count in counts.items()}
 
+    def strangers(self, table: Table) -> int:
+        """How many of the table's rows another source gave last."""
+        if self._source is None or not table.has(SOURCE):
+            return 0
+        return self._size(table, f"{all_null(table.inherited)} AND {self._is_stranger()}", self._source or None)
+
+    def _is_stranger(self) -> str:
+        return self._database.DIFFERS.format(f"t.{quoted(SOURCE)}", "\0")
+
+    def _take_over(self, table: Table) -> None:
+        """A row belongs to the source that gave it last. That alone does not count as a change."""
+        if self._source and self.strangers(table):
+            name = quoted(SOURCE)
+            differs = self._database.DIFFERS.format(f"t.{name}", f"s.{name}")
+            condition = f"{_same(table.key, 's', 't')} AND {differs}"
+            self._database.update(table, self._stages[table], {name: f"s.{name}"}, condition)
+
     def _add(self, rows: Rows) -> None:
         table, size = rows.table, len(rows.unknown)
+        if table.has(SOURCE):
+            rows.cells[SOURCE] = [self._source or None] * size
         columns = {column.name: self._database.fit(table, column, rows.cells[column.name]) for column in table.columns}
         if not self._is_first:
             numbers = {fields: self._unknown.setdefault(fields, len(self._unknown)) for fields in set(rows.unknown)}
@@ -73,7 +95,8 @@ class Writer:
         )
 
     def _update(self, table: Table) -> int:
-        news = {quoted(one.name): self._new_value(table, one) for one in table.columns if one not in table.key}
+        columns = [one for one in table.columns if one not in table.key and (one.shape or one.name != SOURCE)]
+        news = {quoted(one.name): self._new_value(table, one) for one in columns}
         if not news:
             return 0
         differs = " OR ".join(self._database.DIFFERS.format(f"t.{name}", new) for name, new in news.items())
@@ -89,8 +112,10 @@ class Writer:
     def _numbers_with(self, field: str) -> str:
         return ", ".join(str(number) for fields, number in self._unknown.items() if field in fields)
 
-    def _remove_unlisted(self, link: Link) -> int:
-        return self._remove(link.child, self._listed_before(link))
+    def _remove_unlisted(self, link: Link, whole: Whole) -> int:
+        filled = f"(SELECT DISTINCT {listed(link.columns)} FROM {self._stages[link.child]})"
+        only = f" JOIN {filled} s ON {_same(link.columns, 's', 't')}" if whole == "filled" else ""
+        return self._remove(link.child, self._listed_before(link) + only)
 
     def _remove_replaced(self, link: Link) -> int:
         """A changed child with no key, or another only child, is a new row. Even a partial run must not keep both."""
@@ -110,13 +135,17 @@ class Writer:
         return f"{self._stages[link.parent]} p JOIN {quoted(link.child.name)} t ON {' AND '.join(conditions)}"
 
     def _remove_gone(self, table: Table) -> int:
-        return self._remove(table, f"{quoted(table.name)} t WHERE {all_null(table.inherited)}")
+        rows = f"{quoted(table.name)} t WHERE {all_null(table.inherited)}"
+        if self.strangers(table):
+            return self._remove(table, f"{rows} AND NOT ({self._is_stranger()})", self._source or None)
+        return self._remove(table, rows)
 
-    def _remove(self, table: Table, source: str) -> int:
-        """Remove the rows of `source` that were not staged. In two steps: MySQL opens a stage once a statement."""
+    def _remove(self, table: Table, rows: str, *parameters: object) -> int:
+        """Remove those of the rows that were not staged. In two steps: MySQL opens a stage once a statement."""
         if not self._before[table]:
             return 0
-        self._database.execute(f"CREATE TEMPORARY TABLE {_DOUBTFUL} AS SELECT {listed(table.key, 't.')} FROM {source}")
+        query = f"SELECT {listed(table.key, 't.')} FROM {rows}"
+        self._database.execute(f"CREATE TEMPORARY TABLE {_DOUBTFUL} AS {query}", parameters)
         self._database.analyze(_DOUBTFUL)
         staged = f"SELECT 1 FROM {self._stages[table]} s WHERE {_same(table.key, 's', 'd')}"
         removed = self._database.delete(table, f"SELECT * FROM {_DOUBTFUL} d WHERE NOT EXISTS ({staged})")
@@ -136,8 +165,9 @@ class Writer:
     def _is_new(self, table: Table) -> str:
         return f"NOT EXISTS (SELECT 1 FROM {quoted(table.name)} o WHERE {_same(table.key, 's', 'o')})"
 
-    def _size(self, table: Table) -> int:
-        return int(self._database.select(f"SELECT count(*) FROM {quoted(table.name)}")[0][0])
+    def _size(self, table: Table, condition: str = "1 = 1", *parameters: object) -> int:
+        query = f"SELECT count(*) FROM {quoted(table.name)} t WHERE {condition}"
+        return int(self._database.select(query, parameters)[0][0])
 
 
 def _same(columns: list[Column], one: str, other: str) -> str:
