@@ -13,7 +13,7 @@ from xml.parsers import expat
 from pagelog.export.shapes import as_list, free_name, untyped
 from pagelog.export.writer import Writer
 from pagelog.page.xml import xml_text
-from pagelog.records.schema import Field, Record, Schema
+from pagelog.records.schema import Field, Interleaved, Record, Schema
 from pagelog.records.values import Money, to_text
 
 _ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"} | {n: f"&#{n};" for n in (13, *range(0x7F, 0xA0))}
@@ -69,11 +69,18 @@ def _element(tag: _Tag, value: Any, indent: str | None) -> str:
         members = value or {}
         content = "".join(_escaped(members.get(part.field.name)) for part in tag.texts)
         inner = None if indent is None or content else indent + "  "
-        children = "".join(_elements(part, members.get(part.field.name), inner) for part in tag.children)
+        children = _children(tag, members, inner)
         content += f"\n{children}{indent}" if children and inner else children
     else:
         content = _escaped(value.amount if isinstance(value, Money) else value)
     return f"{start}<{tag.name}{attributes}" + (f">{content}</{tag.name}>" if content else "/>") + end
+
+
+def _children(tag: _Tag, members: Record, indent: str | None) -> str:
+    if isinstance(members, Interleaved):
+        parts = {part.field.name: part for part in tag.children}
+        return "".join(_element(parts[name], value, indent) for name, value in members.order)
+    return "".join(_elements(part, members.get(part.field.name), indent) for part in tag.children)
 
 
 def _elements(tag: _Tag, value: object, indent: str | None) -> str:

@@ -13,6 +13,12 @@ PATTERN = "_pattern"  # where several patterns give records, each record names i
 VALUE = "value"  # an object with a declared type keeps its own value here
 
 
+class Interleaved(dict[str, Any]):
+    """An object whose XML elements do not stand field by field, such as A B A B. `order` lists each with its value."""
+
+    order: list[tuple[str, Any]]
+
+
 @dataclass(frozen=True, slots=True)
 class Field:
     """A value, or an object if it has fields. A kind of record is an object too.

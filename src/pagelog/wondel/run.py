@@ -18,7 +18,6 @@ from pagelog.wondel.library import Library
 from pagelog.wondel.program import OUTPUT, Program
 from pagelog.wondel.records import check_output, records_of
 from pagelog.wondel.syntax import SOURCE
-from pagelog.wondel.validation import DocumentError
 
 
 class LibraryRun(Run):
@@ -99,11 +98,9 @@ class OntologyRun(LibraryRun):
             self._store.update({name: to_xml(document.item) for name, document in sorted(generated.items())})
         found = records_of(generated[OUTPUT].item, self._schema, self._url)
         self._report(has_records=bool(found))
+        self.barren = len(self._interpreter.barren)
         if found and (dtd := self._program.bundle.dtd):
-            try:
-                check_output(found, self._schema, dtd)
-            except DocumentError as error:
-                raise DocumentError("\n".join([str(error), *map(str, self._page_problems[:3])])) from None
+            self.problems += check_output(found, self._schema, dtd, is_partial=bool(self.problems))
         self._found = found
 
     def _report(self, has_records: bool) -> None:
