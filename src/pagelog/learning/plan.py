@@ -114,6 +114,8 @@ class Plan:
         lines = [f"@keep {parent}: {self.keep}"] if self.keep != "innermost" else []
         if self.key:
             lines.append(f"@key {parent}: {', '.join(named[name] for name in self.key)}")
+        if self.record:  # so that a page with no record, such as a block page, is reported
+            lines.append(f"@field {parent}: many")
         for field, column in zip(fields, self.columns, strict=True):
             if declared := " ".join(filter(None, (column.type, column.count))):
                 lines.append(f"@field {field}: {declared}")

@@ -220,6 +220,7 @@ def test_the_wrapper_is_short_and_declares_types_key_and_next_page():
         'price(S, X) <- item(_, S), subelem(S, css("p.price"), X)',
         "@hide next",
         "@key item: link",
+        "@field item: many",
         "@field title: optional",
         "@field link: url one",
         "@field price: money optional",

@@ -60,6 +60,13 @@ def test_clicks_that_contradict_each_other_give_no_rule():
     assert learn_field([(page, page.document.select(".card"))], [price], [price]) is None
 
 
+def test_a_part_of_a_word():
+    page = cards("<div class=card><b>Case {n}</b><p>//court.example/OPa23044{n}-020524.pdf</p></div>")
+    assert values(page, [Mark(page.document.select_one(".card p"), text="a230441")]) == [
+        f"a23044{n}" for n in range(1, 7)
+    ]
+
+
 def test_a_part_of_a_string():
     page = cards()
     nodes = page.document.select(".price")

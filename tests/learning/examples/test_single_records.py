@@ -43,6 +43,12 @@ def test_a_label_outlasts_a_row_that_comes_before_it():
     assert learn([(page, [{"weight": "2 kg"}])]).extract(other) == [{"weight": "1 kg"}]
 
 
+def test_a_class_is_backed_by_a_label():
+    page = Page("<h1>Tent</h1><p class=maker-name>Northway</p><p><b>Made by:</b> Northway</p>")
+    other = Page("<h1>Stove</h1><p><b>Made by:</b> Emberline</p>")
+    assert learn([(page, [{"maker": "Northway"}])]).extract(other) == [{"maker": "Emberline"}]
+
+
 def recipe(name, steps, as_data):
     data = {"@type": "Recipe", "name": name, "recipeInstructions": [{"@type": "HowToStep", "text": s} for s in steps]}
     items = "".join(f"<li>{step}" for step in steps)

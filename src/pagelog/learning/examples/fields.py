@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,11 +17,14 @@ from pagelog.page import Element
 
 RIVAL_SLACK = 0.25  # ways that cannot win are still weighed this far, to know of doubt
 FALLBACK_COST = 1.0
+BACKUP_COST = 1.5
 
 OPTIONS_TRIED = 160
 OPTIONS_WEIGHED = 30
 OPTIONS_NARROWED = 3
 ALTERNATIVES = 3
+
+_DECLARED = re.compile(r'label\(.*|css\("(?:h1|\w*\[itemprop=\w+\]|meta\[[^]]*\])"\)')
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +54,22 @@ def choose(cases: Sequence[Case], field: Wish) -> Choice | None:
     while len(choice.ways) < ALTERNATIVES and (wider := _with_alternative(choice)):
         choice = wider
     return choice
+
+
+def with_backup(choice: Choice) -> Choice:
+    """The pages about single things vary more than a list's records, so a class is backed by a label or a property."""
+    judge = choice.judge
+    if len(choice.ways) > 1 or _is_declared(choice.ways[0]):
+        return choice
+    options = options_for(judge.examples, judge.wish)
+    verdicts = (judge.weigh(cost, way, MISS_COST) for cost, way in options if cost <= BACKUP_COST and _is_declared(way))
+    backup = next((verdict.way for verdict in verdicts if verdict and not verdict.miss), None)
+    return replace(choice, ways=(*choice.ways, backup)) if backup else choice
+
+
+def _is_declared(way: Way) -> bool:
+    """Whether the page itself says what the value is."""
+    return "@type" in (way.json or "") or (not way.regex and bool(_DECLARED.fullmatch(way.path)))
 
 
 def _search(judge: Judge) -> list[Verdict]:

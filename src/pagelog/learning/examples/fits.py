@@ -9,7 +9,7 @@ from math import log
 from pagelog.elog.items import Item, Json
 from pagelog.elog.minimal import Keep
 from pagelog.learning.examples.data import list_ways, trails
-from pagelog.learning.examples.fields import Choice, choose
+from pagelog.learning.examples.fields import Choice, choose, with_backup
 from pagelog.learning.examples.gains import gains_of, is_lump
 from pagelog.learning.examples.given import Example, Value
 from pagelog.learning.examples.judge import MISS_COST
@@ -90,7 +90,7 @@ def fit_page(task: Task) -> Fit:
     cases = {example: Case(task.readers[example.page], example.page.document) for example in task.examples}
     records = [Case(reader, page.document) for page, reader in task.readers.items()]
     choices = choose_fields(task, cases, _sample(records, cases, FIRST_SAMPLE))
-    return Fit((), {name: adapted(choice, records) for name, choice in choices.items()}, cases, records)
+    return Fit((), {name: with_backup(adapted(choice, records)) for name, choice in choices.items()}, cases, records)
 
 
 def fit_list(task: Task, layout: Layout, shown: Sequence[Shown]) -> Fit:

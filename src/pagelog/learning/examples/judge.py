@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import sqrt
 
-from pagelog.learning.examples.given import fold
+from pagelog.learning.examples.given import Value, fold, spans_of
 from pagelog.learning.examples.likeness import is_struck, overlap, setting_of, struck_parts, value_likeness
 from pagelog.learning.examples.options import Wish
-from pagelog.learning.examples.reading import Case, Hit
+from pagelog.learning.examples.reading import Case, Hit, is_torn
 from pagelog.learning.plan import Way
 from pagelog.learning.selectors import spread
 
 MISS_COST = 40.0  # of missing every example
 ANY_MISS_COST = 3.0
 SLIGHT_MISS = 0.15
+LOST_ITEM_MISS = 0.06  # the least for a list that lacks a given item, however long it is
 UNLIKE_COST = 14.0  # of giving nothing like the examples in any other record
 REPEAT_COST = 2.5
 FIRST_COST = 0.6  # the value is the first of several matches
@@ -54,6 +55,7 @@ class Judge:
         self._settings = {setting_of(one.element) for found in sighted for one in found if one.cost == found[0].cost}
         self.is_struck = any(is_struck(element) or struck_parts(element) for element in self.elements)
         self._is_shortened = any(map(_is_shortened, self.texts))
+        self._is_torn = any(_is_cut_from_word(case, value) for case, value in shown)
         self._is_lone = len(self.examples) == 1
         self._qualities: dict[Hit, float] = {}
 
@@ -101,7 +103,7 @@ class Judge:
         if is_start and _are_siblings(hits):  # a person copies the first few of a long list
             return 0.0
         miss = 1 - given / len(wanted) * sqrt(min(1.0, given / len(hits)))
-        return miss if given == len(wanted) else max(miss, SLIGHT_MISS)
+        return miss if given == len(wanted) else max(miss, LOST_ITEM_MISS)
 
     def quality(self, hits: list[Hit]) -> float:
         """How much a record's values are like the examples."""
@@ -116,7 +118,7 @@ class Judge:
         quality = max((value_likeness(hit.text, text) for text in self.texts), default=1.0)
         if _is_shortened(hit.text) and not self._is_shortened:
             quality *= SHORTENED
-        quality *= TORN if hit.is_torn else 1.0
+        quality *= TORN if hit.is_torn and not self._is_torn else 1.0
         if hit.element is None or not self._settings:
             return quality
         if not self.is_struck and any(map(str.isdigit, hit.text)) and is_struck(hit.element):
@@ -145,6 +147,11 @@ class Judge:
             if (usual := max(firsts, key=firsts.count)) > 1:
                 return replace(way, pick=usual), NTH_COST + FIRST_COST * min(usual - 2, 10)
         return replace(way, pick=1), FIRST_COST
+
+
+def _is_cut_from_word(case: Case, value: Value) -> bool:
+    texts = [found.text() for found in case.sightings(value)[:1] if not found.whole]
+    return any(is_torn(text, *span) for text in texts for span in spans_of(value, text)[:1])
 
 
 def _are_siblings(hits: list[Hit]) -> bool:

@@ -86,6 +86,8 @@ def _options(case: Case, examples: Sequence[Case], wish: Wish) -> Iterator[Optio
             bonus = FAMILIAR_BONUS * (sighting.attribute == "href" and _is_beside(sighting.element, wish.familiar))
             for cost, way in _from_sighting(sighting, value, case, examples, is_list):
                 yield cost + sighting.cost - bonus, way
+        for sighting in near[SIGHTINGS_TRIED : 3 * SIGHTINGS_TRIED]:
+            yield from proposals.labelled(sighting, value, case.scope)
         is_outside = (
             not any(one.sightings(wanted) for one in examples for wanted in one.wanted or ())
             if not sightings

@@ -11,8 +11,8 @@ from pagelog.learning.examples.sightings import Sighting
 from pagelog.learning.plan import Way, call, css
 from pagelog.learning.selectors import spread
 from pagelog.page import Document, Element, Node, Text, text_of
-from pagelog.page.tables import cells_of
-from pagelog.page.text import text_of_all
+from pagelog.page.tables import cells_of, rows_of
+from pagelog.page.text import is_hidden, text_of_all
 
 Option = tuple[float, Way]
 
@@ -26,6 +26,7 @@ NEAREST_COST = 2.0
 OWN_TEXT_COST = 1.9
 HEADING_BONUS = 0.6  # a record has one heading, whatever its classes
 LONGEST_LABEL = 40
+HEADER_ROWS = 3
 WRAPPERS_TRIED = 4
 PATHS_KEPT = 5
 SELECTORS_KEPT = 75
@@ -121,17 +122,23 @@ def _text_before(node: Node) -> tuple[str, bool]:
     """The nearest text before a node, and whether its tag makes it a label."""
     for outer in islice((node, *node.ancestors), WRAPPERS_TRIED + 1):
         for sibling in islice(outer.previous_siblings, WRAPPERS_TRIED):
-            if isinstance(sibling, Element | Text) and (text := text_of(sibling)):
+            if _is_shown(sibling) and (text := text_of(sibling)):
                 return text, isinstance(sibling, Element) and sibling.tag in ("th", "dt", "label")
     return "", False
+
+
+def _is_shown(node: Node) -> bool:
+    return isinstance(node, Text) or (isinstance(node, Element) and not is_hidden(node))
 
 
 def _header_of(cell: Element, scope: Scope) -> str | None:
     row = cell.parent
     if cell.tag != "td" or row is None or row != scope or not (table := row.closest("table")):
         return None
-    head, cells = cells_of(table.select_one("tr") or row), cells_of(row)
-    if len(head) != len(cells) or not all(header.tag == "th" for header in head):
+    cells = cells_of(row)
+    heads = map(cells_of, rows_of(table)[:HEADER_ROWS])
+    head = next((head for head in heads if [header.tag for header in head] == ["th"] * len(cells)), None)
+    if head is None:
         return None
     text = text_of(head[cells.index(cell)])
     return text if 0 < len(text) <= LONGEST_LABEL else None

@@ -104,7 +104,7 @@ class Reader:
         if way.regex:
             matches, group = _compiled(way.regex).finditer, way.group or 0
             return [
-                Hit(" ".join(found[group].split()), _element_of(item), _is_torn(text, *found.span(group)))
+                Hit(" ".join(found[group].split()), _element_of(item), is_torn(text, *found.span(group)))
                 for text, item in texts
                 if suits(way.regex, text)
                 for found in matches(text)
@@ -182,7 +182,8 @@ def _element_of(item: Item) -> Element | None:
     return holder if isinstance(holder, Element) else None
 
 
-def _is_torn(text: str, start: int, end: int) -> bool:
+def is_torn(text: str, start: int, end: int) -> bool:
+    """Whether a stretch of a text starts or ends within a word or a number."""
     joins = (text[max(0, start - 2) : start + 1], text[end - 1 : end + 2][::-1])
     return any(len(join) == 3 and _JOIN.fullmatch(join) for join in joins)
 

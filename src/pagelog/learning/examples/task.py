@@ -45,7 +45,8 @@ class Task:
     @cached_property
     def fields(self) -> dict[str, bool]:
         """Each field that has a value, and whether it is a list."""
-        names = dict.fromkeys(name for example in self.examples for name in example.values)
+        fullest_first = sorted(self.examples, key=lambda example: -len(example.values))
+        names = dict.fromkeys(name for example in fullest_first for name in example.values)
         return {
             name: any(name in example.lists for example in self.examples)
             for name in names
