@@ -1,5 +1,6 @@
 """`pagelog check`: whether a wrapper still fits a site."""
 
+import os
 from collections.abc import Mapping
 from itertools import islice
 
@@ -12,6 +13,8 @@ from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
 from pagelog.learning.redesign import Fit, check
 from pagelog.page import Page
+from pagelog.page.templates import fill
+from pagelog.records.wrapper import Wrapper
 from pagelog.wrappers import load
 
 MOST_PAGES = 200
@@ -40,7 +43,7 @@ def command(
     The exit status is 0 if the wrapper fits, and 1 if not.
     """
     wrapper = load(wrapper_path)
-    fit = check(wrapper, *both_samples(good, new, settings, base, params), params)
+    fit = check(wrapper, *both_samples(wrapper, good, new, settings, base, params), params)
     click.echo(explained(fit))
     if fit.verdict == "redesign":
         click.echo("To mend it, run pagelog repair with the same arguments and --save FILE.elog", err=True)
@@ -49,9 +52,11 @@ def command(
 
 
 def both_samples(
-    good: str, new: str, settings: Settings, base: str | None, params: Mapping[str, str]
+    wrapper: Wrapper, good: str, new: str, settings: Settings, base: str | None, params: Mapping[str, str]
 ) -> tuple[list[Page], list[Page]]:
     """A page that was saved from a live one needs that one's address, or their links would differ."""
+    if live := [fill(source, params) if params else source for source in (good, new) if _is_live(source)]:
+        settings = settings.logging_in(wrapper.login, live, params, os.environ)
     new_pages = _sample(new, settings, None if _is_live(new) else base, params)
     good_base = None if _is_live(good) else base or (new_pages[0].url if _is_live(new) else None)
     return _sample(good, settings, good_base, params), new_pages

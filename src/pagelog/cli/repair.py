@@ -49,7 +49,7 @@ def command(
     If the repair is in any doubt, nothing is written, and the exit status is 1.
     """
     wrapper = load(wrapper_path)
-    good_pages, new_pages = both_samples(good, new, settings, base, params)
+    good_pages, new_pages = both_samples(wrapper, good, new, settings, base, params)
     fit = check(wrapper, good_pages, new_pages, params)
     mended = repair(wrapper, good_pages, new_pages, params)
     if mended is None:

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from pagelog.elog import ElogWrapper
+from pagelog.learning.redesign.anatomy import Part
+from pagelog.learning.redesign.filters import Filter
 from pagelog.learning.redesign.frames import Frame
 from pagelog.learning.redesign.pagers import lost_link
+from pagelog.learning.redesign.rewriting import rewritten
 from pagelog.learning.redesign.samples import ElogSample, Pages, Sample, sample_of, views_of
 from pagelog.learning.redesign.symptoms import Examination
 from pagelog.learning.redesign.tables import Table
@@ -40,7 +42,7 @@ def check(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] |
     Each is a Page, or a list with the start page first and then some of the pages that it leads to.
     """
     old = sample_of(wrapper, views_of(good), params)
-    return compare(wrapper, old, sample_of(wrapper, views_of(new), params, old))
+    return compare(old, sample_of(wrapper, views_of(new), params, old))
 
 
 def unchecked_fields(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None = None) -> list[str]:
@@ -51,9 +53,8 @@ def unchecked_fields(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[
     return [slot.name for part in unseen for slot in part.slots]
 
 
-def compare(wrapper: Wrapper, old: Sample, new: Sample) -> Fit:
-    locale = wrapper.checked.declared.locale if isinstance(wrapper, ElogWrapper) else None
-    fits = {table: judge(old.tables[part], table, locale) for part, table in new.tables.items() if table.views}
+def compare(old: Sample, new: Sample) -> Fit:
+    fits = {table: judge_part(part, old, new) for part, table in new.tables.items() if table.views}
     on_start = {table: fit for table, fit in fits.items() if new.start in table.views}
     if (gravest := _gravest(on_start.values())).verdict == "blocked":
         return gravest
@@ -62,8 +63,27 @@ def compare(wrapper: Wrapper, old: Sample, new: Sample) -> Fit:
     return _gravest([*(fit for fit in fits.values() if is_empty or fit.verdict != "empty"), *_of_pagers(old, new)])
 
 
-def judge(old: Table, new: Table, locale: str | None) -> Fit:
-    """One part's verdict."""
+def judge_part(part: Part, old: Sample, new: Sample) -> Fit:
+    fit = _judge(old.tables[part], new.tables[part], new.locale)
+    is_vacant = not all(new.tables[part].on(view).filled for view in new.tables[part].views)
+    if fit.verdict == "redesign" and part.parent and is_vacant and _are_turned_away(part, old, new):
+        return Fit("fits") if new.tables[part].filled else Fit("empty", ("No record meets the wrapper's conditions.",))
+    return fit
+
+
+def _are_turned_away(part: Part, old: Sample, new: Sample) -> bool:
+    """Whether the records are as they were, and only fail the conditions of their rule."""
+    if not isinstance(old, ElogSample) or not isinstance(new, ElogSample):
+        return False
+    body = Filter.of(new.wrapper, part.pattern).loosened()
+    loose = body and rewritten(new.wrapper, part.pattern, part.parent or "", [body])
+    if not loose:
+        return False
+    before, after = (sample.table_by(loose, part) for sample in (old, new))
+    return bool(before.filled) and _judge(before, after, new.locale).verdict == "fits"
+
+
+def _judge(old: Table, new: Table, locale: str | None) -> Fit:
     examination = Examination(old, new, locale)
     if not old.views:  # with nothing to compare, only the declarations count
         return _redesign(examination.symptoms())

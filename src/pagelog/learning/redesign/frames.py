@@ -1,14 +1,15 @@
-"""A site's frame is what its pages show around their records. It tells an empty list from a page that is not the site's."""
+"""A site's frame is what its pages show around their records. An empty list has it, and a block page does not."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 
+from pagelog.learning.examples.given import fold_letters
 from pagelog.learning.grid import likeness
-from pagelog.learning.redesign.tables import Cell, Table
+from pagelog.learning.redesign.tables import Cell, Row, Table
 from pagelog.learning.redesign.views import View, elements_in, names_of
 
 # The shares of the frame's texts and of its markup that a page must keep. An empty list takes its filters with it.
@@ -16,6 +17,7 @@ MOST_TEXTS = 0.5
 SOME_TEXTS = 0.2
 MOST_MARKUP = 0.5
 SAME_GRID = 0.6
+RECORDS_SOUGHT = 100
 
 _OBSTACLE = re.compile(
     r"captcha|accessdenied|unusualtraffic|toomanyrequests|(?:areyou|youare|you're)(?:not)?a?(?:human|robot)"
@@ -64,25 +66,28 @@ class Frame:
         """Whether the page says, in words that are not the frame's, that it is held back."""
         return bool(_OBSTACLE.search("".join(view.texts[at] for at in self.novelties(view))))
 
-    def returned(self, views: Iterable[View]) -> int:
-        """How many of the good records the pages still have, as text, as links or in scripts."""
-        pages = list(views)
-        found = {
-            row
-            for slot in self._table.names
-            for row, cell in list(self._table.own_values(slot).items())[:100]
-            if any(
-                _times(view, cell) > max(0, _times(row.view, cell) - self._times_inside(row, cell)) for view in pages
-            )
-        }
-        return len(found)
+    def returned(self, views: Sequence[View]) -> int:
+        """How many of the good records the pages still show, other than in the frame."""
+        return len({row for row, cell in self._names if any(self._has_anew(view, row, cell) for view in views)})
 
-    def _times_inside(self, row, cell: Cell) -> int:
+    def returned_in_scripts(self, view: View) -> int:
+        """How many of them have moved into a page's scripts."""
+        texts = ((row, fold_letters(cell.text)) for row, cell in self._names)
+        return len({row for row, text in texts if text in view.scripts and text not in row.view.scripts})
+
+    @cached_property
+    def _names(self) -> list[tuple[Row, Cell]]:
+        table = self._table
+        return [pair for slot in table.names for pair in list(table.own_values(slot).items())[:RECORDS_SOUGHT]]
+
+    def _has_anew(self, view: View, row: Row, cell: Cell) -> bool:
         if row.item is None or not self._table.part.is_list:
-            return _times(row.view, cell)
-        if not cell.address:
-            return row.view.text_in(row.item).count(cell.key)
-        return len(set(row.view.links.get(cell.key, ())).intersection(elements_in(row.item)))
+            return _times(view, cell) > 0
+        if cell.address and not row.view.data:
+            inside = len(set(row.view.links.get(cell.key, ())).intersection(elements_in(row.item)))
+        else:
+            inside = row.view.text_in(row.item).count(fold_letters(cell.text))
+        return _times(view, cell) > max(0, _times(row.view, cell) - inside)
 
     @cached_property
     def _shared(self) -> set[str]:
@@ -97,7 +102,9 @@ class Frame:
 
 
 def _times(view: View, cell: Cell) -> int:
-    return len(view.links.get(cell.key, ())) if cell.address and not view.data else view.stream.count(cell.key)
+    if cell.address and not view.data:
+        return len(view.links.get(cell.key, ()))
+    return view.stream.count(fold_letters(cell.text))
 
 
 def _plain(text: str) -> str:

@@ -11,7 +11,14 @@ from pagelog.learning.redesign.anatomy import Slot
 from pagelog.learning.redesign.offers import Offer, likely_ways, offer_of, taught
 from pagelog.learning.redesign.pairing import Pairs, agreement, shows
 from pagelog.learning.redesign.profiles import Profile, mostly
-from pagelog.learning.redesign.resemblance import name_likeness, relation_change, resemblance, same_label
+from pagelog.learning.redesign.resemblance import (
+    name_likeness,
+    relation_change,
+    resemblance,
+    same_label,
+    value_resemblance,
+)
+from pagelog.learning.redesign.settings import FORMER
 from pagelog.learning.redesign.tables import Row, Table
 from pagelog.learning.selectors import spread
 
@@ -23,12 +30,13 @@ READABLE = 0.8
 CONFIRMED = 0.7
 CONFIRMED_PAGES = 0.9
 TIE_BREAK = 0.2  # the weight of resemblance among rules that are confirmed
-KEPT = 0.02  # what the wrapper's own rule has over others
+KEPT = 0.03  # what the wrapper's own rule has over others
 AS_GOOD = 0.005
 NAMED = 0.08  # the markup or a label says the field's own name
 OTHER_RELATION = 0.15  # it holds another field's value, as the old one did not, or the reverse
 LEAST_RESEMBLANCE = 0.62
 PLAIN_RESEMBLANCE = 0.8  # what a column lacks of this, it must have in its lead over the next
+LEAST_LIKE_CODE = 0.75  # values with many digits have a form, which a redesign leaves alone
 MARGIN = 0.04  # over the best column with other values
 NESTED_MARGIN = 0.015  # over one that is more or less of the same text
 FEWEST_EXPECTED = 2  # values, for the want of any to mean that the field is lost
@@ -39,6 +47,7 @@ class Match:
     offer: Offer
     sureness: float  # about 0 to 1
     is_confirmed: bool = False
+    is_doubtful: bool = False
 
 
 class Matcher:
@@ -52,19 +61,20 @@ class Matcher:
         self._settled: list[tuple[Profile, Profile]] = []
 
     def match(self, slot: Slot, cuts: Sequence[Way]) -> Match | None:
-        """None if the field's place is in doubt. `cuts` are the regexes of its old rules."""
+        """None if nothing is like the field. `cuts` are the regexes of its old rules."""
         old = Profile.of(self._old, slot)
         kept = Offer((), Profile({row: row[slot] for row in self.rows}))
         if not old.filled:
             return Match(kept, PLAIN_RESEMBLANCE) if self._suits(slot, old, kept) else None
         had = [(row, own[slot][0]) for row, own in self._pairs.items() if own[slot]]
         match = self._by_old_values(slot, old, kept, cuts) if had else None
-        is_unreachable = len(had) > 1 and slot.type != "money" and mostly(shows(row, cell) for row, cell in had)
-        if match := match or (None if is_unreachable else self._by_resemblance(slot, old, kept, cuts)):
-            self._settled.append((old, match.offer.values))
-            return match
+        is_unreachable = len(had) > 1 and old.guessed_type != "money" and mostly(shows(row, cell) for row, cell in had)
+        match = match or (None if is_unreachable else self._by_resemblance(slot, old, kept, cuts))
         is_expected = had or slot.is_required or old.fill * (len(self.rows) - len(self._pairs)) >= FEWEST_EXPECTED
-        return None if is_expected or kept.values.filled or not self._pairs else Match(kept, PLAIN_RESEMBLANCE)
+        if self._pairs and not is_expected and not kept.values.filled and (not match or match.is_doubtful):
+            return Match(kept, PLAIN_RESEMBLANCE)  # these records may just not have it
+        self._settled += [(old, match.offer.values)] if match else []
+        return match
 
     def _by_old_values(self, slot: Slot, old: Profile, kept: Offer, cuts: Sequence[Way]) -> Match | None:
         known = {row: own[slot] for row, own in self._pairs.items()}
@@ -100,16 +110,16 @@ class Matcher:
         if best is None or scores[best] < LEAST_RESEMBLANCE:
             return None
         shortfall = max(0.0, PLAIN_RESEMBLANCE - scores[best])
-        for other, score in scores.items():
-            if (margin := _margin(best.values, other.values)) and scores[best] - score < margin + shortfall:
-                return None
-        if not self._old.part.is_list and not self._suits_pages(slot, old, best):
-            return None
+        leads = all(scores[best] - scores[other] >= _margin(best.values, other.values, shortfall) for other in scores)
+        is_formless = old.is_link or old.is_prose or "" != old.label == best.values.label
+        has_form = is_formless or value_resemblance(old, best.values) >= LEAST_LIKE_CODE
+        if not (leads and has_form and (self._old.part.is_list or self._suits_pages(slot, old, best))):
+            return Match(best, scores[best], is_doubtful=True)
         return Match(best if best is kept else self._polished(slot, old, best), scores[best])
 
     def _suits_pages(self, slot: Slot, old: Profile, offer: Offer) -> bool:
         """A whole page has too much that is like any text, so something besides must single a value out."""
-        is_told = same_label(old, offer.values) or (slot.type == "money" and bool(self._pairs))
+        is_told = same_label(old, offer.values) or (old.guessed_type == "money" and bool(self._pairs))
         return bool(is_told or (not offer.ways and self._pairs)) and not _is_list(slot, old)
 
     def _scores(self, slot: Slot, old: Profile, kept: Offer, cuts: Sequence[Way]) -> dict[Offer, float]:
@@ -150,6 +160,8 @@ class Matcher:
         values = offer.values
         if values.is_list and not _is_list(slot, old) and not old.is_list:
             return False
+        if values.roles.get(FORMER, 0.0) - old.roles.get(FORMER, 0.0) > 0.5 and old.filled:
+            return False
         if old.is_link and old.roles and not all(way.attribute or way.json is not None for way in offer.ways):
             return False
         if slot.type == "html" and any(way != Way(way.path, pick=way.pick) or not way.path for way in offer.ways):
@@ -161,10 +173,10 @@ def _is_list(slot: Slot, old: Profile) -> bool:
     return slot.count in ("many", "any") or (slot.count is None and old.is_list)
 
 
-def _margin(best: Profile, other: Profile) -> float:
+def _margin(best: Profile, other: Profile, shortfall: float) -> float:
     """A column that gives the same values in most records is no rival."""
     rows: list[Row] = [row for row in best.filled if other.cells[row]]
     both = [(best.cells[row][0].key, other.cells[row][0].key) for row in rows]
     if both and sum(one == another for one, another in both) * 2 >= len(both):
         return 0.0
-    return NESTED_MARGIN if mostly(one in another or another in one for one, another in both) else MARGIN
+    return NESTED_MARGIN if mostly(one in another or another in one for one, another in both) else MARGIN + shortfall

@@ -2,38 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
 from pagelog.elog import ElogWrapper
-from pagelog.learning.redesign.anatomy import Slot
+from pagelog.learning.redesign.anatomy import Part, Slot
 from pagelog.learning.redesign.filters import Filter
 from pagelog.learning.redesign.frames import Frame
 from pagelog.learning.redesign.guesses import Guess, discovered, refined, relearned
 from pagelog.learning.redesign.matching import Match, Matcher
-from pagelog.learning.redesign.mends import Mend
+from pagelog.learning.redesign.mends import Mend, has_rival
 from pagelog.learning.redesign.pairing import pair_up
 from pagelog.learning.redesign.profiles import Profile
 from pagelog.learning.redesign.rewriting import cuts_of, rewritten, with_field
 from pagelog.learning.redesign.samples import ElogSample
-from pagelog.learning.redesign.tables import Table, rows_in
-from pagelog.learning.redesign.views import View
+from pagelog.learning.redesign.symptoms import Examination
 
 FOUND_AGAIN = 0.8  # of the old records that the new pages still show
-RIVAL_MARGIN = 0.08
-FURTHER_RECORDS = 0.15  # the share of records that a lesser guess may have beyond the best one's
 
 
 class Mender:
-    def __init__(self, old: Table, sample: ElogSample) -> None:
-        self._old, self._sample, self._part = old, sample, old.part
-        self._views = sample.pages_of(old.part.document)
+    def __init__(self, part: Part, good: ElogSample, sample: ElogSample) -> None:
+        self._part, self._good, self._sample = part, good, sample
+        self._old, self._views = good.tables[part], sample.tables[part].views
 
     def mended(self) -> ElogWrapper | None:
         if not self._part.is_list:
             mend = self._tried(Guess(()), self._sample.wrapper)
             return mend.wrapper if mend and not mend.doubt else None
+        if self._fails_only_conditions():
+            return None
         mends: list[Mend] = []
         for mend in self._mends(mends):
             mends.append(mend)
@@ -41,7 +40,11 @@ class Mender:
                 return mend.wrapper
         sound = [mend for mend in mends if not mend.doubt and len(mend.pairs) >= FOUND_AGAIN * self._returned - 1]
         best = max(sound, key=lambda mend: mend.score, default=None)
-        return best.wrapper if best and (best.is_confirmed or self._stands_out(best, mends)) else None
+        return best.wrapper if best and self._is_sure(best, mends) else None
+
+    def _is_sure(self, best: Mend, mends: list[Mend]) -> bool:
+        may_lose_condition = best.guess.record and self._is_selective
+        return best.is_confirmed or not (may_lose_condition or has_rival(best, mends))
 
     def _mends(self, so_far: list[Mend]) -> Iterator[Mend]:
         yield from self._variants(Guess(()))
@@ -62,30 +65,25 @@ class Mender:
             if wrapper and (mend := self._tried(guess, wrapper)):
                 yield mend
 
-    def _stands_out(self, best: Mend, mends: list[Mend]) -> bool:
-        """With no old value to confirm it, no other list may be about as likely, and no condition may be lost."""
-        if self._is_selective and best.guess.record:
+    def _fails_only_conditions(self) -> bool:
+        """A mark such as "in stock" that no record has any more may have been renamed, or may be rightly absent."""
+        if self._sample.tables[self._part].filled or not self._bare:
             return False
-        ours = {(row.view, at) for row in best.table.filled for at in row.view.extent(row.item)}
-        for other in mends:
-            further = [r for r in other.complete if all((r.view, at) not in ours for at in r.view.extent(r.item))]
-            is_near = best.score - other.score < RIVAL_MARGIN
-            if other is not best and is_near and len(further) > FURTHER_RECORDS * len(best.complete):
-                return False
-        return True
+        table = self._sample.table_by(self._bare, self._part)
+        return bool(table.filled) and not Examination(self._old, table, self._good.locale).symptoms()
 
     def _tried(self, guess: Guess, wrapper: ElogWrapper) -> Mend | None:
-        table = self._read(wrapper, self._views)
+        table = self._sample.table_by(wrapper, self._part)
         if not table.rows:
             return None
-        matcher = Matcher(self._old, table, pair_up(self._old, table), guess.columns, wrapper.checked.declared.locale)
+        matcher = Matcher(self._old, table, pair_up(self._old, table), guess.columns, self._good.locale)
         matches: dict[Slot, Match] = {}
         for slot in self._slots:
             match = matcher.match(slot, cuts_of(self._sample.wrapper, slot))
             if not match or not (mended := with_field(wrapper, self._part, slot, match.offer.ways)):
                 return None
             matches[slot], wrapper = match, mended
-        table = self._read(wrapper, self._views)
+        table = self._sample.table_by(wrapper, self._part)
         return Mend(self._old, wrapper, table, guess, matches) if table.filled else None
 
     @cached_property
@@ -103,21 +101,17 @@ class Mender:
         return Filter.of(self._sample.wrapper, self._part.pattern)
 
     @cached_property
+    def _bare(self) -> ElogWrapper | None:
+        """The wrapper without the records' conditions on the markup, if they have any."""
+        return self._with_records([self._filter.applied(self._filter.bare)]) if self._filter.of_markup else None
+
+    @cached_property
     def _is_selective(self) -> bool:
-        """Whether the old conditions on the markup left out whole records of the good pages."""
-        bare = self._filter.of_markup and self._with_records([self._filter.applied(self._filter.bare)])
-        if not bare:
-            return False
+        """Whether those conditions left out whole records of the good pages."""
         usual = [slot for slot in self._part.slots if Profile.of(self._old, slot).fill > 0.5]
-        whole = [
-            sum(all(row[slot] for slot in usual) for row in t.filled)
-            for t in (self._old, self._read(bare, self._old.views))
-        ]
-        return whole[1] > whole[0]
+        tables = [self._old, self._good.table_by(self._bare, self._part) if self._bare else self._old]
+        chosen, every = (sum(all(row[slot] for slot in usual) for row in table.filled) for table in tables)
+        return every > chosen
 
     def _with_records(self, bodies: list[str]) -> ElogWrapper | None:
         return rewritten(self._sample.wrapper, self._part.pattern, self._part.parent or "", bodies)
-
-    def _read(self, wrapper: ElogWrapper, views: Sequence[View]) -> Table:
-        roots = {view: wrapper.instances(view.page, self._part.document, self._sample.params) for view in views}
-        return Table(self._part, views, [row for view in views for row in rows_in(self._part, view, roots[view])])

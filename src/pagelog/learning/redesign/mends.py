@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -34,6 +34,11 @@ ALWAYS = 0.9
 # Where no old value confirms it:
 LEAST_SURENESS = 0.76
 FEWEST_RECORDS = 2
+RIVAL_MARGIN = 0.08
+FURTHER_RECORDS = 0.15  # the share of records that a lesser guess may have beyond the best one's
+PLAIN_SURENESS = 0.95  # it takes labels or strict forms; any list of titles is like any other
+NEAR_PROMINENCE = 1.0
+NEAR_SURENESS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +74,12 @@ class Mend:
         usual = [slot for slot in self.old.part.slots if Profile.of(self.old, slot).fill >= ALWAYS]
         return [row for row in self.table.filled if row in self.pairs or all(row[slot] for slot in usual)]
 
+    def beyond(self, other: Mend) -> list[Row]:
+        """Its complete records that have no text in common with another's."""
+        taken = {(row.view, at) for row in other.table.filled for at in row.view.extent(row.item)}
+        extents = {row: row.view.extent(row.item) for row in self.complete}
+        return [row for row, extent in extents.items() if extent and all((row.view, at) not in taken for at in extent)]
+
     @cached_property
     def intruders(self) -> list[Row]:
         """The records that the good pages had too, where the wrapper left them out."""
@@ -89,6 +100,8 @@ class Mend:
         old, new = self.old, self.table
         if any(_sameness(new, *two) - _sameness(old, *two) > 0.5 for two in combinations(old.part.slots, 2)):
             return "two fields give the same values"
+        if any(match.is_doubtful for match in self.matches.values()):
+            return "a field may be in another place"
         if not old.part.is_list:
             return ""
         if old.fill - new.fill > BLANK:
@@ -109,6 +122,21 @@ class Mend:
         if neglected_share(self.table) - neglected_share(self.old) > NEGLECTED:
             return "it leaves out records"
         return ""
+
+
+def has_rival(best: Mend, mends: Sequence[Mend]) -> bool:
+    """Whether another list is about as likely, or the best one may be two lists taken for one."""
+    is_plain = best.sureness >= PLAIN_SURENESS
+    near = [mend for mend in mends if best.score - mend.score < RIVAL_MARGIN or (not is_plain and _vies(mend, best))]
+    if any(len(mend.beyond(best)) > FURTHER_RECORDS * len(best.complete) for mend in near):
+        return True
+    found = [mend for mend in near if mend.complete]
+    return not is_plain and any(len(one.beyond(other)) == len(one.complete) for one, other in combinations(found, 2))
+
+
+def _vies(mend: Mend, best: Mend) -> bool:
+    is_as_prominent = bool(mend.guess.record) and best.guess.prominence - mend.guess.prominence < NEAR_PROMINENCE
+    return is_as_prominent and bool(best.guess.record) and best.sureness - mend.sureness < NEAR_SURENESS
 
 
 def _sameness(table: Table, one: Slot, other: Slot) -> float:

@@ -26,7 +26,7 @@ from pagelog.page.text import is_hidden
 
 SEED_RECORDS = 4
 PLACES_TRIED = 8  # in each of them
-PLACES_OF_A_TEXT = 2
+PLACES_OF_A_TEXT = 3
 HEADINGS_TRIED = 3
 TEXTS_BEFORE = 300
 SELECTORS_READ = 40
@@ -37,6 +37,7 @@ LINES_READ = 6
 LONGEST_CODE = 30
 FORMS = 3
 
+BY_POSITION = re.compile(r":(?:nth|first|last)-")
 _LINKS = ("href", "src", "data-src")
 _MONTH = r"[^\W\d]{3,9}\.?"
 _DATE = rf"\b(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}|{_MONTH} \d\d?, \d{{4}}|\d\d?\.? {_MONTH} \d{{4}})\b"
@@ -84,7 +85,9 @@ def _likeliest(places: Iterable[Place], models: Sequence[str], count: int) -> It
         by_text.setdefault(text, []).append((element, way))
     by_text.pop("", None)
     for text in sorted(by_text, key=lambda text: -max(value_likeness(text, model) for model in models))[:count]:
-        yield from by_text[text][::-1][:PLACES_OF_A_TEXT]  # the innermost first
+        alike = by_text[text]
+        outer = {element.parent for element, _ in alike if element is not None}
+        yield from sorted(alike, key=lambda place: place[0] is None or place[0] in outer)[:PLACES_OF_A_TEXT]
 
 
 def _places_before(cuts: Sequence[Way], row: Row) -> Iterator[Place]:
@@ -98,7 +101,7 @@ def _places_before(cuts: Sequence[Way], row: Row) -> Iterator[Place]:
 
 def _nearest_paths(element: Element | None, row: Row) -> list[str]:
     selectors = candidates(element, row.view.page.document)[:SELECTORS_READ] if element is not None else []
-    paths = (f"nearest({css(selector)})" for _, selector in selectors)
+    paths = (f"nearest({css(selector)})" for _, selector in selectors if not BY_POSITION.search(selector))
     fitting = (path for path in paths if [hit.element for hit in _case(row).read(Way(path))] == [element])
     return list(islice(fitting, SELECTORS_TRIED))
 

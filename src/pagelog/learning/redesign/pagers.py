@@ -7,13 +7,13 @@ import re
 from pagelog.learning.paging import next_link, next_page
 from pagelog.learning.plan import Way, css
 from pagelog.learning.redesign.anatomy import Pager
+from pagelog.learning.redesign.offers import BY_POSITION
 from pagelog.learning.redesign.samples import ElogSample
 from pagelog.learning.redesign.views import View, nodes_of
 from pagelog.learning.selectors import candidates
 from pagelog.page import Element, text_of
 
 _DISABLED = "[class*=disabled i], [aria-disabled=true], [disabled], [hidden]"
-_BY_POSITION = re.compile(r":(?:nth|first|last)-")
 
 
 def lost_link(pager: Pager, old: ElogSample, new: ElogSample) -> tuple[View, Element] | None:
@@ -23,9 +23,9 @@ def lost_link(pager: Pager, old: ElogSample, new: ElogSample) -> tuple[View, Ele
         if followed and (followed == before or view is not new.start):
             continue
         link = _next_link(new, view)
-        if link is not None and view.address(link.attr("href") or "") not in followed:
-            if _follows_plain_links(pager, old):
-                return view, link
+        is_unfollowed = link is not None and view.address(link.attr("href") or "") not in followed
+        if link is not None and is_unfollowed and _follows_plain_links(pager, old):
+            return view, link
         known = [link for address in sorted(before) for link in view.links.get(address, ()) if _is_live(link)]
         if known and not followed:
             return view, max(known, key=lambda link: (link == _next_link(new, view), not text_of(link).isdigit()))
@@ -39,7 +39,7 @@ def pager_bodies(sample: ElogSample, view: View, link: Element) -> tuple[str, ..
     document = view.page.document
     for _, selector in candidates(link, document):
         hrefs = {found.attr("href") for found in document.select(selector)}
-        if hrefs == {link.attr("href")} and not _BY_POSITION.search(selector) and re.search(r"[.#\[][^ >]*$", selector):
+        if hrefs == {link.attr("href")} and not BY_POSITION.search(selector) and re.search(r"[.#\[][^ >]*$", selector):
             return (Way(css(selector), pick=1).body(),)
     return ()
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from pagelog.elog import ElogWrapper
 from pagelog.learning.redesign.anatomy import Pager, Part
-from pagelog.learning.redesign.checking import compare, judge
+from pagelog.learning.redesign.checking import compare, judge_part
 from pagelog.learning.redesign.mending import Mender
 from pagelog.learning.redesign.pagers import lost_link, pager_bodies
 from pagelog.learning.redesign.rewriting import rewritten
@@ -22,7 +22,7 @@ def repair(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] 
     """
     old = sample_of(wrapper, views_of(good), params)
     sample = sample_of(wrapper, views_of(new), params, old)
-    fit = compare(wrapper, old, sample)
+    fit = compare(old, sample)
     if fit.verdict != "redesign" or not isinstance(old, ElogSample) or not isinstance(sample, ElogSample):
         return wrapper if fit.ok else None
     for piece in _pieces(old):
@@ -39,10 +39,9 @@ def _pieces(sample: ElogSample) -> list[Part | Pager]:
 
 
 def _with_part(part: Part, old: ElogSample, sample: ElogSample) -> ElogWrapper | None:
-    before, after = old.tables[part], sample.tables[part]
-    if not after.views or judge(before, after, sample.wrapper.checked.declared.locale).ok:
+    if not sample.tables[part].views or judge_part(part, old, sample).ok:
         return sample.wrapper
-    return Mender(before, sample).mended() if before.filled else None
+    return Mender(part, old, sample).mended() if old.tables[part].filled else None
 
 
 def _with_pager(pager: Pager, old: ElogSample, sample: ElogSample) -> ElogWrapper | None:

@@ -5,20 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 from difflib import SequenceMatcher
-from math import exp
+from math import exp, sqrt
 from statistics import fmean
 
 from pagelog.learning.examples.given import fold_letters
 from pagelog.learning.examples.likeness import overlap
 from pagelog.learning.redesign.profiles import Profile, cosine, shape_likeness, shares
-from pagelog.learning.redesign.settings import Setting
+from pagelog.learning.redesign.settings import SEVERAL_LINES, SIDE_LINK, Setting
 
 # The weights of what the values say, and of what their surroundings say.
 TEXT_WEIGHTS = {"shape": 3.0, "characters": 1.5, "length": 1.5, "words": 1.5}
 LINK_WEIGHTS = {"shape": 1.0, "length": 0.5, "words": 2.0, "caption": 3.0}
 SETTING_WEIGHTS = {"roles": 2.0, "before": 1.0, "after": 1.0, "place": 1.0, "share": 1.0, "variety": 2.0, "fill": 2.0}
-PROSE_POWER = 0.4  # the words that free texts share are those of a topic, which may well change
+PROSE_WORDS = 0.6  # the words that free texts share are those of a topic, which may well change
 VALUE_SHARE = 0.55
+ROLE_COSTS = {SIDE_LINK: 0.06, SEVERAL_LINES: 0.05}
+EMPTIER = 0.15  # for a column that has none of a field's fill
 SAME_LABEL = 0.15
 OTHER_LABEL = -0.06
 LABEL_OVERLAP = 0.6  # of their letters, for two labels to say the same
@@ -34,7 +36,9 @@ def resemblance(old: Profile, new: Profile) -> float:
         return 0.0
     mixed = VALUE_SHARE * value_resemblance(old, new) + (1 - VALUE_SHARE) * _setting_resemblance(old, new)
     label = {True: SAME_LABEL, False: OTHER_LABEL, None: 0.0}[same_label(old, new)]
-    return mixed + label + SAME_NAMES * _class_likeness(old, new)
+    changes = sum(cost * abs(old.roles.get(role, 0.0) - new.roles.get(role, 0.0)) for role, cost in ROLE_COSTS.items())
+    changes += EMPTIER * max(0.0, old.fill - new.fill)
+    return mixed - changes + label + SAME_NAMES * _class_likeness(old, new)
 
 
 def value_resemblance(old: Profile, new: Profile) -> float:
@@ -42,7 +46,7 @@ def value_resemblance(old: Profile, new: Profile) -> float:
         "shape": shape_likeness(new.texts, old.texts),
         "characters": sum(min(share, new.characters.get(kind, 0.0)) for kind, share in old.characters.items()),
         "length": exp(-abs(old.length - new.length)),
-        "words": cosine(old.words, new.words) ** (PROSE_POWER if old.is_prose else 1),
+        "words": max(cosine(old.words, new.words), PROSE_WORDS * old.is_prose * new.is_prose),
     }
     if old.is_link:
         return _weighed(signs | {"caption": _caption_likeness(old, new)}, LINK_WEIGHTS)
@@ -116,7 +120,7 @@ def _caption_likeness(old: Profile, new: Profile) -> float:
     if not ours or not theirs:
         return float(not ours and not theirs)
     varieties = [len(set(captions)) / len(captions) for captions in (ours, theirs)]
-    return shape_likeness(theirs, ours) * (1 - abs(varieties[0] - varieties[1]) / 2)
+    return sqrt(shape_likeness(theirs, ours)) * (1 - abs(varieties[0] - varieties[1]) / 2)
 
 
 def _trait_likeness(old: Profile, new: Profile, traits: Callable[[Setting], Iterable[str]]) -> float:

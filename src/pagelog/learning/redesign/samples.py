@@ -45,6 +45,7 @@ def sample_of(
 class Sample:
     start: View
     tables: dict[Part, Table]
+    locale: str | None = None
 
 
 class ElogSample(Sample):
@@ -59,6 +60,7 @@ class ElogSample(Sample):
     ) -> None:
         self.wrapper, self.views, self.earlier, self.start = wrapper, views, earlier, views[0]
         self.params = dict.fromkeys(_parameters(wrapper), ANY_PARAMETER) | dict(params or {})
+        self.locale = wrapper.checked.declared.locale
         self.anatomy: Anatomy = earlier.anatomy if earlier else Anatomy(wrapper)
         self.roots: dict[View, Instance] = {}
         self.addresses: dict[str, str] = {}  # the kind of page at each
@@ -68,6 +70,12 @@ class ElogSample(Sample):
 
     def read_by(self, wrapper: ElogWrapper) -> ElogSample:
         return ElogSample(wrapper, self.views, self.params, self.earlier)
+
+    def table_by(self, wrapper: ElogWrapper, part: Part) -> Table:
+        """What another wrapper of the same build reads from one part's pages."""
+        views = self.pages_of(part.document)
+        roots = {view: wrapper.instances(view.page, part.document, self.params) for view in views}
+        return Table(part, views, [row for view, root in roots.items() for row in rows_in(part, view, root)])
 
     def pages_of(self, document: str) -> list[View]:
         return [view for view, root in self.roots.items() if root.pattern == document]

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from pagelog.learning.examples.given import fold_letters
 from pagelog.learning.examples.likeness import is_struck
 from pagelog.learning.redesign.tables import Cell, Row
-from pagelog.learning.redesign.views import names_of, nodes_of
+from pagelog.learning.redesign.views import elements_in, names_of, nodes_of
 from pagelog.page import Element, lines_of, text_of
 from pagelog.page.tables import cells_of
 
+SIDE_LINK, SEVERAL_LINES, FORMER = "side link", "several lines", "former"
+
+LINKS_READ = 20
 LEVELS_READ = 4
 HEADER_ROWS = 3  # a table's header may come after a row or two of captions
+_FORMER = re.compile(r"(?<![a-z])(?:was|rrp|msrp|uvp|statt|vorher|avant|antes|(?:list|regular|original)price)[:.]?$")
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 
 
@@ -44,38 +49,51 @@ def setting_of(row: Row, cell: Cell) -> Setting:
         view.stream[view.offsets[first] : start],
         view.stream[end : view.offsets[min(last + 1, len(view.texts))]],
     )
-    roles = {"cut at its start": lead, "cut at its end": end > view.offsets[last], "outside": own.start < record.start}
+    roles: dict[str, object] = {
+        "cut at its start": lead,
+        "cut at its end": end > view.offsets[last],
+        "outside": own.start < record.start,
+    }
     is_in_one_leaf = is_text and own and view.leaf_at(end - 1) == first
     holder = view.leaves[first].parent if is_in_one_leaf else element
     holder = holder if isinstance(holder, Element) else element
+    before = lead or (view.texts[first - 1] if first > record.start else "")
+    roles[FORMER] = is_struck(holder) or (_FORMER.search(before[-20:]) and re.search(r"\d", cell.text))
     chain = _chain(element, row)
     return Setting(
-        before=lead or (view.texts[first - 1] if first > record.start else ""),
+        before=before,
         after=tail if last < record.stop else "",
         header=_header(row, holder),
         caption="" if is_text else text_of(element) or element.attr("alt") or "",
         share=min(1.0, (end - start) / max(1, view.offsets[record.stop] - view.offsets[record.start])),
         place=max(0, first - record.start) / max(1, len(record)),
-        roles=frozenset(name for name, holds in (roles | _roles(cell, element)).items() if holds),
+        roles=frozenset(name for name, holds in (roles | _roles(row, cell, element)).items() if holds),
         names=frozenset(name for outer in chain for name in names_of(outer)),
     )
 
 
-def _roles(cell: Cell, element: Element) -> dict[str, object]:
-    def is_in(selector: str) -> bool:
+def _roles(row: Row, cell: Cell, element: Element) -> dict[str, object]:
+    def around(selector: str) -> Element | None:
         inner = element.select_one(selector)
-        return bool(element.closest(selector)) or (inner is not None and cell.text in text_of(inner))
+        return element.closest(selector) or (inner if inner is not None and cell.text in text_of(inner) else None)
 
+    link, lines = around("a[href]"), [] if cell.attribute else lines_of(element)
     return {
-        "linked": is_in("a[href]"),
-        "heading": is_in(_HEADINGS),
-        "several lines": not cell.attribute
-        and len(lines := lines_of(element)) > 1
-        and not any(cell.text in line for line in lines),
-        "struck": is_struck(element),
+        "linked": link is not None,
+        SIDE_LINK: link is not None and link.attr("href") != _main_link(row),
+        "heading": around(_HEADINGS) is not None,
+        SEVERAL_LINES: lines[1:] and not any(cell.text in line for line in lines),
         "image": element.tag in ("img", "source") and cell.attribute,
         "attribute": cell.attribute and not cell.address,
     }
+
+
+def _main_link(row: Row) -> str | None:
+    """The address under which a record has the most text."""
+    sizes: Counter[str | None] = Counter()
+    for link in islice((each for each in elements_in(row.item) if each.tag == "a"), LINKS_READ):
+        sizes[link.attr("href")] += len(text_of(link))
+    return max(sizes, key=sizes.__getitem__, default=None)
 
 
 def _chain(element: Element, row: Row) -> list[Element]:

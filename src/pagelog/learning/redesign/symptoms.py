@@ -10,6 +10,7 @@ from pagelog.learning.redesign.anatomy import Slot
 from pagelog.learning.redesign.pairing import Pairs, agreement, pair_up, shows
 from pagelog.learning.redesign.profiles import Profile, mostly, shares
 from pagelog.learning.redesign.resemblance import resemblance, same_label, value_resemblance
+from pagelog.learning.redesign.settings import FORMER
 from pagelog.learning.redesign.tables import Cell, Row, Table
 from pagelog.learning.redesign.views import elements_in, names_of
 from pagelog.learning.selectors import spread
@@ -127,8 +128,8 @@ class Examination:
 
     def _of_values(self, slot: Slot, old: Profile, new: Profile) -> str | None:
         change = f"gave values such as {_quoted(old)}, and now gives {_quoted(new)}"
-        if new.roles.get("struck", 0.0) - old.roles.get("struck", 0.0) > 0.5:
-            return "now reads a value that is crossed out"
+        if new.roles.get(FORMER, 0.0) - old.roles.get(FORMER, 0.0) > 0.5:
+            return "now reads a former value, such as a crossed-out price"
         if self._is_displaced(slot, old, new):
             return f"{change}, while the old ones are still in their records"
         if len(new.filled) >= FEWEST_TO_TELL and slot in self.old.names and new.variety * len(new.filled) < 2:

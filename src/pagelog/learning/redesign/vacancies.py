@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pagelog.learning.discovery import Listing, find_lists
 from pagelog.learning.examples.likeness import value_likeness
-from pagelog.learning.redesign.frames import Frame
+from pagelog.learning.redesign.frames import RECORDS_SOUGHT, Frame
 from pagelog.learning.redesign.profiles import Profile
 from pagelog.learning.redesign.tables import Table
 from pagelog.learning.redesign.views import View
@@ -19,9 +19,11 @@ LIKE_VALUE = 0.9
 
 def sign_of_records(old: Table, frame: Frame, view: View, is_framed: bool) -> str | None:
     """What shows that a page has records which the wrapper does not find."""
-    returned = frame.returned([view])
-    if returned and returned >= RETURNED_SHARE * min(len(old.on(old.views[0]).filled), 100):
+    enough = max(1, RETURNED_SHARE * min(len(old.on(old.views[0]).filled), RECORDS_SOUGHT))
+    if (returned := frame.returned([view])) >= enough:
         return f"the page still shows {returned} of the earlier records"
+    if (returned := frame.returned_in_scripts(view)) >= enough:
+        return f"{returned} of the earlier records are now in the page's scripts"
     novel = frame.novelties(view)
     if not novel and not view.page.document.select_one("script"):
         return None

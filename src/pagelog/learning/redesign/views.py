@@ -66,6 +66,10 @@ class View:
         return found
 
     @cached_property
+    def scripts(self) -> str:
+        return fold_letters("".join(script.text for script in self.page.document.select("script")))
+
+    @cached_property
     def markup(self) -> Counter[str]:
         return Counter(name for element in self.page.document.select("body *") for name in names_of(element))
 
