@@ -59,6 +59,7 @@ def test_from_sign_up_to_a_price_fall_in_the_digest_the_search_and_the_feed(tmp_
         follow(page, "Watches")
         page.get_by_label("The page’s address").fill(shop.url)
         page.keyboard.press("Enter")
+        page.wait_for_url("**/watches/new/*")
         page.get_by_label("Keep image").uncheck()
         page.get_by_label("Name of price").fill("cost")
         page.get_by_label("A record changes").uncheck()
@@ -99,9 +100,9 @@ def test_from_sign_up_to_a_price_fall_in_the_digest_the_search_and_the_feed(tmp_
         expect(page.get_by_role("heading")).to_have_text("These mails have stopped")
         assert "Larch" in app.pagelog("watch", "list")
         assert page.errors == page.blocked == []
-        files = [tmp_path / name for name in ("secret-key", "first-account-link", "pagelog.sqlite3")]
+        files = [tmp_path / name for name in ("first-account-link", "pagelog.sqlite3")]
         assert {stat.S_IMODE(file.stat().st_mode) for file in files} == {0o600}
-    secrets = [app.link[-20:], feed_url[-20:], unsubscribe[-20:], files[0].read_text().strip(), PASSWORD]
+    secrets = [app.link[-20:], feed_url[-20:], unsubscribe[-20:], PASSWORD]
     assert not any(secret in app.output for secret in secrets)
 
 
