@@ -3,6 +3,7 @@ import pytest
 from pagelog.errors import PagelogError
 from pagelog.page import Page
 from pagelog.wondel import compile_ontology
+from pagelog.wondel.xpointer.tree import Node
 from tests.wondel.ontologies import SITE, Result, attribute, entity, leaf
 
 ITEMS = "ROOT().DESCENDANT(ALL,LI)"
@@ -107,3 +108,24 @@ def test_nested_loops_stop_at_the_limit(monkeypatch):
     nested = entity("A", ITEMS, entity("B", ITEMS, entity("C", ITEMS, V="x")))
     with pytest.raises(PagelogError, match="limit of 5,000 elements"):
         compile_ontology(leaf(nested)).extract(Page("<li>" * 1000))
+
+
+@pytest.mark.parametrize(
+    "pointer",
+    [
+        "PSIBLING(1,H2)",
+        "PSIBLING(-1)",
+        "FSIBLING(-1)",
+        "PRECEDING(1,#element,CLASS,head)",
+        "ID(end)",
+        "ANCESTOR(1).CHILD(-1,H3)",
+    ],
+)
+def test_a_far_target_is_not_sought_again_from_each_entity(pointer, monkeypatch):
+    looks = []
+    for method in (Node.is_a, Node.attribute):
+        monkeypatch.setattr(Node, method.__name__, lambda *given, real=method: looks.append(1) or real(*given))
+    ontology = compile_ontology(leaf(entity("ROW", "DESCENDANT(ALL,P)", V=pointer)))
+    page = Page("<h2 class=head>Far</h2>" + "<p>Row" * 300 + "<h3 id=end>Far</h3>")
+    assert ontology.extract(page) == [{"V": "Far"}] * 300
+    assert len(looks) < 30 * 300

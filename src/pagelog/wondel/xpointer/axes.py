@@ -16,12 +16,13 @@ OPENS, CLOSES, LEVEL = attrgetter("opens"), attrgetter("closes"), attrgetter("de
 
 
 def take_step(step: Step, source: Node, breadth_first: bool) -> list[Node]:
-    kind = source.tree.spelling(step.type)
+    instance = step.instance.mirrored() if step.instance.from_end else step.instance
+    if step.axis in ("FSIBLING", "PSIBLING"):
+        return instance.pick(passing(step, _siblings(step, source), source))
     if step.axis in ("DESCENDANT", "FOLLOWING", "PRECEDING") and not breadth_first:
-        if step.instance.from_end:
-            return step.instance.mirrored().pick(passing(step, _from_far_end(step.axis, source, kind), source))
-        return step.instance.pick(passing(step, _from_near_end(step.axis, source, kind), source))
-    return step.instance.pick(passing(step, _candidates(step.axis, source, kind), source))
+        candidates = _from_far_end(step, source) if step.instance.from_end else _from_near_end(step, source)
+        return instance.pick(passing(step, candidates, source))
+    return step.instance.pick(passing(step, _candidates(step, source), source))
 
 
 def passing(step: Step, candidates: Iterable[Node], source: Node) -> Iterator[Node]:
@@ -45,41 +46,59 @@ def between(nodes: list[Node], start: int, stop: int, backwards: bool = False) -
     return map(nodes.__getitem__, reversed(places) if backwards else places)
 
 
-def _from_near_end(axis: str, source: Node, kind: str) -> Iterator[Node]:
+def _listed(step: Step, source: Node, *order: str) -> list[Node]:
+    """The document's nodes of the step's type and attributes. They are tested once, not again from each source."""
+    kind = source.tree.spelling(step.type)
+    nodes = source.tree.listed(kind, *order)
+    return _tested(step, source, order, nodes) if step.tests else nodes
+
+
+def _tested(step: Step, source: Node, key: object, nodes: list[Node]) -> list[Node]:
+    kind = source.tree.spelling(step.type)
+    fitting = (node for node in nodes if node.is_a(kind) and all(_holds(test, node) for test in step.tests))
+    return source.tree.kept((kind, step.tests, key), lambda: list(fitting))
+
+
+def _siblings(step: Step, source: Node) -> Iterator[Node]:
+    """From the end at which the step counts."""
+    nodes = _tested(step, source, source.parent, source.parent.children) if source.parent else []
+    if step.axis == "FSIBLING":
+        return between(nodes, bisect_right(nodes, source.opens, key=OPENS), len(nodes), step.instance.from_end)
+    return between(nodes, 0, bisect_left(nodes, source.opens, key=OPENS), not step.instance.from_end)
+
+
+def _from_near_end(step: Step, source: Node) -> Iterator[Node]:
     """Depth first: a node counts at the first of its tags that is met."""
-    if axis == "PRECEDING":
-        closed = source.tree.listed(kind, "closes")
+    if step.axis == "PRECEDING":
+        closed = _listed(step, source, "closes")
         complete = between(closed, 0, bisect_left(closed, source.opens, key=CLOSES), backwards=True)
         return merge(complete, ancestors(source), key=lambda n: -(n.closes if n.closes < source.opens else n.opens))
-    opened = source.tree.listed(kind, "opens")
-    stop = bisect_left(opened, source.closes, key=OPENS) if axis == "DESCENDANT" else len(opened)
+    opened = _listed(step, source, "opens")
+    stop = bisect_left(opened, source.closes, key=OPENS) if step.axis == "DESCENDANT" else len(opened)
     return between(opened, bisect_right(opened, source.opens, key=OPENS), stop)
 
 
-def _from_far_end(axis: str, source: Node, kind: str) -> Iterator[Node]:
-    if axis == "PRECEDING":
-        opened = source.tree.listed(kind, "opens")
+def _from_far_end(step: Step, source: Node) -> Iterator[Node]:
+    if step.axis == "PRECEDING":
+        opened = _listed(step, source, "opens")
         return between(opened, 0, bisect_left(opened, source.opens, key=OPENS))
-    closed = source.tree.listed(kind, "closes")
-    stop = bisect_left(closed, source.closes, key=CLOSES) if axis == "DESCENDANT" else len(closed)
+    closed = _listed(step, source, "closes")
+    stop = bisect_left(closed, source.closes, key=CLOSES) if step.axis == "DESCENDANT" else len(closed)
     later = between(closed, bisect_right(closed, source.opens, key=CLOSES), stop, backwards=True)
     return (node for node in later if node.opens > source.opens)
 
 
-def _candidates(axis: str, source: Node, kind: str) -> Iterable[Node]:
-    if axis == "CHILD":
-        return _rows(source) if (source.name, kind) == ("table", "tr") else source.children
-    if axis == "ANCESTOR":
+def _candidates(step: Step, source: Node) -> Iterable[Node]:
+    if step.axis == "CHILD":
+        return _rows(source) if (source.name, source.tree.spelling(step.type)) == ("table", "tr") else source.children
+    if step.axis == "ANCESTOR":
         return ancestors(source)
-    if axis == "DESCENDANT":
-        return sorted(_from_near_end(axis, source, kind), key=LEVEL)
-    if axis in ("FOLLOWING", "PRECEDING"):
-        nodes, key = source.tree.listed(kind, "depth", "opens"), LEVEL
-    else:
-        nodes, key = source.parent.children if source.parent else [], OPENS
-    if axis in ("FOLLOWING", "FSIBLING"):
-        return between(nodes, bisect_right(nodes, key(source), key=key), len(nodes))
-    return between(nodes, 0, bisect_left(nodes, key(source), key=key), backwards=True)
+    if step.axis == "DESCENDANT":
+        return sorted(_from_near_end(step, source), key=LEVEL)
+    nodes = _listed(step, source, "depth", "opens")
+    if step.axis == "FOLLOWING":
+        return between(nodes, bisect_right(nodes, LEVEL(source), key=LEVEL), len(nodes))
+    return between(nodes, 0, bisect_left(nodes, LEVEL(source), key=LEVEL), backwards=True)
 
 
 def _rows(table: Node) -> Iterator[Node]:

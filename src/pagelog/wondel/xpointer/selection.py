@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from pagelog.errors import PagelogError
 from pagelog.page.urls import resolve
@@ -89,7 +90,7 @@ class _Selection:
         found: dict[Node | int, Location] = {}
         count = 0
         for source in sources:
-            for location in self._apply(term, source, breadth_first):
+            for location in self._recall(term, source, breadth_first):
                 count += len(location.nodes) if isinstance(location, Stretch) else 1
                 found[location if isinstance(location, Node) else len(found)] = location
             if count > MAX_MEMBERS:
@@ -99,6 +100,15 @@ class _Selection:
             return list(found.values())
         trees = {tree: rank for rank, tree in enumerate(dict.fromkeys(node.tree for node in nodes))}
         return [*sorted(nodes, key=lambda node: (trees[node.tree], node.depth * breadth_first, node.opens))]
+
+    def _recall(self, term: Term, source: Location, breadth_first: bool) -> Iterable[Location]:
+        """Many entities ask the same of one node, such as their parent. Its last answer is kept."""
+        if not isinstance(source, Node) or source is self.origin or not isinstance(term, Step | String | Atom):
+            return self._apply(term, source, breadth_first)
+        latest = source.tree.latest.get(key := (term, breadth_first))
+        if not latest or latest[0] is not source:
+            latest = source.tree.latest[key] = source, list(self._apply(term, source, breadth_first))
+        return latest[1]  # type: ignore[no-any-return]
 
     def _apply(self, term: Term, source: Location, breadth_first: bool) -> Iterable[Location]:
         match term:
@@ -130,15 +140,17 @@ class _Selection:
     def _start(self, term: Start, tree: Tree) -> list[Location]:
         if term.keyword in ("ROOT", "ORIGIN"):
             return [tree.root if term.keyword == "ROOT" else self.origin]
-        for node in tree.listed(ELEMENT, "opens"):
-            names = ("ID", "id") if term.keyword == "ID" else ("NAME", "name", "id") if node.name in ("a", "A") else ()
-            if any(node.attribute(name) == term.name for name in names):
-                return [node]
-        return []
+        named = (node for node in tree.listed(ELEMENT, "opens") if _is_named(node, term))
+        return [*tree.kept(term, lambda: list(islice(named, 1)))]
 
     def _root_at(self, location: str, base: str | None) -> list[Node]:
         tree = self.opener(location, base)
         return [tree.root] if tree else []
+
+
+def _is_named(node: Node, term: Start) -> bool:
+    names = ("ID", "id") if term.keyword == "ID" else ("NAME", "name", "id") if node.name in ("a", "A") else ()
+    return any(node.attribute(name) == term.name for name in names)
 
 
 def _span(starts: list[Member], ends: list[Member], breadth_first: bool) -> list[Location]:

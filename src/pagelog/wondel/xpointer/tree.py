@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
+from typing import Any
 
 from pagelog.errors import PageError, WrapperError
 from pagelog.page import Comment, Element, Page, Text
@@ -94,7 +95,8 @@ class Tree:
         self.is_html = isinstance(top, Element)
         self.nodes: list[Node] = []
         self._clock = 0
-        self._lists: dict[tuple[str, str], list[Node]] = {}
+        self.latest: dict[object, tuple[Node, Any]] = {}  # each term's last source, and what it gave
+        self._lists: dict[object, list[Node]] = {}
         self._build(top)
         self.root = self.nodes[0]
 
@@ -104,9 +106,13 @@ class Tree:
 
     def listed(self, kind: str, *order: str) -> list[Node]:
         """Every node of a type, sorted by these of its fields."""
-        key = (kind, " ".join(order))
+        nodes = (node for node in self.nodes if node.is_a(kind))
+        return self.kept((kind, *order), lambda: sorted(nodes, key=attrgetter(*order)))
+
+    def kept(self, key: object, make: Callable[[], list[Node]]) -> list[Node]:
+        """A list that is made once."""
         if key not in self._lists:
-            self._lists[key] = sorted((node for node in self.nodes if node.is_a(kind)), key=attrgetter(*order))
+            self._lists[key] = make()
         return self._lists[key]
 
     def _build(self, top: Element | Item) -> None:
