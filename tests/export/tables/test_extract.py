@@ -1,9 +1,11 @@
 """`pagelog extract --db`, from saved pages to rows."""
 
+import pytest
 from click.testing import CliRunner
 
 from pagelog.cli.main import main
-from tests.export.tables.loading import children, rows
+from pagelog.errors import UsageError
+from tests.export.tables.loading import children, item, load, rows
 from tests.fetch.server import Server
 
 WRAPPER = """
@@ -44,11 +46,11 @@ page(S, X)  <- next(_, S), getDocumentOfHref(S, X)
 )
 
 
-def crawl(folder, url, *arguments):
-    (folder / "shop.elog").write_text(PAGED)
+def crawl(folder, url, *arguments, wrapper=PAGED, status=0):
+    (folder / "shop.elog").write_text(wrapper)
     arguments = ["extract", str(folder / "shop.elog"), *arguments, "--db", url, "--remove-gone"]
     result = CliRunner().invoke(main, arguments, catch_exceptions=False)
-    assert result.exit_code == 0, result.output
+    assert result.exit_code == status, result.output
     return result.stderr
 
 
@@ -70,3 +72,38 @@ def test_an_error_page_with_status_200_does_not_pass_for_the_end_of_the_list(fil
         assert rows(file_url, "item", "sku") == [("cup",), ("jug",)]
         server.routes["/"] = "<li><b>cup</b>"
         assert "1 removed" in crawl(tmp_path, file_url, server.url())
+
+
+def test_an_empty_table_name_is_refused(file_url):
+    with pytest.raises(UsageError, match="--table gives is empty"):
+        load(file_url, item(), [], table="")
+
+
+REVIEWS = """
+page(S, X)    <- getDocument(S = $1, X)
+item(S, X)    <- page(_, S), subelem(S, css("li"), X)
+sku(S, X)     <- item(_, S), subelem(S, css("b"), X)
+link(S, X)    <- item(_, S), subelem(S, css("a"), X)
+detail(S, X)  <- link(_, S), getDocumentOfHref(S, X)
+more(S, X)    <- detail(_, S), subelem(S, css("a"), X)
+reviews(S, X) <- more(_, S), getDocumentOfHref(S, X)
+next(S, X)    <- reviews(_, S), subelem(S, css("a"), X)
+reviews(S, X) <- next(_, S), getDocumentOfHref(S, X)
+review(S, X)  <- reviews(_, S), subelem(S, css("p"), X)
+@hide link, more, next
+@key item: sku
+@field review: any
+"""
+
+
+@pytest.mark.parametrize("dead", ["/cup", "/cup1", "/cup2"])
+def test_a_dead_link_keeps_its_own_list_and_no_other(file_url, tmp_path, dead):
+    pages = {"/": "<li><b>cup</b><a href=cup>.</a><li><b>jug</b><a href=jug>.</a>"}
+    for sku in ("cup", "jug"):
+        pages |= {f"/{sku}": f"<a href={sku}1>.</a>", f"/{sku}1": f"<a href={sku}2>.</a><p>a", f"/{sku}2": "<p>b<p>c"}
+    with Server(pages) as server:
+        crawl(tmp_path, file_url, server.url(), wrapper=REVIEWS)
+        server.routes["/jug2"] = "<p>b"
+        del server.routes[dead]
+        crawl(tmp_path, file_url, server.url(), wrapper=REVIEWS, status=3)
+    assert [sku for sku, _ in children(file_url, "item_review", "review")] == ["cup"] * 3 + ["jug"] * 2

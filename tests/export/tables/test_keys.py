@@ -90,7 +90,7 @@ def test_a_source_removes_only_the_rows_that_it_gave_last(url, key):
         return load(url, item(key=key), [{"sku": sku} for sku in skus], remove_gone=True, source=source)
 
     run("", "s")
-    assert "item: 1 kept, since another source gave them" in str(run("https://a.example/", "abc"))
+    assert "item: 1 kept from other sources" in str(run("https://a.example/", "abc"))
     assert counts(run("https://b.example/", "cd"))["item"] == (1, 0, 1, 0)
     assert run("https://a.example/", "a").removed == 1
     assert run("", "at").removed == 1

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
+from pagelog.errors import UsageError
 from pagelog.export.tables import layout
 from pagelog.export.tables.address import check_url
 from pagelog.export.tables.databases import connected, probe
@@ -48,6 +49,8 @@ class Load:
         source: str | None = None,
     ) -> None:
         self._address, self._schema, self._name, self._source = check_url(url), schema, table, source
+        if table is not None and not table.strip():
+            raise UsageError("the name that --table gives is empty")
         self._roles = _roles(dtd, table) if dtd else None
         if self._roles:
             self._kinds = {name: kind.shape for name, kind in self._roles.kinds.items()}
@@ -125,7 +128,7 @@ def _spared(writer: Writer, tables: list[Table], complete: bool) -> list[str]:
     if not complete:
         return ["no row was removed as gone, because the run was not complete"]
     counts = {table.name: writer.strangers(table) for table in tables}
-    return [f"{name}: {count} kept, since another source gave them" for name, count in counts.items() if count]
+    return [f"{name}: {count} kept from other sources" for name, count in counts.items() if count]
 
 
 def _roles(dtd: Dtd, prefix: str | None) -> Roles:
