@@ -44,13 +44,13 @@ LUMP = 4  # a record that holds so many labelled ones matches none
 
 # With so few sites a free fit finds nonsense, such as that prices count against a list. These keep their signs.
 HELPS = set(
-    """count page_share log_page_share dense alike least_alike fields one_parent one_path one_class own_link link_length
-    image heading price date distinct fresh_text same_start same_end in_main run_from_title record_class""".split()  # noqa: SIM905
+    """count page_share log_page_share dense alike least_alike one_parent one_path one_class own_link link_length
+    image heading price date distinct same_start same_end in_main run_from_title record_class""".split()  # noqa: SIM905
 )
 HURTS = set(
     """pair few huge_records tiny_records uneven largest smallest all_linked before_title holds_title odd one_field
     twins_left_out any_twin_left_out inner_list many_headings in_navigation in_margin in_aside run_leftover
-    run_of_twins menu prose prose_beside parts_left_out
+    menu prose prose_beside parts_left_out
     groups_records within_a_record hard_to_name namesakes_left_out""".split()  # noqa: SIM905
 )
 
@@ -186,8 +186,9 @@ def report(what: str, scored: list[tuple[Case, Vector]]) -> None:
     lists = [(case, scores) for case, scores in scored if case.has_list]
     first = mean([(case.rightness[scores.argmax()], case) for case, scores in lists])
     best = mean([(case.rightness.max(), case) for case, _ in lists])
-    refused = mean([(case.rightness[scores.argmax()], case) for case, scores in scored if not case.has_list])
-    print(f"{what}: first choice {first:.3f}, best candidate {best:.3f}, pages with no list told {refused:.3f}")
+    others = [(case.rightness[scores.argmax()], case) for case, scores in scored if not case.has_list]
+    told = f", pages with no list told {mean(others):.3f}" if others else ""
+    print(f"{what}: first choice {first:.3f}, best candidate {best:.3f}{told}")
 
 
 def write(names: list[str], weights: Vector) -> None:

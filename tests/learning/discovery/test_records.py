@@ -19,6 +19,7 @@ LAYOUTS = {
     "headings and paragraphs": "<div>" + each(f"<h3>{TITLE}</h3><p>{NOTE}</p>") + "</div>",
     "two rows a record": "<table>" + each(f"<tr><td>{{n}}.<td>{TITLE}<tr><td><td><small>{NOTE}</small>") + "</table>",
     "lines between breaks": "<div>" + each(f"{TITLE}<br>{NOTE}<br><br>") + "</div>",
+    "text beside a link": "<div>" + each(f"{TITLE} {NOTE}<br>") + "</div>",
     "lines that begin with text": "<div>" + each(f"Item no. {{n}}<br>{TITLE}<br>{NOTE}<br><br>") + "</div>",
     "a page that a script reveals": '<div style="display: none">' + each(CARD) + "<br>" * 150 + "</div>",
     "placeholders after the cards": each(CARD) + "<div class=card>Loading</div>" * 2,

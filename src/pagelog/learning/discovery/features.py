@@ -126,7 +126,6 @@ class Measures:
             "alike": fmean(overlaps),
             "least_alike": min(overlaps),
             "odd": fmean(each < ODD for each in overlaps),
-            "fields": log1p(min(len(usual), 12)),
             "one_field": len(usual) <= 1,
             "twins_left_out": twins / (twins + len(spans)),
             "any_twin_left_out": twins > 0,
@@ -161,7 +160,6 @@ class Measures:
         texts = [" ".join(self.outline.texts[each]) for each in ranges]
         links = [{leaf.href for leaf in each if leaf.href} for each in leaves]
         seen = Counter(href for each in links for href in each)
-        words = [text for each in ranges for text in self.outline.texts[each] if text]
         titles = [self._longest_link(each) for each in ranges]
         return {
             "own_link": fmean(any(seen[href] == 1 for href in each) for each in links),
@@ -173,7 +171,6 @@ class Measures:
             "price": fmean(bool(PRICE.search(text)) for text in texts),
             "date": fmean(bool(_DATE.search(text)) for text in texts),
             "distinct": len(set(texts)) / len(texts),
-            "fresh_text": sum(map(len, set(words))) / max(1, sum(map(len, words))),
             "same_start": _commonest(self.outline.kinds[span[0].start] for span in sample),
             "same_end": _commonest(self.outline.kinds[span[-1].end - 1] for span in sample),
         }
@@ -193,7 +190,6 @@ class Measures:
             "run": is_run,
             "run_from_title": is_run and (head.tag in HEADINGS or head.tag in ("dt", TEXT)),
             "run_leftover": is_run and self._follows_part(sample[0]),
-            "run_of_twins": fmean(map(self._repeats_head, sample)),
             "table_row": head.tag == "tr",
             "table_cell": head.tag in ("td", "th"),
             "list_item": head.tag in ("li", "article"),
@@ -206,10 +202,6 @@ class Measures:
         start, kinds = first[0].start, self.outline.kinds
         inside = first[0].parent is not None and start > first[0].parent.start
         return inside and kinds[start - 1] == kinds[first[-1].end - 1]
-
-    def _repeats_head(self, span: Span) -> bool:
-        head, *rest = (self.outline.shape(box.start, box.end) for box in span[:RECORDS_READ])
-        return any(overlap(head, shape) >= TWIN for shape in rest)
 
     def _zones_of(self, box: Box) -> frozenset[str]:
         unknown = []

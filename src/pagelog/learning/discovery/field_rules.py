@@ -20,7 +20,8 @@ ITSELF = call("xpath", ".")
 def field_ways(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
     """The alternatives that read a column, in order. None, if no selector tells it from the rest of its record."""
     if draft.way.path:
-        return (replace(draft.way, pick=1 if draft.way.regex or draft.way.path.startswith("label") else None),)
+        is_single = draft.way.path.startswith(("column", "nearest")) and alignment.records[0].tag != RUN
+        return (replace(draft.way, pick=None if is_single and not draft.way.regex else 1),)
     if draft.variants:
         is_uniform = len({(variant.way, variant.without, variant.fallback) for variant in draft.variants}) == 1
         selector = _selector(draft, alignment, exact=True) if is_uniform else None

@@ -92,10 +92,10 @@ def _code_in(draft: Draft) -> Draft | None:
 
 
 def _without_edge(draft: Draft, pattern: str) -> Draft:
-    """The text without the piece, if that always begins it."""
-    if draft.stated or draft.first.href or not all(re.match(pattern, text) for text in draft.values.values()):
+    """The text without the piece, if that usually begins it."""
+    if draft.stated or draft.first.href or not mostly(re.match(pattern, text) for text in draft.values.values()):
         return draft
-    return _cut(draft, rf"^{pattern}\W*(.+)", 1) or draft
+    return _cut(draft, rf"^(?:{pattern}\W*)?(.+)", 1) or draft
 
 
 def _trimmed(draft: Draft) -> Draft:

@@ -12,7 +12,7 @@ from pagelog.learning.discovery.weights import WEIGHTS
 from pagelog.learning.grid import Grid
 from pagelog.page import Page
 
-BENEFIT_OF_DOUBT = 1.0  # to deny a list that is there is worse than to offer an article's side list
+BENEFIT_OF_DOUBT = 1.6  # to deny a list that is there is worse than to offer an article's side list
 FURNITURE_AT_MOST = -1.0  # a menu's bare links and an article's paragraphs are never the main list
 
 

@@ -122,5 +122,5 @@ def _head_selector(container: Element, heads: list[Element]) -> str:
     steps = {children[after] - children[before] for before, after in pairwise(heads)}
     is_by_place = re.search(r"(?:^|, |> )\w+:(?:nth|first|last)-[^,]*(?:,|$)", selector) and ":has(" not in selector
     if len(steps) == 1 and (is_by_place or select(container, selector) != heads):
-        return f"> {heads[0].tag}:nth-child({steps.pop()}n+{children[heads[0]]})"
+        return f"> {heads[0].tag * is_identifier(heads[0].tag)}:nth-child({steps.pop()}n+{children[heads[0]]})"
     return selector

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from pagelog.learning.discovery.drafts import Draft, is_price, mostly
 from pagelog.learning.discovery.groups import opening
-from pagelog.learning.discovery.outline import EMPHASIS, HEADINGS, TEXT, Box
+from pagelog.learning.discovery.outline import EMPHASIS, HEADINGS, TEXT, Box, element_of
 from pagelog.learning.discovery.slots import Alignment, Slot, is_struck, nodes_of
 from pagelog.learning.hooks import is_identifier, meaningful_classes
 from pagelog.learning.plan import Way
@@ -17,6 +17,7 @@ from pagelog.page.text import BLOCKS, CELLS, text_of_all
 
 OWN_TEXT_SHARE = 0.25  # of a slot's boxes, for its own text to be a value
 STEADY_LINES = 0.75  # the share of records with the usual number of lines, for a line's number to mean something
+NEARLY_ALL = 0.9
 MOST_LINES = 8
 SHORTEST_PART = 0.5  # of an element's records, for an inline part of running text to be a field
 
@@ -105,25 +106,23 @@ def _is_block(slot: Slot) -> bool:
 
 def _is_part(child: Slot, slot: Slot) -> bool:
     """Whether an element within text is a field, and not a stressed word or a link in passing."""
-    if _is_block(child) or is_struck(child.first):
-        return True
-    boxes = [box for boxes in child.boxes.values() for box in boxes]
-    if _has_own_line(child):
+    if _is_block(child) or is_struck(child.first) or _has_own_line(child):
         return True
     if len(child.texts) < SHORTEST_PART * len(slot.texts):
         return False
-    places = Counter(_side(box) for box in boxes)
-    is_named = isinstance(child.first.node, Element) and bool(meaningful_classes(child.first.node))
-    is_varied = len({text.lower() for text in child.texts.values()}) * 2 > len(child.texts)
-    if child.first.tag == "a" or child.first.tag == "time":
+    if child.first.tag in ("a", "time"):
         return True
-    is_steady = places.most_common(1)[0][1] >= 0.9 * len(boxes) and len(child.texts) >= 0.9 * len(slot.texts)
-    return (is_steady and not places["within"] > len(boxes) / 2) or (is_named and is_varied and not child.repeats)
+    is_named = bool(meaningful_classes(element_of(child.first)))
+    is_varied = len({text.lower() for text in child.texts.values()}) * 2 > len(child.texts)
+    return _keeps_to_an_edge(child, slot) or (is_named and is_varied and not child.repeats)
 
 
-def _side(box: Box) -> str:
-    outer = box.parent or box
-    return "start" if box.start == outer.start else "end" if box.end == outer.end else "within"
+def _keeps_to_an_edge(part: Slot, slot: Slot) -> bool:
+    """Whether nearly every record has the part, at the same end of its text."""
+    pairs = [(boxes[0], slot.boxes[at][0]) for at, boxes in part.boxes.items() if at in slot.boxes]
+    starts = mostly((inner.start == outer.start for inner, outer in pairs), NEARLY_ALL)
+    ends = mostly((inner.end == outer.end for inner, outer in pairs), NEARLY_ALL)
+    return (starts or ends) and len(part.texts) >= NEARLY_ALL * len(slot.texts)
 
 
 def _has_own_line(slot: Slot) -> bool:
@@ -138,10 +137,7 @@ def _fills_line(box: Box) -> bool:
 
 def _stands_apart(part: Slot, slot: Slot) -> bool:
     """Whether the text beside a part is a value without it."""
-    boxes = [box for boxes in part.boxes.values() for box in boxes]
-    if _is_block(part) or is_struck(part.first) or _has_own_line(part):
-        return True
-    return len(part.texts) >= 0.9 * len(slot.texts) and mostly(_side(box) != "within" for box in boxes)
+    return _is_block(part) or is_struck(part.first) or _has_own_line(part) or _keeps_to_an_edge(part, slot)
 
 
 def _lines_in(slot: Slot, without: str = "") -> dict[int, list[str]]:
@@ -190,7 +186,7 @@ def _selector_of(parts: list[Slot]) -> str:
 
 def _child_selector(slot: Slot) -> str:
     boxes = [box for boxes in slot.boxes.values() for box in boxes]
-    names = meaningful_classes(slot.first.node) if isinstance(slot.first.node, Element) else []
+    names = meaningful_classes(element_of(slot.first))
     shared = [name for name in [*names, *slot.first.classes] if is_identifier(name)]
     shared = [name for name in shared if all(name in box.classes for box in boxes)]
     return (slot.first.tag if is_identifier(slot.first.tag) else "*") + "".join(f".{name}" for name in shared[:1])
