@@ -99,7 +99,7 @@ def test_retry_after_pauses_the_whole_host():
     pauses = []
     with Server({"/": in_turn(Reply(status=429, headers={"Retry-After": "7"}), "ok")}) as server:
         assert asyncio.run(get(server.url())).body == b"ok"
-    assert pauses == [("127.0.0.1", 7)]
+    assert pauses == [(f"127.0.0.1:{server.server_port}", 7)]
 
 
 def test_a_host_that_asks_for_a_long_wait_is_left_alone():

@@ -9,9 +9,8 @@ import click
 from django.conf import settings
 
 from pagelog.errors import UsageError
-from pagelog.service.startup import start
 from pagelog.service.web.private import write_once
-from pagelog.service.web.server import LOOPBACK, SETTINGS, Server
+from pagelog.service.web.server import LOOPBACK, Server, start_signing
 
 NO_MAIL = "No mail server is set (PAGELOG_EMAIL_URL), so alerts go to feeds, webhooks and Apprise only."
 NOT_FOR_THE_DEMO = ("PAGELOG_DATABASE_URL", "PAGELOG_BROKER_URL", "PAGELOG_SECRET_KEY")
@@ -32,6 +31,7 @@ def command(port: int, host: str, demo: bool, trust_proxy: str | None, no_worker
         _demo(host, port)
     else:
         server = Server(host, port, trust_proxy)
+        server.join_cluster(scheduler=not no_worker)
         # For the links in mail that another process on this machine sends.
         (settings.PAGELOG_HOME / "base-url").write_text(settings.PAGELOG_BASE_URL)
         click.echo(f"Pagelog is at {settings.PAGELOG_BASE_URL}, with its data in {settings.PAGELOG_HOME}")
@@ -59,7 +59,7 @@ def _invite_the_first() -> None:
 
 
 def _reset_password(port: int) -> None:
-    start(SETTINGS)
+    start_signing()
     from pagelog.service.web.accounts.claiming import is_claimed, reset_path
 
     if not is_claimed():

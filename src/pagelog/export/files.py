@@ -7,6 +7,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,7 +17,7 @@ from pagelog.errors import PagelogError
 class Successor:
     """A hidden file beside the one that it will replace. A pipe or a device cannot be replaced, and is written to."""
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path, private: bool = False) -> None:
         self.path = Path(path).expanduser()
         self._draft: Path | None = None
         with writing(self.path):
@@ -25,8 +26,9 @@ class Successor:
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
             if self.path.is_file() or not exists:
                 self._draft = Path(os.path.realpath(self.path)).with_name(f".pagelog-{os.urandom(6).hex()}.tmp")
-            self.stream: BinaryIO = self._draft.open("xb") if self._draft else self.path.open("wb")
-            if self._draft and exists:
+            opener = partial(os.open, mode=0o600 if private else 0o666)
+            self.stream: BinaryIO = open(self._draft or self.path, "xb" if self._draft else "wb", opener=opener)  # noqa: SIM115
+            if self._draft and exists and not private:
                 with suppress(OSError):  # some file systems have no modes
                     shutil.copymode(self.path, self._draft)
 

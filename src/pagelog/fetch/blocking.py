@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import AsyncIterator, Coroutine, Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import ExitStack
 from typing import Any, Generic, Self, TypeVar
 
@@ -38,7 +39,10 @@ class BackgroundLoop:
             runner.get_loop().run_forever()
 
     def call(self, coroutine: Coroutine[Any, Any, T]) -> T:
-        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
+        return self.submit(coroutine).result()
+
+    def submit(self, coroutine: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop)
 
 
 def iterate(items: AsyncIterator[T]) -> Iterator[T]:

@@ -11,7 +11,7 @@ from pagelog.fetch.accounts import Account
 from pagelog.fetch.address import Address, address_of
 from pagelog.fetch.cache import Cache
 from pagelog.fetch.messages import FORM, Message, Response, Validators
-from pagelog.fetch.politeness import Politeness, delay_for
+from pagelog.fetch.politeness import Politeness, delay_for, lane
 from pagelog.fetch.redirects import redirected
 from pagelog.fetch.retries import Retries
 from pagelog.fetch.robots import Robots
@@ -95,9 +95,10 @@ class Fetcher:
     async def admit(self, url: str) -> None:
         """Wait for the turn of a connection that then stays open."""
         address = address_of(url)
-        host, crawl_delay = address.site.host, await self._robots.admit(address, url) if self.settings.robots else None
-        async with self._politeness.turn(host, delay_for(host, self.settings, crawl_delay)):
-            self._retries.check_open(host, url)
+        crawl_delay = await self._robots.admit(address, url) if self.settings.robots else None
+        host = lane(address.site.host_and_port)
+        async with self._politeness.turn(host, delay_for(address.site.host, self.settings, crawl_delay)):
+            self._politeness.check_open(host, url)
 
     def _message(self, request: Request, validators: Validators | None) -> Message:
         url, limit = without_fragment(request.url), self.settings.max_bytes
@@ -151,9 +152,9 @@ class Fetcher:
     async def _in_turn(
         self, message: Message, address: Address, seconds: float, crawl_delay: float | None = None
     ) -> tuple[Response, float]:
-        host = address.site.host
-        async with self._politeness.turn(host, delay_for(host, self.settings, crawl_delay)):
-            self._retries.check_open(host, message.url)
+        host = lane(address.site.host_and_port)
+        async with self._politeness.turn(host, delay_for(address.site.host, self.settings, crawl_delay)):
+            self._politeness.check_open(host, message.url)
             return await self._at_once(message, address, seconds)
 
     async def _at_once(self, message: Message, address: Address, seconds: float) -> tuple[Response, float]:

@@ -94,6 +94,8 @@ def disallowed(url: str) -> FetchError:
 def robots_unreadable(error: FetchError, url: str) -> FetchError:
     if error.kind != "status":  # the page would have failed in the same way
         return FetchError(error.reason, url, error.kind)
+    if error.retry_after is not None:  # it speaks for the whole site
+        return FetchError(error.reason, url, "robots", error.status, error.retry_after)
     reason = f"robots.txt gave {_status_line(error.status or 0)}, so what the site allows is not known."
     return FetchError(reason, url, "robots", error.status)
 

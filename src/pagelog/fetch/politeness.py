@@ -1,12 +1,15 @@
 """How many requests a host gets at a time, and how far apart they start."""
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import lru_cache
 from ipaddress import ip_address
 
+from pagelog.fetch import failures
+from pagelog.fetch.errors import FetchError
 from pagelog.fetch.settings import DELAY, Settings
 
 MAX_REQUESTS = 64  # at a time over all hosts, well within a process's open files
@@ -16,11 +19,17 @@ def delay_for(host: str, settings: Settings, crawl_delay: float | None) -> float
     """The operator's delay, or else the default or the longer one that robots.txt asks for."""
     if settings.delay is not None:
         return settings.delay
-    return max(0 if _is_loopback(host) else DELAY, min(crawl_delay or 0, settings.max_wait))
+    return max(0 if is_loopback(host) else DELAY, min(crawl_delay or 0, settings.max_wait))
+
+
+def lane(host_and_port: str) -> str:
+    """What a host's limits are counted by. On loopback, each port is a site of its own."""
+    host = host_and_port.rpartition(":")[0]
+    return host_and_port if is_loopback(host.strip("[]")) else host
 
 
 @lru_cache(maxsize=1024)
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
     except ValueError:
@@ -36,6 +45,7 @@ class Politeness:
         self._all_slots = asyncio.Semaphore(max(concurrency, MAX_REQUESTS))
         self._started: dict[str, float] = defaultdict(lambda: float("-inf"))
         self._paused_until: dict[str, float] = defaultdict(lambda: float("-inf"))
+        self._closed: dict[str, tuple[float, int]] = {}  # until when, and the status that asked for it
 
     @asynccontextmanager
     async def turn(self, host: str, delay: float) -> AsyncIterator[None]:
@@ -55,3 +65,12 @@ class Politeness:
     async def pause(self, host: str, seconds: float) -> None:
         """Start nothing on this host for a while."""
         self._paused_until[host] = max(self._paused_until[host], asyncio.get_running_loop().time() + seconds)
+
+    async def close(self, host: str, seconds: float, status: int) -> None:
+        """The host asked for a longer wait than a crawl sits out."""
+        self._closed[host] = (time.monotonic() + seconds, status)
+
+    def check_open(self, host: str, url: str) -> None:
+        """A host that asked for a long wait gets no request during it."""
+        if host in self._closed and (left := self._closed[host][0] - time.monotonic()) > 0:
+            raise failures.too_long_a_wait(FetchError("", url, "status", self._closed[host][1], left), url)

@@ -1,21 +1,19 @@
 """Trying again, with back-off, and heeding `Retry-After`."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 
 from pagelog.fetch import failures
 from pagelog.fetch.address import address_of
 from pagelog.fetch.errors import FetchError
 from pagelog.fetch.messages import Response
-from pagelog.fetch.politeness import Politeness
+from pagelog.fetch.politeness import Politeness, lane
 from pagelog.fetch.settings import Settings
 
 
 class Retries:
     def __init__(self, settings: Settings, politeness: Politeness) -> None:
         self._settings, self._politeness = settings, politeness
-        self._closed: dict[str, tuple[float, FetchError]] = {}  # hosts that asked for more than we wait, and until when
 
     async def run(self, attempt: Callable[[], Awaitable[Response]]) -> Response:
         tries, backoff = self._settings.tries, self._settings.backoff
@@ -31,16 +29,11 @@ class Retries:
             await asyncio.sleep(backoff)
             backoff = min(backoff * 2, self._settings.max_wait)
 
-    def check_open(self, host: str, url: str) -> None:
-        """A host that asked for a long wait gets no request during it."""
-        if (closed := self._closed.get(host)) and time.monotonic() < closed[0]:
-            raise failures.too_long_a_wait(closed[1], url)
-
     async def _heed(self, error: FetchError, backoff: float) -> None:
         """A request to slow down holds for the whole host, not for one page."""
-        host = address_of(error.url).site.host
+        host = lane(address_of(error.url).site.host_and_port)
         if error.retry_after is not None and error.retry_after > self._settings.max_wait:
-            self._closed[host] = (time.monotonic() + error.retry_after, error)
+            await self._politeness.close(host, error.retry_after, error.status or 0)
             raise failures.too_long_a_wait(error, error.url)
         if error.retry_after is not None or error.status == 429:
             await self._politeness.pause(host, error.retry_after or backoff)

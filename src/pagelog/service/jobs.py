@@ -2,8 +2,6 @@
 
 import logging
 from contextlib import suppress
-from datetime import timedelta
-from ipaddress import ip_address
 from typing import NamedTuple
 
 from django.conf import settings
@@ -12,12 +10,16 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from pagelog.export.terminal import printable
+from pagelog.fetch.politeness import lane
 from pagelog.service.alerts.delivery import deliver, pending
 from pagelog.service.alerts.wording import describe_run
-from pagelog.service.leases import Busy, Superseded, has_died, is_held, process_name
-from pagelog.service.models import Source, Target, Worker
+from pagelog.service.hosts.ledger import closed
+from pagelog.service.installation import living
+from pagelog.service.leases import Busy, Superseded, is_held
+from pagelog.service.models import Source, Target
 
-SILENCE = timedelta(seconds=60)  # after which a worker counts as dead
+QUEUES = ("runs", "errands")  # each has a worker's slots to itself, so that neither starves
+CHORE_SECONDS = 60
 MOST_DUE = 1000
 GRACE_SECONDS = 60  # past a run's own limit, for it to store what it has
 OTHER_SECONDS = 15 * 60
@@ -29,6 +31,10 @@ log = logging.getLogger(__name__)
 class Job(NamedTuple):
     kind: str  # run, deliver or chore
     id: int  # of the source or the target, or the chore's place in PAGELOG_CHORES
+
+    @property
+    def queue(self) -> str:
+        return QUEUES[self.kind != "run"]
 
 
 def due() -> list[Job]:
@@ -43,18 +49,18 @@ def chores() -> list[Job]:
 
 
 def _due_runs() -> list[Job]:
-    """One run at a time for each host. So its delay holds across watches, and a slow host takes up one slot."""
+    """One run at a time for each host. So a slow host takes up one slot, and one that asked for a wait none."""
     now = timezone.now()
     running = [
         source for source in Source.objects.filter(leased_until__gt=now).only("host", *_LEASE) if is_held(source)
     ]
-    taken = {_lane(source.host) for source in running}
+    taken = {lane(source.host) for source in running} | set(closed().values_list("name", flat=True))
     overdue = Source.objects.filter(watches__paused=False, watches__next_run_at__lte=now)
     jobs = []
     for pk, host, _ in (
         overdue.values_list("pk", "host").annotate(since=Min("watches__next_run_at")).order_by("since", "pk")
     ):
-        if (name := _lane(host)) not in taken:
+        if (name := lane(host)) not in taken:
             taken.add(name)
             jobs.append(Job("run", pk))
     return jobs[:MOST_DUE]
@@ -63,16 +69,7 @@ def _due_runs() -> list[Job]:
 def lane_of(job: Job) -> str | None:
     """Runs in one lane take turns."""
     hosts = Source.objects.filter(pk=job.id).values_list("host", flat=True) if job.kind == "run" else []
-    return next(map(_lane, hosts), None)
-
-
-def _lane(host_and_port: str) -> str:
-    """On loopback, each port is a site of its own."""
-    host = host_and_port.rpartition(":")[0]
-    with suppress(ValueError):
-        if host == "localhost" or ip_address(host.strip("[]")).is_loopback:
-            return host_and_port
-    return host
+    return next(map(lane, hosts), None)
 
 
 def perform(job: Job) -> None:
@@ -120,16 +117,5 @@ def tick() -> None:
         perform(job)
 
 
-def report_alive() -> None:
-    now = timezone.now()
-    Worker.objects.update_or_create(name=process_name()[-255:], defaults={"seen_at": now})
-    Worker.objects.filter(seen_at__lt=now - SILENCE).delete()
-
-
-def report_stopped() -> None:
-    Worker.objects.filter(name=process_name()[-255:]).delete()
-
-
 def worker_alive() -> bool:
-    names = Worker.objects.filter(seen_at__gte=timezone.now() - SILENCE).values_list("name", flat=True)
-    return not all(map(has_died, names))
+    return any(process.slots for process in living())

@@ -60,6 +60,12 @@ def mine(row: Leased) -> models.QuerySet[Any]:
     return type(row)._default_manager.filter(pk=row.pk, fence=row.fence)
 
 
+def require(row: Leased) -> None:
+    """For long work, so that a holder that stalled does not go on beside its successor."""
+    if not mine(row).exists():
+        raise Superseded("The watch was removed, or taken over by another process, while it ran. Nothing was stored.")
+
+
 @contextmanager
 def lease(row: Leased) -> Iterator[None]:
     """Hold a row that has just been read. Work done on it since then by another process raises Busy too."""

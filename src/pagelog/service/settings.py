@@ -16,6 +16,7 @@ PAGELOG_HOME = Path(os.environ.get("PAGELOG_HOME") or platformdirs.user_data_dir
 _SERVED_AT = PAGELOG_HOME / "base-url"  # written by `pagelog serve`, for the workers beside it
 PAGELOG_BASE_URL = os.environ.get("PAGELOG_BASE_URL") or (_SERVED_AT.read_text() if _SERVED_AT.exists() else "")
 PAGELOG_BASE_URL = PAGELOG_BASE_URL.strip().rstrip("/")
+PAGELOG_BROKER_URL = os.environ.get("PAGELOG_BROKER_URL", "").strip()
 PAGELOG_EMAIL_URL = os.environ.get("PAGELOG_EMAIL_URL", "")
 PAGELOG_RUN_SECONDS = 15 * 60  # how long one run of an account holder's watch may take
 PAGELOG_CHORES: list[str] = []  # dotted paths of functions that a worker calls once a minute
@@ -35,7 +36,10 @@ def database(url: str | None) -> dict[str, Any]:
     if config["ENGINE"] == ENGINES[0]:
         # A writer takes its lock at the start and waits for it, and readers never wait.
         options.update(transaction_mode="IMMEDIATE", timeout=120, init_command="PRAGMA journal_mode=WAL")
-    elif config["ENGINE"] == ENGINES[2]:
+    elif config["ENGINE"] == ENGINES[1]:
+        # A server that has vanished would otherwise be waited for as long as TCP does.
+        config["OPTIONS"] = {"connect_timeout": 20, "keepalives_idle": 30, "keepalives_interval": 10} | options
+    else:
         _use_pymysql()
         options["charset"] = "utf8mb4"
         config["TEST"] = {"CHARSET": "utf8mb4"}

@@ -1,17 +1,23 @@
 """Bring Django up: the settings, the home and the migrations."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import django
 from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.core.files import locks
-from django.db import DatabaseError, connection
+from django.db import Error as DatabaseError
+from django.db import connection
 
 from pagelog.errors import PagelogError, UsageError
 
 CORE = "pagelog.service.settings"
+
+
+class Unavailable(PagelogError):
+    """The database or the broker cannot be used, perhaps only for a moment."""
 
 
 def start(settings_module: str = CORE, migrate: bool = True) -> None:
@@ -26,22 +32,23 @@ def start(settings_module: str = CORE, migrate: bool = True) -> None:
         if "psycopg" not in str(error):
             raise
         raise UsageError("PostgreSQL needs a driver: pip install 'pagelog[postgresql]'") from None
+    if connection.vendor == "sqlite":  # it holds secrets, and the home may be a folder that others can read
+        os.close(os.open(connection.settings_dict["NAME"], os.O_CREAT, 0o600))
     if migrate:
-        try:
-            _migrate()
-        except DatabaseError as error:
-            raise PagelogError(f"The service's database cannot be used: {str(error).strip()}") from error
+        upgrade()
 
 
-def _migrate() -> None:
-    from django.core.management import call_command
-    from django.db.migrations.executor import MigrationExecutor
+def upgrade() -> None:
+    from pagelog.service import schema
 
-    # Two commands may be the first at once.
-    with (settings.PAGELOG_HOME / "migration.lock").open("w") as lock:
-        locks.lock(lock, locks.LOCK_EX)
-        if connection.vendor == "sqlite":  # it holds secrets, and the home may be a folder that others can read
-            os.close(os.open(connection.settings_dict["NAME"], os.O_CREAT, 0o600))
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0)
+    with using_database(), schema.alone():
+        schema.migrate()
+
+
+@contextmanager
+def using_database() -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        connection.close()
+        raise Unavailable(f"The service's database cannot be used: {str(error).strip()}") from error

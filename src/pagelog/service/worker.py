@@ -1,4 +1,4 @@
-"""The scheduler of one machine. Each job gets a process, so that none can hold up or bring down the others."""
+"""The scheduler. Each job gets a process, so that none can hold up or bring down the others."""
 
 from __future__ import annotations
 
@@ -13,18 +13,22 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING, Any
 
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from pagelog.service.startup import CORE, start
+from pagelog.errors import UsageError
+from pagelog.service.startup import CORE, Unavailable, start, upgrade, using_database
 
 if TYPE_CHECKING:
+    from pagelog.service.broker import Broker
     from pagelog.service.jobs import Job
 
+SLOTS = 4
 POLL_SECONDS = 1
-BEAT_SECONDS = 15
-CHORE_SECONDS = 60
+START_SECONDS = 30
 REST_SECONDS = 5  # before a job whose process died is started again
+ORPHAN_SECONDS = 60  # past its time limit, when a job whose worker was killed ends itself
 
 log = logging.getLogger(__name__)
 
@@ -39,32 +43,66 @@ class _Child:
         return time.monotonic() > self.deadline
 
 
-def work(stop: threading.Event, slots: int = 4) -> None:
-    """Run what is due until `stop` is set. There are `slots` for runs and as many for the rest, so neither starves."""
-    from pagelog.service import jobs
+def get_ready(slots: int) -> Broker | None:
+    """Migrate and join. A worker may well start while its servers do, so they are given a while."""
+    deadline = time.monotonic() + START_SECONDS
+    while True:
+        try:
+            upgrade()
+            return join_cluster(slots)
+        except Unavailable as error:
+            if time.monotonic() > deadline:
+                raise
+            log.warning("%s (trying again)", _first_line(error))
+            time.sleep(REST_SECONDS)
 
-    pool = _Pool(slots)
+
+def join_cluster(slots: int, serves: bool = False) -> Broker | None:
+    """With PAGELOG_BROKER_URL, check that this process fits in with the others. One that runs jobs gets the broker."""
+    from pagelog.service import installation
+
+    if not settings.PAGELOG_BROKER_URL:
+        return None
+    with using_database():
+        broker = _open_broker() if slots else None
+        installation.join(slots, serves)
+    return broker
+
+
+def _open_broker() -> Broker:
+    try:
+        from pagelog.service.broker import Broker
+    except ModuleNotFoundError:
+        raise UsageError("PAGELOG_BROKER_URL needs Celery and Redis's client: pip install 'pagelog[celery]'") from None
+    return Broker(settings.PAGELOG_BROKER_URL)
+
+
+def work(stop: threading.Event, slots: int = SLOTS, broker: Broker | None = None) -> None:
+    """Run what is due until `stop` is set. There are `slots` for runs and as many for the rest, so neither starves."""
+    from pagelog.service import installation
+
+    pool = _Pool(slots, broker)
     try:
         while not stop.is_set():
             try:
                 pool.turn()
             except DatabaseError as error:
-                log.warning("The database cannot be used; trying again. %s", str(error).strip())
+                log.warning("The database cannot be used; trying again. %s", _first_line(error))
                 connection.close()
                 stop.wait(REST_SECONDS)
-            if pool.children:
-                wait([child.process.sentinel for child in pool.children.values()], POLL_SECONDS)
+            if signs := pool.signs():
+                wait(signs, POLL_SECONDS)
             else:
                 stop.wait(POLL_SECONDS)
     finally:
         pool.close()
-    jobs.report_stopped()
+    installation.report_stopped()
     connection.close()
 
 
 class _Pool:
-    def __init__(self, slots: int) -> None:
-        self.slots = slots
+    def __init__(self, slots: int, broker: Broker | None) -> None:
+        self.slots, self._broker = slots, broker
         self.children: dict[Job, _Child] = {}
         self._resting: dict[object, float] = {}
         self._context: Any = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
@@ -75,26 +113,57 @@ class _Pool:
 
         now = time.monotonic()
         self._resting = {what: until for what, until in self._resting.items() if until > now}
-        if "beat" not in self._resting:
-            jobs.report_alive()
-            self._resting["beat"] = now + BEAT_SECONDS
+        self._beat()
         self._reap()
-        for job in jobs.due() + jobs.chores():
-            alike = sum((other.kind == "run") == (job.kind == "run") for other in self.children)
-            if alike < self.slots and job not in self.children and job not in self._resting:
+        if self._broker:
+            self._receive(self._broker)
+        if queues := self._queues_with_room():
+            taken = self.children.keys() | self._resting.keys()
+            due = [job for job in jobs.due() + jobs.chores() if job.queue in queues and job not in taken]
+            if not (self._broker and self._broker.send(due)):
+                for job in due:
+                    self._start(job)
+
+    def signs(self) -> list[Any]:
+        """What to wait on: the end of a job, or the arrival of one."""
+        bells = [self._broker.bell(queue) for queue in self._queues_with_room()] if self._broker else []
+        return [child.process.sentinel for child in self.children.values()] + bells
+
+    def _beat(self) -> None:
+        from pagelog.service import installation
+        from pagelog.service.hosts.ledger import forget_idle
+
+        if "beat" not in self._resting:
+            installation.report_alive(self.slots)
+            forget_idle()
+            self._resting["beat"] = time.monotonic() + installation.BEAT_SECONDS
+
+    def _receive(self, broker: Broker) -> None:
+        for queue in self._queues_with_room():
+            while self._has_room(queue) and (job := broker.receive(queue)):
                 self._start(job)
+
+    def _queues_with_room(self) -> list[str]:
+        from pagelog.service.jobs import QUEUES
+
+        return [queue for queue in QUEUES if self._has_room(queue)]
+
+    def _has_room(self, queue: str) -> bool:
+        return sum(job.queue == queue for job in self.children) < self.slots
 
     def _start(self, job: Job) -> None:
         from pagelog.service import jobs
 
+        if job in self.children or not self._has_room(job.queue):
+            return
         lane = jobs.lane_of(job)  # a child that has yet to take its lease is known only here
         if lane and any(child.lane == lane for child in self.children.values()):
             return
-        deadline = time.monotonic() + jobs.seconds_allowed(job)
-        arguments = os.environ.get("DJANGO_SETTINGS_MODULE", CORE), tuple(job), log.level
+        seconds = jobs.seconds_allowed(job)
+        arguments = os.environ.get("DJANGO_SETTINGS_MODULE", CORE), tuple(job), seconds, log.level
         process = self._context.Process(target=_perform, args=arguments, name=f"pagelog {job.kind} {job.id}")
         process.start()
-        self.children[job] = _Child(process, deadline, lane)
+        self.children[job] = _Child(process, time.monotonic() + seconds, lane)
 
     def _reap(self) -> None:
         from pagelog.service import jobs
@@ -107,7 +176,9 @@ class _Pool:
                 continue
             child.process.join()
             if job.kind == "chore" or child.process.exitcode:
-                self._resting[job] = time.monotonic() + (CHORE_SECONDS if job.kind == "chore" else REST_SECONDS)
+                self._resting[job] = time.monotonic() + (jobs.CHORE_SECONDS if job.kind == "chore" else REST_SECONDS)
+            elif self._broker:
+                self._broker.forget(job)
             self.children.pop(job).process.close()
             if overdue:
                 jobs.abandon(job)
@@ -119,8 +190,10 @@ class _Pool:
             child.process.join()
 
 
-def _perform(settings_module: str, job: tuple[str, int], log_level: int) -> None:
+def _perform(settings_module: str, job: tuple[str, int], seconds: float, log_level: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to all; the parent ends its children
+    if os.name == "posix":
+        signal.alarm(int(seconds + ORPHAN_SECONDS))
     start(settings_module, migrate=False)
     if log_level:
         log_to_stderr(log_level)
@@ -129,10 +202,14 @@ def _perform(settings_module: str, job: tuple[str, int], log_level: int) -> None
     try:
         jobs.perform(jobs.Job(*job))
     except DatabaseError as error:
-        log.warning("The database failed, so a job will be done again. %s", str(error).strip())
+        log.warning("The database failed, so a job will be done again. %s", _first_line(error))
         raise SystemExit(1) from None
     finally:
         connection.close()
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 def log_to_stderr(level: int = logging.INFO) -> None:

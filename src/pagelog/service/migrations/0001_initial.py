@@ -17,6 +17,28 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Host",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=255, unique=True)),
+                ("holder", models.CharField(blank=True, max_length=400)),
+                ("successor", models.CharField(blank=True, max_length=400)),
+                ("held_until", models.FloatField(default=0)),
+                ("started_at", models.FloatField(default=0)),
+                ("paused_until", models.FloatField(default=0)),
+                ("closed_until", models.DateTimeField(db_index=True, null=True)),
+                ("closed_status", models.PositiveSmallIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Setting",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=50, unique=True)),
+                ("value", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Source",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -94,6 +116,8 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=255, unique=True)),
+                ("slots", models.PositiveIntegerField(default=0)),
+                ("terms", models.JSONField(default=dict)),
                 ("seen_at", models.DateTimeField()),
             ],
         ),
@@ -120,7 +144,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("started_at", models.DateTimeField()),
-                ("finished_at", models.DateTimeField()),
+                ("finished_at", models.DateTimeField(db_index=True)),
                 (
                     "outcome",
                     models.CharField(

@@ -1,15 +1,18 @@
 """The service's tables. A source is what is fetched and stored; a watch is who hears of it, and by which rules."""
 
 from pagelog.service.models.alerts import Alert, Delivery, Target
+from pagelog.service.models.installation import Host, Setting, Worker
 from pagelog.service.models.records import StoredRecord, Version
 from pagelog.service.models.sources import Run, SavedPage, Source, WrapperVersion
-from pagelog.service.models.watches import Watch, Worker
+from pagelog.service.models.watches import Watch
 
 __all__ = [
     "Alert",
     "Delivery",
+    "Host",
     "Run",
     "SavedPage",
+    "Setting",
     "Source",
     "StoredRecord",
     "Target",

@@ -125,7 +125,7 @@ class Run(models.Model):
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="runs")
     started_at = models.DateTimeField()
-    finished_at = models.DateTimeField()
+    finished_at = models.DateTimeField(db_index=True)
     outcome = models.CharField(max_length=10, choices=Outcome)
     message = models.TextField(blank=True)
     problems = models.JSONField(default=list)

@@ -36,10 +36,3 @@ class Watch(models.Model):
     @property
     def status(self) -> str:
         return "paused" if self.paused else self.source.health
-
-
-class Worker(models.Model):
-    """A process that runs what is due. It is alive while it keeps `seen_at` fresh."""
-
-    name = models.CharField(max_length=255, unique=True)
-    seen_at = models.DateTimeField()

@@ -2,6 +2,7 @@
 
 import logging
 from datetime import datetime
+from functools import partial
 
 from django.db import InterfaceError, OperationalError
 from django.db.models import F
@@ -9,7 +10,7 @@ from django.utils import timezone
 
 from pagelog.errors import PagelogError
 from pagelog.fetch.errors import LoginError
-from pagelog.service.leases import Busy, Superseded, lease, mine
+from pagelog.service.leases import Busy, Superseded, lease, mine, require
 from pagelog.service.models import Run, Source, Watch
 from pagelog.service.runs.findings import failure, find
 from pagelog.service.runs.pages import Bodies
@@ -56,7 +57,7 @@ def _run(source: Source, asker: int | None = None) -> Run:
     started_at = timezone.now()
     mine(source).update(interrupted=F("interrupted") + 1)
     try:
-        with Visit(source, source.wrapper) as visit:
+        with Visit(source, source.wrapper, check=partial(require, source)) as visit:
             findings = find(visit)
             source.cookies, source.refusal = visit.cookies(), ""
             run = save_run(source, findings, started_at, visit.bodies, asker)

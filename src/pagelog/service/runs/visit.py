@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any, Self, cast
+from typing import Any, Self, TypeVar, cast
 
 from pagelog.crawling import Crawl
 from pagelog.errors import PageError, PagelogError
@@ -17,10 +17,14 @@ from pagelog.fetch.blocking import BackgroundLoop
 from pagelog.fetch.client import Fetcher
 from pagelog.page import Page
 from pagelog.records.wrapper import Found, Problem, Request, Wrapper
+from pagelog.service.hosts.clerk import Clerk
+from pagelog.service.hosts.politeness import SharedPoliteness
 from pagelog.service.models import Source
 from pagelog.service.runs.cookies import cookies_of, load_cookies
 from pagelog.service.runs.limits import most_records, seconds_for, settings_for, start_url
 from pagelog.service.runs.pages import Answer, Bodies, saved_answers
+
+T = TypeVar("T")
 
 WIDEST_RECHECK = 64  # saved pages asked for together; the fetcher's limits for a host still hold
 SAMPLE_LISTS, SAMPLE_DETAILS = 3, 3
@@ -62,9 +66,15 @@ class Look:
 
 
 class Visit:
-    """Use it in a `with` block. The source need not be saved."""
+    """Use it in a `with` block. The source need not be saved. `check` is called now and then, and may raise."""
 
-    def __init__(self, source: Source, wrapper: Wrapper | None, seconds: float | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        wrapper: Wrapper | None,
+        seconds: float | None = None,
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
         self.source, self.settings = source, settings_for(source, wrapper)
         self.saved = {answer.request: answer for answer in saved_answers(source).values()} if source.pk else {}
         self._seconds = seconds or seconds_for(source)
@@ -72,13 +82,16 @@ class Visit:
         self._answers: dict[Request, Answer | FetchError] = {}
         self._pages: dict[str, Page] = {}
         self._loaded = not self.saved
+        self._clerk = Clerk()
+        self._politeness = SharedPoliteness(self.settings.concurrency, self._clerk, check)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self.bodies = Bodies()
             stack.callback(self.bodies.close)
+            stack.callback(self._politeness.leave)
             self._loop = stack.enter_context(BackgroundLoop())
-            self.fetcher = self._loop.call(self._open())
+            self.fetcher = self._call(self._open())
             stack.callback(lambda: self._loop.call(self.fetcher.__aexit__()))
             self._close = stack.pop_all().close
         return self
@@ -86,8 +99,16 @@ class Visit:
     def __exit__(self, *exception: object) -> None:
         self._close()
 
+    def _call(self, coroutine: Coroutine[Any, Any, T]) -> T:
+        async def then_rest() -> T:
+            result = await coroutine
+            await self._politeness.rest()
+            return result
+
+        return self._clerk.serve(self._loop.submit(then_rest()))
+
     async def _open(self) -> Fetcher:
-        fetcher = await Fetcher(self.settings).__aenter__()
+        fetcher = await Fetcher(self.settings, self._politeness).__aenter__()
         load_cookies(fetcher.transport.cookies, self.source.cookies)
         return fetcher
 
@@ -96,11 +117,11 @@ class Visit:
 
     def unchanged_pages(self) -> list[Answer] | None:
         """Every saved page, if each answers 304 or the same bytes. Nothing is parsed."""
-        return self._loop.call(self._recheck(list(self.saved.values())))
+        return self._call(self._recheck(list(self.saved.values())))
 
     def crawl(self, wrapper: Wrapper) -> Look:
         self._load_saved()
-        return self._loop.call(self._crawl(wrapper))
+        return self._call(self._crawl(wrapper))
 
     def glance(self, wrapper: Wrapper, lists: int = SAMPLE_LISTS, details: int = SAMPLE_DETAILS) -> Look:
         """A crawl of the first few pages."""
@@ -118,7 +139,7 @@ class Visit:
         return self._drive(wrapper, self.saved.get)
 
     def answer(self, request: Request) -> Answer | FetchError:
-        return self._loop.call(self._answer(request))
+        return self._call(self._answer(request))
 
     def page(self, answer: Answer) -> Page:
         """For the few pages that are looked at again, so it is kept."""

@@ -1,7 +1,6 @@
 """Files in the home that only their owner may read."""
 
 import os
-import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -14,10 +13,3 @@ def write_once(path: Path, text: str) -> None:
         print(text, file=draft, flush=True)
         os.fsync(draft.fileno())
         os.link(draft.name, path)
-
-
-def secret_key(home: Path) -> str:
-    path = home / "secret-key"
-    if not path.exists():
-        write_once(path, secrets.token_urlsafe(48))
-    return path.read_text().strip()

@@ -5,17 +5,30 @@ import signal
 import socket
 import sys
 import threading
+from typing import TYPE_CHECKING
 
 import waitress
 from django.conf import settings
 
 from pagelog.errors import PagelogError, UsageError
 from pagelog.service.startup import start
+from pagelog.service.worker import SLOTS, join_cluster, log_to_stderr, work
+
+if TYPE_CHECKING:
+    from pagelog.service.broker import Broker
 
 SETTINGS = "pagelog.service.web.settings"
 LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = ("0.0.0.0", "::", "0", "")
 THREADS = 16
+
+
+def start_signing() -> None:
+    """Bring Django up, with the installation's secret key."""
+    start(SETTINGS)
+    from pagelog.service.web.keys import adopt_secret_key
+
+    adopt_secret_key()
 
 
 class Server:
@@ -37,7 +50,14 @@ class Server:
         self.url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         if not os.environ.get("PAGELOG_BASE_URL"):
             os.environ["PAGELOG_BASE_URL"] = self.url
-        start(SETTINGS)
+        start_signing()
+        self._broker: Broker | None = None
+        self._joined = False
+
+    def join_cluster(self, scheduler: bool) -> None:
+        """With PAGELOG_BROKER_URL, be one of the installation's machines."""
+        self._broker = join_cluster(SLOTS if scheduler else 0, serves=True)
+        self._joined = bool(settings.PAGELOG_BROKER_URL)
 
     def entry_link(self, destination: str = "/") -> str:
         """A link that signs its holder in as the operator, for as long as this process lives."""
@@ -48,16 +68,23 @@ class Server:
     def run(self, scheduler: bool = True) -> None:
         """Serve until Ctrl-C or SIGTERM. Call it on the main thread."""
         stop = threading.Event()
-        worker = threading.Thread(target=_work, args=(stop,), name="scheduler")
+        worker = threading.Thread(target=self._work, args=(stop, scheduler), name="scheduler")
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        if scheduler:
-            worker.start()
+        worker.start()
         try:
             self._serve()
         finally:
             stop.set()
-            if scheduler:
-                worker.join()
+            worker.join()
+
+    def _work(self, stop: threading.Event, scheduler: bool) -> None:
+        from pagelog.service.installation import stay
+
+        if scheduler:
+            log_to_stderr()
+            work(stop, SLOTS, self._broker)
+        elif self._joined:
+            stay(stop)
 
     def _serve(self) -> None:
         from django.core.wsgi import get_wsgi_application
@@ -74,10 +101,3 @@ class Server:
             max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
             **(proxy if self.trusted_proxy else {}),
         ).run()
-
-
-def _work(stop: threading.Event) -> None:
-    from pagelog.service.worker import log_to_stderr, work
-
-    log_to_stderr()
-    work(stop)

@@ -1,13 +1,11 @@
 """The web app's Django settings: the core's, and what pages and accounts need."""
 
-import hashlib
-import os
+import secrets
 from urllib.parse import urlsplit
 
 from pagelog.errors import UsageError
 from pagelog.service import settings as core
 from pagelog.service.settings import *  # noqa: F403
-from pagelog.service.web.private import secret_key
 
 PAGELOG_CHORES = ["pagelog.service.web.chores.perform"]
 PAGELOG_SLOW_SECONDS = 50  # how long a person may wait for a preview or a test alert
@@ -17,15 +15,12 @@ _base = urlsplit(core.PAGELOG_BASE_URL or "http://127.0.0.1")
 if _base.scheme not in ("http", "https") or not _base.hostname or _base.path or _base.query or _base.username:
     raise UsageError("PAGELOG_BASE_URL must be a scheme and a host with no path, such as https://pagelog.example.org")
 
-SECRET_KEY = os.environ.get("PAGELOG_SECRET_KEY") or secret_key(core.PAGELOG_HOME)
+SECRET_KEY = secrets.token_urlsafe(48)  # a process that signs anything replaces it: see `keys`
 # Answering to any other name would let a site point that name at 127.0.0.1 and read the app as its own.
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", f"[{_base.hostname}]" if ":" in _base.hostname else _base.hostname]
 CSRF_TRUSTED_ORIGINS = [core.PAGELOG_BASE_URL] if core.PAGELOG_BASE_URL else []
 CSRF_FAILURE_VIEW = "pagelog.service.web.errors.stale_form"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
-# Cookies ignore ports, so two installations on one machine need names of their own.
-_installation = hashlib.sha256(f"cookie {SECRET_KEY}".encode()).hexdigest()[:8]
-SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = f"pagelog_session_{_installation}", f"pagelog_csrf_{_installation}"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
 

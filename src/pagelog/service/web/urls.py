@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from pagelog.service.web import errors, health
+from pagelog.service.web import errors, health, metrics
 from pagelog.service.web.accounts import entering
 from pagelog.service.web.accounts import pages as accounts
 from pagelog.service.web.alerts import feeds
@@ -62,5 +62,6 @@ urlpatterns = [
     path("api/", include(("pagelog.service.web.api.root", "api"))),
     path("builder/", include("pagelog.service.builder.urls")),
     path("healthz", health.healthz),
+    path("metrics", metrics.metrics),
 ]
 handler404 = errors.missing

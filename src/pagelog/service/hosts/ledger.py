@@ -1,0 +1,81 @@
+"""Taking, keeping and handing over a host, in the database."""
+
+import time
+from datetime import timedelta
+from uuid import uuid4
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.db.models.functions import Greatest
+from django.utils import timezone
+
+from pagelog.service.leases import has_died, process_name
+from pagelog.service.models import Host
+
+HOLD_SECONDS = 20  # unless renewed
+HANDOVER_SECONDS = 3  # for a successor to turn up
+LONGEST_CLOSURE = timedelta(days=1)
+KEPT_SECONDS = 24 * 3600
+
+
+class Claim:
+    """One visit's dealings with one host's row."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self._me = name[-255:], f"{uuid4().hex} {process_name()}"
+        self.until = 0.0  # while it holds the host
+
+    @transaction.atomic
+    def take(self) -> Host | None:
+        """The row, if the host is now held. Otherwise this claim is next, unless another is."""
+        host, now = Host.objects.select_for_update().get_or_create(name=self.name)[0], time.time()
+        if host.holder not in ("", self._me):
+            if host.held_until > now and not has_died(host.holder.partition(" ")[2]):
+                if not host.successor:
+                    self._row().update(successor=self._me)
+                return None
+            host.started_at = min(now, host.held_until)  # it did not get to say
+        self.until = now + HOLD_SECONDS
+        successor = "" if host.successor == self._me else host.successor
+        self._row().update(holder=self._me, successor=successor, held_until=self.until, started_at=host.started_at)
+        return host
+
+    def keep(self) -> bool:
+        """Renew the hold. True if another visit waits for the host, or has taken it."""
+        held, now = self._row().filter(holder=self._me), time.time()
+        if self.until - now < HOLD_SECONDS / 2:
+            self.until = now + HOLD_SECONDS if held.update(held_until=now + HOLD_SECONDS) else 0
+        return not held.filter(successor="").exists()
+
+    def hand_over(self, started_at: float) -> None:
+        self.until = 0
+        # MariaDB assigns from left to right, so the holder must come before the successor.
+        self._row().filter(holder=self._me).update(
+            holder=F("successor"),
+            successor="",
+            held_until=time.time() + HANDOVER_SECONDS,
+            started_at=Greatest("started_at", started_at),
+        )
+
+    def withdraw(self) -> None:
+        self._row().filter(successor=self._me).update(successor="")
+
+    def pause(self, until: float) -> None:
+        self._row().update(paused_until=Greatest("paused_until", until))
+
+    def close(self, seconds: float, status: int) -> None:
+        length = timedelta(seconds=min(seconds, LONGEST_CLOSURE.total_seconds()))
+        self._row().update(closed_until=timezone.now() + length, closed_status=status)
+
+    def _row(self) -> QuerySet[Host]:
+        return Host.objects.filter(name=self.name)
+
+
+def closed() -> QuerySet[Host]:
+    return Host.objects.filter(closed_until__gt=timezone.now())
+
+
+def forget_idle() -> None:
+    long_ago = time.time() - KEPT_SECONDS
+    idle = Host.objects.filter(held_until__lt=long_ago, paused_until__lt=long_ago)
+    idle.exclude(closed_until__gt=timezone.now()).delete()
