@@ -72,7 +72,7 @@ def command(
     desk = Desk(access, path or _free_path(file.name if file else host_of(url)), text, file and file.resolve().parent)
     if not desk.path.parent.is_dir():
         raise UsageError(f"Cannot save to {desk.path}: its folder does not exist.")
-    _serve(desk, page and Saved.of(page), file.name if file else "", port)
+    _serve(desk, Saved.of(page) if page else None, file.name if file else "", port)
 
 
 def _text_of(path: Path | None, dtd: Path | None) -> str:
@@ -124,9 +124,7 @@ def _serve(desk: Desk, saved: Saved | None, title: str, port: int) -> None:
             if drafts.state_of(left).work.text == desk.saved:
                 left.delete()
             else:
-                click.echo(
-                    "There are unsaved changes. They are kept as a draft, at /builder/ in `pagelog serve` or here."
-                )
+                click.echo("Unsaved changes are kept as a draft. The web app lists it under /builder/.")
 
 
 @contextmanager

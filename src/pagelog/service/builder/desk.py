@@ -5,6 +5,7 @@ It is held in that process's memory only. In any other, the same draft is an acc
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from pagelog.errors import PagelogError
 from pagelog.export.files import save
 from pagelog.service.builder.bench.shelf import Access
 from pagelog.service.builder.state import is_ontology
+
+_DECLARED = re.compile(r"""\A(<\?xml[^>]*encoding\s*=\s*["'])[\w.-]+""")  # files are saved as UTF-8
 
 desks: dict[int, Desk] = {}  # by draft
 
@@ -35,7 +38,7 @@ class Desk:
             if _bytes_of(path) not in (None, self._seen.get(path)):
                 raise PagelogError(f"{path} was changed by something else, so it is left alone. Download the wrapper.")
         for path, new in changed.items():
-            save(path, new)
+            save(path, _DECLARED.sub(r"\1UTF-8", new))
             self._seen[path] = _bytes_of(path)
         self.saved = text
 

@@ -9,7 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from pydantic import TypeAdapter
@@ -65,7 +65,7 @@ def create(
 
 
 def state_of(draft: Draft) -> State:
-    return _STATE.validate_json(_steps(draft).get(number=draft.step).state)
+    return _STATE.validate_json(_steps(draft).get(number=F("draft__step")).state)
 
 
 def ask(draft: Draft, query: str, **arguments: Any) -> dict[str, Any]:
@@ -89,7 +89,7 @@ def perform(draft: Draft, command: str, arguments: Mapping[str, Any]) -> dict[st
     return screen | {
         "can_undo": draft.step - 1 in numbers,
         "can_redo": draft.step + 1 in numbers,
-        "is_saved": bool(desk and desk.saved == after.work.text),
+        "is_saved": bool(desk and desk.saved == after.work.text and desk.path.exists()),
     }
 
 

@@ -7,6 +7,8 @@ import os
 import pickle
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from pagelog.errors import PagelogError
@@ -15,17 +17,16 @@ from pagelog.service.builder.bench.shelf import Shelf
 
 IDLE_SECONDS = 20 * 60
 GRACE_SECONDS = 5
-MOST_MEMORY = 3 * 2**30
+MOST_MEMORY = 2 * 2**30
 # Every click makes many small objects beside a large, lasting tree, which the collector would walk again and again.
 ALLOCATIONS_PER_COLLECTION = 200_000
 
 
 def main() -> None:
-    calls, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     shelf: Shelf | None = None
-    while calls.peek(1):
-        is_new, access, pages, function, arguments = pickle.load(calls)
+    for is_new, access, pages, function, arguments in _calls():
         _end_in(access.seconds + GRACE_SECONDS)  # in case the server is killed first
         if shelf is None or is_new:
             if shelf:
@@ -43,6 +44,12 @@ def main() -> None:
         _end_in(IDLE_SECONDS)
     if shelf:
         shelf.close()
+
+
+def _calls() -> Iterator[Any]:
+    with suppress(EOFError):
+        while True:
+            yield pickle.load(sys.stdin.buffer)
 
 
 def _end_in(seconds: float) -> None:

@@ -21,7 +21,7 @@ from pagelog.service.builder.editing import concepts, conditions, patterns
 from pagelog.service.builder.showing import mirror, records
 from pagelog.service.builder.showing.screen import screen_of
 from pagelog.service.builder.state import BLANK, Sample, State, is_ontology
-from pagelog.service.builder.teaching import choices, clicks, fields, lists
+from pagelog.service.builder.teaching import choices, clicks, corrections, lists
 
 Command = Callable[..., None]
 Outcome = tuple[State, dict[str, Any]]
@@ -51,13 +51,14 @@ def describe(
     """All of the open pattern's form."""
     if (pattern := bench.opened) not in bench.rules.documents:
         was_list, declared = bench.rules.is_list(pattern), bench.rules.declared
+        plain = "" if bench.takes_fields(pattern) else "text"
         if key != patterns.is_key(bench, pattern):
             patterns.set_key(bench, pattern, key)
-        elif (type or "text", count) != (declared.types.get(pattern, "text"), declared.counts.get(pattern, "")):
+        elif (type or plain, count) != (declared.types.get(pattern, plain), declared.counts.get(pattern, "")):
             patterns.declare(bench, pattern, type, count)
         patterns.set_hidden(bench, pattern, hidden)
         if was_list != bench.rules.is_list(pattern):
-            fields.refit(bench, pattern)
+            (corrections.refit if was_list else corrections.widen_to_list)(bench, pattern)
     patterns.rename(bench, pattern, name)
 
 
@@ -68,7 +69,7 @@ def name_selection(bench: Bench, name: str) -> None:
 def make_several(bench: Bench) -> None:
     pattern = bench.known(bench.selection.pattern)
     patterns.declare(bench, pattern, bench.rules.declared.types.get(pattern), "any")
-    fields.refit(bench, pattern)
+    corrections.widen_to_list(bench, pattern)
 
 
 def open_pattern(bench: Bench, pattern: str) -> None:
@@ -114,7 +115,8 @@ ALWAYS = _named(look, write_text, dismiss, open_pattern, samples.show_sample, sa
 # These may start again from before the selection.
 ON_SELECTION = _named(
     clicks.click, clicks.resize, clicks.take, choices.assign, choices.of_the_page, choices.exclude,
-    choices.exclude_record, choices.as_record, choices.as_list, choices.next_page, choices.open_link, choices.keep_link,
+    choices.exclude_record, choices.as_record, choices.as_list, choices.next_page, choices.open_link,
+    choices.keep_link, choices.of_another,
 )  # fmt: skip
 EDITS = _named(
     lists.use_offer, describe, name_selection, make_several, aim, patterns.remove, conditions.add_condition,

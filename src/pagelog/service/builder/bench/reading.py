@@ -10,6 +10,7 @@ from pagelog.elog import Instance, Item, Link, compile_elog, parse, pattern_name
 from pagelog.elog.checker import check
 from pagelog.elog.evaluation import Evaluation
 from pagelog.elog.mistakes import shown_in
+from pagelog.learning.discovery import Listing, find_lists
 from pagelog.page import Page
 
 
@@ -93,6 +94,11 @@ class Reading:
     @cached_property
     def _evaluation(self) -> Evaluation:
         return Evaluation(self.page, raw=True)
+
+
+@lru_cache(maxsize=16)
+def offers(page: Page) -> list[Listing]:
+    return find_lists(page)
 
 
 rules_of = lru_cache(maxsize=16)(Rules)

@@ -86,6 +86,8 @@ def remove(bench: Bench, pattern: str) -> None:
     if bench.known(pattern) == bench.rules.start:
         raise UsageError("Every wrapper starts from this pattern, so it stays.")
     gone = _dependants(bench, pattern)
+    if others := [bench.rules.label(name) for name in bench.rules.names if name in gone - {pattern}]:
+        bench.note = f"With {bench.rules.label(pattern)} went {', '.join(others)}. Undo brings them back."
     text = without(bench.text, [rule for rule in parse(bench.text).rules if atoms_of(rule, gone)])
     for directive in parse(text).directives:
         for subject in (word.text for word in directive.subjects):

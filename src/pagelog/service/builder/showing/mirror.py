@@ -21,6 +21,7 @@ _LEFT_OUT = frozenset(
     """animate animatemotion animatetransform applet base discard embed fencedframe frame iframe link meta noembed
     object param portal script set source template title track""".split()  # noqa: SIM905
 )
+_CONTROLS = ("button", "input", "select", "summary", "textarea")
 _RENAMED = {"form": "div", "frameset": "body", "noframes": "div"}
 _DROPPED = re.compile(
     r"""on.*|(.*:)?href|src.*|imagesrcset|action|form.*|ping|target|download|attributionsrc|is|name|nonce|integrity
@@ -93,6 +94,8 @@ def _element(element: Element, page: Page, prefix: str) -> tuple[str, dict[str, 
                 value = restyled(value, prefix, page.base)
             attributes[name] = asset(prefix, page.base, value) if name in ("background", "poster") else value
     attributes |= _addresses(element, page, prefix)
+    if tag in _CONTROLS:
+        attributes["tabindex"] = "-1"  # Tab leaves the frame at once
     is_plain = _NAME.fullmatch(tag) and ":" not in tag
     return _RENAMED.get(tag, tag) if is_plain else "span", attributes, element.namespace.name.lower()
 

@@ -27,14 +27,16 @@ EXPORT_SHARE = 0.7  # of the time allowed; the rest is for the page in flight an
 
 
 def records(bench: Bench, more: bool = False) -> None:
-    found, problems, pages = [], [], 0
-    if not bench.rules.is_blank:
-        found, problems, pages = _run(bench, MORE_PAGES * more)
+    found, problems, pages = _run(bench, MORE_PAGES * more)
+    if bench.reading.document != bench.rules.start:  # the records that this kind of page has filled come first
+        found.sort(key=lambda one: bool(one.unknown))
+    selection = bench.state.selection
     unread = [problem for problem in problems if NOT_READ in problem.message]
     others = [problem.message for problem in problems if NOT_READ not in problem.message and problem.kind != "empty"]
     bench.result = {
         "schema": bench.rules.wrapper.schema,
         "found": found[:RECORDS_SHOWN],
+        "chosen": bench.rules.label(selection.pattern if selection else bench.state.opened),
         "count": len(found),
         "pages": pages,
         "has_more": bool(unread) and bool(bench.page.url) and not bench.shelf.access.offline,
@@ -46,8 +48,9 @@ def records(bench: Bench, more: bool = False) -> None:
 
 def _run(bench: Bench, most: int) -> tuple[list[Found], list[Problem], int]:
     """From the first sample, or from the shown one if that does not lead there."""
-    first = bench.state.samples[0]
-    for sample in (first, bench.sample):
+    if bench.rules.is_blank:
+        return [], [], 0
+    for sample in (bench.state.samples[0], bench.sample):
         run = bench.rules.wrapper.start_on(bench.shelf.page(sample.page), bench.shelf.access.params)
         found, read = bench.shelf.drive(run, most)
         if bench.sample.page in (sample.page, *read) or bench.reading.document != bench.rules.start:
@@ -61,7 +64,7 @@ def _sample(bench: Bench, number: int, sample: Sample) -> dict[str, Any]:
     title = page.document.select_one("title")
     return {
         "label": f"{bench.rules.label(document)} {kin.index(sample) + 1}",
-        "about": " · ".join(filter(None, (title and text_of(title), page.url))),
+        "about": " · ".join(filter(None, (text_of(title) if title else "", page.url))),
         "is_shown": number == bench.state.shown,
     } | _fit(bench, bench.read(sample))
 

@@ -8,14 +8,13 @@ from pagelog.errors import WrapperError
 from pagelog.fetch.shells import render_hint
 from pagelog.learning.discovery import Listing
 from pagelog.service.builder.bench.bench import Bench
-from pagelog.service.builder.bench.reading import rules_of
+from pagelog.service.builder.bench.reading import offers, rules_of
 from pagelog.service.builder.editing.concepts import own_concepts
 from pagelog.service.builder.editing.conditions import LANDMARKS
 from pagelog.service.builder.showing.marks import Marks, marks_of
 from pagelog.service.builder.showing.patterns import editor_of, tree_of
 from pagelog.service.builder.showing.selection import card_of
 from pagelog.service.builder.teaching.clicks import page_lists
-from pagelog.service.builder.teaching.lists import offers
 
 ROWS_OFFERED = 2
 VALUES_OFFERED = 4

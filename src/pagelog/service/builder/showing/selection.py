@@ -29,6 +29,7 @@ def card_of(bench: Bench) -> dict[str, Any] | None:
     is_link = link is not None and links.leads_somewhere(link)
     is_known = selection.pattern in rules.names
     has_list = bool(clicks.page_lists(bench))
+    others = [name for name in _older(bench, rules.fields(parent)) if name != selection.pattern]
     return {
         "text": _clipped(places.text_at(bench.page, place), LONGEST_TEXT),
         "pattern": row_of(bench, selection.pattern) if is_known else None,
@@ -44,9 +45,9 @@ def card_of(bench: Bench) -> dict[str, Any] | None:
         "ways": {way: clicks.resized(bench, way) is not None for way in ("narrower", "wider", "earlier", "later")},
         "sources": dict(list(_sources(bench, link))[:MOST_CHOICES]),
         "source": f"{place.node} {place.attribute or ''}".strip(),
-        "fields": {
-            name: rules.label(name) for name in _older(bench, rules.fields(parent)) if name != selection.pattern
-        },
+        "fields": {name: rules.label(name) for name in others},
+        "alike": clicks.most_alike(bench, others, place) if not selection.afresh else None,
+        "may_split": record is None or record.parent is bench.reading.root,
     }
 
 

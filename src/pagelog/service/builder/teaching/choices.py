@@ -9,17 +9,16 @@ from pagelog.page import Node
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match
 from pagelog.service.builder.state import Place, Selection
-from pagelog.service.builder.teaching import fields, links, lists
+from pagelog.service.builder.teaching import corrections, fields, links, lists
 from pagelog.service.builder.teaching.clicks import page_lists, parent_at, record_at, start_over
 from pagelog.service.builder.teaching.places import enclosing, members_of, node_at, nodes_of
-from pagelog.service.builder.teaching.rewriting import is_learned
 
 
 def assign(bench: Bench, field: str = "") -> None:
     """Give the selection to a field, or to a new one. A value outside the records goes to those that follow it."""
     place = start_over(bench).place
     if field:
-        fields.add_value(bench, bench.known(field), place)
+        corrections.add_value(bench, bench.known(field), place)
     else:
         outside = not record_at(bench, place) and bench.reading.document == bench.rules.start
         parent = page_lists(bench)[0] if outside and page_lists(bench) else parent_at(bench, place)
@@ -48,7 +47,7 @@ def _drop(bench: Bench, match: Match | None) -> None:
     if match is None:
         raise UsageError("This is not a match.")
     had = len(bench.reading.matches[match.pattern])
-    (lists.drop_record if bench.takes_fields(match.pattern) else fields.drop_value)(bench, match)
+    (lists.drop_record if bench.takes_fields(match.pattern) else corrections.drop_value)(bench, match)
     bench.note = (
         f"{bench.rules.label(match.pattern)} had {had:,}, and now has {len(bench.reading.matches[match.pattern]):,}."
     )
@@ -59,8 +58,6 @@ def as_record(bench: Bench) -> None:
     """Where there are records already, they take this shape; elsewhere this is one that they missed."""
     place = start_over(bench).place
     pattern = next((name for name in page_lists(bench) if _touches(bench, name, place)), None)
-    if pattern and not is_learned(bench, pattern):
-        raise UsageError(f"The rule of {bench.rules.label(pattern)} has hand-written parts. Change it in the Elog tab.")
     if pattern:
         lists.reshape_list(bench, pattern, place)
     elif pattern := next(iter(page_lists(bench)), None):
@@ -69,6 +66,12 @@ def as_record(bench: Bench) -> None:
     else:
         pattern = lists.make_list(bench, bench.reading.document, place)
     _now(bench, pattern)
+
+
+def of_another(bench: Bench, field: str) -> None:
+    place = start_over(bench).place
+    lists.split_record(bench, bench.known(field), place)
+    _now(bench, field)
 
 
 def as_list(bench: Bench) -> None:

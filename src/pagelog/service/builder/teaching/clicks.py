@@ -16,7 +16,7 @@ from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match
 from pagelog.service.builder.editing.conditions import LANDMARKS, add_landmark
 from pagelog.service.builder.state import Place, Selection
-from pagelog.service.builder.teaching import fields, lists, places
+from pagelog.service.builder.teaching import corrections, fields, lists, places
 from pagelog.service.builder.teaching.places import attribute_of, enclosing, members_of, node_at, place_of
 from pagelog.service.builder.teaching.rewriting import is_learned
 
@@ -25,7 +25,7 @@ MODELS = 8
 # A value in a record that lacks a field is taken as a missed one if it is this like the field's other values.
 LIKE_A_VALUE = 0.8
 LAST_FIELD_BONUS = 0.1
-MARKUP_WEIGHT = 0.25
+MARKUP_WEIGHT = 0.15
 LONGEST_PART = 2000
 
 
@@ -53,7 +53,7 @@ def _part(bench: Bench, node: Node, text: str) -> Place | None:
     text, whole = " ".join(text.split()), text_of(node)
     if not 0 < len(text) <= LONGEST_PART or fold_letters(text) not in fold_letters(whole):
         return None
-    holder = lineage(node)[0]
+    holder = places.meant_by(node)
     is_whole = fold_letters(text) == fold_letters(text_of(holder))
     return Place(bench.sample.page, bench.page.order.start[holder], text=None if is_whole else text)
 
@@ -111,7 +111,7 @@ def _attempt(bench: Bench, place: Place, last: str = "", pattern: str = "") -> N
         if not pattern:
             pattern = _guess(bench, place, last)
         else:
-            (fields.redefine if selection.afresh else fields.add_value)(bench, pattern, place)
+            (fields.redefine if selection.afresh else corrections.add_value)(bench, pattern, place)
     except UsageError as error:
         bench.state.work, bench.note, pattern = before, str(error), ""
     bench.state.selection = replace(bench.selection, pattern=pattern)
@@ -123,7 +123,7 @@ def _guess(bench: Bench, place: Place, last: str) -> str:
         if _is_whole(bench, record, place) and bench.rules.fields(record.pattern):
             return record.pattern
         if missed := _missed_field(bench, record, place, last):
-            fields.add_value(bench, missed, place)
+            corrections.add_value(bench, missed, place)
             return missed
         return fields.make_field(bench, record.pattern, place)
     for pattern in page_lists(bench):
@@ -135,7 +135,7 @@ def _guess(bench: Bench, place: Place, last: str) -> str:
     if _is_navigation(bench, place) or (page_lists(bench) and document == bench.rules.start):
         return ""
     if missed := _missed_field(bench, bench.reading.root, place, last):
-        fields.add_value(bench, missed, place)
+        corrections.add_value(bench, missed, place)
         return missed
     is_first = bench.rules.is_blank and not place.last
     return fields.make_field(bench, (is_first and lists.list_around(bench, place)) or document, place)
@@ -154,6 +154,13 @@ def _is_whole(bench: Bench, record: Match, place: Place) -> bool:
 
 
 def _missed_field(bench: Bench, record: Match, place: Place, last: str) -> str | None:
+    values = [name for name in bench.rules.fields(record.pattern) if not bench.takes_fields(name)]
+    lacking = [name for name in values if not any(map(bench.reading.text, bench.reading.within(name, record)))]
+    return most_alike(bench, lacking, place, last)
+
+
+def most_alike(bench: Bench, patterns: list[str], place: Place, last: str = "") -> str | None:
+    """The field whose values a place's is like, in its text and its markup."""
     text, element = places.text_at(bench.page, place), lineage(node_at(bench.page, place.node))[0]
 
     def likeness(pattern: str) -> float:
@@ -165,9 +172,7 @@ def _missed_field(bench: Bench, record: Match, place: Place, last: str) -> str |
                     best = max(best, value_likeness(text, reading.text(match)) * (1 - MARKUP_WEIGHT * (1 - markup)))
         return best + LAST_FIELD_BONUS * (pattern == last)
 
-    values = [name for name in bench.rules.fields(record.pattern) if not bench.takes_fields(name)]
-    lacking = [name for name in values if not any(map(bench.reading.text, bench.reading.within(name, record)))]
-    best = max(lacking, key=likeness, default=None)
+    best = max(patterns, key=likeness, default=None)
     return best if best and text and likeness(best) >= LIKE_A_VALUE else None
 
 
@@ -193,9 +198,9 @@ def _toggle_value(bench: Bench, pattern: str, node: Node, place: Place) -> None:
     if name and (element := next((one for one in lineage(node) if one.attr(name)), None)):
         place = Place(place.page, bench.page.order.start[element], attribute=name)
     if not place.text and (match := _match_at(bench, node, place, [pattern])):
-        fields.drop_value(bench, match)
+        corrections.drop_value(bench, match)
     else:
-        fields.add_value(bench, pattern, place)
+        corrections.add_value(bench, pattern, place)
 
 
 def _landmark(bench: Bench, pattern: str, kind: str, place: Place) -> None:

@@ -77,7 +77,8 @@ def follow_link(bench: Bench, link: Element, parent: str) -> None:
     if document is None:
         document = free_name(bench, "detail")
         bench.change(text=with_rules(bench.text, document, field, ["getDocument(S, X)"]))
-    others = [one.request for one in bench.reading.links[document] if one.request.url != url]
+    linked = (one.request for sample in bench.state.samples for one in bench.read(sample).links[document])
+    others = dict.fromkeys(request for request in linked if request.url != url)
     has_samples = any(sample.document == document for sample in bench.state.samples)
     bench.note = "Values that you click here are added to the record that links to this page."
     _move(bench, document, [Request(url), *others][: 1 if has_samples else DETAIL_SAMPLES])

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
 
 from pagelog.elog import Region, parse
+from pagelog.elog.minimal import Keep
 from pagelog.errors import PagelogError, UsageError
-from pagelog.learning.discovery import Listing, find_lists
 from pagelog.learning.examples import learn_records, study
 from pagelog.learning.examples.likeness import build_of, lineage, names_of, overlap
 from pagelog.learning.plan import Way
 from pagelog.learning.selectors import spread
-from pagelog.page import Element, Node, Page
+from pagelog.page import Element, Node
 from pagelog.service.builder.bench.bench import Bench
-from pagelog.service.builder.bench.reading import Match
+from pagelog.service.builder.bench.reading import Match, offers
 from pagelog.service.builder.editing.patterns import declare, free_name
 from pagelog.service.builder.editing.text import body_of, with_directive
 from pagelog.service.builder.state import BLANK, Place, Work
-from pagelog.service.builder.teaching.fields import holder, models_of, refit
+from pagelog.service.builder.teaching.corrections import models_of, refit
+from pagelog.service.builder.teaching.fields import holder
 from pagelog.service.builder.teaching.places import mark_of, members_of, node_at, nodes_of, place_of
 from pagelog.service.builder.teaching.rewriting import (
     examples_of,
@@ -35,11 +35,6 @@ from pagelog.service.builder.teaching.rewriting import (
 MODELS = 8
 LIKE_A_RECORD = 0.6  # of a place's tags and classes, for a click in it to mean a missed record
 NO_RULE = "No rule finds the others like this one. Try a larger or a smaller selection."
-
-
-@lru_cache(maxsize=8)
-def offers(page: Page) -> list[Listing]:
-    return find_lists(page)
 
 
 def use_offer(bench: Bench, number: int) -> None:
@@ -61,18 +56,18 @@ def list_around(bench: Bench, place: Place) -> str | None:
     around = {node, *node.ancestors}
     for listing in offers(bench.page):
         if any(not around.isdisjoint(nodes) for nodes in listing.nodes):
-            return _new_list(bench, document, listing.plan.record, listing.plan.outermost)
+            return _new_list(bench, document, listing.plan.record, listing.plan.keep)
     if offers(bench.page):  # on a page with no main list, a value that repeats is more likely one of the page's facts
         with suppress(PagelogError):
             if (plan := study([(bench.page, [{"value": mark_of(bench.page, place)}])]).plan).record:
-                return _new_list(bench, document, plan.record, plan.outermost)
+                return _new_list(bench, document, plan.record, plan.keep)
     return None
 
 
-def _new_list(bench: Bench, parent: str, ways: Sequence[Way], outermost: bool = False) -> str:
+def _new_list(bench: Bench, parent: str, ways: Sequence[Way], keep: Keep = "innermost") -> str:
     pattern = free_name(bench, "item" if parent == bench.rules.start else "group")
     write_bodies(bench, pattern, parent, [way.body() for way in ways])
-    text = with_directive(bench.text, "keep", pattern, "outermost" if outermost else None)
+    text = with_directive(bench.text, "keep", pattern, None if keep == "innermost" else keep)
     bench.change(text=text, lists=(*bench.work.lists, pattern))
     if parent != bench.rules.start:
         declare(bench, pattern, None, "any")
@@ -80,20 +75,49 @@ def _new_list(bench: Bench, parent: str, ways: Sequence[Way], outermost: bool = 
 
 
 def make_list(bench: Bench, parent: str, place: Place) -> str:
-    pattern = _new_list(bench, parent, [_learn(bench, parent, [place])])
+    pattern = _recut(bench, parent, [_learn(bench, parent, [place])])
     remember(bench, pattern, place, True)
     return pattern
 
 
 def reshape_list(bench: Bench, pattern: str, place: Place) -> None:
-    """Make the records be like this one. Their fields are learned again, to give what they gave."""
-    parent = bench.rules.parent(pattern)
-    models = {field: models_of(bench, field) for field in bench.rules.fields(pattern)}
-    forget(bench, pattern)
-    write(bench, pattern, parent, [_learn(bench, parent, [place])])
+    _recut(bench, pattern, [_learn(bench, bench.rules.parent(pattern), [place])], instead=True)
     remember(bench, pattern, place, True)
+
+
+def split_record(bench: Bench, field: str, place: Place) -> None:
+    """What was taken for one record is several: the place is the field's value in another of them."""
+    parent = bench.rules.parent(field)
+    record = holder(bench, parent, place)
+    known = {
+        name: mark_of(bench.page, found)
+        for name in bench.rules.fields(parent)
+        for match in (bench.reading.within(name, record)[:1] if record and not bench.takes_fields(name) else ())
+        if (found := place_of(bench.sample.page, bench.reading, match))
+    }
+    for first in (known, {field: known[field]}) if field in known else ():
+        with suppress(PagelogError):
+            if ways := study([(bench.page, [first, {field: mark_of(bench.page, place)}])]).plan.record:
+                remember(bench, field, place, True)
+                _recut(bench, parent, ways, instead=parent != bench.reading.document)
+                return
+    raise UsageError("No rule makes two records of these. Select all of one record, and say that it is one.")
+
+
+def _recut(bench: Bench, pattern: str, ways: Sequence[Way], instead: bool = False) -> str:
+    """New records instead of a pattern's, or inside them. Their fields are learned again, to give what they gave."""
+    models = {field: models_of(bench, field) for field in bench.rules.fields(pattern)}
+    if not instead:
+        pattern = _new_list(bench, pattern, ways)
+    elif is_learned(bench, pattern):
+        forget(bench, pattern)
+        write_bodies(bench, pattern, bench.rules.parent(pattern), [way.body() for way in ways])
+    else:
+        raise UsageError(f"The rule of {bench.rules.label(pattern)} has hand-written parts. Change it in the Elog tab.")
     for field, places in models.items():
-        refit(bench, field, places)
+        if instead or (places and all(holder(bench, pattern, place) for place in places)):
+            refit(bench, field, places, pattern)
+    return pattern
 
 
 def missed_record(bench: Bench, pattern: str, node: Node) -> tuple[float, Place | None]:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
 from pagelog.elog import parse
 from pagelog.elog.syntax import Call, String
+from pagelog.learning.discovery import Listing
 from pagelog.learning.discovery.drafts import is_date, is_price, snake_case
 from pagelog.learning.examples import Mark
 from pagelog.learning.examples.likeness import is_struck, lineage
 from pagelog.learning.hooks import meaningful_classes
 from pagelog.learning.plan import Column
 from pagelog.page import Element, Node, text_of
+from pagelog.page.tables import cells_of
 
 LEVELS_READ = 2
 LONGEST_NAME = 24
@@ -20,10 +22,22 @@ SHORTEST_DESCRIPTION = 60
 SHORTEST_TITLE = 8
 
 
-def name_for(mark: Mark, column: Column, parent: Container[Node], taken: Container[str]) -> str:
+def name_for(
+    mark: Mark, column: Column, parent: Container[Node], taken: Container[str], listings: Iterable[Listing]
+) -> str:
     """`parent` holds the nodes of the record, whose own names say nothing of a field."""
-    names = [name for name in map(snake_case, _names(mark, column, parent)) if 2 < len(name) <= LONGEST_NAME]
+    wanted = [*_discovered(mark, listings), *_names(mark, column, parent)]
+    names = [name for name in map(snake_case, wanted) if 1 < len(name) <= LONGEST_NAME]
     return next((name for name in names if name not in taken), names[0] if names else "text")
+
+
+def _discovered(mark: Mark, listings: Iterable[Listing]) -> Iterator[str]:
+    """What discovery, which has compared all of a record's values, calls this one."""
+    text, around = mark.text or mark.whole_text(), {mark.node, *mark.node.ancestors}
+    for listing in listings:
+        for nodes, row in zip(listing.nodes, listing.rows, strict=False):
+            if not around.isdisjoint(nodes):
+                yield from (name for name, value in row.items() if value == text and not name.startswith("text"))
 
 
 def _names(mark: Mark, column: Column, parent: Container[Node]) -> Iterator[str]:
@@ -39,15 +53,18 @@ def _names(mark: Mark, column: Column, parent: Container[Node]) -> Iterator[str]
         yield "number" if column.type in ("integer", "number") else "part"
     if element.closest("h1, h2, h3, h4, h5, h6"):
         yield "title"
+    names: list[str] = []
     for outer in islice(lineage(element), LEVELS_READ):
         if outer in parent:
             break
         words = [outer.attr("itemprop") or "", *meaningful_classes(outer)]
-        yield from (word.rpartition("__")[2] for word in words)
+        names += [word.rpartition("__")[2] for word in words]
+    yield from (name for name in names if name.isalpha())
     if element.closest("a[href]") and len(text) >= SHORTEST_TITLE:
         yield "title"
     if len(text) >= SHORTEST_DESCRIPTION:
         yield "description"
+    yield from (name for name in names if not any(map(str.isdigit, name)))
     yield "number" if column.type in ("integer", "number") else "text"
 
 
@@ -61,3 +78,9 @@ def _stated(column: Column, element: Element) -> Iterator[str]:
     before = next((node for node in element.previous_siblings if isinstance(node, Element)), None)
     if before and before.tag in ("dt", "th"):
         yield text_of(before)
+    cell = element.closest("td")
+    row, table = (cell.parent, cell.closest("table")) if cell else (None, None)
+    if cell and row and table and (head := table.select_one("tr")):
+        cells, headers = cells_of(row), cells_of(head)
+        if len(cells) == len(headers) and all(header.tag == "th" for header in headers):
+            yield text_of(headers[cells.index(cell)])

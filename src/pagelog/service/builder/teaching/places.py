@@ -67,7 +67,8 @@ def place_of(key: str, reading: Reading, match: Match) -> Place | None:
     place = Place(key, start[shown[0]], start[shown[-1]] if len(shown) > 1 else None, attribute_of(match.item))
     if isinstance(match.item, Node) or fold_letters(text) == fold_letters(text_at(reading.page, place)):
         return place
-    holder = shown[0].parent if len(shown) > 1 else shown[0]
+    holders = (node for node in shown if len(shown) == 1 or fold_letters(text) in fold_letters(text_of(node)))
+    holder = next(holders, shown[0].parent)
     return Place(key, start[holder or shown[0]], None, place.attribute, text)
 
 
@@ -78,7 +79,7 @@ def is_member(node: Node) -> bool:
 def enclosing(reading: Reading, node: Node, patterns: list[str]) -> Iterator[Match]:
     """These patterns' matches that are or hold a node, innermost first."""
     depths = {outer: depth for depth, outer in enumerate((node, *node.ancestors))}
-    found = []
+    found: list[tuple[int, bool, int, Match]] = []
     for match in (match for pattern in patterns for match in reading.matches[pattern] if match.parent):
         if held := [depths[member] for member in members_of(match.item) if member in depths]:
             found.append((held[0], isinstance(match.item, Region), len(found), match))
@@ -86,14 +87,19 @@ def enclosing(reading: Reading, node: Node, patterns: list[str]) -> Iterator[Mat
 
 
 def clicked_place(page: Page, key: str, node: Node) -> Place:
-    """A text stands for its element, unless it is one line of several there. An image stands for its address."""
+    return with_usual_attribute(page, Place(key, page.order.start[meant_by(node)]))
+
+
+def meant_by(node: Node) -> Node:
+    """A text stands for its element, unless it is one line of several there."""
     if isinstance(node, Text) and isinstance(parent := node.parent, Element):
         has_lines = any(isinstance(other, Element) and other.tag in BLOCKS for other in parent)
-        node = node if has_lines and text_of(node) != text_of(parent) else parent
-    return with_usual_attribute(page, Place(key, page.order.start[node]))
+        return node if has_lines and text_of(node) != text_of(parent) else parent
+    return node
 
 
 def with_usual_attribute(page: Page, place: Place) -> Place:
+    """An image stands for its address."""
     node = node_at(page, place.node)
     if not isinstance(node, Element) or text_of(node):
         return place
@@ -150,7 +156,7 @@ def spanning(page: Page, place: Place, node: Node) -> Place:
     ends = [[end, *end.ancestors][::-1] for end in (node_at(page, place.node), node)]
     forks = ((a, b) for a, b in zip(*ends, strict=False) if a != b)
     numbers = sorted(page.order.start[end] for end in next(forks, ()))
-    return Place(place.page, *numbers) if numbers else place  # type: ignore[arg-type]
+    return Place(place.page, numbers[0], numbers[1]) if numbers else place
 
 
 def _siblings(nodes: tuple[Node, ...], forward: bool) -> Iterator[Node]:

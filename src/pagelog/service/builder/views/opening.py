@@ -1,5 +1,7 @@
 """Starting a draft, and the list of a person's drafts."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from django import forms
@@ -43,7 +45,7 @@ def start(request: Visit) -> HttpResponse:
     return render(request, "builder/start.html", {"form": form, "drafts": drafts.recent(request.user)}, status=status)
 
 
-def _begin(request: Visit, given: dict[str, Any], uploads: list[UploadedFile]) -> Draft:
+def _begin(request: Visit, given: dict[str, Any], uploads: list[UploadedFile[bytes]]) -> Draft:
     if not request.user.is_superuser:
         quotas.check_count(drafts.recent(request.user).count(), "drafts")
     quotas.throttle(request, "preview")

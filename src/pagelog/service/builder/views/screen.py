@@ -19,6 +19,7 @@ from pagelog.service.web.visits import Visit
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "json": "JSON", "xml": "XML"}
 FETCHING = ("add_sample", "open_link", "next_page")
+_AMOUNTS = ("integer", "number", "money")
 
 # The parts of the screen that a command redraws: each is a template, and the element with the same id.
 _ELOG_PARTS = ("selection", "patterns", "concepts", "kinds")
@@ -62,6 +63,9 @@ def _parts(names: tuple[str, ...], context: dict[str, Any]) -> dict[str, str]:
 
 def _table(schema: Schema, found: list[Found]) -> dict[str, Any]:
     """A cell is None while the page that would fill it has not been read."""
-    types = {field.name: field.type for kind in schema.kinds for field in kind.fields}
-    rows = [[None if name in one.unknown else Cell.of(one.record.get(name)) for name in types] for one in found]
-    return {"columns": [(name, type in ("integer", "number", "money")) for name, type in types.items()], "rows": rows}
+    columns = {field.name: field.type in _AMOUNTS for kind in schema.kinds for field in kind.fields}
+    rows = [
+        [(None if name in one.unknown else Cell.of(one.record.get(name)), amount) for name, amount in columns.items()]
+        for one in found
+    ]
+    return {"columns": list(columns.items()), "rows": rows}

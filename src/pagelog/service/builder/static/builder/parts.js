@@ -32,6 +32,7 @@ export async function draw(parts) {
     drawn.set(holder, html);
     for (const name of unfolded) document.getElementById(name)?.setAttribute("open", "");
     holder.querySelector(".scrolls")?.scrollTo(scrollLeft, scrollTop);
+    holder.querySelector("th[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
   if (focused && !focused.isConnected) (document.getElementById(focused.id) ?? part("main")).focus();
 }

@@ -1,0 +1,132 @@
+"""Next pages, linked pages, samples, exports and ontologies, on local servers."""
+
+import json
+
+import pytest
+
+from pagelog.errors import UsageError
+from pagelog.practice import Shop, wrapper_text
+from tests.fetch.server import Server
+from tests.service.builder.hands import Hands
+from tests.service.builder.test_clicks import shop as cards
+from tests.wondel.university import EXAMPLE, university_site
+
+
+@pytest.fixture(scope="module")
+def shop():
+    with Shop() as shop:
+        yield shop
+
+
+def fits(hands):
+    return [(sample["label"], sample.get("verdict")) for sample in hands.ask("records")["samples"]]
+
+
+def exported(hands):
+    return json.loads(hands.ask("export", format="json")["data"])
+
+
+@pytest.mark.parametrize("link", ["Next", "Carry on", '<img src="a.png">'])
+def test_any_link_can_be_the_next_page(link):
+    def page(number):
+        onward = f'<a class="onward" href="/{number + 1}">{link}</a>' * (number < 3)
+        return cards(after=f'<p><a href="/help">Help</a> {onward}</p>').replace("Oak", f"Oak {number}")
+
+    with Server({f"/{number}": page(number) for number in (1, 2, 3)}) as site, Hands(url=site.url("/1")) as hands:
+        hands.click("Oak").click(on="p img, .onward", nth=-1).do("next_page")
+        assert hands.page.url == site.url("/2")
+        assert [one["title"] for one in exported(hands)[1::6]] == ["Oak 1 stool", "Oak 2 stool", "Oak 3 stool"]
+
+
+def test_a_bare_number_is_not_taken_for_the_next_page():
+    with pytest.raises(UsageError, match="this number will not be the next one"):
+        Hands(cards(after='<p>See <a href="/7">7</a></p>')).click("Oak").click(on="p a").do("next_page")
+
+
+def test_the_next_page_can_come_first_and_is_not_made_twice(shop):
+    with Hands(url=shop.url) as hands:
+        hands.click("Next").do("next_page").click(shop.items[8].name)
+        assert len(exported(hands)) == 30
+        text = hands.text
+        assert hands.click("Next").do("next_page").text == text and hands.page.url.endswith("page=3")
+
+
+def test_a_linked_page_adds_fields_and_unread_ones_are_not_called_empty(shop):
+    with Hands(url=shop.url) as hands:
+        hands.click(shop.items[1].name).do("open_link").click(shop.items[1].description)
+        shown = hands.ask("records")
+        assert [bool(one.unknown) for one in shown["found"]] == [False] * 3 + [True] * 5 and not shown["problems"]
+        assert not hands.ask("records", more=True)["has_more"]
+        assert [one["description"] for one in exported(hands)] == [item.description for item in shop.items[:8]]
+        assert hands.open("title").page.url == shop.url
+        assert fits(hands.do("remove", pattern="link")) == [("page 1", "fits")]
+
+
+def test_the_rule_stays_when_its_page_cannot_be_had():
+    with Server({"/": cards()}) as site, Hands(url=site.url("/")) as hands:
+        hands.click("Oak").do("open_link")
+        assert "404" in hands.screen["note"] and "getDocument(S, X)" in hands.text
+
+
+def test_each_sample_says_whether_it_fits(shop):
+    with Hands(url=shop.url, text=wrapper_text()) as hands:
+        hands.do("add_sample", url=f"{shop.url}?page=4").do("add_sample", html="<h1>Hold on</h1>")
+        hands.do("add_sample", file=shop.html("/").replace('"sku"', '"code"').encode()).open("stock")
+        assert [verdict for _, verdict in fits(hands)] == ["fits", "fits", "does not fit", "lacks sku", "fits"]
+        assert len(fits(hands.do("remove_sample"))) == 4
+
+
+def test_an_export_with_a_failed_page_says_so():
+    with Server({"/": cards(after='<a rel="next" href="/2">Next</a>')}) as site, Hands(url=site.url("/")) as hands:
+        done = hands.do("use_offer", number=0).ask("export", format="csv")
+        assert done["count"] == 6 and "404" in done["lacks"]
+
+
+@pytest.fixture
+def university():
+    files = {file.name: file.read_bytes() for file in [*(EXAMPLE / "ontology").iterdir(), EXAMPLE / "university.dtd"]}
+    with university_site() as site, Hands(url=site.url("/"), files=files) as hands:
+        hands.site = site
+        yield hands
+
+
+def output(hands, name, **options):
+    run = hands.do("open_document", name=name).do("run_document", **options).panel["run"]
+    return "\n".join(line for line, _ in run["lines"]), run
+
+
+def test_an_ontology_is_a_tree_whose_documents_run_alone_on_kept_pages(university):
+    tree = [(row["name"], row["depth"]) for row in university.panel["tree"]]
+    assert tree[:2] == [("University.xml", 0), ("Home.xml", 1)] and ("NextCourses.xml", 2) in tree
+    text, run = output(university, "University.xml")
+    assert "alder@university.example" in text and (run["faults"], run["problems"]) == ([], [])
+    fetched = list(university.site.paths)
+    text, run = output(university, "Staff.xml")
+    assert "alder@university.example" in text and "COURSE" not in text and run["page"].endswith("staff.html")
+    assert "PH 305" in output(university, "Courses.xml", page="courses-2.html")[0]
+    assert "PH 305" in output(university, "Catalogue.xml", skip_leaves=True)[0]
+    assert university.site.paths == fetched
+
+
+def test_an_edited_document_is_checked_against_the_dtd(university):
+    text = university.do("open_document", name="Staff.xml").screen["text"]
+    university.do("write_document", name="Staff.xml", text=text.replace('"POSITION"', '"RANK"'))
+    _, run = output(university, "Staff.xml")
+    assert any("RANK" in fault["message"] for fault in run["faults"])
+    assert any("RANK" in line for line, is_faulty in run["lines"] if is_faulty)
+
+
+def test_a_mistake_in_a_document_is_kept_and_placed(university):
+    text = (
+        university.do("open_document", name="Staff.xml").screen["text"].replace("FSIBLING(1,TEXT", "FSIBLING(one,TEXT")
+    )
+    university.do("write_document", name="Staff.xml", text=text)
+    assert (university.screen["text"], university.screen["mistake"]["line"]) == (text, 4)
+    assert "Staff.xml" in university.do("open_document", name="Home.xml").screen["mistake"]["reason"]
+
+
+def test_a_new_document_runs_before_anything_calls_it(university):
+    university.do("add_document", name="Titles")
+    assert "<TITLE>" in output(university, "Titles.xml", page="physics.html")[0]
+    with pytest.raises(UsageError, match="letters, digits"):
+        university.do("add_document", name="../Out")
