@@ -24,7 +24,22 @@ class Choices(Given):
     rules: list[Line] | None = None
 
 
-class WatchEdit(Choices):
+class Rendering(Given):
+    """Loading pages in a browser. Each of `wait_for`, `scroll` and `click` turns it on, unless `render` is false."""
+
+    render: bool | None = None
+    wait_for: Line | None = Field(None, description="A selector to wait for.")
+    scroll: bool | None = None
+    click: Line | None = Field(None, description="The selector of a button for more.")
+    ignored_requests: list[Line] | None = Field(None, max_length=50, description="Parts of URLs that may fail.")
+
+
+class Access(Given):
+    options: Rendering | None = None
+    secrets: dict[Line, Line] | None = Field(None, description="For a wrapper that logs in. They are never given back.")
+
+
+class WatchEdit(Choices, Access):
     url: Line | None = None
     wrapper: WrapperText | None = Field(None, description="Elog or WONDEL text. A new watch without one discovers it.")
     key: list[Line] | None = None
@@ -52,6 +67,7 @@ class WatchOut(BaseModel):
     rules: list[str]
     key: dict[str, list[str]]
     max_pages: int | None
+    options: Rendering
     keep_days: int | None
     last_run_at: datetime | None
     next_run_at: datetime
@@ -63,6 +79,7 @@ class WatchOut(BaseModel):
         }
         shared = {name: getattr(watch.source, name) for name in ("reason", "count", "key", "keep_days")}
         url, pages = start_url(watch.source, login=False), watch.source.options.get("max_pages")
+        shared["options"] = {name: watch.source.options.get(name) for name in Rendering.model_fields}
         return cls(**own, **shared, url=url, max_pages=pages, running=is_running(watch), last_run_at=watch.ran_at)
 
 
@@ -94,7 +111,7 @@ class WrapperOut(BaseModel):
     sample: list[dict[str, Any]] = Field(description="The first records that a proposed repair gives.")
 
 
-class Address(Given):
+class Address(Access):
     url: Line
     wrapper: WrapperText | None = None
     params: dict[Line, Line] | None = None

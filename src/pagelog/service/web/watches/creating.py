@@ -21,6 +21,7 @@ from pagelog.service.web.shops import sharing
 from pagelog.service.web.templatetags.pagelog import host
 from pagelog.service.web.visits import Visit
 from pagelog.service.web.watches import drafts, operations
+from pagelog.service.web.watches.access import LoginForm, RenderForm
 from pagelog.service.web.watches.forms import AddressForm, ColumnsForm, WatchForm
 
 LONGEST_SUGGESTION = 60
@@ -28,11 +29,16 @@ LONGEST_SUGGESTION = 60
 
 def address(request: Visit) -> HttpResponse:
     form = AddressForm(sent(request), request.FILES or None, initial={"url": request.GET.get("url")})
-    if form.is_valid():
+    render_form, login_form = RenderForm(sent(request), {}), None
+    if form.is_valid() and render_form.is_valid():
         with reported(form):
             quotas.check_room(request.user)
-            return redirect(drafts.start(request, form.cleaned_data["url"], form.wrapper_text()))
-    return render(request, "web/watches/address.html", {"form": form})
+            login_form = LoginForm(sent(request), text := form.wrapper_text())
+            if login_form.is_valid():
+                given: dict[str, Any] = login_form.given() | {"options": render_form.options()}
+                return redirect(drafts.start(request, form.cleaned_data["url"], text, **given))
+    context = {"form": form, "render_form": render_form, "login_form": login_form}
+    return render(request, "web/watches/address.html", context)
 
 
 class Choosing:

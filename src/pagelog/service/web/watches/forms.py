@@ -42,6 +42,7 @@ class WrapperForm(forms.Form):
             text = upload.read().decode("utf-8-sig") if upload else text
         except UnicodeDecodeError:
             raise UsageError("The file is not UTF-8 text. Save it as UTF-8.") from None
+        self.data = {name: self.data.get(name) for name in self.fields} | {"wrapper": text}  # a file is sent only once
         return text.replace("\r\n", "\n") if text.strip() else None
 
 

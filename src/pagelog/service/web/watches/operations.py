@@ -19,7 +19,7 @@ from pagelog.service.web.models import Profile
 from pagelog.service.web.shops import sharing
 from pagelog.service.web.visits import Visit
 
-_TRIED_ON_THE_SITE = {"url", "params", "wrapper", "key"}
+_TRIED_ON_THE_SITE = {"url", "params", "wrapper", "key", "options"}
 _PERSONAL = {"name", "schedule", "zone", "rules"}
 
 
@@ -63,10 +63,13 @@ def edit(request: Visit, watch: Watch, **changes: Any) -> Watch:
         sharing.require_say(watch)
     if {"schedule", "zone"} & set(changes):
         quotas.check_schedule(request.user, changes.get("schedule", watch.schedule), changes.get("zone", watch.zone))
+    is_tried = _TRIED_ON_THE_SITE & set(changes)
+    options = changes.pop("options", {})
     if "max_pages" in changes:
-        pages = quotas.pages_for(request.user, changes.pop("max_pages"))
-        changes["options"] = watch.source.options | {"max_pages": pages}
-    if _TRIED_ON_THE_SITE & set(changes):
+        options = options | {"max_pages": quotas.pages_for(request.user, changes.pop("max_pages"))}
+    if options:
+        changes["options"] = watch.source.options | options
+    if is_tried:
         quotas.throttle(request, "preview")
         with slots.slot(request.user):
             sharing.spread(slots.apart(editing.edit, watch, **changes))

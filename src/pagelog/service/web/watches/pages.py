@@ -22,6 +22,7 @@ from pagelog.service.web.records.fields import field_names, key_fields
 from pagelog.service.web.records.sides import sides
 from pagelog.service.web.visits import Visit
 from pagelog.service.web.watches import operations
+from pagelog.service.web.watches.access import LoginForm, RenderForm
 from pagelog.service.web.watches.forms import SourceForm, WatchForm, WrapperForm
 from pagelog.service.web.watches.frame import show
 
@@ -49,14 +50,17 @@ def runs(request: Visit, watch: int) -> HttpResponse:
 def wrapper(request: Visit, watch: int) -> HttpResponse:
     own = operations.own(request, watch)
     form = WrapperForm(sent(request), request.FILES or None, initial={"wrapper": own.source.wrapper_text})
+    login_form = None
     if form.is_valid():
         with reported(form):
-            operations.edit(request, own, wrapper=form.wrapper_text())
-            messages.success(request, "Saved. What this wrapper reads differently raises no alerts.")
-            return redirect("wrapper", watch)
+            login_form = LoginForm(sent(request), text := form.wrapper_text(), own.source)
+            if login_form.is_valid():
+                operations.edit(request, own, wrapper=text, **login_form.given())
+                messages.success(request, "Saved. What this wrapper reads differently raises no alerts.")
+                return redirect("wrapper", watch)
     proposal = repairs.proposal(own)
     earlier = own.source.wrappers.filter(state=WrapperVersion.State.EARLIER).order_by("-number")
-    context = {"form": form, "earlier": earlier, "sides": proposal and sides(own, proposal)}
+    context = {"form": form, "login_form": login_form, "earlier": earlier, "sides": proposal and sides(own, proposal)}
     return show(request, own, "wrapper", context)
 
 
@@ -68,15 +72,19 @@ def edit(request: Visit, watch: int) -> HttpResponse:
     aim = {"url": source.url, "key": key, "max_pages": source.options.get("max_pages"), "keep_days": source.keep_days}
     form = WatchForm(sent(request), names, before)
     source_form = None if source.shared else SourceForm(sent(request), names, aim)
-    if form.is_valid() and (source_form is None or source_form.is_valid()):
+    render_form = RenderForm(sent(request), source.options)
+    login_form = LoginForm(sent(request), source.wrapper_text, source)
+    forms = {"form": form, "source_form": source_form, "render_form": render_form, "login_form": login_form}
+    if all(each.is_valid() for each in forms.values() if each is not None):
         with reported(form):
             changes = {name: value for name, value in form.chosen({}).items() if value != before[name]}
             if source_form:
                 changes |= {name: source_form.cleaned_data[name] for name in source_form.changed_data}
+                changes |= login_form.given() | ({"options": options} if (options := render_form.options()) else {})
             operations.edit(request, own, **changes)
             messages.success(request, "Saved.")
             return redirect("watch", watch)
-    return show(request, own, "edit", {"form": form, "source_form": source_form})
+    return show(request, own, "edit", forms)
 
 
 def _action(act: Callable[[Visit, Watch], object], said: str = "") -> Callable[..., HttpResponse]:
