@@ -108,7 +108,7 @@ class _Selection:
         latest = source.tree.latest.get(key := (term, breadth_first))
         if not latest or latest[0] is not source:
             latest = source.tree.latest[key] = source, list(self._apply(term, source, breadth_first))
-        return latest[1]  # type: ignore[no-any-return]
+        return latest[1]
 
     def _apply(self, term: Term, source: Location, breadth_first: bool) -> Iterable[Location]:
         match term:
