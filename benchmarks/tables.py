@@ -4,21 +4,22 @@
 
 It runs on SQLite, and on the servers that `eval "$(.ci/servers)"` starts. The plain side turns the same records into
 tuples and inserts them in one transaction, into an empty table with the key as its primary key. Times are CPU seconds
-on SQLite, and wall seconds on a server, whose own work counts.
+on SQLite, and wall seconds on a server, whose own work counts. ROUNDS=3 gives the median of three rounds.
 """
 
 import os
 import resource
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from datetime import date, timedelta
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
+from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.measure import report
@@ -34,8 +35,9 @@ PLAIN = (
     "CREATE TABLE plain (link VARCHAR(255) PRIMARY KEY, title TEXT, price DECIMAL(20, 2), currency TEXT, "
     "stock BIGINT, listed DATE)"
 )
-ROUNDS = int(os.environ.get("ROUNDS", 3))
+ROUNDS = int(os.environ.get("ROUNDS", 1))
 PLAIN_BATCH = 10_000
+MADE_BATCH = 1000
 
 
 def records(count: int) -> Iterator[Found]:
@@ -52,7 +54,7 @@ def records(count: int) -> Iterator[Found]:
 
 
 def load(url: str, founds: Iterable[Found]) -> None:
-    with Load(url, SCHEMA) as loading:
+    with Load(url, SCHEMA, source="https://shop.example/") as loading:
         for found in founds:
             loading.add(found)
         loading.commit(complete=True)
@@ -82,45 +84,52 @@ def insert_plainly(url: str, founds: Iterable[Found]) -> None:
         cursor.execute("COMMIT")
 
 
-def seconds(work: Callable[[str, list[Found]], None], url: str, founds: list[Found]) -> float:
+def seconds(work: Callable[[str, Iterable[Found]], None], url: str, count: int) -> float:
+    """The records are made a few at a time, so that memory shows the load's own. Making them is not counted."""
     clock = time.process_time if url.startswith("sqlite") else time.perf_counter
+    making = 0.0
+
+    def batches() -> Iterator[list[Found]]:
+        nonlocal making
+        founds = records(count)
+        for _ in range(0, count, MADE_BATCH):
+            before = clock()
+            batch = list(islice(founds, MADE_BATCH))
+            making += clock() - before
+            yield batch
+
     start = clock()
-    work(url, founds)
-    return clock() - start
+    work(url, chain.from_iterable(batches()))
+    return clock() - start - making
 
 
-def peak_memory(name: str, folder: Path, count: int) -> int:
-    """Of a process that loads the rows twice."""
-    with fresh_database(name, folder) as url:
-        return int(subprocess.check_output([sys.executable, "-m", "benchmarks.tables", str(count), url]))
+def run_round(url: str, count: int) -> list[float]:
+    """The times of a first load, a second one and the plain insert, then the loads' peak memory in MB."""
+    loads = [seconds(load, url, count) for _ in range(2)]
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return [*loads, seconds(insert_plainly, url, count), peak]
 
 
-def measure_time(name: str, folder: Path, founds: list[Found]) -> None:
-    rounds = []
-    for _ in range(ROUNDS):
-        with fresh_database(name, folder) as url:
-            rounds.append([seconds(work, url, founds) for work in (insert_plainly, load, load)])
-    plain, first, second = map(statistics.median, zip(*rounds, strict=True))
-    report(f"{name}: loading {len(founds):,} rows / executemany ({plain:.1f} s)", first / plain, at_most=3)
+def in_new_process(name: str, count: int) -> list[float]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        fresh_database(name, Path(folder)) as url,
+        ProcessPoolExecutor(1, get_context("spawn")) as pool,
+    ):
+        return pool.submit(run_round, url, count).result()
+
+
+def measure(name: str, count: int) -> None:
+    rounds = [in_new_process(name, count) for _ in range(ROUNDS)]
+    first, second, plain, peak = map(statistics.median, zip(*rounds, strict=True))
+    report(f"{name}: loading {count:,} rows / executemany ({plain:.1f} s)", first / plain, at_most=3)
     report(f"{name}: loading them again, unchanged / executemany", second / plain, at_most=3)
-
-
-def main(count: int) -> None:
-    names = [name for name in DATABASES if name == "sqlite" or os.environ.get(f"PAGELOG_TEST_{name.upper()}_URL")]
-    with tempfile.TemporaryDirectory() as folder:
-        # First, because a new process starts with its parent's peak.
-        for name in names:
-            half, whole = (peak_memory(name, Path(folder), rows) for rows in (count // 2, count))
-            report(f"{name}: peak memory ({whole // 1024} MB) / that of half the rows", whole / half, at_most=1.2)
-        founds = list(records(count))
-        for name in names:
-            measure_time(name, Path(folder), founds)
+    fewer = count // (3 if name == "sqlite" else 20)  # SQLite's page caches must be full in both
+    base = in_new_process(name, fewer)[-1]
+    report(f"{name}: peak memory ({peak:.0f} MB) / that of {fewer:,} rows", peak / base, at_most=1.2)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 3:
-        for _ in range(2):
-            load(sys.argv[2], records(int(sys.argv[1])))
-        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-    else:
-        main(int(sys.argv[1]) if len(sys.argv) == 2 else 1_000_000)
+    for database in DATABASES:
+        if database == "sqlite" or os.environ.get(f"PAGELOG_TEST_{database.upper()}_URL"):
+            measure(database, int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)
