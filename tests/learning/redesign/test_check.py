@@ -37,6 +37,10 @@ VERDICTS = {
         "fits",
     ),
     "two prices gone": (framed(each(NO_PRICE, FIRST[:2]) + each(CARD, FIRST[2:])), "fits"),
+    "three prices crossed out": (
+        framed(each(CARD.replace("<p class=price>{price}</p>", "<s>{price}</s>"), FIRST[:3]) + each(CARD, FIRST[3:])),
+        "fits",
+    ),
     "two prices unreadable": (cards(changed(FIRST[:2], price="Ask us") + FIRST[2:]), "fits"),
     "new markup that the rules still read": (cards(card=CARD.replace("<h2>", "<h2 class=big><i></i>")), "fits"),
     "no items": (cards([]), "empty"),

@@ -24,6 +24,7 @@ from tests.learning.redesign.pages import (
 
 ROW = '<tr><td>{price}<td><a href="{link}">{name}</a>'
 RUN = '<dt><a href="{link}">{name}</a><dd>{price}'
+DEAL = '<li class=deal><h4><a href="{link}">{name}</a></h4><i>{price}</i>'
 SALE = TILE.replace("<b class=cost>", "<del>£999.00</del><b class=cost>")
 CUT = [item | {"price": f"£{3 + item['n']}.25"} for item in FIRST]
 
@@ -50,9 +51,7 @@ def test_redesigns(page, items):
 DOUBTS = {
     "a block page": Page("<h1>Hold on</h1>", URL),
     "the prices dropped": tiles(tile=TILE.replace("{price}", "")),
-    "two like lists of other items": framed(
-        f"<section>{each(TILE, OTHERS[:6])}</section><hr><ol>{each('<li class=deal>' + RUN.replace('dt', 'h4').replace('<dd>', '</h4><i>') + '</i>', OTHERS[6:])}</ol>"
-    ),
+    "two like lists of other items": tiles(OTHERS[:6], after=f"<hr><ol>{each(DEAL, OTHERS[6:])}</ol>"),
     "two prices, and nothing to tell them apart": tiles(
         OTHERS,
         TILE.replace("</div>", "<b class=other>£1{n}.75</b></div>").replace("<b class=cost>", "<i>·</i><b class=cost>"),

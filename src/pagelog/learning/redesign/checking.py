@@ -11,7 +11,7 @@ from pagelog.learning.redesign.filters import Filter
 from pagelog.learning.redesign.frames import Frame
 from pagelog.learning.redesign.pagers import lost_link
 from pagelog.learning.redesign.rewriting import rewritten
-from pagelog.learning.redesign.samples import ElogSample, Pages, Sample, sample_of, views_of
+from pagelog.learning.redesign.samples import ElogSample, Pages, Sample, samples_of
 from pagelog.learning.redesign.symptoms import Examination
 from pagelog.learning.redesign.tables import Table
 from pagelog.learning.redesign.vacancies import sign_of_records
@@ -41,14 +41,13 @@ def check(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] |
 
     Each is a Page, or a list with the start page first and then some of the pages that it leads to.
     """
-    old = sample_of(wrapper, views_of(good), params)
-    return compare(old, sample_of(wrapper, views_of(new), params, old))
+    fit = compare(*samples_of(wrapper, good, new, params, is_glance=True))
+    return fit if fit.verdict == "fits" else compare(*samples_of(wrapper, good, new, params))
 
 
 def unchecked_fields(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None = None) -> list[str]:
     """The fields of the kinds of page that the good or the new pages do not include."""
-    old = sample_of(wrapper, views_of(good), params)
-    sample = sample_of(wrapper, views_of(new), params, old)
+    old, sample = samples_of(wrapper, good, new, params)
     unseen = [part for part, table in sample.tables.items() if not table.views or not old.tables[part].views]
     return [slot.name for part in unseen for slot in part.slots]
 
@@ -136,7 +135,7 @@ def _redesign(symptoms: list[str]) -> Fit:
 
 def _gravest(verdicts: Iterable[Fit]) -> Fit:
     fits = list(verdicts)
-    verdict = min((fit.verdict for fit in fits), key=_GRAVEST_FIRST.index, default="fits")
+    verdict: Verdict = min((fit.verdict for fit in fits), key=_GRAVEST_FIRST.index, default="fits")
     return Fit(
         verdict, tuple(dict.fromkeys(reason for fit in fits if fit.verdict == verdict for reason in fit.reasons))
     )

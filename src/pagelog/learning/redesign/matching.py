@@ -31,6 +31,7 @@ CONFIRMED = 0.7
 CONFIRMED_PAGES = 0.9
 TIE_BREAK = 0.2  # the weight of resemblance among rules that are confirmed
 KEPT = 0.03  # what the wrapper's own rule has over others
+NEW_CUT = 0.02  # a regex, where the field was a whole text
 AS_GOOD = 0.005
 NAMED = 0.08  # the markup or a label says the field's own name
 OTHER_RELATION = 0.15  # it holds another field's value, as the old one did not, or the reverse
@@ -39,6 +40,8 @@ PLAIN_RESEMBLANCE = 0.8  # what a column lacks of this, it must have in its lead
 LEAST_LIKE_CODE = 0.75  # values with many digits have a form, which a redesign leaves alone
 MARGIN = 0.04  # over the best column with other values
 NESTED_MARGIN = 0.015  # over one that is more or less of the same text
+FULLER = 0.6  # a column that is filled this much more often is another field, as a price is to a sale price
+FEWEST_FOR_FILL = 5
 FEWEST_EXPECTED = 2  # values, for the want of any to mean that the field is lost
 
 
@@ -113,7 +116,8 @@ class Matcher:
         leads = all(scores[best] - scores[other] >= _margin(best.values, other.values, shortfall) for other in scores)
         is_formless = old.is_link or old.is_prose or "" != old.label == best.values.label
         has_form = is_formless or value_resemblance(old, best.values) >= LEAST_LIKE_CODE
-        if not (leads and has_form and (self._old.part.is_list or self._suits_pages(slot, old, best))):
+        is_as_full = len(self.rows) < FEWEST_FOR_FILL or best.values.fill - old.fill <= FULLER
+        if not (leads and has_form and is_as_full and (self._old.part.is_list or self._suits_pages(slot, old, best))):
             return Match(best, scores[best], is_doubtful=True)
         return Match(best if best is kept else self._polished(slot, old, best), scores[best])
 
@@ -126,6 +130,7 @@ class Matcher:
         return {
             offer: score
             + KEPT * (offer is kept)
+            - NEW_CUT * (not cuts and any(way.regex for way in offer.ways))
             + NAMED * name_likeness(slot.name, offer.values)
             - OTHER_RELATION * max((relation_change(old, offer.values, *both) for both in self._settled), default=0.0)
             for offer in (kept, *self._offers(slot, old, cuts))

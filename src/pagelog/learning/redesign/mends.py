@@ -16,8 +16,10 @@ from pagelog.learning.redesign.matching import Match
 from pagelog.learning.redesign.neighbours import neglected_share
 from pagelog.learning.redesign.pairing import Pairs, pair_up, shows
 from pagelog.learning.redesign.profiles import Profile
-from pagelog.learning.redesign.tables import Row, Table
+from pagelog.learning.redesign.tables import Cell, Row, Table
+from pagelog.learning.selectors import spread
 
+RECORDS_READ = 500
 CONFIRMED = 1.0  # what it is worth that old values came back
 FOUND_WEIGHT = 0.3  # for each e-fold of old records found again
 SIZE_WEIGHT = 0.05  # for each e-fold of complete records
@@ -28,7 +30,8 @@ MOST_PROMINENCE = 8.0
 # What a mend may have more of than the good pages had, as a share of its records.
 BLANK = 0.1
 INTRUDING = 0.1
-LACKING = 0.15  # a field that the good records all had
+LACKING = 0.1  # a field that makes a record
+LACKING_OTHER = 0.3  # any other that the good records all had
 NEGLECTED = 0.2
 ALWAYS = 0.9
 # Where no old value confirms it:
@@ -70,9 +73,12 @@ class Mend:
 
     @cached_property
     def complete(self) -> list[Row]:
-        """The records with every field that the good ones always had."""
-        usual = [slot for slot in self.old.part.slots if Profile.of(self.old, slot).fill >= ALWAYS]
-        return [row for row in self.table.filled if row in self.pairs or all(row[slot] for slot in usual)]
+        """The records with the fields that make one: the required ones, and those that name it."""
+        always = {slot: each for slot in self.old.part.slots if (each := Profile.of(self.old, slot)).fill >= ALWAYS}
+        names = [slot for slot in self.old.names if slot in always]
+        titles = sorted((slot for slot in names if not always[slot].is_link), key=lambda slot: always[slot].length)
+        core = [*names[:1], *titles[:1], *(slot for slot in always if slot.is_required)] or list(always)
+        return [row for row in self.table.filled if row in self.pairs or all(row[slot] for slot in core)]
 
     def beyond(self, other: Mend) -> list[Row]:
         """Its complete records that have no text in common with another's."""
@@ -86,13 +92,15 @@ class Mend:
         if not self.old.part.is_list or not self.old.names:
             return []
         pages = [Row(view, view.page.document, {}) for view in self.old.views]
-        return [
-            row
-            for row in self.table.filled
-            if row not in self.pairs and (cells := [row[slot][0] for slot in self.old.names if row[slot]])
-            if all(any(shows(page, cell) for page in pages) for cell in cells)
-            and not any(shows(own, cells[0]) for own in self.old.filled)
-        ]
+        taken = "\0".join(own.view.text_in(own.item) for own in self.old.filled)
+        read = {key for own in self.old.filled for slot in self.old.names for key in own.keys(slot)}
+
+        def was_left_out(cell: Cell) -> bool:
+            return cell.key not in read and any(shows(page, cell) for page in pages) and cell.key not in taken
+
+        unknown = spread([row for row in self.table.filled if row not in self.pairs], RECORDS_READ)
+        named = {row: [row[slot][0] for slot in self.old.names if row[slot]] for row in unknown}
+        return [row for row, cells in named.items() if cells and all(map(was_left_out, cells))]
 
     @cached_property
     def doubt(self) -> str:
@@ -110,6 +118,11 @@ class Mend:
             return "it takes what the wrapper left out"
         if len(self.complete) < (1 - LACKING) * len(new.filled):
             return "records lack a field"
+        fills = [[Profile.of(table, slot).fill for table in (old, new)] for slot in old.part.slots]
+        if len(self.pairs) * 2 < len(new.filled) and any(
+            was >= ALWAYS and was - now > LACKING_OTHER for was, now in fills
+        ):
+            return "many records lack a field"
         return "" if self.is_confirmed else self._doubt_of_resemblance()
 
     def _doubt_of_resemblance(self) -> str:

@@ -111,8 +111,9 @@ def _places(old: Profile, cuts: Sequence[Way], row: Row) -> Iterator[Place]:
         yield from ((None, Way(json=path), text) for path, text in _members(row.item.value, "", 3))
     attributes = {cell.attribute for each in old.sample for cell in old.cells[each] if cell.attribute}
     for element in [None] * isinstance(row.item, Region) + list(islice(elements_in(row.item), ELEMENTS_READ)):
-        for name in sorted(attributes.union(_LINKS) if old.is_link else attributes) if element else ():
-            if (value := element.attr(name)) and not value.startswith(("#", "javascript:", "data:")):
+        for name in sorted(attributes.union(_LINKS) if old.is_link else attributes):
+            value = None if element is None else element.attr(name)
+            if value and not value.startswith(("#", "javascript:", "data:")):
                 value = row.view.page.absolute(value) if old.is_link else value
                 yield element, Way(attribute=name), value
                 yield from _cut(element, Way(attribute=name), value, cuts if not old.is_link else ())

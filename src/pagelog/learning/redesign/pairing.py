@@ -64,11 +64,11 @@ def _naming(table: Table, row: Row) -> list[Cell]:
 
 def _holders(old: Table, slot: Slot, rows: Sequence[Row]) -> Iterator[tuple[Row, Row]]:
     """Each old record whose value just one of the rows has, with that row."""
-    values = spread(list(old.own_values(slot).items()), RECORDS_SOUGHT)
+    values = list(old.own_values(slot).items())
     read = Counter(key for row in rows for key in row.keys(slot))
     exact = {key: row for row in rows for key in row.keys(slot) if read[key] == 1}
     yield from ((exact[cell.key], own) for own, cell in values if cell.key in exact)
-    if not (values := [(own, cell) for own, cell in values if cell.key not in exact]):
+    if not (values := spread([(own, cell) for own, cell in values if cell.key not in exact], RECORDS_SOUGHT)):
         return
     edge = "\0" if values[0][1].address else ""
     texts = ["\0".join(["", *(_addresses(row) if edge else [row.view.text_in(row.item)]), ""]) for row in rows]

@@ -100,7 +100,7 @@ class Profile:
         befores = [re.sub(r"^.*[\d|·•]|\W+", "", setting.before) for setting in self.settings]
         label = usual([re.sub(r"\W+", "", setting.header) for setting in self.settings]) or usual(befores)
         is_fixed = len(self.settings) > 1 or any(s.header or s.before.endswith(":") for s in self.settings)
-        return label if is_fixed and len(label) <= LONGEST_LABEL else ""
+        return label if is_fixed and (label[1:] or not label.isascii()) and len(label) <= LONGEST_LABEL else ""
 
     @cached_property
     def roles(self) -> dict[str, float]:

@@ -11,7 +11,7 @@ from pagelog.learning.redesign.checking import compare, judge_part
 from pagelog.learning.redesign.mending import Mender
 from pagelog.learning.redesign.pagers import lost_link, pager_bodies
 from pagelog.learning.redesign.rewriting import rewritten
-from pagelog.learning.redesign.samples import ElogSample, Pages, sample_of, views_of
+from pagelog.learning.redesign.samples import ElogSample, Pages, samples_of
 from pagelog.records.wrapper import Wrapper
 
 
@@ -20,8 +20,7 @@ def repair(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] 
 
     Only broken rules are replaced, and only as far as the pages show. A wrapper that fits is given back as it is.
     """
-    old = sample_of(wrapper, views_of(good), params)
-    sample = sample_of(wrapper, views_of(new), params, old)
+    old, sample = samples_of(wrapper, good, new, params)
     fit = compare(old, sample)
     if fit.verdict != "redesign" or not isinstance(old, ElogSample) or not isinstance(sample, ElogSample):
         return wrapper if fit.ok else None

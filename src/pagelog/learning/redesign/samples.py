@@ -27,19 +27,21 @@ UNSEEN_TEMPLATE = 0.6  # how like a kind of page we take one to be, while we hav
 ANY_PARAMETER = "1"  # a parameter mostly fills in an address, which is not fetched here
 
 
-def views_of(pages: Pages) -> list[View]:
+def _views_of(pages: Pages) -> list[View]:
     given = [pages] if isinstance(pages, Page) else list(pages) if isinstance(pages, Sequence) else []
     if not given or not all(isinstance(page, Page) for page in given):
         raise UsageError("Give a Page, or a list of Pages with the start page first.")
     return [View(page) for page in given]
 
 
-def sample_of(
-    wrapper: Wrapper, views: Sequence[View], params: Mapping[str, str] | None, earlier: Sample | None = None
-) -> Sample:
-    if isinstance(wrapper, ElogWrapper):
-        return ElogSample(wrapper, views, params, earlier if isinstance(earlier, ElogSample) else None)
-    return OntologySample(wrapper, views, params)
+def samples_of(
+    wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None, is_glance: bool = False
+) -> tuple[Sample, Sample]:
+    before, after = _views_of(good), _views_of(new)
+    if not isinstance(wrapper, ElogWrapper):
+        return OntologySample(wrapper, before, params), OntologySample(wrapper, after, params)
+    old = ElogSample(wrapper, before, params, None, is_glance)
+    return old, ElogSample(wrapper, after, params, old, is_glance)
 
 
 class Sample:
@@ -57,6 +59,7 @@ class ElogSample(Sample):
         views: Sequence[View],
         params: Mapping[str, str] | None,
         earlier: ElogSample | None = None,
+        is_glance: bool = False,
     ) -> None:
         self.wrapper, self.views, self.earlier, self.start = wrapper, views, earlier, views[0]
         self.params = dict.fromkeys(_parameters(wrapper), ANY_PARAMETER) | dict(params or {})
@@ -66,7 +69,7 @@ class ElogSample(Sample):
         self.addresses: dict[str, str] = {}  # the kind of page at each
         for view in views:
             self._place(view)
-        self.tables = {part: self._table(part) for part in self.anatomy.parts}
+        self.tables = {part: self._table(part, is_glance) for part in self.anatomy.parts}
 
     def read_by(self, wrapper: ElogWrapper) -> ElogSample:
         return ElogSample(wrapper, self.views, self.params, self.earlier)
@@ -84,9 +87,9 @@ class ElogSample(Sample):
         """The addresses that a pager gives on a page."""
         return [link.request.url for found in instances_of(pager.pattern, self.roots[view]) for link in _links(found)]
 
-    def _table(self, part: Part) -> Table:
+    def _table(self, part: Part, is_glance: bool) -> Table:
         views = self.pages_of(part.document)
-        return Table(part, views, [row for view in views for row in rows_in(part, view, self.roots[view])])
+        return Table(part, views, [row for view in views for row in rows_in(part, view, self.roots[view], is_glance)])
 
     def _place(self, view: View) -> None:
         url = without_fragment(view.page.url or "")
@@ -104,8 +107,8 @@ class ElogSample(Sample):
             urls = [url for url, kind in known.items() if kind == document][-ADDRESSES_COMPARED:]
             address = max((overlap(_build_of(url), _build_of(view.page.url or "")) for url in urls), default=0.0)
             templates = [likeness(view.fingerprint, other.fingerprint) for other in self.pages_of(document)]
-            root = self.wrapper.instances(view.page, document, self.params)
-            matches = bool(root.children) and not self.earlier  # after a redesign, a match may be chance
+            # After a redesign, a match may be chance.
+            matches = not self.earlier and bool(self.wrapper.instances(view.page, document, self.params).children)
             return address * bool(view.page.url) + max(templates, default=UNSEEN_TEMPLATE) + matches
 
         documents = self.anatomy.documents

@@ -10,7 +10,7 @@ from itertools import islice, takewhile
 from pagelog.learning.examples.given import fold_letters
 from pagelog.learning.examples.likeness import is_struck
 from pagelog.learning.redesign.tables import Cell, Row
-from pagelog.learning.redesign.views import elements_in, names_of, nodes_of
+from pagelog.learning.redesign.views import View, elements_in, names_of, nodes_of
 from pagelog.page import Element, lines_of, text_of
 from pagelog.page.tables import cells_of
 
@@ -39,37 +39,42 @@ def setting_of(row: Row, cell: Cell) -> Setting:
     view, element = row.view, cell.element
     if element is None:
         return Setting()
-    record, own = view.extent(row.item), view.extent(element)
-    start, end = view.offsets[own.start], view.offsets[own.stop]
-    is_text = not cell.attribute and not cell.address
-    if is_text and (at := view.stream.find(cell.key, start, end)) >= 0:
-        start, end = at, at + len(cell.key)
+    record, (start, end) = view.extent(row.item), _span(view, cell, element)
     first, last = view.leaf_at(start), view.leaf_at(end)
-    lead, tail = (
-        view.stream[view.offsets[first] : start],
-        view.stream[end : view.offsets[min(last + 1, len(view.texts))]],
-    )
-    roles: dict[str, object] = {
+    lead = view.stream[view.offsets[first] : start]
+    before = lead or (view.texts[first - 1] if first > record.start else "")
+    holder = _holder(view, cell, element, start, end)
+    roles = _roles(row, cell, element) | {
         "cut at its start": lead,
         "cut at its end": end > view.offsets[last],
-        "outside": own.start < record.start,
+        "outside": first < record.start,
+        FORMER: is_struck(holder) or (_FORMER.search(before[-20:]) and re.search(r"\d", cell.text)),
     }
-    is_in_one_leaf = is_text and own and view.leaf_at(end - 1) == first
-    holder = view.leaves[first].parent if is_in_one_leaf else element
-    holder = holder if isinstance(holder, Element) else element
-    before = lead or (view.texts[first - 1] if first > record.start else "")
-    roles[FORMER] = is_struck(holder) or (_FORMER.search(before[-20:]) and re.search(r"\d", cell.text))
-    chain = _chain(element, row)
     return Setting(
         before=before,
-        after=tail if last < record.stop else "",
+        after=view.stream[end : view.offsets[last + 1]] if last < record.stop else "",
         header=_header(row, holder),
-        caption="" if is_text else text_of(element) or element.attr("alt") or "",
+        caption=(text_of(element) or element.attr("alt") or "") if cell.attribute or cell.address else "",
         share=min(1.0, (end - start) / max(1, view.offsets[record.stop] - view.offsets[record.start])),
         place=max(0, first - record.start) / max(1, len(record)),
-        roles=frozenset(name for name, holds in (roles | _roles(row, cell, element)).items() if holds),
-        names=frozenset(name for outer in chain for name in names_of(outer)),
+        roles=frozenset(name for name, holds in roles.items() if holds),
+        names=frozenset(name for outer in _chain(element, row) for name in names_of(outer)),
     )
+
+
+def _span(view: View, cell: Cell, element: Element) -> tuple[int, int]:
+    """Where the value is in the page's text. An attribute stands where its element's text does."""
+    leaves = view.extent(element)
+    start, end = view.offsets[leaves.start], view.offsets[leaves.stop]
+    at = -1 if cell.attribute or cell.address else view.stream.find(cell.key, start, end)
+    return (start, end) if at < 0 else (at, at + len(cell.key))
+
+
+def _holder(view: View, cell: Cell, element: Element, start: int, end: int) -> Element:
+    """The element of the one run of text that a value is in, if there is one."""
+    is_in_one = start < end and not cell.attribute and view.leaf_at(start) == view.leaf_at(end - 1)
+    parent = view.leaves[view.leaf_at(start)].parent if is_in_one else None
+    return parent if isinstance(parent, Element) else element
 
 
 def _roles(row: Row, cell: Cell, element: Element) -> dict[str, object]:
@@ -104,7 +109,7 @@ def _chain(element: Element, row: Row) -> list[Element]:
 
 def _header(row: Row, element: Element) -> str:
     cell = element.closest("td, th")
-    table = cell and cell.closest("table")
+    table = None if cell is None else cell.closest("table")
     if cell is None or table is None or not any(node in (cell.parent, cell) for node in nodes_of(row.item)):
         return ""
     columns = row.view.reader.evaluation.columns
@@ -112,5 +117,6 @@ def _header(row: Row, element: Element) -> str:
         is_header = len(cells_of(line)) > 1 and line.select_one("td > a[href], td > * > a[href]") is None
         if line != cell.parent and is_header and (own := columns.of(cell)):
             header = columns.in_row(line).get(own.start)
-            return fold_letters(text) if header and not re.search(r"\d", text := text_of(header)) else ""
+            text = "" if header is None else fold_letters(text_of(header))
+            return "" if re.search(r"\d", text) else text
     return ""

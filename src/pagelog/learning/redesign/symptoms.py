@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import islice
 
-from pagelog.learning.examples.likeness import overlap, value_likeness
+from pagelog.learning.examples.likeness import is_struck, lineage, overlap, value_likeness
 from pagelog.learning.redesign.anatomy import Slot
 from pagelog.learning.redesign.pairing import Pairs, agreement, pair_up, shows
 from pagelog.learning.redesign.profiles import Profile, mostly, shares
@@ -14,7 +14,7 @@ from pagelog.learning.redesign.settings import FORMER
 from pagelog.learning.redesign.tables import Cell, Row, Table
 from pagelog.learning.redesign.views import elements_in, names_of
 from pagelog.learning.selectors import spread
-from pagelog.page import text_of
+from pagelog.page import Element, text_of
 
 RECORDS_READ = 30
 ELEMENTS_READ = 3000
@@ -45,37 +45,36 @@ class Examination:
         return overlap(_build(self.old), _build(self.new)) < SAME_BUILD
 
     def symptoms(self) -> list[str]:
-        of_fields = (self.of_field(slot) for slot in self.old.part.slots)
+        of_fields = (self._of_field(slot) for slot in self.old.part.slots)
         return [sentence for sentence in (self._blank_records(), self._lost_records(), *of_fields) if sentence]
 
-    def of_field(self, slot: Slot) -> str | None:
+    def _of_field(self, slot: Slot) -> str | None:
         old, new = Profile.of(self.old, slot), Profile.of(self.new, slot)
         if not new.cells:
             return None
-        sentence = self.of_declarations(slot, old, new) or (old.filled and self._of_absence(slot, old, new))
+        sentence = self._of_declarations(slot, old, new) or (old.filled and self._of_absence(slot, old, new))
         if not sentence and old.filled and new.filled and not self._is_confirmed(slot):
             sentence = self._of_values(slot, old, new)
         return f"`{slot.name}` {sentence}." if sentence else None
 
-    def of_declarations(self, slot: Slot, old: Profile, new: Profile) -> str | None:
+    def _of_declarations(self, slot: Slot, old: Profile, new: Profile) -> str | None:
         missing, count = len(new.cells) - len(new.filled), len(new.cells)
         if slot.is_required and missing / count - (1 - old.fill) * bool(old.cells) > BROKEN_SHARE:
             return f"is declared `{slot.count}`, and is missing from {missing} of {count} records"
         if slot.count in ("one", "optional") and _several(new) - _several(old) > BROKEN_SHARE:
             return f"is declared `{slot.count}`, and now has several values in a record"
         if (readable := new.readable(slot.type, self._locale)) < 1 - BROKEN_SHARE:
-            is_alike = old.filled and len(new.filled) < FEWEST_TO_TELL and not self._has_moved(old, new)
-            is_alike = is_alike or (same_label(old, new) and not self._has_moved(old, new))
-            if not is_alike and old.readable(slot.type, self._locale) - readable > BROKEN_SHARE:
+            # In the same place, a few such values, or any under the same label, are the site's own doing.
+            is_excused = old.filled and (len(new.filled) < FEWEST_TO_TELL or same_label(old, new))
+            is_new = old.readable(slot.type, self._locale) - readable > BROKEN_SHARE
+            if is_new and (not is_excused or self._has_moved(old, new)):
                 return f"is declared `{slot.type}`, and now gives {_quoted(new)}"
         return None
 
     def _blank_records(self) -> str | None:
-        blank = [1 - len(table.filled) / max(1, len(table.rows)) for table in (self.old, self.new)]
-        if self.old.part.is_list and blank[1] - blank[0] > BROKEN_SHARE and self.is_rebuilt:
-            return (
-                f"Only {len(self.new.filled)} of {len(self.new.rows)} `{self.old.part.pattern}` records have a value."
-            )
+        old, new = self.old, self.new
+        if old.part.is_list and old.fill - new.fill > BROKEN_SHARE and self.is_rebuilt:
+            return f"Only {len(new.filled)} of {len(new.rows)} `{old.part.pattern}` records have a value."
         return None
 
     def _lost_records(self) -> str | None:
@@ -93,17 +92,18 @@ class Examination:
     def _is_overlooked(self, row: Row, cell: Cell) -> bool:
         """A record that only gained a class, such as `sold`, or kept them all, is left out on purpose."""
         inside = set(elements_in(row.item))
-        if cell.element is None or not inside.issuperset(_showing(row.view, cell)):
+        if cell.element is None or not inside.issuperset(row.view.showing(cell.key, bool(cell.address))):
             return False
         before = _lineage(cell.element)
-        return any(not before <= _lineage(element) for view in self.new.views for element in _showing(view, cell)[:1])
+        places = (view.showing(cell.key, bool(cell.address))[:1] for view in self.new.views)
+        return any(not before <= _lineage(element) for found in places for element in found)
 
     def _is_confirmed(self, slot: Slot) -> bool:
         return mostly(agreement(own[slot], row[slot]) > 0.5 for row, own in self.pairs.items() if own[slot])
 
     def _of_absence(self, slot: Slot, old: Profile, new: Profile) -> str | None:
         had = [(row, own[slot][0]) for row, own in self.pairs.items() if own[slot]]
-        unread = [row for row, cell in had if not row[slot] and shows(row, cell)]
+        unread = [row for row, cell in had if not row[slot] and _is_unread(row, cell)]
         if unread and len(unread) >= LOST_SHARE * len(had) and (unread[1:] or self._shows_anew(unread, old)):
             return f"is still on the page in {len(unread)} of {len(had)} known records, but is no longer read"
         if new.fill > COLLAPSE * old.fill:
@@ -112,7 +112,8 @@ class Examination:
         is_telling = old.fill >= ALWAYS and min(len(lacking), len(old.filled)) >= FEWEST_TO_TELL
         is_expected = old.fill * len(new.cells) >= 1
         if is_telling or (is_expected and (self.is_rebuilt or self._shows_anew(lacking, old))):
-            return f"was in {len(old.filled)} of {len(old.cells)} records, and is now in {len(new.filled)} of {len(new.cells)}"
+            was, now = (f"{len(each.filled)} of {len(each.cells)}" for each in (old, new))
+            return f"was in {was} records, and is now in {now}"
         return None
 
     def _shows_anew(self, rows: list[Row], old: Profile) -> bool:
@@ -159,15 +160,14 @@ def _build(table: Table) -> set[str]:
     return {name for name, share in shares(names).items() if share >= 0.5}
 
 
-def _showing(view, cell: Cell) -> list:
-    if cell.address:
-        return view.links.get(cell.key, [])
-    places = {view.stream.find(cell.key), view.stream.rfind(cell.key)} - {-1}
-    return [view.leaves[view.leaf_at(at)].parent for at in sorted(places) if view.leaves]
+def _lineage(element: Element) -> set[str]:
+    return {name for outer in lineage(element) for name in names_of(outer)}
 
 
-def _lineage(element) -> set[str]:
-    return {name for outer in (element, *element.ancestors) if hasattr(outer, "tag") for name in names_of(outer)}
+def _is_unread(row: Row, cell: Cell) -> bool:
+    """A price that is crossed out is rightly left alone."""
+    struck = filter(is_struck, islice(elements_in(row.item), ELEMENTS_READ))
+    return shows(row, cell) and not any(cell.text in text_of(element) for element in struck)
 
 
 def _several(profile: Profile) -> float:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from pagelog.elog import Instance, Item, Span
 from pagelog.elog.items import node_of
@@ -13,31 +14,29 @@ from pagelog.elog.values import value_reader
 from pagelog.learning.examples.given import fold_letters
 from pagelog.learning.redesign.anatomy import Part, Slot
 from pagelog.learning.redesign.views import View
+from pagelog.learning.selectors import spread
 from pagelog.page import Element
 from pagelog.page.urls import URL_ATTRIBUTES
 
+GLANCED = 100
 # What it takes for a field's values to tell one record from another.
 DISTINCT = 0.8
 SHORTEST_NAME = 5
 QUANTITIES = ("integer", "number", "money", "date", "datetime", "duration", "bool")
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(NamedTuple):
     text: str
-    element: Element | None = None
-    attribute: str | None = None
-    address: str | None = None  # if it is a link
+    element: Element | None
+    attribute: str | None
+    address: str | None  # if it is a link
+    key: str  # equal for the same value in two designs
 
     @classmethod
     def of(cls, view: View, slot: Slot, text: str, element: Element | None, attribute: str | None) -> Cell:
         is_link = slot.type == "url" or (attribute in URL_ATTRIBUTES and slot.type is None and "/" in text)
-        return cls(text, element, attribute, view.address(text) if is_link else None)
-
-    @property
-    def key(self) -> str:
-        """Equal for the same value in two designs."""
-        return self.address or fold_letters(self.text)
+        address = view.address(text) if is_link else None
+        return cls(text, element, attribute, address, address or fold_letters(text))
 
 
 Cells = tuple[Cell, ...]
@@ -100,10 +99,12 @@ class Table:
         return is_distinct and (slot.is_key or slot.type not in QUANTITIES) and bool(self.own_values(slot))
 
 
-def rows_in(part: Part, view: View, root: Instance) -> Iterator[Row]:
+def rows_in(part: Part, view: View, root: Instance, is_glance: bool = False) -> Iterator[Row]:
+    """A glance reads the first records of a long list, and some of the rest."""
     readers = {slot: value_reader(slot.name, slot.type, raw=True) for slot in part.slots}
     slots = {slot.pattern: slot for slot in part.slots}
-    for record in instances_of(part.pattern, root):
+    records = instances_of(part.pattern, root)
+    for record in records[:GLANCED] + spread(records[GLANCED:], GLANCED) if is_glance else records:
         cells: dict[Slot, list[Cell]] = {slot: [] for slot in part.slots}
         for instance in _below(record, part.pattern):
             if (slot := slots.get(instance.pattern)) and (text := readers[slot](view.reader.evaluation, instance.item)):
@@ -112,7 +113,10 @@ def rows_in(part: Part, view: View, root: Instance) -> Iterator[Row]:
 
 
 def instances_of(pattern: str, root: Instance) -> list[Instance]:
-    return [instance for instance in (root, *_below(root)) if instance.pattern == pattern]
+    if root.pattern == pattern and not any(child.pattern == pattern and child.children for child in root.children):
+        return [root]
+    inner = (found for child in root.children for found in instances_of(pattern, child))
+    return [root, *inner] if root.pattern == pattern else list(inner)
 
 
 def _below(instance: Instance, avoiding: str | None = None) -> Iterator[Instance]:

@@ -87,6 +87,13 @@ class View:
         images = (self.address(image.attr("src") or "") for image in self.page.document.select("[src]"))
         return {*self.links, *images}
 
+    def showing(self, key: str, is_link: bool) -> list[Element]:
+        """The links to an address, or the first and last elements in which a text starts."""
+        if is_link:
+            return self.links.get(key, [])
+        offsets = sorted({self.stream.find(key), self.stream.rfind(key)} - {-1}) if self.leaves else []
+        return [parent for at in offsets if isinstance(parent := self.leaves[self.leaf_at(at)].parent, Element)]
+
     def extent(self, item: Item | None) -> range:
         """The numbers of the leaves in a node or a run. Other items have none."""
         nodes = nodes_of(item)
