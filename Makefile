@@ -1,8 +1,8 @@
-# Needs only Python 3.11 or later, git and make. The first target that runs makes .venv.
+# Needs only Python 3.11 or later, git and make; `lint` also needs npm. The first target that runs makes .venv.
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 READY := .venv/ready
-BENCHMARKS ?= $(filter-out measure,$(basename $(notdir $(wildcard benchmarks/*.py))))
+BENCHMARKS ?= $(filter-out measure scratch,$(basename $(notdir $(wildcard benchmarks/*.py))))
 
 .PHONY: demo test lint bench pins
 
@@ -17,6 +17,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	npx --yes --package typescript@5.9.3 tsc --project src/pagelog/service/builder
 
 bench: $(READY)
 	@for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit 1; done
