@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -26,10 +27,10 @@ def field_ways(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
         is_uniform = len({(variant.way, variant.without, variant.fallback) for variant in draft.variants}) == 1
         selector = _selector(draft, alignment, exact=True) if is_uniform else None
         if selector is None:
-            return _of_one_kind(_ordered_variants(draft, alignment))
+            return _ordered_variants(draft, alignment)
     elif (selector := _selector(draft, alignment)) is None:
         return _by_place(draft, alignment)
-    return _of_one_kind(_ways(draft, selector, alignment))
+    return _ways(draft, selector, alignment)
 
 
 def _by_place(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
@@ -42,12 +43,6 @@ def _by_place(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
     if not is_steady or draft.many or draft.without or draft.way.regex:
         return ()
     return (replace(draft.way, path=css(tag), pick=places.pop()),)
-
-
-def _of_one_kind(ways: tuple[Way, ...]) -> tuple[Way, ...]:
-    """A pattern's rules all give trees, or all give strings."""
-    trees = [way for way in ways if way.path and not (way.attribute or way.regex or way.line)]
-    return ways if len(trees) == len(ways) else tuple(replace(way, regex=".+") if way in trees else way for way in ways)
 
 
 def _ways(draft: Draft, selector: str, alignment: Alignment) -> tuple[Way, ...]:
@@ -88,6 +83,9 @@ def _selector(
     selector = field_selector([cases[at] for at in tried])
     if selector and (wrong := _misread(selector, cases)) and not set(wrong) <= set(tried):
         selector = field_selector([cases[at] for at in dict.fromkeys([*tried, *wrong[:RECORDS_TRIED]])])
+    # A heading is hook enough, wherever in the record it stands.
+    if selector and not _misread(plain := re.sub(r"^> (h[1-6]) > ", r"\1 ", selector), cases):
+        return plain
     return None if selector and exact and _misread(selector, cases) else selector
 
 

@@ -28,6 +28,7 @@ SURE = 4.0  # with such a list in the markup, the page's scripts are not read
 FAINTEST = -6.0
 NEAR_RIVAL = 3.0  # a candidate this close to the best is offered even if it covers the same text
 RIVALS = 2
+LARGEST_SCRAP = 3
 SAME_TEXT = 0.5
 
 
@@ -49,12 +50,18 @@ def find_lists(page: Page, limit: int = LISTS, minor: bool = False) -> list[List
         if option.score < (found[-1].score if len(found) == limit else FAINTEST if found or minor else 0):
             break
         listing = settle(page, hints, _drawn_up(page, outline, option) if isinstance(option, Candidate) else option)
-        if listing and all(listing.rows != other.rows for other in found):
+        if listing and not _is_scrap(listing) and all(listing.rows != other.rows for other in found):
             found = sorted([*found, listing], key=lambda each: -each.score)[:limit]
     if not found or (found[0].score < 0 and not minor):
         return []
     following = next_page(page, [node for nodes in found[0].nodes for node in nodes[:1] if isinstance(node, Element)])
     return [replace(listing, plan=replace(listing.plan, next_page=following)) for listing in found]
+
+
+def _is_scrap(listing: Listing) -> bool:
+    """A few unlinked bits of text, such as the numbers in "showing 1 to 20 of 900"."""
+    is_linked = any(column.type == "url" for column in listing.plan.columns)
+    return listing.score < 0 and len(listing.rows) <= LARGEST_SCRAP and not is_linked
 
 
 def _distinct(candidates: Sequence[Candidate]) -> Iterator[Candidate]:

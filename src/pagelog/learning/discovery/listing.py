@@ -39,7 +39,7 @@ def settle(page: Page, hints: Hints, listing: Listing) -> Listing | None:
     columns = [_only_amounts(column, filled) if column.name in PRICES else column for column in columns]
     columns = [replace(column, type=column.type or _type_of(column, filled, hints)) for column in columns]
     key = _key(columns, filled)
-    required = key if len(filled) == len(rows) else ()
+    required = key if len(filled) == len(rows) and all(map(_identifies, key)) else ()
     columns = [replace(column, count="one") if (column.name,) == required else column for column in columns]
     rows = [{column.name: row[column.name] for column in columns} for row in rows]
     meant = len(listing.nodes) or len(rows)
@@ -60,8 +60,8 @@ def _only_amounts(column: Column, rows: Sequence[Record]) -> Column:
 def _key(columns: Sequence[Column], rows: Sequence[Record]) -> tuple[str, ...]:
     """A column that merely happens to differ in all of this page's records, as their authors may, comes last."""
     fields = [Field(column.name, column.type, column.count) for column in columns]
-    names = [field for field in fields if field.name in ("link", "title") or is_code(field.name)]
-    own = [field for field in fields if field in names or field.type != "url"]
+    names = [field for field in fields if _identifies(field.name)]
+    own = [field for field in fields if field in names or (field.type != "url" and field.name != "description")]
     keys = (infer_key(rows, Field("item", fields=tuple(some))) for some in (names, own, fields))
     return next(filter(None, keys), ())
 
@@ -82,6 +82,10 @@ def _type_of(column: Column, rows: Sequence[Record], hints: Hints) -> Type:
     if type == "text" and all(re.fullmatch(unit, text) for text in texts) and _all_read("integer", texts, hints):
         return "integer"
     return type
+
+
+def _identifies(name: str) -> bool:
+    return name in ("link", "title") or is_code(name)
 
 
 def is_code(name: str) -> bool:

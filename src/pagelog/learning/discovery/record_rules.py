@@ -5,16 +5,14 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from pagelog.elog import quote
 from pagelog.learning.discovery.groups import opening
 from pagelog.learning.discovery.outline import TEXT, Box, Outline, Span, are_runs, element_of
-from pagelog.learning.discovery.slots import nodes_between
 from pagelog.learning.hooks import hooks, is_identifier
 from pagelog.learning.plan import Column, Way, css
-from pagelog.learning.selectors import Scope, record_selector, select
+from pagelog.learning.selectors import record_selector, select
 from pagelog.page import Element, Page
 from pagelog.page.selectors import alternatives
 from pagelog.page.tables import cells_of
@@ -55,8 +53,7 @@ def _hook_cost(first: Box, last: Box) -> float:
 def record_way(page: Page, outline: Outline, spans: Sequence[Span], columns: Sequence[Column]) -> Way:
     heads = [span[0] for span in spans]
     if are_runs(spans):
-        proof = _proof(columns, [nodes_between(span) for span in spans])
-        return replace(_run_way(page, outline, heads), conditions=_containing(proof and css(proof)))
+        return _run_way(page, outline, heads)
     records = list(map(element_of, heads))
     others = page.document.select(records[0].tag) if is_identifier(records[0].tag) else []
     if cell := _proof_cell(columns, records):
@@ -68,14 +65,13 @@ def record_way(page: Page, outline: Outline, spans: Sequence[Span], columns: Seq
     # What lacks the proof may be matched, but the selector should still keep to the list's own part of the page.
     parents = {record.parent for record in records}
     harmless = [other for other in harmless if other.parent in parents or _is_in_head(other, records[0])]
-    return Way(css(record_selector(page.document, records, harmless)), conditions=_containing(path))
+    selector = record_selector(page.document, records, harmless)
+    # A bare tag that is exact on this page will match a header or a notice on another.
+    is_enough = re.search(r"[.\[][^ ]*$", selector) and len(select(page.document, selector)) <= len(records)
+    return Way(css(selector), conditions=(f"contains(X, {path})",) if path and not is_enough else ())
 
 
-def _containing(path: str | None) -> tuple[str, ...]:
-    return (f"contains(X, {path})",) if path else ()
-
-
-def _proof(columns: Sequence[Column], records: Sequence[Scope]) -> str | None:
+def _proof(columns: Sequence[Column], records: Sequence[Element]) -> str | None:
     """A selector for the title or the link. Notices, spacers and placeholders are often marked up as records."""
     paths = {column.name: column.ways[0].path for column in columns if len(column.ways) == 1}
     if not paths.get("title", "").startswith("css(") or not paths.get("link", "css(").startswith("css("):
@@ -85,8 +81,8 @@ def _proof(columns: Sequence[Column], records: Sequence[Scope]) -> str | None:
     return proof if '"' not in proof and all(_holds(record, proof) for record in records) else None
 
 
-def _holds(scope: Scope, selectors: str) -> bool:
-    return any(select(scope, selector) for selector in alternatives(selectors))
+def _holds(scope: Element, selectors: str) -> bool:
+    return scope.select_one(", ".join(alternatives(selectors))) is not None
 
 
 def _proof_cell(columns: Sequence[Column], rows: Sequence[Element]) -> str | None:
