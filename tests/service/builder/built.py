@@ -67,20 +67,30 @@ class Screen:
     def press(self, name):
         self.click(self.tab.get_by_role("button", name=name).locator("visible=true").first)
 
-    def click_words(self, words):
-        self._stroke(self.page.locator("body"), words, 0.3, 0.3)
+    def click_words(self, words, within="body"):
+        self._stroke(within, words, 0.3, 0.3)
 
-    def drag_over(self, element, words):
-        self._stroke(element, words, 0.02, 0.98)
+    def drag_over(self, words, within="body"):
+        self._stroke(within, words, 0.02, 0.98)
 
-    def _stroke(self, element, words, start, end):
-        """With the button down, between two shares of the words' length."""
-        ends, frame = element.evaluate(_LINES_OF_WORDS, words), self.tab.locator("#page").bounding_box()
-        for box, share, button in zip(
-            ends[:1] * 2 if start == end else ends, (start, end), ("down", "up"), strict=True
-        ):
-            self.tab.mouse.move(frame["x"] + box["x"] + share * box["width"], frame["y"] + box["y"] + box["height"] / 2)
-            getattr(self.tab.mouse, button)()
+    def _stroke(self, within, words, start, end):
+        """With the button down, between two shares of the words' length.
+
+        Playwright's own drag would wait for a timer in the frame, where none runs.
+        """
+        lines, frame = self.tab.evaluate(_LINES_OF_WORDS, [within, words]), self.tab.locator("#page").bounding_box()
+        last = lines[start != end]
+        steps = [
+            ("Moved", lines[0], start),
+            ("Pressed", lines[0], start),
+            ("Moved", last, end),
+            ("Released", last, end),
+        ]
+        mouse = self.tab.context.new_cdp_session(self.tab)
+        for number, (kind, box, share) in enumerate(steps):
+            x, y = frame["x"] + box["x"] + share * box["width"], frame["y"] + box["y"] + box["height"] / 2
+            event = {"type": f"mouse{kind}", "x": x, "y": y, "button": "left" if number else "none", "clickCount": 1}
+            mouse.send("Input.dispatchMouseEvent", event | {"buttons": int(number in (1, 2))})
         self.clicks += 1
         self.settle()
 
@@ -99,14 +109,17 @@ class Screen:
         return self.tab.locator("#note").text_content()
 
 
-_LINES_OF_WORDS = """(element, words) => {
-  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT), range = document.createRange();
+_LINES_OF_WORDS = """([within, words]) => {
+  const view = document.getElementById("page").contentWindow, range = view.document.createRange();
+  const walker = view.document.createTreeWalker(view.document.querySelector(within), NodeFilter.SHOW_TEXT);
   while (!range.getClientRects().length || !range.toString()) {
     const text = walker.nextNode(), at = text.data.indexOf(words);
     if (at >= 0) range.setStart(text, at), range.setEnd(text, at + words.length);
   }
-  const { top, bottom } = range.getBoundingClientRect();
-  if (top < 0 || bottom > innerHeight - 20) scrollBy({ top: top - innerHeight / 2, behavior: "instant" });
+  const { top, bottom, right } = range.getBoundingClientRect();
+  if (top < 0 || bottom > view.innerHeight - 20 || right > view.innerWidth - 20) {
+    view.scrollBy({ top: top - view.innerHeight / 2, left: right - view.innerWidth + 40, behavior: "instant" });
+  }
   const lines = [...range.getClientRects()];
   return [lines[0].toJSON(), lines.at(-1).toJSON()];
 }"""

@@ -7,7 +7,6 @@ from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import pytest
-from playwright.sync_api import expect
 
 from pagelog.page import Element, Page, Text
 from pagelog.practice import Shop
@@ -16,22 +15,28 @@ from tests.fetch.server import Reply, Server
 from tests.service.builder.built import Screen, built, pagelog
 from tests.wondel.university import EXAMPLE, university_site
 
+HAS_COLOUR = "(tag) => getComputedStyle(frames[0].document.querySelector(tag)).color === 'rgb(1, 2, 3)'"
 SCREEN = {"width": 1360, "height": 860}
 
 
-def test_the_shop_is_wrapped_by_clicks_alone(tmp_path):
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+def test_the_shop_is_wrapped_by_clicks_alone(tmp_path, browser):
     with (
         Shop() as shop,
         built(tmp_path, shop.url, "--save", "shop.elog") as server,
-        chromium() as browser,
         tab(browser, server.url, viewport=SCREEN) as page,
     ):
         screen, first, later = Screen(page, server.link), shop.items[0], shop.items[9]
         screen.pick(first.name)
         screen.pick(f"£{first.price}")
-        screen.drag_over(screen.page.get_by_text(first.sku), first.sku[3:])
+        screen.drag_over(first.sku[3:])
         assert screen.page.locator(".price[data-pagelog-value]").count() == 7
-        expect(screen.page.locator("img").first).not_to_have_js_property("naturalWidth", 0)
+        page.wait_for_function("() => frames[0].document.images[0].naturalWidth")
         screen.pick("Next")
         screen.press("This is the next page")
         screen.pick(later.name)
@@ -98,7 +103,7 @@ after</a><tr><td><button>Send</button><input id="appendChild"></form></table>
 kept line</pre>"""
 
 
-def test_a_click_names_the_engines_node_and_the_page_can_do_nothing(tmp_path):
+def test_a_click_names_the_engines_node_and_the_page_can_do_nothing(tmp_path, browser):
     with (
         Server({}) as other,
         Server({"/a.css": Reply(b"b { color: rgb(1, 2, 3) }", headers={"Content-Type": "text/css"})}) as own,
@@ -107,7 +112,6 @@ def test_a_click_names_the_engines_node_and_the_page_can_do_nothing(tmp_path):
         nodes = Page(html).order.nodes
         with (
             built(tmp_path, own.url("/")) as server,
-            chromium() as browser,
             tab(browser, server.url, other.url("/"), viewport=SCREEN) as page,
         ):
             screen, clicked, answered = Screen(page, server.link), [], []
@@ -127,21 +131,19 @@ def test_a_click_names_the_engines_node_and_the_page_can_do_nothing(tmp_path):
             screen.click(screen.page.locator("input"))
             assert isinstance(nodes[clicked[-1]], Element) and nodes[clicked[-1]].tag == "input"
 
-            frame = page.frames[1]
-            expect(frame.locator("b").first).to_have_css("color", "rgb(1, 2, 3)")
-            assert (frame.title(), frame.url) == ("", f"{server.url}/builder/1/frame?quirks")
+            page.wait_for_function(HAS_COLOUR, arg="b")
+            assert page.evaluate("[frames[0].document.title, frames[0].location.search]") == ["", "?quirks"]
             assert (other.seen, page.blocked) == ([], [])
             assert all(url.startswith(f"{server.url}/builder/1/") for url in answered)
 
 
-def test_a_saved_page_by_keyboard_and_by_its_text(tmp_path):
+def test_a_saved_page_by_keyboard_and_by_its_text(tmp_path, browser):
     (tmp_path / "page_files").mkdir()
     (tmp_path / "page_files" / "a.css").write_text("h3 { color: rgb(1, 2, 3) }")
     cards = "".join(f"<li><h3>{name}</h3><p>£{len(name)}.00</p></li>" for name in ("Kettle", "Mug", "Teapot", "Spoon"))
     (tmp_path / "page.html").write_text(f'<link rel="stylesheet" href="page_files/a.css"><ul>{cards}</ul>', "utf-8")
     with (
         built(tmp_path, "page.html", "--offline") as server,
-        chromium() as browser,
         tab(browser, server.url, viewport=SCREEN, color_scheme="dark") as page,
     ):
         screen = Screen(page, server.link)
@@ -150,7 +152,7 @@ def test_a_saved_page_by_keyboard_and_by_its_text(tmp_path):
             page.keyboard.press(key)
             screen.settle()
         assert screen.rows[1] == {"title": "Mug", "price": "3.00 GBP"}
-        expect(screen.page.locator("h3").first).to_have_css("color", "rgb(1, 2, 3)")
+        page.wait_for_function(HAS_COLOUR, arg="h3")
 
         page.locator("#chosen-name").fill("cost")
         screen.click(page.locator("#pattern-title"))
@@ -180,14 +182,13 @@ def test_a_saved_page_by_keyboard_and_by_its_text(tmp_path):
     assert "Unsaved" in server.output
 
 
-def test_an_ontology_is_edited_run_and_saved(tmp_path):
+def test_an_ontology_is_edited_run_and_saved(tmp_path, browser):
     shutil.copytree(EXAMPLE / "ontology", tmp_path / "ontology")
     with (
         university_site() as site,
         built(
             tmp_path, site.url("/"), "--save", "ontology/University.xml", "--dtd", EXAMPLE / "university.dtd"
         ) as server,
-        chromium() as browser,
         tab(browser, server.url, viewport=SCREEN) as page,
     ):
         screen = Screen(page, server.link)

@@ -96,6 +96,13 @@ def test_a_dragged_part_is_a_string_pattern_and_is_marked_by_its_letters():
     assert hands.page.order.nodes[node].data.encode("utf-16-le")[2 * start : 2 * end].decode("utf-16-le") == "700"
 
 
+def test_a_line_is_marked_and_clicked_as_text():
+    hands = Hands(shop(more="<p>From Wales<br>Lot {n}</p>"), f"{ITEMS}lot(S, X) <- item(_, S), subline(S, -1, X)\n")
+    assert len(hands.screen["marks"]["lot"]["pieces"]) == 6
+    assert hands.click("Lot 2").panel["card"]["pattern"]["name"] == "lot"
+    assert hands.click("From Wales").panel["card"]["pattern"]["name"] != "lot"
+
+
 def test_the_selection_grows_and_shrinks():
     hands = Hands(shop(more="<p><b>{m}</b> left in stock</p>")).click("Oak").click(on="b")
     last = lambda: list(hands.records[1].values())[1:]  # noqa: E731

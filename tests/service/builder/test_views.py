@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from pagelog.page import Page
 from pagelog.service.builder.bench import process
+from pagelog.service.web import slots
 from tests.fetch.server import Reply, Server, redirect, slow
 from tests.service.builder.test_clicks import ITEMS, START, shop
 from tests.service.web.people import person, said
@@ -86,7 +87,9 @@ def test_a_draft_from_a_file_and_a_wrapper_ends_as_files(ann):
     assert "Only `pagelog build`" in draft.call("save").json()["error"]
 
 
-def test_a_draft_ends_as_a_watch(ann, site):
+def test_a_draft_ends_as_a_watch(ann, site, monkeypatch):
+    # Another process would not see the test's database.
+    monkeypatch.setattr(slots, "apart", lambda function, *args, **kwargs: function(*args, **kwargs))
     draft = Draft(ann, url=site.url("/"))
     assert "no field yet" in draft.call("watch").json()["error"]
     draft.act("use_offer", number=0)

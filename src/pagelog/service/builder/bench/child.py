@@ -18,6 +18,7 @@ from pagelog.service.builder.bench.shelf import Shelf
 IDLE_SECONDS = 20 * 60
 GRACE_SECONDS = 5
 MOST_MEMORY = 2 * 2**30
+LARGEST_ANSWER = 128 * 2**20  # the server has to hold it, and has no limit of its own
 # Every click makes many small objects beside a large, lasting tree, which the collector would walk again and again.
 ALLOCATIONS_PER_COLLECTION = 200_000
 
@@ -38,7 +39,9 @@ def main() -> None:
             outcome = getattr(commands, function)(shelf, *arguments)
         except PagelogError as error:
             outcome = error
-        pickle.dump((outcome, shelf.fresh), answers)
+        if len(answer := pickle.dumps((outcome, shelf.fresh))) > LARGEST_ANSWER:
+            answer = pickle.dumps((PagelogError("That gives more than the builder can show."), shelf.fresh))
+        answers.write(answer)
         answers.flush()
         shelf.fresh.clear()
         _end_in(IDLE_SECONDS)

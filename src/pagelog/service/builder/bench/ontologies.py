@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import PurePath
 from typing import Any
 
 from pagelog.errors import UsageError, WrapperError
@@ -108,7 +109,7 @@ def screen_of(bench: Bench) -> dict[str, Any]:
         "is_root": name == bundle.root,
         "faulty": error and error.name,
         "pages": [key for key in bench.shelf.saved if "://" in key],
-        "dtd": bundle.dtd and {"name": bundle.dtd.name, "text": bundle.dtd.text},
+        "dtd": bundle.dtd and {"name": PurePath(bundle.dtd.name).name, "text": bundle.dtd.text},
     }
     return {"panel": panel, "text": bundle.documents[name], "document": name, "mistake": mistake}
 
@@ -147,7 +148,7 @@ def run_document(bench: Bench, page: str = "", skip_leaves: bool = False) -> Non
             "faults": [{"line": fault.line, "message": fault.message} for fault in found[:PROBLEMS_SHOWN]],
             "fault_count": len(found),
             "problems": list(map(str, problems[:PROBLEMS_SHOWN])),
-            "dtd": bundle.dtd and bundle.dtd.name,
+            "dtd": bundle.dtd and PurePath(bundle.dtd.name).name,
         }
     }
 

@@ -15,6 +15,9 @@ from pagelog.page.urls import resolve
 from pagelog.service.builder.teaching.places import LAZY_SOURCES
 
 DEEPEST = 400  # browsers flatten what nests deeper, too
+# A style sheet grows by its own address for each one in it.
+LONGEST_ADDRESS = 2000
+MOST_ADDRESSES = 10_000
 LINK = "data-pagelog-link"
 
 _LEFT_OUT = frozenset(
@@ -43,6 +46,8 @@ def asset(prefix: str, base: str | None, href: str) -> str:
     if not href or href[0] == "#" or href[:5].lower() == "data:":
         return href
     url, mark, fragment = resolve(base or ("https://" if href.startswith("//") else None), href).partition("#")
+    if len(url) > LONGEST_ADDRESS:
+        return "data:,"
     return f"{prefix}?u={quote(url, safe='', errors='replace')}{mark}{quote(fragment, errors='replace')}"
 
 
@@ -57,7 +62,7 @@ def restyled(css: str, prefix: str, base: str | None) -> str:
             return found[0]
         return f'{"@import " * found[0].startswith("@")}url("{address}")'
 
-    return _IN_STYLES.sub(rewritten, css)
+    return _IN_STYLES.sub(rewritten, css, MOST_ADDRESSES)
 
 
 def mirror(page: Page, prefix: str) -> dict[str, Any]:

@@ -131,6 +131,7 @@ def _guess(bench: Bench, place: Place, last: str) -> str:
         if missed_place and likeness >= lists.LIKE_A_RECORD:
             lists.add_record(bench, pattern, missed_place)
             bench.state.selection = replace(bench.selection, place=missed_place)
+            bench.note = f"This {bench.rules.label(pattern)} had been missed. It is added, with those like it."
             return pattern
     if _is_navigation(bench, place) or (page_lists(bench) and document == bench.rules.start):
         return ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
@@ -21,12 +22,14 @@ LONGEST_NAME = 24
 SHORTEST_DESCRIPTION = 60
 SHORTEST_TITLE = 8
 
+_NO_NAME = re.compile(r"^text|_\d+$")
+
 
 def name_for(
     mark: Mark, column: Column, parent: Container[Node], taken: Container[str], listings: Iterable[Listing]
 ) -> str:
     """`parent` holds the nodes of the record, whose own names say nothing of a field."""
-    wanted = [*_discovered(mark, listings), *_names(mark, column, parent)]
+    wanted = _names(mark, column, parent, listings)
     names = [name for name in map(snake_case, wanted) if 1 < len(name) <= LONGEST_NAME]
     return next((name for name in names if name not in taken), names[0] if names else "text")
 
@@ -37,14 +40,15 @@ def _discovered(mark: Mark, listings: Iterable[Listing]) -> Iterator[str]:
     for listing in listings:
         for nodes, row in zip(listing.nodes, listing.rows, strict=False):
             if not around.isdisjoint(nodes):
-                yield from (name for name, value in row.items() if value == text and not name.startswith("text"))
+                yield from (name for name, value in row.items() if value == text and not _NO_NAME.search(name))
 
 
-def _names(mark: Mark, column: Column, parent: Container[Node]) -> Iterator[str]:
+def _names(mark: Mark, column: Column, parent: Container[Node], listings: Iterable[Listing]) -> Iterator[str]:
     element, text = lineage(mark.node)[0], mark.text or mark.whole_text()
     if mark.attribute:
         yield "link" if mark.attribute == "href" else "image" if column.type == "url" else mark.attribute
     yield from _stated(column, element)
+    yield from _discovered(mark, listings)
     if is_price(text):
         yield "old_price" if is_struck(element) else "price"
     if is_date(text):

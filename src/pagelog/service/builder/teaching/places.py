@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from pagelog.elog import Item, Region, Span
-from pagelog.elog.items import SOURCE
+from pagelog.elog.items import LINES, SOURCE
 from pagelog.errors import UsageError
 from pagelog.learning.examples import Mark
 from pagelog.learning.examples.given import fold_letters
@@ -54,8 +54,8 @@ def members_of(item: Item) -> tuple[Node, ...]:
 
 
 def attribute_of(item: Item) -> str | None:
-    is_attribute = isinstance(item, Span) and isinstance(item.part, str) and item.part not in ("", "=", SOURCE)
-    return str(item.part) if isinstance(item, Span) and is_attribute and item.part != "elementtext" else None
+    part = item.part if isinstance(item, Span) else None
+    return part if isinstance(part, str) and part not in ("", "=", "elementtext", LINES, SOURCE) else None
 
 
 def place_of(key: str, reading: Reading, match: Match) -> Place | None:

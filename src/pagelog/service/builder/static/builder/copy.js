@@ -8,7 +8,8 @@ const OWN_STYLES = `
   * { cursor: pointer !important; user-select: text !important; animation: none !important; transition: none !important }
   ::before, ::after { pointer-events: none !important }
   img { -webkit-user-drag: none }
-  @layer pagelog { [data-pagelog-link] { color: LinkText; text-decoration: underline } }`;
+  @layer pagelog { [data-pagelog-link] { color: LinkText; text-decoration: underline } }
+  @layer pagelog { [data-pagelog-bare] svg { max-width: 4em; max-height: 4em } }`;
 
 /** @typedef {[number, string] | [number, string, Record<string, string>, keyof SPACES] | null} Entry */
 /** @typedef {Window & typeof globalThis} View */
@@ -51,6 +52,7 @@ export class Copy {
 
   /** @param {boolean} isOn */
   setStyled(isOn) {
+    this.document.body?.toggleAttribute("data-pagelog-bare", !isOn);
     for (const sheet of this.document.styleSheets) sheet.disabled = !isOn;
     for (const [element, style] of this.inlineStyles) element.setAttribute("style", isOn ? style : "");
   }
@@ -78,7 +80,13 @@ export class Copy {
     if (!load) return;
     const [element, name, address] = load;
     const ended = new AbortController();
-    const next = () => (ended.abort(), this.#loadNext());
+    /** @param {Event} event */
+    const next = ({ type }) => {
+      // An icon that has lost its style sheet would fill the screen.
+      if (type === "error" && name === "href") this.document.documentElement.toggleAttribute("data-pagelog-bare", true);
+      ended.abort();
+      this.#loadNext();
+    };
     for (const type of ["load", "error"]) element.addEventListener(type, next, { signal: ended.signal });
     element.setAttribute(name, address);
   }
