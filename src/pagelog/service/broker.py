@@ -12,7 +12,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing import Pipe
-from typing import Any, cast
+from typing import Any
 
 from celery import Celery
 from kombu.exceptions import KombuError
@@ -74,7 +74,7 @@ class Broker:
                 self._redis.delete(self._name(*job))
 
     def _top_up(self, queue: str, jobs: Sequence[Job]) -> None:
-        room = MOST_QUEUED - cast(int, self._redis.llen(queue))
+        room = MOST_QUEUED - self._redis.llen(queue)
         for job in jobs:
             seconds = CHORE_SECONDS if job.kind == "chore" else RESEND_SECONDS
             if room <= 0:

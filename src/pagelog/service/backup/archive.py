@@ -24,7 +24,7 @@ Table = type[models.Model]
 
 def tables_at(loader: MigrationLoader, migrations: list[Migration]) -> dict[str, Table]:
     """The models as those migrations left them, which may not be as this release has them."""
-    found = loader.project_state(migrations).apps.get_models(include_auto_created=True) if migrations else []  # type: ignore[arg-type]
+    found = loader.project_state(migrations).apps.get_models(include_auto_created=True) if migrations else []
     return {model._meta.label: model for model in found}
 
 
