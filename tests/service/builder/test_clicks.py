@@ -155,6 +155,11 @@ def test_a_heading_goes_to_the_records_below_it():
     assert [list(record.values())[1] for record in hands.do("assign").records] == ["Pots"] * 3 + ["Rest"] * 3
 
 
+def test_a_heading_that_is_picked_before_the_list_goes_to_its_records():
+    hands = Hands(shop()).click("Kitchen").click("£14")
+    assert hands.records == [{"title": "Kitchen", "price": price} for price in PRICES]
+
+
 def test_a_page_with_no_list_is_one_record():
     hands = Hands('<h1>Oak stool</h1><p class="price">£32.50</p><dl><dt>Height<dd>45 cm</dl>')
     assert hands.click("Oak").click("£32").click("45").records == [

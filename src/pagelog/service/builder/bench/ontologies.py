@@ -18,7 +18,7 @@ from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.showing.screen import mistake_of
 from pagelog.wondel import Ontology, compile_ontology
 from pagelog.wondel.bundle import Bundle, pack, unpack
-from pagelog.wondel.dtd import read_dtd
+from pagelog.wondel.dtd import Dtd, read_dtd
 from pagelog.wondel.ontology import Branch
 from pagelog.wondel.parser import parse_document
 from pagelog.wondel.program import OUTPUT
@@ -135,21 +135,24 @@ def run_document(bench: Bench, page: str = "", skip_leaves: bool = False) -> Non
         output, problems = _output(bench, ontology.part(name), on, {})
     elif not is_whole:
         output, problems = _output(bench, ontology.part(name, shelf.generated, skip_leaves), None, {})
-    found = faults(output, bundle.dtd, whole=False) if bundle.dtd and output else []
-    lines, faulty = output.splitlines(), {fault.line for fault in found}
+    form = {"page": where, "typed": page, "skip_leaves": skip_leaves}
     bench.result = {
-        "run": {
-            "name": name,
-            "page": where,
-            "typed": page,
-            "skip_leaves": skip_leaves,
-            "lines": [(line, number in faulty) for number, line in enumerate(lines[:LINES_SHOWN], 1)],
-            "lines_left": max(0, len(lines) - LINES_SHOWN),
-            "faults": [{"line": fault.line, "message": fault.message} for fault in found[:PROBLEMS_SHOWN]],
-            "fault_count": len(found),
-            "problems": list(map(str, problems[:PROBLEMS_SHOWN])),
-            "dtd": bundle.dtd and PurePath(bundle.dtd.name).name,
-        }
+        "run": form | _checked(output, bundle.dtd) | {"problems": list(map(str, problems[:PROBLEMS_SHOWN]))}
+    }
+
+
+def _checked(output: str, dtd: Dtd | None) -> dict[str, Any]:
+    """Every faulty line is marked, and each kind of fault is told once."""
+    found = faults(output, dtd, whole=False) if dtd and output else []
+    lines, faulty = output.splitlines(), {fault.line for fault in found}
+    firsts = {fault.message: fault.line for fault in reversed(found)}
+    told = sorted((line, message) for message, line in firsts.items())[:PROBLEMS_SHOWN]
+    return {
+        "lines": [(line, number in faulty) for number, line in enumerate(lines[:LINES_SHOWN], 1)],
+        "lines_left": max(0, len(lines) - LINES_SHOWN),
+        "faults": [{"line": line, "message": message} for line, message in told],
+        "fault_count": len(found),
+        "dtd": dtd and PurePath(dtd.name).name,
     }
 
 

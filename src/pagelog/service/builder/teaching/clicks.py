@@ -138,7 +138,7 @@ def _guess(bench: Bench, place: Place, last: str) -> str:
     if missed := _missed_field(bench, bench.reading.root, place, last):
         corrections.add_value(bench, missed, place)
         return missed
-    is_first = bench.rules.is_blank and not place.last
+    is_first = document == bench.rules.start and not place.last
     return fields.make_field(bench, (is_first and lists.list_around(bench, place)) or document, place)
 
 

@@ -10,7 +10,7 @@ from pagelog.elog.minimal import Keep
 from pagelog.errors import PagelogError, UsageError
 from pagelog.learning.examples import learn_records, study
 from pagelog.learning.examples.likeness import build_of, lineage, names_of, overlap
-from pagelog.learning.plan import Way
+from pagelog.learning.plan import Plan, Way
 from pagelog.learning.selectors import spread
 from pagelog.page import Element, Node
 from pagelog.service.builder.bench.bench import Bench
@@ -51,16 +51,28 @@ def use_offer(bench: Bench, number: int) -> None:
 
 
 def list_around(bench: Bench, place: Place) -> str | None:
-    """Start the list that a first value belongs to. None if the value is the page's own."""
-    node, document = node_at(bench.page, place.node), bench.reading.document
+    """Start the list that a value is in, and give its records the values picked above it. None if it is in none."""
+    if not (plan := _plan_around(bench, place)):
+        return None
+    document = bench.reading.document
+    own = [name for name in bench.rules.fields(document) if name not in bench.rules.pagers(document)]
+    models = {field: models_of(bench, field) for field in own}
+    pattern = _new_list(bench, document, plan.record, plan.keep)
+    for field, places in models.items():
+        refit(bench, field, places, pattern)
+    return pattern
+
+
+def _plan_around(bench: Bench, place: Place) -> Plan | None:
+    """On a page with no main list, a value that repeats is more likely one of the page's own facts."""
+    node, listings = node_at(bench.page, place.node), offers(bench.page)
     around = {node, *node.ancestors}
-    for listing in offers(bench.page):
+    for listing in listings:
         if any(not around.isdisjoint(nodes) for nodes in listing.nodes):
-            return _new_list(bench, document, listing.plan.record, listing.plan.keep)
-    if offers(bench.page):  # on a page with no main list, a value that repeats is more likely one of the page's facts
-        with suppress(PagelogError):
-            if (plan := study([(bench.page, [{"value": mark_of(bench.page, place)}])]).plan).record:
-                return _new_list(bench, document, plan.record, plan.keep)
+            return listing.plan
+    with suppress(PagelogError):
+        if listings and (plan := study([(bench.page, [{"value": mark_of(bench.page, place)}])]).plan).record:
+            return plan
     return None
 
 
