@@ -6,8 +6,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from pagelog.service.models import Run, Version
-from pagelog.service.runs import visit
+from pagelog.service.models import Run, Source, Version
+from pagelog.service.runs import running, visit
 from pagelog.service.runs.running import run_now
 from pagelog.service.watches import editing, history
 from pagelog.wrappers import load
@@ -144,6 +144,23 @@ def test_a_chosen_page_limit_is_a_window_from_which_nothing_is_gone(owner, site)
     site.add("fresh", first=True)
     assert told(watch) == ["new fresh"]
     assert history.runs(watch)[0].outcome == "changed"
+    assert (told(watch), watch.status) == ([], "ok") and "never says that a record is gone" in watch.source.reason
+
+
+def test_what_the_first_run_finds_is_not_called_new(owner, site):
+    watch = watching(owner, site)
+    site.add("fresh")
+    told(watch)
+    assert [history.versions(watch, key).get().kind for key in ("s0", "fresh")] == ["baseline", "new"]
+
+
+def test_a_pause_during_a_run_loses_no_alert(owner, site, clock, monkeypatch):
+    watch, find = watching(owner, site), running.find
+    site.add("fresh")
+    clock.advance(days=1)
+    monkeypatch.setattr(running, "find", lambda visit: editing.pause(watch) or find(visit))
+    running.run_if_due(Source.objects.get())
+    assert watch.alerts.get().key == "fresh"
 
 
 def test_records_that_share_a_key_may_swap_places(owner, site):

@@ -47,8 +47,45 @@ def test_a_block_page_in_mid_crawl_is_a_failed_page(owner, site, path):
     assert outcomes(watch)[-1] == "partial"
 
 
-def test_an_empty_list_is_believed_the_second_time(owner, site):
-    watch = watching(owner, site)
+COUNTED = WRAPPER.replace("money optional", "money one") + "@field sku: one\n@field item: many\n"
+
+
+@pytest.mark.parametrize("per_page", [100, 4])
+@pytest.mark.parametrize("fault", ["dead link", "broken count"])
+def test_a_lasting_fault_in_one_record_is_told_once_and_others_can_still_go(owner, site, fault, per_page):
+    site.per_page = per_page
+    watch = watching(owner, site, wrapper=WITH_DETAILS if fault == "dead link" else COUNTED, rules=["gone"])
+    site.instead["/item/s1"], site.items["s1"]["price"] = Reply(status=404), None
+    del site.items["s5"]
+    assert [told(watch) for _ in range(4)] == [[], ["gone s5"], ["broken"], []]
+    assert watch.status == "partial" and "3 runs in a row were partial" in watch.alerts.get(kind="broken").message
+    assert not watch.source.pages.filter(url__endswith="/s5", good=False).exists()
+    site.instead, site.items["s1"]["price"] = {}, 5
+    assert (told(watch), watch.status) == (["recovered"], "ok")
+
+
+@pytest.mark.parametrize("failing", [["/"], [f"/item/s{number}" for number in range(4, 12)]])
+def test_a_lasting_fault_does_not_hide_a_worse_one(owner, site, failing):
+    watch = watching(owner, site, wrapper=WITH_DETAILS)
+    site.instead = dead = {"/item/s11": Reply(status=404)}
+    assert [told(watch) for _ in range(3)] == [[], [], ["broken"]]
+    site.instead = dict.fromkeys(failing, Reply(status=403))
+    assert ([told(watch) for _ in range(3)], watch.status) == ([[], [], ["broken"]], "failing")
+    site.instead = dead
+    assert (told(watch), told(watch), watch.status) == (["recovered"], [], "partial")
+
+
+def test_a_record_whose_key_cannot_be_read_is_not_gone(owner, site):
+    watch = watching(owner, site, wrapper=COUNTED)
+    del site.items["s5"]
+    site.instead["/"] = site.html("/").replace('<code class="sku">s1</code>', "")
+    assert (told(watch), told(watch)) == ([], ["gone s5"])
+    assert "may be among those that have no key" in history.runs(watch)[0].problems[-1]
+
+
+@pytest.mark.parametrize("wrapper", [WRAPPER, COUNTED], ids=["plain", "declared many"])
+def test_an_empty_list_is_believed_the_second_time(owner, site, wrapper):
+    watch = watching(owner, site, wrapper=wrapper)
     items, site.items = site.items, {}
     assert (told(watch), watch.status, len(stored(watch))) == ([], "ok", 12)
     assert (len(told(watch)), watch.status, stored(watch)) == (12, "ok", {})

@@ -37,7 +37,7 @@ def test_from_a_preview_to_a_records_history(ann, shop, clock):
     versions = ann.api("get", f"{path}/records/{found['id']}/versions").json()["items"]
     assert [(version["kind"], version["record"]["price"]["amount"]) for version in versions] == [
         ("changed", 18.1),
-        ("new", 48),
+        ("baseline", 48),
     ]
     assert [alert["old"]["price"]["amount"] for alert in ann.api("get", f"{path}/alerts").json()["items"]] == [48]
     assert [hit["id"] for hit in ann.api("get", "/search", q="lamp", max=20).json()["items"]] == [found["id"]]

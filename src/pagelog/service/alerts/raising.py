@@ -7,7 +7,10 @@ from pagelog.service.models import Alert, Delivery, Run, Source, Watch
 from pagelog.service.rules import Change, parse_rules
 from pagelog.service.runs.stored import link_of, title_of
 
-FAILURES_TOLD = 3  # in a row
+Health = Source.Health
+
+FAILURES_TOLD = 3  # in a row, and as many partial runs
+TROUBLES = ("", Health.PARTIAL, Health.FAILING, Health.BROKEN)  # each worse than the last
 BATCH = 500
 
 
@@ -29,18 +32,28 @@ def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Chang
 
 def _about_health(watch: Watch, source: Source, run: Run) -> list[Alert]:
     """Each turn for the worse is told once, and so is its end."""
-    warned = watch.warned
-    if source.health == Source.Health.OK:
-        watch.warned = ""
-    elif source.health == Source.Health.BROKEN or (source.failures >= FAILURES_TOLD and not warned):
-        watch.warned = source.health
+    before = watch.warned
+    watch.warned = _trouble(source, before)
     alerts = [Alert(kind=Alert.Kind.REPAIRED, message=run.message)] if run.repaired else []
-    if watch.warned == warned:
+    if watch.warned == before:
         return alerts
-    if not watch.warned:
-        return alerts or [Alert(kind=Alert.Kind.RECOVERED, message="The watch reads its records again.")]
-    streak = f"The last {source.failures} runs failed. " if watch.warned == Source.Health.FAILING else ""
-    return [*alerts, Alert(kind=Alert.Kind.BROKEN, message=streak + source.reason)]
+    if TROUBLES.index(watch.warned) < TROUBLES.index(before):
+        message = f"The watch reads its records again. {source.reason}".strip()
+        return alerts or [Alert(kind=Alert.Kind.RECOVERED, message=message)]
+    streaks: dict[str, str] = {
+        Health.FAILING: f"The last {source.failures} runs failed. ",
+        Health.PARTIAL: f"{source.partial_runs} runs in a row were partial. The watch goes on with what it can read. ",
+    }
+    return [*alerts, Alert(kind=Alert.Kind.BROKEN, message=streaks.get(watch.warned, "") + source.reason)]
+
+
+def _trouble(source: Source, told: str) -> str:
+    """The ill health that has lasted long enough to be told."""
+    if source.health == Health.FAILING:
+        return max(told, source.health, key=TROUBLES.index) if source.failures >= FAILURES_TOLD else told
+    if source.health == Health.PARTIAL:
+        return source.health if source.partial_runs >= FAILURES_TOLD else ""
+    return source.health if source.health == Health.BROKEN else ""
 
 
 def _about_record(change: Change) -> Alert:

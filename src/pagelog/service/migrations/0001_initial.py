@@ -63,13 +63,20 @@ class Migration(migrations.Migration):
                 (
                     "health",
                     models.CharField(
-                        choices=[("waiting", "Waiting"), ("ok", "Ok"), ("failing", "Failing"), ("broken", "Broken")],
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("ok", "Ok"),
+                            ("partial", "Partial"),
+                            ("failing", "Failing"),
+                            ("broken", "Broken"),
+                        ],
                         default="waiting",
                         max_length=10,
                     ),
                 ),
                 ("reason", models.TextField(blank=True)),
                 ("failures", models.PositiveIntegerField(default=0)),
+                ("partial_runs", models.PositiveIntegerField(default=0)),
                 ("interrupted", models.PositiveIntegerField(default=0)),
                 ("last_run_at", models.DateTimeField(null=True)),
                 ("count", models.PositiveIntegerField(default=0)),
@@ -246,6 +253,7 @@ class Migration(migrations.Migration):
                     "kind",
                     models.CharField(
                         choices=[
+                            ("baseline", "Baseline"),
                             ("new", "New"),
                             ("changed", "Changed"),
                             ("gone", "Gone"),

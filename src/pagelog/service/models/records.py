@@ -35,6 +35,7 @@ class StoredRecord(models.Model):
 
 class Version(models.Model):
     class Kind(models.TextChoices):
+        BASELINE = "baseline"  # it was there when the watch began
         NEW = "new"
         CHANGED = "changed"
         GONE = "gone"

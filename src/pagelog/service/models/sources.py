@@ -29,6 +29,7 @@ class Source(Leased):
     class Health(models.TextChoices):
         WAITING = "waiting"  # for its first run
         OK = "ok"
+        PARTIAL = "partial"  # it reads its list, but not all of every record
         FAILING = "failing"
         BROKEN = "broken"
 
@@ -53,6 +54,7 @@ class Source(Leased):
     health = models.CharField(max_length=10, choices=Health, default=Health.WAITING)
     reason = models.TextField(blank=True)
     failures = models.PositiveIntegerField(default=0)  # in a row
+    partial_runs = models.PositiveIntegerField(default=0)  # since the last complete one
     interrupted = models.PositiveIntegerField(default=0)  # runs in a row that began and never ended
     last_run_at = models.DateTimeField(null=True)
     count = models.PositiveIntegerField(default=0)  # of the records that are listed now

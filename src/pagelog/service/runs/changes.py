@@ -103,8 +103,11 @@ class Difference:
             Version.objects.bulk_create(self._version(row, change, now) for row, change in steps if change)
 
     def _version(self, row: StoredRecord, change: Change, now: datetime) -> Version:
-        revised = change.kind == "changed" and (self.source.edited or not change.fields)
-        kind = Version.Kind.REVISED if revised else change.kind
+        kind = change.kind
+        if kind == "changed" and (self.source.edited or not change.fields):
+            kind = Version.Kind.REVISED
+        elif kind == "new" and not self.source.has_baseline:
+            kind = Version.Kind.BASELINE
         return Version(record_id=row.pk, kind=kind, data=row.data, fields=list(change.fields), created_at=now)
 
 

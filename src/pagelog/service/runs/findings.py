@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pagelog.errors import PagelogError
 from pagelog.service.models import Run, Source
 from pagelog.service.rules import Change
+from pagelog.service.runs.absence import absence, is_partial, shows_the_list
 from pagelog.service.runs.changes import Difference, Known, known_records
 from pagelog.service.runs.edits import changes_on_the_site
-from pagelog.service.runs.judging import Failed, Good, Misfit, require_details, require_fit, without_stand_ins
+from pagelog.service.runs.judging import Good, Misfit, require_details, require_fit, without_stand_ins
 from pagelog.service.runs.keying import Listed
 from pagelog.service.runs.mending import Mend, mend
 from pagelog.service.runs.pages import Answer, good_pages
@@ -26,6 +28,7 @@ class Findings:
     mend: Mend | None = None  # applied if there is a look, and else proposed
     difference: Difference | None = None
     news: list[Change] = field(default_factory=list)  # the changes that rules are asked about
+    whole: bool = False  # every listed record was seen
     checksum: str = ""  # blank unless the stored records will be exactly those of these pages
 
 
@@ -63,15 +66,15 @@ def _after_misfit(visit: Visit, look: Look, good: Good, why: str) -> Findings:
 
 def _compared(visit: Visit, look: Look, good: Good, mended: Mend | None = None) -> Findings:
     source, listed = visit.source, _listed(visit, look)
-    if listed.keyless > len(listed.sightings):
-        raise Misfit(f"{listed.keyless} of its {len(look.found)} records have no key.")
+    if len(listed.keyless) > len(listed.sightings):
+        raise Misfit(f"{len(listed.keyless)} of its {len(look.found)} records have no key.")
     # A limit that the owner chose is a window on the list. It is no fault, though nothing is known to be gone.
-    partial = look.has("page", "count") or (look.has("limit") and "max_pages" not in source.options)
+    partial = is_partial(look) or (look.has("limit") and "max_pages" not in source.options)
     problems = [str(problem) for problem in look.problems if problem.kind != "empty"] + listed.notes()
     findings = Findings(Run.Outcome.UNCHANGED, "", problems, look.answers, look, mended)
-    findings.checksum = "" if partial else listed.checksum()
+    findings.checksum, findings.whole = "" if partial else listed.checksum(), shows_the_list(visit, look)
     if not findings.checksum or findings.checksum != source.checksum:
-        _tell_apart(visit, look, listed, good, findings, trusts_absence=not partial and not look.has("limit"))
+        _tell_apart(visit, look, listed, good, findings)
     if partial:
         findings.outcome = Run.Outcome.PARTIAL
     elif not source.has_baseline:
@@ -85,16 +88,16 @@ def _listed(visit: Visit, look: Look) -> Listed:
     return Listed.of(look.found, look.wrapper.schema, visit.source.key)
 
 
-def _tell_apart(visit: Visit, look: Look, listed: Listed, good: Good, findings: Findings, trusts_absence: bool) -> None:
+def _tell_apart(visit: Visit, look: Look, listed: Listed, good: Good, findings: Findings) -> None:
     source, known = visit.source, known_records(visit.source)
     listed.prefer({key: known[key].checksum for key in listed.rivals if key in known})
-    gone: list[str] = []
-    if trusts_absence or (source.edited and not look.lists_failed):
+    gone: Sequence[str] = []
+    if findings.whole or (source.edited and not look.lists_failed):
         gone = _gone(visit, look, listed, known, good, findings)
     findings.difference = Difference(source, look.wrapper.schema, after_repair=findings.mend is not None)
     findings.difference.compare(listed, known, gone)
     if source.edited:
-        news = changes_on_the_site(visit, look, source.key, listed, gone if trusts_absence else ())
+        news = changes_on_the_site(visit, look, source.key, listed, gone if findings.whole else ())
     else:
         news = findings.difference.changes
         require_details(visit, look, news)
@@ -104,34 +107,14 @@ def _tell_apart(visit: Visit, look: Look, listed: Listed, good: Good, findings: 
 
 def _gone(
     visit: Visit, look: Look, listed: Listed, known: dict[str, Known], good: Good, findings: Findings
-) -> list[str]:
-    missing = [key for key, entry in known.items() if not entry.gone_at and key not in listed.sightings]
-    if missing and not look.found and not visit.source.seen_empty:
+) -> Sequence[str]:
+    absent = absence(visit, look, listed, known, good)
+    if absent.gone and not look.found and not visit.source.seen_empty:
         findings.message, findings.checksum = "The list is empty. The next run must confirm that.", ""
         return []
-    if not missing or len(look.pages(detail=False)) == 1 or not look.found:
-        return missing
-    again = _second_look(visit, look, good)
-    if again is None:
-        findings.problems.append(f"{len(missing)} records were missing, but a second look at the list failed.")
-    passed_over = {key: again.sightings[key] for key in missing if key in again.sightings} if again else {}
-    listed.sightings |= passed_over
-    if again is None or passed_over:
-        findings.checksum = ""
-    return [key for key in missing if key not in passed_over] if again else []
-
-
-def _second_look(visit: Visit, look: Look, good: Good) -> Listed | None:
-    """A record can slip from one page to the one before while the crawl is between them."""
-    visit.forget_lists()
-    try:
-        again = visit.crawl(look.wrapper)
-        if again.answers != look.answers:
-            again = without_stand_ins(visit, again, good)
-            require_fit(visit, again, [(answer.request, visit.page(answer)) for answer in look.sample()])
-    except (Failed, Misfit):
-        return None
-    return _listed(visit, again) if again.found and not again.has("page", "count", "limit") else None
+    findings.problems += [absent.doubt] if absent.doubt else []
+    findings.checksum = findings.checksum if absent.settled else ""
+    return absent.gone
 
 
 def failure(error: PagelogError | str) -> Findings:

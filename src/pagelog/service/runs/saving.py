@@ -12,6 +12,7 @@ from pagelog.service.leases import Superseded, mine
 from pagelog.service.models import Run, Source
 from pagelog.service.runs import wrappers
 from pagelog.service.runs.findings import Findings
+from pagelog.service.runs.health import blindness, set_health
 from pagelog.service.runs.pages import Bodies, save_answers, save_good_pages
 from pagelog.service.runs.stored import storable
 from pagelog.service.runs.visit import Look
@@ -37,7 +38,7 @@ def save_run(source: Source, findings: Findings, started_at: datetime, bodies: B
     if findings.look:
         _save_pages(source, findings, findings.look, bodies)
         _note_what_was_read(source, findings, findings.look)
-    _set_health(source, findings)
+    set_health(source, findings)
     source.last_run_at, source.interrupted = now, 0
     source.save(update_fields=_NOT_THE_LEASE)
 
@@ -68,8 +69,9 @@ def _save_wrapper(source: Source, findings: Findings) -> None:
 
 
 def _save_pages(source: Source, findings: Findings, look: Look, bodies: Bodies) -> None:
-    save_answers(source, findings.answers, bodies, keep_others=bool(look.failed))
-    if look.found and (findings.mend or not look.failed or not source.pages.filter(good=True).exists()):
+    unreached = look.failed and not findings.whole  # there may be pages behind those that failed
+    save_answers(source, findings.answers, bodies, keep=None if unreached else set(look.failed))
+    if look.found and (findings.mend or not blindness(look) or not source.pages.filter(good=True).exists()):
         save_good_pages(source, bodies.rows(look.sample(), good=True))
 
 
@@ -80,27 +82,10 @@ def _note_what_was_read(source: Source, findings: Findings, look: Look) -> None:
         source.edited = source.edited and not look.found and bool(source.count)
 
 
-def _set_health(source: Source, findings: Findings) -> None:
-    """Only a good extraction ends `broken`. A list page that fails is a failure too: the watch is blind to it."""
-    if findings.outcome == Run.Outcome.BROKEN:
-        source.health, source.reason, source.failures = Source.Health.BROKEN, storable(findings.message), 0
-    elif findings.outcome == Run.Outcome.FAILED:
-        source.failures += 1
-        if source.health != Source.Health.BROKEN:
-            source.health, source.reason = Source.Health.FAILING, storable(findings.message)
-    elif (look := findings.look) and look.lists_failed:
-        failed = {request.url for request in look.failed if not request.detail}
-        reason = next((str(problem) for problem in look.problems if problem.url in failed), findings.problems[0])
-        source.health, source.reason = Source.Health.FAILING, storable(f"A page of the list failed. {reason}")
-        source.failures += 1
-    else:
-        source.health, source.reason, source.failures = Source.Health.OK, "", 0
-    if findings.outcome in (Run.Outcome.BROKEN, Run.Outcome.FAILED):
-        source.seen_empty = False
-
-
 def _tell_watches(source: Source, run: Run, findings: Findings, asker: int | None) -> None:
-    for watch in source.watches.filter(Q(paused=False) | Q(pk=asker)).select_for_update().order_by("pk"):
+    """A source's only watch is told even if it was paused during the run, or it would never hear of these changes."""
+    watches = source.watches.filter(Q(paused=False) | Q(pk=asker)) if source.shared else source.watches.all()
+    for watch in watches.select_for_update().order_by("pk"):
         raise_alerts(watch, source, run, findings.news)
         watch.next_run_at = Schedule(watch.schedule, watch.zone).after(run.finished_at)
         if source.failures in RETRIES:

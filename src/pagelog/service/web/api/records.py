@@ -76,7 +76,7 @@ def _record(watch: Watch, row: StoredRecord) -> RecordOut:
 def _version(watch: Watch, version: Version) -> VersionOut:
     record = history.typed(version, watch.source.schema)
     if version.created_at < watch.created_at:  # a shared search knew it before this person joined
-        return VersionOut(kind=Version.Kind.NEW, at=watch.created_at, changed=[], record=record)
+        return VersionOut(kind=Version.Kind.BASELINE, at=watch.created_at, changed=[], record=record)
     return VersionOut(kind=version.kind, at=version.created_at, changed=version.fields, record=record)
 
 

@@ -20,7 +20,7 @@ def changes(watch: Watch, versions: Sequence[Version]) -> list[Change]:
     """From versions, the newest first. What a shared search knew before the person joined is simply their first."""
     return [
         Change(
-            version.kind if version.created_at >= watch.created_at else Version.Kind.NEW,
+            version.kind if version.created_at >= watch.created_at else Version.Kind.BASELINE,
             max(version.created_at, watch.created_at),
             differences(before.data, version.data, version.fields) if before and version.kind != "gone" else [],
         )
