@@ -20,7 +20,7 @@ COLUMN_COST = 1.0  # a cell's place in its row is the steadiest of positions
 EDGE_COST = 1.4  # first or last
 POSITION_COST = 1.6
 FILTER_COST = 0.45  # :has() or :not()
-EMPHASIS_COST = 2.0  # whether a text has a bold word is chance
+EMPHASIS_COST = 2.0  # whether a record has a bold word or a picture is chance
 # A selector with no hook at all may match something else on the next page.
 VAGUE_COST = 1.5
 TELLING_VAGUE_COST = 0.45
@@ -33,7 +33,7 @@ LEVELS_TRIED = 12
 DEEPEST_PATH = 40
 
 _MUTE_TAGS = frozenset({"div", "span"})
-_EMPHASIS = frozenset({"b", "br", "em", "font", "i", "mark", "strong", "sub", "sup", "u"})
+_EMPHASIS = frozenset({"b", "br", "em", "font", "i", "img", "span", "mark", "strong", "sub", "sup", "u"})
 _TELLING_TAG = re.compile(
     r"h[1-6]|article|main|time|img|address|cite|blockquote|figcaption|d[dlt]|title|ins|\w+-[\w-]+"
 )

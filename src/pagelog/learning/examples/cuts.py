@@ -8,7 +8,9 @@ from pagelog.learning.candidates import Costed
 REGEX_COST = 0.6
 CHARACTER_COST = 0.015
 UNANCHORED_COST = 0.5  # a form alone may match something else first
-WORD_COST = 0.1  # each word of context may be data, not the template
+WORD_COST = 0.05  # each word of context may be data, not the template
+WEAK_CONTEXT_COST = 0.3  # values themselves hold commas and full stops
+EDGE_ONLY_COST = 0.25
 ANY_TEXT_COST = 0.25  # with no form to check, a changed text gives a wrong value instead of none
 SHORT_CONTEXT_COST = 0.15  # it stops within a run of marks, so a value may hold it too
 CONTEXT_TOKENS = 3
@@ -49,7 +51,13 @@ def cuts(text: str, start: int, end: int) -> list[tuple[float, str, int | None]]
                 regex = left + body + right if is_bare else f"{left}({body}){right}".replace("(.+)$", "(.+)")
                 cost = REGEX_COST + left_cost + right_cost + body_cost + CHARACTER_COST * len(regex)
                 if any(match.span(0 if is_bare else 1) == (start, end) for match in re.finditer(regex, text)):
-                    found.append((cost + (0 if left or right else UNANCHORED_COST), regex, None if is_bare else 1))
+                    found.append(
+                        (
+                            cost + (EDGE_ONLY_COST * is_bare if left or right else UNANCHORED_COST),
+                            regex,
+                            None if is_bare else 1,
+                        )
+                    )
     return sorted(found, key=lambda cut: cut[:2])
 
 
@@ -97,6 +105,7 @@ def _contexts(tokens: list[str]) -> Iterator[tuple[float, list[str]]]:
             taken += 1
             following = "".join(tokens[count : count + 2]).strip()[:1]
             cost = SHORT_CONTEXT_COST if following and not following.isalnum() and not token.isalnum() else 0.0
+            cost += WEAK_CONTEXT_COST * ("".join(tokens[:count]).strip() in (",", "."))
             yield cost + WORD_COST * sum(map(str.isalpha, tokens[:count])), [_literal(part) for part in tokens[:count]]
             if taken == CONTEXT_TOKENS:
                 return
@@ -116,5 +125,5 @@ def _rights(after: str) -> list[Costed]:
     if not after:
         return [(0.0, "$"), (0.0, "")]
     found = [(cost, "".join(parts)) for cost, parts in _contexts(_TOKEN.findall(after[:80]))]
-    optional = [(cost + WORD_COST, f"(?:{text}|$)") for cost, text in found[:2]]
+    optional = [(cost + SHORT_CONTEXT_COST, f"(?:{text}|$)") for cost, text in found[:2]]
     return [(0.0, ""), *found, *optional]

@@ -10,14 +10,14 @@ from pagelog.elog.items import Item, Json
 from pagelog.elog.minimal import Keep
 from pagelog.learning.examples.data import list_ways, trails
 from pagelog.learning.examples.fields import Choice, choose, with_backup
-from pagelog.learning.examples.gains import gains_of, is_lump
+from pagelog.learning.examples.gains import gains_of, is_lump, sign_of
 from pagelog.learning.examples.given import Example, Value
 from pagelog.learning.examples.judge import MISS_COST
 from pagelog.learning.examples.kin import LOST_EXAMPLE_COST, kin_of, refused_among, selector_for, unnested
 from pagelog.learning.examples.layouts import Layout
 from pagelog.learning.examples.likeness import build_of, lineage, overlap
 from pagelog.learning.examples.options import Wish, slug_of
-from pagelog.learning.examples.reading import Case, Reader, Refusals, item_of, selector_of
+from pagelog.learning.examples.reading import Case, Reader, Refusals, item_of
 from pagelog.learning.examples.runs import Run, container_of
 from pagelog.learning.examples.shown import Shown
 from pagelog.learning.examples.task import Task
@@ -27,6 +27,7 @@ from pagelog.learning.selectors import select, spread
 from pagelog.page import Document, Element, Node
 
 BORDERLINE = -0.1  # a would-be record with a greater gain is worth a word if it is left out
+UNSIGNED_GAIN = -0.02
 SURE_KIN = 0.7  # the fields are first tried on these
 
 COUNT_WEIGHT = 4.0  # how much more a guess is worth for each e-fold of records
@@ -157,11 +158,15 @@ def _fit_elements(task: Task, examples: Mapping[Example, Case], anchor: str) -> 
     gains |= dict.fromkeys(every, 1.0)
     refused = refused_among(task.not_records, gains, every)
     roots: dict[Node, list[Element]] = {reader.page.document: nodes for reader, nodes in models.items()}
-    cost, selector = selector_for(roots, gains, refused)
+    # What a later condition leaves out needs no filter, which might rest on something that other pages lack.
+    unsigned = {case.item for case in sign_of(case_gains, choices)[1]}
+    cost, selector = selector_for(
+        roots, {node: UNSIGNED_GAIN if node in unsigned else gain for node, gain in gains.items()}, refused
+    )
     readers = {node: reader for reader in models for node in select(reader.page.document, selector)}
     nodes, keep = unnested(list(readers), gains)
     taken_gains = {Case(readers[node], node): gains.get(node, -1.0) for node in nodes}
-    way, records = _with_sign(Way(css(selector)), taken_gains, choices.get(anchor))
+    way, records = _with_sign(Way(css(selector)), taken_gains, choices)
     mass = sum(taken_gains[case] for case in records)
     taken = {outer for case in records if isinstance(case.item, Element) for outer in lineage(case.item)} | refused
     near = [case for case, gain in case_gains.items() if gain > BORDERLINE and case.item not in taken]
@@ -185,18 +190,15 @@ def _fit_runs(task: Task, examples: Mapping[Example, Case], run: Run, anchor: st
         task, examples, _sample([case for case in cases if kin[case] >= SURE_KIN], examples, FIRST_SAMPLE)
     )
     gains = gains_of(kin, choices, anchor)
-    way, cases = _with_sign(replace(container, run=(run.path, "_")), gains, choices.get(anchor))
+    way, cases = _with_sign(replace(container, run=(run.path, "_")), gains, choices)
     mass = sum(gains[case] for case in cases)
     return Fit((way,), choices, examples, cases, _score(task, choices, mass, run.cost + RUN_COST), mass)
 
 
-def _with_sign(way: Way, gains: Mapping[Case, float], anchor: Choice | None) -> tuple[Way, list[Case]]:
-    """Demand the anchor's element in each record, if only what is no record lacks it."""
-    sign = Way(anchor.ways[0].path) if anchor else Way()
-    lacking = {case for case in gains if not case.matches(sign)} if selector_of(sign.path) else set()
-    if not lacking or any(gains[case] > 0 for case in lacking):
-        return way, list(gains)
-    return replace(way, conditions=(f"contains(X, {sign.path})",)), [case for case in gains if case not in lacking]
+def _with_sign(way: Way, gains: Mapping[Case, float], choices: Mapping[str, Choice]) -> tuple[Way, list[Case]]:
+    path, lacking = sign_of(gains, choices)
+    signed = replace(way, conditions=(f"contains(X, {path})",)) if lacking else way
+    return signed, [case for case in gains if case not in lacking]
 
 
 def _sample(cases: Sequence[Case], examples: Mapping[Example, Case], size: int) -> list[Case]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pagelog.learning.examples.fields import Choice
 from pagelog.learning.examples.given import fold, looks_like_link
 from pagelog.learning.examples.likeness import lineage, setting_of
-from pagelog.learning.examples.reading import Case, Hit
+from pagelog.learning.examples.reading import Case, Hit, selector_of
 from pagelog.learning.plan import Way
 from pagelog.page import Element
 
@@ -18,8 +18,9 @@ MARGIN = 0.12  # this far from the threshold, it is sure
 LEAST_KINSHIP = (THRESHOLD - MARGIN - (1 - KINSHIP_WEIGHT)) / KINSHIP_WEIGHT
 ABSENT_FIELD = 0.3
 FILLER_GAIN = -0.6  # of what is built like a record, but is empty, a header or a caption
-FIXED_SHARE = 0.3  # a text that fills this much of a field, in which all other values differ, is a caption
-DIFFERING_SHARE = 0.8
+FIXED_SHARE = 0.3  # a text that fills this much of a field, in which the other values differ, is a caption
+DIFFERING_SHARE = 0.5
+SAME_BUILD = 0.9  # with this kinship, a repeated text is data
 
 Row = Mapping[str, list[Hit]]
 
@@ -35,9 +36,26 @@ def gains_of(kin: Mapping[Case, float], choices: Mapping[str, Choice], anchor: s
     likely = {case: row for case, row in rows.items() if gains[case] > 0}
     fixed, headings = _fixed_texts(likely, choices), _headings(likely, choices)
     for case, row in rows.items():
-        if _is_filler(row, fixed) or case.item in headings or _is_header(case, row, choices):
+        if (
+            _is_filler(row, fixed if kin[case] < SAME_BUILD else set())
+            or case.item in headings
+            or _is_header(case, row, choices)
+        ):
             gains[case] = min(gains[case], FILLER_GAIN)
     return dict.fromkeys(kin, -1.0) | gains | dict.fromkeys(_doubles(likely, gains, anchor), -1.0)
+
+
+def sign_of(gains: Mapping[Case, float], choices: Mapping[str, Choice]) -> tuple[str, set[Case]]:
+    """A path that every likely record has, and the cases that lack it.
+
+    Only the first field and the first link are trusted to be in the records of other pages too.
+    """
+    ways = [choice.ways[0] for choice in choices.values()]
+    for way in [*ways[:1], *[way for way in ways if way.attribute == "href"][:1]]:
+        lacking = {case for case in gains if not case.matches(Way(way.path))} if selector_of(way.path) else set()
+        if lacking and all(gains[case] <= 0 for case in lacking):
+            return way.path, lacking
+    return "", set()
 
 
 def is_lump(anchor: Choice | None) -> bool:
@@ -70,7 +88,12 @@ def _fixed_texts(rows: Mapping[Case, Row], choices: Mapping[str, Choice]) -> set
         shown = {fold(text) for text in choice.judge.texts}
         for text, count in counts.most_common(1):
             others_differ = len(counts) - 1 >= DIFFERING_SHARE * (counts.total() - count)
-            if count >= max(3, FIXED_SHARE * counts.total()) and others_differ and fold(text) not in shown:
+            if (
+                count >= max(3, FIXED_SHARE * counts.total())
+                and others_differ
+                and fold(text) not in shown
+                and not _is_strict(text)
+            ):
                 fixed.add(text)
     return fixed
 

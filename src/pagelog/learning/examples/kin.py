@@ -32,6 +32,7 @@ def kin_of(models: Sequence[Element], root: Node) -> dict[Element, float]:
     """The root's elements that resemble a model, in document order, each with its likeness from 0 to 1."""
     selectors = {text for model in models for _, text in steps(model)[1:]}
     selectors |= {_tag_path(model) for model in models}
+    selectors |= {model.tag for model in models if model.tag in ("article", "tr")}  # these may stand at any depth
     by_form = {(names_of(model), build_of(model), model.parent): model for model in models}
     few = spread(list(by_form.values()), 2 * MODELS)
     names, builds = {names_of(model) for model in few}, {build_of(model) for model in few}

@@ -12,6 +12,7 @@ from pagelog.page import Element, Node
 
 OTHER_MASK = 0.9  # the most that two values can share if their letters, digits and marks come in another order
 OTHER_FORMAT = 0.65  # the same, where one has a strict format such as a date's
+OTHER_SITE = 0.88  # two links with no word in common
 LINK_AND_TEXT = 0.2
 OTHER_DEPTH = 0.5  # the most that two places can share if their ancestors' tags differ
 NODES_READ = 120
@@ -56,7 +57,7 @@ def _link_likeness(text: str, model: str) -> float:
     if text.startswith(("#", "javascript:", "data:")) or not ("/" in text or looks_like_link(text)):
         return LINK_AND_TEXT
     parts = [frozenset(re.findall(r"[a-z]{2,}", link[:CHARACTERS_READ])) for link in (text, model)]
-    return min(1.0, 0.75 + overlap(*parts) / 2)
+    return min(1.0, OTHER_SITE + overlap(*parts) / 4)
 
 
 def overlap(a: Set[object], b: Set[object]) -> float:
