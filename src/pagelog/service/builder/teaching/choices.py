@@ -18,7 +18,7 @@ def assign(bench: Bench, field: str = "") -> None:
     """Give the selection to a field, or to a new one. A value outside the records goes to those that follow it."""
     place = start_over(bench).place
     if field:
-        corrections.add_value(bench, bench.known(field), place)
+        corrections.add_value(bench, _field(bench, field), place)
     else:
         outside = not record_at(bench, place) and bench.reading.document == bench.rules.start
         parent = page_lists(bench)[0] if outside and page_lists(bench) else parent_at(bench, place)
@@ -70,7 +70,7 @@ def as_record(bench: Bench) -> None:
 
 def of_another(bench: Bench, field: str) -> None:
     place = start_over(bench).place
-    lists.split_record(bench, bench.known(field), place)
+    lists.split_record(bench, _field(bench, field), place)
     _now(bench, field)
 
 
@@ -102,6 +102,12 @@ def keep_link(bench: Bench) -> None:
     before = bench.work
     field = fields.make_field(bench, parent_at(bench, bench.selection.place), place)
     bench.state.selection = Selection(place, bench.selection.origin, field, before)
+
+
+def _field(bench: Bench, pattern: str) -> str:
+    if bench.takes_fields(bench.known(pattern)):
+        raise UsageError(f"{bench.rules.label(pattern)} is not a field.")
+    return pattern
 
 
 def _first(bench: Bench) -> Node:
