@@ -68,7 +68,4 @@ def _is_in_script(one: Shown) -> bool:
 def _is_list(task: Task, fit: Fit) -> bool:
     """Whether an example that stands alone on its page is one of many."""
     shortest = SHORTEST_LIST[len(task.examples) > 1, len(task.fields) > 1]
-    given = sum(not choice.misses for choice in fit.choices.values())
-    if len(task.examples) == 1 and given == len(task.fields) - 1 > 2:  # one wrong value does not unmake a long list
-        return fit.mass / len(task.readers) >= max(SHORTEST_LIST.values())
     return _is_complete(task, fit) and fit.mass / len(task.readers) >= shortest
