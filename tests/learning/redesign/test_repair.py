@@ -68,6 +68,20 @@ def test_it_stops_when_in_doubt(page):
     assert pagelog.repair(WRAPPER, cards(), page) is None
 
 
+def test_a_row_that_says_the_list_is_empty_is_ruled_out():
+    empty = framed("<ul><li class=item>Nothing was found.</li></ul>")
+    mended = pagelog.repair(WRAPPER, cards(), empty)
+    assert (mended.extract(empty), mended.extract(cards())) == ([], WRAPPER.extract(cards()))
+    assert pagelog.check(mended, cards(), empty).verdict == "empty"
+
+
+def test_a_stray_match_does_not_pass_for_the_list():
+    stray = f"<aside><div><ol>{each(CARD, OTHERS[:1])}</ol></div></aside>"
+    good, new = cards(after=stray), cards([], after=stray)
+    assert not pagelog.check(WRAPPER, good, new).ok
+    assert pagelog.repair(WRAPPER, good, new) is None
+
+
 def test_it_stops_if_the_wrapper_never_fitted():
     assert pagelog.repair(WRAPPER, tiles(), tiles(OTHERS)) is None
 

@@ -67,7 +67,16 @@ def judge_part(part: Part, old: Sample, new: Sample) -> Fit:
     is_vacant = not all(new.tables[part].on(view).filled for view in new.tables[part].views)
     if fit.verdict == "redesign" and part.parent and is_vacant and _are_turned_away(part, old, new):
         return Fit("fits") if new.tables[part].filled else Fit("empty", ("No record meets the wrapper's conditions.",))
+    if fit.verdict == "empty" and is_empty_with_placeholders(part, old, new):
+        return _redesign([f"The list is empty, but `{part.pattern}` takes a part with no values for a record."])
     return fit
+
+
+def is_empty_with_placeholders(part: Part, old: Sample, new: Sample) -> bool:
+    """Whether an empty list gives blank records, where the good pages gave none such."""
+    before, after = old.tables[part], new.tables[part]
+    are_blank = before.fill == 1 and not after.filled and any(row.item is not None for row in after.rows)
+    return part.is_list and are_blank and _judge(before, after, new.locale).verdict == "empty"
 
 
 def _are_turned_away(part: Part, old: Sample, new: Sample) -> bool:

@@ -13,7 +13,7 @@ from pagelog.elog import ElogWrapper
 from pagelog.learning.redesign.anatomy import Slot
 from pagelog.learning.redesign.guesses import Guess
 from pagelog.learning.redesign.matching import Match
-from pagelog.learning.redesign.neighbours import neglected_share
+from pagelog.learning.redesign.neighbours import are_strays, neglected_share
 from pagelog.learning.redesign.pairing import Pairs, pair_up, shows
 from pagelog.learning.redesign.profiles import Profile
 from pagelog.learning.redesign.tables import Cell, Row, Table
@@ -112,6 +112,8 @@ class Mend:
             return "a field may be in another place"
         if not old.part.is_list:
             return ""
+        if are_strays(old, new, self.pairs):
+            return "it finds only what stood outside the list"
         if old.fill - new.fill > BLANK:
             return "records are blank"
         if len(self.intruders) > INTRUDING * len(new.filled) and self.intruders[1:]:

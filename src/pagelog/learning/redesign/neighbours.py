@@ -1,13 +1,16 @@
-"""What stands among a list's records, looks like one, and is not taken."""
+"""What stands among a list's records and is not taken, and what is taken and does not stand among them."""
 
 from __future__ import annotations
 
+from collections import Counter
 from statistics import median
 
-from pagelog.learning.redesign.tables import Table
+from pagelog.learning.redesign.pairing import Pairs
+from pagelog.learning.redesign.tables import Row, Table
 from pagelog.learning.redesign.views import nodes_of
 from pagelog.page import Element
 
+STRAY_SHARE = 0.15
 SIZE_SLACK = 2.5  # how many times longer or shorter than a usual record's its text may be
 
 
@@ -29,3 +32,15 @@ def neglected_share(table: Table) -> float:
         and (not is_linked or sibling.select_one("a[href]") is not None)
     ]
     return len(neglected) / (len(neglected) + len(rows))
+
+
+def are_strays(old: Table, new: Table, pairs: Pairs) -> bool:
+    """Whether all that is left of a list is the odd match from elsewhere in the page, which the good pages had too."""
+    if not pairs or len(pairs) < len(new.filled):
+        return False
+    places = Counter(map(_place, old.filled))
+    return sum(places[place] for place in set(map(_place, pairs.values()))) <= STRAY_SHARE * len(old.filled)
+
+
+def _place(row: Row) -> tuple[str, ...]:
+    return tuple(outer.tag for node in nodes_of(row.item)[:1] for outer in node.ancestors if isinstance(outer, Element))

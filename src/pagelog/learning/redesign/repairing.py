@@ -7,9 +7,10 @@ from collections.abc import Mapping
 
 from pagelog.elog import ElogWrapper
 from pagelog.learning.redesign.anatomy import Pager, Part
-from pagelog.learning.redesign.checking import compare, judge_part
+from pagelog.learning.redesign.checking import compare, is_empty_with_placeholders, judge_part
 from pagelog.learning.redesign.mending import Mender
 from pagelog.learning.redesign.pagers import lost_link, pager_bodies
+from pagelog.learning.redesign.placeholders import without_placeholders
 from pagelog.learning.redesign.rewriting import rewritten
 from pagelog.learning.redesign.samples import ElogSample, Pages, samples_of
 from pagelog.records.wrapper import Wrapper
@@ -40,6 +41,8 @@ def _pieces(sample: ElogSample) -> list[Part | Pager]:
 def _with_part(part: Part, old: ElogSample, sample: ElogSample) -> ElogWrapper | None:
     if not sample.tables[part].views or judge_part(part, old, sample).ok:
         return sample.wrapper
+    if is_empty_with_placeholders(part, old, sample):
+        return without_placeholders(part, old, sample)
     return Mender(part, old, sample).mended() if old.tables[part].filled else None
 
 

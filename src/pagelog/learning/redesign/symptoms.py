@@ -7,6 +7,7 @@ from itertools import islice
 
 from pagelog.learning.examples.likeness import is_struck, lineage, overlap, value_likeness
 from pagelog.learning.redesign.anatomy import Slot
+from pagelog.learning.redesign.neighbours import are_strays
 from pagelog.learning.redesign.pairing import Pairs, agreement, pair_up, shows
 from pagelog.learning.redesign.profiles import Profile, mostly, shares
 from pagelog.learning.redesign.resemblance import resemblance, same_label, value_resemblance
@@ -80,6 +81,8 @@ class Examination:
     def _lost_records(self) -> str | None:
         if not self.old.part.is_list or not self.old.names:
             return None
+        if are_strays(self.old, self.new, self.pairs):
+            return f"`{self.old.part.pattern}` now finds only what stood outside the list."
         slot, found = self.old.names[0], set(self.pairs.values())
         read = {key for row in self.new.rows for key in row.keys(slot)}
         values = spread(list(self.old.own_values(slot).items()), RECORDS_READ)
