@@ -147,6 +147,37 @@ def test_a_chosen_page_limit_is_a_window_from_which_nothing_is_gone(owner, site)
     assert (told(watch), watch.status) == ([], "ok") and "never says that a record is gone" in watch.source.reason
 
 
+@pytest.mark.parametrize(("rule", "alerts"), [("new and stock > 0", [[], ["new fresh"]]), ("new", [["new fresh"], []])])
+def test_a_new_record_whose_detail_page_comes_late_is_told_once(owner, site, rule, alerts):
+    site.instead["/item/s1"] = Reply(status=500)
+    watch = editing.add(
+        owner, "shop", site.url(), wrapper=WITH_DETAILS, trusted=True, options={"tries": 1}, rules=[rule]
+    )
+    run_now(watch)
+    site.add("fresh", stock=3)
+    site.instead["/item/fresh"] = Reply(status=500)
+    first, site.instead = told(watch), {}
+    assert [first, told(watch)] == alerts
+
+
+def test_joining_a_search_that_has_lain_idle_starts_with_a_baseline(owner, site, clock):
+    editing.pause(watching(owner, site, share="shop"))
+    clock.advance(days=30)
+    site.add("old")
+    joined = editing.add(owner, "again", site.url(), share="shop", trusted=True)
+    assert (joined.next_run_at, told(joined), len(stored(joined))) == (clock.now, [], 13)
+    site.add("fresh")
+    assert told(joined) == ["new fresh"]
+
+
+def test_what_lay_beyond_a_raised_page_limit_is_not_new(owner, site):
+    site.per_page = 4
+    watch = watching(owner, site, options={"max_pages": 1})
+    editing.edit(watch, options={"max_pages": 9}, trusted=True)
+    site.items["s0"]["price"] = 5
+    assert (told(watch), len(stored(watch)), watch.source.reason) == (["changed s0"], 12, "")
+
+
 def test_what_the_first_run_finds_is_not_called_new(owner, site):
     watch = watching(owner, site)
     site.add("fresh")

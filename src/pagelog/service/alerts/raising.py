@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pagelog.records.schema import PATTERN
 from pagelog.service.models import Alert, Delivery, Run, Source, Watch
 from pagelog.service.rules import Change, parse_rules
+from pagelog.service.rules.conditions import Rule
 from pagelog.service.runs.stored import link_of, title_of
 
 Health = Source.Health
@@ -19,7 +20,7 @@ def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Chang
     alerts = _about_health(watch, source, run)
     if changes:
         rule = parse_rules(watch.rules, source.schema)
-        alerts += [_about_record(change) for change in changes if rule.fires(change)]
+        alerts += [_about_record(news) for change in changes if (news := _news(rule, change))]
     if not alerts:
         return
     for alert in alerts:
@@ -28,6 +29,16 @@ def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Chang
     for target in watch.targets.select_for_update().filter(confirmed=True):
         state = Delivery.State.HELD if target.digest else Delivery.State.PENDING
         target.deliveries.create(run=run, state=state, created_at=run.finished_at, next_attempt_at=run.finished_at)
+
+
+def _news(rule: Rule, change: Change) -> Change | None:
+    """A rule such as `new and stock > 0` gets its turn when the new record's fields could at last be read."""
+    if rule.fires(change):
+        return change
+    if not change.completes_new:
+        return None
+    half, whole = Change("new", change.key, None, change.old), Change("new", change.key, None, change.new)
+    return whole if rule.fires(whole) and not rule.fires(half) else None
 
 
 def _about_health(watch: Watch, source: Source, run: Run) -> list[Alert]:

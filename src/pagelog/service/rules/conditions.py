@@ -25,6 +25,7 @@ class Change:
     old: Record | None
     new: Record | None
     fields: Sequence[str] = ()
+    completes_new: bool = False  # it was new in an earlier run, in which a page of its fields failed
 
     @property
     def record(self) -> Record:

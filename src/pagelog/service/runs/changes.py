@@ -58,11 +58,12 @@ class Difference:
             if (entry := known.get(key)) and (entry.gone_at or entry.checksum != seen.checksum)
         }
         rows = {row.key: row for row in load_rows(sorted(doubtful))}
+        half_new = _half_new(rows.values())
         for key, seen in listed.sightings.items():
             if key not in known:
                 self._add(key, seen)
             elif key in rows:
-                self._update(rows[key], seen)
+                self._update(rows[key], seen, rows[key].pk in half_new)
         for row in load_rows(known[key].pk for key in gone):
             self.steps.append((row, Change("gone", row.key, typed_record(row.data, self.schema), None)))
 
@@ -71,7 +72,7 @@ class Difference:
         self._fill(row, seen.record, seen)
         self.steps.append((row, Change("new", key, None, seen.record)))
 
-    def _update(self, row: StoredRecord, seen: Sighting) -> None:
+    def _update(self, row: StoredRecord, seen: Sighting, half_new: bool) -> None:
         old = typed_record(row.data, self.schema)
         new = seen.record | {name: old.get(name) for name in seen.unknown}
         kind = kind_in(self.schema, new)
@@ -80,7 +81,7 @@ class Difference:
         fields = [name for name in differing if name not in unsure]
         unread = sorted(seen.unknown if self.source.edited else seen.unknown.intersection(row.unread))
         if row.gone_at or differing:
-            change = Change("back" if row.gone_at else "changed", row.key, old, new, fields)
+            change = Change("back" if row.gone_at else "changed", row.key, old, new, fields, half_new and not fields)
             self.steps.append((row, change))
         elif not seen.unknown or unread != row.unread or self.source.edited:
             self.steps.append((row, None))
@@ -109,6 +110,13 @@ class Difference:
         elif kind == "new" and not self.source.has_baseline:
             kind = Version.Kind.BASELINE
         return Version(record_id=row.pk, kind=kind, data=row.data, fields=list(change.fields), created_at=now)
+
+
+def _half_new(rows: Iterable[StoredRecord]) -> set[int]:
+    """Those that came after the baseline with fields unread, and have stayed so."""
+    pks = [row.pk for row in rows if row.unread and row.changed_at == row.first_seen_at]
+    new = Version.objects.filter(kind=Version.Kind.NEW).values_list("record", flat=True)
+    return {pk for start in range(0, len(pks), BATCH) for pk in new.filter(record__in=pks[start : start + BATCH])}
 
 
 def _upset_by_redesign(record: Record, kind: Field) -> list[str]:

@@ -39,7 +39,7 @@ def save_run(source: Source, findings: Findings, started_at: datetime, bodies: B
         _save_pages(source, findings, findings.look, bodies)
         _note_what_was_read(source, findings, findings.look)
     set_health(source, findings)
-    source.last_run_at, source.interrupted = now, 0
+    last_run_at, source.last_run_at, source.interrupted = source.last_run_at, now, 0
     source.save(update_fields=_NOT_THE_LEASE)
 
     problems = findings.problems[:MOST_PROBLEMS]
@@ -55,7 +55,7 @@ def save_run(source: Source, findings: Findings, started_at: datetime, bodies: B
         count=source.count,
         **counts,
     )
-    _tell_watches(source, run, findings, asker)
+    _tell_watches(source, run, findings, asker, last_run_at)
     return run
 
 
@@ -82,12 +82,17 @@ def _note_what_was_read(source: Source, findings: Findings, look: Look) -> None:
         source.edited = source.edited and not look.found and bool(source.count)
 
 
-def _tell_watches(source: Source, run: Run, findings: Findings, asker: int | None) -> None:
+def _tell_watches(
+    source: Source, run: Run, findings: Findings, asker: int | None, last_run_at: datetime | None
+) -> None:
     """A source's only watch is told even if it was paused during the run, or it would never hear of these changes."""
     watches = source.watches.filter(Q(paused=False) | Q(pk=asker)) if source.shared else source.watches.all()
     for watch in watches.select_for_update().order_by("pk"):
-        raise_alerts(watch, source, run, findings.news)
-        watch.next_run_at = Schedule(watch.schedule, watch.zone).after(run.finished_at)
+        schedule = Schedule(watch.schedule, watch.zone)
+        # One that joined a search whose records were out of date needs a baseline of its own.
+        joined_stale = last_run_at and schedule.after(last_run_at) <= watch.created_at
+        raise_alerts(watch, source, run, [] if joined_stale else findings.news)
+        watch.next_run_at = schedule.after(run.finished_at)
         if source.failures in RETRIES:
             watch.next_run_at = min(watch.next_run_at, run.finished_at + RETRIES[source.failures])
         watch.save(update_fields=["next_run_at", "warned"])

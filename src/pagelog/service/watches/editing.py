@@ -70,8 +70,9 @@ def add(
     with transaction.atomic():
         watch.source = sources.joined_or_created(source, seen)
         parse_rules(watch.rules, watch.source.schema)
-        if watch.source.last_run_at:
-            watch.next_run_at = Schedule(watch.schedule, watch.zone).after(now)
+        turns, last_run_at = Schedule(watch.schedule, watch.zone), watch.source.last_run_at
+        if last_run_at and turns.after(last_run_at) > now:  # it joins a search whose records are fresh
+            watch.next_run_at = turns.after(now)
         _save(watch)
         set_targets(watch, receivers)
     return watch

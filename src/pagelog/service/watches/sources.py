@@ -16,6 +16,7 @@ from pagelog.records.schema import Schema
 from pagelog.service.models import Source
 from pagelog.service.models.sources import compiled
 from pagelog.service.rules import parse_rules
+from pagelog.service.runs.health import WINDOW
 from pagelog.service.runs.keying import Key
 from pagelog.service.runs.limits import start_urls
 from pagelog.service.runs.pages import save_good_pages
@@ -128,8 +129,11 @@ class Revision:
 
     def save(self) -> Source:
         source = Source.objects.select_for_update().get(pk=self.draft.pk)
+        was_cut_short, limit = source.reason == WINDOW or source.partial_runs, source.options.get("max_pages")
         for field in self.altered:
             setattr(source, field, getattr(self.draft, field))
+        if was_cut_short and source.options.get("max_pages") != limit:
+            source.has_baseline = False  # what lay beyond the old limit is not new
         if seen := self.seen:
             if (seen.wrapper.source, self.key) != (source.wrapper_text, source.key):
                 adopt(source, seen.wrapper.source, self.key, "edited")
