@@ -5,11 +5,13 @@ import re
 import socket
 import subprocess
 import sys
+import threading
 from http.client import HTTPConnection
 from urllib.parse import urlencode
 
 import pytest
 
+from pagelog.service.web import server
 from tests.service.web.people import PASSWORD
 from tests.service.web.served import served
 
@@ -46,6 +48,16 @@ def test_behind_a_proxy(tmp_path):
         assert [ask("/healthz", Host=host).status for host in ("pagelog.example", "other.example")] == [200, 400]
         assert ask("/static/web/pagelog.css").status == 200
         assert app.pagelog("serve", "--reset-password").startswith(f"{base}/accounts/password/reset/key/")
+
+
+def test_the_scheduler_starts_again_after_a_fault(monkeypatch):
+    stop = threading.Event()
+    turns = iter([lambda: 1 / 0, stop.set])
+    monkeypatch.setattr(server, "work", lambda *_: next(turns)())
+    monkeypatch.setattr(server, "REST_SECONDS", 0)
+    monkeypatch.setattr(server.connection, "close", lambda: None)
+    server.keep_working(stop, None)
+    assert not list(turns)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The web server and the scheduler, in one process."""
 
+import logging
 import os
 import signal
 import socket
@@ -9,10 +10,11 @@ from typing import TYPE_CHECKING
 
 import waitress
 from django.conf import settings
+from django.db import connection
 
 from pagelog.errors import PagelogError, UsageError
 from pagelog.service.startup import start
-from pagelog.service.worker import SLOTS, join_cluster, log_to_stderr, work
+from pagelog.service.worker import REST_SECONDS, SLOTS, join_cluster, log_to_stderr, work
 
 if TYPE_CHECKING:
     from pagelog.service.broker import Broker
@@ -22,6 +24,8 @@ LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = ("0.0.0.0", "::", "0", "")
 THREADS = 16
 
+log = logging.getLogger(__name__)
+
 
 def start_signing() -> None:
     """Bring Django up, with the installation's secret key."""
@@ -29,6 +33,17 @@ def start_signing() -> None:
     from pagelog.service.web.keys import adopt_secret_key
 
     adopt_secret_key()
+
+
+def keep_working(stop: threading.Event, broker: "Broker | None") -> None:
+    """The server outlives a thread that dies, so no supervisor would notice that nothing is watched any more."""
+    while not stop.is_set():
+        try:
+            work(stop, SLOTS, broker)
+        except Exception:  # such as no memory for a job's process
+            log.exception("The scheduler failed, and starts again")
+            connection.close()
+            stop.wait(REST_SECONDS)
 
 
 class Server:
@@ -82,7 +97,7 @@ class Server:
 
         if scheduler:
             log_to_stderr()
-            work(stop, SLOTS, self._broker)
+            keep_working(stop, self._broker)
         elif self._joined:
             stay(stop)
 
