@@ -16,7 +16,6 @@ from pagelog.elog.shortcuts import Shortcut, columns_of, shortcut
 from pagelog.elog.strata import reachable
 from pagelog.elog.values import Reader, value_reader
 from pagelog.errors import PageError
-from pagelog.page import Element
 from pagelog.records.schema import VALUE, Field
 
 MAX_DEPTH = 100  # of a recursive pattern's instances in each other
@@ -59,17 +58,14 @@ def branches_of(patterns: Patterns, shapes: Shapes, raw: bool) -> dict[str, list
             below[parent].append(Branch(pattern, find, name, read, is_object, is_document, recursive, below[pattern]))
     for branches in below.values():  # what a hidden recursion flattens then comes in the page's order
         branches.sort(key=lambda branch: branch.is_recursive and branch.name is None)
-    flat = [p for p, kind in shapes.kinds.items() if len(shapes.kinds) == 1 and not any(f.is_list for f in kind.fields)]
-    for branch in (
-        b for branches in below.values() for b in branches if b.pattern in flat and b.is_object and not b.read
-    ):
-        shortcuts = [
-            shortcut(patterns.checked, leaf.pattern, branch.pattern, leaf.name, leaf.read, raw)
-            for leaf in branch.below
-            if leaf.name and leaf.read and not leaf.below
-        ]
-        if len(shortcuts) == len(branch.below) and all(shortcuts):
-            branch.shortcuts = tuple(filter(None, shortcuts))
+    if len(shapes.kinds) == 1 and not any(member.is_list for member in shapes.schema.kinds[0].fields):
+        for branch in (b for branches in below.values() for b in branches if b.pattern in shapes.kinds):
+            if branch.is_object and not branch.read and all(leaf.read and not leaf.below for leaf in branch.below):
+                branch.shortcuts = tuple(
+                    shortcut(patterns.checked, leaf.pattern, leaf.find, leaf.read, raw)
+                    for leaf in branch.below
+                    if leaf.read
+                )
     return below
 
 
@@ -93,7 +89,7 @@ class Gatherer:
         return bag
 
     def _add_rows(self, branch: Branch, items: list[Any]) -> bool:
-        if not branch.shortcuts or set(map(type, items)) != {Element}:
+        if not branch.shortcuts:
             return False
         if (columns := columns_of(self._evaluation, branch.shortcuts, items)) is None:
             return False

@@ -10,6 +10,7 @@ from pagelog.elog.labels import plain
 from pagelog.page import Element, Node, text_of
 from pagelog.page.tables import cells_of, rows_of
 
+_SPANS = '[colspan]:not([colspan="1"]), [rowspan]:not([rowspan="1"])'
 _HEADER_ROWS = 3  # how far down a table a header may stand in plain cells
 
 
@@ -27,7 +28,19 @@ def under_header(header: str) -> Finder:
         found: Element | None = evaluation.cache[find, table]
         return found
 
+    def place_in(evaluation: Evaluation, rows: Element) -> tuple[str, Element] | None:
+        """In a table with no spans, a column is a place among a row's cells: its selector, and its header."""
+        head = (table := rows.closest("table")) and header_in(evaluation, table)
+        if not table or not head or not head.parent or table.select_one(_SPANS):
+            return None
+        return f":scope > :nth-child({cells_of(head.parent).index(head) + 1} of td, th)", head
+
     def find(evaluation: Evaluation, scope: Item) -> list[Item]:
+        if type(scope) is Element and scope.tag == "tr" and isinstance(rows := scope.parent, Element):
+            if (place_in, rows) not in evaluation.cache:
+                evaluation.cache[place_in, rows] = place_in(evaluation, rows)
+            if place := evaluation.cache[place_in, rows]:
+                return [cell for cell in scope.select(place[0]) if cell != place[1] and _is_value(cell)]
         cells: list[Item] = []
         for row in _rows_in(scope):
             head = (table := row.closest("table")) and header_in(evaluation, table)

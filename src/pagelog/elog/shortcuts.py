@@ -1,5 +1,5 @@
-"""The commonest record has fields that are each one selector, matching one element. This reads such records a whole
-column at a time, with nothing in between. Each value is still found inside its own record."""
+"""The commonest record is flat, with one value at most for each field. This reads such records a whole column at a
+time, with as little as can be in between. Each value is still found inside its own record."""
 
 from __future__ import annotations
 
@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from pagelog.elog.checker import Checked
-from pagelog.elog.evaluation import Evaluation
+from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.extractions import attribute_name
 from pagelog.elog.items import Span
-from pagelog.elog.minimal import Keep, in_ranges, kept
 from pagelog.elog.paths import native_selector
 from pagelog.elog.syntax import Variable
 from pagelog.elog.values import Reader
@@ -19,54 +18,54 @@ from pagelog.page import Element, text_of
 from pagelog.page.urls import URL_ATTRIBUTES, resolve
 from pagelog.records.schema import Type
 
-Column = list[list[Any]]  # in each record, no element or one
+Column = list[list[Any]]  # in each record, no match or one
 ColumnReader = Callable[[Evaluation, Column], list[object]]
 
-_ONE_AT_MOST = (((1, 1),), ((-1, -1),))
+_KEEP_A_LONE_MATCH = ((), ((1, 1),), ((-1, -1),))
 
 
 @dataclass(frozen=True, slots=True)
 class Shortcut:
-    name: str
-    selector: str
+    """A field of a flat record. Where its selector alone settles it in every record, `find` is not needed."""
+
+    find: Finder
     read: ColumnReader
-    pick: tuple[tuple[int, int], ...]  # the range that chooses among several elements
-    keep: Keep
+    selector: str | None = None
+    read_selected: ColumnReader | None = None
 
 
-def columns_of(
-    evaluation: Evaluation, shortcuts: Sequence[Shortcut], records: list[Element]
-) -> list[list[object]] | None:
+def columns_of(evaluation: Evaluation, shortcuts: Sequence[Shortcut], records: list[Any]) -> list[list[object]] | None:
     """Each field's values, or None if some record has several for one field."""
-    columns = []
+    are_elements = set(map(type, records)) == {Element}
+    columns: list[tuple[ColumnReader, Column]] = []
     for shortcut in shortcuts:
-        selector = shortcut.selector
-        column: Column = [record.select(selector) for record in records]
+        if are_elements and (selector := shortcut.selector) and shortcut.read_selected:
+            column: Column = [record.select(selector) for record in records]
+            if max(map(len, column)) < 2:
+                columns.append((shortcut.read_selected, column))
+                continue
+        column = [shortcut.find(evaluation, record) for record in records]
         if max(map(len, column)) > 1:
-            if not shortcut.pick:
-                return None
-            column = [in_ranges(kept(evaluation, found, shortcut.keep), shortcut.pick) for found in column]
-        columns.append(column)
-    return [shortcut.read(evaluation, column) for shortcut, column in zip(shortcuts, columns, strict=True)]
+            return None
+        columns.append((shortcut.read, column))
+    return [read(evaluation, column) for read, column in columns]
 
 
-def shortcut(checked: Checked, pattern: str, parent: str, name: str, read: Reader, raw: bool) -> Shortcut | None:
-    rules, declared = checked.rules[pattern], checked.declared
-    if len(rules) > 1 or rules[0].parents != [parent] or declared.removed:
-        return None
-    rule, atom, ranges = rules[0], rules[0].body[0].atom, rules[0].rule.ranges
-    ends = (Variable(rule.scope), Variable(rule.target))
-    if len(rule.body) > 1 or (ranges and ranges not in _ONE_AT_MOST) or (atom.args[0], atom.args[-1]) != ends:
-        return None
-    type_, keep = declared.types.get(pattern), declared.keep.get(pattern, "innermost")
+def shortcut(checked: Checked, pattern: str, find: Finder, read: Reader, raw: bool) -> Shortcut:
+    (rule, *others), plain = checked.rules[pattern], Shortcut(find, _each(read))
+    atom, type_ = rule.body[0].atom, checked.declared.types.get(pattern)
+    if others or len(rule.body) > 1 or rule.rule.ranges not in _KEEP_A_LONE_MATCH or checked.declared.removed:
+        return plain
+    if (atom.args[0], atom.args[-1]) != (Variable(rule.scope), Variable(rule.target)):
+        return plain
     match atom.name, atom.args[1:-1]:
-        case "subelem", (path,) if selector := native_selector(path):
-            return Shortcut(name, selector, _texts if _is_text(type_, raw) else _each(read), ranges, keep)
-        case "subatt", (path, attribute) if selector := native_selector(path):
-            if attribute_name(attribute) not in ("elementtext", "colno"):
-                # Its range counts values, not elements, so it cannot choose among these.
-                return Shortcut(name, selector, _attributes(attribute_name(attribute), type_, read, raw), (), keep)
-    return None
+        case "subelem", (path,):
+            return Shortcut(find, plain.read, native_selector(path), _texts if _is_text(type_, raw) else plain.read)
+        case "subatt", (path, name) if attribute_name(name) not in ("elementtext", "colno"):
+            return Shortcut(
+                find, plain.read, native_selector(path), _attributes(attribute_name(name), type_, read, raw)
+            )
+    return plain
 
 
 def _is_text(type_: Type | None, raw: bool) -> bool:

@@ -96,6 +96,7 @@ def _pruned(node: Node, skip: frozenset[Node]) -> Node:
 
 def _typed(name: str, type_: Type) -> Reader:
     read, is_amount, is_money = reader(type_), type_ in _AMOUNTS, type_ == "money"
+    repeats = type_ in ("date", "datetime")  # a list's dates are slow to read, and many are the same
 
     def value(evaluation: Evaluation, item: Item) -> object:
         try:
@@ -109,7 +110,11 @@ def _typed(name: str, type_: Type) -> Reader:
                 text = " ".join(item.text.split())
             else:
                 text = amount_text(evaluation, item, is_money)
-            return read(text, evaluation.hints) if text else None
+            if not text or not repeats:
+                return read(text, evaluation.hints) if text else None
+            if (known := evaluation.cache.get((read, text))) is None:
+                known = evaluation.cache[read, text] = read(text, evaluation.hints)
+            return known
         except Unreadable as error:
             evaluation.problems.append(Problem("value", f"{name}: {error}", evaluation.page.url, name))
             return UNREAD

@@ -25,6 +25,10 @@ _DECLARED_CURRENCY = re.compile(
     r"""|content=["']?([A-Z]{3})\b[^<>]{0,80}?(?:priceCurrency|price:currency)"""
 )
 _NUMERIC_DATE = re.compile(r"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2(?:(?:19|20)\d\d|(?<=/)\d\d)(?![\d/-]|\.\d)")
+_DATED_RUNS = (
+    "//body//text()[contains(translate(., '123456789.-', '000000000//'), '0/0')]"
+    "[not(ancestor::*[self::script or self::style or @hidden or contains(translate(@style, ' ', ''), 'display:none')])]"
+)
 _FRACTION = re.compile(r"(?<![\w.,])(?:\d+(?:[.,]\d{3})*([.,])(?:\d\d?|\d{4,})|0([.,])\d+)(?![.,]?\d)")
 _CLEAR_MAJORITY = 4  # times as many numbers with one decimal mark as with the other
 
@@ -89,7 +93,7 @@ class Hints:
     def date_order(self) -> DateOrder | None:
         if self.locale:
             return _date_order(self.locale)
-        dates = [(int(first), int(second)) for first, _, second in _NUMERIC_DATE.findall(self._text)]
+        dates = [(int(first), int(second)) for first, _, second in _NUMERIC_DATE.findall(self._dated_text)]
         day_first, month_first = any(31 >= a > 12 >= b for a, b in dates), any(31 >= b > 12 >= a for a, b in dates)
         if day_first or month_first:
             return None if day_first and month_first else "DMY" if day_first else "MDY"
@@ -105,6 +109,12 @@ class Hints:
             return ","
         # Versions, times and section numbers have points in every language, so points do not overrule `lang`.
         return "." if points > _CLEAR_MAJORITY * commas and not self.lang else None
+
+    @property
+    def _dated_text(self) -> str:
+        """The parser picks these runs many times faster than the whole visible text can be put together."""
+        runs = self.page.document.xpath(_DATED_RUNS) if self.page else []
+        return " ".join(map(str, runs)) if isinstance(runs, list) else ""
 
     @cached_property
     def _text(self) -> str:
