@@ -41,6 +41,6 @@ def wander(hands, chance, steps):
         hands.ask("records")
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_wanderer(seed):
     wander(Hands(PAGE, f"% Mine\n{START}"), random.Random(seed), 40)

@@ -21,7 +21,7 @@ from pagelog.service.builder.editing import concepts, conditions, patterns
 from pagelog.service.builder.showing import mirror, records
 from pagelog.service.builder.showing.screen import screen_of
 from pagelog.service.builder.state import BLANK, Sample, State, is_ontology
-from pagelog.service.builder.teaching import choices, clicks, corrections, lists
+from pagelog.service.builder.teaching import aiming, choices, clicks, corrections, lists
 
 Command = Callable[..., None]
 Outcome = tuple[State, dict[str, Any]]
@@ -82,7 +82,7 @@ def open_pattern(bench: Bench, pattern: str) -> None:
 
 
 def aim(bench: Bench, kind: str, **_: str) -> None:
-    if kind != clicks.CORRECT and kind not in conditions.LANDMARKS:
+    if kind != aiming.CORRECT and kind not in conditions.LANDMARKS:
         raise UsageError("This kind of condition is not about a part of the page.")
     samples.show_kind(bench, bench.rules.document_of(bench.opened))
     bench.state.aim, bench.state.selection = kind, None

@@ -9,18 +9,16 @@ from pagelog.errors import UsageError
 from pagelog.learning.examples.given import fold_letters
 from pagelog.learning.examples.likeness import lineage, names_of, overlap, value_likeness
 from pagelog.learning.paging import next_link
-from pagelog.learning.plan import css
-from pagelog.learning.selectors import field_selector, spread
-from pagelog.page import Element, Node, Text, text_of
+from pagelog.learning.selectors import spread
+from pagelog.page import Node, text_of
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match
-from pagelog.service.builder.editing.conditions import LANDMARKS, add_landmark
 from pagelog.service.builder.state import Place, Selection
 from pagelog.service.builder.teaching import corrections, fields, lists, places
+from pagelog.service.builder.teaching.aiming import aimed, match_at
 from pagelog.service.builder.teaching.places import attribute_of, enclosing, members_of, node_at, place_of
 from pagelog.service.builder.teaching.rewriting import is_learned
 
-CORRECT = "correct"
 MODELS = 8
 # A value in a record that lacks a field is taken as a missed one if it is this like the field's other values.
 LIKE_A_VALUE = 0.8
@@ -37,12 +35,12 @@ def click(bench: Bench, page: str, node: int, text: str = "", extend: bool = Fal
     target, last = node_at(bench.page, node), bench.state.selection
     place = _part(bench, target, text) or places.clicked_place(bench.page, bench.sample.page, target)
     if bench.state.aim:
-        _aimed(bench, target, place)
+        aimed(bench, target, place)
     elif extend and last:
         adjust(bench, places.spanning(bench.page, last.place, target))
     elif again and last and last.before:
         adjust(bench, place)
-    elif not place.text and (match := _match_at(bench, target, place, _values(bench))):
+    elif not place.text and (match := match_at(bench, target, place, _values(bench))):
         _select(bench, match, node)
     else:
         bench.state.selection = Selection(place, node, before=bench.work)
@@ -60,21 +58,6 @@ def _part(bench: Bench, node: Node, text: str) -> Place | None:
 
 def _values(bench: Bench) -> list[str]:
     return [name for name in bench.rules.names if not bench.takes_fields(name)]
-
-
-def _match_at(bench: Bench, node: Node, place: Place, patterns: list[str]) -> Match | None:
-    """A click on a link's words is not on its address, nor is one on a line on the element's other lines."""
-    for match in enclosing(bench.reading, node, patterns):
-        if attribute_of(match.item):
-            if place.attribute and members_of(match.item) == (node_at(bench.page, place.node),):
-                return match
-        elif isinstance(match.item, Node) and not place.attribute:
-            return match
-        elif isinstance(node, Text):
-            clicked, matched = fold_letters(node.data), fold_letters(bench.reading.text(match))
-            if matched and (clicked in matched or matched in clicked):
-                return match
-    return None
 
 
 def _select(bench: Bench, match: Match, origin: int) -> None:
@@ -175,48 +158,6 @@ def most_alike(bench: Bench, patterns: list[str], place: Place, last: str = "") 
 
     best = max(patterns, key=likeness, default=None)
     return best if best and text and likeness(best) >= LIKE_A_VALUE else None
-
-
-def _aimed(bench: Bench, node: Node, place: Place) -> None:
-    pattern, kind = bench.opened, bench.state.aim
-    bench.state.selection = None
-    if kind in LANDMARKS:
-        bench.state.aim = ""
-        _landmark(bench, pattern, kind, place)
-    elif bench.takes_fields(pattern):
-        if match := next(enclosing(bench.reading, node, [pattern]), None):
-            lists.drop_record(bench, match)
-        else:
-            lists.add_record(bench, pattern, lists.missed_record(bench, pattern, node)[1] or place)
-    else:
-        _toggle_value(bench, pattern, node, place)
-
-
-def _toggle_value(bench: Bench, pattern: str, node: Node, place: Place) -> None:
-    """For a field that is read from an attribute, a click means the nearest element that has it."""
-    models = [match.item for reading in bench.readings().values() for match in reading.matches[pattern][:1]]
-    name = attribute_of(models[0]) if models else None
-    if name and (element := next((one for one in lineage(node) if one.attr(name)), None)):
-        place = Place(place.page, bench.page.order.start[element], attribute=name)
-    if not place.text and (match := _match_at(bench, node, place, [pattern])):
-        corrections.drop_value(bench, match)
-    else:
-        corrections.add_value(bench, pattern, place)
-
-
-def _landmark(bench: Bench, pattern: str, kind: str, place: Place) -> None:
-    """It is known by its markup where that singles it out, and else by its words."""
-    node, record = node_at(bench.page, place.node), fields.holder(bench, bench.rules.parent(pattern), place)
-    if record is None:
-        raise UsageError(f"Pick something inside one {bench.rules.label(bench.rules.parent(pattern))}.")
-    scope = record.item if isinstance(record.item, Element) else bench.page.document
-    selector = field_selector([(scope, [node])]) if isinstance(node, Element) and not place.text else None
-    words = "" if place.attribute else places.text_at(bench.page, place)
-    if words and selector and (":" in selector or ">" in selector or selector.isalnum()):
-        selector = None
-    if not words and not selector:
-        raise UsageError("Nothing tells this part from the others. Pick some words instead.")
-    add_landmark(bench, pattern, kind, words, css(selector) if selector else "")
 
 
 def adjust(bench: Bench, place: Place | None) -> None:
