@@ -112,7 +112,7 @@ class Mend:
             return "a field may be in another place"
         if not old.part.is_list:
             return ""
-        if are_strays(old, new, self.pairs):
+        if are_strays(old, self.pairs):
             return "it finds only what stood outside the list"
         if old.fill - new.fill > BLANK:
             return "records are blank"

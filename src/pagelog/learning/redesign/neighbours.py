@@ -34,9 +34,9 @@ def neglected_share(table: Table) -> float:
     return len(neglected) / (len(neglected) + len(rows))
 
 
-def are_strays(old: Table, new: Table, pairs: Pairs) -> bool:
-    """Whether all that is left of a list is the odd match from elsewhere in the page, which the good pages had too."""
-    if not pairs or len(pairs) < len(new.filled):
+def are_strays(old: Table, pairs: Pairs) -> bool:
+    """Whether the only good records that came back are odd matches from outside the list."""
+    if not pairs:
         return False
     places = Counter(map(_place, old.filled))
     return sum(places[place] for place in set(map(_place, pairs.values()))) <= STRAY_SHARE * len(old.filled)

@@ -81,7 +81,7 @@ class Examination:
     def _lost_records(self) -> str | None:
         if not self.old.part.is_list or not self.old.names:
             return None
-        if are_strays(self.old, self.new, self.pairs):
+        if len(self.pairs) == len(self.new.filled) and are_strays(self.old, self.pairs):
             return f"`{self.old.part.pattern}` now finds only what stood outside the list."
         slot, found = self.old.names[0], set(self.pairs.values())
         read = {key for row in self.new.rows for key in row.keys(slot)}
