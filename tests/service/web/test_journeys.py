@@ -9,8 +9,11 @@ from playwright.sync_api import expect
 
 from tests.chromium import chromium, tab
 from tests.service.mailbox import Mailbox
+from tests.service.passes import once
 from tests.service.web.people import PASSWORD, body_of, link_in
 from tests.service.web.served import served
+
+pytestmark = once
 
 A_WORKERS_CHORES_TOMORROW = """
 from datetime import timedelta
@@ -28,13 +31,23 @@ for chore in jobs.chores():
 
 
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-    page.wait_for_load_state()
+    with page.expect_navigation():
+        page.get_by_role("button", name=name, exact=True).click()
+
+
+def press_while_the_page_is_refreshed(page, name):
+    page.get_by_role("button", name=name, exact=True).hover()
+    page.mouse.down()
+    page.evaluate("document.querySelector('[data-live]').dataset.live = 'stale'")
+    page.wait_for_event("request", lambda request: request.headers.get("x-shown") == "stale")
+    page.wait_for_event("request")  # the next is sent only when that answer has been dealt with
+    with page.expect_navigation():
+        page.mouse.up()
 
 
 def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
-    page.wait_for_load_state()
+    with page.expect_navigation():
+        page.get_by_role("link", name=name, exact=True).first.click()
 
 
 def test_from_sign_up_to_a_price_fall_in_the_digest_the_search_and_the_feed(tmp_path, shop):
@@ -73,7 +86,7 @@ def test_from_sign_up_to_a_price_fall_in_the_digest_the_search_and_the_feed(tmp_
 
         shop.set_price("LW-101", "36.00")
         shop.set_price("LW-102", "12.00")
-        press(page, "Run now")
+        press_while_the_page_is_refreshed(page, "Run now")
         expect(lamp).to_contain_text(re.compile(r"36.00 GBP\s+−25%"))
         assert not mailbox.messages
         app.python("-c", A_WORKERS_CHORES_TOMORROW)

@@ -19,18 +19,21 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("focusin", ({ target }) => target.matches("input[readonly]") && target.select());
 
-// A column's new name shows wherever the form offers that column.
-document.addEventListener("input", ({ target }) => {
+// A column's new name shows wherever the form offers that column, even if it was typed before this script came.
+function showName(target) {
   const old = target.dataset.renames;
   for (const choice of document.querySelectorAll(".conditions option, .keys input")) {
     if (choice.value === old) (choice.closest("label")?.querySelector("span") ?? choice).textContent = target.value || old;
   }
-});
+}
+document.addEventListener("input", ({ target }) => showName(target));
+document.querySelectorAll("[data-renames]").forEach(showName);
 
 // Mail scanners open every link but seldom run scripts, so this makes a person's one click enough.
 document.querySelector("form[data-at-once]")?.requestSubmit();
 
 // A part marked data-live follows the server, unless the person is in the middle of something there.
+// That includes a click: one whose button is replaced between press and release is lost.
 async function refresh() {
   const parts = [...document.querySelectorAll("[data-live]")];
   if (!parts.length) return;
@@ -39,7 +42,7 @@ async function refresh() {
     const answer = await fetch(location.href, { headers: { "X-Shown": parts[0].dataset.live } });
     if (answer.status !== 200) return;
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
-    if (parts.some((part) => part.querySelector(":focus-visible, [aria-busy]")) || !getSelection().isCollapsed) return;
+    if (parts.some((part) => part.querySelector(":focus-visible, :active, [aria-busy]")) || !getSelection().isCollapsed) return;
     const scrolled = document.querySelector("[data-live] .table")?.scrollLeft;
     for (const part of parts) part.replaceWith(page.getElementById(part.id) ?? part);
     document.querySelector("[data-live] .table")?.scrollTo({ left: scrolled });
