@@ -3,10 +3,12 @@
 import atexit
 import os
 import shutil
+import sys
 import tempfile
 from datetime import UTC, datetime, timedelta
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import django
@@ -15,6 +17,14 @@ from django.conf import settings
 from django.utils import timezone
 
 from tests.service.mailbox import Mailbox
+
+
+def keep_bytecode():
+    """Where none may be written beside the source, every child process would spend a second compiling Django."""
+    if sys.dont_write_bytecode:
+        sys.pycache_prefix = os.environ["PYTHONPYCACHEPREFIX"] = str(Path(__file__).parents[2] / ".pytest_cache/pyc")
+        sys.dont_write_bytecode = False
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def configure():
@@ -39,6 +49,7 @@ def configure():
 
 
 if not settings.configured:
+    keep_bytecode()
     configure()
 
 

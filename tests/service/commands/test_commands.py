@@ -9,6 +9,7 @@ from pagelog.cli.main import main
 from pagelog.practice import Shop, wrapper_text
 from pagelog.service.models import Watch
 from tests.fetch.server import Reply
+from tests.service.passes import once
 from tests.service.sites import WRAPPER
 
 
@@ -151,6 +152,7 @@ def test_wrong_calls(added, words, message):
     assert message in pagelog("watch", *words.split(), status=2).stderr
 
 
+@once
 def test_a_new_home_needs_no_set_up_and_is_private(site, tmp_path, monkeypatch):
     monkeypatch.setenv("PAGELOG_HOME", str(tmp_path / "home"))
     subprocess.run(

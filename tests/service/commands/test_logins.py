@@ -10,6 +10,7 @@ from tests.chromium import chromium_path
 from tests.fetch.members import PASSWORD, RULES, USER, WRAPPER, MembersShop
 from tests.fetch.server import Server
 from tests.service.commands.test_commands import pagelog
+from tests.service.passes import once
 
 
 @pytest.fixture
@@ -29,6 +30,7 @@ def add(db, shop, tmp_path, monkeypatch):
     return add
 
 
+@once
 def test_a_watch_on_a_script_built_members_shop(add, shop):
     chromium_path()
     add("/", "--click", "#more")

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from pagelog.service.models import Watch
 from tests.chromium import chromium_path
 from tests.fetch.members import PASSWORD, USER, WRAPPER, MembersShop
+from tests.service.passes import once
 from tests.service.web.people import run, texts
 
 LOGIN = {"param-user": USER, "secret-SHOP_PASSWORD": PASSWORD}
@@ -19,6 +20,7 @@ def shop(monkeypatch):
         yield shop
 
 
+@once
 def test_the_form_asks_for_the_login_and_keeps_the_browser_switch(ann, shop):
     chromium_path()
     upload = SimpleUploadedFile("shop.elog", WRAPPER.encode())

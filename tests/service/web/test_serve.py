@@ -12,8 +12,11 @@ from urllib.parse import urlencode
 import pytest
 
 from pagelog.service.web import server
+from tests.service.passes import once
 from tests.service.web.people import PASSWORD
 from tests.service.web.served import served
+
+pytestmark = once
 
 
 def test_behind_a_proxy(tmp_path):
