@@ -229,6 +229,18 @@ def test_an_ontology_with_several_kinds_of_record(owner):
         assert told(watch) == ["changed COURSE | PH 305"]
 
 
+def test_no_failed_page_of_an_ontology_makes_a_record_go(owner):
+    with university_site() as site:
+        watch = watching(owner, site, wrapper=load(EXAMPLE / "ontology/University.xml").source)
+        before = stored(watch).keys()
+        for path in {seen.path for seen in site.seen} & site.routes.keys():
+            page, site.routes[path] = site.routes[path], Reply(status=404)
+            run_now(watch), run_now(watch)
+            assert stored(watch).keys() >= before, path
+            site.routes[path] = page
+        assert not watch.alerts.filter(kind="gone").exists()
+
+
 def test_history_is_forgotten_but_a_listed_item_is_never_new_again(owner, site, clock):
     watch = watching(owner, site, keep_days=30)
     site.items["s0"]["price"] = 5
