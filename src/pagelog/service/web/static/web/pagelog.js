@@ -32,8 +32,13 @@ document.querySelectorAll("[data-renames]").forEach(showName);
 // Mail scanners open every link but seldom run scripts, so this makes a person's one click enough.
 document.querySelector("form[data-at-once]")?.requestSubmit();
 
+// A click is lost if its button is replaced between press and release.
+let pressing = false;
+for (const type of ["pointerdown", "pointerup", "pointercancel", "contextmenu"]) {
+  document.addEventListener(type, () => (pressing = type === "pointerdown"));
+}
+
 // A part marked data-live follows the server, unless the person is in the middle of something there.
-// That includes a click: one whose button is replaced between press and release is lost.
 async function refresh() {
   const parts = [...document.querySelectorAll("[data-live]")];
   if (!parts.length) return;
@@ -42,7 +47,8 @@ async function refresh() {
     const answer = await fetch(location.href, { headers: { "X-Shown": parts[0].dataset.live } });
     if (answer.status !== 200) return;
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
-    if (parts.some((part) => part.querySelector(":focus-visible, :active, [aria-busy]")) || !getSelection().isCollapsed) return;
+    if (pressing) return;
+    if (parts.some((part) => part.querySelector(":focus-visible, [aria-busy]")) || !getSelection().isCollapsed) return;
     const scrolled = document.querySelector("[data-live] .table")?.scrollLeft;
     for (const part of parts) part.replaceWith(page.getElementById(part.id) ?? part);
     document.querySelector("[data-live] .table")?.scrollTo({ left: scrolled });
