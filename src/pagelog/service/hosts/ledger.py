@@ -25,10 +25,16 @@ class Claim:
         self.name, self._me = name[-255:], f"{uuid4().hex} {process_name()}"
         self.until = 0.0  # while it holds the host
 
-    @transaction.atomic
     def take(self) -> Host | None:
         """The row, if the host is now held. Otherwise this claim is next, unless another is."""
-        host, now = Host.objects.select_for_update().get_or_create(name=self.name)[0], time.time()
+        with transaction.atomic():
+            if host := self._row().select_for_update().first():
+                return self._take(host, time.time())
+        # Outside the transaction: on MariaDB, those that lose the race to insert it would deadlock on their locks.
+        Host.objects.get_or_create(name=self.name)
+        return self.take()
+
+    def _take(self, host: Host, now: float) -> Host | None:
         if host.holder not in ("", self._me):
             if host.held_until > now and not has_died(host.holder.partition(" ")[2]):
                 if not host.successor:
