@@ -45,13 +45,15 @@ LUMP = 4  # a record that holds so many labelled ones matches none
 # With so few sites a free fit finds nonsense, such as that prices count against a list. These keep their signs.
 HELPS = set(
     """count page_share log_page_share dense alike least_alike one_parent one_path one_class own_link link_length
-    image heading price date distinct same_start same_end in_main run_from_title record_class""".split()  # noqa: SIM905
+    image heading price date distinct same_start same_end in_main run_from_title record_class
+    content_share log_content_share one_title under_header pager_follows on_topic""".split()  # noqa: SIM905
 )
 HURTS = set(
     """pair few huge_records tiny_records uneven largest smallest all_linked before_title holds_title odd one_field
     twins_left_out any_twin_left_out inner_list many_headings in_navigation in_margin in_aside run_leftover
     menu prose prose_beside parts_left_out
-    groups_records within_a_record hard_to_name namesakes_left_out""".split()  # noqa: SIM905
+    groups_records within_a_record hard_to_name namesakes_left_out near_twin_left_out run_across_rule
+    some_untitled titles_left_out any_title_left_out holds_header holds_pager""".split()  # noqa: SIM905
 )
 
 

@@ -23,6 +23,8 @@ LAYOUTS = (
     ("<div>{}</div>", "<h3>{title}</h3>{blocks}"),
     ("<div>{}</div>", "{title}{lines}<br><br>"),
     ("<div>{}</div>", "Entry {number}<br>{title}{lines}<br><br>"),
+    ("<div>{}</div>", "{title}{blocks}<hr>"),
+    ("<div>{}</div>", "{title}<br><blockquote>{inline}</blockquote><hr>"),
     ("<table><tr>{}</table>", "<td>{title}{blocks}</td>{new_row}"),
     ("<div><div class=line>{}</div></div>", "<div class=box>{title}{blocks}</div>{new_line}"),
     ("<div><h2>Group</h2><ul>{}</ul></div>", "<li>{title} {inline}</li>{new_group}"),

@@ -12,13 +12,14 @@ from pagelog.learning.discovery.drafts import Draft, mostly, snake_case
 from pagelog.learning.discovery.duplicates import distinct
 from pagelog.learning.discovery.landmarks import cell_drafts, header_names, label_drafts
 from pagelog.learning.discovery.naming import ROLES, SHORTEST_DESCRIPTION, give_names, give_roles, is_old_price
-from pagelog.learning.discovery.pieces import with_pieces
+from pagelog.learning.discovery.pieces import with_identifier, with_pieces
 from pagelog.learning.discovery.slots import Alignment, Slot, within
 from pagelog.learning.discovery.texts import text_drafts
 
 LEADING = ("title", "link", "price")
 MOST_COLUMNS = 16  # beside those that the page names itself
 LEAST_FILL = 0.25
+LEAST_PROSE_FILL = 0.1
 LEAST_LINK_VARIETY = 0.3
 FURTHER_FILL = {"text": 0.0, "link": 0.5, "image": 0.8}  # for a column with no role
 LONGEST_ECHO = 50  # characters beside the title
@@ -33,6 +34,7 @@ def choose_columns(alignment: Alignment, more: list[Draft]) -> list[Draft]:
     drafts.sort(key=lambda draft: _place(draft, alignment))
     give_roles(drafts, alignment)
     drafts = _best([draft for draft in drafts if not _echoes_title(draft, drafts)], alignment.count)
+    drafts = with_identifier(drafts)
     for draft in drafts:
         if not draft.name and draft.kind == "text" and (cell := _cell_of(draft, alignment)) in headers:
             draft.name = snake_case(headers[cell])
@@ -70,7 +72,7 @@ def _best(drafts: list[Draft], count: int) -> list[Draft]:
 def _echoes_title(draft: Draft, drafts: list[Draft]) -> bool:
     """Such as a button's hidden "Add TITLE to your basket"."""
     title = next((other for other in drafts if other.name == "title"), draft)
-    if draft is title or draft.stated or draft.kind != "text":
+    if draft is title or draft.stated or draft.kind != "text" or draft.name == "heading":
         return False
     pairs = ((title.values.get(at), value) for at, value in draft.values.items())
     return mostly(whole and whole in value and len(value) - len(whole) < LONGEST_ECHO for whole, value in pairs)
@@ -84,12 +86,20 @@ def _under_headers(drafts: list[Draft], headers: dict[Slot, str], alignment: Ali
         parts = [draft for draft in texts if len(draft.values) * 2 > len(cell.values)]
         parts = distinct([part for part in parts if len(set(part.values.values())) > 1 or part.stated])
         is_recoded = any(draft.fallback or is_old_price(draft, alignment) for draft in texts)
-        if len(parts) < 2 and not is_recoded:
+        if len(parts) < 2 and not is_recoded and not _has_buttons(cell, parts, texts):
             drafts = [cell, *(draft for draft in drafts if draft not in texts)]
         elif leads := [part for part in parts if not part.stated and not is_old_price(part, alignment)]:
             lead = min(leads, key=lambda part: _place(part, alignment))
             lead.name, lead.stated = cell.name, True
     return drafts
+
+
+def _has_buttons(cell: Draft, parts: list[Draft], texts: list[Draft]) -> bool:
+    """Whether a cell holds its one value, and links that always read the same, such as "PDF"."""
+    if len(parts) != 1 or len(parts[0].values) < len(cell.values):
+        return False
+    links = (draft for draft in texts if draft.first.href and draft.first.href != parts[0].first.href)
+    return any(len(set(link.values.values())) == 1 < len(link.values) for link in links)
 
 
 def _cell_of(draft: Draft, alignment: Alignment) -> Slot | None:
@@ -139,7 +149,7 @@ def _wording(text: str) -> tuple[bool, bool, int]:
 
 def _says_something(draft: Draft, alignment: Alignment) -> bool:
     values, count = set(draft.values.values()), alignment.count
-    is_rare = len(draft.values) < max(2, LEAST_FILL * count)
+    is_rare = len(draft.values) < max(2, count * (LEAST_PROSE_FILL if _is_prose(draft) else LEAST_FILL))
     if not any(map(str.isalnum, "".join(values))):
         return False
     if is_rare and not (draft.stated or (draft.is_money and is_old_price(draft, alignment))):
@@ -148,9 +158,23 @@ def _says_something(draft: Draft, alignment: Alignment) -> bool:
         return len(values) > 1 and (draft.variety >= LEAST_LINK_VARIETY or len(values) > 3)
     if len({value.removesuffix("s") for value in values}) > 1 or draft.is_money or draft.is_date:
         return True
+    if draft.first.href and _is_what_was_sought(draft, alignment):
+        return True
     if draft.stated:
         return any(map(str.isdigit, values.pop()))
     return len(draft.values) < count and bool(_STATUS.search(" ".join(draft.first.classes)))
+
+
+def _is_what_was_sought(draft: Draft, alignment: Alignment) -> bool:
+    """A search may find many things of one name. The page's heading then has that name too."""
+    outline, text = alignment.outline, next(iter(draft.values.values())).lower()
+    is_varied = len({draft.boxes[at][0].href for at in draft.values}) == len(draft.values)
+    headings = (box for box in outline.boxes if box.tag == "h1" and box.end <= alignment.records[0].start)
+    return is_varied and any(text in " ".join(outline.texts[box.start : box.end]).lower() for box in headings)
+
+
+def _is_prose(draft: Draft) -> bool:
+    return draft.kind == "text" and not draft.many and draft.length >= 2 * SHORTEST_DESCRIPTION
 
 
 def _place(draft: Draft, alignment: Alignment) -> tuple[float, int, bool]:

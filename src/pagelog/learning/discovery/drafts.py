@@ -59,6 +59,11 @@ class Draft:
         return self.kind == "text" and not self.many and mostly(map(is_date, self.values.values()))
 
 
+def is_inside(inner: Draft, outer: Draft) -> bool:
+    at = next(iter(inner.values))
+    return at in outer.values and any(box is outer.boxes[at][0] for box in inner.boxes[at][0].ancestors())
+
+
 def mostly(answers: Iterable[object], share: float = MOST) -> bool:
     counts = Counter(map(bool, answers))
     return counts[True] > 0 and counts[True] >= share * counts.total()
@@ -81,6 +86,11 @@ def is_date(text: str) -> bool:
     dates = find_dates(text, "")
     rest = text[: dates[0].start] + text[dates[0].end :] if len(dates) == 1 else None
     return rest is not None and len(re.sub(r"[\W_]|\d\d?:\d\d(:\d\d)?", "", rest)) <= WORDS_BESIDE - 3
+
+
+def is_code(name: str) -> bool:
+    """A column so named identifies: its next value may well have a letter in it."""
+    return bool(re.search(r"(?:^|_)(?:id|no|nr|code|sku|asin|isbn|number|case|ref|phone|zip|version)(?:_|$)", name))
 
 
 def snake_case(text: str) -> str:

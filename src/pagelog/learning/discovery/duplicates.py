@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pagelog.learning.discovery.drafts import Draft, mostly
+from pagelog.learning.discovery.drafts import Draft, is_inside, mostly
 from pagelog.learning.discovery.outline import TEXT
 
 SAME = 0.85  # the share of a column's values that another must give, for it to be a duplicate
@@ -57,13 +57,8 @@ def _is_sum_of_parts(draft: Draft, kept: list[Draft]) -> bool:
     """Whether an element's text is only that of the columns inside it. A heading or a price is one value anyway."""
     if draft.stated or draft.kind != "text" or draft.way.attribute or draft.first.in_heading:
         return False
-    parts = [other for other in kept if other.kind == "text" and _is_inside(other, draft)]
+    parts = [other for other in kept if other.kind == "text" and is_inside(other, draft)]
     return bool(parts) and mostly(len("".join(_words_left(draft, at, parts))) < 3 for at in draft.values)
-
-
-def _is_inside(inner: Draft, outer: Draft) -> bool:
-    at = next(iter(inner.values))
-    return at in outer.values and any(box is outer.boxes[at][0] for box in inner.boxes[at][0].ancestors())
 
 
 def _words_left(draft: Draft, at: int, others: list[Draft]) -> list[str]:

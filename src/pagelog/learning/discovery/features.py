@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import accumulate, pairwise
 from math import log, log1p
 from statistics import fmean, median_low
 
 from pagelog.learning.discovery.groups import overlap, usual_shape
-from pagelog.learning.discovery.outline import HEADINGS, PRICE, TEXT, Box, Outline, Span
+from pagelog.learning.discovery.outline import HEADINGS, PRICE, TEXT, Box, Outline, Span, surroundings
+from pagelog.learning.discovery.zones import ZONES, Zones
 from pagelog.learning.selectors import spread
-from pagelog.page import Element, Page
+from pagelog.page import Page
 
 Features = dict[str, float]
 
@@ -21,19 +21,9 @@ RECORDS_READ = 16
 PEERS_READ = 200
 ODD = 0.3  # a record that overlaps the usual shape by less is an odd one out
 TWIN = 0.6
-WIDEST_ZONE = 0.8  # an element with more of the page's text is the page, whatever its class says
 LONG_TEXT = 120
 
-_ZONE_WORDS = {
-    "navigation": r"nav|navbar|navigation|\w*menu\w*|dropdown|breadcrumbs?|tabs|pagination|pager|toolbar",
-    "margin": r"footer|foot|header|masthead|contentinfo|banner|cookies?|consent|modal|dialog|popup",
-    "aside": r"aside|side|sidebar|rail|complementary|filters?|facets?|refine\w*|related|recommend\w*|similar|popular"
-    r"|trending|carousel|slider|swiper|ads?|sponsored|promo|comments|share|social",
-    "main": r"main|results?|searchresults?|products|listings?|serp",
-}
-_ZONES = {zone: re.compile(words).fullmatch for zone, words in _ZONE_WORDS.items()}
 _RECORD_WORD = re.compile(r"result|product|item|card|post|entry|article|story|listing|teaser|tile|row|job|hit", re.I)
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _DATE = re.compile(r"\b(?:19|20)\d\d\b|\d[/.-]\d\d?[/.-]\d|\bago\b")
 _ONE_THING = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Recipe)"')
 
@@ -57,12 +47,13 @@ def page_features(page: Page, outline: Outline) -> Features:
 class Measures:
     """The features of one page's candidates."""
 
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, zones: Zones) -> None:
         self.outline = outline
         self.total = max(1, outline.size(0, len(outline.leaves)))
         linked = (size * (leaf.href is not None) for size, leaf in zip(outline.sizes, outline.leaves, strict=True))
         self._linked = list(accumulate(linked, initial=0))
-        self._zones: dict[Box, frozenset[str]] = {outline.root: frozenset()}
+        self._zones = zones
+        self._content_size = self.total - zones.furniture_size()
         self._peers: dict[int, list[Box]] = defaultdict(list)
         for box in outline.boxes:
             if box.start < box.end:
@@ -97,12 +88,15 @@ class Measures:
         size, usual = sum(sizes), median_low(sizes)
         start, end = spans[0][0].start, spans[-1][-1].end
         linked = sum(self._linked[span[-1].end] - self._linked[span[0].start] for span in spans)
+        whole = self.total if self._zones.is_furniture(spans[0][0]) else max(size, self._content_size)
         return {
             "count": log(min(len(spans), 60)),
             "pair": len(spans) == 2,
             "few": 1 / len(spans),
             "page_share": size / self.total,
             "log_page_share": log(usual * len(spans) / self.total),
+            "content_share": size / whole,
+            "log_content_share": log(usual * len(spans) / whole),
             "record_size": log(min(usual, 400)),
             "huge_records": max(0.0, log(usual / 600)),
             "tiny_records": max(0.0, log(30 / usual)),
@@ -121,7 +115,7 @@ class Measures:
         shapes = [self.outline.shape(span[0].start, span[-1].end) for span in spans]
         usual = usual_shape(shapes)
         overlaps = [overlap(shape, usual) for shape in shapes]
-        twins = self._twins_left_out(spans, usual)
+        twins, is_near = self._twins_left_out(spans, usual)
         return {
             "alike": fmean(overlaps),
             "least_alike": min(overlaps),
@@ -129,6 +123,7 @@ class Measures:
             "one_field": len(usual) <= 1,
             "twins_left_out": twins / (twins + len(spans)),
             "any_twin_left_out": twins > 0,
+            "near_twin_left_out": is_near,
             "namesakes_left_out": (namesakes := _namesakes_left_out(spans)),
             "hard_to_name": min(1.0, 4 * namesakes) * (len(spans[0]) == 1 and spans[0][0].tag != "tr"),
             "inner_list": fmean(map(self._repetition, spread(spans, RECORDS_READ))),
@@ -137,15 +132,16 @@ class Measures:
             "one_class": len({tuple(span[0].classes[:1]) for span in spans}) == 1,
         }
 
-    def _twins_left_out(self, spans: Sequence[Span], usual: frozenset[int]) -> float:
-        """How many boxes at the records' depth look like one of them, and are not."""
+    def _twins_left_out(self, spans: Sequence[Span], usual: frozenset[int]) -> tuple[float, bool]:
+        """How many boxes at the records' depth look like one of them and are not, and whether one is among them."""
         if len(spans[0]) > 1:
             usual = usual_shape([self.outline.shape(span[0].start, span[0].end) for span in spans])
         members = {span[0] for span in spans}
         others = [box for box in self._peers[spans[len(spans) // 2][0].path] if box not in members]
         read = spread(others, PEERS_READ)
-        twins = sum(overlap(self.outline.shape(box.start, box.end), usual) >= TWIN for box in read)
-        return twins * len(others) / len(read) if read else 0.0
+        twins = [box for box in read if overlap(self.outline.shape(box.start, box.end), usual) >= TWIN]
+        start, end = surroundings(spans)
+        return len(twins) * len(others) / max(1, len(read)), any(start <= box.start < end for box in twins)
 
     def _repetition(self, span: Span) -> float:
         """How often a record repeats its kinds of leaf. A lump of several records repeats them all."""
@@ -185,11 +181,12 @@ class Measures:
     def _markup(self, sample: Sequence[Span]) -> Features:
         heads = [span[0] for span in sample]
         head, is_run = heads[len(heads) // 2], any(len(span) > 1 for span in sample)
-        zones = Counter(zone for box in heads for zone in self._zones_of(box))
-        return {f"in_{zone}": zones[zone] / len(heads) for zone in _ZONES} | {
+        zones = Counter(zone for box in heads for zone in self._zones.of(box))
+        return {f"in_{zone}": zones[zone] / len(heads) for zone in ZONES} | {
             "run": is_run,
             "run_from_title": is_run and (head.tag in HEADINGS or head.tag in ("dt", TEXT)),
             "run_leftover": is_run and self._follows_part(sample[0]),
+            "run_across_rule": fmean(map(_crosses_rule, sample)),
             "table_row": head.tag == "tr",
             "table_cell": head.tag in ("td", "th"),
             "list_item": head.tag in ("li", "article"),
@@ -203,27 +200,6 @@ class Measures:
         inside = first[0].parent is not None and start > first[0].parent.start
         return inside and kinds[start - 1] == kinds[first[-1].end - 1]
 
-    def _zones_of(self, box: Box) -> frozenset[str]:
-        unknown = []
-        while box not in self._zones and box.parent:
-            unknown.append(box)
-            box = box.parent
-        zones = self._zones[box]
-        for inner in reversed(unknown):
-            if isinstance(inner.node, Element):
-                names = [inner.tag, inner.node.attr("id") or "", inner.node.attr("role") or "", *inner.classes[:3]]
-                named = _zones_named(" ".join(names))
-                is_wide = self.outline.size(inner.start, inner.end) > WIDEST_ZONE * self.total and inner.tag != "nav"
-                zones |= named & {"main"} if is_wide else named
-            self._zones[inner] = zones
-        return zones
-
-
-@lru_cache(maxsize=4096)
-def _zones_named(names: str) -> frozenset[str]:
-    words = [word.lower() for word in _WORD.findall(names)]
-    return frozenset(zone for zone, is_word in _ZONES.items() if any(map(is_word, words)))
-
 
 def _namesakes_left_out(spans: Sequence[Span]) -> float:
     """The share of the siblings with the records' tag and class that are in no record."""
@@ -232,6 +208,10 @@ def _namesakes_left_out(spans: Sequence[Span]) -> float:
     siblings = (box for parent in {span[0].parent for span in spans} if parent for box in parent.children)
     left = sum(box not in members and box.start < box.end and (box.tag, *box.classes[:1]) in names for box in siblings)
     return left / (left + len(spans))
+
+
+def _crosses_rule(span: Span) -> bool:
+    return any(box.tag == "hr" and span[0].start < box.start < span[-1].end for box in span[:PEERS_READ])
 
 
 def _headings(leaves: list[Box]) -> int:

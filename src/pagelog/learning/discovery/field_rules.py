@@ -10,7 +10,7 @@ from pagelog.learning.discovery.drafts import Draft
 from pagelog.learning.discovery.outline import Box, element_of
 from pagelog.learning.discovery.slots import RUN, Alignment, nodes_of
 from pagelog.learning.hooks import is_identifier
-from pagelog.learning.plan import Way, call, css
+from pagelog.learning.plan import Column, Way, call, css
 from pagelog.learning.selectors import Scope, field_selector, select, spread
 from pagelog.page import Element
 
@@ -31,6 +31,19 @@ def field_ways(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
     elif (selector := _selector(draft, alignment)) is None:
         return _by_place(draft, alignment)
     return _ways(draft, selector, alignment)
+
+
+def link_in_title(draft: Draft, title: Column | None, alignment: Alignment) -> tuple[Way, ...]:
+    """The link, read by the title's own selector: then a page that has the one has the other."""
+    if draft.name != "link" or title is None or len(title.ways) > 1:
+        return ()
+    if not (found := re.fullmatch(r'css\("([^",]+)"\)', title.ways[0].path)):
+        return ()
+    for selector in (found[1], f"{found[1]} a"):
+        firsts = enumerate(select(_scope(record), selector)[:1] for record in alignment.records)
+        if {at: nodes[0].attr("href") for at, nodes in firsts if nodes} == draft.values:
+            return (Way(css(selector), "href", pick=1),)
+    return ()
 
 
 def _by_place(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from pagelog.elog import ElogWrapper
 from pagelog.learning.discovery.columns import choose_columns
-from pagelog.learning.discovery.field_rules import field_ways
+from pagelog.learning.discovery.field_rules import field_ways, link_in_title
 from pagelog.learning.discovery.landmarks import section_drafts, without_header
 from pagelog.learning.discovery.listing import Listing, settle
-from pagelog.learning.discovery.outline import Outline, are_runs
+from pagelog.learning.discovery.outline import Outline, Span, are_runs
 from pagelog.learning.discovery.ranking import Candidate, about_one_thing, rank
 from pagelog.learning.discovery.record_rules import best_named, record_way
 from pagelog.learning.discovery.scripts import script_lists
@@ -30,6 +30,7 @@ NEAR_RIVAL = 3.0  # a candidate this close to the best is offered even if it cov
 RIVALS = 2
 LARGEST_SCRAP = 3
 SAME_TEXT = 0.5
+SAME_RECORDS = 0.95
 
 
 def discover(page: Page) -> list[ElogWrapper]:
@@ -67,7 +68,7 @@ def _is_scrap(listing: Listing) -> bool:
 def _distinct(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
     """The candidates that are another list, or a near rival's cut of the main one."""
     covered: list[set[int]] = []
-    rivals = 0
+    cuts: list[set[Span]] = []  # of the main list
     for candidate in candidates:
         if candidate.score < FAINTEST or len(covered) == 2 * LISTS:
             return
@@ -75,18 +76,22 @@ def _distinct(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
         shared = [len(leaves & other) > SAME_TEXT * min(len(leaves), len(other)) for other in covered]
         if not any(shared):
             covered.append(leaves)
+            cuts = cuts or [set(candidate.spans)]
             yield candidate
-        elif shared[0] and rivals < RIVALS and candidate.score > max(0, candidates[0].score - NEAR_RIVAL):
-            rivals += 1
-            yield candidate
+        elif shared[0] and len(cuts) <= RIVALS and candidate.score > max(0, candidates[0].score - NEAR_RIVAL):
+            spans = set(candidate.spans)
+            if all(len(spans & cut) < SAME_RECORDS * len(spans | cut) for cut in cuts):
+                cuts.append(spans)
+                yield candidate
 
 
 def _drawn_up(page: Page, outline: Outline, candidate: Candidate) -> Listing:
     spans = without_header(best_named(candidate.spans))
     alignment = Alignment(outline, spread(spans, RECORDS_ALIGNED), are_runs(spans))
-    columns = []
+    columns: list[Column] = []
     for draft in choose_columns(alignment, list(section_drafts(page, alignment, spans))):
-        if ways := field_ways(draft, alignment):
+        title = next((column for column in columns if column.name == "title"), None)
+        if ways := link_in_title(draft, title, alignment) or field_ways(draft, alignment):
             columns.append(
                 Column(draft.name, ways, None if draft.kind == "text" else "url", "any" if draft.many else "optional")
             )

@@ -8,12 +8,15 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from pagelog.learning.discovery.outline import EMPHASIS, TEXT, Box, Outline, Span
+from pagelog.learning.discovery.zones import Zones
 from pagelog.learning.grid import Grid
 from pagelog.page.text import BLOCKS
 
 Group = tuple[Box, ...]
 
 GROUPS_KEPT = 50  # the largest ones
+GROUPS_PLACED = 300
+FURNITURE_WORTH = 0.1  # or the many parts of a large menu would crowd out a short list
 GROUPS_SPLIT = 16
 SUBSETS_OF_A_GROUP = 5
 RUN_GROUPS_KEPT = 40
@@ -26,11 +29,9 @@ SHORTEST_TITLE = 8
 _OPENING = re.compile(r"\d+[.):]|[^\W\d]{2,}\b|[^\w\s]")
 
 
-def propose(outline: Outline, grid: Grid) -> list[tuple[Span, ...]]:
+def propose(outline: Outline, grid: Grid, zones: Zones) -> list[tuple[Span, ...]]:
     """The candidate lists, each as its records in document order."""
-    found = _largest(
-        outline, [*_alike_by_markup(outline), *_around_links(outline), *_from_grid(outline, grid)], GROUPS_KEPT
-    )
+    found = _largest(outline, zones, [*_alike_by_markup(outline), *_around_links(outline), *_from_grid(outline, grid)])
     subsets = [subset for group in found[:GROUPS_SPLIT] for subset in _subsets(outline, group)]
     groups = list(dict.fromkeys([*found, *map(_lifted, subsets)]))
     heads = dict.fromkeys([*groups, *_heads(outline)])
@@ -124,13 +125,16 @@ def _outermost(group: Group) -> Group:
     return tuple(kept)
 
 
-def _largest(outline: Outline, groups: Iterable[Group], count: int) -> list[Group]:
+def _largest(outline: Outline, zones: Zones, groups: Iterable[Group]) -> list[Group]:
     """The groups with the most content, where one huge member does not count for more than the next."""
-    sizes = {}
+    sizes: dict[Group, float] = {}
     for group in dict.fromkeys(_lifted(group) for group in groups if len(group) > 1):
         each = sorted(outline.size(box.start, box.end) for box in group)
         sizes[group] = sum(each) - each[-1] + each[-2]
-    ranked = sorted(sizes, key=lambda group: -sizes[group])[:count]
+    for group in sorted(sizes, key=lambda group: -sizes[group])[:GROUPS_PLACED]:
+        if zones.is_furniture(group[0]) and zones.is_furniture(group[-1]):
+            sizes[group] *= FURNITURE_WORTH
+    ranked = sorted(sizes, key=lambda group: -sizes[group])[:GROUPS_KEPT]
     return [group for group in ranked if sizes[group] >= SMALLEST_SHARE * sizes[ranked[0]]]
 
 
@@ -141,7 +145,17 @@ def _lifted(group: Group) -> Group:
         if len(parents) < len(group) or any(a.end > b.start or a.tag != b.tag for a, b in pairwise(parents)):
             break
         group = parents
-    return group
+    return _levelled(group)
+
+
+def _levelled(group: Group) -> Group:
+    """Where some records are wrapped once more, one depth has those records, and only a part of each other one."""
+    if len(sorts := {_sort_of(box) for box in group}) == 1:
+        return group
+    members = Counter(box.parent for box in group)
+    wholes = {box for box, count in members.items() if count == 1 and box and box.classes and _sort_of(box) in sorts}
+    levelled = tuple(box.parent if box.parent and box.parent in wholes else box for box in group)
+    return levelled if all(a.end <= b.start for a, b in pairwise(levelled)) else group
 
 
 def _subsets(outline: Outline, group: Group) -> Iterator[Group]:

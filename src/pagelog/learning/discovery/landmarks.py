@@ -24,6 +24,7 @@ LABELLED_SHARE = 0.3  # of the records, for words before a colon to be a label
 LEAVES_READ = 200
 HEADING_REACH = 6  # boxes before a group of records
 
+_HEADING_NAME = re.compile(r"head(?:er|ing)\b|title\b", re.I)
 _LABEL = re.compile(r"([^\W\d][^\d:：]{0,28}?)\s*[:：](?:\s+|$|(?<=：))")
 
 
@@ -115,7 +116,9 @@ def _labelled(leaf: Box, text: str, record: Box, texts: list[str]) -> tuple[str,
 
 def section_drafts(page: Page, alignment: Alignment, spans: Sequence[Span]) -> Iterator[Draft]:
     """Where the records come in groups under headings, each record gets its heading."""
-    headings = dict(_headings_before(spans))
+    headings = dict(_headings_before(spans, captions=True))
+    if len(headings) > 1 and len(set(map(text_in, headings.values()))) == 1:
+        headings = dict(_headings_before(spans, captions=False))
     if len(headings) < 2 or spans[0][0] not in headings or len(headings) * 1.5 > len(spans):
         return
     if not mostly((box.tag == next(iter(headings.values())).tag for box in headings.values()), 1):
@@ -135,16 +138,20 @@ def _is_heading(element: Element) -> bool:
     return element.tag in HEADINGS
 
 
-def _headings_before(spans: Sequence[Span]) -> Iterator[tuple[Box, Box]]:
+def _is_named_heading(box: Box) -> bool:
+    return box.tag in ("div", "p") and box.end - box.start == 1 and bool(_HEADING_NAME.search(" ".join(box.classes)))
+
+
+def _headings_before(spans: Sequence[Span], captions: bool) -> Iterator[tuple[Box, Box]]:
     """Each record that has a heading between it and the record before, with that heading."""
     end = 0
     for span in spans:
-        if span[0].start > end and (heading := _heading_before(span[0], end)):
+        if span[0].start > end and (heading := _heading_before(span[0], end, captions)):
             yield span[0], heading
         end = span[-1].end
 
 
-def _heading_before(record: Box, limit: int) -> Box | None:
+def _heading_before(record: Box, limit: int, captions: bool) -> Box | None:
     earlier = (
         sibling
         for box in (record, *islice(record.ancestors(), HEADING_REACH))
@@ -154,7 +161,7 @@ def _heading_before(record: Box, limit: int) -> Box | None:
         if limit <= sibling.start < sibling.end
     )
     for box in islice(earlier, HEADING_REACH):
-        if box.tag in HEADINGS or box.tag == "caption":
+        if box.tag in HEADINGS or (captions and box.tag == "caption") or _is_named_heading(box):
             return box
         if (
             box.tag == "tr"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pagelog.learning.discovery.drafts import is_price
+from pagelog.learning.discovery.drafts import is_code, is_price
 from pagelog.learning.plan import Column, Plan
 from pagelog.page import Node, Page
 from pagelog.records.hints import Hints
@@ -17,7 +17,7 @@ from pagelog.records.schema import Field, Record, Type
 HAS_DIGIT = r'hasProperty(X, elementtext, ".*\d.*")'
 PRICES = ("price", "old_price")
 VALUES_READ = 200
-MISSED_RECORDS = 4.0  # what a list loses of its score if no rule gives the records that were meant
+MISSED_RECORDS = 5.0  # what a list loses of its score if no rule gives the records that were meant
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +38,16 @@ def settle(page: Page, hints: Hints, listing: Listing) -> Listing | None:
         return None
     columns = [_only_amounts(column, filled) if column.name in PRICES else column for column in columns]
     columns = [replace(column, type=column.type or _type_of(column, filled, hints)) for column in columns]
+    if any(column.name == "price" and column.type == "text" for column in columns):
+        # Where some prices are ranges, some old prices will be.
+        columns = [replace(column, type="text") if column.name in PRICES else column for column in columns]
     key = _key(columns, filled)
     required = key if len(filled) == len(rows) and all(map(_identifies, key)) else ()
     columns = [replace(column, count="one") if (column.name,) == required else column for column in columns]
     rows = [{column.name: row[column.name] for column in columns} for row in rows]
     meant = len(listing.nodes) or len(rows)
-    score = listing.score - MISSED_RECORDS * (1 - min(meant, len(filled)) / max(meant, len(rows)))
+    fullest = max(sum(bool(row[column.name]) for row in rows) for column in columns)
+    score = listing.score - MISSED_RECORDS * (1 - min(meant, fullest) / max(meant, len(rows)))
     return replace(listing, plan=replace(plan, columns=tuple(columns), key=key), rows=tuple(rows), score=score)
 
 
@@ -86,11 +90,6 @@ def _type_of(column: Column, rows: Sequence[Record], hints: Hints) -> Type:
 
 def _identifies(name: str) -> bool:
     return name in ("link", "title") or is_code(name)
-
-
-def is_code(name: str) -> bool:
-    """A column so named identifies: its next value may well have a letter in it."""
-    return bool(re.search(r"(?:^|_)(?:id|no|nr|code|sku|asin|isbn|number|case|ref|phone|zip|version)(?:_|$)", name))
 
 
 def _all_read(type: Type, texts: list[str], hints: Hints) -> bool:

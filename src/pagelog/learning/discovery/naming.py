@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import count, islice
 from math import log
 
-from pagelog.learning.discovery.drafts import Draft, mostly, snake_case
+from pagelog.learning.discovery.drafts import Draft, is_inside, mostly, snake_case
 from pagelog.learning.discovery.slots import Alignment, is_struck, within
 from pagelog.learning.hooks import meaningful_classes
 from pagelog.page import Element
@@ -19,6 +19,8 @@ IN_HEADING = 3.0
 LINKED = 2.5
 NAMED_TITLE = 2.0
 STRESSED = 0.5
+SMALL_PRINT = -2.0
+LINKED_LIKE_PICTURE = 1.5
 VARIED = 3.0
 FILLED = 5.0
 LENGTH = 0.8  # for each doubling, up to a usual title's
@@ -87,6 +89,10 @@ def give_roles(drafts: list[Draft], alignment: Alignment) -> None:
     give("price", [draft for draft in bare if _PRICE_NAME.search(" ".join(draft.first.classes))])
     give("date", [draft for draft in texts if draft.is_date])
     wordy = [draft for draft in texts if _is_wordy(draft) and len(draft.values) * 2 >= alignment.count]
+    for draft in wordy:
+        if draft.first.in_heading and not draft.name and any(_is_core_of(other, draft) for other in wordy):
+            draft.name = "heading"
+    wordy = [draft for draft in wordy if draft.name != "heading"]
     title = max(wordy, key=lambda draft: _title_score(draft, texts.index(draft), alignment), default=None)
     give("title", [title] if title else [])
     links = [draft for draft in drafts if draft.kind == "link" and not draft.many]
@@ -103,6 +109,20 @@ def _is_wordy(draft: Draft) -> bool:
     return mostly((sum(map(str.isalpha, value)) * 2 > len(value) for value in draft.values.values()), 0.5)
 
 
+def _is_core_of(inner: Draft, heading: Draft) -> bool:
+    """Whether a heading is this title, and some note or badge."""
+    if (
+        heading.first.href
+        or inner.way.regex
+        or not (inner.first.href or inner.without)
+        or not is_inside(inner, heading)
+    ):
+        return False
+    if inner.without and not mostly((inner.values.get(at) == text for at, text in heading.values.items()), 0.5):
+        return False
+    return len(inner.values) == len(heading.values) and inner.length * 2 > heading.length
+
+
 def _title_score(draft: Draft, place: int, alignment: Alignment) -> float:
     at = next(iter(draft.values))
     chain = list(islice(within(draft.first, alignment.records[at]), LEVELS_READ))
@@ -113,12 +133,20 @@ def _title_score(draft: Draft, place: int, alignment: Alignment) -> float:
         + LINKED * (is_linked - 2 * is_address)
         + NAMED_TITLE * any(_TITLE_NAME.search(" ".join(box.classes)) for box in chain[:2])
         + STRESSED * any(box.tag in ("b", "strong", "dt") for box in chain)
+        + SMALL_PRINT * any(box.tag == "small" for box in chain)
+        + LINKED_LIKE_PICTURE * (not is_address and _shares_link_with_picture(draft, at, alignment))
         + VARIED * draft.variety
         + FILLED * len(draft.values) / alignment.count
         + LENGTH * log(min(draft.length, USUAL_TITLE), 2)
         + LATE * place
         + PROSE * (draft.length > LONGEST_TITLE)
     )
+
+
+def _shares_link_with_picture(draft: Draft, at: int, alignment: Alignment) -> bool:
+    record, box, leaves = alignment.records[at], draft.first, alignment.outline.leaves
+    pictures = {leaf.href for leaf in leaves[record.start : record.end] if leaf.tag == "img" and leaf.href}
+    return any(leaf.href in pictures for leaf in leaves[box.start : box.end])
 
 
 def _is_link_of(link: Draft, text: Draft) -> bool:

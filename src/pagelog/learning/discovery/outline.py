@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 
 from pagelog.page import Element, Node, Page, Text
@@ -59,6 +59,13 @@ def element_of(box: Box) -> Element:
 
 def are_runs(spans: Iterable[Span]) -> bool:
     return any(len(span) > 1 or span[0].tag == TEXT for span in spans)
+
+
+def surroundings(spans: Sequence[Span]) -> tuple[int, int]:
+    """The leaves of the smallest box that holds all the records."""
+    first = spans[0][0]
+    holder = next((box for box in first.ancestors() if box.end >= spans[-1][-1].end), first)
+    return holder.start, holder.end
 
 
 def _page_in_waiting(body: Node) -> Element | None:

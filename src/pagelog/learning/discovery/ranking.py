@@ -8,7 +8,9 @@ from pagelog.learning.discovery.features import Features, Measures, page_feature
 from pagelog.learning.discovery.groups import propose
 from pagelog.learning.discovery.nesting import nesting
 from pagelog.learning.discovery.outline import Outline, Span
+from pagelog.learning.discovery.signposts import Signposts
 from pagelog.learning.discovery.weights import WEIGHTS
+from pagelog.learning.discovery.zones import Zones
 from pagelog.learning.grid import Grid
 from pagelog.page import Page
 
@@ -25,9 +27,10 @@ class Candidate:
 
 def rank(page: Page, outline: Outline) -> list[Candidate]:
     """The page's candidates, best first."""
-    measures = Measures(outline)
+    zones = Zones(outline)
+    measures, signposts = Measures(outline, zones), Signposts(page, outline)
     no_list = about_one_thing(page, outline)
-    measured = [(spans, measures.of(spans)) for spans in propose(outline, Grid.of(page))]
+    measured = [(spans, measures.of(spans) | signposts.of(spans)) for spans in propose(outline, Grid.of(page), zones)]
     measured = [(spans, own | more) for (spans, own), more in zip(measured, nesting(measured), strict=True)]
     candidates = [Candidate(spans, features, _score(features, no_list)) for spans, features in measured]
     return sorted(candidates, key=lambda candidate: -candidate.score)

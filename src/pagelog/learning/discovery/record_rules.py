@@ -19,6 +19,9 @@ from pagelog.page.tables import cells_of
 
 NO_HOOK_COST = 2.0
 
+# Sites give these classes to their adverts, answer boxes and related searches too.
+_ANY_KIND = re.compile(r"(?:result|row|entry|box|module|block)s?$", re.I)
+
 
 def best_named(spans: Sequence[Span]) -> Sequence[Span]:
     """Of the nested elements that each hold exactly a record, those that the markup names best."""
@@ -68,7 +71,15 @@ def record_way(page: Page, outline: Outline, spans: Sequence[Span], columns: Seq
     selector = record_selector(page.document, records, harmless)
     # A bare tag that is exact on this page will match a header or a notice on another.
     is_enough = re.search(r"[.\[][^ ]*$", selector) and len(select(page.document, selector)) <= len(records)
-    return Way(css(selector), conditions=(f"contains(X, {path})",) if path and not is_enough else ())
+    is_needed = not is_enough or _ANY_KIND.search(selector) or _has_mixed_company(heads)
+    return Way(css(selector), conditions=(f"contains(X, {path})",) if path and is_needed else ())
+
+
+def _has_mixed_company(records: Sequence[Box]) -> bool:
+    """Where a list holds more than its records, the next page's extras may be marked up as records."""
+    members = set(records)
+    siblings = (box for parent in {record.parent for record in records} if parent for box in parent.children)
+    return any(box not in members and box.tag == records[0].tag for box in siblings)
 
 
 def _proof(columns: Sequence[Column], records: Sequence[Element]) -> str | None:

@@ -12,7 +12,7 @@ from pagelog.learning.discovery.outline import EMPHASIS, HEADINGS, TEXT, Box, el
 from pagelog.learning.discovery.slots import Alignment, Slot, is_struck, nodes_of
 from pagelog.learning.hooks import is_identifier, meaningful_classes
 from pagelog.learning.plan import Way
-from pagelog.page import Element, Node, lines_of
+from pagelog.page import Element, Node, Text, lines_of
 from pagelog.page.text import BLOCKS, CELLS, text_of_all
 
 OWN_TEXT_SHARE = 0.25  # of a slot's boxes, for its own text to be a value
@@ -53,6 +53,7 @@ def _read(slot: Slot, inner: list[Slot], alignment: Alignment) -> tuple[list[Dra
     if _has_steady_lines(slot):
         return list(_lines(slot, parts)), parts
     apart = [part for part in parts if _stands_apart(part, slot)]
+    apart += [child for child in inner if child not in apart and _is_badge(child, slot, alignment)]
     return [_rest(slot, apart) if apart else whole], parts
 
 
@@ -115,6 +116,17 @@ def _is_part(child: Slot, slot: Slot) -> bool:
     is_named = bool(meaningful_classes(element_of(child.first)))
     is_varied = len({text.lower() for text in child.texts.values()}) * 2 > len(child.texts)
     return _keeps_to_an_edge(child, slot) or (is_named and is_varied and not child.repeats)
+
+
+def _is_badge(child: Slot, slot: Slot, alignment: Alignment) -> bool:
+    """Such as "New listing", which some titles begin with. A stressed word would have a space after it."""
+    pairs = [(boxes[0], slot.boxes[at][0]) for at, boxes in child.boxes.items() if at in slot.boxes]
+    if len(set(child.texts.values())) > 1 or child.repeats or not child.first.classes:
+        return False
+    if not all(inner.start == outer.start and inner.end < outer.end for inner, outer in pairs):
+        return False
+    following = (alignment.outline.leaves[inner.end].node for inner, _ in pairs)
+    return mostly((isinstance(node, Text) and node.data[:1].isupper() for node in following), 0.5)
 
 
 def _keeps_to_an_edge(part: Slot, slot: Slot) -> bool:
