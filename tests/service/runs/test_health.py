@@ -52,16 +52,15 @@ COUNTED = WRAPPER.replace("money optional", "money one") + "@field sku: one\n@fi
 
 @pytest.mark.parametrize("per_page", [100, 4])
 @pytest.mark.parametrize("fault", ["dead link", "broken count"])
-def test_a_lasting_fault_in_one_record_is_told_once_and_others_can_still_go(owner, site, fault, per_page):
+def test_a_lasting_fault_in_one_record_is_told_once_and_nothing_is_gone_until_it_ends(owner, site, fault, per_page):
     site.per_page = per_page
     watch = watching(owner, site, wrapper=WITH_DETAILS if fault == "dead link" else COUNTED, rules=["gone"])
     site.instead["/item/s1"], site.items["s1"]["price"] = Reply(status=404), None
     del site.items["s5"]
-    assert [told(watch) for _ in range(4)] == [[], ["gone s5"], ["broken"], []]
+    assert [told(watch) for _ in range(4)] == [[], [], ["broken"], []]
     assert watch.status == "partial" and "3 runs in a row were partial" in watch.alerts.get(kind="broken").message
-    assert not watch.source.pages.filter(url__endswith="/s5", good=False).exists()
     site.instead, site.items["s1"]["price"] = {}, 5
-    assert (told(watch), watch.status) == (["recovered"], "ok")
+    assert (told(watch), watch.status) == (["recovered", "gone s5"], "ok")
 
 
 @pytest.mark.parametrize("failing", [["/"], [f"/item/s{number}" for number in range(4, 12)]])
@@ -79,8 +78,8 @@ def test_a_record_whose_key_cannot_be_read_is_not_gone(owner, site):
     watch = watching(owner, site, wrapper=COUNTED)
     del site.items["s5"]
     site.instead["/"] = site.html("/").replace('<code class="sku">s1</code>', "")
-    assert (told(watch), told(watch)) == ([], ["gone s5"])
-    assert "may be among those that have no key" in history.runs(watch)[0].problems[-1]
+    assert (told(watch), told(watch)) == ([], [])
+    assert "1 records have no key" in history.runs(watch)[0].problems[-1]
 
 
 @pytest.mark.parametrize("wrapper", [WRAPPER, COUNTED], ids=["plain", "declared many"])

@@ -53,7 +53,8 @@ def _about_health(watch: Watch, source: Source, run: Run) -> list[Alert]:
         return alerts or [Alert(kind=Alert.Kind.RECOVERED, message=message)]
     streaks: dict[str, str] = {
         Health.FAILING: f"The last {source.failures} runs failed. ",
-        Health.PARTIAL: f"{source.partial_runs} runs in a row were partial. The watch goes on with what it can read. ",
+        Health.PARTIAL: f"{source.partial_runs} runs in a row were partial. The watch goes on with what it can read, "
+        "but says of no record that it is gone. ",
     }
     return [*alerts, Alert(kind=Alert.Kind.BROKEN, message=streaks.get(watch.warned, "") + source.reason)]
 

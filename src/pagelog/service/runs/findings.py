@@ -66,13 +66,13 @@ def _after_misfit(visit: Visit, look: Look, good: Good, why: str) -> Findings:
 
 def _compared(visit: Visit, look: Look, good: Good, mended: Mend | None = None) -> Findings:
     source, listed = visit.source, _listed(visit, look)
-    if len(listed.keyless) > len(listed.sightings):
-        raise Misfit(f"{len(listed.keyless)} of its {len(look.found)} records have no key.")
+    if listed.keyless > len(listed.sightings):
+        raise Misfit(f"{listed.keyless} of its {len(look.found)} records have no key.")
     # A limit that the owner chose is a window on the list. It is no fault, though nothing is known to be gone.
     partial = is_partial(look) or (look.has("limit") and "max_pages" not in source.options)
     problems = [str(problem) for problem in look.problems if problem.kind != "empty"] + listed.notes()
     findings = Findings(Run.Outcome.UNCHANGED, "", problems, look.answers, look, mended)
-    findings.checksum, findings.whole = "" if partial else listed.checksum(), shows_the_list(visit, look)
+    findings.checksum, findings.whole = "" if partial else listed.checksum(), shows_the_list(look)
     if not findings.checksum or findings.checksum != source.checksum:
         _tell_apart(visit, look, listed, good, findings)
     if partial:

@@ -28,7 +28,7 @@ class Listed:
 
     sightings: dict[str, Sighting] = field(default_factory=dict)
     rivals: dict[str, list[Sighting]] = field(default_factory=dict)  # other records with the same key
-    keyless: list[Record] = field(default_factory=list)
+    keyless: int = 0
 
     @classmethod
     def of(cls, founds: Iterable[Found], schema: Schema, key: Key) -> Listed:
@@ -45,7 +45,7 @@ class Listed:
 
     def _add(self, key: str | None, sighting: Sighting) -> None:
         if key is None:
-            self.keyless.append(sighting.record)
+            self.keyless += 1
         elif self.sightings.setdefault(key, sighting).checksum != sighting.checksum:
             self.rivals.setdefault(key, []).append(sighting)
 
@@ -58,7 +58,7 @@ class Listed:
             self.sightings[key] = next((s for s in rivals if s.checksum == checksums.get(key)), self.sightings[key])
 
     def notes(self) -> list[str]:
-        notes = [f"{len(self.keyless)} records have no key, and were left out."] if self.keyless else []
+        notes = [f"{self.keyless} records have no key, and were left out."] if self.keyless else []
         if self.rivals:
             example = next(iter(self.rivals))
             notes.append(f"{len(self.rivals)} keys, such as {example!r}, have several records; one of each is kept.")

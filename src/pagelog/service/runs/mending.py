@@ -58,7 +58,7 @@ def _doubt(visit: Visit, look: Look) -> str:
     expected = min(len(known), len(listed.sightings)) if look.has("limit") else len(known)
     if not back or len(back) < KEYS_BACK * expected:
         return f"Only {len(back)} of the {len(known)} stored records came back."
-    if len(back) < KEYS_KNOWN * len(look.found) and len(back) < len(listed.sightings) + len(listed.keyless):
+    if len(back) < KEYS_KNOWN * len(look.found) and len(back) < len(listed.sightings) + listed.keyless:
         return f"Only {len(back)} of its {len(look.found)} records are stored ones."
     had_lists = sum(bool(saved.digest) and not saved.request.detail for saved in visit.saved.values())
     if len(back) < expected and len(look.pages(detail=False)) == 1 < had_lists:

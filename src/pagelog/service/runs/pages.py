@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 from tempfile import SpooledTemporaryFile
 
@@ -96,14 +96,14 @@ def saved_answers(source: Source) -> dict[int, Answer]:
     return dict(sorted(answers, key=lambda pair: pair[1].request.detail))
 
 
-def save_answers(source: Source, answers: Sequence[Answer], bodies: Bodies, keep: Container[Request] | None) -> None:
-    """Write only the pages that differ from the saved ones. Of the others, those in `keep` stay; with None, all."""
+def save_answers(source: Source, answers: Sequence[Answer], bodies: Bodies, keep_others: bool) -> None:
+    """Write only the pages that differ from the saved ones."""
     wanted = {answer.request: answer for answer in answers}
     stale = []
     for pk, saved in saved_answers(source).items():
         if wanted.get(saved.request) == saved:
             del wanted[saved.request]
-        elif saved.request in wanted or (keep is not None and saved.request not in keep):
+        elif saved.request in wanted or not keep_others:
             stale.append(pk)
     for start in range(0, len(stale), 500):
         SavedPage.objects.filter(pk__in=stale[start : start + 500]).delete()

@@ -69,8 +69,7 @@ def _save_wrapper(source: Source, findings: Findings) -> None:
 
 
 def _save_pages(source: Source, findings: Findings, look: Look, bodies: Bodies) -> None:
-    unreached = look.failed and not findings.whole  # there may be pages behind those that failed
-    save_answers(source, findings.answers, bodies, keep=None if unreached else set(look.failed))
+    save_answers(source, findings.answers, bodies, keep_others=bool(look.failed))
     if look.found and (findings.mend or not blindness(look) or not source.pages.filter(good=True).exists()):
         save_good_pages(source, bodies.rows(look.sample(), good=True))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable, Container, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 from itertools import count
@@ -134,9 +134,9 @@ class Visit:
 
         return self._drive(wrapper, answer)
 
-    def replay(self, wrapper: Wrapper, without: Container[Request] = ()) -> Look:
+    def replay(self, wrapper: Wrapper) -> Look:
         """What a wrapper would have made of the last stored run's pages."""
-        return self._drive(wrapper, lambda request: None if request in without else self.saved.get(request))
+        return self._drive(wrapper, self.saved.get)
 
     def answer(self, request: Request) -> Answer | FetchError:
         return self._call(self._answer(request))
