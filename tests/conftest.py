@@ -1,4 +1,13 @@
+import os
+import sys
+from pathlib import Path
+
 from hypothesis import HealthCheck, settings
+
+if sys.dont_write_bytecode:  # then every child process would spend a second compiling its imports
+    sys.pycache_prefix = os.environ["PYTHONPYCACHEPREFIX"] = str(Path(__file__).parents[1] / ".pytest_cache" / "pyc")
+    sys.dont_write_bytecode = False
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)

@@ -3,12 +3,9 @@
 import atexit
 import os
 import shutil
-import sys
 import tempfile
 from datetime import UTC, datetime, timedelta
 from importlib import import_module
-from importlib.util import find_spec
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import django
@@ -19,14 +16,6 @@ from django.utils import timezone
 from tests.service.mailbox import Mailbox
 
 
-def keep_bytecode():
-    """Where none may be written beside the source, every child process would spend a second compiling Django."""
-    if sys.dont_write_bytecode:
-        sys.pycache_prefix = os.environ["PYTHONPYCACHEPREFIX"] = str(Path(__file__).parents[2] / ".pytest_cache/pyc")
-        sys.dont_write_bytecode = False
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-
-
 def configure():
     """A process has one set of settings, so all tests get the web app's, which extend the core's."""
     home = tempfile.mkdtemp(prefix="pagelog-home-")
@@ -35,8 +24,7 @@ def configure():
     for name in ("DATABASE_URL", "EMAIL_URL", "BROKER_URL", "BASE_URL", "ALLOW_HOSTS"):
         os.environ.pop(f"PAGELOG_{name}", None)
     core = import_module("pagelog.service.settings")
-    has_web = find_spec("pagelog.service.web") and find_spec("pagelog.service.web.settings")
-    module = import_module("pagelog.service.web.settings") if has_web else core
+    module = import_module("pagelog.service.web.settings")
     values = {name: value for name, value in vars(module).items() if name.isupper()}
 
     vendor = os.environ.get("PAGELOG_TEST_DATABASE", "sqlite")
@@ -49,7 +37,6 @@ def configure():
 
 
 if not settings.configured:
-    keep_bytecode()
     configure()
 
 
