@@ -51,6 +51,14 @@ def test_some_records_give_them_all(layout, shown):
     assert rows(page_of(LAYOUTS[layout]), *(WANTED[n] for n in shown)) == WANTED
 
 
+def test_examples_that_are_alone_in_their_group_do_not_make_it_the_record():
+    found = [{"name": "Amber lamp", "link": f"/p/{n}"} for n in range(7)]
+    line = '<li class=hit><a href="{link}">{name}</a></li>'
+    groups = ("".join(line.format(**hit) for hit in group) for group in (found[:1], found[1:6], found[6:]))
+    page = page_of("".join(f"<div class=group><h2>Aisle</h2><ul>{group}</ul></div>" for group in groups))
+    assert rows(page, *found) == found
+
+
 def test_a_json_response():
     page = Page(json.dumps({"page": 1, "results": [{"product": row} for row in WANTED]}))
     assert rows(page, WANTED[0], WANTED[2]) == WANTED

@@ -34,16 +34,25 @@ def layouts(shown: Sequence[Shown], rank: int = 0) -> list[Layout]:
     """The guesses from the examples' most telling values, or from those of a lower rank."""
     found: dict[tuple[Scope | None, ...], Layout] = {}
     fullest = sorted(shown, key=lambda one: -len(one.values))
-    for seed in spread(
-        [one for one in fullest if len(one.values) == len(fullest[0].values)] if len(shown) > 2 else shown, 2
-    ):
-        name = seed.values[min(rank, len(seed.values) - 1)][0]
-        sightings = seed.sightings(name)
-        near = [sighting for sighting in sightings if sighting.cost <= sightings[0].cost + ANCHOR_SLACK]
-        for anchor in sorted(near[:COUNTERPARTS_TRIED], key=lambda one: _reach(seed, one))[:ANCHORS_TRIED]:
-            for layout in _around(seed, name, anchor, shown):
-                found.setdefault(layout.scopes, layout)
+    full = [one for one in fullest if len(one.values) == len(fullest[0].values)]
+    seeds = spread(full if len(shown) > 2 else shown, 2)
+    for seed in seeds:
+        for layout in _from_seed(seed, rank, shown):
+            found.setdefault(layout.scopes, layout)
+    # A seed that is alone in its group takes the group for its record. An example that this crowds out knows better.
+    crowded = (one for scopes in found for one, scope in zip(shown, scopes, strict=True) if scope is None)
+    if len(shown) > 2 and (extra := next((one for one in crowded if one not in seeds), None)):
+        for layout in _from_seed(extra, rank, shown):
+            found.setdefault(layout.scopes, layout)
     return list(found.values())
+
+
+def _from_seed(seed: Shown, rank: int, shown: Sequence[Shown]) -> Iterator[Layout]:
+    name = seed.values[min(rank, len(seed.values) - 1)][0]
+    sightings = seed.sightings(name)
+    near = [sighting for sighting in sightings if sighting.cost <= sightings[0].cost + ANCHOR_SLACK]
+    for anchor in sorted(near[:COUNTERPARTS_TRIED], key=lambda one: _reach(seed, one))[:ANCHORS_TRIED]:
+        yield from _around(seed, name, anchor, shown)
 
 
 def _reach(seed: Shown, anchor: Sighting) -> float:
