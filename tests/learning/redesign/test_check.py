@@ -58,6 +58,11 @@ VERDICTS = {
     "the price's class renamed": (cards(card=CARD.replace("=price", "=cost")), "redesign"),
     "the same, in a short list": (cards(OTHERS[:2], CARD.replace("=price", "=cost")), "redesign"),
     "every price gone": (cards(card=NO_PRICE), "redesign"),
+    "few of other items priced": (framed(each(CARD, OTHERS[:3]) + each(NO_PRICE, OTHERS[3:])), "fits"),
+    "most prices in a new form": (
+        framed(each(CARD, OTHERS[:3]) + each(NO_PRICE.replace("</li>", "<b class=cost>{n}</b></li>"), OTHERS[3:])),
+        "redesign",
+    ),
     "a required field gone": (cards(OTHERS, CARD.replace("h2", "h3")), "redesign"),
     "a second match": (cards(card=CARD.replace("</li>", "<p class=price>£1.00</p></li>")), "redesign"),
     "words for prices": (cards(changed(OTHERS, price="In stock")), "redesign"),
@@ -137,6 +142,8 @@ def test_columns_that_change_places():
     [
         (MORE, MORE, True),
         (MORE, "", True),
+        (MORE, MORE.replace("=2", "=2&from=top") + '<a rel=next href="?page=2&from=foot">Next page</a>', True),
+        (MORE, MORE.replace("?page=2", "#") + '<a rel=next href="?page=2">Next page</a>', False),
         (MORE, '<nav><a class="on disabled" href="?page=2">Next</a></nav>', True),
         (MORE, MORE.replace("more", "on"), False),
         (MORE, '<a class=on href="?page=2">Carry on</a>', False),

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 
+from pagelog.elog import Item, Region
 from pagelog.learning.paging import next_link, next_page
 from pagelog.learning.plan import Way, css
 from pagelog.learning.redesign.anatomy import Pager
 from pagelog.learning.redesign.offers import BY_POSITION
 from pagelog.learning.redesign.samples import ElogSample
-from pagelog.learning.redesign.views import View, nodes_of
+from pagelog.learning.redesign.views import View, names_of, nodes_of
 from pagelog.learning.selectors import candidates
 from pagelog.page import Element, text_of
 
@@ -21,6 +22,9 @@ def lost_link(pager: Pager, old: ElogSample, new: ElogSample) -> tuple[View, Ele
     for view in new.pages_of(pager.document):
         followed, before = _followed(new, pager.document, view), _followed_before(pager, old, view)
         if followed and (followed == before or view is not new.start):
+            continue
+        is_cut_off = before and followed == {view.address("")}
+        if not is_cut_off and _takes_same_button(pager, old, view, followed):
             continue
         link = _next_link(new, view)
         is_unfollowed = link is not None and view.address(link.attr("href") or "") not in followed
@@ -42,6 +46,23 @@ def pager_bodies(sample: ElogSample, view: View, link: Element) -> tuple[str, ..
         if hrefs == {link.attr("href")} and not BY_POSITION.search(selector) and re.search(r"[.#\[][^ >]*$", selector):
             return (Way(css(selector), pick=1).body(),)
     return ()
+
+
+def _takes_same_button(pager: Pager, old: ElogSample, view: View, followed: set[str]) -> bool:
+    """A page may have several links to the next one, spelt differently. The wrapper need only keep to its own."""
+    known = (_buttons(each, _followed(old, pager.document, each)) for each in old.pages_of(pager.document))
+    return any(buttons & _buttons(view, followed) for buttons in known)
+
+
+def _buttons(view: View, addresses: set[str]) -> set[tuple[str, ...]]:
+    """The wording and markup of the links to some addresses. A number says nothing of where it leads from here."""
+    links = (link for address in addresses for link in view.links.get(address, ()))
+    wordings = {link: text_of(link) or link.attr("aria-label") or link.attr("title") or "" for link in links}
+    return {
+        (wording, *names_of(link), *(names_of(link.parent) if isinstance(link.parent, Element) else ()))
+        for link, wording in wordings.items()
+        if wording and not re.search(r"\d", wording)
+    }
 
 
 def _follows_plain_links(pager: Pager, old: ElogSample) -> bool:
@@ -73,5 +94,9 @@ def _is_live(link: Element) -> bool:
 
 
 def _records(sample: ElogSample, view: View) -> list[Element]:
-    rows = (row for table in sample.tables.values() if table.part.is_list for row in table.filled if row.view is view)
-    return [node for row in rows for node in nodes_of(row.item) if isinstance(node, Element)]
+    """The last run of a list goes on to the end of its parent, so it may hold the pager, and is left out."""
+    items: list[Item | None] = []
+    for table in sample.tables.values():
+        own = [row.item for row in table.on(view).filled if table.part.is_list]
+        items += own[:-1] if own and isinstance(own[-1], Region) else own
+    return [node for item in items for node in nodes_of(item) if isinstance(node, Element)]

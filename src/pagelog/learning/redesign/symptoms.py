@@ -43,7 +43,7 @@ class Examination:
     @cached_property
     def is_rebuilt(self) -> bool:
         """Whether the records' markup has changed much."""
-        return overlap(_build(self.old), _build(self.new)) < SAME_BUILD
+        return overlap(_build(self.old.filled), _build(self.new.filled)) < SAME_BUILD
 
     def symptoms(self) -> list[str]:
         of_fields = (self._of_field(slot) for slot in self.old.part.slots)
@@ -113,6 +113,8 @@ class Examination:
             return None
         lacking = [row for row, cells in new.cells.items() if not cells]
         is_telling = old.fill >= ALWAYS and min(len(lacking), len(old.filled)) >= FEWEST_TO_TELL
+        if new.filled[1:] and _build(lacking) <= _build(self.old.filled):
+            is_telling = False  # the rule still works, and the other records have no new place for the value
         is_expected = old.fill * len(new.cells) >= 1
         if is_telling or (is_expected and (self.is_rebuilt or self._shows_anew(lacking, old))):
             was, now = (f"{len(each.filled)} of {len(each.cells)}" for each in (old, new))
@@ -156,9 +158,9 @@ class Examination:
         return self.is_rebuilt or has_other_header or overlap(old.names, new.names) < SAME_BUILD
 
 
-def _build(table: Table) -> set[str]:
+def _build(records: list[Row]) -> set[str]:
     """The tags and classes that most records have."""
-    rows = spread(table.filled, RECORDS_READ)
+    rows = spread(records, RECORDS_READ)
     names = ((name for e in islice(elements_in(row.item), ELEMENTS_READ) for name in names_of(e)) for row in rows)
     return {name for name, share in shares(names).items() if share >= 0.5}
 
