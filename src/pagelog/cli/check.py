@@ -45,7 +45,7 @@ def command(
     wrapper = load(wrapper_path)
     fit = check(wrapper, *both_samples(wrapper, good, new, settings, base, params), params)
     click.echo(explained(fit))
-    if fit.verdict == "redesign":
+    if fit.verdict == "redesign" or fit.gives_blanks:
         click.echo("To mend it, run pagelog repair with the same arguments and --save FILE.elog", err=True)
     if not fit.ok:
         raise click.exceptions.Exit(1)
@@ -64,7 +64,8 @@ def both_samples(
 
 def explained(fit: Fit) -> str:
     reasons = () if fit.ok else fit.reasons
-    return "\n".join([HEADLINES[fit.verdict], *(f"- {printable(reason)}" for reason in reasons)])
+    headline = "The list is empty, but the wrapper gives blank records." if fit.gives_blanks else HEADLINES[fit.verdict]
+    return "\n".join([headline, *(f"- {printable(reason)}" for reason in reasons)])
 
 
 def _is_live(source: str) -> bool:

@@ -70,6 +70,8 @@ def test_it_stops_when_in_doubt(page):
 
 def test_a_row_that_says_the_list_is_empty_is_ruled_out():
     empty = framed("<ul><li class=item>Nothing was found.</li></ul>")
+    fit = pagelog.check(WRAPPER, cards(), empty)
+    assert (fit.verdict, fit.gives_blanks, fit.ok) == ("empty", True, False)
     mended = pagelog.repair(WRAPPER, cards(), empty)
     assert (mended.extract(empty), mended.extract(cards())) == ([], WRAPPER.extract(cards()))
     assert pagelog.check(mended, cards(), empty).verdict == "empty"

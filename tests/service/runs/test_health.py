@@ -92,6 +92,17 @@ def test_an_empty_list_is_believed_the_second_time(owner, site, wrapper):
     assert told(watch) == ["back s4"]
 
 
+def test_a_row_that_says_the_list_is_empty_is_no_record(owner, site):
+    watch = watching(owner, site, rules=["gone", "back"])
+    site.instead["/"] = framed('<h1>All goods</h1><ul class="goods"><li class="item">No results</li></ul>')
+    assert (told(watch), watch.status, len(stored(watch))) == ([], "ok", 12)
+    assert (len(told(watch)), watch.status, stored(watch)) == (12, "ok", {})
+    site.instead["/"] = site.instead["/"].replace("No results", "Nothing today")
+    assert (told(watch), watch.status) == ([], "ok")
+    site.instead = {}
+    assert (len(told(watch)), watch.status, len(stored(watch))) == (12, "ok", 12)
+
+
 def test_a_list_that_is_empty_now_and_then_loses_nothing(owner, site):
     watch = watching(owner, site)
     items = site.items

@@ -30,10 +30,11 @@ class Fit:
 
     verdict: Verdict
     reasons: tuple[str, ...] = ()
+    gives_blanks: bool = False  # the list is empty, but the wrapper takes a "No results" row for a record
 
     @property
     def ok(self) -> bool:
-        return self.verdict in ("fits", "empty")
+        return self.verdict in ("fits", "empty") and not self.gives_blanks
 
 
 def check(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None = None) -> Fit:
@@ -67,16 +68,14 @@ def judge_part(part: Part, old: Sample, new: Sample) -> Fit:
     is_vacant = not all(new.tables[part].on(view).filled for view in new.tables[part].views)
     if fit.verdict == "redesign" and part.parent and is_vacant and _are_turned_away(part, old, new):
         return Fit("fits") if new.tables[part].filled else Fit("empty", ("No record meets the wrapper's conditions.",))
-    if fit.verdict == "empty" and is_empty_with_placeholders(part, old, new):
-        return _redesign([f"The list is empty, but `{part.pattern}` takes a part with no values for a record."])
+    if fit.verdict == "empty" and _gives_blanks(old.tables[part], new.tables[part]):
+        return Fit("empty", (f"`{part.pattern}` takes a part with no values for a record.",), gives_blanks=True)
     return fit
 
 
-def is_empty_with_placeholders(part: Part, old: Sample, new: Sample) -> bool:
-    """Whether an empty list gives blank records, where the good pages gave none such."""
-    before, after = old.tables[part], new.tables[part]
-    are_blank = before.fill == 1 and not after.filled and any(row.item is not None for row in after.rows)
-    return part.is_list and are_blank and _judge(before, after, new.locale).verdict == "empty"
+def _gives_blanks(old: Table, new: Table) -> bool:
+    """Whether a list gives only blank records, where the good pages gave none such."""
+    return old.part.is_list and old.fill == 1 and not new.filled and any(row.item is not None for row in new.rows)
 
 
 def _are_turned_away(part: Part, old: Sample, new: Sample) -> bool:
@@ -145,9 +144,9 @@ def _redesign(symptoms: list[str]) -> Fit:
 def _gravest(verdicts: Iterable[Fit]) -> Fit:
     fits = list(verdicts)
     verdict: Verdict = min((fit.verdict for fit in fits), key=_GRAVEST_FIRST.index, default="fits")
-    return Fit(
-        verdict, tuple(dict.fromkeys(reason for fit in fits if fit.verdict == verdict for reason in fit.reasons))
-    )
+    gravest = [fit for fit in fits if fit.verdict == verdict]
+    reasons = dict.fromkeys(reason for fit in gravest for reason in fit.reasons)
+    return Fit(verdict, tuple(reasons), any(fit.gives_blanks for fit in gravest))
 
 
 def _name(view: View) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from pagelog.elog import ElogWrapper
 from pagelog.learning.redesign.anatomy import Pager, Part
-from pagelog.learning.redesign.checking import compare, is_empty_with_placeholders, judge_part
+from pagelog.learning.redesign.checking import compare, judge_part
 from pagelog.learning.redesign.mending import Mender
 from pagelog.learning.redesign.pagers import lost_link, pager_bodies
 from pagelog.learning.redesign.placeholders import without_placeholders
@@ -23,7 +23,7 @@ def repair(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] 
     """
     old, sample = samples_of(wrapper, good, new, params)
     fit = compare(old, sample)
-    if fit.verdict != "redesign" or not isinstance(old, ElogSample) or not isinstance(sample, ElogSample):
+    if fit.ok or fit.verdict == "blocked" or not isinstance(old, ElogSample) or not isinstance(sample, ElogSample):
         return wrapper if fit.ok else None
     for piece in _pieces(old):
         mended = _with_part(piece, old, sample) if isinstance(piece, Part) else _with_pager(piece, old, sample)
@@ -39,9 +39,9 @@ def _pieces(sample: ElogSample) -> list[Part | Pager]:
 
 
 def _with_part(part: Part, old: ElogSample, sample: ElogSample) -> ElogWrapper | None:
-    if not sample.tables[part].views or judge_part(part, old, sample).ok:
+    if not sample.tables[part].views or (fit := judge_part(part, old, sample)).ok:
         return sample.wrapper
-    if is_empty_with_placeholders(part, old, sample):
+    if fit.gives_blanks:
         return without_placeholders(part, old, sample)
     return Mender(part, old, sample).mended() if old.tables[part].filled else None
 

@@ -40,7 +40,7 @@ def find(visit: Visit) -> Findings:
     look = visit.crawl(source.wrapper)
     try:
         look = without_stand_ins(visit, look, good)
-        require_fit(visit, look, good)
+        look = require_fit(visit, look, good)
         return _compared(visit, look, good)
     except Misfit as misfit:
         return _after_misfit(visit, look, good, str(misfit))

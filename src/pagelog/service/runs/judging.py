@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pagelog.errors import PagelogError
 from pagelog.learning.grid import fingerprint, likeness
@@ -31,7 +32,8 @@ def require_start(look: Look) -> None:
         raise Failed(next(str(problem) for problem in look.problems if problem.kind == "page"))
 
 
-def require_fit(visit: Visit, look: Look, good: Good) -> None:
+def require_fit(visit: Visit, look: Look, good: Good) -> Look:
+    """The look, less the blank record that a "No results" row may give."""
     require_start(look)
     if not good:
         if not look.found:
@@ -43,6 +45,9 @@ def require_fit(visit: Visit, look: Look, good: Good) -> None:
             raise Failed(f"The site did not give its page. {reasons}")
         if verdict == "redesign":
             raise Misfit(reasons)
+        if verdict == "empty" and all(value in (None, []) for found in look.found for value in found.record.values()):
+            return replace(look, found=[], problems=[problem for problem in look.problems if problem.kind != "count"])
+    return look
 
 
 def _check(visit: Visit, look: Look, good: Good, pages: list[Page]) -> tuple[str, str]:
