@@ -53,7 +53,7 @@ HURTS = set(
     twins_left_out any_twin_left_out inner_list many_headings in_navigation in_margin in_aside run_leftover
     menu prose prose_beside parts_left_out
     groups_records within_a_record hard_to_name namesakes_left_out near_twin_left_out run_across_rule
-    some_untitled titles_left_out any_title_left_out holds_header holds_pager""".split()  # noqa: SIM905
+    some_untitled titles_left_out any_title_left_out holds_header""".split()  # noqa: SIM905
 )
 
 

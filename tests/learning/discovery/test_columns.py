@@ -158,3 +158,57 @@ def test_a_field_that_a_later_page_lacks_breaks_no_count():
     wrapper = discover(cards("<p class=price>£{n}.50</p><p class=maker>Works {n}</p>"))[0]
     found, problems = wrapper.read(cards(""))
     assert (len(found), problems) == (6, [])
+
+
+@pytest.mark.parametrize(
+    ("extra", "name", "values"),
+    [
+        ("<p>Filed Mar {n}, 2026</p>", "date", [f"Mar {n}, 2026" for n in NUMBERS]),
+        ("<p>Mar {n}, 2026</p>", "date", [f"Mar {n}, 2026" for n in NUMBERS]),
+        ("<p>by Maker {n}</p>", "author", [f"Maker {n}" for n in NUMBERS]),
+        (lambda n: f'<img src="/m/{n}.jpg" width=70 height={20 * n}>', "image", [f"/m/{n}.jpg" for n in NUMBERS]),
+    ],
+    ids=["a word before a date", "a month is no such word", "by", "a flat first picture"],
+)
+def test_values_are_cut_exactly(extra, name, values):
+    assert column(cards(extra), name) == values
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        lambda n: '<a href="/p/{n}">' + "<span class=flag>New listing</span>" * (n in (2, 5)) + "{name}</a>",
+        lambda n: '<a href="/p/{n}">{name}</a> <span class=length>{n}:30</span>',
+        lambda n: '<a href="/p/{n}">{name}, 2026 WS {n}</a>',
+    ],
+    ids=["a badge", "a note", "a reference"],
+)
+def test_a_title_is_given_without_what_stands_beside_it(heading):
+    page = page_of(each(lambda n: f"<div class=card><h3>{heading(n)}</h3><p>Made in workshop {{n}}</p></div>"))
+    assert column(page, "title") == NAMES
+    assert column(page, "link") == [f"/p/{n}" for n in NUMBERS]
+
+
+def test_a_title_keeps_the_word_that_a_search_marks():
+    form = '<div class=card><h3><a href="/p/{n}"><kw>Fine</kw> {name}</a></h3><p>Made in workshop {n}</p></div>'
+    assert column(page_of(each(form)), "title") == [f"Fine {name}" for name in NAMES]
+
+
+def test_results_may_all_have_the_name_that_was_sought():
+    page = page_of("<ul>" + each('<li><a href="/p/{n}">Shop</a> <small>{name}</small>') + "</ul>")
+    assert column(page, "title") == ["Shop"] * 6
+
+
+def test_a_cell_is_read_without_its_buttons():
+    rows = each('<tr><td><span class=case>S10{n}</span> [<a href="/f/{n}.pdf">PDF</a>]<td>{name}')
+    assert column(page_of(f"<table><tr><th>Docket<th>Matter{rows}</table>"), "docket") == [f"S10{n}" for n in NUMBERS]
+
+
+def test_an_identifier_is_read_from_the_middle_of_a_link():
+    page = page_of(each('<div class=card><a href="/goods/B00{n}XYZ/from=list?visit=77">{name}</a> <b>£{n}</b></div>'))
+    assert column(page, "id") == [f"B00{n}XYZ" for n in NUMBERS]
+
+
+def test_old_prices_stay_text_where_prices_are_ranges():
+    types = types_of(cards("<del>£{n}9.00</del> <span class=price>£{n}.00 - £{n}5.00</span>"))
+    assert (types["price"], types["old_price"]) == ("text", "text")

@@ -106,3 +106,38 @@ def test_the_wrapper_is_short_and_holds_none_of_the_values():
 
 def test_deep_nesting_is_no_trouble():
     assert column(page_of("<div>" * 450 + each(CARD)), "title") == NAMES
+
+
+def test_a_large_menu_does_not_hide_a_short_table():
+    entries = "".join(f'<li><a href="/m/{n}">Office of the registrar, desk {n}</a>' for n in range(12))
+    menus = "".join(f"<ul class=m{n}>{entries}</ul>" for n in range(60))
+    rows = each(f"<tr><td>{TITLE}<td>2026-03-0{{n}}", NAMES[:3])
+    page = Page(f"<nav>{menus}</nav><h1>Rulings</h1><table><tr><td>Title<td>Date{rows}</table>")
+    assert column(page, "title") == NAMES[:3]
+
+
+def test_rows_of_several_tables_get_their_heading_and_not_a_constant_caption():
+    def table(day, names):
+        rows = each(f'<tr><td><a href="/{day}/{{n}}">{{name}}</a><td>Room {day}{{n}}', names)
+        head = "<caption>Lots</caption><tr><th>Title<th>Place"
+        return f"<div><div class=group-header>Sale {day}</div><table>{head}{rows}</table></div>"
+
+    rows = rows_of(page_of(table(1, NAMES[:4]) + table(2, NAMES[4:]) + table(3, NAMES[:3])))
+    assert [row["section"] for row in rows] == ["Sale 1"] * 4 + ["Sale 2"] * 2 + ["Sale 3"] * 3
+
+
+RESULT = f"<div class=result><h3>{TITLE}</h3><p class=note>{NOTE}</p></div>"
+
+
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [
+        (each(RESULT), each(RESULT) + '<div class=result><a href="/q">Related searches</a></div>'),
+        (each(CARD) + AD, each(CARD) + "<div class=card>Free delivery</div>"),
+        (each(CARD.replace("<a ", "<a itemprop=name ")), each(CARD)),
+    ],
+    ids=["a box among results", "an advert as a card", "the link loses its hook"],
+)
+def test_the_wrapper_reads_a_later_page_with_no_problem(first, later):
+    found, problems = discover(page_of(first))[0].read(page_of(later), False, None)
+    assert ([each.record["title"] for each in found], problems) == (NAMES, [])

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from pagelog.learning.discovery.drafts import Draft, mostly, snake_case
+from pagelog.learning.discovery.outline import element_of
 from pagelog.learning.discovery.slots import RUN, Alignment, Slot
 from pagelog.learning.plan import Way
 from pagelog.page import Element
@@ -57,7 +58,7 @@ def _addresses(slot: Slot, element: Element) -> Iterator[Draft]:
         if len(links) * 2 >= len(slot.boxes) and not is_action:
             yield Draft(links, slot.boxes, Way(attribute="href"), "link", many=slot.repeats)
     elif element.tag == "img":
-        if not any(_is_small(element.attr(side)) for side in ("width", "height")):
+        if not mostly((_is_icon(element_of(boxes[0])) for boxes in slot.boxes.values()), 0.5):
             yield _image(slot)
     elif element.tag in ("audio", "video", "source") and element.attr("src"):
         yield Draft(_values(slot, "src"), slot.boxes, Way(attribute="src"), "link", name="media")
@@ -67,8 +68,9 @@ def _addresses(slot: Slot, element: Element) -> Iterator[Draft]:
         yield Draft(images, slot.boxes, Way(attribute="style", regex=_BACKGROUND, group=1), "image")
 
 
-def _is_small(side: str | None) -> bool:
-    return bool(side and re.fullmatch(r"\d\d?", side) and 1 < int(side) <= ICON_SIDE)
+def _is_icon(image: Element) -> bool:
+    sides = (image.attr(side) or "" for side in ("width", "height"))
+    return any(re.fullmatch(r"\d\d?", side) and 1 < int(side) <= ICON_SIDE for side in sides)
 
 
 def _image(slot: Slot) -> Draft:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
@@ -140,6 +141,7 @@ class Measures:
         others = [box for box in self._peers[spans[len(spans) // 2][0].path] if box not in members]
         read = spread(others, PEERS_READ)
         twins = [box for box in read if overlap(self.outline.shape(box.start, box.end), usual) >= TWIN]
+        twins = [box for box in twins if not _overlaps_a_record(box, spans)]
         start, end = surroundings(spans)
         return len(twins) * len(others) / max(1, len(read)), any(start <= box.start < end for box in twins)
 
@@ -208,6 +210,12 @@ def _namesakes_left_out(spans: Sequence[Span]) -> float:
     siblings = (box for parent in {span[0].parent for span in spans} if parent for box in parent.children)
     left = sum(box not in members and box.start < box.end and (box.tag, *box.classes[:1]) in names for box in siblings)
     return left / (left + len(spans))
+
+
+def _overlaps_a_record(box: Box, spans: Sequence[Span]) -> bool:
+    """What holds records, or is a part of one, is not left out. Of a run, only the head counts."""
+    at = bisect_left(spans, box.end, key=lambda span: span[0].start)
+    return at > 0 and spans[at - 1][0].end > box.start
 
 
 def _crosses_rule(span: Span) -> bool:

@@ -46,7 +46,6 @@ class Signposts:
             "holds_header": fmean(_count(self._headers, span) > 0 for span in sample),
             "under_header": self._is_under_header(spans[0][0]),
             "pager_follows": self._pager_follows(spans[-1][-1].end),
-            "holds_pager": any(_count(self._pagers, span) for span in (spans[0], spans[-1])),
             "on_topic": fmean(map(self._is_on_topic, sample)),
         }
 
