@@ -156,6 +156,11 @@ def test_the_next_page_rule(before, after, ok):
     assert pagelog.check(pagelog.compile(RULES + PAGING), cards(after=before), cards(after=after)).ok == ok
 
 
+def test_an_empty_list_may_keep_its_hidden_next_link():
+    new = cards([], after='<link rel=next href="?page=2">')
+    assert pagelog.check(pagelog.compile(RULES + PAGING), cards(after=MORE), new).verdict == "empty"
+
+
 ONE = pagelog.compile("""page(S, X) <- getDocument(S = $1, X)
     name(S, X) <- page(_, S), subelem(S, css("h2"), X)
     price(S, X) <- page(_, S), subelem(S, css(".price"), X)

@@ -77,6 +77,14 @@ def test_a_row_that_says_the_list_is_empty_is_ruled_out():
     assert pagelog.check(mended, cards(), empty).verdict == "empty"
 
 
+def test_a_pager_is_found_in_the_last_run_of_a_flat_list():
+    flat = '<h3><a href="{link}">{name}</a></h3><p>{price}</p>'
+    new = framed(each(flat) + '<div><a href="?page=2">Next</a></div>')
+    good = cards(after='<a class=more href="?page=2">Next</a>')
+    mended = pagelog.repair(pagelog.compile(RULES + PAGING), good, new)
+    assert (mended.extract(new), '"Next"' in mended.source) == (WRAPPER.extract(cards()), True)
+
+
 def test_a_stray_match_does_not_pass_for_the_list():
     stray = f"<aside><div><ol>{each(CARD, OTHERS[:1])}</ol></div></aside>"
     good, new = cards(after=stray), cards([], after=stray)

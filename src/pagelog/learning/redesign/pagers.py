@@ -85,8 +85,10 @@ def _followed_before(pager: Pager, old: ElogSample, view: View) -> set[str]:
 
 
 def _next_link(sample: ElogSample, view: View) -> Element | None:
+    """An empty list may keep the `<link rel=next>` in its head, though it shows no pager."""
     link = next_link(view.page, _records(sample, view))
-    return link if link is not None and _is_live(link) else None
+    is_empty = not any(table.on(view).filled for table in sample.tables.values())
+    return link if link is not None and _is_live(link) and not (is_empty and link.tag == "link") else None
 
 
 def _is_live(link: Element) -> bool:
