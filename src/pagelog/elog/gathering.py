@@ -101,7 +101,12 @@ class Gatherer:
             )
             self.objects += [Draft(kind, bag, url) for bag in bags]
         else:
-            self.objects += [Draft(kind, {}, url, dict(zip(names, row))) for row in zip(*columns)]  # noqa: B905
+            blank = dict.fromkeys(names)
+            rows = [blank.copy() for _ in items]
+            for name, column in zip(names, columns, strict=True):
+                for row, value in zip(rows, column, strict=True):
+                    row[name] = value
+            self.objects += [Draft(kind, {}, url, row) for row in rows]
         self.items += items
         return True
 

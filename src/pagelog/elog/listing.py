@@ -26,6 +26,13 @@ class Listing:
     is_list: bool = False  # a page with the very same records is then the same page under another address
     unmatched: str | None = None  # where it gave no value: the first pattern to match nothing
 
+    def emptiness(self) -> list[Problem]:
+        """What to report if no other page gives a value either."""
+        if not self.unmatched:
+            return []
+        message = f"found nothing: `{self.unmatched}` is the first pattern to match nothing."
+        return [Problem("empty", message, self.url, self.unmatched)]
+
 
 @dataclass(frozen=True)
 class PageReader:

@@ -58,7 +58,7 @@ class ElogRun(Run):
         self._evaluated: Counter[str] = Counter()
         # A cap must fall on the same pages whatever the order of answers, so records then take turns.
         self._window = 1 if reader.shapes.details & self._limits.keys() else RECORDS_AHEAD
-        self._empty: Problem | None = None
+        self._empty: list[Problem] = []
         self._gave_value = False
         self._starts = set(starts)
         if page is not None:
@@ -129,8 +129,8 @@ class ElogRun(Run):
             if has_room and link not in self._listings:
                 self._ask(link, is_detail=False)
         if not self._ahead and not self._waiting and self._empty and not self._gave_value:
-            self.problems.append(self._empty)
-            self._empty = None
+            self.problems += self._empty
+            self._empty = []
 
     def _take(self, link: Link, came_from: tuple[_Pager, int] | None, listing: Listing | None) -> None:
         self._visited.add(hash(link))
@@ -155,9 +155,7 @@ class ElogRun(Run):
         self._gave_value = self._gave_value or any(draft.has_value for draft in listing.drafts)
         if listing.unmatched and not (listing.links or link.request.speculative or link in self._starts):
             self.barren += 1
-        if listing.unmatched and not self._empty:
-            message = f"found nothing: `{listing.unmatched}` is the first pattern to match nothing."
-            self._empty = Problem("empty", message, listing.url, listing.unmatched)
+        self._empty = self._empty or listing.emptiness()
 
     def _skip_repeated(
         self, link: Link, came_from: tuple[_Pager, int] | None, listing: Listing

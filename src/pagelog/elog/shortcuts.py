@@ -38,9 +38,10 @@ def columns_of(evaluation: Evaluation, shortcuts: Sequence[Shortcut], records: l
     """Each field's values, or None if some record has several for one field."""
     are_elements = set(map(type, records)) == {Element}
     columns: list[tuple[ColumnReader, Column]] = []
+    selected: dict[str, Column] = {}  # a title and its link often share a selector
     for shortcut in shortcuts:
         if are_elements and (selector := shortcut.selector) and shortcut.read_selected:
-            column: Column = [record.select(selector) for record in records]
+            column = selected[selector] = selected.get(selector) or [record.select(selector) for record in records]
             if max(map(len, column)) < 2:
                 columns.append((shortcut.read_selected, column))
                 continue

@@ -7,7 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from pagelog.elog.arguments import check_argument
+from pagelog.elog.assembly import Assembler
 from pagelog.elog.checker import check
+from pagelog.elog.details import Details
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.gathering import Branch, Gatherer, Instance, branches_of
 from pagelog.elog.items import Item, Link, Span, united
@@ -25,7 +27,7 @@ from pagelog.elog.syntax import Call, String
 from pagelog.errors import UsageError
 from pagelog.page import Page
 from pagelog.page.urls import without_fragment
-from pagelog.records.wrapper import Request, Run, Wrapper
+from pagelog.records.wrapper import Found, Problem, Request, Run, Wrapper
 
 
 class ElogWrapper(Wrapper):
@@ -63,6 +65,18 @@ class ElogWrapper(Wrapper):
         request = Request(without_fragment(page.url or ""))
         links = united(Link(rule.pattern, request, (rule.number,)) for rule in self._first_rules)
         return ElogRun(self._reader(params, raw, page.url), links, page)
+
+    def read(
+        self, page: Page, raw: bool = False, params: Mapping[str, str] | None = None
+    ) -> tuple[list[Found], list[Problem]]:
+        """With no detail pages to wait for, one page needs none of a run's queues."""
+        if self._shapes.details or len(self._first_rules) > 1:
+            return super().read(page, raw, params)
+        rule = self._first_rules[0]
+        link = Link(rule.pattern, Request(page.url or ""), (rule.number,))
+        listing = self._reader(params, raw, page.url).listing(link, page)
+        found = Assembler(self._shapes, Details(), listing.problems).records(listing.drafts)
+        return found, listing.problems + listing.emptiness()
 
     def instances(self, page: Page, document: str | None = None, params: Mapping[str, str] | None = None) -> Instance:
         """Every pattern's instances in a page, hidden ones too. `document` says which kind of page it is."""
