@@ -70,7 +70,7 @@ class ElogWrapper(Wrapper):
         self, page: Page, raw: bool = False, params: Mapping[str, str] | None = None
     ) -> tuple[list[Found], list[Problem]]:
         """With no detail pages to wait for, one page needs none of a run's queues."""
-        if self._shapes.details or len(self._first_rules) > 1:
+        if self._shapes.details or len(self._first_rules) > 1 or not isinstance(page, Page):
             return super().read(page, raw, params)
         rule = self._first_rules[0]
         link = Link(rule.pattern, Request(page.url or ""), (rule.number,))
