@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pagelog.cli.output import FAILED, PARTIAL, finish
 from pagelog.cli.progress import Progress
+from pagelog.crawling import Crawl
 from pagelog.errors import UsageError
 from pagelog.export import Output, dtd_of
 from pagelog.export.files import Successor
 from pagelog.records.schema import Schema
-from pagelog.records.wrapper import Found, Problem, Wrapper
+from pagelog.records.wrapper import Problem, Wrapper
 
 if TYPE_CHECKING:
     from pagelog.export.tables import Load
@@ -68,14 +70,24 @@ class Destinations:
         )
         self._remove_gone = remove_gone
 
-    def write(self, found: list[Found]) -> None:
-        if found:
-            self._progress.make_way()
-        for each in found:
-            if self._output:
-                self._output.write(each.record)
-            if self._tables:
-                self._tables.add(each)
+    def write(self, job: Crawl) -> Iterator[None]:
+        """Write a crawl's records, and pause after each page."""
+        if self._output and self._output.format == "jsonl" and not self._tables:
+            for lines in job.json_lines():
+                if lines:
+                    self._progress.make_way()
+                    self._output.write_lines(lines)
+                yield
+            return
+        for found in job.steps():
+            if found:
+                self._progress.make_way()
+            for each in found:
+                if self._output:
+                    self._output.write(each.record)
+                if self._tables:
+                    self._tables.add(each)
+            yield
 
     def problem(self, problem: Problem) -> None:
         self._problems.add(problem.kind)

@@ -81,8 +81,7 @@ def command(
 
 
 def _run(job: Crawl, to: Destinations, progress: Progress) -> int:
-    for found in job.steps():
-        to.write(found)
+    for _ in to.write(job):
         progress.show(lambda: _counts(job))
     progress.finish()
     if status_of(job.records, progress.problems) != FAILED:

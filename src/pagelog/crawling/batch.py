@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pagelog.fetch.settings import MAX_PAGES
+from pagelog.records.values import to_json
 from pagelog.records.wrapper import Found, Problem
 
 
@@ -14,11 +15,21 @@ class Batch:
     pages: int = 0  # read
     failed: int = 0
     barren: int = 0  # pages that gave no record: those of a folder or an archive, and a crawl's dead ends
+    lines: str = ""  # in place of `found`: the records as JSON Lines
+
+    @property
+    def records(self) -> int:
+        return len(self.found) + self.lines.count("\n")
+
+    def as_lines(self) -> "Batch":
+        self.lines += "".join([to_json(found.record) + "\n" for found in self.found])
+        self.found = []
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Columns cross between processes several times faster than as many small objects."""
         columns = [f.record for f in self.found], [f.url for f in self.found], [f.unknown for f in self.found]
-        return _rebuilt, (columns, self.problems, self.pages, self.failed, self.barren)
+        return _rebuilt, (columns, self.problems, self.pages, self.failed, self.barren, self.lines)
 
 
 def _rebuilt(columns: tuple[list[Any], ...], *rest: Any) -> Batch:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
 from contextlib import aclosing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
@@ -78,15 +79,23 @@ class Crawl:
     async def __aiter__(self) -> AsyncGenerator[Found, None]:
         async with aclosing(self._online()) as batches:
             async for batch in batches:
-                for found in self._count(batch):
+                for found in self._count(batch).found:
                     yield found
         self._finish()
 
     def steps(self) -> Iterator[list[Found]]:
         """The records in groups. A group comes whenever a page has arrived, even if it completed no record."""
+        return (batch.found for batch in self._batches(self._reader))
+
+    def json_lines(self) -> Iterator[str]:
+        """Each group as JSON Lines. With `jobs`, the workers write the text, which crosses between processes for next
+        to nothing."""
+        return (batch.as_lines().lines for batch in self._batches(replace(self._reader, as_lines=True)))
+
+    def _batches(self, reader: Reader) -> Iterator[Batch]:
         saved = [source for source in self._sources if not isinstance(source, str)]
         if saved and len(saved) == len(self._sources):
-            yield from map(self._count, self._reader.read_saved(saved, self._limit))
+            yield from map(self._count, reader.read_saved(saved, self._limit))
         else:
             from pagelog.fetch.blocking import iterate
 
@@ -105,14 +114,14 @@ class Crawl:
         fetcher = (self._open_fetcher or Fetcher)(self._settings)
         return read_online(self._sources, self._reader, fetcher, self._fetch, self._limit)
 
-    def _count(self, batch: Batch) -> list[Found]:
-        self.records += len(batch.found)
+    def _count(self, batch: Batch) -> Batch:
+        self.records += batch.records
         self.pages += batch.pages
         self.failed += batch.failed
         self.barren += batch.barren
         for problem in batch.problems:
             self._on_problem(problem)
-        return batch.found
+        return batch
 
     def _finish(self) -> None:
         if self._limit.reached:

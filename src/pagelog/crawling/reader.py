@@ -27,6 +27,7 @@ class Reader:
     base: str | None
     jobs: int
     settings: Settings
+    as_lines: bool = False
 
     def start(self, url: str | None) -> Run:
         return self.wrapper.start(url, self.params, self.raw)
@@ -57,7 +58,8 @@ class Reader:
             return number, Batch(problems=[Problem("page", reason_of(error, saved.url), saved.name)], failed=1)
         found, problems = self.wrapper.read(page, self.raw, self.params)
         problems = problems if found else with_hint(problems, page, self.settings)
-        return number, Batch(found, [replace(problem, url=saved.name or None) for problem in problems], pages=1)
+        batch = Batch(found, [replace(problem, url=saved.name or None) for problem in problems], pages=1)
+        return number, batch.as_lines() if self.as_lines else batch
 
 
 def with_hint(problems: list[Problem], page: Page, settings: Settings) -> list[Problem]:
@@ -77,8 +79,8 @@ def _as_one_source(batches: Iterable[Batch]) -> Iterator[Batch]:
     first_empty: list[Problem] = []
     fruitful = False
     for batch in batches:
-        fruitful = fruitful or bool(batch.found)
-        if batch.pages and not batch.found:
+        fruitful = fruitful or bool(batch.records)
+        if batch.pages and not batch.records:
             first_empty = first_empty or [problem for problem in batch.problems if problem.kind == "empty"]
             batch.problems = [problem for problem in batch.problems if problem.kind != "empty"]
             batch.barren = 1

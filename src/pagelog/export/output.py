@@ -44,6 +44,13 @@ class Output:
             if not self._file:
                 self._stream.flush()  # the next command in a pipe gets each record as it is found
 
+    def write_lines(self, lines: str) -> None:
+        """Records that are JSON Lines already, for that format only."""
+        with writing(self._where):
+            self._writer.emit(lines)
+            if not self._file:
+                self._stream.flush()
+
     def finish(self, partial: bool = False) -> Path | None:
         """Complete the output, and give the file that holds it. A partial one is NAME.partial.EXT."""
         with writing(self._where):
