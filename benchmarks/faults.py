@@ -146,7 +146,7 @@ def see_through(workers, postgresql, redis):
 def losses(planted, hook):
     from pagelog.service.models import Alert, Run, Version
 
-    versions = Version.objects.exclude(kind="new", record__key__in="abc")
+    versions = Version.objects.exclude(kind=Version.Kind.BASELINE, record__key__in="abc")
     columns = "record__source__watches__name", "kind", "record__key", "data"
     stored = Counter((*row[:3], row[3]["price"]) for row in versions.values_list(*columns))
     ids = defaultdict(list)
