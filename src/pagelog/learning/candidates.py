@@ -150,8 +150,8 @@ def _combinations(chain: list[Element], in_run: bool) -> Iterator[Costed]:
         route = f"{tag_step(ancestor)} > {route}"
     if not in_run and len(chain) <= LEVELS_TRIED:
         yield from _from_scope(chain, targets, places)
-    for target in [own[0], *places[0][:1]]:
-        yield from _exact_paths(chain[:DEEPEST_PATH], target, in_run or len(chain) > DEEPEST_PATH)
+    for last_step in [own[0], *places[0][:1]]:
+        yield from _exact_paths(chain[:DEEPEST_PATH], last_step, in_run or len(chain) > DEEPEST_PATH)
 
 
 def _from_scope(chain: list[Element], targets: list[Costed], places: list[list[Costed]]) -> Iterator[Costed]:
