@@ -200,4 +200,22 @@ def _runs(heads: Group) -> tuple[Span, ...]:
     spans = [span for span in spans if span[-1].end > span[0].start]
     longer = sum(span[-1].end > span[0].end for span in spans)
     shared = len({span[0].parent for span in spans}) * 2 <= len(spans)
-    return tuple(spans) if shared and longer > 1 and longer * 2 > len(spans) else ()
+    return tuple(spans) if shared and longer > 1 and longer * 2 > len(spans) and not _out_of_step(spans) else ()
+
+
+def _out_of_step(spans: Sequence[Span]) -> bool:
+    """Whether a rule across the page cuts most runs in two, and the half after it also stands before the first run.
+
+    Such runs would pair each record with the start of the next.
+    """
+    cut = [span for span in spans if any(box.tag == "hr" and span[0].start < box.start < span[-1].end for box in span)]
+    if len(cut) * 2 <= len(spans) or not (first := spans[0][0]).parent:
+        return False
+    ending, earlier = _last_shown(cut[0]), _last_shown(first.parent.children[: first.place])
+    while ending and earlier and earlier.tag != ending.tag:  # an unclosed element may have swallowed it
+        earlier = _last_shown(earlier.children)
+    return earlier is not None
+
+
+def _last_shown(boxes: Sequence[Box]) -> Box | None:
+    return next((box for box in reversed(boxes) if box.end > box.start), None)
