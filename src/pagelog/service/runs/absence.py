@@ -29,9 +29,7 @@ def shows_the_list(look: Look) -> bool:
 def absence(visit: Visit, look: Look, listed: Listed, known: Mapping[str, Known], good: Good) -> Absence:
     """A record that only the second look finds is added to `listed`."""
     missing = [key for key, entry in known.items() if not entry.gone_at and key not in listed.sightings]
-    if not missing or not look.found:
-        return Absence(missing)
-    if len(look.pages(detail=False)) == 1:
+    if not missing or not look.found or len(look.pages(detail=False)) == 1:
         return Absence(missing)
     if (again := _second_look(visit, look, good)) is None:
         return Absence((), f"{len(missing)} records were missing, but a second look at the list failed.", False)

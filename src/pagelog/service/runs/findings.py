@@ -28,7 +28,6 @@ class Findings:
     mend: Mend | None = None  # applied if there is a look, and else proposed
     difference: Difference | None = None
     news: list[Change] = field(default_factory=list)  # the changes that rules are asked about
-    whole: bool = False  # every listed record was seen
     checksum: str = ""  # blank unless the stored records will be exactly those of these pages
 
 
@@ -72,7 +71,7 @@ def _compared(visit: Visit, look: Look, good: Good, mended: Mend | None = None) 
     partial = is_partial(look) or (look.has("limit") and "max_pages" not in source.options)
     problems = [str(problem) for problem in look.problems if problem.kind != "empty"] + listed.notes()
     findings = Findings(Run.Outcome.UNCHANGED, "", problems, look.answers, look, mended)
-    findings.checksum, findings.whole = "" if partial else listed.checksum(), shows_the_list(look)
+    findings.checksum = "" if partial else listed.checksum()
     if not findings.checksum or findings.checksum != source.checksum:
         _tell_apart(visit, look, listed, good, findings)
     if partial:
@@ -92,12 +91,13 @@ def _tell_apart(visit: Visit, look: Look, listed: Listed, good: Good, findings: 
     source, known = visit.source, known_records(visit.source)
     listed.prefer({key: known[key].checksum for key in listed.rivals if key in known})
     gone: Sequence[str] = []
-    if findings.whole or (source.edited and not look.lists_failed):
+    whole = shows_the_list(look)
+    if whole or (source.edited and not look.lists_failed):
         gone = _gone(visit, look, listed, known, good, findings)
     findings.difference = Difference(source, look.wrapper.schema, after_repair=findings.mend is not None)
     findings.difference.compare(listed, known, gone)
     if source.edited:
-        news = changes_on_the_site(visit, look, source.key, listed, gone if findings.whole else ())
+        news = changes_on_the_site(visit, look, source.key, listed, gone if whole else ())
     else:
         news = findings.difference.changes
         require_details(visit, look, news)
