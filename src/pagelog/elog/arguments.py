@@ -52,7 +52,7 @@ class Vocabulary:
 
 
 def modes_of(atom: Atom, vocabulary: Vocabulary) -> list[str]:
-    """What each argument is. A pattern's two arguments are `either` an input or an output."""
+    """Return each argument's mode. A pattern's two arguments have the mode `either`: input or output."""
     if atom.name in vocabulary.patterns:
         signatures: Iterable[str] = ("either either",)
     elif atom.name in vocabulary.concepts:

@@ -1,4 +1,4 @@
-"""From bags to records: detail pages' fields are merged in, and the declared counts are applied."""
+"""Builds finished records from pending ones: merges in the detail pages' fields and checks the declared counts."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from pagelog.records.values import to_text
 from pagelog.records.wrapper import Found, Problem, Request
 
 _MOST_MERGES = 100_000  # pages that link to each other have very many paths through them
-_Pager = set[int]  # the marks of the pages that one pattern's recursion has led through
+_Pager = set[int]  # fingerprints of the pages seen so far in one chain of next-page links
 
 
 class Assembler:
@@ -40,7 +40,10 @@ class Assembler:
     def _object(
         self, shape: Field, bag: Bag, path: frozenset[Request], outer: dict[str, Field]
     ) -> tuple[Record, set[str]]:
-        """An object, and its fields that a missing page leaves unknown. `path` holds the pages that led to it."""
+        """Build an object, and name its fields that a missing page leaves unknown.
+
+        `path` holds the pages that led to the object.
+        """
         absent: set[str] = set()
         paths: dict[int, frozenset[Request]] = {}
         if links := bag.get(LINKS, []):
@@ -67,7 +70,10 @@ class Assembler:
     def _merged(
         self, bag: Bag, path: frozenset[Request], absent: set[str], paths: dict[int, frozenset[Request]]
     ) -> Bag:
-        """A bag with what its links lead to, each page once. `paths` gains the way to each object that comes in."""
+        """Return the bag with its linked pages' values added, each page once.
+
+        `absent` gains the fields of missing pages, and `paths` the pages that led to each added object.
+        """
         merged = {name: list(values) for name, values in bag.items()}
         stack = [(link, _Pager()) for link in reversed(merged.pop(LINKS))]
         seen = set()
@@ -122,7 +128,10 @@ class Assembler:
 
 
 def _is_repeat(bag: Bag, pager: _Pager) -> bool:
-    """A pager shows its first page again as `?page=1`. Only lists can tell: single values may be equal by chance."""
+    """Whether this page's values were seen before, as when `?page=1` shows the first page again.
+
+    Only a page with lists or objects counts as a repeat, since single values may be equal by chance.
+    """
     if not any(len(values) > 1 or type(values[0]) is dict for values in bag.values()):
         return False
     known, mark = len(pager), mark_of(bag)

@@ -31,7 +31,7 @@ _YES = ((),)
 
 
 def solutions(atom: Atom, paths: Paths, narrowed: Filter) -> Solutions:
-    """`narrowed` applies the conditions on a context's candidates, once for all targets."""
+    """Compile a built-in predicate. `narrowed` filters a context condition's candidates, once for all targets."""
     names = [term.name if isinstance(term, Variable) else "" for term in atom.args]
     if atom.name in EXTRACTIONS or atom.name == "contains":
         find = _sought(atom.args[1], paths) if atom.name == "contains" else extraction(atom, paths)
@@ -121,7 +121,7 @@ def concept_solutions(concept: Concept, subject: str, wants_normal: bool) -> Sol
 
 
 def reference_solutions(pattern: str, parent: str | None, instance: str | None) -> Solutions:
-    """A pattern's facts. `parent` and `instance` name the arguments that are bound already."""
+    """Compile a reference to a pattern. `parent` and `instance` name the arguments that are bound already."""
 
     def solve(evaluation: Evaluation, bindings: Bindings) -> Iterable[tuple[Item, ...]]:
         if (facts := evaluation.facts.get(pattern)) is None:

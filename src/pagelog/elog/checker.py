@@ -37,6 +37,8 @@ class CheckedRule:
 
 @dataclass
 class Checked:
+    """A program that passed the checks, with its rules grouped by pattern."""
+
     program: Program
     rules: dict[str, list[CheckedRule]]  # by pattern, in the order of the text
     kinds: dict[str, str]
@@ -77,7 +79,7 @@ def _pattern_of(rule: Rule) -> str:
 
 
 def _split(rule: Rule, number: int, vocabulary: Vocabulary) -> CheckedRule:
-    """Tell the parent's atom and the fetch from the rest."""
+    """Separate the parent's atom and the fetch from the rest of a rule's body."""
     scope, target = (arg for arg in rule.head.args if isinstance(arg, Variable))
     body = [literal_of(atom, vocabulary) for atom in rule.body]
     checked = CheckedRule(rule, number, scope.name, target.name, body)
@@ -165,7 +167,10 @@ def _order_body(rule: CheckedRule, checked: Checked) -> None:
 
 
 def _on_arrival(rule: CheckedRule) -> list[Literal]:
-    """What needs the fetched page. `samedomain` is asked before the fetch, and of a constant again after redirects."""
+    """Return the conditions that need the fetched page.
+
+    `samedomain` is tested before the fetch and, if its domain is a constant, again after redirects.
+    """
     early = {rule.scope}
     for _ in rule.body:
         for literal in rule.body:

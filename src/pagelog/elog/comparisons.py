@@ -76,12 +76,15 @@ def comparison(name: str, left: Term, right: Term) -> Callable[[Evaluation, Bind
 
 
 def _types_of_texts(values: tuple[object, object]) -> tuple[Type, ...]:
-    """Words around a number are ignored only beside a bare one: "3 months" is not less than "5 days"."""
+    """Return the types to try for two texts.
+
+    They compare as numbers only if one is a bare number, so that "3 months" is not less than "5 days".
+    """
     return (*_ORDERED_TEXTS, "number") if any(_PLAIN_NUMBER(str(value)) for value in values) else _ORDERED_TEXTS
 
 
 def _read(evaluation: Evaluation, values: tuple[object, object], types: tuple[Type, ...]) -> list[object] | None:
-    """Both values in the first type that reads them. Where only `@locale` is lacking, the run says so."""
+    """Read both values as the first type that fits. Report a value that only `@locale` could disambiguate."""
     doubt = None
     for type_ in types:
         try:

@@ -20,7 +20,7 @@ Column = Callable[[Evaluation, Item, Item], Iterator[tuple[Item]]]
 
 
 class _Side:
-    """A parent's candidates on one side of any target. Places are negated for `after`, so both sides count up."""
+    """A parent's candidates, sorted for bisection. Positions are negated for `after`, so both directions ascend."""
 
     def __init__(self, evaluation: Evaluation, scope: Item, candidates: list[Item], after: bool) -> None:
         self._evaluation, self._after = evaluation, after
@@ -31,7 +31,7 @@ class _Side:
         self.marks = [mark for (_, mark), _ in placed]
 
     def near_edge(self, item: Item) -> tuple[int, int]:
-        """The edge that faces the candidates: its place, and the leaves or characters up to it."""
+        """Return the edge that faces the candidates: its position, and the leaves or characters before it."""
         return self._edge(item, self._after)
 
     def _far_edge(self, item: Item) -> tuple[int, int]:

@@ -44,7 +44,7 @@ class Declarations:
     removed: list[Term] = field(default_factory=list)
     locale: str | None = None
     login: Login | None = None
-    places: dict[tuple[str, str], int] = field(default_factory=dict)  # (directive, pattern) -> where it stands
+    places: dict[tuple[str, str], int] = field(default_factory=dict)  # (directive, pattern) -> its offset in the text
 
 
 def declarations_of(program: Program, patterns: Collection[str]) -> Declarations:

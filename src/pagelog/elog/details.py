@@ -19,6 +19,8 @@ class Detail:
 
 
 class Details:
+    """The results of detail pages. Each page is fetched once, and kept for any later record that links to it."""
+
     def __init__(self) -> None:
         self._recent: dict[Link, Detail] = {}
         self._offsets: dict[int, int] = {}

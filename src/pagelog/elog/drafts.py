@@ -1,4 +1,4 @@
-"""Records in the making."""
+"""Records that are extracted but not finished, and the cache of the detail pages that finish them."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pagelog.elog.items import Link
 from pagelog.records.schema import Field, Record
 
 Bag = dict[str, list[Any]]  # a field's name -> its values, or its objects' bags
-LINKS = ""  # under this name, which no field has, a bag holds the links to pages with more of its fields
+LINKS = ""  # the key of a bag's links to detail pages; no field has this name
 
 
 @dataclass(slots=True)
@@ -28,7 +28,7 @@ class Draft:
 
     @property
     def mark(self) -> int:
-        """Equal for equal drafts."""
+        """A hash of the values, to recognize a repeated record."""
         return hash(tuple(self.row.values())) if self.row else mark_of(self.bag)
 
 

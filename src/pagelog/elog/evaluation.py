@@ -23,7 +23,7 @@ from pagelog.records.wrapper import Problem
 Bindings = dict[str, Any]  # a variable's name -> its item
 Finder = Callable[["Evaluation", Item], list[Any]]  # the items that a path or a rule gives in a parent
 
-_MOST_DIGITS = 100  # that a JSON exponent is written out to
+_MOST_DIGITS = 100  # a JSON number with a larger exponent stays in scientific notation
 
 
 @dataclass(slots=True)
@@ -42,12 +42,13 @@ class Evaluation:
         self.hints = Hints(page, locale)
         self.removed: frozenset[Node] = frozenset()  # the regions of @remove, and all that they hold
         self.facts: dict[str, Facts] = {}
-        self.cache: dict[tuple[object, object], Any] = {}  # work that one atom does once for many parents
+        # Results that an atom computes once and reuses for many parents.
+        self.cache: dict[tuple[object, object], Any] = {}
         self.problems: list[Problem] = []
         self._reported: set[str] = set()
 
     def report(self, error: Unreadable) -> None:
-        """Say, once, why a rule could not use a text. Without that, its record would be lost in silence."""
+        """Record, once, why a rule could not use a text. Otherwise its record would be dropped silently."""
         if (message := str(error)) not in self._reported:
             self._reported.add(message)
             self.problems.append(Problem("value", message, self.page.url))

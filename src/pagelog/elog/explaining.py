@@ -1,4 +1,4 @@
-"""A program in plain words."""
+"""Describes a program's rules, paths, regexes and ranges in plain words."""
 
 from __future__ import annotations
 
@@ -133,7 +133,7 @@ def _atom_words(literal: Literal, names: dict[str, str]) -> str:
 
 
 def _further(literal: Literal, args: list[str]) -> str:
-    """A condition's distances, its counter's end and its outputs."""
+    """Describe a condition's distances, its counter's end and its outputs."""
     atom = literal.atom
     if atom.name == "counter":
         return "".join(f" or it passes {last}" for last in args[3:])

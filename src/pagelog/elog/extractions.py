@@ -89,7 +89,10 @@ def _lines(wanted: int | None) -> Finder:
 
 
 def _between(left: str, right: str) -> Finder:
-    """With no `left`, from the start; with no `right`, up to the next `left` or the end."""
+    """Find the source between two delimiters.
+
+    With no `left` it starts at the beginning. With no `right` it ends at the next `left`, or at the end.
+    """
 
     def find(evaluation: Evaluation, scope: Item) -> list[Span]:
         whole = _source_of(evaluation, scope)
@@ -120,7 +123,7 @@ def _source_of(evaluation: Evaluation, scope: Item) -> Span:
 
 
 def is_member(evaluation: Evaluation, node: Node) -> bool:
-    """Blank text and comments neither join a run nor break it."""
+    """Whether a node counts in a run of siblings. Blank text and comments neither join a run nor break it."""
     return (isinstance(node, Element) or is_text_run(node)) and node not in evaluation.removed
 
 
@@ -174,9 +177,10 @@ def _rows_of_children(container: Item) -> list[tuple[Node, ...]]:
 
 
 def _cut(children: tuple[Node, ...], firsts: set[Node], lasts: set[Node] | None) -> Iterator[Region]:
-    """A `first` whose `last` is missing gives no run, rather than one that swallows the next record.
+    """Split siblings into runs that start at one of `firsts` and end at one of `lasts`.
 
-    Text does not start a run anew: inline elements cut one line into several runs of text.
+    A run whose end is missing is dropped, so that it cannot swallow the next record. A text node does not restart an
+    open run, since inline elements split one line into several text nodes.
     """
     start = None
     for number, child in enumerate(children):

@@ -1,4 +1,4 @@
-"""Walks the patterns over one page, from the top down, and gathers their values into bags."""
+"""Evaluates the patterns on one page, from the top down, and collects their values into bags."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ MAX_RECURSIONS = 1_000_000
 
 @dataclass(slots=True)
 class Branch:
-    """A pattern under one of its parents."""
+    """An edge of the pattern tree: how to find and read a pattern's instances under one of its parents."""
 
     pattern: str
     find: Finder
@@ -39,6 +39,8 @@ class Branch:
 
 @dataclass(frozen=True)
 class Instance:
+    """One match of a pattern, with the matches of its child patterns."""
+
     pattern: str
     item: Item
     children: list[Instance] = field(default_factory=list)
@@ -56,7 +58,7 @@ def branches_of(patterns: Patterns, shapes: Shapes, raw: bool) -> dict[str, list
         for parent in patterns.checked.parents(pattern):
             find = patterns.finder(pattern, parent)
             below[parent].append(Branch(pattern, find, name, read, is_object, is_document, recursive, below[pattern]))
-    for branches in below.values():  # what a hidden recursion flattens then comes in the page's order
+    for branches in below.values():  # hidden recursions go last, so that their values come in the page's order
         branches.sort(key=lambda branch: branch.is_recursive and branch.name is None)
     if len(shapes.kinds) == 1 and not any(member.is_list for member in shapes.schema.kinds[0].fields):
         for branch in (b for branches in below.values() for b in branches if b.pattern in shapes.kinds):
@@ -79,8 +81,8 @@ class Gatherer:
         self._evaluation, self._kinds, self._url = evaluation, kinds, evaluation.page.url
         self._path: set[tuple[str, Item]] = set()
         self._recursions = 0
-        self.objects: list[Draft] = []  # the top-most ones
-        self.items: list[Item] = []  # what each of them is in the page
+        self.objects: list[Draft] = []  # the top-level records
+        self.items: list[Item] = []  # the item in the page that each record came from
 
     def fill(self, bag: Bag, branches: list[Branch], scope: Item, top: bool = False) -> Bag:
         for branch in branches:
@@ -89,6 +91,7 @@ class Gatherer:
         return bag
 
     def _add_rows(self, branch: Branch, items: list[Any]) -> bool:
+        """Read flat records a column at a time. Return False if they must be read one by one."""
         if not branch.shortcuts:
             return False
         if (columns := columns_of(self._evaluation, branch.shortcuts, items)) is None:
@@ -129,7 +132,7 @@ class Gatherer:
                 self.fill(bag, below, item, top)
 
     def _entered(self, branch: Branch, items: list[Item]) -> Iterator[Item]:
-        """Each item that is not its own ancestor. It stays on the path while the caller works on it."""
+        """Yield each item that is not its own ancestor, keeping it on the recursion path while the caller uses it."""
         for item in items:
             self._recursions += 1
             if len(self._path) >= MAX_DEPTH or self._recursions > MAX_RECURSIONS:

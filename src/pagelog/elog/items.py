@@ -19,7 +19,7 @@ class Region(NamedTuple):
     nodes: tuple[Node, ...]
     skip: frozenset[Node] = frozenset()  # left out, with all that they hold
     lead: int = 0  # characters of a label that its text starts with, and that are not part of it
-    element: Element | None = None  # the element that it stands for, if it is one without some parts
+    element: Element | None = None  # set if the region is an element with some descendants left out
 
 
 class Span(NamedTuple):
@@ -48,7 +48,7 @@ LINES = "\n"
 
 @dataclass(frozen=True, slots=True)
 class Json:
-    """A JSON value, known by the way to it."""
+    """A JSON value. It is identified by `way`, the path from its root."""
 
     value: object = field(compare=False)
     way: tuple[object, ...]
@@ -64,14 +64,15 @@ class Link:
     series: Series | None = field(default=None, compare=False)
 
     def __reduce__(self) -> tuple[type[Link], tuple[str, Request, tuple[int, ...]]]:
-        return Link, (self.pattern, self.request, self.rules)  # only followed links are shelved: their series is over
+        # Only followed links are pickled, so `series` is not needed.
+        return Link, (self.pattern, self.request, self.rules)
 
 
 Item = Node | Region | Span | Json | Link
 
 
 def united(links: Iterable[Link]) -> list[Link]:
-    """Each link once, with all the rules that gave it: its page may meet the conditions of any of them."""
+    """Merge equal links, keeping all the rules that gave each: its page may meet the conditions of any of them."""
     found: dict[Link, Link] = {}
     for link in links:
         if (first := found.setdefault(link, link)) is not link:

@@ -1,4 +1,4 @@
-"""The path `label("Price")`: the value that a reader would take to belong to a label."""
+"""The paths that find a value by the text that labels it: `label`, `column` and `nearest`."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _MENU_ENTRIES = ("a", "button", "li", "option")
 
 
 def plain(label: str) -> str:
-    """Labels are equal whatever their case, spacing and closing colon."""
+    """Normalize a label, so that case, spacing and a closing colon do not count."""
     return " ".join(label.split()).rstrip(":： ").casefold()
 
 
@@ -29,7 +29,7 @@ def _leading(label: str) -> Callable[[str], re.Match[str] | None]:
 
 
 def named(label: str) -> Callable[[Evaluation, Node], list[Item]]:
-    """Finds the runs of text that start with a label, and the elements whose several runs spell it."""
+    """Find a label: the text nodes that start with it, and the elements whose whole text is it."""
     wanted, leading = plain(label), _leading(label)
     hook = max(re.findall("[a-z]+", wanted if wanted.isascii() else "") or [""], key=len)
 
@@ -51,7 +51,10 @@ def named(label: str) -> Callable[[Evaluation, Node], list[Item]]:
 
 
 def values_after(find_labels: Finder, label: str) -> Finder:
-    """Hidden labels count only where no shown one has a value: a closed tab has data, and a hidden template none."""
+    """Find the values that follow a label.
+
+    Hidden labels count only if no visible one has a value: a closed tab holds data, but a hidden template does not.
+    """
     wanted, leading = plain(label), _leading(label)
 
     def values_of(evaluation: Evaluation, node: Node, scope: Item) -> list[Item]:
@@ -73,7 +76,7 @@ def values_after(find_labels: Finder, label: str) -> Finder:
 
 
 def _within(evaluation: Evaluation, values: list[Item], scope: Item) -> Iterator[Item]:
-    """What follows a label at the end of a run belongs to the next record."""
+    """Clip values to a run of siblings, since what follows the run belongs to the next record."""
     if not isinstance(scope, Region):
         yield from values
         return
@@ -85,7 +88,7 @@ def _within(evaluation: Evaluation, values: list[Item], scope: Item) -> Iterator
 
 
 def _beside(evaluation: Evaluation, label: Node, wanted: str, scope: Item) -> list[Item]:
-    """The value of a label that stands by itself. A label with no value must not get the next label's."""
+    """Find the value next to a label that fills its node. A label with no value must not get the next label's."""
     while True:
         if _is_header(label) and (below := _below_header(evaluation, label)) is not None:
             return below
@@ -153,7 +156,7 @@ def _rest_of_line(start: Node, label: Node, wanted: str) -> list[Node]:
 
 
 def _is_in_menu(label: Node, following: Node) -> bool:
-    """A word in a list of ways to sort has no value. A list of just two may be a pair."""
+    """Whether a label is a menu entry, as in "Sort by", and so has no value. A list of two may be label and value."""
     if _tag(label) not in _MENU_ENTRIES or _tag(following) != _tag(label) or text_of(label).endswith(_COLONS):
         return False
     entries = label.parent.select(":scope > li") if label.parent is not None else []
@@ -161,7 +164,7 @@ def _is_in_menu(label: Node, following: Node) -> bool:
 
 
 def _is_empty_pair(label: Node, following: Node) -> bool:
-    """Two inline elements of one class, and then one of another: the second is a label too."""
+    """Whether `following` is the next label: it has the label's class, and the element after it has another."""
     if not isinstance(following, Element) or following.tag in BLOCKS or not following.attr("class"):
         return False
     third = next((node for node in following.next_siblings if isinstance(node, Element)), None)

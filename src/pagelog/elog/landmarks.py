@@ -15,6 +15,7 @@ _HEADER_ROWS = 3  # how far down a table a header may stand in plain cells
 
 
 def under_header(header: str) -> Finder:
+    """Find the cells in the column that has this header."""
     wanted = plain(header)
 
     def header_in(evaluation: Evaluation, table: Element) -> Element | None:
@@ -29,7 +30,7 @@ def under_header(header: str) -> Finder:
         return found
 
     def place_in(evaluation: Evaluation, rows: Element) -> tuple[str, Element] | None:
-        """In a table with no spans, a column is a place among a row's cells: its selector, and its header."""
+        """Return the column's `:nth-child` selector and its header cell, or None if the table has spans."""
         head = (table := rows.closest("table")) and header_in(evaluation, table)
         if not table or not head or not head.parent or table.select_one(_SPANS):
             return None
@@ -67,6 +68,8 @@ def _rows_in(scope: Item) -> list[Element]:
 
 
 def nearest(find: Finder) -> Finder:
+    """Find the last match in the page that ends before the parent starts."""
+
     def found(evaluation: Evaluation, scope: Item) -> list[Item]:
         if (known := evaluation.cache.get((found, None))) is None:
             trees = [item for item in find(evaluation, evaluation.page.document) if isinstance(item, Node | Region)]

@@ -1,4 +1,4 @@
-"""Document rules: from a link, a template or a form to the page that is wanted."""
+"""Builds the requests of document rules from links, URL templates and forms."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _REMEMBERED = 50_000  # records of a counter's pages; past that, only its first 
 
 @dataclass(eq=False)
 class Series:
-    """A counter's pages. Each is asked for when the one before it has given something new."""
+    """The pages of a `counter`. Each is requested only after the one before it gave something new."""
 
     request_for: Callable[[int], Request | None]
     number: int
@@ -89,7 +89,10 @@ def whole_number(term: Term, evaluation: Evaluation) -> int:
 
 
 def _address(term: Term) -> _Text:
-    """A template that starts with a link builds on it, as in `{S}?page={N}`. Any other value is percent-encoded."""
+    """Compile a URL template.
+
+    One that starts with a link extends that link, as in `{S}?page={N}`. Any other value is percent-encoded.
+    """
     whole = _text(term, encode=True)
     if not isinstance(term, String) or not (parts := _ON_LINK(term.value)):
         return whole
@@ -133,7 +136,7 @@ def _fields(listing: Term) -> Callable[[Evaluation, Bindings], list[tuple[str, s
 def _request(
     evaluation: Evaluation, href: str | None, form: tuple[tuple[str, str], ...] | None = None
 ) -> Request | None:
-    """None for a link that leads to no page. The fetcher refuses, and reports, a scheme that it does not follow."""
+    """Build a request, or None if the link leads to no page. The fetcher refuses and reports other schemes."""
     if href is None or (form is None and not _leads_to_page(href)):
         return None
     url = _with_query(evaluation.page.url or "", href) if href.startswith("&") else evaluation.page.absolute(href)
@@ -145,7 +148,7 @@ def _leads_to_page(href: str) -> bool:
 
 
 def _with_query(url: str, added: str) -> str:
-    """`&page=2` keeps the rest of the query, where `?page=2` would drop it."""
+    """Add parameters to a URL's query, replacing those of the same name: `&page=2` keeps the rest of the query."""
     path, _, query = without_fragment(url).partition("?")
     replaced = {name for name, _ in parse_qsl(added, keep_blank_values=True)}
     kept = [pair for pair in query.split("&") if pair and pair.partition("=")[0] not in replaced]
@@ -164,7 +167,7 @@ def is_link_attribute(item: Item) -> bool:
 
 
 def link_of(evaluation: Evaluation, item: Item) -> str | None:
-    """A tree's own link, else the only one inside it, else that of the anchor around it. Several are reported."""
+    """Return a tree's own link, else the only one inside it, else the enclosing anchor's. Report several."""
     if own := evaluation.attribute(item, "href") or evaluation.attribute(item, "src"):
         return own
     skipped = evaluation.skipped(item)

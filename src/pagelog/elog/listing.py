@@ -17,17 +17,17 @@ from pagelog.records.wrapper import Problem
 
 @dataclass(slots=True)
 class Listing:
-    """What a page gave for the top level."""
+    """The top-level records, links and problems of one page."""
 
     url: str | None = None
     drafts: list[Draft] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)  # to more pages of the top level
+    links: list[Link] = field(default_factory=list)  # to further pages that give top-level records
     problems: list[Problem] = field(default_factory=list)
-    is_list: bool = False  # a page with the very same records is then the same page under another address
-    unmatched: str | None = None  # where it gave no value: the first pattern to match nothing
+    is_list: bool = False  # it lists records, so another page with the same records is a duplicate
+    unmatched: str | None = None  # if the page gave no value, the first pattern that matched nothing
 
     def emptiness(self) -> list[Problem]:
-        """What to report if no other page gives a value either."""
+        """Return the problem to report if no other page gives a value either."""
         if not self.unmatched:
             return []
         message = f"found nothing: `{self.unmatched}` is the first pattern to match nothing."
@@ -43,7 +43,7 @@ class PageReader:
     raw: bool
 
     def evaluation(self, link: Link, page: Page) -> Evaluation | None:
-        """None if the page does not meet its rule's conditions."""
+        """Prepare the page's evaluation, or return None if the page does not meet its rule's conditions."""
         evaluation = self.patterns.evaluation(page, self.params, self.raw)
         if not any(self.patterns.accepts[rule](evaluation) for rule in link.rules):
             return None
@@ -51,6 +51,7 @@ class PageReader:
         return evaluation
 
     def detail(self, link: Link, page: Page) -> tuple[Bag, list[Problem]]:
+        """Read a page that adds fields to the record that links to it."""
         if not (evaluation := self.evaluation(link, page)):
             return {}, []
         bag = Gatherer(evaluation, self.shapes.kinds).fill({}, self.branches[link.pattern], page.document)
@@ -63,6 +64,7 @@ class PageReader:
         return bag, evaluation.problems
 
     def listing(self, link: Link, page: Page) -> Listing:
+        """Read a page that gives top-level records."""
         if not (evaluation := self.evaluation(link, page)):
             return Listing(page.url)
         gatherer, kinds, tops = (
@@ -91,7 +93,7 @@ class PageReader:
 
     def _in_series(self, link: Link, listing: Listing) -> Listing:
         assert link.series
-        # Beside a list, the page's own record does not count: a heading such as "Page 90" is new for ever.
+        # On a list page, ignore the page's own record: a heading such as "Page 90" would always look new.
         own = self.shapes.kinds.get(link.pattern) if self.shapes.listed[link.pattern] else None
         marks = {draft.mark for draft in listing.drafts if draft.kind is not own}
         if not link.series.is_new({*marks, *map(hash, listing.links)}):
@@ -101,7 +103,7 @@ class PageReader:
         return listing
 
     def _broken_counts(self, document: str, listing: Listing, has_own_record: bool) -> Iterator[Problem]:
-        """A kind of record is counted on each page."""
+        """Check the declared count of each kind of record on this page."""
         own = self.shapes.kinds.get(document)
         kinds = [self.shapes.kinds[pattern] for pattern in self.shapes.listed[document]]
         for shape in (*kinds, *(own.fields if own and not has_own_record else ())):

@@ -1,4 +1,4 @@
-"""Of a pattern's matches in one parent, the ones that count: minimal instances, then ranges."""
+"""Filters a pattern's matches in one parent: by nesting (`@keep`), and then by ranges."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def _place(evaluation: Evaluation, item: Item | None) -> tuple[int, ...]:
 
 
 def kept(evaluation: Evaluation, items: list[Any], keep: Keep) -> list[Item]:
-    """`items` are in document order."""
+    """Drop the outer or the inner of nested matches, as `keep` says. `items` must be in document order."""
     if keep == "all" or len(items) < 2:
         return items
     if set(map(type, items)) == {Element}:
@@ -46,7 +46,7 @@ def kept(evaluation: Evaluation, items: list[Any], keep: Keep) -> list[Item]:
 
 
 def _innermost_elements(elements: list[Element]) -> list[Item]:
-    """An element holds a later one exactly if it holds the next, so this needs no index of the page."""
+    """Drop each element that contains the next. Any that contains a later one does, so no page index is needed."""
     holders = {a for a, b in pairwise(elements) if a.parent != b.parent and a in b.ancestors}
     return [element for element in elements if element not in holders]
 
@@ -60,7 +60,7 @@ def _outermost_elements(elements: list[Element]) -> list[Item]:
 
 
 def _nested(extents: list[tuple[int, int, int]], keep: Keep) -> list[int]:
-    """The numbers of the extents that hold another, or, to keep the outermost, of those that another holds."""
+    """Return the indexes of the extents to drop: the containing ones, or for `outermost` the contained ones."""
     sign = 1 if keep == "outermost" else -1
     dropped, reach = [], None
     for _, end, number in sorted(extents, key=lambda extent: (sign * extent[0], -sign * extent[1])):

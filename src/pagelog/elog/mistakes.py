@@ -1,4 +1,4 @@
-"""Mistakes in a program, before they are shown with its text."""
+"""Errors in an Elog program."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,13 +7,15 @@ from pagelog.errors import WrapperError
 
 
 class Mistake(Exception):
+    """An error at an offset in the program's text."""
+
     def __init__(self, reason: str, at: int) -> None:
         self.reason, self.at = reason, at
 
 
 @contextmanager
 def shown_in(text: str, name: str | None = None) -> Iterator[None]:
-    """Give each mistake its line, column and caret."""
+    """Turn an error at an offset into a WrapperError that shows the line, the column and a caret."""
     try:
         yield
     except Mistake as mistake:
@@ -21,6 +23,7 @@ def shown_in(text: str, name: str | None = None) -> Iterator[None]:
 
 
 def unknown(what: str, name: str, known: Iterable[str], at: int) -> Mistake:
+    """Build the error for an unknown name, suggesting the closest known one."""
     from difflib import get_close_matches
 
     spellings = {word.casefold(): word for word in known}

@@ -53,7 +53,7 @@ def literal_of(atom: Atom, vocabulary: Vocabulary) -> Literal:
 
 
 def ordered(literals: list[Literal], kinds: Kinds, pattern_kinds: Mapping[str, str]) -> list[Literal]:
-    """Tests run as early as they can, and the rest as written. `kinds` gains the variables that get bound."""
+    """Order a body: tests run as early as they can, the rest as written. `kinds` gains the variables that get bound."""
     waiting, done = list(literals), []
     shared = {v.name for literal in literals if not literal.is_test for v in literal.outputs}
     while waiting:
@@ -69,7 +69,10 @@ def ordered(literals: list[Literal], kinds: Kinds, pattern_kinds: Mapping[str, s
 
 
 def _lacking(literal: Literal, kinds: Kinds, shared: set[str]) -> list[Variable]:
-    """A negation waits for each variable that the rest of the rule binds. The others are its own."""
+    """Return the unbound variables that a literal waits for.
+
+    A negation waits for each variable that the rest of the rule binds. Its other variables are local to it.
+    """
     needed = list(literal.inputs)
     if literal.is_test:
         needed += [v for part in literal.walk() for v in (*part.inputs, *part.outputs) if v.name in shared]

@@ -12,7 +12,7 @@ MAX_STATEMENTS = 2000
 MAX_ATOMS = 100
 
 _ARROWS = ("<-", "←", ":-")
-# A head is known by its arrow, or by what was typed for one.
+# A head is recognized by its arrow, or by a likely typo for one.
 _HEAD = re.compile(rf"{NAME.pattern}\s*\([^()]*\)(?:\s*(?:{'|'.join(_ARROWS)})|[ \t]*[-–—<=:⇐⟵])")
 _PREDICATE = re.compile(rf"({NAME.pattern})\s*\(")
 _NOT = re.compile(r"not\b|¬")
@@ -40,7 +40,7 @@ DIRECTIVES = {
 
 
 def parse(text: str, name: str | None = None) -> Program:
-    """`name` is the file's, for messages."""
+    """Parse a program. `name` is the file name to show in error messages."""
     if len(text) > MAX_LENGTH:
         raise WrapperError(f"the wrapper is longer than the limit of {MAX_LENGTH:,} characters.", name=name)
     with shown_in(text, name):

@@ -1,4 +1,4 @@
-"""Compiles paths to the parser's own selectors."""
+"""Compiles paths to the HTML parser's native selectors."""
 
 from __future__ import annotations
 
@@ -22,13 +22,16 @@ _MOST_ROW_STEPS = 6  # each doubles the selector
 
 
 class Paths:
-    """Compiles the paths of one rule. `concepts` drive its `\\var`s, and `removes` says that there is a @remove."""
+    """Compiles the paths of one rule.
+
+    `concepts` gives the concept of each `\\var`, and `removes` says whether the program has a @remove.
+    """
 
     def __init__(self, concepts: Mapping[str, Concept], removes: bool) -> None:
         self.concepts, self.removes = concepts, removes
 
     def finder(self, path: Term, any_depth: bool = False) -> Finder:
-        """It gives matches in document order."""
+        """Compile a path to a finder that returns its matches in document order."""
         match path:
             case Tested(inner, tests):
                 find = self.finder(inner, any_depth)
@@ -72,7 +75,7 @@ class Paths:
 
 
 def native_selector(path: Term) -> str | None:
-    """The selector that gives a path's matches in an element, if one alone does."""
+    """Return the CSS selector that is equivalent to a path, if there is one."""
     match path:
         case Call("css", (String(selector),)):
             return ", ".join(alternatives(selector))
@@ -95,7 +98,7 @@ def _css(selector: str) -> Finder:
 
 
 def _from_runs_too(find: Callable[[Evaluation, Node], list[Item] | list[Element]]) -> Finder:
-    """A run's matches are its parent's that lie in its members. All runs of one parent share one search."""
+    """Extend a search in a node to runs of siblings. Their parent is searched once, and the matches shared out."""
 
     def found(evaluation: Evaluation, scope: Item) -> list[Item] | list[Element]:
         if isinstance(scope, Node):
@@ -120,7 +123,7 @@ def _from_runs_too(find: Callable[[Evaluation, Node], list[Item] | list[Element]
 
 
 def _less(item: Item, skip: frozenset[Node]) -> Item:
-    """An item without those of these nodes that it holds."""
+    """Return the item with the nodes in `skip` left out."""
     if isinstance(item, Region):
         return item._replace(skip=item.skip | skip) if skip else item
     if isinstance(item, Element) and not skip.isdisjoint(item.descendants):
@@ -202,7 +205,7 @@ def _xpath(expression: str) -> Finder:
 
 
 def _xpath_string(text: str, scope: Node, number: int) -> Span:
-    """An attribute is the same item that `subatt` gives, so `@href` is a link."""
+    """Wrap an XPath's string result. An attribute becomes the same item that `subatt` gives, so `@href` is a link."""
     name = attribute_of(text)
     return Span(str(text), 0, len(text), holder_of(text) if name else scope, name or number)
 
@@ -215,7 +218,7 @@ def _without(find: Finder, unwanted: Finder) -> Finder:
 
 
 def whole_trees(items: list[Item]) -> frozenset[Node]:
-    """The items' nodes, and all that they hold."""
+    """Return the items' nodes and all their descendants."""
     nodes: set[Node] = set()
     for item in items:
         for node in item.nodes if isinstance(item, Region) else (item,):

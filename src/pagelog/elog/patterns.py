@@ -1,4 +1,4 @@
-"""A checked program, compiled: for each pattern, its instances in a parent."""
+"""Compiles a checked program: each pattern becomes a function from a parent to its instances."""
 
 from __future__ import annotations
 
@@ -63,7 +63,10 @@ class Patterns:
         )
 
     def _combined(self, rules: list[CheckedRule], loose: frozenset[int] = frozenset()) -> Finder:
-        """The rules in `loose` keep all their matches, so that more facts never give fewer."""
+        """Combine a pattern's rules into one finder.
+
+        The rules in `loose` skip `@keep`, which makes them monotonic, as the fixpoint needs.
+        """
         pattern, declared = rules[0].pattern, self.checked.declared
         keep = declared.keep.get(pattern, "innermost")
         finders = [self._counted(rule, "all" if rule.number in loose else keep) for rule in rules]

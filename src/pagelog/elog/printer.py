@@ -10,14 +10,14 @@ from pagelog.elog.terms import MARKUP_NAME
 
 
 def quote(text: str) -> str:
-    """Text as an Elog string. Only `\\"` is an escape, so a backslash cannot stand last or before a quote."""
+    """Quote text as an Elog string. `\\"` is the only escape, so a backslash cannot stand last or before a quote."""
     pieces = re.findall(r"\\[^\r\n]|.", text, re.DOTALL)
     spelt = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r"}
     return '"' + "".join(spelt.get(piece, piece) for piece in pieces) + '"'
 
 
 def pattern_name(wanted: str, taken: Container[str] = ()) -> str:
-    """The nearest legal name that is free. `@rename` can give the wanted one in the output."""
+    """Return the closest legal pattern name that is not taken. `@rename` can restore the wanted one in the output."""
     name = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", wanted)).strip("_") or "field"
     if name[0].isdecimal() or is_reserved(name):
         name = f"the_{name}"

@@ -19,7 +19,7 @@ from pagelog.elog.predicates import EXTRACTIONS, FETCHES
 from pagelog.elog.syntax import Variable
 from pagelog.records.concepts import Concept
 
-Step = Callable[[Evaluation, Bindings], bool]  # true once the steps after it have had enough
+Step = Callable[[Evaluation, Bindings], bool]  # returns true to stop the search
 
 _FOUND = "found"  # the targets so far, kept among the bindings under a name that no variable can have
 _CONTEXTS = ("before", "after", "above", "below")
@@ -35,7 +35,7 @@ class RuleCompiler:
         parts = [part for literal in (*rule.body, *rule.on_arrival) for part in literal.walk()]
         drivers = [part for part in parts if part.atom.name in concepts and not part.atom.negated]
         self._paths = Paths({part.inputs[0].name: concepts[part.atom.name] for part in reversed(drivers)}, removes)
-        # A \var that only its concept mentions is settled by the path itself, and need not be bound.
+        # A \var that only its concept mentions is checked by the path itself, and need not be bound.
         captured = {v.name for part in parts if part.modes for v in captures_of(part.atom, list(part.modes))}
         self._settled = {
             name
@@ -110,7 +110,10 @@ class RuleCompiler:
         return lambda evaluation, bindings: not step(evaluation, bindings)
 
     def _on_candidates(self, literal: Literal, rest: list[Literal], bound: set[str]) -> list[Literal]:
-        """The conditions that concern only a context's candidate. Asked of each target, they would be quadratic."""
+        """Return the conditions that concern only a context condition's candidate.
+
+        They are tested once for each candidate. Testing them again for each target would take quadratic time.
+        """
         outputs = _output_names(literal)
         if literal.atom.name not in _CONTEXTS or not outputs or not outputs[0] or outputs[0] in bound:
             return []
@@ -183,7 +186,7 @@ class RuleCompiler:
 
 
 def _output_names(literal: Literal) -> list[str]:
-    """One for each output argument; `_` has an empty name."""
+    """Return the name of each output argument. `_` has an empty name."""
     return [
         term.name if isinstance(term, Variable) else ""
         for term, mode in zip(literal.atom.args, literal.modes, strict=True)

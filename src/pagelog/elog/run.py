@@ -27,7 +27,7 @@ _REMEMBERED = 10_000  # pages of one pager, besides its first
 
 @dataclass(slots=True)
 class _Pager:
-    """The records of the pages that one pattern's recursion has led through."""
+    """Fingerprints of the pages seen so far in one chain of next-page links."""
 
     first: int
     earlier: set[int] = field(default_factory=set)
@@ -35,8 +35,10 @@ class _Pager:
 
 @dataclass(slots=True)
 class _Waiting:
+    """A record that waits for its detail pages."""
+
     draft: Draft
-    links: deque[Link] = field(default_factory=deque)  # those that are not in yet
+    links: deque[Link] = field(default_factory=deque)  # those whose pages have not arrived
     seen: set[Link] = field(default_factory=set)
 
 
@@ -56,7 +58,7 @@ class ElogRun(Run):
         self._blocked: dict[Link, list[_Waiting]] = {}
         self._done: list[Found] = []
         self._evaluated: Counter[str] = Counter()
-        # A cap must fall on the same pages whatever the order of answers, so records then take turns.
+        # @limit must keep the same pages in any order of answers, so records then wait one at a time.
         self._window = 1 if reader.shapes.details & self._limits.keys() else RECORDS_AHEAD
         self._empty: list[Problem] = []
         self._gave_value = False
@@ -160,7 +162,10 @@ class ElogRun(Run):
     def _skip_repeated(
         self, link: Link, came_from: tuple[_Pager, int] | None, listing: Listing
     ) -> tuple[_Pager, int] | None:
-        """A pager may lead back to an earlier page under another address, or show its last page for ever."""
+        """Drop a page's records if they repeat an earlier page's.
+
+        Pagination may lead back to an earlier page under another URL, or repeat its last page without end.
+        """
         if not listing.is_list or not (came_from or any(other.pattern == link.pattern for other in listing.links)):
             return came_from
         own = self._reader.shapes.kinds.get(link.pattern)
@@ -204,7 +209,7 @@ class ElogRun(Run):
                 self._ask(link, is_detail=True)
 
     def _follow(self, waiting: _Waiting) -> None:
-        """Go through a record's links, in order, as far as their pages are in."""
+        """Advance through a record's links, in order, until one's page has not arrived."""
         while waiting.links and (detail := self._details.get(waiting.links[0])):
             waiting.links.popleft()
             self._want(waiting, list(links_in(detail.bag or {})))

@@ -1,4 +1,4 @@
-"""Reads Elog text piece by piece. There is no list of tokens, since a bare regex is known only by where it stands."""
+"""Scans Elog text on demand. It cannot be tokenized in advance, since only position marks an unquoted regex."""
 
 import re
 import unicodedata
@@ -78,7 +78,7 @@ class Scanner:
         raise Mistake(f'this text has no closing " on its line.{advice}', at)
 
     def bare(self) -> String:
-        """Up to the comma or closing bracket of its own depth."""
+        """Read an unquoted regex, up to the first comma or closing bracket outside its own brackets."""
         start = end = self.at
         depth = 0
         while (piece := _IN_BARE.match(self.text, end)) and (depth or piece[0] not in (",", ")", "]")):

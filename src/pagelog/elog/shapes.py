@@ -1,4 +1,4 @@
-"""Which patterns give records and which give fields, and the schema that follows."""
+"""Decides which patterns give records and which give fields, and derives the schema."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Shapes:
         return self._declared.names.get(pattern, pattern)
 
     def _has_visible_children(self, pattern: str) -> bool:
-        """In its own page: what a followed page gives goes beside its link, and does not make the link an object."""
+        """Whether a pattern has visible children in its own page. A linked page's fields become the link's siblings."""
         children, hidden = self._patterns.children, self._declared.marked["hide"]
 
         def through(name: str) -> list[str]:
@@ -47,7 +47,7 @@ class Shapes:
         return any(map(self.is_visible, [*children[pattern], *reachable(children[pattern], through)]))
 
     def _beside(self, pattern: str, avoiding: set[str] | None = None) -> list[str]:
-        """All patterns whose instances land in this pattern's object, or lead to some that do, in the text's order."""
+        """Return the patterns that give this pattern's fields, or lead to some that do, in the program's order."""
         children = self._patterns.children
 
         def through(name: str) -> list[str]:
@@ -57,7 +57,10 @@ class Shapes:
         return [name for name in children if name in below]
 
     def _add_top(self, document: str) -> list[str]:
-        """A followed page adds to its referrer's record, unless that has none, or it gives records of its own."""
+        """Register a document pattern that gives top-level records, and return the linked ones that do too.
+
+        A linked page is a detail page, unless the linking page has no record or the linked page gives records itself.
+        """
         documents = {name for name in self._patterns.children if self._patterns.is_document(name)}
         near = self._beside(document, avoiding=documents)
         has_record = any(self.is_visible(name) and name not in self.objects for name in near)

@@ -1,5 +1,7 @@
-"""The commonest record is flat, with one value at most for each field. This reads such records a whole column at a
-time, with as little as can be in between. Each value is still found inside its own record."""
+"""The fast path for flat records with at most one value in each field: reads them a column at a time.
+
+Each value is still found inside its own record.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +28,7 @@ _KEEP_A_LONE_MATCH = ((), ((1, 1),), ((-1, -1),))
 
 @dataclass(frozen=True, slots=True)
 class Shortcut:
-    """A field of a flat record. Where its selector alone settles it in every record, `find` is not needed."""
+    """Reads one field of all records. `find` is used only if `selector` is missing or matches twice in a record."""
 
     find: Finder
     read: ColumnReader
@@ -53,6 +55,7 @@ def columns_of(evaluation: Evaluation, shortcuts: Sequence[Shortcut], records: l
 
 
 def shortcut(checked: Checked, pattern: str, find: Finder, read: Reader, raw: bool) -> Shortcut:
+    """Build a field's extractor, with a native selector if its one rule is a plain `subelem` or `subatt`."""
     (rule, *others), plain = checked.rules[pattern], Shortcut(find, _each(read))
     atom, type_ = rule.body[0].atom, checked.declared.types.get(pattern)
     if others or len(rule.body) > 1 or rule.rule.ranges not in _KEEP_A_LONE_MATCH or checked.declared.removed:

@@ -1,4 +1,4 @@
-"""The order in which patterns must be known, since rules refer to them."""
+"""Stratification: the order in which to evaluate the patterns that other rules refer to."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def references(rule: CheckedRule) -> Iterator[tuple[Atom, bool]]:
 
 
 def reachable(starts: Iterable[str], following: Callable[[str], Iterable[str]]) -> dict[str, None]:
-    """What one or more steps lead to."""
+    """Return the names that can be reached from `starts` in one or more steps."""
     found: dict[str, None] = {}
     stack = list(starts)
     while stack:
@@ -39,7 +39,10 @@ def reachable(starts: Iterable[str], following: Callable[[str], Iterable[str]]) 
 
 
 def strata_of(checked: Checked, document: str, inside: dict[str, None]) -> list[Stratum]:
-    """`inside` names the patterns of this document's pages, with the document patterns that they lead to."""
+    """Return one document pattern's strata, in the order of evaluation.
+
+    `inside` names the patterns of its pages, with the document patterns that they lead to.
+    """
 
     def rules(pattern: str) -> list[CheckedRule]:
         here = {document} | {name for name in inside if checked.kinds[name] != "document"}
@@ -72,7 +75,7 @@ def _refers_into(rule: CheckedRule, group: tuple[str, ...], checked: Checked) ->
 
 
 def check_references(checked: Checked, insides: dict[str, dict[str, None]]) -> None:
-    """References stay within one page."""
+    """Refuse a rule that refers to a pattern of another page."""
     for rule in checked.all_rules:
         homes = [
             (document, inside)

@@ -17,7 +17,7 @@ from pagelog.records.concepts import Concept
 from pagelog.records.regexes import UserRegex, compile_regex
 
 _VARIABLE = re.compile(r"\\var\[\s*(\w+)\s*\]|\\.", re.DOTALL)
-_FIRST_STAND_IN = 0x10FF00  # private characters, each of which replaces one concept's match while the regex runs
+_FIRST_STAND_IN = 0x10FF00  # private-use characters, each of which replaces one concept's match while the regex runs
 _MOST_TRIES = 20_000
 
 
@@ -38,7 +38,7 @@ class Definition:
         self._parameter = term.name if isinstance(term, Parameter) else None
         text = term.value if isinstance(term, String) else ""
         self.variables = variables_in(text)
-        # The paper writes values bare, as in (next page), where it means the brackets themselves.
+        # An unquoted value also matches literally: the Elog paper writes (next page) and means the brackets too.
         self._literal = text if isinstance(term, String) and term.bare else None
         if len(set(self.variables)) < len(self.variables):
             raise Mistake("a variable may stand in a regex only once.", term.at)
@@ -88,7 +88,7 @@ class Definition:
     def _around(
         self, text: str, choice: tuple[tuple[int, int], ...], free_from: int, group: int
     ) -> list[tuple[int, int]] | None:
-        """Where the match that holds these concepts' matches is in the text, and where its group is."""
+        """Return the spans of the regex match that covers the chosen concept matches, and of its group."""
         marked = self._marked(text, choice)
         places = [marked.rindex(mark) for mark in self._marks]
         match = self._regex.search(marked, free_from)

@@ -1,4 +1,4 @@
-"""Elog's syntax tree. Places in the text are kept for messages and edits, and do not count in comparisons."""
+"""Elog's syntax tree. Offsets in the text are kept for messages and edits, and are ignored in comparisons."""
 
 from __future__ import annotations
 

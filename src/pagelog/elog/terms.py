@@ -42,7 +42,7 @@ class TermParser:
         self._depth = 0
 
     def separated(self, member: Callable[[int], T], closing: str) -> tuple[T, ...]:
-        """Members with commas between them, and then the closing bracket. `member` is told its position."""
+        """Parse comma-separated members and the closing bracket. `member` is called with each one's position."""
         self._depth += 1
         if self._depth > MAX_NESTING:
             raise Mistake(f"brackets nest deeper than the limit of {MAX_NESTING}.", self.scanner.at)
@@ -91,7 +91,7 @@ class TermParser:
         return self.scanner.quoted() if self.scanner.sees('"') else self.scanner.bare()
 
     def path_or_regex(self) -> Term:
-        """What a context condition looks for. Bare text that reads as a path is taken for one."""
+        """Parse what a context condition looks for. Unquoted text is a path if it parses as one, else a regex."""
         scanner, end, depth = self.scanner, self.scanner.end, self._depth
         if scanner.peek(_SURELY_A_PATH):
             return self.term()

@@ -1,4 +1,4 @@
-"""From an instance to a field's value."""
+"""Reads a field's typed value from a pattern's instance."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def _undeclared(link: Reader, evaluation: Evaluation, item: Item) -> object:
 
 
 def _written_link(evaluation: Evaluation, item: Item) -> str | None:
-    """A tree's text counts only if it is spelt as an address: `N/A` is no relative link."""
+    """Return the link as the page writes it. An element's text counts only if it looks like a URL, unlike `N/A`."""
     if type(item) is Span and item.part in URL_ATTRIBUTES:
         return item.text.strip() or None
     if not isinstance(item, Node | Region):
@@ -123,7 +123,7 @@ def _typed(name: str, type_: Type) -> Reader:
 
 
 def _is_for_programs(item: Item, text: str) -> bool:
-    """A concept's normal form follows no locale, nor does a plain number in JSON or microdata."""
+    """Whether a text follows no locale: a concept's normal form, or a plain number in JSON or microdata."""
     if isinstance(item, Span) and item.value is not None:
         return True
     in_data = isinstance(item, Json) or (isinstance(item, Span) and item.part == "content")
@@ -131,7 +131,7 @@ def _is_for_programs(item: Item, text: str) -> bool:
 
 
 def _stated_time(evaluation: Evaluation, item: Element | Region) -> str | None:
-    """The `datetime` of a `time` element, also of the only one in an element that has no other figures."""
+    """Return the `datetime` of a `time` element, or of the only one inside an element that has no other digits."""
     if not isinstance(item, Element):
         return None
     if item.tag == "time":

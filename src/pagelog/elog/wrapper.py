@@ -69,7 +69,7 @@ class ElogWrapper(Wrapper):
     def read(
         self, page: Page, raw: bool = False, params: Mapping[str, str] | None = None
     ) -> tuple[list[Found], list[Problem]]:
-        """With no detail pages to wait for, one page needs none of a run's queues."""
+        """Read one page. A wrapper with no detail pages skips the run and its queues, which is faster."""
         if self._shapes.details or len(self._first_rules) > 1 or not isinstance(page, Page):
             return super().read(page, raw, params)
         rule = self._first_rules[0]

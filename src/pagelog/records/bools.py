@@ -27,7 +27,7 @@ _COUNT = re.compile(r"^(?:only )?[1-9]\d*\+? (?:left )?")
 
 
 def read_bool(text: str, hints: Hints) -> bool:
-    """Only a whole phrase counts: "back in stock soon" is no yes."""
+    """Read a yes or a no. Only a whole phrase counts, so "back in stock soon" is unreadable."""
     phrase = " ".join(_ASIDE.sub(" ", text.lower()).replace("_", " ").split()).strip(" .!")
     phrase = _COUNT.sub("", phrase)
     if phrase in _MEANINGS:

@@ -1,4 +1,4 @@
-"""Lengths of time, and times told from now: "1 hr 30 min", "4 min ago", "6d 11h"."""
+"""Durations and relative times: "1 hr 30 min", "4 min ago", "6d 11h"."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pagelog.records.hints import Hints
 from pagelog.records.numbers import the_one, tidied
 from pagelog.records.values import Countdown, Unreadable, duration_from_iso
 
-CLOCK = "⏲"  # stands for a ticking clock in a text
+CLOCK = "⏲"  # the placeholder for a relative time in a text
 
 _DAY = 86_400
 _MONTH, _YEAR = 30 * _DAY, 365 * _DAY
@@ -49,7 +49,7 @@ _LEFT_BEFORE = (
 _LEFT_AFTER = "left|remaining|to go|from now|übrig|verbleibend|restante?s?|后|後|후|남음"
 _SOON_BEFORE = "in|dans|en|dentro de|em|tra|over|za|om|через"
 _JUST_NOW = "just now|moments? ago|gerade eben|à l['’]instant|только что|刚刚|たった今|방금"
-# A text with none of these holds no clock. Looking for them is much quicker than the full search.
+# A text with none of these has no relative time. Looking for them is much quicker than the full search.
 _CLUE = (
     rf"\d ?[dhjtтдч天日]\.? ?\d|(?:{_AGO_AFTER}|{_LEFT_AFTER}|{_JUST_NOW}|{'|'.join(DAYS_FROM_NOW)})(?![a-z])"
     rf"|(?:{_AGO_BEFORE}|{_LEFT_BEFORE})[ \d]"
@@ -88,7 +88,10 @@ _patterns = cache(_Patterns)
 
 
 def relative_times(text: str) -> list[re.Match[str]]:
-    """Each is named by its `lastgroup`: past, left (a countdown), soon ("in 3 days"), now or day ("yesterday")."""
+    """Find the relative times in a text.
+
+    A match's `lastgroup` is its kind: past, left (a countdown), soon ("in 3 days"), now or day ("yesterday").
+    """
     if not re.search(rf"{_CLUE}|\b(?:{_SOON_BEFORE})\s", text.lower()):
         return []
     return [found for found in _patterns().relative.finditer(text) if not _means_here(found)]
@@ -100,19 +103,19 @@ def is_relative_time(text: str) -> bool:
 
 
 def without_clocks(text: str) -> str:
-    """The text with one mark in place of each ticking clock. "Ships in 3 days" does not tick."""
+    """Replace each relative time with a placeholder. "Ships in 3 days" stays, since it does not change with time."""
     if not re.search(_CLUE, text.lower()):
         return text
     return _patterns().relative.sub(lambda found: found[0] if found["soon"] or _means_here(found) else CLOCK, text)
 
 
 def _means_here(found: re.Match[str]) -> bool:
-    """Hier is "yesterday" in French, but in German and Dutch it is "here"."""
+    """Whether a match is the German or Dutch "hier" (here), and not the French one (yesterday)."""
     return found[0].lower() == "hier" and bool(found.string.lower().replace("hier", "").strip(" ,à:h0123456789"))
 
 
 def moment_of(found: re.Match[str], now: datetime) -> datetime:
-    """When a relative time is. Months and years count as 30 and 365 days: such texts are rounded anyway."""
+    """Convert a relative time to a datetime. Months and years count as 30 and 365 days: such texts are rounded."""
     if found["day"]:
         day = now + timedelta(DAYS_FROM_NOW.get(found["day"].lower(), 0))
         return day.replace(hour=0, minute=0, second=0, microsecond=0)
@@ -134,7 +137,7 @@ def read_duration(text: str, hints: Hints) -> timedelta:
 
 
 def find_durations(text: str) -> list[re.Match[str]]:
-    """The lengths of time that name their units."""
+    """Find the durations that name their units, such as "1 hr 30 min"."""
     return list(_patterns().span.finditer(text))
 
 

@@ -1,4 +1,4 @@
-"""What changed between two sets of records. Order, ticking clocks, tracking and ignored fields are not changes."""
+"""Detects changes in a record. Order, relative times, tracking parameters and ignored fields do not count."""
 
 from __future__ import annotations
 
@@ -19,12 +19,12 @@ from pagelog.records.values import Countdown, RelativeDate, RelativeDatetime, Un
 _TICKING = (RelativeDate, RelativeDatetime, Countdown)
 _LINK_IN_TEXT = re.compile(r"""https?://[^\s"'<>]+""")
 _COUNTDOWN = re.compile(r"\b\d+ ?[dhms](?: ?\d+ ?[hms])*\b|\b\d+:\d\d:\d\d\b")
-_COUNTDOWN_NAME = re.compile(  # a word of the name: "friends" and "trending" are none
+_COUNTDOWN_NAME = re.compile(  # whole words only, so not "friends" or "trending"
     r"(?:(?<![^\W_])|(?<=[a-z])(?=[A-Z])|(?i:(?<=time)))"
     r"(?i:left|remain(?:s|ing)|countdown|end(?:s|ing)|expir(?:es|y)|clos(?:es|ing))(?![a-z])"
 )
 _ROUNDING = timedelta(days=7)  # how far off "2 weeks ago" can be
-_MOST_PAIRED = 1000  # members of a list that differ, and are each tried against all the others
+_MOST_PAIRED = 1000  # if more members of a list differ, it has changed: pairing them is quadratic
 
 Shapes = Mapping[str, Field]  # the enclosing objects by name, for fields that recur
 
@@ -48,12 +48,15 @@ def compare(old: Mapping[str, Record], new: Mapping[str, Record], schema: Schema
 
 
 def changed_fields(old: Record, new: Record, kind: Field) -> list[str]:
-    """`new` must come from the wrapper and not from JSON, which forgets that a date was "4 min ago"."""
+    """Return the names of the fields that changed.
+
+    `new` must come from the wrapper and not from JSON, which forgets that a date was "4 min ago".
+    """
     return _changed(old, new, kind, {})
 
 
 def record_checksum(record: Record, kind: Field) -> str:
-    """Equal checksums mean no change. Unequal ones leave it to `changed_fields`."""
+    """Hash a record. Equal checksums mean no change; unequal ones must be checked with `changed_fields`."""
     return _digest(record.get(PATTERN, "") + _steady(record, kind, {}))
 
 
@@ -104,7 +107,7 @@ def _same_members(old: list[object], new: list[object], field: Field, shapes: Sh
 
 
 def _steady(value: object, field: Field, shapes: Shapes) -> str:
-    """A value's text without all that may differ while nothing changes."""
+    """Return a value's text without the parts that may differ although nothing changed."""
     if isinstance(value, str):
         text = canonical(value)
         if is_link(text):
@@ -124,12 +127,12 @@ def _steady(value: object, field: Field, shapes: Shapes) -> str:
 
 
 def _aged(old: str, new: str) -> bool:
-    """Whether a clock gave way to a date, as "yesterday" does to "3 May"."""
+    """Whether a relative time was replaced by a date, as "yesterday" is by "3 May"."""
     before, clock, after = without_clocks(old).partition(CLOCK)
     if not clock or not (new.startswith(before) and new.endswith(after)):
         return False
     if any(found["left"] or DAYS_FROM_NOW.get(found[0].lower(), 0) > 0 for found in relative_times(old)):
-        return False  # what lay ahead has been put off
+        return False  # a future time that becomes a date was postponed, which is a change
     middle = new[len(before) : len(new) - len(after)]
     for start, end in [(m.start, m.end) for m in find_dates(middle)] + [found.span() for found in find_times(middle)]:
         middle = middle[:start] + "\0" * (end - start) + middle[end:]
@@ -137,7 +140,10 @@ def _aged(old: str, new: str) -> bool:
 
 
 def _counted_down(old: str, new: str, field: Field) -> bool:
-    """On its last day a countdown reads "11h 24m", as a film's length does. Only the field's name can tell."""
+    """Whether the texts differ only in a countdown that has decreased.
+
+    On its last day a countdown reads "11h 24m", as a film's length does, so the field's name decides.
+    """
     was, now = _COUNTDOWN.search(old), _COUNTDOWN.search(new)
     if not was or not now or _COUNTDOWN.sub("", old) != _COUNTDOWN.sub("", new):
         return False

@@ -21,7 +21,7 @@ _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|\S")  # Chinese and Ja
 
 
 class Concept(ABC):
-    """It can be pickled."""
+    """A kind of text that can be found, tested and normalized. It can be pickled."""
 
     def find(self, text: str) -> list[Span]:
         """The leftmost, longest matches that do not overlap and are not part of a word."""
@@ -37,7 +37,7 @@ class Concept(ABC):
         return self.find(text) == [(0, len(text))]
 
     def normal(self, text: str, hints: Hints, report: Callable[[Ambiguous], None] | None = None) -> object | None:
-        """The form in which matches compare, or None if the text is no match or the hints do not settle it."""
+        """Return the value to compare a match by, or None if the text is no match or is ambiguous."""
         try:
             return self._normal(text.strip(), hints) if self.holds(text) else None
         except Unreadable as error:
@@ -53,6 +53,8 @@ class Concept(ABC):
 
 
 class _Found(Concept):
+    """A built-in concept, made of a function that finds it and one that reads it."""
+
     def __init__(self, finder: Callable[[str], Iterable[Span]], read: Callable[[str, Hints], object]) -> None:
         self._finder, self._read = finder, read
 
@@ -119,7 +121,7 @@ class _Words(Concept):
 
 
 class _Places(_Words):
-    """Names that are loaded at first use. Inside a text they need their capital: "nice turkey" names no place."""
+    """Place names, loaded at first use. Inside a text they must be capitalized: "nice turkey" names no place."""
 
     def __init__(self, load: Callable[[], Mapping[str, str]]) -> None:
         self._load = load
@@ -139,7 +141,7 @@ class _Places(_Words):
 
 
 def _is_word(name: str) -> bool:
-    """Names of two letters, such as US, are words unless in capitals."""
+    """Whether a two-letter name is an ordinary word, as "Us" is and "US" is not."""
     return len(name) <= 2 and name.isascii() and not name.isupper()
 
 
@@ -160,7 +162,7 @@ def regex_concept(regex_text: str) -> Concept:
 
 
 def word_concept(words: Iterable[str]) -> Concept:
-    """A match's normal form is the word as listed."""
+    """Build a concept from a list of words. A match's normal form is the word as listed."""
     return _Words({word.strip(): word.strip() for word in words if word.strip()})
 
 

@@ -41,12 +41,12 @@ def is_currency(sign: str) -> bool:
 
 
 def stands_for(sign: str, code: str) -> bool:
-    """So in "$12 CAD", but not in "$12 ALL SIZES"."""
+    """Whether a sign can mean this ISO code, as in "$12 CAD" but not in "$12 ALL SIZES"."""
     return code in _CODES_OF.get(sign, ())
 
 
 def currency_of(sign: str | None, hints: Hints) -> str | None:
-    """The ISO code where the sign or the page settles it, else the sign."""
+    """Return the ISO code if the sign or the page determines it, else the sign."""
     if sign is None:
         return hints.currency
     if code := _PLAIN.get(sign):
@@ -60,13 +60,13 @@ def _settle(codes: list[str], hints: Hints) -> str | None:
     declared = [code for code in codes if code in hints.currencies]
     if len(declared) == 1:
         return declared[0]
-    # An ISO code starts with its country's.
+    # A currency's ISO code starts with its country's code.
     return next((code for region in hints.regions for code in declared or codes if code[:2] == region), None)
 
 
 @cache
 def _codes_in_use() -> frozenset[str]:
-    """CLDR's currencies that are legal tender, or were when the web had shops."""
+    """Return CLDR's currencies that have been legal tender in 2000 or later."""
     from babel.core import get_global
 
     periods = [period for periods in get_global("territory_currencies").values() for period in periods]

@@ -52,7 +52,7 @@ _RANGE_AFTER = re.compile(rf"{_TO}\d\d?(?:st|nd|rd|th)?(?:,|$| \d{{4}})")
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """A date in a text. Where the month is a number that may be the day, `unordered` is set."""
+    """A date found in a text. `unordered` is set if its day and month are numbers that may be swapped."""
 
     start: int
     end: int
@@ -116,7 +116,7 @@ def read_datetime(text: str, hints: Hints) -> datetime:
 
 
 def _exact(text: str) -> datetime | None:
-    """What was written for programs."""
+    """Parse a machine-readable time: ISO 8601 or a Unix timestamp."""
     if _ISO.fullmatch(text):
         with suppress(ValueError):
             return datetime.fromisoformat(text)
@@ -126,7 +126,7 @@ def _exact(text: str) -> datetime | None:
 
 
 def _day(text: str, hints: Hints) -> datetime:
-    """The start of the day that a text names, or the moment if it is told from now."""
+    """Return the start of the day that a text names, or the exact moment if it is a relative time."""
     mentions, relative = find_dates(text, hints.language), relative_times(text)
     if not mentions and not relative:
         mentions = find_dates(text, hints.language, any_language=True)

@@ -1,4 +1,4 @@
-"""Extracted and expected records in one form, so that a value equals itself however it was saved."""
+"""Normalizes extracted and expected records for scoring, so that equal values compare equal in any file format."""
 
 from __future__ import annotations
 
@@ -27,9 +27,11 @@ _AS_WRITTEN = ("text", "html", "url")
 
 @dataclass(frozen=True, slots=True)
 class Value:
+    """One normalized value."""
+
     text: str
     currency: str | None = None
-    is_text: bool = True  # only text can be nearly right
+    is_text: bool = True  # only text gets partial credit
     doubt: str | None = None  # why an expected value could not be read as its field's type
 
     def __str__(self) -> str:
@@ -38,14 +40,14 @@ class Value:
 
 @dataclass(slots=True)
 class Entry:
-    """An object's values and objects, by field. A null is an empty list."""
+    """A normalized record or nested object: its values and objects, by field. A null is an empty list."""
 
     fields: dict[str, list[Value | Entry]] = field(default_factory=dict)
     key: tuple[str, ...] = ()
 
 
 def entries_of(records: Sequence[Record], shape: Field) -> list[Entry]:
-    # As on a page, the values that can be read in only one way settle the order of dates and the decimal mark.
+    # As on a page, the unambiguous values decide the order of dates and the decimal mark.
     texts = (value for record in records[:SETTLING_RECORDS] for value in record.values() if isinstance(value, str))
     hints = Hints(Page("<p>".join(map(html.escape, texts))))
     return [_entry(record, shape, {}, hints) for record in records]
@@ -62,7 +64,7 @@ def _entry(record: Record, shape: Field, around: Mapping[str, Field], hints: Hin
 
 
 def _nested(record: Record, known: Mapping[str, Field]) -> Record:
-    """Undo what a table does to a record: `a.b` is a field of `a`, and `price_currency` is part of `price`."""
+    """Unflatten a table's row: `a.b` is a field of `a`, and `price_currency` is part of `price`."""
     nested: Record = {}
     inner: dict[str, Record] = {}
     for written, value in record.items():

@@ -1,4 +1,4 @@
-"""Where the built-in concepts stand in a text."""
+"""Finds the built-in concepts in a text: currencies, numbers, prices, dates, emails, URLs and phone numbers."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def parts_a_word(text: str, start: int, end: int) -> bool:
 
 
 def currencies(text: str) -> Iterator[Span]:
-    """Symbols anywhere. Letters only beside a number, since L, kr and ALL are also words."""
+    """Find currency symbols anywhere, and letter codes only beside a number, since L, kr and ALL are also words."""
     yield from (price.sign_span for price in find_prices(text) if price.sign_span)
     for found in re.finditer(r"(?:(?<!\w)[A-Za-z]{1,3})?([^\w\s!-#%-~])", text):
         if unicodedata.category(found[1]) == "Sc":
@@ -53,7 +53,7 @@ def prices(text: str) -> Iterator[Span]:
 
 
 def dates(text: str) -> Iterator[Span]:
-    """A date takes in the time that follows it."""
+    """Find dates, each with the time that follows it."""
     times = {found.start(): found.end() for found in find_times(text)}
     for mention in find_dates(text):
         gap = re.match(r",? (?:at |um |à )?|", text[mention.end : mention.end + 6])
@@ -77,7 +77,7 @@ def normal_email(text: str, hints: Hints) -> str:
 
 
 def urls(text: str) -> Iterator[Span]:
-    """Punctuation after a URL belongs to the sentence, and so does a bracket that the URL did not open."""
+    """Find URLs, without trailing punctuation or a closing bracket that the URL did not open."""
     for found in re.finditer(_URL, text):
         url = found[0].rstrip(".,;:!?'’»")
         for opening, closing in ("()", "[]"):
@@ -100,7 +100,7 @@ def phones(text: str) -> Iterator[Span]:
 
 
 def normal_phone(text: str, hints: Hints) -> str:
-    """E.164 where the number or the page names the country, else its digits."""
+    """Return a number in E.164 if it or the page names the country, else its digits."""
     regions = ["US"] if text.startswith("+") else hints.regions
     return next(filter(None, (_dialled(text, region) for region in regions)), re.sub(r"\D", "", text))
 
@@ -111,5 +111,5 @@ def _dialled(text: str, region: str) -> str | None:
     matcher = phonenumbers.PhoneNumberMatcher(text, region, phonenumbers.Leniency.VALID)
     number = next((match.number for match in matcher if match.raw_string == text), None)
     if number is None and region == "US" and re.fullmatch(r"(?:\+?1\W)?\(?[2-9]\d\d\W{1,2}\d{3}\W\d{4}", text):
-        number = phonenumbers.parse(text, region)  # the shape is proof enough, and area codes come and go
+        number = phonenumbers.parse(text, region)  # the format suffices, and the list of area codes goes out of date
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164) if number else None

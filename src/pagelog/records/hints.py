@@ -1,4 +1,4 @@
-"""What settles a value that could be read in two ways: the wrapper's locale, else the page."""
+"""Locale hints for ambiguous numbers, dates and currency signs: from the wrapper's `@locale`, else from the page."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ DateOrder = Literal["DMY", "MDY", "YMD"]
 
 _SOLD_TO_ANYONE = {"ai", "cc", "co", "eu", "fm", "gg", "io", "ly", "me", "nu", "sh", "so", "to", "tv", "ws"}
 _DOMAIN_REGIONS = {"uk": "GB", "gov": "US", "edu": "US", "mil": "US"}
-# The languages whose one home settles a shared currency sign.
+# The languages whose main country decides a shared currency sign.
 _HOMES = {"ja": "JP", "zh": "CN", "sv": "SE", "da": "DK", "no": "NO", "nb": "NO", "nn": "NO", "is": "IS", "ro": "RO"}
 _DECLARED_CURRENCY = re.compile(
     r"""(?:priceCurrency|price:currency)\\?["']?(?:\s*:\s*\\?["']|[^<>]{0,80}?content=["']?|>\s*)([A-Z]{3})\b"""
@@ -34,7 +34,7 @@ _CLEAR_MAJORITY = 4  # times as many numbers with one decimal mark as with the o
 
 
 class Hints:
-    """Cheap to make: each hint is worked out when a value first needs it."""
+    """What one page says of its locale. Cheap to create: each hint is computed when a value first needs it."""
 
     def __init__(self, page: Page | None = None, locale: str | None = None, now: datetime | None = None) -> None:
         self.page, self.locale, self._now = page, locale, now
@@ -46,14 +46,14 @@ class Hints:
 
     @cached_property
     def machine(self) -> Hints:
-        """These hints for values written for programs, as in JSON, where a point is always the decimal mark."""
+        """The same hints for machine-readable values, as in JSON, where the decimal mark is always a point."""
         hints = Hints(self.page, self.locale, self._now)
         hints.fixed_decimal_mark = "."
         return hints
 
     @cached_property
     def lang(self) -> str:
-        """A tag such as `en-GB`, or nothing."""
+        """A language tag such as `en-GB`, or an empty string."""
         return (self.locale or (self.page and self.page.lang) or "").replace("_", "-").split(",")[0].strip()
 
     @cached_property
@@ -62,14 +62,14 @@ class Hints:
 
     @cached_property
     def regions(self) -> list[str]:
-        """Where the page may be from, the best sign first. Many templates say en-US wherever they are used."""
+        """The page's likely countries, best first. Its host outranks its `lang`, which is often a default en-US."""
         of_lang = _region(self.lang) or _HOMES.get(self.language)
         regions = [of_lang, self._host_region] if self.locale else [self._host_region, of_lang]
         return [region for region in regions if region]
 
     @cached_property
     def currencies(self) -> frozenset[str]:
-        """The currencies that the page declares for programs."""
+        """The currencies that the page declares in its structured data."""
         source = self.page.source if self.page else ""
         if "priceCurrency" not in source and "price:currency" not in source:
             return frozenset()
@@ -82,7 +82,7 @@ class Hints:
 
     @cached_property
     def fixed_decimal_mark(self) -> str | None:
-        """The decimal mark that the wrapper insists on."""
+        """The decimal mark of the wrapper's `@locale`, which overrides the page."""
         return _decimal_mark(self.locale) if self.locale else None
 
     @cached_property
@@ -112,7 +112,7 @@ class Hints:
 
     @property
     def _dated_text(self) -> str:
-        """The parser picks these runs many times faster than the whole visible text can be put together."""
+        """The text nodes that may hold a numeric date. XPath finds them many times faster than joining all text."""
         runs = self.page.document.xpath(_DATED_RUNS) if self.page else []
         return " ".join(map(str, runs)) if isinstance(runs, list) else ""
 

@@ -1,4 +1,4 @@
-"""A record's key: what tells it from the others, and stays the same from run to run."""
+"""A record's key: the fields that identify it, and stay the same from run to run."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from pagelog.records.values import Money, RelativeDate, RelativeDatetime, to_tex
 _IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".svg")
 _IDENTIFIERS = ("id", "sku", "isbn", "upc", "ean", "gtin", "asin", "code")
 _NAMES = ("link", "url", "title", "name")
-_UNSTEADY_SHARE = 0.4  # a few titles say "today" or "3 Lamps"; a field of clocks or counts mostly does
+_UNSTEADY_SHARE = 0.4  # a field is no key if more than this share of its values are relative times or quantities
 _PAIRED_FIELDS = 8  # pairs are sought among this many of the likeliest fields
 
 
@@ -33,7 +33,7 @@ def record_key(record: Record, fields: Sequence[str]) -> str | None:
 
 
 def canonical(value: object) -> str:
-    """One text for all the ways to write a value: spacing, tracking, zones, trailing zeros and order do not count."""
+    """Return a value's canonical text, which ignores spacing, tracking, time zones, trailing zeros and order."""
     match value:
         case str():
             text = unicodedata.normalize("NFC", " ".join(value.split()))
@@ -57,7 +57,7 @@ def is_link(text: str) -> bool:
 
 
 def infer_key(records: Sequence[Record], kind: Field) -> tuple[str, ...]:
-    """A link that tells all the records apart, else a text, else a pair of fields. Empty if there is none."""
+    """Choose key fields that are unique among the records: a link, else a text, else a pair. Empty if none is."""
     distinct = list({canonical(record): record for record in records}.values())  # a page may show a record twice
     ranked = [(rank, field.name) for field in kind.fields if (rank := _rank(field, distinct)) is not None]
     names = [name for _, name in sorted(ranked, key=lambda pair: pair[0])]
@@ -67,12 +67,15 @@ def infer_key(records: Sequence[Record], kind: Field) -> tuple[str, ...]:
 
 
 def _is_date(name: str, kind: Field) -> bool:
-    """Two records may share a date tomorrow, even if none do today."""
+    """Whether a field is a date, which is no key alone: two records may share one later, even if none do now."""
     return any(field.name == name and field.type == "date" for field in kind.fields) and len(kind.fields) > 2
 
 
 def _rank(field: Field, records: list[Record]) -> tuple[int, bool] | None:
-    """Lower is likelier. None for what is missing, ticks or measures: a price or a rank changes on the same record."""
+    """Rank a field as a key; lower is better.
+
+    None if it has missing values, relative times or quantities: a price or a rank changes on the same record.
+    """
     values = [record.get(field.name) for record in records]
     identifies = field.name.lower().rpartition("_")[2] in _IDENTIFIERS
     if field.ignored or field.fields or field.is_list or field.type in ("money", "number", "duration", "bool", "html"):
@@ -93,7 +96,7 @@ def _rank(field: Field, records: list[Record]) -> tuple[int, bool] | None:
 
 
 def _is_measure(text: str) -> bool:
-    """Such as "12.", "$4.50" or "31 comments". A long run of digits is an identifier."""
+    """Whether a text is a quantity such as "12.", "$4.50" or "31 comments". A long run of digits is an identifier."""
     words = text.split()
     figures = [word for word in words if word.strip("$€£¥₹#%()+-").replace(",", "").replace(".", "").isdecimal()]
     if not figures or (text.isdecimal() and len(text) > 4):

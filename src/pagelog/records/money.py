@@ -111,7 +111,7 @@ def _price(found: re.Match[str]) -> Price:
 
 
 def _with_cents_joined(text: str) -> str:
-    """Shops set the cents in an element of their own, or give only cents."""
+    """Rewrite cents that are raised, set apart or alone ("99¢") as the decimals of an amount."""
     patterns = _patterns()
     text = patterns.raised_cents.sub(lambda found: _joined(found[1], found[2].translate(_RAISED)), text)
     if parted := patterns.parted_cents.fullmatch(text):
@@ -129,6 +129,7 @@ def _joined(whole: str, cents: str) -> str:
 
 
 def _doubt(text: str, prices: list[Price]) -> str | None:
+    """Return the reason that a text's price is ambiguous, or None."""
     for price, following in pairwise(prices):
         if bool(price.sign) == bool(following.sign):
             continue
@@ -145,7 +146,7 @@ def _doubt(text: str, prices: list[Price]) -> str | None:
 
 
 def _stands_alone(price: Price, text: str) -> bool:
-    """A number with no currency is a price only if nothing else is said: not so in "3 left" or "20% off"."""
+    """Whether a number with no currency is all that the text says, unlike in "3 left" or "20% off"."""
     return bool(_patterns().bare.fullmatch(text, 0, price.start)) and not text[price.end :].strip(" *")
 
 
@@ -158,7 +159,7 @@ def _value(price: Price, text: str, hints: Hints) -> Money:
 
 
 def _groups(mark: str, currency: str | None, hints: Hints) -> bool:
-    """Whether a lone separator before three digits groups them. It mostly does: few prices have three decimals."""
+    """Whether a lone separator before three digits marks thousands. It mostly does: few prices have three decimals."""
     if hints.fixed_decimal_mark:
         return mark != hints.fixed_decimal_mark
     if currency in FINELY_DIVIDED:

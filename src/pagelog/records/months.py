@@ -1,4 +1,4 @@
-"""The names of the months, in English at once and in other languages from CLDR."""
+"""Month names: English ones built in, and other languages' from CLDR."""
 
 from __future__ import annotations
 

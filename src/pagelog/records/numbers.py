@@ -65,7 +65,7 @@ def read_integer(text: str, hints: Hints) -> int:
 
 
 def the_one(text: str, values: Iterable[_Value], what: str) -> _Value:
-    """The value that all candidates in a text agree on."""
+    """Return the value that all candidates in a text agree on. Raise Unreadable if there is none, or they differ."""
     distinct = list(dict.fromkeys(values))
     if len(distinct) == 1:
         return distinct[0]
@@ -108,7 +108,7 @@ def doubtful_mark(digits: str) -> str | None:
 
 
 def to_decimal(digits: str, groups: bool, text: str) -> Decimal:
-    """The value of digits and separators. `groups` settles a doubtful mark."""
+    """Parse digits and separators. `groups` says that an ambiguous separator marks thousands."""
     if len(digits) > MAX_DIGITS:
         raise Unreadable(text, f"has a number of more than {MAX_DIGITS} digits")
     whole, fraction = digits, ""

@@ -1,4 +1,4 @@
-"""From a page's text to a typed value, and from texts to their likely type."""
+"""Parses a page's text as a typed value, and guesses the type of a field from its texts."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _READERS: dict[Type, Reader] = {
     "bool": read_bool,
 }
 
-# A guessed type must lose nothing that matters, so it allows only this much beside the value.
+# Limits on the text around a value, since a guessed type must not drop anything that matters.
 _LONGEST_VALUE = 60
 _LETTERS_BESIDE_PRICE = 2
 _WORDS_BESIDE_DATE = re.compile(r"(?i)(?:\W|at|um|à|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)*")
@@ -108,7 +108,7 @@ def _is_date(value: str, hints: Hints) -> bool:
 
 
 def _is_duration(value: str) -> bool:
-    """A lone "5 m" or "3D" is more often something else."""
+    """Whether a text is clearly a duration. A lone "5 m" or "3D" is more often something else."""
     if re.fullmatch(r"P(?:\d+D)?T[\dHMS.]+", value):
         return True
     spans = find_durations(value)

@@ -105,7 +105,7 @@ def _from_header(rows: list[_Row]) -> list[_Row]:
 
 
 def _regular_cells(rows: list[_Row]) -> tuple[int, int]:
-    """How well a delimiter fits: the cells in rows as wide as a header of several columns, then the fewest strays."""
+    """Score a delimiter: by the cells in rows as wide as the header, and then by the fewest rows of other widths."""
     width = len(rows[0][1]) if rows else 0
     fitting = sum(len(cells) == width for _, cells in rows)
     return fitting * (width - 1), fitting - len(rows)

@@ -13,8 +13,8 @@ from pagelog.records.expected import Entry, Value, entries_of
 from pagelog.records.schema import Field, Record, Schema
 
 EVERY_FIELD = ""
-MAX_SHARING = 50  # of the records that share a value, only so many are tried as partners
-MAX_PAIRS = 20_000  # up to here, records that differ are compared each with each
+MAX_SHARING = 50  # of the records that share a value, only this many are tried as a match
+MAX_PAIRS = 20_000  # with at most this many pairs of unmatched records, every pair is compared
 
 _Member = Value | Entry
 _TOLERANCE = re.compile(r"(?P<characters>[1-9]\d*)|(?P<percent>\d+(?:\.\d+)?)%|(?P<share>\d*\.\d+|\d+/[1-9]\d*)")
@@ -22,7 +22,7 @@ _TOLERANCE = re.compile(r"(?P<characters>[1-9]\d*)|(?P<percent>\d+(?:\.\d+)?)%|(
 
 @dataclass(frozen=True, slots=True)
 class Tolerance:
-    """The number of extra characters at which a value is worth nothing: fixed, or a share of the expected length."""
+    """The number of extra characters at which a value scores 0: fixed, or a share of the expected length."""
 
     characters: int = 1
     share: Fraction = Fraction(0)
@@ -90,7 +90,7 @@ def score(
     key: Sequence[str] = (),
     tolerances: Mapping[str, Tolerance] | None = None,
 ) -> Score:
-    """Records correspond if they have the same key. With no key, those that agree the most do."""
+    """Score extracted records against expected ones. They are paired by key or, with no key, by best agreement."""
     fields = {one.name: one for kind in schema.kinds for one in kind.fields}
     own_key = schema.kinds[0].key if len(schema.kinds) == 1 else ()
     shape = Field(schema.kinds[0].name, fields=tuple(fields.values()), key=tuple(key) or own_key)
@@ -150,7 +150,7 @@ class _Scorer:
 
     def _relevance(self, got: Value, wanted: Value, path: str) -> float:
         if not got.is_text:
-            # A bare amount, or a symbol such as $, says nothing against the currency that the page settled.
+            # An expected value with no currency, or only a symbol such as $, accepts any currency.
             names_currency = wanted.currency and wanted.currency.isalpha() and wanted.currency.isupper()
             return got.text == wanted.text and (not names_currency or got.currency == wanted.currency)
         names = (path, path.rpartition(".")[2], EVERY_FIELD)
@@ -158,7 +158,7 @@ class _Scorer:
         return tolerance.relevance(got.text, wanted.text)
 
     def _partners(self, got: Sequence[_Member], wanted: Sequence[_Member], path: str) -> dict[int, int]:
-        """For each expected member that has one, the number of the extracted member that corresponds to it."""
+        """Pair the members: map each expected member's index to that of its extracted one, if it has one."""
         key = wanted[0].key if wanted and isinstance(wanted[0], Entry) else ()
         key = key if all(_path(path, name) in self.named for name in key) else ()
         ours, theirs = ([self._marks(member, path) for member in members] for members in (got, wanted))

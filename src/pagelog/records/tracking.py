@@ -1,4 +1,4 @@
-"""The parts of a URL that say how a visitor came, not what the page is."""
+"""Removes tracking and session parameters from URLs."""
 
 import re
 
@@ -10,7 +10,7 @@ _ALWAYS = re.compile(
     r"|affid|affiliate[-_]?id|amdata|itmmeta|itmprp|dib|dib_tag|wt\.\w+",
     re.IGNORECASE,
 )
-# These name the item on some sites (`show.php?ref=A12`), so they go only where something else names it.
+# These identify the item on some sites (`show.php?ref=A12`), so they are dropped only if something else does.
 _MOSTLY = re.compile(
     r"ref|refid|src|source|from|origin|via|pos|position|rank|qid|sr|crid|sprefix|keywords|trackid"
     r"|(?:campaign|tracking|request|session|affiliate)(?:[-_]?(?:id|code))?",

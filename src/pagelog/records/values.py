@@ -1,4 +1,4 @@
-"""Typed values, their JSON form, and the way back from it."""
+"""Typed values, and their conversion to and from JSON."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _QUOTED_LENGTH = 80
 _ISO_DURATION = re.compile(
     r"(-)?P(?=.)(?:0Y)?(?:0M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(?=.)(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?"
 )
-# JSON allows these bare, but they drive terminals, split lines or have no UTF-8.
+# JSON allows these unescaped, but they control terminals, split lines or cannot be encoded as UTF-8.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -35,7 +35,7 @@ class Unreadable(PagelogError):
 
 
 class Ambiguous(Unreadable):
-    """A text that gives two values, between which `@locale` would decide."""
+    """A text that can be read in two ways, between which `@locale` would decide."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +118,7 @@ def _iso_duration(span: timedelta) -> str:
 
 
 def duration_from_iso(text: str) -> timedelta:
-    """The reverse of a duration's text. Months and years have no fixed length, so they raise ValueError."""
+    """Parse an ISO 8601 duration. Months and years have no fixed length, so they raise ValueError."""
     if not (found := _ISO_DURATION.fullmatch(text)):
         raise ValueError(text)
     weeks, days, hours, minutes, seconds = (float(part or 0) for part in found.groups()[1:])
@@ -137,7 +137,7 @@ def from_json(text: str | bytes, schema: Schema) -> Record:
 
 
 def restore(data: Mapping[str, Any], schema: Schema) -> Record:
-    """A record with its types, from parsed JSON. What an edited wrapper no longer describes stays as stored."""
+    """Restore a record's types from parsed JSON. A value that the schema no longer describes stays as stored."""
     for kind in schema.kinds:
         if len(schema.kinds) == 1 or kind.name == data.get(PATTERN):
             return _restore_object(data, kind, {})

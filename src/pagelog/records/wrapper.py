@@ -1,4 +1,4 @@
-"""What every wrapper offers, whatever its language. A wrapper does no I/O: a crawler drives its run."""
+"""The interface of every wrapper, whatever its language. A wrapper does no I/O: a crawler drives its run."""
 
 from __future__ import annotations
 
@@ -19,7 +19,8 @@ class Request:
     url: str
     form: tuple[tuple[str, str], ...] | None = None  # sent by POST
     detail: bool = field(default=False, compare=False)  # it adds fields to records, and gives none itself
-    speculative: bool = field(default=False, compare=False)  # a counter's guess: 404 or 410 is the end, not a failure
+    # A counter's next page, which may not exist: 404 or 410 ends the counter.
+    speculative: bool = field(default=False, compare=False)
 
 
 @dataclass(slots=True)
@@ -85,11 +86,11 @@ class Run(ABC):
 
     @abstractmethod
     def fail(self, request: Request, reason: str) -> None:
-        """Say that a page could not be had. The run reports it as a problem."""
+        """Report that a page could not be fetched. The run records it as a problem."""
 
     @abstractmethod
     def skip(self, request: Request) -> None:
-        """Leave a page out with no problem: a saved file's links, a counter's end, a crawl at its limit."""
+        """Leave a page out without a problem, as for a saved file's links, a counter's end or a crawl's limit."""
 
     @abstractmethod
     def records(self) -> list[Found]:
@@ -106,14 +107,14 @@ class Wrapper(ABC):
 
     @abstractmethod
     def start(self, url: str | None, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
-        """Begin a run at a source. To run on a page at hand, use `start_on`."""
+        """Begin a run at a source's URL. To run on a page that is already loaded, use `start_on`."""
 
     @abstractmethod
     def start_on(self, page: Page, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
         """Begin a run with this page as its start page, whatever start page the wrapper names."""
 
     def explain(self) -> str:
-        """What it does, in plain words where its language has them."""
+        """Describe the wrapper in plain words. The default is its source text."""
         return self.source
 
     def read(

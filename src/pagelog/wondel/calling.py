@@ -1,4 +1,4 @@
-"""The call part of a node. Each call is a generator that pauses while it waits for pages."""
+"""Runs a node's CALLLEAF and CALLNODE statements. Each call is a generator that pauses while it waits for pages."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from pagelog.wondel.xpointer.selection import text_of
 MAX_INVOCATIONS = 100_000
 
 _Result = TypeVar("_Result")
-# It yields None to wait for pages, or another task to be run first: recursion can go deeper than Python's stack.
+# A task yields None to wait for pages, or another task to run first: calls may nest deeper than Python's stack.
 Task = Generator[Any, Any, _Result]
 
 
@@ -58,7 +58,7 @@ class Interpreter:
         self._made.add(call.generated)
 
     def _settle(self, jobs: Sequence[Callable[[Meter], _Result]]) -> Task[list[_Result]]:
-        """Run each job again until it has had every page that it asks for."""
+        """Run the jobs, repeating each until it finishes without waiting for a page."""
         results: dict[int, _Result] = {}
         meter = Meter()
         while True:
@@ -95,7 +95,10 @@ class Interpreter:
         return Generated(self._root(outcomes, is_partial), earlier | {name for name in names if name is not None})
 
     def _report_barren(self, call: CallLeaf, outcomes: dict[str | None, Outcome]) -> None:
-        """A page that the ontology itself names should give something. A leaf of nothing but next links need not."""
+        """Note the pages that gave nothing, and report those that the ontology names itself.
+
+        The entry leaf is exempt, and so is a leaf that gives only the next links of a recursion.
+        """
         drives = any(one.condition and one.condition.file == call.generated for one in self.program.recursions)
         if call is self.program.entry or (drives and len(self.program.leaf(call).entities) == 1):
             return
@@ -105,7 +108,7 @@ class Interpreter:
                 self.problems += [replace(problem, kind="count") for problem in outcomes[name].problems[:1]]
 
     def _listed(self, text: str, pages: Pages) -> str | None:
-        """The page that a value names. A blank value still takes its turn, so that MANY pairs the others rightly."""
+        """Resolve a value to a page's name. A blank gives None and keeps its position, so that MANY pairs the rest."""
         if not text:
             return None
         name = self.library.locate(text, None if pages.is_local else self.source)
@@ -117,7 +120,7 @@ class Interpreter:
         return None
 
     def _unvisited(self, call: CallLeaf, names: list[str | None]) -> list[str | None]:
-        """A call that drives a recursion leaves out the pages of earlier rounds, so links back repeat no record."""
+        """In a call that drives a recursion, drop the pages of earlier rounds, so that links back repeat no record."""
         for recursion in self.program.recursions:
             assert recursion.condition
             drives = call.generated == recursion.condition.file or recursion.condition in mentions(call)
@@ -142,7 +145,7 @@ class Interpreter:
         return Generated(self._root(outcomes), pages)
 
     def _recurse(self, call: CallNode, condition: Reference) -> Task[Generated]:
-        """A node calls itself. Afterwards it finds its own documents as it left them."""
+        """Run a node that calls itself, and then restore the caller's generated documents."""
         is_outermost = call not in self._recursions
         recursion = self._recursions.setdefault(call, _Recursion())
         document = Generated()
@@ -157,7 +160,7 @@ class Interpreter:
         return document
 
     def _repeat(self, call: CallNode, condition: Reference) -> Task[Generated]:
-        """A node is called round after round. The rounds are joined, unless the ontology collects them itself."""
+        """Call a node while its condition gives new values. Join the rounds, unless the ontology collects them."""
         recursion, rounds = _Recursion(), list[Generated]()
         carries = call.previous in self.program.files_read(self.program.reached_from(call.model))
         while (yield from self._goes_on(call, condition, recursion)):

@@ -1,4 +1,4 @@
-"""The collect part of a node: new elements from the documents that calls have generated."""
+"""Runs a node's COLLECT statements, which build new elements from the documents that calls generated."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ class _Collecting:
         content += [self._element(collect, one) for one in rounds]
 
     def _passed_on(self, collect: Collect, loop: Reference) -> list[Item]:
-        """A loop that copies a document's elements as they are can share them. A recursion does so at every level."""
+        """Return a document's own elements if the loop would only copy them, as a recursion does at every level."""
         document = self.documents.generated.get(loop.file)
         if not document or document.item.gaps or loop.file in self.documents.given or not _only_copies(collect, loop):
             return []

@@ -1,4 +1,4 @@
-"""Gathering an ontology's files from its folder. Nothing outside that folder is read."""
+"""Reads an ontology's files from its folder. Nothing outside that folder is read."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""An ontology's schema, found by running it on shapes in place of pages."""
+"""Infers an ontology's schema by running it on element types in place of pages."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class _Inference:
         return one_of(shape.content for shape in self.roots[OUTPUT])
 
     def _shape(self, statement: object, name: str, content: Content) -> Shape:
-        """A statement's shape, widened to take this content too."""
+        """Return a statement's element type, widened to allow this content too."""
         self.steps += 1
         if self.steps > MAX_STEPS or len(self.callers) > MAX_CALL_DEPTH:
             raise WrapperError(f"the ontology's calls pass the limit of {MAX_STEPS:,} steps or {MAX_CALL_DEPTH} levels")

@@ -20,7 +20,7 @@ MAX_DEPTH = 200
 
 @dataclass(slots=True, eq=False)
 class Item:
-    """An element. It never changes, so collecting one shares it and copies nothing."""
+    """An immutable element of a generated document. Collecting one shares it and copies nothing."""
 
     name: str
     content: tuple[Item | str, ...] = ()

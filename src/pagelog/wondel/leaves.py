@@ -16,12 +16,14 @@ from pagelog.wondel.xpointer.tree import Node, Tree
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """The root element that a leaf or a COLLECT built, and the problems met on the way."""
+
     item: Item
     problems: list[Problem]
 
 
 def apply_leaf(leaf: Leaf, name: str | None, library: Library, meter: Meter) -> Outcome:
-    """The leaf's entities on the page of this name. A problem of the kind `empty` names a loop that never ran."""
+    """Extract the leaf's entities from the named page. A loop that matched nothing gives an `empty` problem."""
     tree = None if name is None else library.open(name)
     if tree is None:
         return Outcome(_blank(ROOT, leaf.entities, unread=name is not None), [])
@@ -31,7 +33,7 @@ def apply_leaf(leaf: Leaf, name: str | None, library: Library, meter: Meter) -> 
 
 
 def _blank(name: str, parts: Iterable[Entity | Attribute], unread: bool) -> Item:
-    """An element with no values. It holds the place of one that is missing, so that MANY still pairs the others."""
+    """Build an empty element in place of a missing one, so that MANY still pairs the others."""
     content = [
         _blank(part.name, part.parts if isinstance(part, Entity) else (), unread)
         for part in parts
@@ -84,7 +86,7 @@ class _Reading:
         return self.meter.count(Item(attribute.name, (text,) if text else (), frozenset({OWN_TEXT} if unread else ())))
 
     def _joined(self, parts: Iterable[Part], origin: Member, tree: Tree) -> str | None:
-        """None unless every pointer finds something."""
+        """Concatenate the parts' texts, or return None if any pointer selects nothing."""
         joined = ""
         for part in parts:
             if isinstance(part.content, str):

@@ -1,4 +1,4 @@
-"""The pages of one run: those that it has, those that it waits for, and those that it will never get."""
+"""The pages of one run: fetched, awaited or failed."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from pagelog.records.wrapper import Problem, Request
 from pagelog.wondel.folder import page_name
 from pagelog.wondel.xpointer.tree import Tree, tree_of
 
-WINDOW = 256  # requests that are out at one time
-PARSED = 8  # the trees that are kept; other pages wait compressed
+WINDOW = 256  # the most requests that may be unanswered at one time
+PARSED = 8  # parsed trees to cache; other pages are stored compressed
 
 
 class Library:
@@ -34,7 +34,7 @@ class Library:
         return bool(self._awaited)
 
     def locate(self, location: str, base: str | None) -> str:
-        """The one name of a page: a local file's, or else a URL."""
+        """Return a page's canonical name: a local file's name, or else a URL."""
         name = page_name(location)
         return name if name in self._local else without_fragment(resolve(base, location))
 

@@ -1,4 +1,4 @@
-"""From the text of a leaf or a node to its parts."""
+"""Parses the text of a leaf or a node into its syntax tree."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def parse_document(text: str, name: str) -> syntax.Document:
 
 
 def local_name(location: str) -> str:
-    """One spelling for each file in the ontology's folder."""
+    """Normalize the name of a file in the ontology's folder."""
     return posixpath.normpath(location.strip().replace("\\", "/"))
 
 
@@ -137,7 +137,7 @@ def _pointer(written: str, place: Place, meant: str | None = None) -> Pointer:
 
 
 def _offset(before: str, written: str, place: Place) -> int:
-    """Where a mistake lies in the file, in which the pointer may be escaped or wrapped over lines."""
+    """Find an error's offset in the file, where the pointer may be escaped or wrapped over lines."""
 
     def as_in_file(text: str) -> str:
         return "".join(

@@ -63,7 +63,7 @@ class Particle:
         return 0 if self.optional else least, most + self.repeats
 
     def after(self, name: str) -> Iterator[Rest]:
-        """Each way to go on once an element of this name has been read."""
+        """Yield each sequence of particles that may remain after an element of this name."""
         if self.name:
             ways: list[Rest] = [()] if self.name == name else []
         elif self.is_choice:

@@ -16,7 +16,7 @@ from pagelog.wondel.xpointer.tree import Node, Tree
 
 
 class Pointing(Wrapper):
-    """It gives a record for each element, run or string that the pointer selects."""
+    """A wrapper that gives a record for each element, text run or string that a pointer selects."""
 
     schema = Schema((Field("match", fields=(Field("node", count="one"), Field("text", count="optional"))),))
 

@@ -58,7 +58,7 @@ def _value(item: Item, field: Field, around: _Around) -> Any:
     if not item.text and not any(value for _, value in order):
         return None
     places = list(map(list(fields).index, (name for name, _ in order)))
-    if places != sorted(places):  # the lists run side by side, so a missing value keeps its place
+    if places != sorted(places):  # the fields are interleaved, so a missing value must keep its position
         return _in_order(_grouped(field, item.text, order), order)
     record = _grouped(field, item.text, [pair for pair in order if pair[1]])
     written = [(name, value) for name, value in order if value or not (fields[name].fields or fields[name].recurs)]
@@ -101,7 +101,7 @@ def _children(value: Any, field: Field) -> Iterator[tuple[Field, Any]]:
 
 
 def check_output(found: list[Found], schema: Schema, dtd: Dtd, is_partial: bool) -> list[Problem]:
-    """Refuse invalid output. In a partial run, an element that only lacks something is a problem like the others."""
+    """Raise DocumentError if the output breaks the DTD. In a partial run, a missing child is only a problem."""
     root = etree.Element(dtd.root)
     root.extend([element_of(one.record, schema) for one in found])
     faults = element_faults(root, dtd)

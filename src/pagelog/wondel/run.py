@@ -21,7 +21,7 @@ from pagelog.wondel.syntax import SOURCE
 
 
 class LibraryRun(Run):
-    """A run that keeps the pages it is fed, and goes on once it has all that it asked for."""
+    """A run that stores the pages it is fed, and continues once all that it requested have been answered."""
 
     def __init__(self, source: str | Page | None, local: Mapping[str, bytes]) -> None:
         self.problems = []
@@ -53,7 +53,7 @@ class LibraryRun(Run):
 
 
 class OntologyRun(LibraryRun):
-    """A node may collect from any page that it has read, so the records come at the end."""
+    """A run of an ontology. Its records come at the end, since a node may collect from any page that was read."""
 
     def __init__(
         self,
@@ -73,7 +73,7 @@ class OntologyRun(LibraryRun):
         self._tasks: list[Task[Any]] = [self._interpreter.call(program.entry)]
 
     def _locate(self, location: str) -> str:
-        """The name of a page that the ontology itself writes down."""
+        """Resolve a location that is written in the ontology to a page's name."""
         if location in self._program.bundle.pages:
             return location
         if location == SOURCE:

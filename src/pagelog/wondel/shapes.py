@@ -1,4 +1,4 @@
-"""What the elements of generated documents can hold, and which of them a pointer can select."""
+"""Static types for schema inference: what generated elements can hold, and which of them a pointer can select."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from pagelog.wondel.xpointer.syntax import ANY_NODE, ELEMENT, ELEMENT_OR_RUN, RU
 
 @dataclass(frozen=True, slots=True)
 class Slot:
-    """The children of one name."""
+    """The possible types and the count of an element's children of one name."""
 
     shapes: tuple[Shape, ...]
     many: bool
@@ -36,7 +36,7 @@ TEXT = Content(has_text=True)
 
 @dataclass(slots=True, eq=False)
 class Shape:
-    """The elements that one statement generates. Under recursion, shapes refer to each other in a circle."""
+    """The type of the elements that one statement generates. Under recursion, types refer to each other in a cycle."""
 
     name: str
     content: Content = field(default_factory=Content)
@@ -55,7 +55,7 @@ class Shape:
 
 
 def in_turn(contents: Iterable[Content]) -> Content:
-    """One content after another."""
+    """Combine contents that follow one another."""
     slots: dict[str, Slot] = {}
     has_text = False
     for content in contents:
@@ -67,7 +67,7 @@ def in_turn(contents: Iterable[Content]) -> Content:
 
 
 def one_of(contents: Iterable[Content]) -> Content:
-    """Any one of several contents. The order of names agrees with each of them, where it can."""
+    """Combine alternative contents. The order of names agrees with each of them, where it can."""
     options = [content for content in contents if content]
     names: list[str] = []
     for content in options:
@@ -90,7 +90,7 @@ def _united(*slots: Slot) -> tuple[Shape, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Reach:
-    """All that a pointer might select. It may promise too much, and never too little."""
+    """All that a pointer might select. It may include too much, but never too little."""
 
     shapes: tuple[Shape, ...] = ()
     text: bool = False

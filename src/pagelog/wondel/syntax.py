@@ -1,4 +1,4 @@
-"""The parts of leaves and nodes."""
+"""The syntax tree of WONDEL's leaves and nodes."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ SOURCE = "$1"  # stands for the page that the ontology is run on
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """Where in which document something is written."""
+    """An offset in a named document, for error messages."""
 
     name: str
     text: str = field(repr=False)
@@ -28,7 +28,7 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """A pointer or a text, and what joins it to the part before it."""
+    """A CONCAT: a pointer or a text, and the separator that joins it to the part before it."""
 
     content: Pointer | str
     separator: str = " "

@@ -18,7 +18,7 @@ class DocumentError(PagelogError):
 
 
 def faults(text: str, dtd: Dtd, whole: bool = True) -> list[Fault]:
-    """All that is wrong with a document. For a part of an ontology's output, the root itself goes unchecked."""
+    """Validate a document. Unless it is `whole`, only the root's children are checked."""
     try:
         root = parse_xml(text)
     except WrapperError as error:
@@ -62,7 +62,7 @@ def _children(stream: BinaryIO, dtd: Dtd) -> Iterator[XmlElement]:
 
 
 def _entities(dtd: Dtd) -> str:
-    """The DTD's plain entities. They stand in for whatever file the document's DOCTYPE names."""
+    """Declare the DTD's plain entities, to replace whatever file the document's DOCTYPE names."""
     plain = [entity for entity in dtd.validator.iterentities() if entity.orig and not set(entity.orig) & set('%"')]
     return "".join(f'<!ENTITY {entity.name} "{entity.orig}">' for entity in plain)
 

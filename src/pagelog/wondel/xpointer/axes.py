@@ -26,7 +26,7 @@ def take_step(step: Step, source: Node, breadth_first: bool) -> list[Node]:
 
 
 def passing(step: Step, candidates: Iterable[Node], source: Node) -> Iterator[Node]:
-    """The candidates of the step's type and attributes. Hidden text counts only from inside what hides it."""
+    """Yield the candidates of the step's type and attributes. Hidden text counts only from inside what hides it."""
     kind = source.tree.spelling(step.type)
     flows = (source.flow, source.tree.root.flow)
     for node in candidates:
@@ -41,7 +41,7 @@ def ancestors(node: Node) -> Iterator[Node]:
 
 
 def between(nodes: list[Node], start: int, stop: int, backwards: bool = False) -> Iterator[Node]:
-    """A slice that is not copied, since most terms want only its first few."""
+    """Iterate over a slice without copying it, since most terms need only its first few nodes."""
     places = range(start, stop)
     return map(nodes.__getitem__, reversed(places) if backwards else places)
 
@@ -60,7 +60,7 @@ def _tested(step: Step, source: Node, key: object, nodes: list[Node]) -> list[No
 
 
 def _siblings(step: Step, source: Node) -> Iterator[Node]:
-    """From the end at which the step counts."""
+    """Yield the matching siblings, starting from the end at which the step counts."""
     nodes = _tested(step, source, source.parent, source.parent.children) if source.parent else []
     if step.axis == "FSIBLING":
         return between(nodes, bisect_right(nodes, source.opens, key=OPENS), len(nodes), step.instance.from_end)
@@ -68,7 +68,7 @@ def _siblings(step: Step, source: Node) -> Iterator[Node]:
 
 
 def _from_near_end(step: Step, source: Node) -> Iterator[Node]:
-    """Depth first: a node counts at the first of its tags that is met."""
+    """Yield the axis depth first, from the source outwards. A node counts at the first of its tags that is met."""
     if step.axis == "PRECEDING":
         closed = _listed(step, source, "closes")
         complete = between(closed, 0, bisect_left(closed, source.opens, key=CLOSES), backwards=True)
@@ -102,7 +102,7 @@ def _candidates(step: Step, source: Node) -> Iterable[Node]:
 
 
 def _rows(table: Node) -> Iterator[Node]:
-    """Browsers put a TBODY around rows whose author wrote none."""
+    """Yield a table's rows, looking through row groups: browsers add a TBODY where the author wrote none."""
     for child in table.children:
         yield from child.children if child.name in _ROW_GROUPS else (child,)
 

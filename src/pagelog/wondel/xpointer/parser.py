@@ -1,4 +1,4 @@
-"""From a pointer's text to its terms. A mistake is shown with a caret."""
+"""Parses a pointer's text into its terms. Errors show their position with a caret."""
 
 from __future__ import annotations
 

@@ -14,6 +14,8 @@ _STRING = re.compile(r""""((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|“([^”]*)”
 
 
 class Scanner:
+    """Reads a pointer's text, one token at a time."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.offset = 0  # of the next token
@@ -34,7 +36,7 @@ class Scanner:
         return self.text.startswith(tuple(characters), self.offset)
 
     def string(self) -> str | None:
-        """A quoted text. Its backslashes stay, since most are a regex's."""
+        """Read a quoted text. Backslashes are kept, since most belong to a regex."""
         if match := _STRING.match(self.text, self.offset):
             self._advance(match.end())
             return match[match.lastindex or 0]

@@ -1,4 +1,4 @@
-"""Running a pointer. Each term maps over every member of the set that the term before it gave."""
+"""Evaluates a pointer. Each term is applied to every member of the set that the term before it gave."""
 
 from __future__ import annotations
 
@@ -102,7 +102,7 @@ class _Selection:
         return [*sorted(nodes, key=lambda node: (trees[node.tree], node.depth * breadth_first, node.opens))]
 
     def _recall(self, term: Term, source: Location, breadth_first: bool) -> Iterable[Location]:
-        """Many entities ask the same of one node, such as their parent. Its last answer is kept."""
+        """Apply a term, caching its last result: many entities apply it to the same node, such as their parent."""
         if not isinstance(source, Node) or source is self.origin or not isinstance(term, Step | String | Atom):
             return self._apply(term, source, breadth_first)
         latest = source.tree.latest.get(key := (term, breadth_first))

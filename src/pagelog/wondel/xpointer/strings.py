@@ -12,7 +12,7 @@ from pagelog.wondel.xpointer.tree import Flow, Node
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """A stretch of a text. One from a flow still knows the seams between its runs."""
+    """A slice of a text. If it has a `flow`, the boundaries between its text nodes are known."""
 
     whole: str
     start: int
@@ -32,7 +32,7 @@ class Piece:
         return self.whole[self.start : self.end]
 
     def seams(self, facing_back: bool) -> list[int]:
-        """Where two runs meet. The space between them lies behind whichever way one faces."""
+        """Return the offsets where two text nodes meet: after the space between them, or before it if `facing_back`."""
         if not self.flow:
             return []
         first, last = bisect_right(self.flow.ends, self.start), bisect_left(self.flow.starts, self.end)

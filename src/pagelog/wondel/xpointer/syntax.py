@@ -36,7 +36,7 @@ class Instance:
         return list(candidates)[self.first - (self.first > 0) : self.last + (self.last < 0) or None]
 
     def mirrored(self) -> Instance:
-        """The same candidates, when they are listed from the end."""
+        """Return the range that takes the same candidates from the reversed list."""
         return Instance(-self.last, -self.first)
 
 
@@ -75,7 +75,7 @@ class Attr:
 @dataclass(frozen=True, slots=True)
 class String:
     instance: Instance
-    regex: UserRegex | None  # None matches the seams between runs
+    regex: UserRegex | None  # None matches the boundaries between text nodes
     position: int | Literal["END"]
     length: int | None
 

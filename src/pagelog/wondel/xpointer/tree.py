@@ -1,4 +1,4 @@
-"""The form in which pointers see a page or an XML document: elements, runs of text and comments, numbered in order."""
+"""The tree that pointers run on: a page's or XML document's elements, text runs and comments, numbered in order."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _SNIFFED = 1024
 
 
 class Flow:
-    """Joined text, and where each run lies in it. What a page hides, such as a script, has a flow of its own."""
+    """Joined text, with each text run's offsets in it. Hidden content, such as a script, has a flow of its own."""
 
     def __init__(self) -> None:
         self.runs: list[Node] = []
@@ -101,16 +101,16 @@ class Tree:
         self.root = self.nodes[0]
 
     def spelling(self, kind: str) -> str:
-        """HTML's names ignore case. XML's do not."""
+        """Normalize a tag's name: HTML ignores case, and XML does not."""
         return kind.lower() if self.is_html else kind
 
     def listed(self, kind: str, *order: str) -> list[Node]:
-        """Every node of a type, sorted by these of its fields."""
+        """Return every node of a type, sorted by the attributes named in `order`."""
         nodes = (node for node in self.nodes if node.is_a(kind))
         return self.kept((kind, *order), lambda: sorted(nodes, key=attrgetter(*order)))
 
     def kept(self, key: object, make: Callable[[], list[Node]]) -> list[Node]:
-        """A list that is made once."""
+        """Return the cached list for a key, calling `make` the first time."""
         if key not in self._lists:
             self._lists[key] = make()
         return self._lists[key]
@@ -172,7 +172,7 @@ def _parts_of(element: Element) -> Iterator[Element | Item | Text]:
 
 
 def tree_of(page: Page) -> Tree:
-    """A page's tree, or an XML document's, which HTML's rules would bend."""
+    """Build a page's tree. An XML document is parsed as XML, since HTML's rules would restructure it."""
     start = page.source[:_SNIFFED]
     declared = (page.url or "").lower().endswith(".xml") or _DECLARATION.match(start)
     first = _FIRST_TAG.search(start)
