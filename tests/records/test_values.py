@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagelog.records.schema import Field, Schema
-from pagelog.records.values import Money, from_json, to_json
+from pagelog.records.values import Money, parse_json, restore, to_json
 
 DECIMALS = st.decimals(allow_nan=False, allow_infinity=False)
 VALUES = {
@@ -44,16 +44,16 @@ def test_json_is_one_harmless_line():
 @given(st.fixed_dictionaries({type: st.none() | value | st.lists(value, max_size=2) for type, value in VALUES.items()}))
 def test_records_come_back_from_json(record):
     schema = Schema((Field("item", fields=tuple(Field(type, type) for type in VALUES)),))
-    assert from_json(to_json(record), schema) == record
+    assert restore(parse_json(to_json(record)), schema) == record
 
 
 def test_kinds_and_recurring_objects_come_back():
     post = Field("post", fields=(Field("day", "date"), Field("replies", count="any", recurs="post")))
     record = {"_pattern": "post", "day": None, "replies": [{"day": date(2020, 5, 3), "replies": []}]}
-    assert from_json(to_json(record), Schema((Field("other"), post))) == record
+    assert restore(parse_json(to_json(record)), Schema((Field("other"), post))) == record
 
 
 def test_what_an_edited_wrapper_no_longer_describes_stays_as_stored():
     schema = Schema((Field("item", fields=(Field("price", "money"), Field("day", "date"))),))
     stored = {"price": "£5", "day": "soon", "dropped": 1}
-    assert from_json(json.dumps(stored), schema) == stored
+    assert restore(parse_json(json.dumps(stored)), schema) == stored

@@ -1,10 +1,10 @@
 """Elog: text -> syntax tree -> checked rules -> compiled patterns -> a run that gives records."""
 
-from pagelog.elog.gathering import Instance
+from pagelog.elog.collector import Instance
 from pagelog.elog.items import Item, Json, Link, Region, Span
 from pagelog.elog.parser import parse
 from pagelog.elog.printer import pattern_name, quote
-from pagelog.elog.wrapper import ElogWrapper, compile_elog, find
+from pagelog.elog.wrapper import ElogWrapper, compile_elog
 
 __all__ = [
     "ElogWrapper",
@@ -15,7 +15,6 @@ __all__ = [
     "Region",
     "Span",
     "compile_elog",
-    "find",
     "parse",
     "pattern_name",
     "quote",

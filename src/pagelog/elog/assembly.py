@@ -4,37 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from pagelog.elog.details import Details
-from pagelog.elog.drafts import LINKS, Bag, Draft, mark_of
-from pagelog.elog.gathering import MAX_DEPTH
+from pagelog.elog.collector import MAX_DEPTH
 from pagelog.elog.items import Link
-from pagelog.elog.shapes import Shapes
+from pagelog.elog.layout import RecordLayout
+from pagelog.elog.pending import LINKS, Bag, DetailCache, PendingRecord, fingerprint_of
 from pagelog.elog.values import UNREAD
 from pagelog.records.schema import PATTERN, Field, Record
 from pagelog.records.values import to_text
 from pagelog.records.wrapper import Found, Problem, Request
 
-_MOST_MERGES = 100_000  # pages that link to each other have very many paths through them
-_Pager = set[int]  # fingerprints of the pages seen so far in one chain of next-page links
+_MAX_MERGES = 100_000  # pages that link to each other have very many paths through them
+_SeenPages = set[int]  # fingerprints of the pages seen so far in one chain of next-page links
 
 
 class Assembler:
-    def __init__(self, shapes: Shapes, details: Details, problems: list[Problem]) -> None:
+    def __init__(self, layout: RecordLayout, details: DetailCache, problems: list[Problem]) -> None:
         self._details, self._problems = details, problems
-        self._through = shapes.fields_through
-        self._names_kind = len(shapes.kinds) > 1
+        self._through = layout.fields_through
+        self._names_kind = len(layout.kinds) > 1
         self._url: str | None = None
         self._merges = 0
 
-    def records(self, drafts: Iterable[Draft]) -> list[Found]:
-        return [Found(draft.row, draft.url) if draft.row else self._record(draft) for draft in drafts]
+    def records(self, records: Iterable[PendingRecord]) -> list[Found]:
+        return [Found(pending.row, pending.url) if pending.row else self._record(pending) for pending in records]
 
-    def _record(self, draft: Draft) -> Found:
-        self._url, self._merges = draft.url, 0
-        path = frozenset({Request(draft.url)} if draft.url and self._through else ())
-        record, unknown = self._object(draft.kind, draft.bag, path, {})
+    def _record(self, pending: PendingRecord) -> Found:
+        self._url, self._merges = pending.url, 0
+        path = frozenset({Request(pending.url)} if pending.url and self._through else ())
+        record, unknown = self._object(pending.kind, pending.bag, path, {})
         return Found(
-            {PATTERN: draft.kind.name, **record} if self._names_kind else record, draft.url, frozenset(unknown)
+            {PATTERN: pending.kind.name, **record} if self._names_kind else record, pending.url, frozenset(unknown)
         )
 
     def _object(
@@ -75,7 +74,7 @@ class Assembler:
         `absent` gains the fields of missing pages, and `paths` the pages that led to each added object.
         """
         merged = {name: list(values) for name, values in bag.items()}
-        stack = [(link, _Pager()) for link in reversed(merged.pop(LINKS))]
+        stack = [(link, _SeenPages()) for link in reversed(merged.pop(LINKS))]
         seen = set()
         while stack:
             link, pager = stack.pop()
@@ -87,7 +86,7 @@ class Assembler:
                 absent |= self._through[link.pattern]
                 continue
             onward = detail.bag.get(LINKS, [])
-            stack += [(other, pager if other.pattern == link.pattern else _Pager()) for other in reversed(onward)]
+            stack += [(other, pager if other.pattern == link.pattern else _SeenPages()) for other in reversed(onward)]
             own = {name: values for name, values in detail.bag.items() if name != LINKS}
             if (onward or pager) and _is_repeat(own, pager):
                 continue
@@ -99,11 +98,11 @@ class Assembler:
 
     def _has_room(self, path: frozenset[Request]) -> bool:
         self._merges += 1
-        if self._merges == _MOST_MERGES or (self._merges < _MOST_MERGES and len(path) > MAX_DEPTH):
-            self._merges = _MOST_MERGES
-            message = f"a record's links pass the limit of {MAX_DEPTH} levels or {_MOST_MERGES:,} pages. Use @limit."
+        if self._merges == _MAX_MERGES or (self._merges < _MAX_MERGES and len(path) > MAX_DEPTH):
+            self._merges = _MAX_MERGES
+            message = f"a record's links pass the limit of {MAX_DEPTH} levels or {_MAX_MERGES:,} pages. Use @limit."
             self._problems.append(Problem("limit", message, self._url))
-        return self._merges < _MOST_MERGES
+        return self._merges < _MAX_MERGES
 
     def _counted(self, shape: Field, field: Field, values: list[object], links: list[Link]) -> object:
         if not values and field.count in ("one", "many") and not field.recurs:  # a recursion must end somewhere
@@ -127,13 +126,13 @@ class Assembler:
         self._problems.append(Problem("count", message, self._url, field.name))
 
 
-def _is_repeat(bag: Bag, pager: _Pager) -> bool:
+def _is_repeat(bag: Bag, pager: _SeenPages) -> bool:
     """Whether this page's values were seen before, as when `?page=1` shows the first page again.
 
     Only a page with lists or objects counts as a repeat, since single values may be equal by chance.
     """
     if not any(len(values) > 1 or type(values[0]) is dict for values in bag.values()):
         return False
-    known, mark = len(pager), mark_of(bag)
-    pager.add(mark)
+    known, fingerprint = len(pager), fingerprint_of(bag)
+    pager.add(fingerprint)
     return len(pager) == known

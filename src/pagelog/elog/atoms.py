@@ -12,8 +12,8 @@ from pagelog.elog.evaluation import Bindings, Evaluation, Finder
 from pagelog.elog.extractions import attribute_name, definition_of, extraction, is_member, substrings
 from pagelog.elog.items import Item, Region, Span
 from pagelog.elog.mistakes import Mistake
-from pagelog.elog.ordering import Literal
 from pagelog.elog.paths import Paths
+from pagelog.elog.planner import Literal
 from pagelog.elog.predicates import EXTRACTIONS
 from pagelog.elog.strings import Definition, as_span, piece_of
 from pagelog.elog.syntax import COMPARISONS, Atom, Number, Pair, Parameter, String, Term, Tested, Variable

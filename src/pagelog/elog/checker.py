@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pagelog.elog.arguments import Vocabulary
 from pagelog.elog.declarations import Declarations, declarations_of
 from pagelog.elog.mistakes import Mistake
-from pagelog.elog.ordering import Kinds, Literal, literal_of, ordered
+from pagelog.elog.planner import Kinds, Literal, literal_of, order_body
 from pagelog.elog.predicates import EXTRACTIONS, FETCHES, is_reserved
 from pagelog.elog.syntax import Anonymous, Binding, Parameter, Program, Rule, String, Variable
 
@@ -64,7 +64,7 @@ def check(program: Program) -> Checked:
         checked.rules[rule.pattern].append(rule)
     _inherit_parents(checked, rules)
     for rule in rules:
-        _order_body(rule, checked)
+        _plan_rule(rule, checked)
     _check_declarations(checked)
     return checked
 
@@ -124,18 +124,20 @@ def _kinds(rules: list[CheckedRule]) -> dict[str, str]:
 
 def _kind_of(rule: CheckedRule, kinds: dict[str, str]) -> str | None:
     target = Variable(rule.target)
-    givers = [literal for literal in rule.body if not literal.is_test and target in literal.outputs]
-    if not givers:
+    producers = [literal for literal in rule.body if not literal.is_test and target in literal.outputs]
+    if not producers:
         raise Mistake(f"nothing in this rule gives `{rule.target}`.", rule.rule.head.args[1].at)
-    giver = rule.fetch or min(givers, key=lambda literal: literal.atom.name not in EXTRACTIONS)
-    mode = next((mode for arg, mode in zip(giver.atom.args, giver.modes, strict=True) if arg == target), ">string")
+    producer = rule.fetch or min(producers, key=lambda literal: literal.atom.name not in EXTRACTIONS)
+    mode = next(
+        (mode for arg, mode in zip(producer.atom.args, producer.modes, strict=True) if arg == target), ">string"
+    )
     if mode == "either":
-        kind = kinds.get(giver.atom.name) if giver.atom.args[1] == target else "tree"
+        kind = kinds.get(producer.atom.name) if producer.atom.args[1] == target else "tree"
         if kind == "document":
-            raise Mistake("a document pattern cannot be specialized. Put the conditions on its rule.", giver.atom.at)
+            raise Mistake("a document pattern cannot be specialized. Put the conditions on its rule.", producer.atom.at)
         return kind
     if mode == ">like":
-        sought = giver.atom.args[giver.modes.index("sought")]
+        sought = producer.atom.args[producer.modes.index("sought")]
         return "string" if isinstance(sought, String | Parameter) else "tree"
     return "string" if mode == ">number" else mode[1:]
 
@@ -149,7 +151,7 @@ def _inherit_parents(checked: Checked, rules: list[CheckedRule]) -> None:
                 rule.parents, changed = parents, True
 
 
-def _order_body(rule: CheckedRule, checked: Checked) -> None:
+def _plan_rule(rule: CheckedRule, checked: Checked) -> None:
     parent_kinds = {checked.kinds[parent] for parent in rule.parents}
     kinds: Kinds = {rule.scope: "string" if "string" in parent_kinds or rule.is_start else "tree"}
     if rule.fetch:
@@ -157,8 +159,8 @@ def _order_body(rule: CheckedRule, checked: Checked) -> None:
         rule.body = [
             literal for literal in rule.body if literal not in rule.on_arrival or literal.atom.name == "samedomain"
         ]
-        rule.on_arrival = ordered(rule.on_arrival, {rule.target: "document"}, checked.kinds)
-    rule.body = ordered(rule.body, kinds, checked.kinds)
+        rule.on_arrival = order_body(rule.on_arrival, {rule.target: "document"}, checked.kinds)
+    rule.body = order_body(rule.body, kinds, checked.kinds)
     counters = [part for literal in rule.body for part in literal.walk() if part.atom.name == "counter"]
     for literal in counters:
         used = rule.fetch and literal.atom.args[0] in rule.fetch.inputs and not literal.is_test

@@ -23,7 +23,7 @@ from pagelog.records.wrapper import Problem
 Bindings = dict[str, Any]  # a variable's name -> its item
 Finder = Callable[["Evaluation", Item], list[Any]]  # the items that a path or a rule gives in a parent
 
-_MOST_DIGITS = 100  # a JSON number with a larger exponent stays in scientific notation
+_MAX_EXPONENT = 100  # a JSON number with a larger exponent stays in scientific notation
 
 
 @dataclass(slots=True)
@@ -129,6 +129,6 @@ class Evaluation:
 def _json_text(item: Json) -> str:
     if isinstance(item.value, bool | dict | list):
         return json.dumps(item.value, ensure_ascii=False, default=float)
-    is_decimal = isinstance(item.value, Decimal) and abs(item.value.adjusted()) < _MOST_DIGITS
+    is_decimal = isinstance(item.value, Decimal) and abs(item.value.adjusted()) < _MAX_EXPONENT
     text = f"{item.value:f}" if is_decimal else str(item.value)
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -2,12 +2,26 @@
 
 from __future__ import annotations
 
+import re
+
 from pagelog.elog.checker import Checked, CheckedRule
-from pagelog.elog.ordering import Literal
-from pagelog.elog.phrases import path_words, range_words, regex_words
+from pagelog.elog.planner import Literal
 from pagelog.elog.predicates import EXTRACTIONS, FETCHES
 from pagelog.elog.printer import print_term
-from pagelog.elog.syntax import COMPARISONS, Anonymous, Atom, Binding, Call, Parameter, Term, Variable
+from pagelog.elog.syntax import (
+    ANY_LEVELS,
+    COMPARISONS,
+    Anonymous,
+    Atom,
+    Binding,
+    Call,
+    Parameter,
+    Steps,
+    String,
+    Term,
+    Tested,
+    Variable,
+)
 
 # {0}, {1}, ... are the arguments in words. An extraction is named by what it gives.
 _PHRASES = {
@@ -50,6 +64,8 @@ _CONDITIONS = {
 _CONCEPTS = {"isEmail": "an email address", "isMoney": "a price", "isPhone": "a phone number", "isURL": "a URL"}
 _COUNTS = {"one": "exactly one", "optional": "at most one", "many": "one or more", "any": "any number"}
 _KEEP = {"outermost": "of nested matches, the outermost count", "all": "nested matches all count"}
+_TESTED = {"elementtext": "text", "colno": "column number"}
+_ENDS = {1: "the first", -1: "the last"}
 
 
 def explain(checked: Checked) -> str:
@@ -84,17 +100,17 @@ def rule_words(rule: CheckedRule) -> str:
     """One rule as a sentence."""
     names = {rule.scope: f"the {' or '.join(rule.parents)}"}
     body = [*rule.body, *(literal for literal in rule.on_arrival if literal not in rule.body)]
-    givers = [lit for lit in body if lit.atom.name in (*EXTRACTIONS, *FETCHES) and not lit.is_test]
+    producers = [lit for lit in body if lit.atom.name in (*EXTRACTIONS, *FETCHES) and not lit.is_test]
     subject = f"each {rule.narrows}" if rule.narrows else f"each {rule.target} in {names[rule.scope]}"
-    conditions = [lit for lit in body if lit not in givers and lit.atom.name != rule.narrows]
-    for giver in givers:
-        words, output = _atom_words(giver, names), giver.atom.args[-1]
+    conditions = [lit for lit in body if lit not in producers and lit.atom.name != rule.narrows]
+    for producer in producers:
+        words, output = _atom_words(producer, names), producer.atom.args[-1]
         if output == Variable(rule.target):
             subject, names[rule.target] = words, "it"
         elif isinstance(output, Variable) and not any(output.name in other.variables for other in conditions):
             names[output.name] = words
         else:
-            conditions.insert(0, giver)
+            conditions.insert(0, producer)
     if rule.narrows:
         names[rule.target] = "it"
     clauses = [_condition_words(literal, names) for literal in conditions]
@@ -129,10 +145,12 @@ def _atom_words(literal: Literal, names: dict[str, str]) -> str:
     if atom.name not in _CONDITIONS:
         what = _CONCEPTS.get(atom.name) or f"a {atom.name.removeprefix('is').lower()}"
         return f"{args[0]} is {what}" + "".join(f", whose normal form is {arg}" for arg in args[1:])
-    return _CONDITIONS[atom.name].format(*args) + ("" if atom.name in COMPARISONS else _further(literal, args))
+    return _CONDITIONS[atom.name].format(*args) + (
+        "" if atom.name in COMPARISONS else _condition_details(literal, args)
+    )
 
 
-def _further(literal: Literal, args: list[str]) -> str:
+def _condition_details(literal: Literal, args: list[str]) -> str:
     """Describe a condition's distances, its counter's end and its outputs."""
     atom = literal.atom
     if atom.name == "counter":
@@ -179,3 +197,51 @@ def _term_words(term: Term, mode: str, atom: Atom, names: dict[str, str]) -> str
     if mode in ("path", "sought"):  # in a condition, a path matches at any depth
         return path_words(term) if atom.name in EXTRACTIONS else path_words(term).removeprefix("child ")
     return "something" if blank else print_term(term)
+
+
+def path_words(path: Term) -> str:
+    """A noun phrase that can follow "each" or "a"."""
+    match path:
+        case Steps(names):
+            return _steps_words(names)
+        case Tested(inner, tests):
+            clauses = [f"whose {_TESTED.get(t.name, t.name)} matches {regex_words(t.value)}" for t in tests]
+            return " ".join([path_words(inner), " and ".join(clauses)]).strip()
+        case Call("css", (String(selector),)):
+            return f"element `{selector}`"
+        case Call("xpath", (String(expression),)):
+            return f"result of the XPath `{expression}`"
+        case Call("label", (label,)):
+            return f"value after the label {print_term(label)}"
+        case Call("column", (header,)):
+            return f"cell under the header {print_term(header)}"
+        case Call("nearest", (inner,)):
+            return f"nearest earlier {path_words(inner).removeprefix('child ')}"
+        case Call("without", (inner, unwanted)):
+            return f"{path_words(inner)}, less any {path_words(unwanted).removeprefix('child ')},"
+    return f"match of {regex_words(path)}"
+
+
+def _steps_words(names: tuple[str, ...]) -> str:
+    words = "element" if names[-1] == ANY_LEVELS else ""
+    link = "in" if words else ""
+    for name in reversed(names):
+        if name == ANY_LEVELS:
+            link = "in"
+        else:
+            noun = "run of text" if name == "content" else f"<{name}>"
+            words, link = f"{words} {link} a {noun}" if words else noun, "directly in"
+    return words if names[0] == ANY_LEVELS or len(names) > 1 else f"child {words}"
+
+
+def regex_words(regex: Term) -> str:
+    text = f'"{regex.value}"' if isinstance(regex, String) else print_term(regex)
+    return re.sub(r"\\var\[(\w+)\]", r"<\1>", text)
+
+
+def range_words(ranges: tuple[tuple[int, int], ...]) -> str:
+    return " and ".join(" to ".join(map(_position, dict.fromkeys(ends))) for ends in ranges)
+
+
+def _position(number: int) -> str:
+    return _ENDS.get(number) or (f"number {number}" if number > 0 else f"number {-number} from the end")

@@ -35,8 +35,8 @@ def extraction(atom: Atom, paths: Paths) -> Finder:
             return _lines(int(line.value) if isinstance(line, Number) else None)
         case "subjson", (String() as path,):
             return json_finder(path)
-        case _, landmarks:
-            left, right = (mark.value if isinstance(mark, String) else "" for mark in landmarks)
+        case _, delimiters:
+            left, right = (mark.value if isinstance(mark, String) else "" for mark in delimiters)
             return _between(left, right)
 
 
@@ -159,7 +159,7 @@ def _delimited(containers: Finder | None, first: Finder, last: Finder | None) ->
             firsts = set(first(evaluation, container))
             lasts = set(last(evaluation, container)) if last else None
             for children in _rows_of_children(container):
-                found += _cut(children, firsts, lasts)
+                found += _split_runs(children, firsts, lasts)
         return sorted(found, key=evaluation.extent) if containers and len(found) > 1 else found
 
     return runs
@@ -176,7 +176,7 @@ def _rows_of_children(container: Item) -> list[tuple[Node, ...]]:
     ]
 
 
-def _cut(children: tuple[Node, ...], firsts: set[Node], lasts: set[Node] | None) -> Iterator[Region]:
+def _split_runs(children: tuple[Node, ...], firsts: set[Node], lasts: set[Node] | None) -> Iterator[Region]:
     """Split siblings into runs that start at one of `firsts` and end at one of `lasts`.
 
     A run whose end is missing is dropped, so that it cannot swallow the next record. A text node does not restart an

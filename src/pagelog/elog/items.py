@@ -10,7 +10,7 @@ from pagelog.page import Element, Node
 from pagelog.records.wrapper import Request
 
 if TYPE_CHECKING:
-    from pagelog.elog.links import Series
+    from pagelog.elog.links import CounterPages
 
 
 class Region(NamedTuple):
@@ -61,7 +61,7 @@ class Link:
     pattern: str
     request: Request
     rules: tuple[int, ...] = field(default=(0,), compare=False)  # the places in the program of the rules that gave it
-    series: Series | None = field(default=None, compare=False)
+    series: CounterPages | None = field(default=None, compare=False)
 
     def __reduce__(self) -> tuple[type[Link], tuple[str, Request, tuple[int, ...]]]:
         # Only followed links are pickled, so `series` is not needed.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 
@@ -10,15 +11,17 @@ from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import Item, Region, node_of
 from pagelog.page import Element, Node, Text, text_of
 from pagelog.page.order import is_text_run
-from pagelog.page.tables import cells_of, row_after
+from pagelog.page.tables import cells_of, row_after, rows_of
 from pagelog.page.text import BLOCKS, CELLS, is_hidden
 
 _COLONS = (":", "：")
 _STARTS_WITH_LABEL = re.compile(r"[^\W\d][^\d:：]{0,30}[:：](?:\s|$)").match
 _MENU_ENTRIES = ("a", "button", "li", "option")
+_SPANS = '[colspan]:not([colspan="1"]), [rowspan]:not([rowspan="1"])'
+_HEADER_ROWS = 3  # how far down a table a header may stand in plain cells
 
 
-def plain(label: str) -> str:
+def normalize_label(label: str) -> str:
     """Normalize a label, so that case, spacing and a closing colon do not count."""
     return " ".join(label.split()).rstrip(":： ").casefold()
 
@@ -30,19 +33,19 @@ def _leading(label: str) -> Callable[[str], re.Match[str] | None]:
 
 def named(label: str) -> Callable[[Evaluation, Node], list[Item]]:
     """Find a label: the text nodes that start with it, and the elements whose whole text is it."""
-    wanted, leading = plain(label), _leading(label)
-    hook = max(re.findall("[a-z]+", wanted if wanted.isascii() else "") or [""], key=len)
+    wanted, leading = normalize_label(label), _leading(label)
+    keyword = max(re.findall("[a-z]+", wanted if wanted.isascii() else "") or [""], key=len)
 
     def label_at(run: Text, scope: Node) -> Node | None:
         if leading(run.data):
             return run
         node: Node | None = run
-        while node is not None and (text := plain(text_of(node))) != wanted:
+        while node is not None and (text := normalize_label(text_of(node))) != wanted:
             node = node.parent if text in wanted and node.parent != scope else None
         return node
 
     def find(evaluation: Evaluation, scope: Node) -> list[Item]:
-        holders = scope.xpath_iter(".//text()[contains(lower-case(.), $hook)]/..", hook=hook)
+        holders = scope.xpath_iter(".//text()[contains(lower-case(.), $keyword)]/..", keyword=keyword)
         runs = (run for holder in holders if isinstance(holder, Node) for run in holder if isinstance(run, Text))
         found = (label_at(run, scope) for run in runs if is_text_run(run) and run not in evaluation.removed)
         return [node for node in dict.fromkeys(found) if node is not None]
@@ -55,7 +58,7 @@ def values_after(find_labels: Finder, label: str) -> Finder:
 
     Hidden labels count only if no visible one has a value: a closed tab holds data, but a hidden template does not.
     """
-    wanted, leading = plain(label), _leading(label)
+    wanted, leading = normalize_label(label), _leading(label)
 
     def values_of(evaluation: Evaluation, node: Node, scope: Item) -> list[Item]:
         if isinstance(node, Text) and (match := leading(node.data)) and match.end() < len(node.data):
@@ -94,7 +97,7 @@ def _beside(evaluation: Evaluation, label: Node, wanted: str, scope: Item) -> li
             return below
         if (following := next(_shown_after(evaluation, label), None)) is not None:
             break
-        if label.parent is None or label.parent == scope or plain(text_of(label.parent)) != wanted:
+        if label.parent is None or label.parent == scope or normalize_label(text_of(label.parent)) != wanted:
             return []
         label = label.parent
     if _tag(label) == "dt":
@@ -143,10 +146,10 @@ def _rest_of_line(start: Node, label: Node, wanted: str) -> list[Node]:
     def goes_on(node: Node) -> bool:
         if isinstance(node, Text):
             text = node.data.strip()
-            return not text.endswith(_COLONS) and plain(re.split("[:：]", text)[0]) != wanted
+            return not text.endswith(_COLONS) and normalize_label(re.split("[:：]", text)[0]) != wanted
         if not isinstance(node, Element):
             return True
-        like_label = _form(node) == _form(label) != _form(start) and bool(node.attr("class"))
+        like_label = _tag_and_class(node) == _tag_and_class(label) != _tag_and_class(start) and bool(node.attr("class"))
         return not (node.tag in BLOCKS or like_label or _is_next_label(node, label))
 
     line = list(takewhile(goes_on, start.next_siblings))
@@ -168,26 +171,96 @@ def _is_empty_pair(label: Node, following: Node) -> bool:
     if not isinstance(following, Element) or following.tag in BLOCKS or not following.attr("class"):
         return False
     third = next((node for node in following.next_siblings if isinstance(node, Element)), None)
-    return _form(label) == _form(following) != _form(third) and _tag(third) == following.tag
+    return _tag_and_class(label) == _tag_and_class(following) != _tag_and_class(third) and _tag(third) == following.tag
 
 
 def _is_next_label(node: Node, label: Node) -> bool:
     text = text_of(node)
     if isinstance(node, Element) and text.endswith(_COLONS):
         return True
-    if isinstance(node, Element) and isinstance(label, Element) and _form(node) == _form(label):
+    if isinstance(node, Element) and isinstance(label, Element) and _tag_and_class(node) == _tag_and_class(label):
         if node.tag in ("b", "strong", "label", "h2", "h3", "h4", "h5", "h6"):
             return True
         inner, own = node.select_one("*"), label.select_one("*")
-        if inner and own and _form(inner) == _form(own) and text_of(inner) != text:
+        if inner and own and _tag_and_class(inner) == _tag_and_class(own) and text_of(inner) != text:
             return True
     on_own_line = _tag(node) in BLOCKS or _tag(node.previous_sibling) == "br"
     return on_own_line and text_of(label).endswith(_COLONS) and bool(_STARTS_WITH_LABEL(text))
 
 
-def _form(node: Node | None) -> tuple[str, str | None] | None:
+def _tag_and_class(node: Node | None) -> tuple[str, str | None] | None:
     return (node.tag, node.attr("class")) if isinstance(node, Element) else None
 
 
 def _tag(node: Node | None) -> str:
     return node.tag if isinstance(node, Element) else ""
+
+
+def under_header(header: str) -> Finder:
+    """Find the cells in the column that has this header."""
+    wanted = normalize_label(header)
+
+    def header_in(evaluation: Evaluation, table: Element) -> Element | None:
+        if (find, table) not in evaluation.cache:
+            cells = (
+                cell
+                for number, row in enumerate(rows_of(table))
+                for cell in (cells_of(row) if number < _HEADER_ROWS else row.select(":scope > th"))
+            )
+            evaluation.cache[find, table] = next(
+                (cell for cell in cells if normalize_label(text_of(cell)) == wanted), None
+            )
+        found: Element | None = evaluation.cache[find, table]
+        return found
+
+    def place_in(evaluation: Evaluation, rows: Element) -> tuple[str, Element] | None:
+        """Return the column's `:nth-child` selector and its header cell, or None if the table has spans."""
+        head = (table := rows.closest("table")) and header_in(evaluation, table)
+        if not table or not head or not head.parent or table.select_one(_SPANS):
+            return None
+        return f":scope > :nth-child({cells_of(head.parent).index(head) + 1} of td, th)", head
+
+    def find(evaluation: Evaluation, scope: Item) -> list[Item]:
+        if type(scope) is Element and scope.tag == "tr" and isinstance(rows := scope.parent, Element):
+            if (place_in, rows) not in evaluation.cache:
+                evaluation.cache[place_in, rows] = place_in(evaluation, rows)
+            if place := evaluation.cache[place_in, rows]:
+                return [cell for cell in scope.select(place[0]) if cell != place[1] and _is_value(cell)]
+        cells: list[Item] = []
+        for row in _rows_in(scope):
+            head = (table := row.closest("table")) and header_in(evaluation, table)
+            if head and head.parent != row:
+                columns, in_row = evaluation.columns.of(head), evaluation.columns.in_row(row)
+                under = dict.fromkeys(in_row[column] for column in columns if column in in_row)
+                # A cell that reaches beyond the header, as a note across the table does, is not its value.
+                cells += [c for c in under if c != head and evaluation.columns.of(c)[0] in columns and _is_value(c)]
+        return cells
+
+    def _is_value(cell: Element) -> bool:
+        return cell.tag == "td" or normalize_label(text_of(cell)) != wanted
+
+    return find
+
+
+def _rows_in(scope: Item) -> list[Element]:
+    nodes = ((scope.element,) if scope.element else scope.nodes) if isinstance(scope, Region) else (scope,)
+    rows: list[Element] = []
+    for node in nodes:
+        if isinstance(node, Node):
+            rows += [node] if isinstance(node, Element) and node.tag == "tr" else node.select("tr")
+    return rows
+
+
+def nearest(find: Finder) -> Finder:
+    """Find the last match in the page that ends before the parent starts."""
+
+    def found(evaluation: Evaluation, scope: Item) -> list[Item]:
+        if (known := evaluation.cache.get((found, None))) is None:
+            trees = [item for item in find(evaluation, evaluation.page.document) if isinstance(item, Node | Region)]
+            trees.sort(key=lambda item: evaluation.extent(item)[1])
+            known = evaluation.cache[found, None] = trees, [evaluation.extent(item)[1] for item in trees]
+        node = node_of(scope)
+        count = bisect_right(known[1], evaluation.page.order.start[node]) if node is not None else 0
+        return [known[0][count - 1]] if count else []
+
+    return found

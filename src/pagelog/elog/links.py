@@ -21,13 +21,13 @@ from pagelog.records.wrapper import Request
 Requester = Callable[[Evaluation, Bindings], Request | None]
 _Text = Callable[[Evaluation, Bindings], str]
 
-_NO_PAGES = ("javascript:", "mailto:", "tel:")
+_NON_PAGE_SCHEMES = ("javascript:", "mailto:", "tel:")
 _ON_LINK = re.compile(r"\{([A-Z]\w*)\}([/?&].*|)", re.DOTALL).fullmatch
-_REMEMBERED = 50_000  # records of a counter's pages; past that, only its first page's and the latest are kept
+_MAX_FINGERPRINTS = 50_000  # records of a counter's pages; past that, only its first page's and the latest are kept
 
 
 @dataclass(eq=False)
-class Series:
+class CounterPages:
     """The pages of a `counter`. Each is requested only after the one before it gave something new."""
 
     request_for: Callable[[int], Request | None]
@@ -37,11 +37,11 @@ class Series:
     _first: frozenset[int] | None = None
     _known: set[int] = field(default_factory=set)
 
-    def is_new(self, marks: set[int]) -> bool:
+    def is_new(self, fingerprints: set[int]) -> bool:
         """Whether a page, given by its records' hashes, has any that no earlier page had."""
-        self._first = frozenset(marks) if self._first is None else self._first
-        new = not marks <= self._known
-        self._known = (self._known if len(self._known) < _REMEMBERED else set(self._first)) | marks
+        self._first = frozenset(fingerprints) if self._first is None else self._first
+        new = not fingerprints <= self._known
+        self._known = (self._known if len(self._known) < _MAX_FINGERPRINTS else set(self._first)) | fingerprints
         return new
 
     def following(self, link: Link) -> Link | None:
@@ -144,7 +144,7 @@ def _request(
 
 
 def _leads_to_page(href: str) -> bool:
-    return href.strip()[:1] not in ("", "#") and not href.strip().lower().startswith(_NO_PAGES)
+    return href.strip()[:1] not in ("", "#") and not href.strip().lower().startswith(_NON_PAGE_SCHEMES)
 
 
 def _with_query(url: str, added: str) -> str:

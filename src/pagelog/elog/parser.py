@@ -44,7 +44,7 @@ def parse(text: str, name: str | None = None) -> Program:
     if len(text) > MAX_LENGTH:
         raise WrapperError(f"the wrapper is longer than the limit of {MAX_LENGTH:,} characters.", name=name)
     with shown_in(text, name):
-        return _Parser(text).program()
+        return _ProgramParser(text).program()
 
 
 def parse_path(text: str) -> Term:
@@ -55,7 +55,7 @@ def parse_path(text: str) -> Term:
     return path
 
 
-class _Parser(TermParser):
+class _ProgramParser(TermParser):
     def program(self) -> Program:
         statements: list[Rule | Directive] = []
         while not self.scanner.finished:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from pagelog.elog import labels, landmarks
+from pagelog.elog import labels
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import Item, Region, Span, node_of
 from pagelog.elog.mistakes import Mistake
@@ -18,7 +18,7 @@ from pagelog.records.concepts import Concept
 
 CONTENT = "content"
 _TOKEN_LISTS = ("class", "rel")
-_MOST_ROW_STEPS = 6  # each doubles the selector
+_MAX_ROW_STEPS = 6  # each doubles the selector
 
 
 class Paths:
@@ -39,7 +39,7 @@ class Paths:
                     find = _passing(find, self.test(test.name, test.value))
                 return find
             case Steps(names):
-                find = _from_runs_too(_steps((ANY_LEVELS, *names) if any_depth else names, path.at))
+                find = _with_regions(_steps((ANY_LEVELS, *names) if any_depth else names, path.at))
             case Call("css", (String(selector) as text,)):
                 if reason := css_mistake(selector):
                     raise Mistake(reason, text.at)
@@ -49,11 +49,11 @@ class Paths:
                     raise Mistake(reason, text.at)
                 find = _xpath(expression)
             case Call("label", (String(label),)):
-                find = labels.values_after(_from_runs_too(labels.named(label)), label)
+                find = labels.values_after(_with_regions(labels.named(label)), label)
             case Call("column", (String(header),)):
-                find = landmarks.under_header(header)
+                find = labels.under_header(header)
             case Call("nearest", (inner,)):
-                find = landmarks.nearest(self.finder(inner, any_depth=True))
+                find = labels.nearest(self.finder(inner, any_depth=True))
             case Call("without", (inner, unwanted)):
                 find = _without(self.finder(inner, any_depth), self.finder(unwanted, any_depth=True))
             case _:
@@ -93,11 +93,11 @@ def _passing(find: Finder, test: Callable[[Evaluation, Item], bool]) -> Finder:
 
 
 def _css(selector: str) -> Finder:
-    in_run = _from_runs_too(lambda _, parent: parent.select(selector))
+    in_run = _with_regions(lambda _, parent: parent.select(selector))
     return lambda evaluation, scope: scope.select(selector) if type(scope) is Element else in_run(evaluation, scope)
 
 
-def _from_runs_too(find: Callable[[Evaluation, Node], list[Item] | list[Element]]) -> Finder:
+def _with_regions(find: Callable[[Evaluation, Node], list[Item] | list[Element]]) -> Finder:
     """Extend a search in a node to runs of siblings. Their parent is searched once, and the matches shared out."""
 
     def found(evaluation: Evaluation, scope: Item) -> list[Item] | list[Element]:
@@ -106,7 +106,7 @@ def _from_runs_too(find: Callable[[Evaluation, Node], list[Item] | list[Element]
         if not isinstance(scope, Region):
             return []
         items = [item for member in scope.nodes for item in by_member(evaluation, member.parent).get(member, ())]
-        return [_less(item, scope.skip) for item in items if item not in scope.skip] if scope.skip else items
+        return [_excluding(item, scope.skip) for item in items if item not in scope.skip] if scope.skip else items
 
     def by_member(evaluation: Evaluation, parent: Node | None) -> dict[Node | None, list[Item]]:
         matches: dict[Node | None, list[Item]] | None = evaluation.cache.get((find, parent))
@@ -122,7 +122,7 @@ def _from_runs_too(find: Callable[[Evaluation, Node], list[Item] | list[Element]
     return found
 
 
-def _less(item: Item, skip: frozenset[Node]) -> Item:
+def _excluding(item: Item, skip: frozenset[Node]) -> Item:
     """Return the item with the nodes in `skip` left out."""
     if isinstance(item, Region):
         return item._replace(skip=item.skip | skip) if skip else item
@@ -136,8 +136,8 @@ def _steps(names: tuple[str, ...], at: int) -> Callable[[Evaluation, Node], list
     names = names[:-1] if wants_text else names
     if CONTENT in names:
         raise Mistake(f"`{CONTENT}` is text, so it can only be a path's last step.", at)
-    if names.count("tr") > _MOST_ROW_STEPS:
-        raise Mistake(f"a path has at most {_MOST_ROW_STEPS} `tr` steps. Skip levels with `*`.", at)
+    if names.count("tr") > _MAX_ROW_STEPS:
+        raise Mistake(f"a path has at most {_MAX_ROW_STEPS} `tr` steps. Skip levels with `*`.", at)
     itself = all(name == ANY_LEVELS for name in names)
     from_element, from_document = (_selector(names, document) for document in (False, True))
 
@@ -199,7 +199,7 @@ def _xpath(expression: str) -> Finder:
             return [scope]
         nodes = (scope.element,) if scope.element else scope.nodes
         items = dict.fromkeys(item for node in nodes for item in from_node(evaluation, node))
-        return [_less(item, scope.skip) for item in items if item not in scope.skip] if scope.skip else list(items)
+        return [_excluding(item, scope.skip) for item in items if item not in scope.skip] if scope.skip else list(items)
 
     return find
 
@@ -212,7 +212,7 @@ def _xpath_string(text: str, scope: Node, number: int) -> Span:
 
 def _without(find: Finder, unwanted: Finder) -> Finder:
     return lambda evaluation, scope: [
-        _less(item, skip) if (skip := whole_trees(unwanted(evaluation, item))) else item
+        _excluding(item, skip) if (skip := whole_trees(unwanted(evaluation, item))) else item
         for item in find(evaluation, scope)
     ]
 

@@ -15,7 +15,7 @@ from pagelog.elog.strata import Stratum, check_references, reachable, strata_of
 from pagelog.page import Page
 
 
-class Patterns:
+class CompiledPatterns:
     def __init__(self, checked: Checked) -> None:
         self.checked, declared = checked, checked.declared
         self.children: dict[str, list[str]] = {name: [] for name in checked.rules}

@@ -11,10 +11,10 @@ from pagelog.elog.checker import CheckedRule
 from pagelog.elog.evaluation import Bindings, Evaluation, Finder
 from pagelog.elog.extractions import extraction
 from pagelog.elog.items import Item, Link, Span
-from pagelog.elog.links import Series, requester, whole_number
+from pagelog.elog.links import CounterPages, requester, whole_number
 from pagelog.elog.minimal import in_order
-from pagelog.elog.ordering import Literal
 from pagelog.elog.paths import Paths
+from pagelog.elog.planner import Literal
 from pagelog.elog.predicates import EXTRACTIONS, FETCHES
 from pagelog.elog.syntax import Variable
 from pagelog.records.concepts import Concept
@@ -25,7 +25,7 @@ _FOUND = "found"  # the targets so far, kept among the bindings under a name tha
 _CONTEXTS = ("before", "after", "above", "below")
 
 
-def _enough(_: Evaluation, __: Bindings) -> bool:
+def _stop(_: Evaluation, __: Bindings) -> bool:
     return True
 
 
@@ -50,12 +50,12 @@ class RuleCompiler:
         body = self._without_settled(rule.body)
         count = 1 + next(n for n, lit in enumerate(body) if not lit.is_test and rule.target in lit.variables)
         leading, rest = body[:count], body[count:]
-        givers = [literal for literal in leading if not literal.is_test]
-        as_extracted = len(givers) == 1 and givers[0].atom.name in EXTRACTIONS
+        producers = [literal for literal in leading if not literal.is_test]
+        as_extracted = len(producers) == 1 and producers[0].atom.name in EXTRACTIONS
         if as_extracted and len(body) == 1 and body[0].variables - self._settled == {rule.scope, rule.target}:
             return extraction(body[0].atom, self._paths)
-        bound = {rule.scope}.union(*(literal.variables for literal in givers))
-        accepts = self._chain(rest, bound, _enough)
+        bound = {rule.scope}.union(*(literal.variables for literal in producers))
+        accepts = self._chain(rest, bound, _stop)
 
         def collect(evaluation: Evaluation, bindings: Bindings) -> bool:
             if accepts(evaluation, bindings):
@@ -76,7 +76,7 @@ class RuleCompiler:
     def on_arrival(self) -> Callable[[Evaluation], bool]:
         """Whether a fetched page meets the rule's conditions."""
         target = self._rule.target
-        run = self._chain(self._without_settled(self._rule.on_arrival), {target}, _enough)
+        run = self._chain(self._without_settled(self._rule.on_arrival), {target}, _stop)
         return lambda evaluation: run(evaluation, {target: evaluation.page.document})
 
     def _without_settled(self, body: Iterable[Literal]) -> list[Literal]:
@@ -93,18 +93,18 @@ class RuleCompiler:
         rest = [other for other in rest if other not in own]
         then = self._chain(rest, bound | literal.variables, last)
         needed = set().union(*(other.variables for other in rest))
-        if last is _enough and not (literal.variables - bound) & needed:  # any one solution is as good as another
-            test = self._step(literal, bound, _enough, own)
+        if last is _stop and not (literal.variables - bound) & needed:  # any one solution is as good as another
+            test = self._step(literal, bound, _stop, own)
             return lambda evaluation, bindings: test(evaluation, bindings) and then(evaluation, bindings)
         return self._step(literal, bound, then, own)
 
     def _test(self, literal: Literal, bound: set[str]) -> Step:
         if literal.inner:
             source, *conditions = self._without_settled(literal.inner)
-            meets = self._chain(conditions, bound | source.variables, _enough)
+            meets = self._chain(conditions, bound | source.variables, _stop)
             step = self._chain([source], bound, lambda evaluation, bindings: not meets(evaluation, bindings))
         else:
-            step = self._step(replace(literal, atom=replace(literal.atom, negated=False)), bound, _enough, [])
+            step = self._step(replace(literal, atom=replace(literal.atom, negated=False)), bound, _stop, [])
         if literal.atom.negated == bool(literal.inner):
             return step
         return lambda evaluation, bindings: not step(evaluation, bindings)
@@ -148,7 +148,7 @@ class RuleCompiler:
             return lambda evaluation, _: [(Span.of_value(whole_number(atom.args[1], evaluation)),)]
         if atom.name in FETCHES:
             return self._links(literal)
-        accepts = self._chain(on_candidates, set(names[:1]), _enough)
+        accepts = self._chain(on_candidates, set(names[:1]), _stop)
 
         def narrowed(find: Finder) -> Finder:
             return lambda evaluation, scope: [i for i in find(evaluation, scope) if accepts(evaluation, {names[0]: i})]
@@ -170,10 +170,10 @@ class RuleCompiler:
         rule, request_of = self._rule, requester(literal.atom)
         counter = next((other for other in rule.body if other.atom.name == "counter"), None)
 
-        def series(evaluation: Evaluation, bindings: Bindings, counter: Literal) -> Series:
+        def series(evaluation: Evaluation, bindings: Bindings, counter: Literal) -> CounterPages:
             start, step, *last = (whole_number(term, evaluation) for term in counter.atom.args[1:])
             kept, name = dict(bindings), counter.outputs[0].name
-            return Series(
+            return CounterPages(
                 lambda n: request_of(evaluation, kept | {name: Span.of_value(n)}), start, step, next(iter(last), None)
             )
 

@@ -11,10 +11,9 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from pagelog.elog.assembly import Assembler
-from pagelog.elog.details import Detail, Details
-from pagelog.elog.drafts import Draft, links_in
 from pagelog.elog.items import Link
-from pagelog.elog.listing import Listing, PageReader
+from pagelog.elog.page_reader import PageReader, PageResult
+from pagelog.elog.pending import DetailCache, DetailResult, PendingRecord, links_in
 from pagelog.errors import PageError
 from pagelog.page import Page
 from pagelog.page.urls import without_fragment
@@ -22,11 +21,11 @@ from pagelog.records.wrapper import Found, Problem, Request, Run
 
 PAGES_AHEAD = 32
 RECORDS_AHEAD = 256
-_REMEMBERED = 10_000  # pages of one pager, besides its first
+_MAX_FINGERPRINTS = 10_000  # pages of one chain of next-page links, besides its first
 
 
 @dataclass(slots=True)
-class _Pager:
+class _Pagination:
     """Fingerprints of the pages seen so far in one chain of next-page links."""
 
     first: int
@@ -34,10 +33,10 @@ class _Pager:
 
 
 @dataclass(slots=True)
-class _Waiting:
+class _WaitingRecord:
     """A record that waits for its detail pages."""
 
-    draft: Draft
+    pending: PendingRecord
     links: deque[Link] = field(default_factory=deque)  # those whose pages have not arrived
     seen: set[Link] = field(default_factory=set)
 
@@ -46,25 +45,25 @@ class ElogRun(Run):
     def __init__(self, reader: PageReader, starts: list[Link], page: Page | None = None) -> None:
         self.problems: list[Problem] = []
         self._reader, self._limits = reader, reader.patterns.checked.declared.limits
-        self._details = Details()
-        self._assembler = Assembler(reader.shapes, self._details, self.problems)
-        self._ahead: OrderedDict[Link, tuple[_Pager, int] | None] = OrderedDict.fromkeys(starts)
-        self._listings: dict[Link, Listing] = {}
+        self._details = DetailCache()
+        self._assembler = Assembler(reader.layout, self._details, self.problems)
+        self._ahead: OrderedDict[Link, tuple[_Pagination, int] | None] = OrderedDict.fromkeys(starts)
+        self._results: dict[Link, PageResult] = {}
         self._visited: set[int] = set()
         self._asked: dict[Request, dict[tuple[Link, bool], None]] = {}  # the links, and whether each is a detail's
         self._wanted: list[Request] = []
-        self._later: deque[Draft] = deque()
-        self._waiting: deque[_Waiting] = deque()
-        self._blocked: dict[Link, list[_Waiting]] = {}
+        self._later: deque[PendingRecord] = deque()
+        self._waiting: deque[_WaitingRecord] = deque()
+        self._blocked: dict[Link, list[_WaitingRecord]] = {}
         self._done: list[Found] = []
         self._evaluated: Counter[str] = Counter()
         # @limit must keep the same pages in any order of answers, so records then wait one at a time.
-        self._window = 1 if reader.shapes.details & self._limits.keys() else RECORDS_AHEAD
+        self._window = 1 if reader.layout.details & self._limits.keys() else RECORDS_AHEAD
         self._empty: list[Problem] = []
         self._gave_value = False
         self._starts = set(starts)
         if page is not None:
-            self._listings = {link: reader.listing(link, page) for link in starts}
+            self._results = {link: reader.read_top_level(link, page) for link in starts}
         self._advance()
 
     def wanted(self) -> list[Request]:
@@ -79,11 +78,11 @@ class ElogRun(Run):
         for link, is_detail in self._asked.pop(request):
             try:
                 if is_detail:
-                    bag, problems = self._reader.detail(link, page)
+                    bag, problems = self._reader.read_detail(link, page)
                     self.problems += problems
-                    self._arrived(link, Detail(bag))
+                    self._arrived(link, DetailResult(bag))
                 else:
-                    self._listings[link] = self._reader.listing(link, page)
+                    self._results[link] = self._reader.read_top_level(link, page)
             except PageError as error:
                 self.problems.append(Problem("page", str(error), request.url))
                 self._left_out(link, is_detail)
@@ -98,16 +97,16 @@ class ElogRun(Run):
     def skip(self, request: Request) -> None:
         for link, is_detail in self._asked.pop(request):
             if is_detail and request.speculative:
-                self._arrived(link, Detail({}))
+                self._arrived(link, DetailResult({}))
             else:
                 self._left_out(link, is_detail)
         self._advance()
 
     def _left_out(self, link: Link, is_detail: bool) -> None:
         if is_detail:
-            self._arrived(link, Detail(None))
+            self._arrived(link, DetailResult(None))
         else:
-            self._listings[link] = Listing()
+            self._results[link] = PageResult()
 
     def _ask(self, link: Link, is_detail: bool) -> None:
         if link.request not in self._asked:
@@ -123,92 +122,96 @@ class ElogRun(Run):
             if self._later or not self._ahead:
                 break
             link = next(iter(self._ahead))
-            if link not in self._listings and not self._is_capped(link):
+            if link not in self._results and not self._is_capped(link):
                 break
-            self._take(link, self._ahead.pop(link), self._listings.pop(link, None))
+            self._take(link, self._ahead.pop(link), self._results.pop(link, None))
         for number, link in enumerate(islice(self._ahead, 0 if self._later else PAGES_AHEAD)):
-            has_room = not number or (link.pattern not in self._limits and len(self._listings) < 2 * PAGES_AHEAD)
-            if has_room and link not in self._listings:
+            has_room = not number or (link.pattern not in self._limits and len(self._results) < 2 * PAGES_AHEAD)
+            if has_room and link not in self._results:
                 self._ask(link, is_detail=False)
         if not self._ahead and not self._waiting and self._empty and not self._gave_value:
             self.problems += self._empty
             self._empty = []
 
-    def _take(self, link: Link, came_from: tuple[_Pager, int] | None, listing: Listing | None) -> None:
+    def _take(self, link: Link, came_from: tuple[_Pagination, int] | None, result: PageResult | None) -> None:
         self._visited.add(hash(link))
-        if listing is None:
+        if result is None:
             return
         self._evaluated[link.pattern] += 1
         # A site may answer every form, or every page of a counter, from one address.
         is_plain = link.request.form is None and link.series is None
-        if is_plain and listing.url and without_fragment(listing.url) != link.request.url:
-            landed = Link(link.pattern, Request(without_fragment(listing.url)))
+        if is_plain and result.url and without_fragment(result.url) != link.request.url:
+            landed = Link(link.pattern, Request(without_fragment(result.url)))
             if hash(landed) in self._visited:
                 return
             self._visited.add(hash(landed))
             self._ahead.pop(landed, None)
-        pager = self._skip_repeated(link, came_from, listing)
-        for other in reversed(listing.links):
+        pager = self._skip_repeated(link, came_from, result)
+        for other in reversed(result.links):
             if hash(other) not in self._visited:
                 self._ahead[other] = pager if other.pattern == link.pattern else None
                 self._ahead.move_to_end(other, last=False)
-        self._later += listing.drafts
-        self.problems += listing.problems
-        self._gave_value = self._gave_value or any(draft.has_value for draft in listing.drafts)
-        if listing.unmatched and not (listing.links or link.request.speculative or link in self._starts):
+        self._later += result.records
+        self.problems += result.problems
+        self._gave_value = self._gave_value or any(pending.has_value for pending in result.records)
+        if result.unmatched and not (result.links or link.request.speculative or link in self._starts):
             self.barren += 1
-        self._empty = self._empty or listing.emptiness()
+        self._empty = self._empty or result.empty_problems()
 
     def _skip_repeated(
-        self, link: Link, came_from: tuple[_Pager, int] | None, listing: Listing
-    ) -> tuple[_Pager, int] | None:
+        self, link: Link, came_from: tuple[_Pagination, int] | None, result: PageResult
+    ) -> tuple[_Pagination, int] | None:
         """Drop a page's records if they repeat an earlier page's.
 
         Pagination may lead back to an earlier page under another URL, or repeat its last page without end.
         """
-        if not listing.is_list or not (came_from or any(other.pattern == link.pattern for other in listing.links)):
+        if not result.is_list or not (came_from or any(other.pattern == link.pattern for other in result.links)):
             return came_from
-        own = self._reader.shapes.kinds.get(link.pattern)
-        drafts = [draft for draft in listing.drafts if draft.kind is not own] or listing.drafts
-        mark = hash(tuple(draft.mark for draft in drafts))
-        pager, previous = came_from or (_Pager(mark), None)
-        if came_from and (mark == pager.first or mark in pager.earlier) and any(draft.has_value for draft in drafts):
-            listing.drafts, listing.problems = [], []
-            listing.links = [] if mark == previous else listing.links
-        if len(pager.earlier) >= _REMEMBERED:
+        own = self._reader.layout.kinds.get(link.pattern)
+        records = [pending for pending in result.records if pending.kind is not own] or result.records
+        fingerprint = hash(tuple(pending.fingerprint for pending in records))
+        pager, previous = came_from or (_Pagination(fingerprint), None)
+        if (
+            came_from
+            and (fingerprint == pager.first or fingerprint in pager.earlier)
+            and any(pending.has_value for pending in records)
+        ):
+            result.records, result.problems = [], []
+            result.links = [] if fingerprint == previous else result.links
+        if len(pager.earlier) >= _MAX_FINGERPRINTS:
             pager.earlier.clear()
-        pager.earlier.add(mark)
-        return pager, mark
+        pager.earlier.add(fingerprint)
+        return pager, fingerprint
 
     def _release_records(self) -> None:
-        if not self._reader.shapes.details:
+        if not self._reader.layout.details:
             self._done += self._assembler.records(self._later)
             self._later.clear()
         while True:
             if self._waiting and not self._waiting[0].links:
-                self._done += self._assembler.records([self._waiting.popleft().draft])
+                self._done += self._assembler.records([self._waiting.popleft().pending])
             elif self._later and len(self._waiting) < self._window:
-                self._waiting.append(waiting := _Waiting(self._later.popleft()))
-                self._want(waiting, list(links_in(waiting.draft.bag)))
+                self._waiting.append(waiting := _WaitingRecord(self._later.popleft()))
+                self._want(waiting, list(links_in(waiting.pending.bag)))
                 self._follow(waiting)
             else:
                 return
 
-    def _want(self, waiting: _Waiting, links: list[Link]) -> None:
+    def _want(self, waiting: _WaitingRecord, links: list[Link]) -> None:
         for link in links:
-            if link in waiting.seen or link.request == Request(waiting.draft.url or ""):
+            if link in waiting.seen or link.request == Request(waiting.pending.url or ""):
                 continue
             waiting.seen.add(link)
             waiting.links.append(link)
             if (link, True) in self._asked.get(link.request, ()) or self._details.get(link):
                 continue
             if self._is_capped(link):
-                self._details.put(link, Detail(None))
+                self._details.put(link, DetailResult(None))
             else:
                 self._evaluated[link.pattern] += 1
                 self._ask(link, is_detail=True)
 
-    def _follow(self, waiting: _Waiting) -> None:
+    def _follow(self, waiting: _WaitingRecord) -> None:
         """Advance through a record's links, in order, until one's page has not arrived."""
         while waiting.links and (detail := self._details.get(waiting.links[0])):
             waiting.links.popleft()
@@ -216,7 +219,7 @@ class ElogRun(Run):
         if waiting.links:
             self._blocked.setdefault(waiting.links[0], []).append(waiting)
 
-    def _arrived(self, link: Link, detail: Detail) -> None:
+    def _arrived(self, link: Link, detail: DetailResult) -> None:
         self._details.put(link, detail)
         for waiting in self._blocked.pop(link, ()):
             self._follow(waiting)

@@ -17,11 +17,11 @@ from pagelog.records.concepts import Concept
 from pagelog.records.regexes import UserRegex, compile_regex
 
 _VARIABLE = re.compile(r"\\var\[\s*(\w+)\s*\]|\\.", re.DOTALL)
-_FIRST_STAND_IN = 0x10FF00  # private-use characters, each of which replaces one concept's match while the regex runs
-_MOST_TRIES = 20_000
+_FIRST_PLACEHOLDER = 0x10FF00  # private-use characters, each of which replaces one concept's match while the regex runs
+_MAX_COMBINATIONS = 20_000
 
 
-class Match(NamedTuple):
+class StringMatch(NamedTuple):
     start: int
     end: int
     variables: Mapping[str, tuple[int, int]]
@@ -45,7 +45,7 @@ class Definition:
         if lacking := [name for name in self.variables if name not in concepts]:
             raise Mistake(f"\\var[{lacking[0]}] needs a concept in its rule, as in isNumber({lacking[0]}).", term.at)
         self._concepts = [concepts[name] for name in self.variables]
-        self._marks = [chr(_FIRST_STAND_IN + number) for number in range(len(self.variables))]
+        self._marks = [chr(_FIRST_PLACEHOLDER + number) for number in range(len(self.variables))]
         marks = iter(self._marks)
         spelt = _VARIABLE.sub(lambda match: next(marks) if match[1] else match[0], text)
         try:
@@ -65,24 +65,24 @@ class Definition:
             return any(self.whole_matches(text))
         return text == self._literal or self._regex_in(evaluation).fullmatch(text) is not None
 
-    def whole_matches(self, text: str) -> Iterator[Match]:
+    def whole_matches(self, text: str) -> Iterator[StringMatch]:
         for choice in self._choices(text):
             if self._regex.fullmatch(self._marked(text, choice)):
-                yield Match(0, len(text), dict(zip(self.variables, choice, strict=True)))
+                yield StringMatch(0, len(text), dict(zip(self.variables, choice, strict=True)))
 
-    def matches(self, evaluation: Evaluation, text: str, group: int = 0) -> list[Match]:
+    def matches(self, evaluation: Evaluation, text: str, group: int = 0) -> list[StringMatch]:
         """The leftmost matches that do not overlap and are not empty."""
         if not self.variables:
             spans = (match.span(group) for match in self._regex_in(evaluation).finditer(text))
-            return [Match(start, end, {}) for start, end in spans if start < end]
+            return [StringMatch(start, end, {}) for start, end in spans if start < end]
         if self._lone_variable:
-            return [Match(*span, {self.variables[0]: span}) for span in self._concepts[0].find(text)]
+            return [StringMatch(*span, {self.variables[0]: span}) for span in self._concepts[0].find(text)]
         found, free_from = [], 0
         for choice in self._choices(text):
             if min(choice)[0] >= free_from and (around := self._around(text, choice, free_from, group)):
                 free_from, (start, end) = around[0][1], around[1]
                 if start < end:
-                    found.append(Match(start, end, dict(zip(self.variables, choice, strict=True))))
+                    found.append(StringMatch(start, end, dict(zip(self.variables, choice, strict=True))))
         return found
 
     def _around(
@@ -105,8 +105,10 @@ class Definition:
     def _choices(self, text: str) -> Iterator[tuple[tuple[int, int], ...]]:
         """Each way to give every variable one of its concept's matches."""
         found = [concept.find(text) for concept in self._concepts]
-        if prod(map(len, found)) > _MOST_TRIES:
-            raise PageError(f"\\var has more than {_MOST_TRIES:,} ways to match one text. Select a smaller element.")
+        if prod(map(len, found)) > _MAX_COMBINATIONS:
+            raise PageError(
+                f"\\var has more than {_MAX_COMBINATIONS:,} ways to match one text. Select a smaller element."
+            )
         return (choice for choice in product(*found) if all(a[1] <= b[0] for a, b in pairwise(sorted(choice))))
 
     def _marked(self, text: str, choice: tuple[tuple[int, int], ...]) -> str:

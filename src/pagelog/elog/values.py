@@ -23,7 +23,7 @@ Reader = Callable[[Evaluation, Item], object]  # None for a blank instance
 
 _AMOUNTS = ("integer", "number", "money")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?").fullmatch
-_SPELT_AS_ADDRESS = re.compile(r"(?:\w+://|www\.|\.{0,2}/)\S+").fullmatch
+_LOOKS_LIKE_URL = re.compile(r"(?:\w+://|www\.|\.{0,2}/)\S+").fullmatch
 
 
 class Unread:
@@ -67,7 +67,7 @@ def _written_link(evaluation: Evaluation, item: Item) -> str | None:
         return _text(evaluation, item)
     if (link := link_of(evaluation, item)) is not None:
         return link.strip() or None
-    return text if _SPELT_AS_ADDRESS(text := evaluation.text(item)) else None
+    return text if _LOOKS_LIKE_URL(text := evaluation.text(item)) else None
 
 
 def _link(evaluation: Evaluation, item: Item) -> str | None:
@@ -102,7 +102,7 @@ def _typed(name: str, type_: Type) -> Reader:
         try:
             if not isinstance(item, Element | Region):
                 text = _text(evaluation, item)
-                hints = evaluation.hints.machine if text and _is_for_programs(item, text) else evaluation.hints
+                hints = evaluation.hints.machine if text and _is_machine_readable(item, text) else evaluation.hints
                 return read(text, hints) if text else None
             if not is_amount:
                 text = _stated_time(evaluation, item) or _text(evaluation, item)
@@ -122,7 +122,7 @@ def _typed(name: str, type_: Type) -> Reader:
     return value
 
 
-def _is_for_programs(item: Item, text: str) -> bool:
+def _is_machine_readable(item: Item, text: str) -> bool:
     """Whether a text follows no locale: a concept's normal form, or a plain number in JSON or microdata."""
     if isinstance(item, Span) and item.value is not None:
         return True

@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 from pathlib import Path
 
-from pagelog.elog.arguments import check_argument
 from pagelog.elog.assembly import Assembler
 from pagelog.elog.checker import check
-from pagelog.elog.details import Details
-from pagelog.elog.evaluation import Evaluation, Finder
-from pagelog.elog.gathering import Branch, Gatherer, Instance, branches_of
-from pagelog.elog.items import Item, Link, Span, united
+from pagelog.elog.collector import Collector, Instance, PatternBranch, branches_of
+from pagelog.elog.evaluation import Evaluation
+from pagelog.elog.items import Link, Span, united
+from pagelog.elog.layout import RecordLayout
 from pagelog.elog.links import needs_source
-from pagelog.elog.listing import PageReader
-from pagelog.elog.minimal import kept
 from pagelog.elog.mistakes import Mistake, shown_in
-from pagelog.elog.parser import parse, parse_path
-from pagelog.elog.paths import Paths
-from pagelog.elog.patterns import Patterns
+from pagelog.elog.page_reader import PageReader
+from pagelog.elog.parser import parse
+from pagelog.elog.patterns import CompiledPatterns
+from pagelog.elog.pending import DetailCache
 from pagelog.elog.printer import quote
 from pagelog.elog.run import ElogRun
-from pagelog.elog.shapes import Shapes
 from pagelog.elog.syntax import Call, String
 from pagelog.errors import UsageError
 from pagelog.page import Page
@@ -36,13 +32,13 @@ class ElogWrapper(Wrapper):
         self.program = parse(source, name)
         with shown_in(source, name):
             self.checked = check(self.program)
-            self._patterns = Patterns(self.checked)
-            self._shapes = Shapes(self._patterns)
-        self.schema, self.login = self._shapes.schema, self.checked.declared.login
+            self._patterns = CompiledPatterns(self.checked)
+            self._layout = RecordLayout(self._patterns)
+        self.schema, self.login = self._layout.schema, self.checked.declared.login
         from_source = [rule for rule in self._patterns.starts if rule.fetch and needs_source(rule.fetch.atom)]
         self.needs_source = bool(from_source)
         self._first_rules = from_source or self._patterns.starts[:1]
-        self._branches: dict[bool, dict[str, list[Branch]]] = {}
+        self._branches: dict[bool, dict[str, list[PatternBranch]]] = {}
 
     def __reduce__(self) -> tuple[Callable[[str], ElogWrapper], tuple[str]]:
         return ElogWrapper, (self.source,)
@@ -70,13 +66,13 @@ class ElogWrapper(Wrapper):
         self, page: Page, raw: bool = False, params: Mapping[str, str] | None = None
     ) -> tuple[list[Found], list[Problem]]:
         """Read one page. A wrapper with no detail pages skips the run and its queues, which is faster."""
-        if self._shapes.details or len(self._first_rules) > 1 or not isinstance(page, Page):
+        if self._layout.details or len(self._first_rules) > 1 or not isinstance(page, Page):
             return super().read(page, raw, params)
         rule = self._first_rules[0]
         link = Link(rule.pattern, Request(page.url or ""), (rule.number,))
-        listing = self._reader(params, raw, page.url).listing(link, page)
-        found = Assembler(self._shapes, Details(), listing.problems).records(listing.drafts)
-        return found, listing.problems + listing.emptiness()
+        result = self._reader(params, raw, page.url).read_top_level(link, page)
+        found = Assembler(self._layout, DetailCache(), result.problems).records(result.records)
+        return found, result.problems + result.empty_problems()
 
     def instances(self, page: Page, document: str | None = None, params: Mapping[str, str] | None = None) -> Instance:
         """Every pattern's instances in a page, hidden ones too. `document` says which kind of page it is."""
@@ -87,7 +83,7 @@ class ElogWrapper(Wrapper):
         return Instance(
             document,
             page.document,
-            Gatherer(evaluation, self._shapes.kinds).instances(reader.branches[document], page.document),
+            Collector(evaluation, self._layout.kinds).instances(reader.branches[document], page.document),
         )
 
     def explain(self) -> str:
@@ -97,8 +93,8 @@ class ElogWrapper(Wrapper):
 
     def _reader(self, params: Mapping[str, str] | None, raw: bool, url: str | None) -> PageReader:
         if raw not in self._branches:
-            self._branches[raw] = branches_of(self._patterns, self._shapes, raw)
-        return PageReader(self._patterns, self._shapes, self._branches[raw], {"1": url or "", **(params or {})}, raw)
+            self._branches[raw] = branches_of(self._patterns, self._layout, raw)
+        return PageReader(self._patterns, self._layout, self._branches[raw], {"1": url or "", **(params or {})}, raw)
 
 
 def compile_elog(text: str, name: str | None = None) -> ElogWrapper:
@@ -118,16 +114,3 @@ def bundled(text: str, path: Path, read: Callable[[Path], str]) -> str:
                     words = [quote(line.strip()) for line in read(file).splitlines() if line.strip()]
                     text = f"{text[: call.at]}[{', '.join(words)}]{text[call.end :]}"
     return text
-
-
-def find(path: str, scope: Item, page: Page) -> list[Item]:
-    """What `subelem` gives for one path."""
-    evaluation = Evaluation(page)
-    return kept(evaluation, _finder(path)(evaluation, scope), "innermost")
-
-
-@lru_cache(maxsize=4096)
-def _finder(text: str) -> Finder:
-    with shown_in(text):
-        check_argument(path := parse_path(text), "path")
-        return Paths({}, removes=False).finder(path)

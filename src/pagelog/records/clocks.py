@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from functools import cache
 
 from pagelog.records.hints import Hints
-from pagelog.records.numbers import the_one, tidied
+from pagelog.records.numbers import normalize_number_text, single_value
 from pagelog.records.values import Countdown, Unreadable, duration_from_iso
 
-CLOCK = "⏲"  # the placeholder for a relative time in a text
+TIME_PLACEHOLDER = "⏲"  # the placeholder for a relative time in a text
 
 _DAY = 86_400
 _MONTH, _YEAR = 30 * _DAY, 365 * _DAY
@@ -50,13 +50,13 @@ _LEFT_AFTER = "left|remaining|to go|from now|übrig|verbleibend|restante?s?|后|
 _SOON_BEFORE = "in|dans|en|dentro de|em|tra|over|za|om|через"
 _JUST_NOW = "just now|moments? ago|gerade eben|à l['’]instant|только что|刚刚|たった今|방금"
 # A text with none of these has no relative time. Looking for them is much quicker than the full search.
-_CLUE = (
+_PREFILTER = (
     rf"\d ?[dhjtтдч天日]\.? ?\d|(?:{_AGO_AFTER}|{_LEFT_AFTER}|{_JUST_NOW}|{'|'.join(DAYS_FROM_NOW)})(?![a-z])"
     rf"|(?:{_AGO_BEFORE}|{_LEFT_BEFORE})[ \d]"
 )
 
 
-class _Patterns:
+class _TimeRegexes:
     """Compiled at first use."""
 
     def __init__(self) -> None:
@@ -84,7 +84,7 @@ class _Patterns:
         self.range = re.compile(r"\d\s?(?:[-–—~/]|to|bis|à|a|or)\s?$")
 
 
-_patterns = cache(_Patterns)
+_regexes = cache(_TimeRegexes)
 
 
 def relative_times(text: str) -> list[re.Match[str]]:
@@ -92,9 +92,9 @@ def relative_times(text: str) -> list[re.Match[str]]:
 
     A match's `lastgroup` is its kind: past, left (a countdown), soon ("in 3 days"), now or day ("yesterday").
     """
-    if not re.search(rf"{_CLUE}|\b(?:{_SOON_BEFORE})\s", text.lower()):
+    if not re.search(rf"{_PREFILTER}|\b(?:{_SOON_BEFORE})\s", text.lower()):
         return []
-    return [found for found in _patterns().relative.finditer(text) if not _means_here(found)]
+    return [found for found in _regexes().relative.finditer(text) if not _means_here(found)]
 
 
 def is_relative_time(text: str) -> bool:
@@ -104,9 +104,11 @@ def is_relative_time(text: str) -> bool:
 
 def without_clocks(text: str) -> str:
     """Replace each relative time with a placeholder. "Ships in 3 days" stays, since it does not change with time."""
-    if not re.search(_CLUE, text.lower()):
+    if not re.search(_PREFILTER, text.lower()):
         return text
-    return _patterns().relative.sub(lambda found: found[0] if found["soon"] or _means_here(found) else CLOCK, text)
+    return _regexes().relative.sub(
+        lambda found: found[0] if found["soon"] or _means_here(found) else TIME_PLACEHOLDER, text
+    )
 
 
 def _means_here(found: re.Match[str]) -> bool:
@@ -119,7 +121,7 @@ def moment_of(found: re.Match[str], now: datetime) -> datetime:
     if found["day"]:
         day = now + timedelta(DAYS_FROM_NOW.get(found["day"].lower(), 0))
         return day.replace(hour=0, minute=0, second=0, microsecond=0)
-    if _patterns().range.search(found.string, max(0, found.start() - 8), found.start()):
+    if _regexes().range.search(found.string, max(0, found.start() - 8), found.start()):
         raise Unreadable(found.string, "is a range of times; select one end of it")
     seconds = sum(count * unit for count, unit in _parts(found[0]))
     try:
@@ -138,21 +140,21 @@ def read_duration(text: str, hints: Hints) -> timedelta:
 
 def find_durations(text: str) -> list[re.Match[str]]:
     """Find the durations that name their units, such as "1 hr 30 min"."""
-    return list(_patterns().span.finditer(text))
+    return list(_regexes().span.finditer(text))
 
 
 def _duration(text: str) -> timedelta:
     try:
         return duration_from_iso(text)
     except ValueError:
-        written = re.sub(r"(?i)\bhalf an hour", "30 min", tidied(text))
+        written = re.sub(r"(?i)\bhalf an hour", "30 min", normalize_number_text(text))
     if re.search(r"(?i)\b(?:half|halbe|demie?|media|quarter)\b", written):
         raise Unreadable(text, "gives a fraction in words")
-    faces = [_on_clock_face(face) for face in _patterns().clock_face.finditer(written)]
-    spans = [_in_units(span, text) for span in find_durations(_patterns().clock_face.sub("|", written))]
+    faces = [_on_clock_face(face) for face in _regexes().clock_face.finditer(written)]
+    spans = [_in_units(span, text) for span in find_durations(_regexes().clock_face.sub("|", written))]
     if len(faces) == len(spans) == 1 and spans[0].days and not spans[0].seconds:  # 2 days, 03:04:05
         return spans[0] + faces[0]
-    return the_one(text, faces + spans, "duration")
+    return single_value(text, faces + spans, "duration")
 
 
 def _on_clock_face(face: re.Match[str]) -> timedelta:
@@ -165,7 +167,7 @@ def _on_clock_face(face: re.Match[str]) -> timedelta:
 def _in_units(span: re.Match[str], text: str) -> timedelta:
     parts = _parts(span[0])
     units = [unit for _, unit in parts]
-    if _patterns().range.search(span.string, max(0, span.start() - 8), span.start()):
+    if _regexes().range.search(span.string, max(0, span.start() - 8), span.start()):
         raise Unreadable(text, "is a range of durations; select one end of it")
     if units != sorted(set(units), reverse=True):
         raise Unreadable(text, "holds more than one duration; select just one")
@@ -176,7 +178,7 @@ def _in_units(span: re.Match[str], text: str) -> timedelta:
 
 def _parts(text: str) -> list[tuple[float, int]]:
     """Each count, and the seconds in its unit."""
-    return [(_count(count), _seconds(unit)) for count, unit in _patterns().part.findall(text)]
+    return [(_count(count), _seconds(unit)) for count, unit in _regexes().part.findall(text)]
 
 
 def _count(written: str) -> float:

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from hashlib import blake2b
 
-from pagelog.records.clocks import CLOCK, DAYS_FROM_NOW, is_relative_time, read_duration, relative_times, without_clocks
+from pagelog.records.clocks import (
+    DAYS_FROM_NOW,
+    TIME_PLACEHOLDER,
+    is_relative_time,
+    read_duration,
+    relative_times,
+    without_clocks,
+)
 from pagelog.records.dates import find_dates, find_times
 from pagelog.records.hints import Hints
 from pagelog.records.keys import canonical, is_link
-from pagelog.records.schema import PATTERN, Field, Record, Schema
+from pagelog.records.schema import PATTERN, Field, Record
 from pagelog.records.tracking import without_tracking
 from pagelog.records.values import Countdown, RelativeDate, RelativeDatetime, Unreadable, to_json
 
-_TICKING = (RelativeDate, RelativeDatetime, Countdown)
+_RELATIVE_TYPES = (RelativeDate, RelativeDatetime, Countdown)
 _LINK_IN_TEXT = re.compile(r"""https?://[^\s"'<>]+""")
 _COUNTDOWN = re.compile(r"\b\d+ ?[dhms](?: ?\d+ ?[hms])*\b|\b\d+:\d\d:\d\d\b")
 _COUNTDOWN_NAME = re.compile(  # whole words only, so not "friends" or "trending"
@@ -24,27 +30,9 @@ _COUNTDOWN_NAME = re.compile(  # whole words only, so not "friends" or "trending
     r"(?i:left|remain(?:s|ing)|countdown|end(?:s|ing)|expir(?:es|y)|clos(?:es|ing))(?![a-z])"
 )
 _ROUNDING = timedelta(days=7)  # how far off "2 weeks ago" can be
-_MOST_PAIRED = 1000  # if more members of a list differ, it has changed: pairing them is quadratic
+_MAX_PAIRED = 1000  # if more members of a list differ, it has changed: pairing them is quadratic
 
-Shapes = Mapping[str, Field]  # the enclosing objects by name, for fields that recur
-
-
-@dataclass(frozen=True, slots=True)
-class Comparison:
-    """Keys, in the order of their records."""
-
-    new: list[str]
-    changed: dict[str, list[str]]  # with the names of the fields that changed
-    gone: list[str]
-
-
-def compare(old: Mapping[str, Record], new: Mapping[str, Record], schema: Schema) -> Comparison:
-    changes = {key: changed_fields(old[key], new[key], schema.kind_of(new[key])) for key in new if key in old}
-    return Comparison(
-        new=[key for key in new if key not in old],
-        changed={key: fields for key, fields in changes.items() if fields},
-        gone=[key for key in old if key not in new],
-    )
+Enclosing = Mapping[str, Field]  # the enclosing objects by name, for fields that recur
 
 
 def changed_fields(old: Record, new: Record, kind: Field) -> list[str]:
@@ -57,56 +45,52 @@ def changed_fields(old: Record, new: Record, kind: Field) -> list[str]:
 
 def record_checksum(record: Record, kind: Field) -> str:
     """Hash a record. Equal checksums mean no change; unequal ones must be checked with `changed_fields`."""
-    return _digest(record.get(PATTERN, "") + _steady(record, kind, {}))
-
-
-def checksum(records: Iterable[Record], schema: Schema) -> str:
-    return _digest("".join(sorted({record_checksum(record, schema.kind_of(record)) for record in records})))
+    return _digest(record.get(PATTERN, "") + _stable_text(record, kind, {}))
 
 
 def _digest(text: str) -> str:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
-def _changed(old: Record, new: Record, shape: Field, shapes: Shapes) -> list[str]:
-    shapes = {**shapes, shape.name: shape}
+def _changed(old: Record, new: Record, shape: Field, enclosing: Enclosing) -> list[str]:
+    enclosing = {**enclosing, shape.name: shape}
     watched = [field for field in shape.fields if not field.ignored]
-    return [field.name for field in watched if not _same(old.get(field.name), new.get(field.name), field, shapes)]
+    return [field.name for field in watched if not _same(old.get(field.name), new.get(field.name), field, enclosing)]
 
 
-def _same(old: object, new: object, field: Field, shapes: Shapes) -> bool:
-    if old == new or _steady(old, field, shapes) == _steady(new, field, shapes):
+def _same(old: object, new: object, field: Field, enclosing: Enclosing) -> bool:
+    if old == new or _stable_text(old, field, enclosing) == _stable_text(new, field, enclosing):
         return True
     if isinstance(old, list) and isinstance(new, list):
-        return _same_members(old, new, field, shapes)
+        return _same_members(old, new, field, enclosing)
     if isinstance(old, dict) and isinstance(new, dict):
-        return not _changed(old, new, shapes.get(field.recurs or "", field), shapes)
+        return not _changed(old, new, enclosing.get(field.recurs or "", field), enclosing)
     if isinstance(old, str) and isinstance(new, str):
-        return _aged(canonical(old), canonical(new)) or _counted_down(old, new, field)
+        return _became_date(canonical(old), canonical(new)) or _counted_down(old, new, field)
     if isinstance(old, timedelta) and isinstance(new, timedelta) and _COUNTDOWN_NAME.search(field.name):
         return new < old
     if isinstance(old, datetime) and isinstance(new, datetime) and old.tzinfo and not new.tzinfo:
         return abs(old.replace(tzinfo=None) - new) <= _ROUNDING  # "6 days ago" has become a date
-    return old is not None and isinstance(new, _TICKING)
+    return old is not None and isinstance(new, _RELATIVE_TYPES)
 
 
-def _same_members(old: list[object], new: list[object], field: Field, shapes: Shapes) -> bool:
+def _same_members(old: list[object], new: list[object], field: Field, enclosing: Enclosing) -> bool:
     if len(old) != len(new):
         return False
-    was, now = ({_steady(member, field, shapes): member for member in members} for members in (old, new))
+    was, now = ({_stable_text(member, field, enclosing): member for member in members} for members in (old, new))
     unmatched = [member for text, member in was.items() if text not in now]
     fresh = [member for text, member in now.items() if text not in was]
-    if not fresh or len(fresh) > _MOST_PAIRED:
+    if not fresh or len(fresh) > _MAX_PAIRED:
         return False
     for member in fresh:
-        place = next((place for place, other in enumerate(unmatched) if _same(other, member, field, shapes)), None)
+        place = next((place for place, other in enumerate(unmatched) if _same(other, member, field, enclosing)), None)
         if place is None:
             return False
         del unmatched[place]
     return True
 
 
-def _steady(value: object, field: Field, shapes: Shapes) -> str:
+def _stable_text(value: object, field: Field, enclosing: Enclosing) -> str:
     """Return a value's text without the parts that may differ although nothing changed."""
     if isinstance(value, str):
         text = canonical(value)
@@ -116,19 +100,23 @@ def _steady(value: object, field: Field, shapes: Shapes) -> str:
             text = _LINK_IN_TEXT.sub(lambda link: without_tracking(link[0].replace("&amp;", "&")), text)
         return without_clocks(text)
     if isinstance(value, list):
-        members = sorted(_steady(member, field, shapes) for member in value)
+        members = sorted(_stable_text(member, field, enclosing) for member in value)
         return to_json(members) if len(members) > 1 else "".join(members)
     if isinstance(value, dict):
-        shape = shapes.get(field.recurs or "", field)
-        shapes = {**shapes, shape.name: shape}
-        parts = [(part.name, _steady(value.get(part.name), part, shapes)) for part in shape.fields if not part.ignored]
+        shape = enclosing.get(field.recurs or "", field)
+        enclosing = {**enclosing, shape.name: shape}
+        parts = [
+            (part.name, _stable_text(value.get(part.name), part, enclosing))
+            for part in shape.fields
+            if not part.ignored
+        ]
         return to_json({name: text for name, text in sorted(parts) if text})
-    return CLOCK if isinstance(value, _TICKING) else canonical(value)
+    return TIME_PLACEHOLDER if isinstance(value, _RELATIVE_TYPES) else canonical(value)
 
 
-def _aged(old: str, new: str) -> bool:
+def _became_date(old: str, new: str) -> bool:
     """Whether a relative time was replaced by a date, as "yesterday" is by "3 May"."""
-    before, clock, after = without_clocks(old).partition(CLOCK)
+    before, clock, after = without_clocks(old).partition(TIME_PLACEHOLDER)
     if not clock or not (new.startswith(before) and new.endswith(after)):
         return False
     if any(found["left"] or DAYS_FROM_NOW.get(found[0].lower(), 0) > 0 for found in relative_times(old)):

@@ -7,13 +7,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
-from pagelog.records import finders, places
+from pagelog.records import places, recognizers
 from pagelog.records.currencies import currency_of, is_currency
 from pagelog.records.dates import read_date
-from pagelog.records.finders import Span, parts_a_word
 from pagelog.records.hints import Hints
 from pagelog.records.money import read_money
 from pagelog.records.numbers import read_number
+from pagelog.records.recognizers import Span, splits_a_word
 from pagelog.records.regexes import compile_regex
 from pagelog.records.values import Ambiguous, Unreadable
 
@@ -52,7 +52,7 @@ class Concept(ABC):
         return text
 
 
-class _Found(Concept):
+class _BuiltInConcept(Concept):
     """A built-in concept, made of a function that finds it and one that reads it."""
 
     def __init__(self, finder: Callable[[str], Iterable[Span]], read: Callable[[str, Hints], object]) -> None:
@@ -65,12 +65,12 @@ class _Found(Concept):
         return self._read(text, hints)
 
 
-class _Currency(_Found):
+class _CurrencyConcept(_BuiltInConcept):
     def holds(self, text: str) -> bool:
         return is_currency(text.strip().removesuffix(".")) or super().holds(text)
 
 
-class _Regex(Concept):
+class _RegexConcept(Concept):
     def __init__(self, text: str) -> None:
         import regex
 
@@ -89,7 +89,7 @@ class _Regex(Concept):
         return self._regex.fullmatch(text.strip()) is not None
 
 
-class _Words(Concept):
+class _WordConcept(Concept):
     """Names, each with its normal form. Case and spacing do not count."""
 
     def __init__(self, names: Mapping[str, str]) -> None:
@@ -113,21 +113,21 @@ class _Words(Concept):
         for first, token in enumerate(tokens):
             for last in range(first, min(len(tokens), first + self._longest.get(token, 0))):
                 start, end = found[first].start(), found[last].end()
-                if tuple(tokens[first : last + 1]) in self._forms and not parts_a_word(text, start, end):
+                if tuple(tokens[first : last + 1]) in self._forms and not splits_a_word(text, start, end):
                     yield start, end
 
     def _normal(self, text: str, hints: Hints) -> object:
         return self._forms[_tokens(text)]
 
 
-class _Places(_Words):
+class _PlaceConcept(_WordConcept):
     """Place names, loaded at first use. Inside a text they must be capitalized: "nice turkey" names no place."""
 
     def __init__(self, load: Callable[[], Mapping[str, str]]) -> None:
         self._load = load
 
-    def __reduce__(self) -> tuple[type[_Places], tuple[object]]:
-        return _Places, (self._load,)
+    def __reduce__(self) -> tuple[type[_PlaceConcept], tuple[object]]:
+        return _PlaceConcept, (self._load,)
 
     def _all_names(self) -> Mapping[str, str]:
         return self._load()
@@ -158,22 +158,22 @@ def _currency_code(text: str, hints: Hints) -> str | None:
 
 
 def regex_concept(regex_text: str) -> Concept:
-    return _Regex(regex_text)
+    return _RegexConcept(regex_text)
 
 
 def word_concept(words: Iterable[str]) -> Concept:
     """Build a concept from a list of words. A match's normal form is the word as listed."""
-    return _Words({word.strip(): word.strip() for word in words if word.strip()})
+    return _WordConcept({word.strip(): word.strip() for word in words if word.strip()})
 
 
 BUILT_IN: dict[str, Concept] = {
-    "isCurrency": _Currency(finders.currencies, _currency_code),
-    "isNumber": _Found(finders.numbers, read_number),
-    "isMoney": _Found(finders.prices, read_money),
-    "isDate": _Found(finders.dates, read_date),
-    "isEmail": _Found(finders.emails, finders.normal_email),
-    "isURL": _Found(finders.urls, finders.normal_url),
-    "isPhone": _Found(finders.phones, finders.normal_phone),
-    "isCountry": _Places(places.countries),
-    "isCity": _Places(places.cities),
+    "isCurrency": _CurrencyConcept(recognizers.currencies, _currency_code),
+    "isNumber": _BuiltInConcept(recognizers.numbers, read_number),
+    "isMoney": _BuiltInConcept(recognizers.prices, read_money),
+    "isDate": _BuiltInConcept(recognizers.dates, read_date),
+    "isEmail": _BuiltInConcept(recognizers.emails, recognizers.normal_email),
+    "isURL": _BuiltInConcept(recognizers.urls, recognizers.normal_url),
+    "isPhone": _BuiltInConcept(recognizers.phones, recognizers.normal_phone),
+    "isCountry": _PlaceConcept(places.countries),
+    "isCity": _PlaceConcept(places.cities),
 }

@@ -29,9 +29,9 @@ _COMMON_CODES = {code for codes in _CODES_OF.values() for code in codes} | {"ETH
 _PLAIN |= {code: code for code in _COMMON_CODES}
 
 SIGNS = sorted(_CODES_OF, key=len, reverse=True)
-FINELY_DIVIDED = frozenset(["BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND", "BTC", "ETH"])  # three decimals or more
+THREE_DECIMALS = frozenset(["BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND", "BTC", "ETH"])  # three decimals or more
 WRITTEN_WITH_POINT = frozenset(["$", "USD", "GBP", "CAD", "AUD", "NZD", "SGD", "HKD", "INR", "CNY", "MXN", "CHF"])
-UNDIVIDED = frozenset(["JPY", "KRW", "VND", "IDR", "CLP", "COP", "ISK", "HUF", "PYG", "¥"])
+NO_DECIMALS = frozenset(["JPY", "KRW", "VND", "IDR", "CLP", "COP", "ISK", "HUF", "PYG", "¥"])
 
 
 def is_currency(sign: str) -> bool:

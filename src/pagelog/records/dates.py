@@ -11,7 +11,7 @@ from functools import cache
 from pagelog.records.clocks import moment_of, relative_times
 from pagelog.records.hints import Hints
 from pagelog.records.months import month_number
-from pagelog.records.numbers import the_one
+from pagelog.records.numbers import single_value
 from pagelog.records.values import Ambiguous, RelativeDate, RelativeDatetime, Unreadable
 
 _YEARS_AHEAD = 20  # a two-digit year further ahead than this is in the last century
@@ -112,7 +112,7 @@ def read_datetime(text: str, hints: Hints) -> datetime:
     moment, times = _day(text, hints), find_times(text)
     if not times or (isinstance(moment, RelativeDatetime) and moment.time() != time()):
         return moment
-    return type(moment).combine(moment, the_one(text, [_time(found) for found in times], "time"))
+    return type(moment).combine(moment, single_value(text, [_time(found) for found in times], "time"))
 
 
 def _exact(text: str) -> datetime | None:
@@ -134,7 +134,7 @@ def _day(text: str, hints: Hints) -> datetime:
     if days:  # "Today, 3 May" and "3 May (2 days ago)" say the same thing twice
         relative = [found for found in relative if found["past"] and not re.search(r"\([^)]*$", text[: found.start()])]
     moments = [moment_of(found, hints.now) for found in relative]
-    return the_one(text, days + [RelativeDatetime.combine(moment, moment.timetz()) for moment in moments], "date")
+    return single_value(text, days + [RelativeDatetime.combine(moment, moment.timetz()) for moment in moments], "date")
 
 
 def _date(mention: Mention, text: str, hints: Hints) -> date:

@@ -16,10 +16,20 @@ if TYPE_CHECKING:
 
 DateOrder = Literal["DMY", "MDY", "YMD"]
 
-_SOLD_TO_ANYONE = {"ai", "cc", "co", "eu", "fm", "gg", "io", "ly", "me", "nu", "sh", "so", "to", "tv", "ws"}
+_GENERIC_COUNTRY_DOMAINS = {"ai", "cc", "co", "eu", "fm", "gg", "io", "ly", "me", "nu", "sh", "so", "to", "tv", "ws"}
 _DOMAIN_REGIONS = {"uk": "GB", "gov": "US", "edu": "US", "mil": "US"}
 # The languages whose main country decides a shared currency sign.
-_HOMES = {"ja": "JP", "zh": "CN", "sv": "SE", "da": "DK", "no": "NO", "nb": "NO", "nn": "NO", "is": "IS", "ro": "RO"}
+_LANGUAGE_REGIONS = {
+    "ja": "JP",
+    "zh": "CN",
+    "sv": "SE",
+    "da": "DK",
+    "no": "NO",
+    "nb": "NO",
+    "nn": "NO",
+    "is": "IS",
+    "ro": "RO",
+}
 _DECLARED_CURRENCY = re.compile(
     r"""(?:priceCurrency|price:currency)\\?["']?(?:\s*:\s*\\?["']|[^<>]{0,80}?content=["']?|>\s*)([A-Z]{3})\b"""
     r"""|content=["']?([A-Z]{3})\b[^<>]{0,80}?(?:priceCurrency|price:currency)"""
@@ -63,7 +73,7 @@ class Hints:
     @cached_property
     def regions(self) -> list[str]:
         """The page's likely countries, best first. Its host outranks its `lang`, which is often a default en-US."""
-        of_lang = _region(self.lang) or _HOMES.get(self.language)
+        of_lang = _region(self.lang) or _LANGUAGE_REGIONS.get(self.language)
         regions = [of_lang, self._host_region] if self.locale else [self._host_region, of_lang]
         return [region for region in regions if region]
 
@@ -128,7 +138,7 @@ class Hints:
         except ValueError:
             return None
         last = labels[-1]
-        if last in _SOLD_TO_ANYONE and labels[-2:-1] != ["com"]:
+        if last in _GENERIC_COUNTRY_DOMAINS and labels[-2:-1] != ["com"]:
             return None
         return _DOMAIN_REGIONS.get(last) or (last.upper() if len(last) == 2 and last.isalpha() else None)
 

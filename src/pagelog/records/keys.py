@@ -16,7 +16,7 @@ from pagelog.records.values import Money, RelativeDate, RelativeDatetime, to_tex
 _IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".svg")
 _IDENTIFIERS = ("id", "sku", "isbn", "upc", "ean", "gtin", "asin", "code")
 _NAMES = ("link", "url", "title", "name")
-_UNSTEADY_SHARE = 0.4  # a field is no key if more than this share of its values are relative times or quantities
+_MAX_VOLATILE_SHARE = 0.4  # a field is no key if more than this share of its values are relative times or quantities
 _PAIRED_FIELDS = 8  # pairs are sought among this many of the likeliest fields
 
 
@@ -89,13 +89,13 @@ def _rank(field: Field, records: list[Record]) -> tuple[int, bool] | None:
         return 1, unnamed
     if field.type in ("date", "datetime"):
         return 3, unnamed
-    unsteady = sum(is_relative_time(text) or _is_measure(text) for text in texts)
-    if field.type == "integer" or unsteady > _UNSTEADY_SHARE * len(texts):
+    volatile = sum(is_relative_time(text) or _is_quantity(text) for text in texts)
+    if field.type == "integer" or volatile > _MAX_VOLATILE_SHARE * len(texts):
         return None
     return 2, unnamed
 
 
-def _is_measure(text: str) -> bool:
+def _is_quantity(text: str) -> bool:
     """Whether a text is a quantity such as "12.", "$4.50" or "31 comments". A long run of digits is an identifier."""
     words = text.split()
     figures = [word for word in words if word.strip("$€£¥₹#%()+-").replace(",", "").replace(".", "").isdecimal()]

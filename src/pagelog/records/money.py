@@ -9,16 +9,26 @@ from functools import cache
 from itertools import pairwise
 
 from pagelog.records.currencies import (
-    FINELY_DIVIDED,
+    NO_DECIMALS,
     SIGNS,
-    UNDIVIDED,
+    THREE_DECIMALS,
     WRITTEN_WITH_POINT,
     currency_of,
     is_currency,
     stands_for,
 )
 from pagelog.records.hints import Hints
-from pagelog.records.numbers import DIGITS, MINUS, POWERS, SCALE, doubtful_mark, scaled, the_one, tidied, to_decimal
+from pagelog.records.numbers import (
+    DIGITS,
+    MINUS,
+    POWERS,
+    SCALE,
+    ambiguous_separator,
+    normalize_number_text,
+    scaled,
+    single_value,
+    to_decimal,
+)
 from pagelog.records.values import Money, Unreadable
 
 # One sign and an amount that no hint could change, such as $1,299.00 or 24,99 €.
@@ -45,7 +55,7 @@ class Price:
     sign_span: tuple[int, int] | None
 
 
-class _Patterns:
+class _PriceRegexes:
     """Compiled at the first price that is not of the commonest forms."""
 
     def __init__(self) -> None:
@@ -66,7 +76,7 @@ class _Patterns:
         self.bare = re.compile(r"(?:[^\d:]*:|(?i:price|from))?[\s*]*")
 
 
-_patterns = cache(_Patterns)
+_regexes = cache(_PriceRegexes)
 
 
 def read_money(text: str, hints: Hints) -> Money:
@@ -76,23 +86,23 @@ def read_money(text: str, hints: Hints) -> Money:
         return Money(amount, currency_of(first or last, hints))
     if text.strip(" !*").casefold() in _FREE:
         return Money(Decimal(0), currency_of(None, hints))
-    written = _with_cents_joined(tidied(text).strip())
+    written = _with_cents_joined(normalize_number_text(text).strip())
     prices = find_prices(written)
-    if doubt := _doubt(written, prices):
+    if doubt := _ambiguity(written, prices):
         raise Unreadable(text, doubt)
     prices = [price for price in prices if price.sign] or [price for price in prices if _stands_alone(price, written)]
-    return the_one(text, [_value(price, text, hints) for price in prices], "price")
+    return single_value(text, [_value(price, text, hints) for price in prices], "price")
 
 
 def find_prices(text: str) -> list[Price]:
     """Every amount in a text, with or without a sign."""
-    return [_price(found) for found in _patterns().amount.finditer(text)]
+    return [_price(found) for found in _regexes().amount.finditer(text)]
 
 
 def _price(found: re.Match[str]) -> Price:
     text, (start, end) = found.string, found.span()
-    before = _patterns().before.search(text, max(0, start - _REACH), start)
-    after = _patterns().after.match(text, end)
+    before = _regexes().before.search(text, max(0, start - _REACH), start)
+    after = _regexes().after.match(text, end)
     assert before is not None  # all its parts are optional
     sides = [side for side in (before, after) if side and side["sign"] and is_currency(side["sign"].replace(" ", ""))]
     signs = [side[part].replace(" ", "") for side in sides for part in ("sign", "code") if side[part]]
@@ -112,29 +122,29 @@ def _price(found: re.Match[str]) -> Price:
 
 def _with_cents_joined(text: str) -> str:
     """Rewrite cents that are raised, set apart or alone ("99¢") as the decimals of an amount."""
-    patterns = _patterns()
-    text = patterns.raised_cents.sub(lambda found: _joined(found[1], found[2].translate(_RAISED)), text)
-    if parted := patterns.parted_cents.fullmatch(text):
+    regexes = _regexes()
+    text = regexes.raised_cents.sub(lambda found: _joined(found[1], found[2].translate(_RAISED)), text)
+    if parted := regexes.parted_cents.fullmatch(text):
         whole, inner, cents, sign, rest = parted.groups("")
         seam, lead = text[len(whole) : parted.start(3)], re.sub(r"\d.*", "", whole)
         # A number before a price may be a count or a size, as in "2 $15" and "Size 8 45 €".
-        is_count = seam in (" $", " £") or (seam in (" ", " €") and not patterns.bare.fullmatch(lead))
+        is_count = seam in (" $", " £") or (seam in (" ", " €") and not regexes.bare.fullmatch(lead))
         if not (inner if any(price.sign for price in find_prices(whole)) else is_count):
             return _joined(whole, cents) + inner + sign + rest
-    return patterns.cents.sub(lambda cents: f"{'$' if cents[2] else '£'}{Decimal(cents[1]).scaleb(-2):f}", text)
+    return regexes.cents.sub(lambda cents: f"{'$' if cents[2] else '£'}{Decimal(cents[1]).scaleb(-2):f}", text)
 
 
 def _joined(whole: str, cents: str) -> str:
     return whole + ("," if re.search(r"\d\.\d", whole) else ".") + cents
 
 
-def _doubt(text: str, prices: list[Price]) -> str | None:
+def _ambiguity(text: str, prices: list[Price]) -> str | None:
     """Return the reason that a text's price is ambiguous, or None."""
     for price, following in pairwise(prices):
         if bool(price.sign) == bool(following.sign):
             continue
         between = text[price.end : following.start]
-        if between.strip() and _patterns().range.fullmatch(between) and text[following.end :].lstrip()[:1] != "%":
+        if between.strip() and _regexes().range.fullmatch(between) and text[following.end :].lstrip()[:1] != "%":
             return "is a range of prices; select one end of it"
         if between == " " and not re.search(r"[.,]\d\d$", price.digits) and len(following.digits) == 2:
             return "has two digits that may be cents or another number; select just the price"
@@ -147,12 +157,12 @@ def _doubt(text: str, prices: list[Price]) -> str | None:
 
 def _stands_alone(price: Price, text: str) -> bool:
     """Whether a number with no currency is all that the text says, unlike in "3 left" or "20% off"."""
-    return bool(_patterns().bare.fullmatch(text, 0, price.start)) and not text[price.end :].strip(" *")
+    return bool(_regexes().bare.fullmatch(text, 0, price.start)) and not text[price.end :].strip(" *")
 
 
 def _value(price: Price, text: str, hints: Hints) -> Money:
     currency = currency_of(price.sign, hints)
-    mark = doubtful_mark(price.digits)
+    mark = ambiguous_separator(price.digits)
     amount = to_decimal(price.digits, mark is not None and _groups(mark, currency, hints), text)
     amount = scaled(amount, POWERS.get(price.scale or "", 0))
     return Money(amount.copy_negate() if price.negative and amount else amount, currency)
@@ -162,8 +172,13 @@ def _groups(mark: str, currency: str | None, hints: Hints) -> bool:
     """Whether a lone separator before three digits marks thousands. It mostly does: few prices have three decimals."""
     if hints.fixed_decimal_mark:
         return mark != hints.fixed_decimal_mark
-    if currency in FINELY_DIVIDED:
+    if currency in THREE_DECIMALS:
         return mark != (hints.decimal_mark or mark)
-    if currency is None or currency in UNDIVIDED or not hints.lang or (mark == ".") != (currency in WRITTEN_WITH_POINT):
+    if (
+        currency is None
+        or currency in NO_DECIMALS
+        or not hints.lang
+        or (mark == ".") != (currency in WRITTEN_WITH_POINT)
+    ):
         return True
     return mark != hints.decimal_mark or (mark == "," and currency != "EUR")

@@ -18,7 +18,7 @@ def month_number(word: str, language: str, any_language: bool) -> int | None:
         return _ENGLISH[word]
     if language not in ("", "en") and (number := _months_in(language).get(word)):
         return number
-    return _unmistakable().get(word) if any_language else None
+    return _unambiguous_names().get(word) if any_language else None
 
 
 @lru_cache(maxsize=128)
@@ -32,7 +32,7 @@ def _months_in(language: str) -> dict[str, int]:
 
 
 @cache
-def _unmistakable() -> dict[str, int]:
+def _unambiguous_names() -> dict[str, int]:
     """The names that mean one month everywhere. Listopad is November in Polish and October in Croatian."""
     numbers: dict[str, set[int]] = {"mrz": {3}, "mär": {3}, "fevrier": {2}, "aout": {8}, "decembre": {12}}
     for language in _LANGUAGES.split():

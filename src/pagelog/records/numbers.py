@@ -50,7 +50,7 @@ _Value = TypeVar("_Value")
 def read_number(text: str, hints: Hints) -> Decimal:
     if _PLAIN.fullmatch(text):
         return Decimal(text)
-    return the_one(text, [_value(found, hints) for found in _candidates(text)], "number")
+    return single_value(text, [_value(found, hints) for found in _candidates(text)], "number")
 
 
 def read_integer(text: str, hints: Hints) -> int:
@@ -58,13 +58,13 @@ def read_integer(text: str, hints: Hints) -> int:
         return int(text)
     if (count := _COUNT.fullmatch(text)) and count[2] not in POWERS and not hints.fixed_decimal_mark:
         return int(count[1].replace(",", ""))
-    number = the_one(text, [_value(found, hints, whole=True) for found in _candidates(text)], "number")
+    number = single_value(text, [_value(found, hints, whole=True) for found in _candidates(text)], "number")
     if number != int(number):
         raise Unreadable(text, "is not a whole number; declare the field as a number")
     return int(number)
 
 
-def the_one(text: str, values: Iterable[_Value], what: str) -> _Value:
+def single_value(text: str, values: Iterable[_Value], what: str) -> _Value:
     """Return the value that all candidates in a text agree on. Raise Unreadable if there is none, or they differ."""
     distinct = list(dict.fromkeys(values))
     if len(distinct) == 1:
@@ -72,7 +72,7 @@ def the_one(text: str, values: Iterable[_Value], what: str) -> _Value:
     raise Unreadable(text, f"holds more than one {what}; select just one" if distinct else f"holds no {what}")
 
 
-def tidied(text: str) -> str:
+def normalize_number_text(text: str) -> str:
     """The text with Western punctuation, and 1½ as 1.5."""
     if text.isascii() and "/" not in text:
         return text
@@ -80,7 +80,7 @@ def tidied(text: str) -> str:
 
 
 def _candidates(text: str) -> list[re.Match[str]]:
-    text = tidied(text)
+    text = normalize_number_text(text)
     found = list(NUMBER.finditer(text))
     return found if len(found) < 2 else list(NUMBER.finditer(_RATING_SCALE.sub(" ", text)))
 
@@ -89,7 +89,7 @@ def _value(found: re.Match[str], hints: Hints, whole: bool = False) -> Decimal:
     digits, text = found["digits"], found.string
     power = POWERS.get(found["scale"], 0) if found["scale"] != "m" else 0  # metres or minutes, outside money
     groups = False
-    if mark := doubtful_mark(digits):
+    if mark := ambiguous_separator(digits):
         decimal_mark = hints.fixed_decimal_mark if whole and not power else hints.decimal_mark
         if decimal_mark is None and mark == "." and not whole:
             raise Ambiguous(text, "may have a decimal point or group thousands; add @locale, such as @locale en-US")
@@ -100,7 +100,7 @@ def _value(found: re.Match[str], hints: Hints, whole: bool = False) -> Decimal:
     return number.copy_negate() if negative and number else number
 
 
-def doubtful_mark(digits: str) -> str | None:
+def ambiguous_separator(digits: str) -> str | None:
     """The lone separator before three digits, as in 1,234, which may group them or start the decimals."""
     if 5 <= len(digits) <= 7 and digits[-4] in ".," and (digits[:-4] + digits[-3:]).isdecimal() and digits[0] != "0":
         return digits[-4]

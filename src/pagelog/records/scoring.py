@@ -9,14 +9,14 @@ from fractions import Fraction
 from itertools import product
 
 from pagelog.errors import UsageError
-from pagelog.records.expected import Entry, Value, entries_of
+from pagelog.records.normalization import NormalizedRecord, NormalizedValue, normalize_records
 from pagelog.records.schema import Field, Record, Schema
 
 EVERY_FIELD = ""
 MAX_SHARING = 50  # of the records that share a value, only this many are tried as a match
 MAX_PAIRS = 20_000  # with at most this many pairs of unmatched records, every pair is compared
 
-_Member = Value | Entry
+_Member = NormalizedValue | NormalizedRecord
 _TOLERANCE = re.compile(r"(?P<characters>[1-9]\d*)|(?P<percent>\d+(?:\.\d+)?)%|(?P<share>\d*\.\d+|\d+/[1-9]\d*)")
 
 
@@ -49,8 +49,8 @@ class Cell:
     """An extracted value and the expected one that corresponds to it. Either may be missing."""
 
     field: str
-    extracted: Value | None
-    expected: Value | None
+    extracted: NormalizedValue | None
+    expected: NormalizedValue | None
     relevance: float = 0
 
 
@@ -94,7 +94,7 @@ def score(
     fields = {one.name: one for kind in schema.kinds for one in kind.fields}
     own_key = schema.kinds[0].key if len(schema.kinds) == 1 else ()
     shape = Field(schema.kinds[0].name, fields=tuple(fields.values()), key=tuple(key) or own_key)
-    got, wanted = entries_of(list(extracted), shape), entries_of(list(expected), shape)
+    got, wanted = normalize_records(list(extracted), shape), normalize_records(list(expected), shape)
     named = dict.fromkeys(name for entry in wanted for name in _names(entry, ""))
     _check_names(named, fields, key, tolerances or {})
     cells = list(_Scorer(named, tolerances or {}).lists(got, wanted, ""))
@@ -119,7 +119,7 @@ def _path(parent: str, name: str) -> str:
 
 
 def _names(member: _Member, path: str) -> Iterator[str]:
-    for name, members in member.fields.items() if isinstance(member, Entry) else ():
+    for name, members in member.fields.items() if isinstance(member, NormalizedRecord) else ():
         yield _path(path, name)
         for inner in members:
             yield from _names(inner, _path(path, name))
@@ -140,15 +140,15 @@ class _Scorer:
                 yield from self._cells(member, None, path)
 
     def _cells(self, got: _Member | None, wanted: _Member | None, path: str) -> Iterator[Cell]:
-        ours, theirs = (one if isinstance(one, Value) else None for one in (got, wanted))
+        ours, theirs = (one if isinstance(one, NormalizedValue) else None for one in (got, wanted))
         if ours or theirs:
             yield Cell(path, ours, theirs, self._relevance(ours, theirs, path) if ours and theirs else 0)
-        left, right = (one.fields if isinstance(one, Entry) else {} for one in (got, wanted))
+        left, right = (one.fields if isinstance(one, NormalizedRecord) else {} for one in (got, wanted))
         for name in {**right, **left}:
             if _path(path, name) in self.named:
                 yield from self.lists(left.get(name, []), right.get(name, []), _path(path, name))
 
-    def _relevance(self, got: Value, wanted: Value, path: str) -> float:
+    def _relevance(self, got: NormalizedValue, wanted: NormalizedValue, path: str) -> float:
         if not got.is_text:
             # An expected value with no currency, or only a symbol such as $, accepts any currency.
             names_currency = wanted.currency and wanted.currency.isalpha() and wanted.currency.isupper()
@@ -159,7 +159,7 @@ class _Scorer:
 
     def _partners(self, got: Sequence[_Member], wanted: Sequence[_Member], path: str) -> dict[int, int]:
         """Pair the members: map each expected member's index to that of its extracted one, if it has one."""
-        key = wanted[0].key if wanted and isinstance(wanted[0], Entry) else ()
+        key = wanted[0].key if wanted and isinstance(wanted[0], NormalizedRecord) else ()
         key = key if all(_path(path, name) in self.named for name in key) else ()
         ours, theirs = ([self._marks(member, path) for member in members] for members in (got, wanted))
         partners = _equal(ours, theirs)
@@ -180,8 +180,10 @@ class _Scorer:
 
 
 def _key_marks(member: _Member, key: Sequence[str]) -> frozenset[object]:
-    fields = member.fields if isinstance(member, Entry) else {}
-    return frozenset({tuple(tuple(one.text for one in fields.get(name, ()) if isinstance(one, Value)) for name in key)})
+    fields = member.fields if isinstance(member, NormalizedRecord) else {}
+    return frozenset(
+        {tuple(tuple(one.text for one in fields.get(name, ()) if isinstance(one, NormalizedValue)) for name in key)}
+    )
 
 
 def _equal(got: list[frozenset[object]], wanted: list[frozenset[object]]) -> dict[int, int]:

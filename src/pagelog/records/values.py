@@ -131,11 +131,6 @@ def parse_json(text: str | bytes) -> Any:
     return json.loads(text, parse_float=Decimal)
 
 
-def from_json(text: str | bytes, schema: Schema) -> Record:
-    """The record that `to_json` wrote."""
-    return restore(parse_json(text), schema)
-
-
 def restore(data: Mapping[str, Any], schema: Schema) -> Record:
     """Restore a record's types from parsed JSON. A value that the schema no longer describes stays as stored."""
     for kind in schema.kinds:

@@ -13,7 +13,7 @@ from lxml import etree
 from pagelog.errors import WrapperError
 from pagelog.records.schema import Count
 from pagelog.wondel.particles import Particle
-from pagelog.wondel.xmlfiles import Fault, Substitute, decode, read_file, without_declaration
+from pagelog.wondel.xmlfiles import Fault, FixedTextResolver, decode, read_file, without_declaration
 
 ENTITY_ROLES = ("STRONGENTITY", "WEAKENTITY", "RELATION")
 ROLES = ("REGULAR", "PRIMARYKEY", "FOREIGNKEY", *ENTITY_ROLES)
@@ -85,13 +85,13 @@ def load_dtd(path: str | Path) -> Dtd:
 def _parse(text: str, name: str) -> Any:
     # lxml's own DTD class would open the files that parameter entities name. A parser's resolver can stop that.
     parser = etree.XMLParser(load_dtd=True, resolve_entities=False, no_network=True)
-    parser.resolvers.add(substitute := Substitute(without_declaration(text)))
+    parser.resolvers.add(resolver := FixedTextResolver(without_declaration(text)))
     try:
         holder = etree.fromstring('<!DOCTYPE holder SYSTEM "dtd"><holder/>', parser)
     except etree.XMLSyntaxError as error:
-        if len(substitute.asked) < 2:
-            raise Fault.of(error).mistake(text, name) from None
-    if outside := substitute.asked[1:]:
+        if len(resolver.asked) < 2:
+            raise Fault.of(error).error(text, name) from None
+    if outside := resolver.asked[1:]:
         reason = f"it includes {outside[0]}, but a DTD never reads another file; paste those declarations in"
         raise WrapperError(reason, text, max(text.find(outside[0]), 0), name)
     return holder.getroottree().docinfo.externalDTD

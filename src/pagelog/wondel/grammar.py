@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from pagelog.errors import WrapperError
-from pagelog.wondel.syntax import Place
+from pagelog.wondel.syntax import SourceLocation
 from pagelog.wondel.xmlfiles import XmlElement, elements_in, parse_xml
 
 MAX_NESTING = 50
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class TagRule:
     required: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
     children: tuple[str, ...] = ()
@@ -23,17 +23,17 @@ class Rule:
 
 
 GRAMMAR = {
-    "LEAF": Rule((), ("FILE",), ("ENTITY",)),
-    "ENTITY": Rule(("NAME", "ISLOOP", "ROOT"), (), ("ATTRIBUTE", "ENTITY")),
-    "ATTRIBUTE": Rule(("NAME", "SWITCH"), ("SEPARATOR",), ("SWITCH", "CONCAT"), takes_text=True),
-    "SWITCH": Rule((), ("SEPARATOR",), ("CONCAT",), takes_text=True),
-    "CONCAT": Rule((), ("SEPARATOR",), takes_text=True),
-    "NODE": Rule((), ("FILE",), ("CALLNODE", "CALLLEAF", "COLLECT")),
-    "CALLNODE": Rule(("MODEL", "GENERATED"), ("RECURSIVECONDITION", "PREVIOUSGENERATED", "MAXIMUMRECURSIVEDEPTH")),
-    "CALLLEAF": Rule(("MODEL", "GENERATED"), (), ("WEBPAGE",)),
-    "WEBPAGE": Rule(("TYPE", "INLINE"), takes_text=True),
-    "COLLECT": Rule(("NAME", "ISLOOP"), ("FOREACH",), ("ELEMENT", "COLLECT")),
-    "ELEMENT": Rule(("FILE",), ("MANY",), takes_text=True),
+    "LEAF": TagRule((), ("FILE",), ("ENTITY",)),
+    "ENTITY": TagRule(("NAME", "ISLOOP", "ROOT"), (), ("ATTRIBUTE", "ENTITY")),
+    "ATTRIBUTE": TagRule(("NAME", "SWITCH"), ("SEPARATOR",), ("SWITCH", "CONCAT"), takes_text=True),
+    "SWITCH": TagRule((), ("SEPARATOR",), ("CONCAT",), takes_text=True),
+    "CONCAT": TagRule((), ("SEPARATOR",), takes_text=True),
+    "NODE": TagRule((), ("FILE",), ("CALLNODE", "CALLLEAF", "COLLECT")),
+    "CALLNODE": TagRule(("MODEL", "GENERATED"), ("RECURSIVECONDITION", "PREVIOUSGENERATED", "MAXIMUMRECURSIVEDEPTH")),
+    "CALLLEAF": TagRule(("MODEL", "GENERATED"), (), ("WEBPAGE",)),
+    "WEBPAGE": TagRule(("TYPE", "INLINE"), takes_text=True),
+    "COLLECT": TagRule(("NAME", "ISLOOP"), ("FOREACH",), ("ELEMENT", "COLLECT")),
+    "ELEMENT": TagRule(("FILE",), ("MANY",), takes_text=True),
 }
 
 _MARKUP = re.compile(
@@ -49,10 +49,10 @@ class Tag:
     attributes: dict[str, str]
     text: str
     children: tuple[Tag, ...]
-    place: Place
+    place: SourceLocation
     end: int  # of its start tag
 
-    def at(self, attribute: str | None) -> Place:
+    def at(self, attribute: str | None) -> SourceLocation:
         """Where an attribute's value starts, or with None the element's content."""
         start = self.place.offset
         if attribute is None:
@@ -64,7 +64,7 @@ class Tag:
         """An attribute's value, in upper case. If it is left out, it is the first choice."""
         value = self.attributes.get(attribute, choices[0]).strip().upper()
         if value not in choices:
-            raise self.at(attribute).mistake(f"{attribute} must be {either(choices)}")
+            raise self.at(attribute).error(f"{attribute} must be {either(choices)}")
         return value
 
     def says_yes(self, attribute: str) -> bool:
@@ -87,7 +87,7 @@ def read_tags(text: str, name: str) -> Tag:
     # libxml2 knows only the line where a start tag ends, so the tags are found again in the text.
     spans = (match.span() for match in _MARKUP.finditer(text) if match["tag"])
     try:
-        return _tag(root, "a WONDEL document", ("LEAF", "NODE"), spans, Place(name, text, 0), 0)
+        return _tag(root, "a WONDEL document", ("LEAF", "NODE"), spans, SourceLocation(name, text, 0), 0)
     except StopIteration:
         raise WrapperError("an entity may not hold elements; write them out", name=name) from None
 
@@ -97,16 +97,16 @@ def _tag(
     parent: str,
     allowed: tuple[str, ...],
     spans: Iterator[tuple[int, int]],
-    file: Place,
+    file: SourceLocation,
     depth: int,
 ) -> Tag:
     start, end = next(spans)
     name, place = element.tag.upper(), replace(file, offset=start)
     if name not in allowed:
         wanted = f"{either(allowed)}" if allowed else "no element"
-        raise place.mistake(f"{parent} holds {wanted}, not {element.tag}{suggestion(name, allowed)}")
+        raise place.error(f"{parent} holds {wanted}, not {element.tag}{suggestion(name, allowed)}")
     if depth > MAX_NESTING:
-        raise place.mistake(f"elements nest deeper than the limit of {MAX_NESTING}")
+        raise place.error(f"elements nest deeper than the limit of {MAX_NESTING}")
     rule = GRAMMAR[name]
     children = [_tag(child, name, rule.children, spans, file, depth + 1) for child in elements_in(element)]
     text = "".join([element.text or "", *(child.tail or "" for child in element)])
@@ -117,22 +117,22 @@ def _tag(
     return tag
 
 
-def _check_attributes(tag: Tag, rule: Rule) -> None:
+def _check_attributes(tag: Tag, rule: TagRule) -> None:
     known = rule.required + rule.optional
     for name in tag.attributes:
         if name not in known:
             advice = suggestion(name, known) or f"; it takes {either(known)}"
-            raise tag.at(re.escape(name)).mistake(f"{tag.name} has no attribute {name}{advice}")
+            raise tag.at(re.escape(name)).error(f"{tag.name} has no attribute {name}{advice}")
     for name in rule.required:
         if name not in tag.attributes:
-            raise tag.place.mistake(f"{tag.name} needs the attribute {name}")
+            raise tag.place.error(f"{tag.name} needs the attribute {name}")
 
 
-def _check_content(tag: Tag, rule: Rule) -> None:
+def _check_content(tag: Tag, rule: TagRule) -> None:
     if tag.text and (tag.children or not rule.takes_text):
         beside = " beside elements" if rule.takes_text else ""
-        raise tag.place.mistake(f'{tag.name} cannot hold text{beside}, but it holds "{tag.text.split()[0][:40]}"')
+        raise tag.place.error(f'{tag.name} cannot hold text{beside}, but it holds "{tag.text.split()[0][:40]}"')
     if rule.children and not rule.takes_text and not tag.children:
-        raise tag.place.mistake(f"{tag.name} needs at least one {either(rule.children)}")
+        raise tag.place.error(f"{tag.name} needs at least one {either(rule.children)}")
     if rule.takes_text and len({child.name for child in tag.children}) > 1:
-        raise tag.place.mistake(f"{tag.name} holds SWITCH or CONCAT, not both; put the CONCATs inside a SWITCH")
+        raise tag.place.error(f"{tag.name} holds SWITCH or CONCAT, not both; put the CONCATs inside a SWITCH")

@@ -19,11 +19,11 @@ MAX_DEPTH = 200
 
 
 @dataclass(slots=True, eq=False)
-class Item:
+class GeneratedItem:
     """An immutable element of a generated document. Collecting one shares it and copies nothing."""
 
     name: str
-    content: tuple[Item | str, ...] = ()
+    content: tuple[GeneratedItem | str, ...] = ()
     gaps: frozenset[str] = frozenset()  # the children that lack something because a page could not be read
     attributes: tuple[tuple[str, str], ...] = ()
     size: int = field(init=False, default=1)
@@ -43,8 +43,8 @@ class Item:
         _check(self.name, self.size, self.length, self.depth)
 
     @property
-    def children(self) -> list[Item]:
-        return [part for part in self.content if isinstance(part, Item) and part.name != COMMENT]
+    def children(self) -> list[GeneratedItem]:
+        return [part for part in self.content if isinstance(part, GeneratedItem) and part.name != COMMENT]
 
     @property
     def text(self) -> str:
@@ -53,13 +53,13 @@ class Item:
 
 
 @dataclass(slots=True)
-class Meter:
+class SizeCounter:
     """Counts elements as they are made, since nested loops could fill the memory before their root exists."""
 
     size: int = 0
     length: int = 0
 
-    def count(self, item: Item) -> Item:
+    def count(self, item: GeneratedItem) -> GeneratedItem:
         self.size += 1
         self.length += len(item.text)
         _check(item.name, self.size, self.length, 0)
@@ -74,22 +74,22 @@ def _check(name: str, size: int, length: int, depth: int) -> None:
         )
 
 
-def item_of(element: XmlElement) -> Item:
+def item_of(element: XmlElement) -> GeneratedItem:
     if not isinstance(element.tag, str):
-        return Item(COMMENT, (element.text or "",))
-    content: list[Item | str] = [element.text or ""]
+        return GeneratedItem(COMMENT, (element.text or "",))
+    content: list[GeneratedItem | str] = [element.text or ""]
     for child in element:
         content += item_of(child), child.tail or ""
     parts = (" ".join(part.split()) if isinstance(part, str) else part for part in content)
     attributes = tuple((_local(str(name)), str(value)) for name, value in element.items())
-    return Item(_local(element.tag), tuple(filter(None, parts)), attributes=attributes)
+    return GeneratedItem(_local(element.tag), tuple(filter(None, parts)), attributes=attributes)
 
 
-def to_xml(item: Item) -> str:
+def to_xml(item: GeneratedItem) -> str:
     return etree.tostring(_element(item), encoding="unicode", pretty_print=True)
 
 
-def _element(item: Item) -> XmlElement:
+def _element(item: GeneratedItem) -> XmlElement:
     element = etree.Element(item.name)
     element.text = xml_text(item.text) or None
     element.extend([_element(child) for child in item.children])

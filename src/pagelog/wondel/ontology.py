@@ -13,10 +13,10 @@ from pagelog.page import Page
 from pagelog.records.wrapper import Run, Wrapper
 from pagelog.wondel.bundle import UNNAMED, Bundle, pack, unpack
 from pagelog.wondel.dtd import Dtd
-from pagelog.wondel.explaining import explain
+from pagelog.wondel.explanation import explain
 from pagelog.wondel.folder import gather
 from pagelog.wondel.inference import schema_of
-from pagelog.wondel.program import OUTPUT, Program
+from pagelog.wondel.program import OUTPUT, OntologyProgram
 from pagelog.wondel.run import OntologyRun
 from pagelog.wondel.syntax import SOURCE, Leaf, calls_in
 from pagelog.wondel.xmlfiles import decode
@@ -36,7 +36,7 @@ class Ontology(Wrapper):
 
     def __init__(self, bundle: Bundle, store: MutableMapping[str, str] | None = None) -> None:
         self._bundle, self._store = bundle, store
-        self._program = program = Program(bundle)
+        self._program = program = OntologyProgram(bundle)
         self.schema = schema_of(program)
         self.dtd = bundle.dtd
         self.files = bundle.documents

@@ -11,7 +11,7 @@ from lxml import etree
 from pagelog.errors import WrapperError
 from pagelog.wondel import syntax
 from pagelog.wondel.grammar import Tag, read_tags
-from pagelog.wondel.syntax import Part, Place, Reference
+from pagelog.wondel.syntax import ConcatPart, Reference, SourceLocation
 from pagelog.wondel.xpointer.parser import is_pointer, parse_pointer
 from pagelog.wondel.xpointer.syntax import Pointer
 
@@ -25,7 +25,9 @@ def parse_document(text: str, name: str) -> syntax.Document:
     root = read_tags(text, name)
     if root.name == "LEAF":
         return syntax.Leaf(tuple(map(_entity, root.children)))
-    return syntax.Node(tuple(_call(tag) if tag.name != "COLLECT" else _collect(tag, None) for tag in root.children))
+    return syntax.NodeDocument(
+        tuple(_call(tag) if tag.name != "COLLECT" else _collect(tag, None) for tag in root.children)
+    )
 
 
 def local_name(location: str) -> str:
@@ -43,15 +45,15 @@ def _attribute(tag: Tag) -> syntax.Attribute:
     switches = [child for child in tag.children if child.name == "SWITCH"]
     if tag.says_yes("SWITCH") != bool(switches):
         reason = 'it holds SWITCH elements, so write SWITCH="YES"' if switches else "it holds no SWITCH element"
-        raise tag.at("SWITCH").mistake(f"{_name(tag)}: {reason}")
+        raise tag.at("SWITCH").error(f"{_name(tag)}: {reason}")
     separator = tag.attributes.get("SEPARATOR", " ")
     return syntax.Attribute(_name(tag), tuple(_parts(one, separator) for one in switches or [tag]), tag.place)
 
 
-def _parts(tag: Tag, separator: str) -> tuple[Part, ...]:
+def _parts(tag: Tag, separator: str) -> tuple[ConcatPart, ...]:
     concats = tag.children or (tag,)
     usual = concats[0].attributes.get("SEPARATOR", tag.attributes.get("SEPARATOR", separator))
-    return tuple(Part(_content(one), one.attributes.get("SEPARATOR", usual)) for one in concats)
+    return tuple(ConcatPart(_content(one), one.attributes.get("SEPARATOR", usual)) for one in concats)
 
 
 def _content(tag: Tag) -> Pointer | str:
@@ -67,7 +69,7 @@ def _call(tag: Tag) -> syntax.CallLeaf | syntax.CallNode:
     condition = _reference_in(tag, "RECURSIVECONDITION")
     for name in ("PREVIOUSGENERATED", "MAXIMUMRECURSIVEDEPTH"):
         if name in tag.attributes and not condition:
-            raise tag.at(name).mistake(f"{name} belongs to a recursive call, which needs a RECURSIVECONDITION")
+            raise tag.at(name).error(f"{name} belongs to a recursive call, which needs a RECURSIVECONDITION")
     previous = _generated(tag, "PREVIOUSGENERATED") if "PREVIOUSGENERATED" in tag.attributes else None
     return syntax.CallNode(model, generated, condition, previous, _max_depth(tag), place)
 
@@ -75,7 +77,7 @@ def _call(tag: Tag) -> syntax.CallLeaf | syntax.CallNode:
 def _max_depth(tag: Tag) -> int | None:
     depth = tag.attributes.get("MAXIMUMRECURSIVEDEPTH")
     if depth is not None and not re.fullmatch(r"\s*[0-9]{1,9}\s*", depth):
-        raise tag.at("MAXIMUMRECURSIVEDEPTH").mistake("MAXIMUMRECURSIVEDEPTH must be a whole number")
+        raise tag.at("MAXIMUMRECURSIVEDEPTH").error("MAXIMUMRECURSIVEDEPTH must be a whole number")
     return None if depth is None else int(depth)
 
 
@@ -84,9 +86,9 @@ def _pages(tag: Tag) -> syntax.Pages:
     if not tag.says_yes("INLINE"):
         return syntax.Pages(_reference(tag.text, tag.at(None)), is_local, tag.place)
     if not tag.text:
-        raise tag.place.mistake(f"WEBPAGE needs a URL, a file's name, or {syntax.SOURCE} for the source")
+        raise tag.place.error(f"WEBPAGE needs a URL, a file's name, or {syntax.SOURCE} for the source")
     if is_pointer(tag.text.partition("#")[2]):
-        raise tag.at("INLINE").mistake('a WEBPAGE that holds FILE#POINTER is an offline call, so write INLINE="NO"')
+        raise tag.at("INLINE").error('a WEBPAGE that holds FILE#POINTER is an offline call, so write INLINE="NO"')
     return syntax.Pages(local_name(tag.text) if is_local else tag.text, is_local, tag.place)
 
 
@@ -94,7 +96,7 @@ def _collect(tag: Tag, loop: Reference | None) -> syntax.Collect:
     foreach = _reference_in(tag, "FOREACH")
     if tag.says_yes("ISLOOP") != bool(foreach):
         reason = 'with a FOREACH needs ISLOOP="YES"' if foreach else "that loops needs a FOREACH"
-        raise tag.at("ISLOOP").mistake(f"a COLLECT {reason}")
+        raise tag.at("ISLOOP").error(f"a COLLECT {reason}")
     loop = foreach or loop
     parts = tuple(_collect(one, loop) if one.name == "COLLECT" else _insert(one, loop) for one in tag.children)
     return syntax.Collect(_name(tag), foreach, parts, tag.place)
@@ -103,7 +105,7 @@ def _collect(tag: Tag, loop: Reference | None) -> syntax.Collect:
 def _insert(tag: Tag, loop: Reference | None) -> syntax.Insert:
     current, many = _CURRENT.match(tag.text), tag.says_yes("MANY")
     if (current or many) and not loop:
-        raise tag.place.mistake(f"{'$FOREACH;' if current else 'MANY'} needs a COLLECT with a FOREACH around it")
+        raise tag.place.error(f"{'$FOREACH;' if current else 'MANY'} needs a COLLECT with a FOREACH around it")
     if current and loop:
         pointer = _pointer(tag.text, tag.at(None), _ORIGIN.ljust(current.end()) + tag.text[current.end() :])
         return syntax.Insert(Reference(loop.file, pointer, tag.place), from_current=True)
@@ -117,10 +119,10 @@ def _reference_in(tag: Tag, attribute: str) -> Reference | None:
     return _reference(tag.attributes[attribute], tag.at(attribute)) if attribute in tag.attributes else None
 
 
-def _reference(text: str, place: Place) -> Reference:
+def _reference(text: str, place: SourceLocation) -> Reference:
     mark = _POINTER_START.search(text)
     if not mark or not text[: mark.start()].strip():
-        raise place.mistake("expected FILE#POINTER, such as StaffGen#ROOT().CHILD(ALL,STAFF)")
+        raise place.error("expected FILE#POINTER, such as StaffGen#ROOT().CHILD(ALL,STAFF)")
     return Reference(_file(text[: mark.start()]), _pointer(text[mark.end() :], place), place)
 
 
@@ -129,14 +131,14 @@ def _file(name: str) -> str:
     return name if "://" in name else local_name(name).removesuffix(".xml")
 
 
-def _pointer(written: str, place: Place, meant: str | None = None) -> Pointer:
+def _pointer(written: str, place: SourceLocation, meant: str | None = None) -> Pointer:
     try:
         return parse_pointer(meant or written)
     except WrapperError as error:
-        raise replace(place, offset=_offset(written[: error.offset], written, place)).mistake(error.reason) from None
+        raise replace(place, offset=_offset(written[: error.offset], written, place)).error(error.reason) from None
 
 
-def _offset(before: str, written: str, place: Place) -> int:
+def _offset(before: str, written: str, place: SourceLocation) -> int:
     """Find an error's offset in the file, where the pointer may be escaped or wrapped over lines."""
 
     def as_in_file(text: str) -> str:
@@ -153,11 +155,11 @@ def _name(tag: Tag) -> str:
     try:
         return etree.QName(None, name).localname
     except ValueError:
-        raise tag.at("NAME").mistake(f'"{name}" cannot name an XML element; use letters, digits and _') from None
+        raise tag.at("NAME").error(f'"{name}" cannot name an XML element; use letters, digits and _') from None
 
 
 def _generated(tag: Tag, attribute: str) -> str:
     name = _file(tag.attributes[attribute])
     if not _GENERATED.fullmatch(name):
-        raise tag.at(attribute).mistake(f"{attribute} must be a plain name such as StaffGen, with no folder")
+        raise tag.at(attribute).error(f"{attribute} must be a plain name such as StaffGen, with no folder")
     return name

@@ -82,7 +82,7 @@ def _after(rest: Rest, name: str) -> Iterator[Rest]:
             return
 
 
-class Progress:
+class ContentMatcher:
     """Follows an element's children through its content model, one at a time and in constant memory."""
 
     def __init__(self, model: Particle) -> None:

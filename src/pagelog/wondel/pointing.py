@@ -8,7 +8,7 @@ from dataclasses import replace
 from pagelog.page import Page
 from pagelog.records.schema import Field, Record, Schema
 from pagelog.records.wrapper import Found, Problem, Run, Wrapper
-from pagelog.wondel.run import LibraryRun
+from pagelog.wondel.run import PageStoreRun
 from pagelog.wondel.xpointer.parser import parse_pointer
 from pagelog.wondel.xpointer.selection import Member, members_of, select, text_of
 from pagelog.wondel.xpointer.syntax import Pointer
@@ -31,20 +31,20 @@ class Pointing(Wrapper):
         return _PointerRun(self.pointer, page)
 
 
-class _PointerRun(LibraryRun):
+class _PointerRun(PageStoreRun):
     def __init__(self, pointer: Pointer, source: str | Page | None) -> None:
         super().__init__(source, {})
         self._pointer, self._done = pointer, False
-        self._start = self._library.locate(self._url or "", None)
+        self._start = self._page_store.locate(self._url or "", None)
         if isinstance(source, Page):
-            self._library.keep(self._start, source)
+            self._page_store.keep(self._start, source)
 
     def _advance(self) -> None:
-        if self._done or self._library.is_waiting:
+        if self._done or self._page_store.is_waiting:
             return
-        tree = self._library.open(self._start)
+        tree = self._page_store.open(self._start)
         members = self._select(self._pointer, tree) if tree else []
-        if self._library.is_waiting:
+        if self._page_store.is_waiting:
             return
         self._done = True
         self._found = [Found(_record(member), self._url) for member in members]
@@ -53,10 +53,10 @@ class _PointerRun(LibraryRun):
             self.problems.append(Problem("empty", self._why_empty(tree), self._url))
 
     def _select(self, pointer: Pointer, tree: Tree) -> list[Member]:
-        return members_of(select(pointer, tree.root, tree, self._library.follow))
+        return members_of(select(pointer, tree.root, tree, self._page_store.follow))
 
     def _why_empty(self, tree: Tree) -> str:
-        if self._library.misses > self._library.waits:
+        if self._page_store.misses > self._page_store.waits:
             return "Nothing is selected. The links of a saved page are not followed, so give its URL as the source."
         terms = self._pointer.terms
         prefixes = (replace(self._pointer, terms=terms[:count]) for count in range(1, len(terms) + 1))

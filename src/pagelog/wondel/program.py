@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pagelog.errors import PagelogError, WrapperError
 from pagelog.wondel.bundle import Bundle
 from pagelog.wondel.grammar import suggestion
-from pagelog.wondel.items import Item, item_of
+from pagelog.wondel.items import GeneratedItem, item_of
 from pagelog.wondel.parser import parse_document
 from pagelog.wondel.syntax import (
     SOURCE,
@@ -15,10 +15,10 @@ from pagelog.wondel.syntax import (
     CallNode,
     Document,
     Leaf,
-    Node,
+    NodeDocument,
     Pages,
-    Place,
     Reference,
+    SourceLocation,
     calls_in,
     mentions,
 )
@@ -28,7 +28,7 @@ OUTPUT = ""  # the name under which the root's own document is generated
 MAX_DOCUMENTS = 1000
 
 
-class Program:
+class OntologyProgram:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
         self.documents: dict[str, Document] = {bundle.root: parse_document(bundle.documents[bundle.root], bundle.root)}
@@ -50,9 +50,9 @@ class Program:
         assert isinstance(document, Leaf)
         return document
 
-    def node(self, call: CallNode) -> Node:
+    def node(self, call: CallNode) -> NodeDocument:
         document = self.documents[call.model]
-        assert isinstance(document, Node)
+        assert isinstance(document, NodeDocument)
         return document
 
     def skips(self, call: CallLeaf) -> bool:
@@ -85,7 +85,7 @@ class Program:
 
     def _entry(self) -> CallLeaf | CallNode:
         root = self.bundle.root
-        place = Place(root, self.bundle.documents[root], 0)
+        place = SourceLocation(root, self.bundle.documents[root], 0)
         if isinstance(self.documents[root], Leaf):
             return CallLeaf(root, OUTPUT, (Pages(SOURCE, False, place),), place)
         return CallNode(root, OUTPUT, None, None, None, place)
@@ -99,24 +99,24 @@ class Program:
                     names.append(call.model)
                 if isinstance(self.documents[call.model], Leaf) != isinstance(call, CallLeaf):
                     kind = "NODE" if isinstance(call, CallLeaf) else "LEAF"
-                    raise call.place.mistake(f"{call.model} is a {kind}, so call it with CALL{kind}")
+                    raise call.place.error(f"{call.model} is a {kind}, so call it with CALL{kind}")
 
     def _parse(self, call: CallLeaf | CallNode) -> Document:
         if call.model not in self.bundle.documents:
-            raise call.place.mistake(f"the ontology's folder has no file {call.model}")
+            raise call.place.error(f"the ontology's folder has no file {call.model}")
         if len(self.documents) >= MAX_DOCUMENTS:
-            raise call.place.mistake(f"the ontology has more than the limit of {MAX_DOCUMENTS:,} documents")
+            raise call.place.error(f"the ontology has more than the limit of {MAX_DOCUMENTS:,} documents")
         return parse_document(self.bundle.documents[call.model], call.model)
 
     def _check_cycles(self) -> None:
         for call in self.calls[1:]:
             is_plain = isinstance(call, CallNode) and not call.condition
             if is_plain and call.place.name in self.reached_from(call.model, skip=self.recursions):
-                raise call.place.mistake(f"{call.model} would call itself forever; add a RECURSIVECONDITION")
+                raise call.place.error(f"{call.model} would call itself forever; add a RECURSIVECONDITION")
 
-    def _check_page(self, name: str, place: Place) -> None:
+    def _check_page(self, name: str, place: SourceLocation) -> None:
         if name not in self.bundle.pages:
-            raise place.mistake(f"the ontology's folder has no file {name}")
+            raise place.error(f"the ontology's folder has no file {name}")
 
     def _check_reference(self, reference: Reference) -> None:
         name, pages = reference.file, self.bundle.pages
@@ -124,11 +124,11 @@ class Program:
             return
         if f"{name}.xml" not in pages:
             advice = suggestion(name, self.generated)
-            raise reference.place.mistake(f"no call generates {name}, and the folder has no such file{advice}")
+            raise reference.place.error(f"no call generates {name}, and the folder has no such file{advice}")
         self.given[name] = _local_document(pages[f"{name}.xml"], f"{name}.xml")
 
 
-def _local_document(data: bytes, name: str) -> Item:
+def _local_document(data: bytes, name: str) -> GeneratedItem:
     root = parse_xml(decode(data, name), name)
     try:
         return item_of(root)

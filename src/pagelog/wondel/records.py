@@ -12,14 +12,14 @@ from pagelog.page.xml import xml_text
 from pagelog.records.schema import PATTERN, VALUE, Field, Interleaved, Record, Schema
 from pagelog.records.wrapper import Found, Problem
 from pagelog.wondel.dtd import Dtd
-from pagelog.wondel.items import ANYTHING, OWN_TEXT, Item
+from pagelog.wondel.items import ANYTHING, OWN_TEXT, GeneratedItem
 from pagelog.wondel.validation import DocumentError, element_faults
 from pagelog.wondel.xmlfiles import XmlElement
 
 _Around = Mapping[str, Field]  # the enclosing objects, by name
 
 
-def records_of(root: Item, schema: Schema, url: str | None) -> list[Found]:
+def records_of(root: GeneratedItem, schema: Schema, url: str | None) -> list[Found]:
     """The root's children. One with no value at all is left out."""
     kinds = {kind.name: kind for kind in schema.kinds}
     found = []
@@ -41,14 +41,14 @@ def _in_order(record: Record, order: list[tuple[str, Any]]) -> Interleaved:
     return interleaved
 
 
-def _unknown(item: Item, record: Record) -> frozenset[str]:
+def _unknown(item: GeneratedItem, record: Record) -> frozenset[str]:
     names = {VALUE if gap == OWN_TEXT else gap for gap in item.gaps}
     if ANYTHING in names:
         names |= {name for name, value in record.items() if not isinstance(value, str)}
     return frozenset(names & record.keys())
 
 
-def _value(item: Item, field: Field, around: _Around) -> Any:
+def _value(item: GeneratedItem, field: Field, around: _Around) -> Any:
     field = around[field.recurs] if field.recurs else field
     if not field.fields:
         return item.text or None

@@ -12,36 +12,36 @@ from pagelog.page.templates import fill
 from pagelog.page.urls import resolve, without_fragment
 from pagelog.records.schema import Schema
 from pagelog.records.wrapper import Found, Problem, Request, Run
-from pagelog.wondel.calling import Interpreter, Task
+from pagelog.wondel.interpreter import Interpreter, Task
 from pagelog.wondel.items import to_xml
-from pagelog.wondel.library import Library
-from pagelog.wondel.program import OUTPUT, Program
+from pagelog.wondel.page_store import PageStore
+from pagelog.wondel.program import OUTPUT, OntologyProgram
 from pagelog.wondel.records import check_output, records_of
 from pagelog.wondel.syntax import SOURCE
 
 
-class LibraryRun(Run):
+class PageStoreRun(Run):
     """A run that stores the pages it is fed, and continues once all that it requested have been answered."""
 
     def __init__(self, source: str | Page | None, local: Mapping[str, bytes]) -> None:
         self.problems = []
         self._url = source.url if isinstance(source, Page) else source
         self._page_problems: list[Problem] = []
-        self._library = Library(local, self._page_problems, isinstance(source, Page) and not self._url)
+        self._page_store = PageStore(local, self._page_problems, isinstance(source, Page) and not self._url)
         self._found: list[Found] = []
 
     def wanted(self) -> list[Request]:
         self._advance()
-        return self._library.wanted()
+        return self._page_store.wanted()
 
     def feed(self, request: Request, page: Page) -> None:
-        self._library.keep(request.url, page)
+        self._page_store.keep(request.url, page)
 
     def fail(self, request: Request, reason: str) -> None:
-        self._library.give_up(request.url, reason)
+        self._page_store.give_up(request.url, reason)
 
     def skip(self, request: Request) -> None:
-        self._library.give_up(request.url, None)
+        self._page_store.give_up(request.url, None)
 
     def records(self) -> list[Found]:
         self._advance()
@@ -52,12 +52,12 @@ class LibraryRun(Run):
     def _advance(self) -> None: ...
 
 
-class OntologyRun(LibraryRun):
+class OntologyRun(PageStoreRun):
     """A run of an ontology. Its records come at the end, since a node may collect from any page that was read."""
 
     def __init__(
         self,
-        program: Program,
+        program: OntologyProgram,
         schema: Schema,
         source: str | Page | None,
         params: Mapping[str, str],
@@ -68,8 +68,8 @@ class OntologyRun(LibraryRun):
         starts = [self._locate(location) for location in program.start_pages]
         if isinstance(source, Page):
             own = self._locate(SOURCE)
-            self._library.keep(own if own in starts or not starts else starts[0], source)
-        self._interpreter = Interpreter(program, self._library, self._locate, self._url)
+            self._page_store.keep(own if own in starts or not starts else starts[0], source)
+        self._interpreter = Interpreter(program, self._page_store, self._locate, self._url)
         self._tasks: list[Task[Any]] = [self._interpreter.call(program.entry)]
 
     def _locate(self, location: str) -> str:
@@ -82,7 +82,7 @@ class OntologyRun(LibraryRun):
 
     def _advance(self) -> None:
         result = None
-        while self._tasks and not self._library.is_waiting:
+        while self._tasks and not self._page_store.is_waiting:
             try:
                 called, result = self._tasks[-1].send(result), None
                 self._tasks += [called] if called else []

@@ -12,22 +12,22 @@ SOURCE = "$1"  # stands for the page that the ontology is run on
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class SourceLocation:
     """An offset in a named document, for error messages."""
 
     name: str
     text: str = field(repr=False)
     offset: int
 
-    def mistake(self, reason: str) -> WrapperError:
+    def error(self, reason: str) -> WrapperError:
         return WrapperError(reason, self.text, self.offset, self.name)
 
     def __str__(self) -> str:
-        return f"{self.name}, line {self.mistake('').line}"
+        return f"{self.name}, line {self.error('').line}"
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class ConcatPart:
     """A CONCAT: a pointer or a text, and the separator that joins it to the part before it."""
 
     content: Pointer | str
@@ -37,8 +37,8 @@ class Part:
 @dataclass(frozen=True, slots=True, eq=False)
 class Attribute:
     name: str
-    alternatives: tuple[tuple[Part, ...], ...]  # its SWITCHes, each with its CONCATs
-    place: Place
+    alternatives: tuple[tuple[ConcatPart, ...], ...]  # its SWITCHes, each with its CONCATs
+    place: SourceLocation
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,7 +47,7 @@ class Entity:
     loops: bool
     root: Pointer
     parts: tuple[Attribute | Entity, ...]
-    place: Place
+    place: SourceLocation
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -61,7 +61,7 @@ class Reference:
 
     file: str
     pointer: Pointer
-    place: Place = field(compare=False)
+    place: SourceLocation = field(compare=False)
 
     def __str__(self) -> str:
         return f"{self.file}#{self.pointer.text}"
@@ -73,7 +73,7 @@ class Pages:
 
     where: str | Reference
     is_local: bool
-    place: Place
+    place: SourceLocation
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -81,7 +81,7 @@ class CallLeaf:
     model: str
     generated: str
     pages: tuple[Pages, ...]
-    place: Place
+    place: SourceLocation
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -91,7 +91,7 @@ class CallNode:
     condition: Reference | None
     previous: str | None
     max_depth: int | None
-    place: Place
+    place: SourceLocation
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -108,26 +108,30 @@ class Collect:
     name: str
     foreach: Reference | None
     parts: tuple[Insert | Collect, ...]
-    place: Place
+    place: SourceLocation
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Node:
+class NodeDocument:
     statements: tuple[CallLeaf | CallNode | Collect, ...]
 
 
-Document = Leaf | Node
+Document = Leaf | NodeDocument
 
 
 def calls_in(document: Document) -> list[CallLeaf | CallNode]:
-    return [one for one in document.statements if not isinstance(one, Collect)] if isinstance(document, Node) else []
+    return (
+        [one for one in document.statements if not isinstance(one, Collect)]
+        if isinstance(document, NodeDocument)
+        else []
+    )
 
 
 def mentions(part: object) -> Iterator[Pages | Reference | Pointer]:
     """Every WEBPAGE, reference and pointer in a document or in a part of one."""
     inner: tuple[object, ...] = ()
     match part:
-        case Leaf(inner) | Node(inner) | CallLeaf(pages=inner):
+        case Leaf(inner) | NodeDocument(inner) | CallLeaf(pages=inner):
             pass
         case Entity(root=first, parts=parts) | Collect(foreach=first, parts=parts):
             inner = (first, *parts)

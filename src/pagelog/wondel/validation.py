@@ -9,8 +9,8 @@ from lxml import etree
 
 from pagelog.errors import PagelogError, WrapperError
 from pagelog.wondel.dtd import Dtd
-from pagelog.wondel.particles import Progress
-from pagelog.wondel.xmlfiles import SAFE, Fault, Substitute, XmlElement, elements_in, parse_xml
+from pagelog.wondel.particles import ContentMatcher
+from pagelog.wondel.xmlfiles import SAFE, Fault, FixedTextResolver, XmlElement, elements_in, parse_xml
 
 
 class DocumentError(PagelogError):
@@ -48,7 +48,7 @@ def read_valid(stream: BinaryIO, name: str, dtd: Dtd) -> Iterator[XmlElement]:
 def _children(stream: BinaryIO, dtd: Dtd) -> Iterator[XmlElement]:
     """The root, then each of its children once it is complete."""
     events = etree.iterparse(stream, events=("start",), load_dtd=True, remove_comments=True, **SAFE)
-    events.resolvers.add(Substitute(_entities(dtd)))
+    events.resolvers.add(FixedTextResolver(_entities(dtd)))
     _, root = next(events)
     yield root
     previous = None
@@ -80,19 +80,19 @@ def _validated(elements: Iterator[XmlElement], name: str, dtd: Dtd) -> Iterator[
         etree.Element(root.tag, {str(key): str(value) for key, value in root.items()}), dtd, but="DTD_CONTENT_MODEL"
     )
     _refuse((Fault(line, fault.message) for fault in bare), name)
-    progress = Progress(dtd.elements[root.tag].model)
+    matcher = ContentMatcher(dtd.elements[root.tag].model)
     for child in elements:
-        _refuse(_place_faults(child, root, progress, dtd) or element_faults(child, dtd), name)
+        _refuse(_place_faults(child, root, matcher, dtd) or element_faults(child, dtd), name)
         yield child
         child.clear()  # freeing the descendants first spares lxml from walking them
         root.remove(child)
-    if not progress.is_complete:
-        _refuse([Fault(line, f"{root.tag} ends where {' or '.join(progress.expected)} must follow")], name)
+    if not matcher.is_complete:
+        _refuse([Fault(line, f"{root.tag} ends where {' or '.join(matcher.expected)} must follow")], name)
 
 
-def _place_faults(child: XmlElement, root: XmlElement, progress: Progress, dtd: Dtd) -> list[Fault]:
-    if not progress.accept(child.tag):
-        reason = f"{root.tag} holds {child.tag} where the DTD allows {' or '.join(progress.expected) or 'nothing more'}"
+def _place_faults(child: XmlElement, root: XmlElement, matcher: ContentMatcher, dtd: Dtd) -> list[Fault]:
+    if not matcher.accept(child.tag):
+        reason = f"{root.tag} holds {child.tag} where the DTD allows {' or '.join(matcher.expected) or 'nothing more'}"
     elif (stray := f"{root.text or ''}{child.tail or ''}".strip()) and not dtd.elements[root.tag].has_text:
         reason = f'{root.tag} holds the text "{stray[:40]}" where the DTD allows only elements'
     else:

@@ -44,13 +44,13 @@ class Fault:
         message = _PLACE.sub("", error.msg).strip()
         return cls(max(line, 1), f"{message} ({hint})" if hint else message, max(column, 1))
 
-    def mistake(self, text: str, name: str | None) -> WrapperError:
+    def error(self, text: str, name: str | None) -> WrapperError:
         lines = text.split("\n")[: self.line]
         offset = sum(len(line) + 1 for line in lines[:-1]) + min(self.column - 1, len(lines[-1]))
         return WrapperError(self.message, text, offset, name)
 
 
-class Substitute(etree.Resolver):
+class FixedTextResolver(etree.Resolver):
     """Answers the parser's first request for a file with a given text, and every other with a blank."""
 
     def __init__(self, text: str) -> None:
@@ -99,7 +99,7 @@ def parse_xml(text: str, name: str | None = None, huge: bool = False) -> XmlElem
     try:
         return etree.fromstring(data, etree.XMLParser(huge_tree=huge, **SAFE))
     except etree.XMLSyntaxError as error:
-        raise Fault.of(error).mistake(text, name) from None
+        raise Fault.of(error).error(text, name) from None
 
 
 def elements_in(element: XmlElement) -> list[XmlElement]:

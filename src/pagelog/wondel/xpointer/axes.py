@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from heapq import merge
 from operator import attrgetter
 
-from pagelog.wondel.xpointer.syntax import RUN, AttributeTest, Step
+from pagelog.wondel.xpointer.syntax import RUN, AttributeTest, RelativeTerm
 from pagelog.wondel.xpointer.tree import Node
 
 _ROW_GROUPS = ("thead", "tbody", "tfoot")
@@ -15,7 +15,7 @@ _TOKEN_LISTS = ("class", "rel")
 OPENS, CLOSES, LEVEL = attrgetter("opens"), attrgetter("closes"), attrgetter("depth", "opens")
 
 
-def take_step(step: Step, source: Node, breadth_first: bool) -> list[Node]:
+def take_step(step: RelativeTerm, source: Node, breadth_first: bool) -> list[Node]:
     instance = step.instance.mirrored() if step.instance.from_end else step.instance
     if step.axis in ("FSIBLING", "PSIBLING"):
         return instance.pick(passing(step, _siblings(step, source), source))
@@ -25,7 +25,7 @@ def take_step(step: Step, source: Node, breadth_first: bool) -> list[Node]:
     return step.instance.pick(passing(step, _candidates(step, source), source))
 
 
-def passing(step: Step, candidates: Iterable[Node], source: Node) -> Iterator[Node]:
+def passing(step: RelativeTerm, candidates: Iterable[Node], source: Node) -> Iterator[Node]:
     """Yield the candidates of the step's type and attributes. Hidden text counts only from inside what hides it."""
     kind = source.tree.spelling(step.type)
     flows = (source.flow, source.tree.root.flow)
@@ -46,20 +46,20 @@ def between(nodes: list[Node], start: int, stop: int, backwards: bool = False) -
     return map(nodes.__getitem__, reversed(places) if backwards else places)
 
 
-def _listed(step: Step, source: Node, *order: str) -> list[Node]:
+def _listed(step: RelativeTerm, source: Node, *order: str) -> list[Node]:
     """The document's nodes of the step's type and attributes. They are tested once, not again from each source."""
     kind = source.tree.spelling(step.type)
     nodes = source.tree.listed(kind, *order)
     return _tested(step, source, order, nodes) if step.tests else nodes
 
 
-def _tested(step: Step, source: Node, key: object, nodes: list[Node]) -> list[Node]:
+def _tested(step: RelativeTerm, source: Node, key: object, nodes: list[Node]) -> list[Node]:
     kind = source.tree.spelling(step.type)
     fitting = (node for node in nodes if node.is_a(kind) and all(_holds(test, node) for test in step.tests))
-    return source.tree.kept((kind, step.tests, key), lambda: list(fitting))
+    return source.tree.cached((kind, step.tests, key), lambda: list(fitting))
 
 
-def _siblings(step: Step, source: Node) -> Iterator[Node]:
+def _siblings(step: RelativeTerm, source: Node) -> Iterator[Node]:
     """Yield the matching siblings, starting from the end at which the step counts."""
     nodes = _tested(step, source, source.parent, source.parent.children) if source.parent else []
     if step.axis == "FSIBLING":
@@ -67,7 +67,7 @@ def _siblings(step: Step, source: Node) -> Iterator[Node]:
     return between(nodes, 0, bisect_left(nodes, source.opens, key=OPENS), not step.instance.from_end)
 
 
-def _from_near_end(step: Step, source: Node) -> Iterator[Node]:
+def _from_near_end(step: RelativeTerm, source: Node) -> Iterator[Node]:
     """Yield the axis depth first, from the source outwards. A node counts at the first of its tags that is met."""
     if step.axis == "PRECEDING":
         closed = _listed(step, source, "closes")
@@ -78,7 +78,7 @@ def _from_near_end(step: Step, source: Node) -> Iterator[Node]:
     return between(opened, bisect_right(opened, source.opens, key=OPENS), stop)
 
 
-def _from_far_end(step: Step, source: Node) -> Iterator[Node]:
+def _from_far_end(step: RelativeTerm, source: Node) -> Iterator[Node]:
     if step.axis == "PRECEDING":
         opened = _listed(step, source, "opens")
         return between(opened, 0, bisect_left(opened, source.opens, key=OPENS))
@@ -88,7 +88,7 @@ def _from_far_end(step: Step, source: Node) -> Iterator[Node]:
     return (node for node in later if node.opens > source.opens)
 
 
-def _candidates(step: Step, source: Node) -> Iterable[Node]:
+def _candidates(step: RelativeTerm, source: Node) -> Iterable[Node]:
     if step.axis == "CHILD":
         return _rows(source) if (source.name, source.tree.spelling(step.type)) == ("table", "tr") else source.children
     if step.axis == "ANCESTOR":

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 from difflib import get_close_matches
-from typing import Literal
+from typing import Literal, NoReturn
 
 from pagelog.errors import WrapperError
 from pagelog.records.regexes import UserRegex, compile_regex
 from pagelog.wondel.items import COMMENT
 from pagelog.wondel.xpointer import syntax
-from pagelog.wondel.xpointer.scanner import NAME, Scanner
-from pagelog.wondel.xpointer.syntax import AXES, AttributeTest, Instance, Pointer, Term
+from pagelog.wondel.xpointer.syntax import AXES, AttributeTest, InstanceRange, Pointer, Term
 
+NAME = r"[^\W\d][\w:.-]*"
+
+_SPACE = re.compile(r"\s*")
+_STRING = re.compile(r""""((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|“([^”]*)”|‘([^’]*)’""", re.DOTALL)
 KEYWORDS = ("ROOT", "ORIGIN", "ID", "HTML", *AXES, "SPAN", "ATTR", "STRING", "ATOM", "WEBPAGE", "BFS", "DFS")
 MAX_NESTING = 20
 
@@ -21,19 +24,66 @@ _TYPES = (syntax.ELEMENT, syntax.RUN, COMMENT, syntax.ANY_NODE)
 _RUN_NAMES = ("TEXTFLOW", "NOELEMENT")
 
 
+class _PointerScanner:
+    """Reads a pointer's text, one token at a time."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.offset = 0  # of the next token
+        self._advance(0)
+
+    def take(self, pattern: str) -> str | None:
+        """The next token, if it matches. Case does not matter."""
+        match = re.compile(pattern, re.IGNORECASE).match(self.text, self.offset)
+        if match:
+            self._advance(match.end())
+        return match and match[0]
+
+    def expect(self, pattern: str, wanted: str) -> str:
+        token = self.take(pattern)
+        return self.miss(wanted) if token is None else token
+
+    def sees(self, characters: str) -> bool:
+        return self.text.startswith(tuple(characters), self.offset)
+
+    def string(self) -> str | None:
+        """Read a quoted text. Backslashes are kept, since most belong to a regex."""
+        if match := _STRING.match(self.text, self.offset):
+            self._advance(match.end())
+            return match[match.lastindex or 0]
+        if self.sees("\"'“‘"):
+            self.fail("this quote is never closed")
+        return None
+
+    def number(self) -> int | None:
+        token = self.take(r"[+-]?\s*[0-9]{1,9}(?![0-9])")
+        return None if token is None else int("".join(token.split()))
+
+    def miss(self, wanted: str) -> NoReturn:
+        found = re.match(r"\w+|.", self.text[self.offset :], re.DOTALL)
+        self.fail(f"expected {wanted}, found {repr(found[0]) if found else 'the end of the pointer'}")
+
+    def fail(self, reason: str, offset: int | None = None) -> NoReturn:
+        raise WrapperError(reason, self.text, self.offset if offset is None else offset)
+
+    def _advance(self, offset: int) -> None:
+        space = _SPACE.match(self.text, offset)
+        self.offset = space.end() if space else offset
+
+
 def is_pointer(text: str) -> bool:
     """Whether a text starts with a keyword and a bracket."""
     return bool(_OPENING.match(text))
 
 
 def parse_pointer(text: str) -> Pointer:
-    parser = _Parser(text)
+    parser = _PointerParser(text)
     terms = parser.terms(0)
     parser.expect(r"\Z", "'.' or the end of the pointer")
     return Pointer(" ".join(text.split()), terms)
 
 
-class _Parser(Scanner):
+class _PointerParser(_PointerScanner):
     def terms(self, nesting: int) -> tuple[Term, ...]:
         if nesting > MAX_NESTING:
             self.fail(f"spans nest deeper than the limit of {MAX_NESTING}")
@@ -62,43 +112,43 @@ class _Parser(Scanner):
     def arguments(self, keyword: str, nesting: int) -> Term:
         match keyword:
             case "ROOT" | "ORIGIN":
-                return syntax.Start(keyword)
+                return syntax.AbsoluteTerm(keyword)
             case "ID" | "HTML":
-                return syntax.Start(keyword, self.string() or self.expect(r"[\w:.-]+", "a name"))
+                return syntax.AbsoluteTerm(keyword, self.string() or self.expect(r"[\w:.-]+", "a name"))
             case "BFS" | "DFS":
-                return syntax.Search(keyword == "BFS")
+                return syntax.SearchTerm(keyword == "BFS")
             case "ATTR":
-                return syntax.Attr(self.attribute_name())
+                return syntax.AttrTerm(self.attribute_name())
             case "WEBPAGE":
                 location = self.string()
-                return syntax.WebPage(location or self.expect(NAME, "an attribute or a quoted URL"), not location)
+                return syntax.WebPageTerm(location or self.expect(NAME, "an attribute or a quoted URL"), not location)
             case "SPAN":
                 start = self.terms(nesting + 1)
                 self.expect(",", "',' and the pointer to the span's end")
-                return syntax.Span(start, self.terms(nesting + 1))
+                return syntax.SpanTerm(start, self.terms(nesting + 1))
             case "STRING":
                 return self.string_term()
             case "ATOM":
                 return self.atom()
         return self.step(keyword)
 
-    def step(self, axis: str) -> syntax.Step:
+    def step(self, axis: str) -> syntax.RelativeTerm:
         instance = self.instance()
         kind = self.node_type() if self.take(",") else syntax.ELEMENT_OR_RUN
         tests = []
         while self.take(","):
             tests.append(self.attribute_test())
-        return syntax.Step(axis, instance, kind, tuple(tests))
+        return syntax.RelativeTerm(axis, instance, kind, tuple(tests))
 
-    def instance(self) -> Instance:
+    def instance(self) -> InstanceRange:
         if self.take(r"ALL\b"):
-            return Instance(1, -1)
+            return InstanceRange(1, -1)
         offset = self.offset
         first = self.ordinal("a number, a range or ALL")
         last = self.ordinal("the end of the range") if self.take("-") else first
         if first > last and (first > 0) == (last > 0):
             self.fail(f"the range runs backwards; write {last}-{first}", offset)
-        return Instance(first, last)
+        return InstanceRange(first, last)
 
     def ordinal(self, wanted: str) -> int:
         offset = self.offset
@@ -139,13 +189,13 @@ class _Parser(Scanner):
         except WrapperError as error:
             self.fail(error.reason, offset)
 
-    def atom(self) -> syntax.Atom:
+    def atom(self) -> syntax.AtomTerm:
         instance = self.instance()
         self.expect(",", "',' and the regex to find")
         offset = self.offset
-        return syntax.Atom(instance, self.regex() or self.fail("ATOM needs a text to find", offset))
+        return syntax.AtomTerm(instance, self.regex() or self.fail("ATOM needs a text to find", offset))
 
-    def string_term(self) -> syntax.String:
+    def string_term(self) -> syntax.StringTerm:
         instance = self.instance()
         self.expect(",", "',' and the regex to find")
         regex, length = self.regex(), None
@@ -153,18 +203,18 @@ class _Parser(Scanner):
         if self.take(","):
             position = "END" if self.take(r"END\b") else self.number() or 0
             length = self.number() if self.take(",") else None
-        return syntax.String(instance, regex, position, length)
+        return syntax.StringTerm(instance, regex, position, length)
 
 
 def _misplaced(keyword: str, term: Term, before: list[Term]) -> str | None:
-    previous = next((one for one in reversed(before) if not isinstance(one, syntax.Search)), None)
-    if isinstance(term, syntax.Start) and previous:
+    previous = next((one for one in reversed(before) if not isinstance(one, syntax.SearchTerm)), None)
+    if isinstance(term, syntax.AbsoluteTerm) and previous:
         return f"{keyword} is an absolute term, so it can only come first"
-    if keyword == "SUBSET" and not isinstance(previous, syntax.Span):
+    if keyword == "SUBSET" and not isinstance(previous, syntax.SpanTerm):
         return "SUBSET must follow a SPAN"
     takes_text = keyword in ("STRING", "SPAN", "BFS", "DFS") or (
-        isinstance(term, syntax.WebPage) and not term.is_attribute
+        isinstance(term, syntax.WebPageTerm) and not term.is_attribute
     )
-    if isinstance(previous, syntax.Attr | syntax.String) and not takes_text:
+    if isinstance(previous, syntax.AttrTerm | syntax.StringTerm) and not takes_text:
         return f"{keyword} needs an element, but the term before it gives a string"
     return None

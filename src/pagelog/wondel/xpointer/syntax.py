@@ -16,7 +16,7 @@ _Candidate = TypeVar("_Candidate")
 
 
 @dataclass(frozen=True, slots=True)
-class Instance:
+class InstanceRange:
     """Which candidates a term takes, counted from 1, or from -1 at the end. ALL is 1 to -1."""
 
     first: int
@@ -35,9 +35,9 @@ class Instance:
             return list(islice(candidates, self.first - 1, self.last))
         return list(candidates)[self.first - (self.first > 0) : self.last + (self.last < 0) or None]
 
-    def mirrored(self) -> Instance:
+    def mirrored(self) -> InstanceRange:
         """Return the range that takes the same candidates from the reversed list."""
-        return Instance(-self.last, -self.first)
+        return InstanceRange(-self.last, -self.first)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,56 +48,56 @@ class AttributeTest:
 
 
 @dataclass(frozen=True, slots=True)
-class Start:
+class AbsoluteTerm:
     keyword: Literal["ROOT", "ORIGIN", "ID", "HTML"]
     name: str = ""
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class RelativeTerm:
     axis: str
-    instance: Instance
+    instance: InstanceRange
     type: str
     tests: tuple[AttributeTest, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class SpanTerm:
     start: tuple[Term, ...]
     end: tuple[Term, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Attr:
+class AttrTerm:
     name: str
 
 
 @dataclass(frozen=True, slots=True)
-class String:
-    instance: Instance
+class StringTerm:
+    instance: InstanceRange
     regex: UserRegex | None  # None matches the boundaries between text nodes
     position: int | Literal["END"]
     length: int | None
 
 
 @dataclass(frozen=True, slots=True)
-class Atom:
-    instance: Instance
+class AtomTerm:
+    instance: InstanceRange
     regex: UserRegex
 
 
 @dataclass(frozen=True, slots=True)
-class WebPage:
+class WebPageTerm:
     target: str
     is_attribute: bool
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
+class SearchTerm:
     breadth_first: bool
 
 
-Term = Start | Step | Span | Attr | String | Atom | WebPage | Search
+Term = AbsoluteTerm | RelativeTerm | SpanTerm | AttrTerm | StringTerm | AtomTerm | WebPageTerm | SearchTerm
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,18 +107,20 @@ class Pointer:
 
     @property
     def starts_at_origin(self) -> bool:
-        return Start("ORIGIN") in self.terms[:2]
+        return AbsoluteTerm("ORIGIN") in self.terms[:2]
 
     @property
     def is_single(self) -> bool:
         """Whether it asks for one thing, so that selecting nothing means a missing value."""
-        return all(term.instance.is_single for term in self.terms if isinstance(term, Step | String | Atom))
+        return all(
+            term.instance.is_single for term in self.terms if isinstance(term, RelativeTerm | StringTerm | AtomTerm)
+        )
 
     @property
-    def links(self) -> list[WebPage]:
-        return [term for term in _nested(self.terms) if isinstance(term, WebPage)]
+    def links(self) -> list[WebPageTerm]:
+        return [term for term in _nested(self.terms) if isinstance(term, WebPageTerm)]
 
 
 def _nested(terms: Iterable[Term]) -> Iterator[Term]:
     for term in terms:
-        yield from _nested(term.start + term.end) if isinstance(term, Span) else (term,)
+        yield from _nested(term.start + term.end) if isinstance(term, SpanTerm) else (term,)

@@ -13,7 +13,7 @@ from pagelog.errors import PageError, WrapperError
 from pagelog.page import Comment, Element, Page, Text
 from pagelog.page.text import BLOCKS, CELLS, UNSEEN, is_hidden
 from pagelog.page.urls import URL_ATTRIBUTES, resolve
-from pagelog.wondel.items import COMMENT, ROOT, Item, item_of
+from pagelog.wondel.items import COMMENT, ROOT, GeneratedItem, item_of
 from pagelog.wondel.xmlfiles import parse_xml
 from pagelog.wondel.xpointer.syntax import ANY_NODE, ELEMENT, ELEMENT_OR_RUN, RUN
 
@@ -26,7 +26,7 @@ _HTML_OPENERS = _SEPARATE_WORDS | UNSEEN | set(_INLINE.split())  # what a fragme
 _SNIFFED = 1024
 
 
-class Flow:
+class TextFlow:
     """Joined text, with each text run's offsets in it. Hidden content, such as a script, has a flow of its own."""
 
     def __init__(self) -> None:
@@ -54,10 +54,10 @@ class Flow:
 @dataclass(slots=True, eq=False, repr=False)
 class Node:
     name: str
-    origin: Element | Item | None
+    origin: Element | GeneratedItem | None
     tree: Tree
     parent: Node | None
-    flow: Flow
+    flow: TextFlow
     first_run: int  # its runs are flow.runs[first_run:last_run]
     opens: int  # start tags and end tags are counted together
     depth: int
@@ -90,11 +90,11 @@ class Node:
 
 
 class Tree:
-    def __init__(self, top: Element | Item, base: str | None = None) -> None:
+    def __init__(self, top: Element | GeneratedItem, base: str | None = None) -> None:
         self.base = base
         self.is_html = isinstance(top, Element)
         self.nodes: list[Node] = []
-        self._clock = 0
+        self._tag_count = 0
         self.latest: dict[object, tuple[Node, Any]] = {}  # each term's last source, and what it gave
         self._lists: dict[object, list[Node]] = {}
         self._build(top)
@@ -107,33 +107,35 @@ class Tree:
     def listed(self, kind: str, *order: str) -> list[Node]:
         """Return every node of a type, sorted by the attributes named in `order`."""
         nodes = (node for node in self.nodes if node.is_a(kind))
-        return self.kept((kind, *order), lambda: sorted(nodes, key=attrgetter(*order)))
+        return self.cached((kind, *order), lambda: sorted(nodes, key=attrgetter(*order)))
 
-    def kept(self, key: object, make: Callable[[], list[Node]]) -> list[Node]:
+    def cached(self, key: object, make: Callable[[], list[Node]]) -> list[Node]:
         """Return the cached list for a key, calling `make` the first time."""
         if key not in self._lists:
             self._lists[key] = make()
         return self._lists[key]
 
-    def _build(self, top: Element | Item) -> None:
+    def _build(self, top: Element | GeneratedItem) -> None:
         # A stack, since pages may nest deeper than Python can recurse.
         stack = [self._enter(top, None)]
         while stack:
             node, parts = stack[-1]
             for part in parts:
-                if isinstance(part, Element | Item):
+                if isinstance(part, Element | GeneratedItem):
                     stack.append(self._enter(part, node))
                     break
                 self._add_text(part.data if isinstance(part, Text) else part, node)
             else:
                 self._close(stack.pop()[0])
 
-    def _enter(self, origin: Element | Item, parent: Node | None) -> tuple[Node, Iterator[Element | Item | Text | str]]:
-        if isinstance(origin, Item):
+    def _enter(
+        self, origin: Element | GeneratedItem, parent: Node | None
+    ) -> tuple[Node, Iterator[Element | GeneratedItem | Text | str]]:
+        if isinstance(origin, GeneratedItem):
             name, hidden, parts = origin.name, origin.name == COMMENT, iter(origin.content)
         else:
             name, hidden, parts = origin.tag.lower(), is_hidden(origin), _parts_of(origin)  # type: ignore[assignment]
-        node = self._open(name, origin, parent, Flow() if hidden or not parent else parent.flow)
+        node = self._open(name, origin, parent, TextFlow() if hidden or not parent else parent.flow)
         node.flow.gap |= node.name in _SEPARATE_WORDS
         return node, parts
 
@@ -149,26 +151,28 @@ class Tree:
             flow.add(run, data)
             self._close(run)
 
-    def _open(self, name: str, origin: Element | Item | None, parent: Node | None, flow: Flow) -> Node:
-        self._clock += 1
-        node = Node(name, origin, self, parent, flow, len(flow.runs), self._clock, parent.depth + 1 if parent else 0)
+    def _open(self, name: str, origin: Element | GeneratedItem | None, parent: Node | None, flow: TextFlow) -> Node:
+        self._tag_count += 1
+        node = Node(
+            name, origin, self, parent, flow, len(flow.runs), self._tag_count, parent.depth + 1 if parent else 0
+        )
         self.nodes.append(node)
         if parent:
             parent.children.append(node)
         return node
 
     def _close(self, node: Node) -> None:
-        self._clock += 1
-        node.closes, node.last_run = self._clock, len(node.flow.runs)
+        self._tag_count += 1
+        node.closes, node.last_run = self._tag_count, len(node.flow.runs)
         node.flow.gap |= node.name in _SEPARATE_WORDS
 
 
-def _parts_of(element: Element) -> Iterator[Element | Item | Text]:
+def _parts_of(element: Element) -> Iterator[Element | GeneratedItem | Text]:
     for child in element:
         if isinstance(child, Element | Text):
             yield child
         elif isinstance(child, Comment):
-            yield Item(COMMENT, (child.data,))
+            yield GeneratedItem(COMMENT, (child.data,))
 
 
 def tree_of(page: Page) -> Tree:
@@ -184,4 +188,4 @@ def tree_of(page: Page) -> Tree:
         except WrapperError as error:
             if declared:
                 raise PageError(f"It is not well-formed XML: line {error.line}: {error.reason}") from None
-    return Tree(page.document.root or Item(ROOT), page.base)
+    return Tree(page.document.root or GeneratedItem(ROOT), page.base)

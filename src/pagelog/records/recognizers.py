@@ -25,7 +25,7 @@ _PHONE_SHAPE = r"(?<![\w.,/-])(?<!\d )[+(]{0,2}\d(?:[ \xa0()./‑–-]{0,3}\d){6
 _PHONE_REGIONS = ("US", "GB", "DE", "FR", "ES", "IT", "NL", "AT", "CH", "AU", "IN", "BR", "JP", "CN", "RU")
 
 
-def parts_a_word(text: str, start: int, end: int) -> bool:
+def splits_a_word(text: str, start: int, end: int) -> bool:
     return any(edge and re.fullmatch(_WORD * 2, text[edge - 1 : edge + 1]) for edge in (start, end))
 
 
@@ -43,13 +43,13 @@ def currencies(text: str) -> Iterator[Span]:
 def numbers(text: str) -> Iterator[Span]:
     for found in NUMBER.finditer(text):
         end = found.end("digits") if found["scale"] == "m" else found.end()
-        if not parts_a_word(text, found.start(), end) and not re.search(r"\.\d\d?\.", found["digits"]):
+        if not splits_a_word(text, found.start(), end) and not re.search(r"\.\d\d?\.", found["digits"]):
             yield found.start(), end
 
 
 def prices(text: str) -> Iterator[Span]:
     spans = [(price.start, price.end) for price in find_prices(text) if price.sign]
-    return (span for span in spans if not parts_a_word(text, *span))
+    return (span for span in spans if not splits_a_word(text, *span))
 
 
 def dates(text: str) -> Iterator[Span]:
@@ -58,7 +58,7 @@ def dates(text: str) -> Iterator[Span]:
     for mention in find_dates(text):
         gap = re.match(r",? (?:at |um |à )?|", text[mention.end : mention.end + 6])
         end = times.get(mention.end + (gap.end() if gap else 0), mention.end)
-        if _exists(mention) and not parts_a_word(text, mention.start, end):
+        if _exists(mention) and not splits_a_word(text, mention.start, end):
             yield mention.start, end
 
 
@@ -95,17 +95,17 @@ def phones(text: str) -> Iterator[Span]:
         start = found.start() + (found[0].count("(") > found[0].count(")"))
         written = text[start : found.end()]
         looks_like_one = written[0] in "+(0" or len(re.findall(r"\d+", written)) > 2
-        if looks_like_one and not find_dates(written) and any(_dialled(written, region) for region in _PHONE_REGIONS):
+        if looks_like_one and not find_dates(written) and any(_e164(written, region) for region in _PHONE_REGIONS):
             yield start, found.end()
 
 
 def normal_phone(text: str, hints: Hints) -> str:
     """Return a number in E.164 if it or the page names the country, else its digits."""
     regions = ["US"] if text.startswith("+") else hints.regions
-    return next(filter(None, (_dialled(text, region) for region in regions)), re.sub(r"\D", "", text))
+    return next(filter(None, (_e164(text, region) for region in regions)), re.sub(r"\D", "", text))
 
 
-def _dialled(text: str, region: str) -> str | None:
+def _e164(text: str, region: str) -> str | None:
     import phonenumbers
 
     matcher = phonenumbers.PhoneNumberMatcher(text, region, phonenumbers.Leniency.VALID)

@@ -27,7 +27,7 @@ _KEEP_A_LONE_MATCH = ((), ((1, 1),), ((-1, -1),))
 
 
 @dataclass(frozen=True, slots=True)
-class Shortcut:
+class ColumnExtractor:
     """Reads one field of all records. `find` is used only if `selector` is missing or matches twice in a record."""
 
     find: Finder
@@ -36,27 +36,29 @@ class Shortcut:
     read_selected: ColumnReader | None = None
 
 
-def columns_of(evaluation: Evaluation, shortcuts: Sequence[Shortcut], records: list[Any]) -> list[list[object]] | None:
+def read_columns(
+    evaluation: Evaluation, extractors: Sequence[ColumnExtractor], records: list[Any]
+) -> list[list[object]] | None:
     """Each field's values, or None if some record has several for one field."""
     are_elements = set(map(type, records)) == {Element}
     columns: list[tuple[ColumnReader, Column]] = []
     selected: dict[str, Column] = {}  # a title and its link often share a selector
-    for shortcut in shortcuts:
-        if are_elements and (selector := shortcut.selector) and shortcut.read_selected:
+    for extractor in extractors:
+        if are_elements and (selector := extractor.selector) and extractor.read_selected:
             column = selected[selector] = selected.get(selector) or [record.select(selector) for record in records]
             if max(map(len, column)) < 2:
-                columns.append((shortcut.read_selected, column))
+                columns.append((extractor.read_selected, column))
                 continue
-        column = [shortcut.find(evaluation, record) for record in records]
+        column = [extractor.find(evaluation, record) for record in records]
         if max(map(len, column)) > 1:
             return None
-        columns.append((shortcut.read, column))
+        columns.append((extractor.read, column))
     return [read(evaluation, column) for read, column in columns]
 
 
-def shortcut(checked: Checked, pattern: str, find: Finder, read: Reader, raw: bool) -> Shortcut:
+def column_extractor(checked: Checked, pattern: str, find: Finder, read: Reader, raw: bool) -> ColumnExtractor:
     """Build a field's extractor, with a native selector if its one rule is a plain `subelem` or `subatt`."""
-    (rule, *others), plain = checked.rules[pattern], Shortcut(find, _each(read))
+    (rule, *others), plain = checked.rules[pattern], ColumnExtractor(find, _each(read))
     atom, type_ = rule.body[0].atom, checked.declared.types.get(pattern)
     if others or len(rule.body) > 1 or rule.rule.ranges not in _KEEP_A_LONE_MATCH or checked.declared.removed:
         return plain
@@ -64,9 +66,11 @@ def shortcut(checked: Checked, pattern: str, find: Finder, read: Reader, raw: bo
         return plain
     match atom.name, atom.args[1:-1]:
         case "subelem", (path,):
-            return Shortcut(find, plain.read, native_selector(path), _texts if _is_text(type_, raw) else plain.read)
+            return ColumnExtractor(
+                find, plain.read, native_selector(path), _texts if _is_text(type_, raw) else plain.read
+            )
         case "subatt", (path, name) if attribute_name(name) not in ("elementtext", "colno"):
-            return Shortcut(
+            return ColumnExtractor(
                 find, plain.read, native_selector(path), _attributes(attribute_name(name), type_, read, raw)
             )
     return plain

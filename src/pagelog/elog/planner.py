@@ -52,14 +52,14 @@ def literal_of(atom: Atom, vocabulary: Vocabulary) -> Literal:
     return Literal(atom, tuple(modes), tuple(inputs_of(atom, modes)), (*outputs, *captures_of(atom, modes)))
 
 
-def ordered(literals: list[Literal], kinds: Kinds, pattern_kinds: Mapping[str, str]) -> list[Literal]:
+def order_body(literals: list[Literal], kinds: Kinds, pattern_kinds: Mapping[str, str]) -> list[Literal]:
     """Order a body: tests run as early as they can, the rest as written. `kinds` gains the variables that get bound."""
     waiting, done = list(literals), []
     shared = {v.name for literal in literals if not literal.is_test for v in literal.outputs}
     while waiting:
-        ready = [literal for literal in waiting if not _lacking(literal, kinds, shared)]
+        ready = [literal for literal in waiting if not _unbound(literal, kinds, shared)]
         if not ready:
-            unbound = [v for literal in waiting for v in _lacking(literal, kinds, shared)]
+            unbound = [v for literal in waiting for v in _unbound(literal, kinds, shared)]
             variable = next((v for v in unbound if v.name not in shared), unbound[0])
             raise Mistake(f"nothing binds `{variable.name}` before it is needed here.", variable.at)
         literal = min(ready, key=lambda literal: _cost(literal, kinds))
@@ -68,7 +68,7 @@ def ordered(literals: list[Literal], kinds: Kinds, pattern_kinds: Mapping[str, s
     return done
 
 
-def _lacking(literal: Literal, kinds: Kinds, shared: set[str]) -> list[Variable]:
+def _unbound(literal: Literal, kinds: Kinds, shared: set[str]) -> list[Variable]:
     """Return the unbound variables that a literal waits for.
 
     A negation waits for each variable that the rest of the rule binds. Its other variables are local to it.
@@ -90,8 +90,8 @@ def _typed(literal: Literal, kinds: Kinds, pattern_kinds: Mapping[str, str]) -> 
     atom = literal.atom
     if literal.inner:
         own = dict(kinds)
-        first = ordered(list(literal.inner[:1]), own, pattern_kinds)
-        return replace(literal, inner=(*first, *ordered(list(literal.inner[1:]), own, pattern_kinds)))
+        first = order_body(list(literal.inner[:1]), own, pattern_kinds)
+        return replace(literal, inner=(*first, *order_body(list(literal.inner[1:]), own, pattern_kinds)))
     if atom.negated and atom.name in FETCHES:
         raise Mistake(f"`{atom.name}` cannot be negated.", atom.at)
     subject = kinds[literal.inputs[-1].name] if literal.inputs else "tree"

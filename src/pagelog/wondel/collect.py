@@ -8,20 +8,20 @@ from functools import cached_property
 from typing import Literal
 
 from pagelog.records.wrapper import Problem
-from pagelog.wondel.items import ANYTHING, COMMENT, ROOT, Item, Meter
+from pagelog.wondel.items import ANYTHING, COMMENT, ROOT, GeneratedItem, SizeCounter
 from pagelog.wondel.leaves import Outcome
-from pagelog.wondel.library import Library
+from pagelog.wondel.page_store import PageStore
 from pagelog.wondel.syntax import Collect, Insert, Reference
 from pagelog.wondel.xpointer.selection import Member, members_of, select, text_of
-from pagelog.wondel.xpointer.syntax import Instance, Start, Step
+from pagelog.wondel.xpointer.syntax import AbsoluteTerm, InstanceRange, RelativeTerm
 from pagelog.wondel.xpointer.tree import Node, Tree
 
 
 @dataclass(frozen=True)
-class Generated:
+class GeneratedDocument:
     """A generated document, and every page that led to it."""
 
-    item: Item = field(default_factory=lambda: Item(ROOT))
+    item: GeneratedItem = field(default_factory=lambda: GeneratedItem(ROOT))
     pages: frozenset[str] = frozenset()
 
     @cached_property
@@ -46,42 +46,46 @@ class _Round:
 
 
 @dataclass(frozen=True, slots=True)
-class Documents:
+class ReferenceResolver:
     """Follows references into generated documents, local files and pages."""
 
-    generated: Mapping[str, Generated]
-    library: Library
+    generated: Mapping[str, GeneratedDocument]
+    page_store: PageStore
     locate: Callable[[str], str]
     given: Container[str]  # documents from files, which may hold attributes and comments
 
     def select(self, reference: Reference, origin: Member | None = None) -> Selected:
-        misses, document = self.library.misses, self.generated.get(reference.file)
-        tree = document.tree if document else self.library.open(self.locate(reference.file))
-        members = members_of(select(reference.pointer, origin or tree.root, tree, self.library.follow)) if tree else []
-        is_partial = self.library.misses > misses or bool(document and document.item.gaps)
+        misses, document = self.page_store.misses, self.generated.get(reference.file)
+        tree = document.tree if document else self.page_store.open(self.locate(reference.file))
+        members = (
+            members_of(select(reference.pointer, origin or tree.root, tree, self.page_store.follow)) if tree else []
+        )
+        is_partial = self.page_store.misses > misses or bool(document and document.item.gaps)
         return Selected(members, is_partial, tree if document and not reference.pointer.links else None)
 
 
-def run_collect(collect: Collect, documents: Documents, meter: Meter) -> Outcome:
+def run_collect(collect: Collect, documents: ReferenceResolver, counter: SizeCounter) -> Outcome:
     """The elements of a COLLECT, as the content of a root."""
-    collecting = _Collecting(documents, meter)
-    content: list[Item | str] = []
+    evaluator = _CollectEvaluator(documents, counter)
+    content: list[GeneratedItem | str] = []
     gaps: set[str] = set()
-    collecting.collect(collect, None, content, gaps)
-    return Outcome(Item(ROOT, tuple(content), frozenset(gaps)), list(collecting.problems))
+    evaluator.collect(collect, None, content, gaps)
+    return Outcome(GeneratedItem(ROOT, tuple(content), frozenset(gaps)), list(evaluator.problems))
 
 
-class _Collecting:
-    def __init__(self, documents: Documents, meter: Meter) -> None:
-        self.documents, self.meter = documents, meter
+class _CollectEvaluator:
+    def __init__(self, documents: ReferenceResolver, counter: SizeCounter) -> None:
+        self.documents, self.counter = documents, counter
         self.problems: dict[Problem, None] = {}
         self._from_root: dict[Reference, Selected] = {}
 
-    def collect(self, collect: Collect, current: _Round | None, content: list[Item | str], gaps: set[str]) -> None:
+    def collect(
+        self, collect: Collect, current: _Round | None, content: list[GeneratedItem | str], gaps: set[str]
+    ) -> None:
         if not collect.foreach:
             content.append(self._element(collect, current))
             return
-        if items := self._passed_on(collect, collect.foreach):
+        if items := self._shared_items(collect, collect.foreach):
             content += items
             return
         selected = self._select(collect.foreach, current)
@@ -92,15 +96,15 @@ class _Collecting:
         rounds = (_Round(collect.foreach, selected, number) for number in range(len(selected.members)))
         content += [self._element(collect, one) for one in rounds]
 
-    def _passed_on(self, collect: Collect, loop: Reference) -> list[Item]:
+    def _shared_items(self, collect: Collect, loop: Reference) -> list[GeneratedItem]:
         """Return a document's own elements if the loop would only copy them, as a recursion does at every level."""
         document = self.documents.generated.get(loop.file)
         if not document or document.item.gaps or loop.file in self.documents.given or not _only_copies(collect, loop):
             return []
-        return [part for part in document.item.content if isinstance(part, Item) and part.name == collect.name]
+        return [part for part in document.item.content if isinstance(part, GeneratedItem) and part.name == collect.name]
 
-    def _element(self, collect: Collect, current: _Round | None) -> Item:
-        content: list[Item | str] = []
+    def _element(self, collect: Collect, current: _Round | None) -> GeneratedItem:
+        content: list[GeneratedItem | str] = []
         gaps: set[str] = set()
         for part in collect.parts:
             if isinstance(part, Collect):
@@ -109,7 +113,7 @@ class _Collecting:
                 content += [part.content] if part.content else []
             else:
                 _copy(self._inserted(part, part.content, collect, current), content, gaps)
-        return self.meter.count(Item(collect.name, tuple(content), frozenset(gaps)))
+        return self.counter.count(GeneratedItem(collect.name, tuple(content), frozenset(gaps)))
 
     def _inserted(self, insert: Insert, reference: Reference, collect: Collect, current: _Round | None) -> Selected:
         selected = self._select(reference, current)
@@ -146,18 +150,18 @@ class _Collecting:
 
 def _only_copies(collect: Collect, loop: Reference) -> bool:
     """Whether it is `$FOREACH;` alone, over `ROOT().CHILD(ALL,NAME)` with its own name."""
-    every = (Start("ROOT"), Step("CHILD", Instance(1, -1), collect.name, ()))
+    every = (AbsoluteTerm("ROOT"), RelativeTerm("CHILD", InstanceRange(1, -1), collect.name, ()))
     match collect.parts:
         case [Insert(Reference() as inserted, from_current=True)]:
-            return inserted.pointer.terms == (Start("ORIGIN"),) and loop.pointer.terms == every
+            return inserted.pointer.terms == (AbsoluteTerm("ORIGIN"),) and loop.pointer.terms == every
     return False
 
 
-def _copy(selected: Selected, content: list[Item | str], gaps: set[str]) -> None:
+def _copy(selected: Selected, content: list[GeneratedItem | str], gaps: set[str]) -> None:
     if selected.is_partial:
         gaps.add(ANYTHING)
     for member in selected.members:
-        if isinstance(member, Node) and isinstance(member.origin, Item) and member.tree is selected.tree:
+        if isinstance(member, Node) and isinstance(member.origin, GeneratedItem) and member.tree is selected.tree:
             content += [part for part in member.origin.content if isinstance(part, str) or part.name != COMMENT]
             gaps |= member.origin.gaps
         elif text := text_of([member]):

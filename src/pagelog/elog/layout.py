@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from pagelog.elog.mistakes import Mistake, unknown
-from pagelog.elog.patterns import Patterns
+from pagelog.elog.patterns import CompiledPatterns
 from pagelog.elog.strata import reachable
 from pagelog.records.schema import PATTERN, VALUE, Field, Schema
 
@@ -14,8 +14,8 @@ MAX_NESTING = 50
 MAX_FIELDS = 10_000  # a pattern with several parents is a field of each, so a short program can describe very many
 
 
-class Shapes:
-    def __init__(self, patterns: Patterns) -> None:
+class RecordLayout:
+    def __init__(self, patterns: CompiledPatterns) -> None:
         self._patterns, self._declared = patterns, patterns.checked.declared
         names = list(patterns.checked.rules)
         self.objects = {name for name in names if self.is_visible(name) and self._has_visible_children(name)}

@@ -4,13 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from pagelog.wondel.program import Program
-from pagelog.wondel.syntax import SOURCE, Attribute, CallLeaf, CallNode, Collect, Entity, Insert, Leaf, Pages, Part
+from pagelog.wondel.program import OntologyProgram
+from pagelog.wondel.syntax import (
+    SOURCE,
+    Attribute,
+    CallLeaf,
+    CallNode,
+    Collect,
+    ConcatPart,
+    Entity,
+    Insert,
+    Leaf,
+    Pages,
+)
 
 _Statement = Entity | Attribute | CallLeaf | CallNode | Collect | Insert
 
 
-def explain(program: Program) -> str:
+def explain(program: OntologyProgram) -> str:
     sections = []
     for name, document in program.documents.items():
         if isinstance(document, Leaf):
@@ -53,7 +64,7 @@ def _insert(insert: Insert) -> str:
     return f"the content of {'the match at the same position in ' if insert.many else ''}{insert.content}"
 
 
-def _part(part: Part) -> str:
+def _part(part: ConcatPart) -> str:
     if isinstance(part.content, str):
         return f'"{part.content}"' if part.content else "nothing"
     return f"the text of {part.content.text}"

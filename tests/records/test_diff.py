@@ -4,13 +4,13 @@ from decimal import Decimal
 import pytest
 
 from pagelog.records.clocks import is_relative_time
-from pagelog.records.comparing import Comparison, changed_fields, checksum, compare, record_checksum
+from pagelog.records.comparing import changed_fields, record_checksum
 from pagelog.records.hints import Hints
 from pagelog.records.keys import infer_key, record_key
 from pagelog.records.reading import reader
 from pagelog.records.schema import Field, Schema
 from pagelog.records.tracking import without_tracking
-from pagelog.records.values import Money, from_json, to_json
+from pagelog.records.values import Money, parse_json, restore, to_json
 
 SITE = "https://shop.example"
 NOW = datetime(2026, 5, 3, 12, tzinfo=UTC)
@@ -136,8 +136,9 @@ def test_typed_clocks_tick_against_stored_records(type, old, new, changed):
     schema = Schema((Field("item", fields=(Field("x", type),)),))
     first = {"x": reader(type)(old, Hints(now=NOW))}
     second = {"x": reader(type)(new, Hints(now=NOW + timedelta(hours=25)))}
-    assert bool(compare({"k": from_json(to_json(first), schema)}, {"k": second}, schema).changed) == changed
-    assert (checksum([first], schema) != checksum([second], schema)) == changed
+    [kind] = schema.kinds
+    assert bool(changed_fields(restore(parse_json(to_json(first)), schema), second, kind)) == changed
+    assert (record_checksum(first, kind) != record_checksum(second, kind)) == changed
 
 
 @pytest.mark.parametrize(
@@ -157,18 +158,19 @@ def test_a_bare_duration_ticks_only_under_a_countdowns_name(name, ticks):
 def test_a_clock_that_has_become_a_date_is_no_change():
     schema = Schema((Field("item", fields=(Field("x", "datetime"),)),))
     old, new = ({"x": reader("datetime")(text, Hints(now=NOW))} for text in ("2 days ago", "1 May 2026"))
-    assert changed_fields(from_json(to_json(old), schema), new, schema.kinds[0]) == []
+    assert changed_fields(restore(parse_json(to_json(old)), schema), new, schema.kinds[0]) == []
 
 
-def test_comparing_sets_of_records():
+def test_order_and_ignored_fields_do_not_count_in_nested_records():
     offer = Field("offers", count="any", fields=(Field("shop"), Field("views", ignored=True)))
-    schema = Schema((Field("item", fields=(Field("name"), Field("rank", ignored=True), offer)),))
+    kind = Field("item", fields=(Field("name"), Field("rank", ignored=True), offer))
 
     def item(name, rank, *shops):
         return {"name": name, "rank": rank, "offers": [{"shop": shop, "views": rank} for shop in shops]}
 
-    old = {"a": item("a", 1, "x", "y"), "b": item("b", 2, "x"), "c": item("c", 3)}
-    new = {"d": item("d", 1), "b": item("b", 2, "z"), "a": item("a", 3, "y", "x")}
-    assert compare(old, new, schema) == Comparison(new=["d"], changed={"b": ["offers"]}, gone=["c"])
-    assert checksum([old["a"], old["c"]], schema) == checksum([old["c"], new["a"]], schema)
-    assert checksum(old.values(), schema) != checksum(new.values(), schema)
+    for old, new, changed in [
+        (item("a", 1, "x", "y"), item("a", 3, "y", "x"), []),
+        (item("b", 2, "x"), item("b", 2, "z"), ["offers"]),
+    ]:
+        assert changed_fields(old, new, kind) == changed
+        assert (record_checksum(old, kind) != record_checksum(new, kind)) == bool(changed)

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from pagelog.errors import PagelogError
 from pagelog.records.wrapper import Problem
-from pagelog.wondel.collecting import Documents, Generated, run_collect
-from pagelog.wondel.items import ANYTHING, ROOT, Item, Meter
+from pagelog.wondel.collect import GeneratedDocument, ReferenceResolver, run_collect
+from pagelog.wondel.items import ANYTHING, ROOT, GeneratedItem, SizeCounter
 from pagelog.wondel.leaves import Outcome, apply_leaf
-from pagelog.wondel.library import Library
-from pagelog.wondel.program import Program
+from pagelog.wondel.page_store import PageStore
+from pagelog.wondel.program import OntologyProgram
 from pagelog.wondel.syntax import CallLeaf, CallNode, Collect, Pages, Reference, mentions
 from pagelog.wondel.xpointer.selection import text_of
 
@@ -31,12 +31,14 @@ class _Recursion:
 
 
 class Interpreter:
-    def __init__(self, program: Program, library: Library, locate: Callable[[str], str], source: str | None) -> None:
-        self.program, self.library, self.locate, self.source = program, library, locate, source
-        self.generated = dict.fromkeys(program.generated, Generated())
-        self.generated |= {name: Generated(item) for name, item in program.given.items()}
+    def __init__(
+        self, program: OntologyProgram, page_store: PageStore, locate: Callable[[str], str], source: str | None
+    ) -> None:
+        self.program, self.page_store, self.locate, self.source = program, page_store, locate, source
+        self.generated = dict.fromkeys(program.generated, GeneratedDocument())
+        self.generated |= {name: GeneratedDocument(item) for name, item in program.given.items()}
         self.problems: list[Problem] = []
-        self._documents = Documents(self.generated, library, locate, program.given)
+        self._documents = ReferenceResolver(self.generated, page_store, locate, program.given)
         self._made: set[str] = set(program.given)
         self._applied: set[tuple[str, str | None]] = set()
         self._recursions: dict[CallNode, _Recursion] = {}
@@ -57,26 +59,26 @@ class Interpreter:
         self.generated[call.generated] = document
         self._made.add(call.generated)
 
-    def _settle(self, jobs: Sequence[Callable[[Meter], _Result]]) -> Task[list[_Result]]:
+    def _run_jobs(self, jobs: Sequence[Callable[[SizeCounter], _Result]]) -> Task[list[_Result]]:
         """Run the jobs, repeating each until it finishes without waiting for a page."""
         results: dict[int, _Result] = {}
-        meter = Meter()
+        counter = SizeCounter()
         while True:
             for number, job in enumerate(jobs):
                 if number not in results:
-                    waits, trial = self.library.waits, replace(meter)
+                    waits, trial = self.page_store.waits, replace(counter)
                     result = job(trial)
-                    if self.library.waits == waits:
-                        results[number], meter = result, trial
+                    if self.page_store.waits == waits:
+                        results[number], counter = result, trial
             if len(results) == len(jobs):
                 return [results[number] for number in range(len(jobs))]
             yield None
 
     def _texts(self, reference: Reference) -> Task[tuple[list[str], bool]]:
-        [selected] = yield from self._settle([lambda _: self._documents.select(reference)])
+        [selected] = yield from self._run_jobs([lambda _: self._documents.select(reference)])
         return [text_of([member]) for member in selected.members], selected.is_partial
 
-    def _call_leaf(self, call: CallLeaf) -> Task[Generated]:
+    def _call_leaf(self, call: CallLeaf) -> Task[GeneratedDocument]:
         names: list[str | None] = []
         is_partial = False
         for pages in call.pages:
@@ -89,10 +91,12 @@ class Interpreter:
         names = self._unvisited(call, names)
         self._applied.update((call.model, name) for name in names)
         leaf = self.program.leaf(call)
-        outcomes = yield from self._settle([partial(apply_leaf, leaf, name, self.library) for name in names])
+        outcomes = yield from self._run_jobs([partial(apply_leaf, leaf, name, self.page_store) for name in names])
         self._report_barren(call, dict(zip(names, outcomes, strict=True)))
         earlier = self._pages_behind(call)
-        return Generated(self._root(outcomes, is_partial), earlier | {name for name in names if name is not None})
+        return GeneratedDocument(
+            self._root(outcomes, is_partial), earlier | {name for name in names if name is not None}
+        )
 
     def _report_barren(self, call: CallLeaf, outcomes: dict[str | None, Outcome]) -> None:
         """Note the pages that gave nothing, and report those that the ontology names itself.
@@ -111,7 +115,7 @@ class Interpreter:
         """Resolve a value to a page's name. A blank gives None and keeps its position, so that MANY pairs the rest."""
         if not text:
             return None
-        name = self.library.locate(text, None if pages.is_local else self.source)
+        name = self.page_store.locate(text, None if pages.is_local else self.source)
         is_prose = " " in text and "://" not in text
         if name in self.program.bundle.pages or not (is_prose or pages.is_local):
             return name
@@ -125,12 +129,12 @@ class Interpreter:
             assert recursion.condition
             drives = call.generated == recursion.condition.file or recursion.condition in mentions(call)
             if drives and call.place.name in self.program.reached_from(recursion.model):
-                visited = self.generated.get(recursion.condition.file, Generated()).pages
+                visited = self.generated.get(recursion.condition.file, GeneratedDocument()).pages
                 fresh = (name for name in names if name not in visited or (call.model, name) not in self._applied)
                 return [name for name in dict.fromkeys(fresh) if name is not None]
         return names
 
-    def _invoke(self, call: CallNode) -> Task[Generated]:
+    def _invoke(self, call: CallNode) -> Task[GeneratedDocument]:
         self._invocations += 1
         if self._invocations > MAX_INVOCATIONS:
             raise PagelogError(f"{call.place}: the run passed the limit of {MAX_INVOCATIONS:,} calls of nodes.")
@@ -138,18 +142,18 @@ class Interpreter:
         pages: frozenset[str] = frozenset()
         for statement in self.program.node(call).statements:
             if isinstance(statement, Collect):
-                outcomes += yield from self._settle([partial(run_collect, statement, self._documents)])
+                outcomes += yield from self._run_jobs([partial(run_collect, statement, self._documents)])
                 pages |= self._pages_behind(statement)
             else:
                 yield from self.call(statement)
-        return Generated(self._root(outcomes), pages)
+        return GeneratedDocument(self._root(outcomes), pages)
 
-    def _recurse(self, call: CallNode, condition: Reference) -> Task[Generated]:
+    def _recurse(self, call: CallNode, condition: Reference) -> Task[GeneratedDocument]:
         """Run a node that calls itself, and then restore the caller's generated documents."""
         is_outermost = call not in self._recursions
         recursion = self._recursions.setdefault(call, _Recursion())
-        document = Generated()
-        if (yield from self._goes_on(call, condition, recursion)):
+        document = GeneratedDocument()
+        if (yield from self._continues(call, condition, recursion)):
             own = {name: self.generated[name] for name in self._made}
             document = yield self._invoke(call)
             self.generated.update(own)
@@ -159,20 +163,20 @@ class Interpreter:
             self.generated[call.previous] = document
         return document
 
-    def _repeat(self, call: CallNode, condition: Reference) -> Task[Generated]:
+    def _repeat(self, call: CallNode, condition: Reference) -> Task[GeneratedDocument]:
         """Call a node while its condition gives new values. Join the rounds, unless the ontology collects them."""
-        recursion, rounds = _Recursion(), list[Generated]()
+        recursion, rounds = _Recursion(), list[GeneratedDocument]()
         carries = call.previous in self.program.files_read(self.program.reached_from(call.model))
-        while (yield from self._goes_on(call, condition, recursion)):
+        while (yield from self._continues(call, condition, recursion)):
             if call.previous:
-                self.generated[call.previous] = rounds[-1] if rounds else Generated()
+                self.generated[call.previous] = rounds[-1] if rounds else GeneratedDocument()
             rounds = [*([] if carries else rounds), (yield self._invoke(call))]
         if call.previous and not carries and call.previous in self.program.files_read(self.program.documents):
             self.generated[call.previous] = _joined(rounds[:-1])
             return _joined(rounds[-1:])
         return _joined(rounds)
 
-    def _goes_on(self, call: CallNode, condition: Reference, recursion: _Recursion) -> Task[bool]:
+    def _continues(self, call: CallNode, condition: Reference, recursion: _Recursion) -> Task[bool]:
         if recursion.rounds == call.max_depth:
             return False
         recursion.rounds += 1
@@ -187,7 +191,7 @@ class Interpreter:
         files = {one.file for one in mentions(statement) if isinstance(one, Reference)}
         return frozenset().union(*(self.generated[file].pages for file in files if file in self.generated))
 
-    def _root(self, outcomes: Iterable[Outcome], is_partial: bool = False) -> Item:
+    def _root(self, outcomes: Iterable[Outcome], is_partial: bool = False) -> GeneratedItem:
         items = []
         for outcome in outcomes:
             items.append(outcome.item)
@@ -195,11 +199,11 @@ class Interpreter:
         return _root_of(items, {ANYTHING} if is_partial else set())
 
 
-def _root_of(roots: list[Item], gaps: set[str]) -> Item:
+def _root_of(roots: list[GeneratedItem], gaps: set[str]) -> GeneratedItem:
     content = tuple(part for root in roots for part in root.content)
-    return Item(ROOT, content, frozenset(gaps).union(*(root.gaps for root in roots)))
+    return GeneratedItem(ROOT, content, frozenset(gaps).union(*(root.gaps for root in roots)))
 
 
-def _joined(documents: list[Generated]) -> Generated:
+def _joined(documents: list[GeneratedDocument]) -> GeneratedDocument:
     pages = frozenset[str]().union(*(document.pages for document in documents))
-    return Generated(_root_of([document.item for document in documents], set()), pages)
+    return GeneratedDocument(_root_of([document.item for document in documents], set()), pages)

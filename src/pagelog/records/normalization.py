@@ -18,7 +18,7 @@ from pagelog.records.reading import reader
 from pagelog.records.schema import PATTERN, VALUE, Field, Record, Type
 from pagelog.records.values import Money, Unreadable, parse_json, to_text
 
-SETTLING_RECORDS = 1000
+HINT_RECORDS = 1000
 
 _CURRENCY = "_currency"
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
@@ -26,7 +26,7 @@ _AS_WRITTEN = ("text", "html", "url")
 
 
 @dataclass(frozen=True, slots=True)
-class Value:
+class NormalizedValue:
     """One normalized value."""
 
     text: str
@@ -39,24 +39,24 @@ class Value:
 
 
 @dataclass(slots=True)
-class Entry:
+class NormalizedRecord:
     """A normalized record or nested object: its values and objects, by field. A null is an empty list."""
 
-    fields: dict[str, list[Value | Entry]] = field(default_factory=dict)
+    fields: dict[str, list[NormalizedValue | NormalizedRecord]] = field(default_factory=dict)
     key: tuple[str, ...] = ()
 
 
-def entries_of(records: Sequence[Record], shape: Field) -> list[Entry]:
+def normalize_records(records: Sequence[Record], shape: Field) -> list[NormalizedRecord]:
     # As on a page, the unambiguous values decide the order of dates and the decimal mark.
-    texts = (value for record in records[:SETTLING_RECORDS] for value in record.values() if isinstance(value, str))
+    texts = (value for record in records[:HINT_RECORDS] for value in record.values() if isinstance(value, str))
     hints = Hints(Page("<p>".join(map(html.escape, texts))))
     return [_entry(record, shape, {}, hints) for record in records]
 
 
-def _entry(record: Record, shape: Field, around: Mapping[str, Field], hints: Hints) -> Entry:
+def _entry(record: Record, shape: Field, around: Mapping[str, Field], hints: Hints) -> NormalizedRecord:
     around = {**around, shape.name: shape}
     known = {one.name: around.get(one.recurs or "", one) for one in shape.fields}
-    entry = Entry(key=shape.key)
+    entry = NormalizedRecord(key=shape.key)
     for name, value in _nested(record, known).items():
         inner = known.get(name) or Field(name)
         entry.fields[name] = [_member(one, inner, around, hints) for one in _members(value, inner)]
@@ -102,25 +102,25 @@ def _members(value: Any, shape: Field) -> list[Any]:
     return [one for one in members if one is not None and (not isinstance(one, str) or one.strip())]
 
 
-def _member(value: Any, shape: Field, around: Mapping[str, Field], hints: Hints) -> Value | Entry:
+def _member(value: Any, shape: Field, around: Mapping[str, Field], hints: Hints) -> NormalizedValue | NormalizedRecord:
     if isinstance(value, dict) and not shape.fields and value.keys() == {"amount", "currency"}:
         amount = _value(value["amount"], "money", hints)
-        return Value(amount.text, value["currency"] or amount.currency, False, amount.doubt)
+        return NormalizedValue(amount.text, value["currency"] or amount.currency, False, amount.doubt)
     if shape.fields or isinstance(value, dict):
         return _entry(value if isinstance(value, dict) else {VALUE: value}, shape, around, hints)
     return _value(value, shape.type, hints)
 
 
-def _value(value: Any, type: Type | None, hints: Hints) -> Value:
+def _value(value: Any, type: Type | None, hints: Hints) -> NormalizedValue:
     if type is None or type in _AS_WRITTEN:
-        return Value(unicodedata.normalize("NFC", " ".join(to_text(value).split())))
+        return NormalizedValue(unicodedata.normalize("NFC", " ".join(to_text(value).split())))
     if isinstance(value, str) and type in ("money", "number") and _PLAIN_NUMBER.fullmatch(value):
         value = Decimal(value)  # as Pagelog writes it: the point never groups thousands
     elif isinstance(value, str):
         try:
             value = reader(type)(value, hints)
         except Unreadable as error:
-            return Value(value, None, False, str(error))
+            return NormalizedValue(value, None, False, str(error))
     if isinstance(value, Money):
-        return Value(canonical(value.amount), value.currency, False)
-    return Value(canonical(Decimal(str(value)) if isinstance(value, float) else value), None, False)
+        return NormalizedValue(canonical(value.amount), value.currency, False)
+    return NormalizedValue(canonical(Decimal(str(value)) if isinstance(value, float) else value), None, False)

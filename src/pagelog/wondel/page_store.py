@@ -18,7 +18,7 @@ WINDOW = 256  # the most requests that may be unanswered at one time
 PARSED = 8  # parsed trees to cache; other pages are stored compressed
 
 
-class Library:
+class PageStore:
     def __init__(self, local: Mapping[str, bytes], problems: list[Problem], is_saved: bool = False) -> None:
         """`is_saved` says that the start page has no URL, so its relative links lead nowhere."""
         self._local, self._problems, self._is_saved = local, problems, is_saved

@@ -5,28 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from pagelog.elog.drafts import LINKS, Bag, Draft, mark_of
+from pagelog.elog.collector import Collector, Instance, PatternBranch
 from pagelog.elog.evaluation import Evaluation
-from pagelog.elog.gathering import Branch, Gatherer, Instance
 from pagelog.elog.items import Link, Region
-from pagelog.elog.patterns import Patterns
-from pagelog.elog.shapes import Shapes
+from pagelog.elog.layout import RecordLayout
+from pagelog.elog.patterns import CompiledPatterns
+from pagelog.elog.pending import LINKS, Bag, PendingRecord, fingerprint_of
 from pagelog.page import Node, Page
 from pagelog.records.wrapper import Problem
 
 
 @dataclass(slots=True)
-class Listing:
+class PageResult:
     """The top-level records, links and problems of one page."""
 
     url: str | None = None
-    drafts: list[Draft] = field(default_factory=list)
+    records: list[PendingRecord] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)  # to further pages that give top-level records
     problems: list[Problem] = field(default_factory=list)
     is_list: bool = False  # it lists records, so another page with the same records is a duplicate
     unmatched: str | None = None  # if the page gave no value, the first pattern that matched nothing
 
-    def emptiness(self) -> list[Problem]:
+    def empty_problems(self) -> list[Problem]:
         """Return the problem to report if no other page gives a value either."""
         if not self.unmatched:
             return []
@@ -36,9 +36,9 @@ class Listing:
 
 @dataclass(frozen=True)
 class PageReader:
-    patterns: Patterns
-    shapes: Shapes
-    branches: dict[str, list[Branch]]
+    patterns: CompiledPatterns
+    layout: RecordLayout
+    branches: dict[str, list[PatternBranch]]
     params: Mapping[str, str]
     raw: bool
 
@@ -50,67 +50,69 @@ class PageReader:
         self.patterns.solve(evaluation, link.pattern)
         return evaluation
 
-    def detail(self, link: Link, page: Page) -> tuple[Bag, list[Problem]]:
+    def read_detail(self, link: Link, page: Page) -> tuple[Bag, list[Problem]]:
         """Read a page that adds fields to the record that links to it."""
         if not (evaluation := self.evaluation(link, page)):
             return {}, []
-        bag = Gatherer(evaluation, self.shapes.kinds).fill({}, self.branches[link.pattern], page.document)
+        bag = Collector(evaluation, self.layout.kinds).fill({}, self.branches[link.pattern], page.document)
         if link.series:
             parts = [{name: [value]} for name, values in bag.items() for value in values]
-            if not link.series.is_new(set(map(mark_of, parts))):
+            if not link.series.is_new(set(map(fingerprint_of, parts))):
                 return {}, []
             if following := link.series.following(link):
                 bag.setdefault(LINKS, []).append(following)
         return bag, evaluation.problems
 
-    def listing(self, link: Link, page: Page) -> Listing:
+    def read_top_level(self, link: Link, page: Page) -> PageResult:
         """Read a page that gives top-level records."""
         if not (evaluation := self.evaluation(link, page)):
-            return Listing(page.url)
-        gatherer, kinds, tops = (
-            Gatherer(evaluation, self.shapes.kinds),
-            self.shapes.kinds,
-            self.shapes.tops[link.pattern],
+            return PageResult(page.url)
+        collector, kinds, tops = (
+            Collector(evaluation, self.layout.kinds),
+            self.layout.kinds,
+            self.layout.tops[link.pattern],
         )
-        bag = gatherer.fill({}, self.branches[link.pattern], page.document, top=True)
-        objects, links = gatherer.objects, bag.pop(LINKS, [])
-        if len(kinds) > 1 and len(trees := [i for i in gatherer.items if isinstance(i, Node | Region)]) == len(objects):
+        bag = collector.fill({}, self.branches[link.pattern], page.document, top=True)
+        objects, links = collector.objects, bag.pop(LINKS, [])
+        if len(kinds) > 1 and len(trees := [i for i in collector.items if isinstance(i, Node | Region)]) == len(
+            objects
+        ):
             objects = [objects[n] for n in sorted(range(len(trees)), key=lambda n: evaluation.extent(trees[n])[0])]
-        listing = Listing(page.url, objects)
-        listing.is_list = bool(objects) or any(len(values) > 1 for values in bag.values())
-        listing.links = [other for other in dict.fromkeys(links) if other.pattern in tops]
-        listing.links.sort(key=lambda other: other.pattern == link.pattern)  # a page's own links, then the next page
+        result = PageResult(page.url, objects)
+        result.is_list = bool(objects) or any(len(values) > 1 for values in bag.values())
+        result.links = [other for other in dict.fromkeys(links) if other.pattern in tops]
+        result.links.sort(key=lambda other: other.pattern == link.pattern)  # a page's own links, then the next page
         if details := [other for other in links if other.pattern not in tops]:
             bag[LINKS] = details
         if bag:
-            listing.drafts.insert(0, Draft(kinds[link.pattern], bag, page.url))
-        listing.problems = evaluation.problems + list(self._broken_counts(link.pattern, listing, bool(bag)))
-        if not any(draft.has_value for draft in listing.drafts):
-            listing.unmatched = self._unmatched(
-                link.pattern, gatherer.instances(self.branches[link.pattern], page.document)
+            result.records.insert(0, PendingRecord(kinds[link.pattern], bag, page.url))
+        result.problems = evaluation.problems + list(self._count_problems(link.pattern, result, bool(bag)))
+        if not any(pending.has_value for pending in result.records):
+            result.unmatched = self._unmatched(
+                link.pattern, collector.instances(self.branches[link.pattern], page.document)
             )
-        return self._in_series(link, listing) if link.series else listing
+        return self._in_series(link, result) if link.series else result
 
-    def _in_series(self, link: Link, listing: Listing) -> Listing:
+    def _in_series(self, link: Link, result: PageResult) -> PageResult:
         assert link.series
         # On a list page, ignore the page's own record: a heading such as "Page 90" would always look new.
-        own = self.shapes.kinds.get(link.pattern) if self.shapes.listed[link.pattern] else None
-        marks = {draft.mark for draft in listing.drafts if draft.kind is not own}
-        if not link.series.is_new({*marks, *map(hash, listing.links)}):
-            return Listing(listing.url) if link.request.speculative else listing
+        own = self.layout.kinds.get(link.pattern) if self.layout.listed[link.pattern] else None
+        fingerprints = {pending.fingerprint for pending in result.records if pending.kind is not own}
+        if not link.series.is_new({*fingerprints, *map(hash, result.links)}):
+            return PageResult(result.url) if link.request.speculative else result
         if following := link.series.following(link):
-            listing.links.append(following)
-        return listing
+            result.links.append(following)
+        return result
 
-    def _broken_counts(self, document: str, listing: Listing, has_own_record: bool) -> Iterator[Problem]:
+    def _count_problems(self, document: str, result: PageResult, has_own_record: bool) -> Iterator[Problem]:
         """Check the declared count of each kind of record on this page."""
-        own = self.shapes.kinds.get(document)
-        kinds = [self.shapes.kinds[pattern] for pattern in self.shapes.listed[document]]
+        own = self.layout.kinds.get(document)
+        kinds = [self.layout.kinds[pattern] for pattern in self.layout.listed[document]]
         for shape in (*kinds, *(own.fields if own and not has_own_record else ())):
-            number = sum(draft.kind is shape for draft in listing.drafts) if shape.count else 1
+            number = sum(pending.kind is shape for pending in result.records) if shape.count else 1
             if (not number and shape.count in ("one", "many")) or (number > 1 and shape.count in ("one", "optional")):
                 message = f"the page has {number or 'no'} `{shape.name}`, which is declared `{shape.count}`."
-                yield Problem("count", message, listing.url, shape.name)
+                yield Problem("count", message, result.url, shape.name)
 
     def _unmatched(self, document: str, instances: list[Instance]) -> str | None:
         matched = {document}
