@@ -19,12 +19,12 @@ from pathlib import Path
 
 from benchmarks.measure import report
 from pagelog.practice import designs, wrapper_text
-from pagelog.practice.catalogue import first_items
-from pagelog.practice.server import Answer, Server
+from pagelog.practice.catalogue import initial_items
+from pagelog.practice.server import PracticeResponse, PracticeServer
 
 EXTRACT = [sys.executable, "-m", "pagelog", "extract", "list.elog"]
 SCRAPY = [sys.executable, "-m", "scrapy", "runspider", "spider.py", "-L", "ERROR", "-a"]
-ITEMS = first_items()
+ITEMS = initial_items()
 PER_PAGE = 20
 
 SPIDER = """
@@ -83,11 +83,11 @@ def list_page(number: int, last: int, size: int = PER_PAGE) -> str:
 
 @contextmanager
 def shop(pages: int, size: int = PER_PAGE) -> Iterator[str]:
-    def answer(path: str) -> Answer:
+    def respond(path: str) -> PracticeResponse:
         number = path.partition("=")[2]
-        return Answer(list_page(int(number), pages, size)) if number else Answer("", status=404)
+        return PracticeResponse(list_page(int(number), pages, size)) if number else PracticeResponse("", status=404)
 
-    server = Server(0, answer, lambda request: None)
+    server = PracticeServer(0, respond, lambda request: None)
     try:
         yield f"http://127.0.0.1:{server.server_port}/?page=1"
     finally:

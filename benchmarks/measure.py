@@ -1,4 +1,4 @@
-"""What the benchmarks share: contenders timed in turn within one run, and one line for each ratio."""
+"""Timing and reporting for the benchmarks."""
 
 import os
 import statistics
@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def cpu_seconds(*contenders: Callable[[], object], rounds: int = 5) -> list[float]:
-    """The median CPU time of each contender. They take turns, so that noise falls on all alike."""
+    """The median CPU time of each contender. Their runs are interleaved, so that noise affects all alike."""
     times: list[list[float]] = [[] for _ in contenders]
     for _ in range(rounds):
         for contender, taken in zip(contenders, times, strict=True):

@@ -41,7 +41,7 @@ MADE_BATCH = 1000
 
 
 def records(count: int) -> Iterator[Found]:
-    """A site does not list its items in the order of their keys, so these do not either."""
+    """Made-up records whose keys are out of order, as a real site's are."""
     for number in range(count):
         record = {
             "link": f"https://shop.example/items/{number * 2_654_435_761 % 2**32}",

@@ -7,7 +7,7 @@ import pytest
 
 from pagelog.fetch import FetchError, Settings
 from pagelog.fetch.politeness import Politeness, delay_for
-from pagelog.fetch.retries import Retries
+from pagelog.fetch.retries import RetryPolicy
 
 
 class JumpingSelector(selectors.DefaultSelector):
@@ -78,5 +78,5 @@ def test_back_off(retry_after, starts):
         raise FetchError("Busy.", "https://shop.example/", "status", 503, retry_after)
 
     with pytest.raises(FetchError, match="Busy"):
-        run(Retries(Settings(), politeness).run(attempt))
+        run(RetryPolicy(Settings(), politeness).run(attempt))
     assert seen == pytest.approx(starts)

@@ -1,6 +1,6 @@
-"""Runs a wrapper over its sources, and over the links that it gives."""
+"""Runs a wrapper over URLs, files and archives, following the links that it asks for."""
 
-from pagelog.crawling.job import Crawl
-from pagelog.crawling.library import CrawlError, acrawl, crawl
+from pagelog.crawling.api import CrawlError, acrawl, crawl
+from pagelog.crawling.crawler import Crawl
 
 __all__ = ["Crawl", "CrawlError", "acrawl", "crawl"]

@@ -1,4 +1,4 @@
-"""Starts a wrapper's runs, and reads saved pages, each by itself."""
+"""Starts a wrapper's runs, and applies it to saved pages one by one."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,8 @@ from itertools import groupby, takewhile
 from operator import itemgetter
 from pathlib import Path
 
-from pagelog.crawling.batch import Batch, PageLimit
+from pagelog.crawling.batch import Batch
+from pagelog.crawling.page_limit import PageLimit
 from pagelog.crawling.saved import Saved, is_collection, saved_pages
 from pagelog.errors import PageError
 from pagelog.fetch import Settings
@@ -18,8 +19,8 @@ Numbered = tuple[int, Saved]  # with the number of its source
 
 
 @dataclass(frozen=True, slots=True)
-class Reader:
-    """A wrapper, with the choices that hold for all its runs in one crawl."""
+class WrapperRunner:
+    """A wrapper, with the options that hold for all its runs in one crawl."""
 
     wrapper: Wrapper
     params: Mapping[str, str]
@@ -35,18 +36,18 @@ class Reader:
     def read_saved(self, sources: Sequence[Path | Page], limit: PageLimit) -> Iterator[Batch]:
         pages = ((number, saved) for number, source in enumerate(sources) for saved in saved_pages(source, self.base))
         permitted = takewhile(lambda _: limit.take(saved=True), pages)
-        pageless = dict(enumerate(sources))
+        empty_sources = dict(enumerate(sources))
         several = len(sources) > 1 or is_collection(sources[0])
         for number, results in groupby(self._read_each(permitted, self.jobs if several else 1), itemgetter(0)):
             batches = map(itemgetter(1), results)
-            yield from _as_one_source(batches) if is_collection(pageless.pop(number)) else batches
+            yield from _merge_empty_problems(batches) if is_collection(empty_sources.pop(number)) else batches
         if not limit.reached:
-            yield Batch(problems=[Problem("empty", "It holds no pages.", str(path)) for path in pageless.values()])
+            yield Batch(problems=[Problem("empty", "It holds no pages.", str(path)) for path in empty_sources.values()])
 
     def _read_each(self, pages: Iterable[Numbered], jobs: int) -> Iterator[tuple[int, Batch]]:
         if jobs == 1:
             return map(self._read, pages)
-        from pagelog.crawling.processes import ordered_map
+        from pagelog.crawling.process_pool import ordered_map
 
         return ordered_map(self._read, pages, jobs)
 
@@ -63,7 +64,7 @@ class Reader:
 
 
 def with_hint(problems: list[Problem], page: Page, settings: Settings) -> list[Problem]:
-    """For a source that gave no record: its first problem also says if its start page is an empty shell."""
+    """Add the advice to render to the first problem, if the page that gave no record is an app shell."""
     if problems and (hint := render_hint(page, settings)):
         return [replace(problems[0], message=f"{problems[0].message} {hint}"), *problems[1:]]
     return problems
@@ -74,16 +75,16 @@ def reason_of(error: PageError, url: str | None) -> str:
     return str(error).replace(url, "It", 1) if url else str(error)
 
 
-def _as_one_source(batches: Iterable[Batch]) -> Iterator[Batch]:
-    """A saved site has pages of other kinds too. That one gives no record is a problem only if none gives any."""
+def _merge_empty_problems(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Report "no record" only if no page of a folder or archive gives any, as a saved site has other pages too."""
     first_empty: list[Problem] = []
-    fruitful = False
+    has_records = False
     for batch in batches:
-        fruitful = fruitful or bool(batch.records)
+        has_records = has_records or bool(batch.records)
         if batch.pages and not batch.records:
             first_empty = first_empty or [problem for problem in batch.problems if problem.kind == "empty"]
             batch.problems = [problem for problem in batch.problems if problem.kind != "empty"]
             batch.barren = 1
         yield batch
-    if not fruitful:
+    if not has_records:
         yield Batch(problems=first_empty)

@@ -1,4 +1,4 @@
-"""The pages in a file or a folder."""
+"""Lists the saved pages in a file, a folder or an archive."""
 
 import gzip
 import os
@@ -13,7 +13,7 @@ from pagelog.errors import PageError
 from pagelog.page import Page
 from pagelog.page.page import MAX_SIZE
 
-# Mirrors name their pages in any way (`item`, `list.php?p=2`), so it is the other files that are known by name.
+# A mirror's pages can have any name (`item`, `list.php?p=2`), so list the suffixes of what is not a page.
 _NOT_A_PAGE = re.compile(
     r"\.(css|m?js|map|png|jpe?g|gif|webp|avif|svg|ico|bmp|woff2?|[ot]tf|eot|mp[34]|webm|pdf|zip|tar|txt|md|log"
     r"|csv|jsonl|xlsx|parquet|db|sqlite3?|elog|dtd|cdx)(\.gz)?($|[?@])",
@@ -31,7 +31,7 @@ class Saved:
     charset: str | None = None
 
     def page(self) -> Page:
-        """Its errors do not hold the name."""
+        """Parse the page. An error's message does not include `name`."""
         content = self.content
         if isinstance(content, PageError):
             raise content
@@ -41,11 +41,12 @@ class Saved:
 
 
 def is_collection(source: Path | Page) -> bool:
+    """Whether a source is a folder or an archive, and so may hold many pages."""
     return isinstance(source, Path) and (source.is_dir() or _is_warc(source))
 
 
 def saved_pages(source: Path | Page, base: str | None = None) -> Iterator[Saved]:
-    """`base` is the URL of a file, or of the place that a folder mirrors."""
+    """Yield a source's pages. `base` is the URL of a file, or of the place that a folder mirrors."""
     if isinstance(source, Page):
         yield Saved(source.url or "", source)
     elif source.is_dir():
@@ -65,7 +66,7 @@ def _file(path: Path, url: str | None) -> Iterator[Saved]:
 
 def _folder(folder: Path, base: str | None) -> Iterator[Saved]:
     with os.scandir(folder) as entries:
-        names = sorted((entry.name for entry in entries if not entry.name.startswith(".")), key=_natural)
+        names = sorted((entry.name for entry in entries if not entry.name.startswith(".")), key=_natural_sort_key)
     for name in names:
         path = folder / name
         url = base and f"{base.rstrip('/')}/{quote(os.fsencode(name.removesuffix('.gz')), safe='?=&%')}"
@@ -77,13 +78,13 @@ def _folder(folder: Path, base: str | None) -> Iterator[Saved]:
 
 
 def _holds_assets(folder: Path) -> bool:
-    """A browser saves the frames and images of NAME.html in NAME_files."""
+    """Whether this is the NAME_files folder in which a browser saves the frames and images of NAME.html."""
     stem = folder.name.removesuffix("_files")
     return stem != folder.name and any((folder.parent / f"{stem}{end}").exists() for end in (".html", ".htm"))
 
 
-def _natural(name: str) -> str:
-    """Puts page-2 before page-10."""
+def _natural_sort_key(name: str) -> str:
+    """A sort key that puts page-2 before page-10."""
     return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name) + "\0" + name
 
 

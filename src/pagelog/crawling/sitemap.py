@@ -1,4 +1,4 @@
-"""A walk through one site, breadth first, and the shortest paths to its pages about some keywords."""
+"""Maps a site breadth first, and draws the shortest paths to the pages that match some keywords."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from pagelog.records.wrapper import Found, Problem, Request, Run, Wrapper
 if TYPE_CHECKING:
     from pagelog.fetch.client import Fetcher
 
-WINDOW = 64  # pages that are asked for ahead of the first that has not come
+WINDOW = 64  # pages that may be requested ahead of the oldest unanswered one
 
 _LINKS = "a[href], area[href], frame[src], iframe[src]"
 _DOWNLOAD = re.compile(
@@ -39,7 +39,7 @@ _FIELDS = (
 
 
 class SiteMap(Wrapper):
-    """It gives a record for every page of the site: its keywords, if any, and its path from the start page."""
+    """A wrapper that gives a record for each page of a site, with its keywords and its path from the start page."""
 
     schema = Schema((Field("page", fields=_FIELDS, key=("url",)),))
 
@@ -52,7 +52,7 @@ class SiteMap(Wrapper):
         self.downloads: set[str] = set()
 
     async def fetch(self, request: Request, fetcher: Fetcher) -> Response:
-        """For a crawl to fetch with. It notes the links that are no part of the map, so that they are no failures."""
+        """The crawl's `fetch` function. It notes disallowed links and downloads, which are not reported as failures."""
         try:
             response = await fetcher.fetch(request)
         except FetchError as error:
@@ -64,30 +64,30 @@ class SiteMap(Wrapper):
         return response
 
     def start(self, url: str | None, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
-        return _Walk(self, url or "")
+        return _SiteMapRun(self, url or "")
 
     def start_on(self, page: Page, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
         raise UsageError("A map follows a site's links, so it needs the site's URL, not a saved page.")
 
 
 @dataclass(frozen=True, slots=True)
-class _Visit:
+class _VisitedPage:
     url: str  # after redirects
     title: str | None
     links: list[str]
 
 
-class _Walk(Run):
-    """Pages are taken in the order in which they were found, so the paths do not depend on the order of answers."""
+class _SiteMapRun(Run):
+    """Visits pages in the order of their discovery, so that the paths do not depend on the order of responses."""
 
     def __init__(self, sitemap: SiteMap, url: str) -> None:
         self.problems = []
         self._map, self._start = sitemap, without_fragment(url)
-        self._seen = {_identity(url)}
+        self._seen = {_page_key(url)}
         self._sites = {_site(url)}
         self._waiting: deque[tuple[str, ...]] = deque([(self._start,)])
         self._asked: deque[tuple[str, ...]] = deque()
-        self._answers: dict[str, _Visit | None] = {}
+        self._answers: dict[str, _VisitedPage | None] = {}
         self._found: list[Found] = []
 
     def wanted(self) -> list[Request]:
@@ -100,7 +100,7 @@ class _Walk(Run):
         title = page.document.select_one("title:not(svg title)")
         links = (page.absolute(link.attr("href") or link.attr("src") or "") for link in page.document.select(_LINKS))
         url = without_fragment(page.url or request.url)
-        self._answers[request.url] = _Visit(url, text_of(title) or None if title else None, list(links))
+        self._answers[request.url] = _VisitedPage(url, text_of(title) or None if title else None, list(links))
 
     def fail(self, request: Request, reason: str) -> None:
         is_left_out = request.url in self._map.forbidden or request.url in self._map.downloads
@@ -122,31 +122,31 @@ class _Walk(Run):
             visit = self._answers.pop(url)
             if visit and not before:  # a site's address may redirect to its real one
                 self._sites.add(_site(visit.url))
-            if visit and (_identity(visit.url) == _identity(url) or self._is_new(visit.url)):
+            if visit and (_page_key(visit.url) == _page_key(url) or self._is_new(visit.url)):
                 self._take(visit, (*before, visit.url))
 
-    def _take(self, visit: _Visit, path: tuple[str, ...]) -> None:
+    def _take(self, visit: _VisitedPage, path: tuple[str, ...]) -> None:
         record = {"url": visit.url, "title": visit.title, "keywords": self._keywords(visit), "path": list(path)}
         self._found.append(Found(record, visit.url))
         if self._map.depth is None or len(path) <= self._map.depth:
             self._waiting += [(*path, without_fragment(link)) for link in visit.links if self._is_new(link)]
 
     def _is_new(self, url: str) -> bool:
-        """Whether a link leads to a page of the site that was not met before. From now on it has been."""
+        """Whether a link leads to an unseen page of the site. It marks the page as seen."""
         site = _site(url)
         if not site or not any(site == own or site.endswith(f".{own}") for own in self._sites):
             return False
-        if _identity(url) in self._seen or _DOWNLOAD.search(urlsplit(url).path):
+        if _page_key(url) in self._seen or _DOWNLOAD.search(urlsplit(url).path):
             return False
-        self._seen.add(_identity(url))
+        self._seen.add(_page_key(url))
         return True
 
-    def _keywords(self, visit: _Visit) -> list[str]:
+    def _keywords(self, visit: _VisitedPage) -> list[str]:
         # Every URL holds the site's own name, so that part tells nothing.
         parts = urlsplit(visit.url)
         subdomain = min((_site(visit.url).removesuffix(own) for own in self._sites), key=len)
-        texts = [_folded(subdomain + unquote_plus(f"{parts.path}?{parts.query}")), _folded(visit.title or "")]
-        return [keyword for keyword in self._map.keywords if any(_folded(keyword) in text for text in texts)]
+        texts = [_fold(subdomain + unquote_plus(f"{parts.path}?{parts.query}")), _fold(visit.title or "")]
+        return [keyword for keyword in self._map.keywords if any(_fold(keyword) in text for text in texts)]
 
 
 def _site(url: str) -> str:
@@ -159,12 +159,12 @@ def _site(url: str) -> str:
     return host_of(url) + port if parts.scheme in ("http", "https") else ""
 
 
-def _identity(url: str) -> str:
+def _page_key(url: str) -> str:
     parts = urlsplit(without_tracking(url))
     return f"{_site(url)}{_INDEX.sub('', parts.path) or '/'}?{parts.query}"
 
 
-def _folded(text: str) -> str:
+def _fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 

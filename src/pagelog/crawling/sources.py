@@ -1,4 +1,4 @@
-"""What an operator may type as a source."""
+"""Parses source arguments: URLs, files, folders and standard input."""
 
 import re
 import sys
@@ -13,32 +13,32 @@ from pagelog.page.page import MAX_SIZE
 from pagelog.page.templates import fill
 
 Source = str | Path | Page  # a str is always a URL
-Typed = str | PathLike[str] | Page
+SourceArgument = str | PathLike[str] | Page
 
 _URL = re.compile(r"\s*[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _BARE_URL = re.compile(r"(www\.[\w.-]+|localhost:\d+|[\d.]+:\d+|[\w.-]+\.(com|org|net))(/.*)?|[\w-]+(\.[\w-]+)+/.*")
 
 
-def parse_source(typed: Typed, base: str | None = None, params: Mapping[str, str] | None = None) -> Source:
-    """A URL, a path that exists, or the page on standard input for `-`. Never pass a stranger's text."""
-    if isinstance(typed, Page):
-        return typed
-    if typed == "-":
+def parse_source(argument: SourceArgument, base: str | None = None, params: Mapping[str, str] | None = None) -> Source:
+    """Return a URL, an existing path, or for `-` the page on standard input. Never pass untrusted text."""
+    if isinstance(argument, Page):
+        return argument
+    if argument == "-":
         return Page(sys.stdin.buffer.read(MAX_SIZE + 1), base)
-    if isinstance(typed, str) and _URL.match(typed):
-        return fill(typed.strip(), params or {})
-    path = Path(typed)
-    if typed == "" or not path.exists():
-        hint = f" For a web page, write https://{typed}" if _BARE_URL.fullmatch(str(typed)) else ""
-        raise UsageError(f"There is no file or folder {str(typed)!r}.{hint}")
+    if isinstance(argument, str) and _URL.match(argument):
+        return fill(argument.strip(), params or {})
+    path = Path(argument)
+    if argument == "" or not path.exists():
+        hint = f" For a web page, write https://{argument}" if _BARE_URL.fullmatch(str(argument)) else ""
+        raise UsageError(f"There is no file or folder {str(argument)!r}.{hint}")
     return path
 
 
 def operator_sources(
-    typed: Iterable[Typed], settings: Settings, base: str | None, params: Mapping[str, str] | None
+    arguments: Iterable[SourceArgument], settings: Settings, base: str | None, params: Mapping[str, str] | None
 ) -> tuple[list[Source], Settings]:
-    """The sources, and settings that allow the hosts among them."""
+    """Parse sources that the operator typed. Returns them, and settings that exempt their hosts from the guard."""
     if base is not None and not _URL.match(base):
         raise UsageError(f"--url needs a whole URL, such as https://{base}")
-    sources = [parse_source(source, base, params) for source in typed]
+    sources = [parse_source(source, base, params) for source in arguments]
     return sources, settings.allowing(*(source for source in sources if isinstance(source, str)))

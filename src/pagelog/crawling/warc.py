@@ -1,4 +1,4 @@
-"""The pages in a web archive."""
+"""Reads the pages in a WARC web archive."""
 
 import gzip
 import re
@@ -12,7 +12,7 @@ from warcio.exceptions import ArchiveLoadFailed
 
 from pagelog.crawling.saved import Saved
 from pagelog.errors import PageError
-from pagelog.fetch.messages import charset_of, media_type_of
+from pagelog.fetch.http import charset_of, media_type_of
 from pagelog.page.page import MAX_SIZE
 
 _PAGE_TYPE = re.compile(r"text/(html|xml)|application/(.+\+)?(xml|json)|")
@@ -20,11 +20,11 @@ _ABSENT = ("404", "410")  # every archive has some, such as robots.txt and icons
 
 
 def warc_pages(path: Path) -> Iterator[Saved]:
-    """Each page that was fetched, under its own URL. Damage ends the archive, and is given as a failed page."""
+    """Yield each archived page under its own URL. Damage ends the archive, and is yielded as a failed page."""
     try:
         # gzip, unlike warcio, also reads an archive that was compressed as a whole.
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            for record in WARCIterator(_Strict(file)):
+            for record in WARCIterator(_StrictStream(file)):
                 if record.rec_type in ("response", "resource") and (saved := _page(record)):
                     yield saved
     except (ArchiveLoadFailed, OSError, zlib.error, AttributeError) as error:
@@ -32,8 +32,8 @@ def warc_pages(path: Path) -> Iterator[Saved]:
         yield Saved(str(path), PageError(f"The archive is damaged, or is not a WARC file ({reason})."))
 
 
-class _Strict:
-    """Raises for a file that is cut short. warcio takes any end, even an EOFError, for the archive's proper one."""
+class _StrictStream:
+    """Raises for a truncated file. warcio treats any end of input, even an EOFError, as the archive's proper end."""
 
     def __init__(self, file: Any) -> None:
         self._file = file

@@ -1,4 +1,4 @@
-"""Records as rows: an object's fields become columns, and money becomes two."""
+"""Flattens records into columns: one for each field of an object, and two for money."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from pagelog.export.shapes import Path, as_list, free_name
+from pagelog.export.shapes import Path, as_list, unique_name
 from pagelog.records.schema import PATTERN, VALUE, Count, Field, Record, Schema
 from pagelog.records.values import Money
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class OutputColumn:
     name: str
     field: Field
     path: Path
@@ -37,41 +37,46 @@ class Column:
         return None if self.part == "currency" else value
 
 
-def columns_of(schema: Schema, split_money: bool = True) -> list[Column]:
-    """The columns of a schema whose counts are settled. Kinds share the columns that they have in common."""
+def columns_of(schema: Schema, split_money: bool = True) -> list[OutputColumn]:
+    """The columns of a schema whose counts are all declared. Kinds of record share the columns they have in common."""
     by_kind = {kind.name: list(_columns(kind, (), split_money)) for kind in schema.kinds}
-    forms: dict[Path, set[Field]] = {}
+    signatures: dict[Path, set[Field]] = {}
     for column in (column for columns in by_kind.values() for column in columns):
-        forms.setdefault(column.path, set()).add(_form(column.field))
-    merged: dict[object, Column] = {PATTERN: Column(PATTERN, Field(PATTERN), (PATTERN,))} if len(by_kind) > 1 else {}
+        signatures.setdefault(column.path, set()).add(_signature(column.field))
+    merged: dict[object, OutputColumn] = (
+        {PATTERN: OutputColumn(PATTERN, Field(PATTERN), (PATTERN,))} if len(by_kind) > 1 else {}
+    )
     for kind, columns in by_kind.items():
         for column in columns:
-            own = replace(column, name=f"{kind}.{column.name}", kind=kind) if len(forms[column.path]) > 1 else column
+            own = (
+                replace(column, name=f"{kind}.{column.name}", kind=kind) if len(signatures[column.path]) > 1 else column
+            )
             merged.setdefault((own.kind, own.path, own.part), own)
-    return _named_apart(list(merged.values()))
+    return _with_unique_names(list(merged.values()))
 
 
-def _columns(shape: Field, path: Path, split_money: bool) -> Iterator[Column]:
+def _columns(shape: Field, path: Path, split_money: bool) -> Iterator[OutputColumn]:
     for field in shape.fields:
         place = (*path, field.name)
         name = ".".join(path if path and field.name == VALUE else place)
         if field.fields and not field.is_list and not field.recurs:
             yield from _columns(field, place, split_money)
         elif field.type == "money" and not field.fields and not field.recurs and split_money:
-            yield Column(name, field, place, "amount")
-            yield Column(f"{name}_currency", field, place, "currency")
+            yield OutputColumn(name, field, place, "amount")
+            yield OutputColumn(f"{name}_currency", field, place, "currency")
         else:
-            yield Column(name, field, place)
+            yield OutputColumn(name, field, place)
 
 
-def _form(field: Field) -> Field:
+def _signature(field: Field) -> Field:
+    """A field reduced to what must agree for two kinds of record to share its column."""
     count: Count | None = "any" if field.is_list else None
-    return Field(field.name, field.type or "text", count, tuple(map(_form, field.fields)), recurs=field.recurs)
+    return Field(field.name, field.type or "text", count, tuple(map(_signature, field.fields)), recurs=field.recurs)
 
 
-def _named_apart(columns: list[Column]) -> list[Column]:
-    """A field that is itself called price_currency keeps its name."""
+def _with_unique_names(columns: list[OutputColumn]) -> list[OutputColumn]:
+    """Number duplicate names. Currency columns go last, so a field called price_currency keeps its name."""
     taken: set[str] = set()
-    in_turn = sorted(range(len(columns)), key=lambda place: columns[place].part == "currency")
-    names = {place: free_name(columns[place].name, taken) for place in in_turn}
+    order = sorted(range(len(columns)), key=lambda place: columns[place].part == "currency")
+    names = {place: unique_name(columns[place].name, taken) for place in order}
     return [replace(column, name=names[place]) for place, column in enumerate(columns)]

@@ -1,4 +1,4 @@
-"""CSV in UTF-8, in which no text is a formula."""
+"""CSV in UTF-8. Text that a spreadsheet would run as a formula is escaped."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from types import SimpleNamespace
 from typing import BinaryIO
 
-from pagelog.export.columns import Column, columns_of
-from pagelog.export.shapes import is_settled
+from pagelog.export.columns import OutputColumn, columns_of
+from pagelog.export.shapes import has_declared_counts
 from pagelog.export.terminal import printable
 from pagelog.export.writer import SpoolingWriter
 from pagelog.records.schema import Record, Schema
@@ -19,14 +19,14 @@ _FORMULA = re.compile(r"[\t\r\n]|[\s\0]*(?:[=@＝＠]|[-+＋－](?![\d.,]*\Z))")
 
 
 class CsvWriter(SpoolingWriter):
-    """It streams if every count is declared. Otherwise a column's last cell may be the one to make it a list."""
+    """Streams rows if every count is declared. Otherwise it spools, since any record may turn a column into a list."""
 
     def __init__(self, schema: Schema, stream: BinaryIO) -> None:
         super().__init__(schema, stream)
         self._rows = csv.writer(SimpleNamespace(write=self.emit))
-        self._streams = all(map(is_settled, schema.kinds))
+        self._streams = all(map(has_declared_counts, schema.kinds))
         self._on_terminal = stream.isatty()
-        self._columns: list[Column] | None = None
+        self._columns: list[OutputColumn] | None = None
 
     def write(self, record: Record) -> None:
         if self._streams:
@@ -39,7 +39,7 @@ class CsvWriter(SpoolingWriter):
 
     def _write_rows(self, records: Iterable[Record]) -> None:
         if self._columns is None:
-            self._columns = columns_of(self.survey.settled())
+            self._columns = columns_of(self.counts.inferred_schema())
             self._rows.writerow([self._text(column.name) for column in self._columns])
         for record in records:
             self._rows.writerow([self._text(column.cell(record)) for column in self._columns])

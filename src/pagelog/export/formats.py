@@ -10,14 +10,14 @@ from typing import BinaryIO
 
 from pagelog.errors import PagelogError, UsageError
 from pagelog.export.shapes import untyped
-from pagelog.export.writer import Writer
+from pagelog.export.writer import FormatWriter
 from pagelog.records.schema import Record, Schema
 
 # Each module is imported when its format is asked for, since some need heavy libraries.
 _WRITERS = {
-    "table": ("table", "TableWriter"),
-    "jsonl": ("json", "LinesWriter"),
-    "json": ("json", "ArrayWriter"),
+    "table": ("text_table", "TextTableWriter"),
+    "jsonl": ("json", "JsonLinesWriter"),
+    "json": ("json", "JsonArrayWriter"),
     "csv": ("csv", "CsvWriter"),
     "xml": ("xml", "XmlWriter"),
     "xlsx": ("xlsx", "XlsxWriter"),
@@ -43,12 +43,12 @@ def format_of(path: str | Path) -> str:
     return _SUFFIXES[suffix]
 
 
-def writer_of(format: str) -> type[Writer]:
+def writer_of(format: str) -> type[FormatWriter]:
     if format not in _WRITERS:
         raise UsageError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
     module, name = _WRITERS[format]
     try:
-        writer: type[Writer] = getattr(import_module(f"pagelog.export.{module}"), name)
+        writer: type[FormatWriter] = getattr(import_module(f"pagelog.export.{module}"), name)
     except ModuleNotFoundError as error:
         if format not in BINARY_FORMATS:
             raise

@@ -14,7 +14,7 @@ from pagelog.records.schema import Record, Schema
 
 
 class Output:
-    """Use it in a `with` block. Leaving the block without `finish` leaves the file as it was."""
+    """Writes records, in a `with` block. Leaving the block without `finish` leaves the file as it was."""
 
     def __init__(
         self, schema: Schema, format: str | None = None, path: str | Path | None = None, raw: bool = False
@@ -45,7 +45,7 @@ class Output:
                 self._stream.flush()  # the next command in a pipe gets each record as it is found
 
     def write_lines(self, lines: str) -> None:
-        """Records that are JSON Lines already, for that format only."""
+        """Write records that are already serialised. Only for the format `jsonl`."""
         with writing(self._where):
             self._writer.emit(lines)
             if not self._file:

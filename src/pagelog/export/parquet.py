@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pagelog.export.columns import Column, columns_of
+from pagelog.export.columns import OutputColumn, columns_of
 from pagelog.export.shapes import as_list
 from pagelog.export.writer import SpoolingWriter
 from pagelog.records.schema import Field, Schema
@@ -19,11 +19,11 @@ from pagelog.records.values import to_text
 
 _ROW_GROUP = 20_000
 _PRECISION = 38  # the most that all readers take
-_LEAST_SCALE = 2
+_MIN_SCALE = 2
 _TYPES: dict[str | None, tuple[type, Callable[[], Any]]] = {
     "integer": (int, pa.int64),
-    "number": (Decimal, lambda: pa.decimal128(_PRECISION, _LEAST_SCALE)),
-    "money": (Decimal, lambda: pa.decimal128(_PRECISION, _LEAST_SCALE)),
+    "number": (Decimal, lambda: pa.decimal128(_PRECISION, _MIN_SCALE)),
+    "money": (Decimal, lambda: pa.decimal128(_PRECISION, _MIN_SCALE)),
     "date": (date, pa.date32),
     "datetime": (datetime, lambda: pa.timestamp("us")),
     "duration": (timedelta, lambda: pa.duration("us")),
@@ -33,26 +33,26 @@ _TYPES: dict[str | None, tuple[type, Callable[[], Any]]] = {
 
 class ParquetWriter(SpoolingWriter):
     def finish(self) -> None:
-        series = [_Series(column) for column in columns_of(self.survey.settled())]
+        columns = [_ArrowColumn(column) for column in columns_of(self.counts.inferred_schema())]
         for record in self.spooled():
-            for one in series:
+            for one in columns:
                 one.measure(record)
-        schema = pa.schema([(one.column.name, one.type()) for one in series])
+        schema = pa.schema([(one.column.name, one.type()) for one in columns])
         records = self.spooled()
         with pq.ParquetWriter(self.stream, schema) as file:
             while group := list(islice(records, _ROW_GROUP)):
-                arrays = [pa.array(list(map(one.cell, group)), one.type()) for one in series]
+                arrays = [pa.array(list(map(one.cell, group)), one.type()) for one in columns]
                 file.write_table(pa.Table.from_arrays(arrays, schema=schema))
 
 
-class _Series:
-    """A column with the Arrow type that holds all its values exactly. Where there is none, they are text."""
+class _ArrowColumn:
+    """Finds the Arrow type that holds all of a column's values exactly, falling back to text."""
 
-    def __init__(self, column: Column) -> None:
+    def __init__(self, column: OutputColumn) -> None:
         self.column, field = column, column.field
         self._declared = None if column.part == "currency" or field.recurs or field.fields else field.type
-        self._members = [] if field.recurs else [_Series(inner) for inner in _columns_within(field)]
-        self._fits, self._whole_digits, self._scale = self._declared in _TYPES, 0, _LEAST_SCALE
+        self._members = [] if field.recurs else [_ArrowColumn(inner) for inner in _columns_within(field)]
+        self._fits, self._whole_digits, self._scale = self._declared in _TYPES, 0, _MIN_SCALE
         self._zoned: set[bool] = set()
 
     def measure(self, record: Any) -> None:
@@ -85,7 +85,7 @@ class _Series:
             return pa.struct([(member.column.name, member.type()) for member in self._members])
         if not self._fits:
             return pa.string()
-        if self._scale > _LEAST_SCALE:
+        if self._scale > _MIN_SCALE:
             return pa.decimal128(_PRECISION, self._scale)
         return pa.timestamp("us", "UTC") if True in self._zoned else _TYPES[self._declared][1]()
 
@@ -101,5 +101,5 @@ class _Series:
         return to_text(value).encode(errors="replace")
 
 
-def _columns_within(field: Field) -> list[Column]:
+def _columns_within(field: Field) -> list[OutputColumn]:
     return columns_of(Schema((field,))) if field.fields else []

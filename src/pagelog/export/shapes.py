@@ -1,4 +1,4 @@
-"""Fixing what a wrapper leaves open: whether a field with no declared count is a value or a list."""
+"""Adapts a schema for output: infers undeclared counts from the records, and drops types for raw records."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from pagelog.records.schema import Field, Record, Schema
 Path = tuple[str, ...]
 
 
-class Survey:
-    """Looks at records as they pass, and then gives the schema with every count declared."""
+class CountInference:
+    """Infers from the records whether each field with no declared count is a single value or a list."""
 
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
@@ -19,28 +19,28 @@ class Survey:
 
     def add(self, record: Record) -> None:
         kind = self._schema.kind_of(record)
-        self._look(record, kind, (kind.name,))
+        self._note_lists(record, kind, (kind.name,))
 
-    def settled(self) -> Schema:
-        return replace(self._schema, kinds=tuple(self._settled(kind, (kind.name,)) for kind in self._schema.kinds))
+    def inferred_schema(self) -> Schema:
+        return replace(self._schema, kinds=tuple(self._with_counts(kind, (kind.name,)) for kind in self._schema.kinds))
 
-    def _look(self, record: Record, shape: Field, path: Path) -> None:
+    def _note_lists(self, record: Record, shape: Field, path: Path) -> None:
         for field in shape.fields:
             value = record.get(field.name)
             if isinstance(value, list):
                 self._lists.add((*path, field.name))
             if field.fields:
                 for member in as_list(value):
-                    self._look(member, field, (*path, field.name))
+                    self._note_lists(member, field, (*path, field.name))
 
-    def _settled(self, field: Field, path: Path) -> Field:
-        fields = tuple(self._settled(part, (*path, part.name)) for part in field.fields)
+    def _with_counts(self, field: Field, path: Path) -> Field:
+        fields = tuple(self._with_counts(part, (*path, part.name)) for part in field.fields)
         count = "any" if path in self._lists and not field.is_list else field.count or "optional"
         return replace(field, fields=fields, count=count)
 
 
-def is_settled(shape: Field) -> bool:
-    return all(field.count is not None and is_settled(field) for field in shape.fields)
+def has_declared_counts(shape: Field) -> bool:
+    return all(field.count is not None and has_declared_counts(field) for field in shape.fields)
 
 
 def untyped(schema: Schema) -> Schema:
@@ -56,8 +56,8 @@ def as_list(value: object) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def free_name(wanted: str, taken: set[str]) -> str:
-    """The wanted name, numbered if it is taken. It is then taken."""
+def unique_name(wanted: str, taken: set[str]) -> str:
+    """Return the wanted name, numbered if it is taken, and add it to `taken`."""
     name, number = wanted, 1
     while name in taken:
         number += 1

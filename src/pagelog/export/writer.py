@@ -1,4 +1,4 @@
-"""What every format's writer offers."""
+"""The base classes of the formats' writers."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from pagelog.export.shapes import Survey
+from pagelog.export.shapes import CountInference
 from pagelog.records.schema import Record, Schema
 
 _SPOOL_IN_MEMORY = 8 * 2**20
 
 
-class Writer(ABC):
-    """It takes records one by one. The stream stays open: it is the caller's."""
+class FormatWriter(ABC):
+    """Writes records one by one to a stream, which the caller closes."""
 
     def __init__(self, schema: Schema, stream: BinaryIO) -> None:
         self.schema, self.stream = schema, stream
@@ -33,17 +33,17 @@ class Writer(ABC):
         self.stream.write(text.encode(errors="replace"))
 
 
-class SpoolingWriter(Writer):
-    """For a format that must have seen every record before it writes the first. They wait on disk."""
+class SpoolingWriter(FormatWriter):
+    """Spools records to a temporary file, for a format that must see them all before it writes the first."""
 
     def __init__(self, schema: Schema, stream: BinaryIO) -> None:
         super().__init__(schema, stream)
-        self.survey = Survey(schema)
+        self.counts = CountInference(schema)
         self.count = 0
         self._spool = tempfile.SpooledTemporaryFile(_SPOOL_IN_MEMORY)  # noqa: SIM115
 
     def write(self, record: Record) -> None:
-        self.survey.add(record)
+        self.counts.add(record)
         self._spool.write(pickle.dumps(record))
         self.count += 1
 

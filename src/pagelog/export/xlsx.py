@@ -15,8 +15,8 @@ from typing import Any
 import xlsxwriter
 
 from pagelog.errors import PagelogError
-from pagelog.export.columns import Column, columns_of
-from pagelog.export.shapes import free_name
+from pagelog.export.columns import OutputColumn, columns_of
+from pagelog.export.shapes import unique_name
 from pagelog.export.writer import SpoolingWriter
 from pagelog.records.schema import Field, Record
 from pagelog.records.values import to_text
@@ -40,7 +40,7 @@ class XlsxWriter(SpoolingWriter):
             self._sheet_names = {"history"}  # Excel keeps this one for itself
             try:
                 with self._book:
-                    for kind in self.survey.settled().kinds:
+                    for kind in self.counts.inferred_schema().kinds:
                         self._write_kind(kind)
             except xlsxwriter.exceptions.FileCreateError as error:
                 raise error.args[0] from None
@@ -61,9 +61,9 @@ class XlsxWriter(SpoolingWriter):
             for place, column in enumerate(columns):
                 self._write_cell(sheet, row, place, column.cell(record), column.name)
 
-    def _add_sheet(self, kind: Field, columns: list[Column], sample: list[Record]) -> Any:
+    def _add_sheet(self, kind: Field, columns: list[OutputColumn], sample: list[Record]) -> Any:
         name = re.sub(r"[^\w -]", "_", kind.name)[:_SHEET_NAME] or "records"
-        sheet = self._book.add_worksheet(name + free_name(name.lower(), self._sheet_names)[len(name.lower()) :])
+        sheet = self._book.add_worksheet(name + unique_name(name.lower(), self._sheet_names)[len(name.lower()) :])
         sheet.freeze_panes(1, 0)
         bold = self._book.add_format({"bold": True})
         for place, column in enumerate(columns):

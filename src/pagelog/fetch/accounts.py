@@ -1,4 +1,4 @@
-"""A wrapper's `@login`, filled in for one site."""
+"""A wrapper's `@login` with its parameters and secrets filled in for one site."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -15,12 +15,14 @@ from pagelog.records.wrapper import Login, Secret
 
 Pairs = tuple[tuple[str, str], ...]
 
-_TYPED = "input[name]:not([type=hidden i], [type=checkbox i], [type=submit i])"
-_REFUSING_STATUSES = (400, 401, 403, 422)
+_TEXT_INPUTS = "input[name]:not([type=hidden i], [type=checkbox i], [type=submit i])"
+_REJECTED_STATUSES = (400, 401, 403, 422)
 
 
 @dataclass(frozen=True)
 class Account:
+    """The credentials for one site, with the checks of its pages and the errors of a failed login."""
+
     origin: str  # the source's, and the only one that is sent the secrets
     url: str  # the page with the form
     plain: Pairs
@@ -33,92 +35,93 @@ class Account:
 
     @property
     def password_input(self) -> str:
-        """Its name. The user may be a secret too, and comes first."""
+        """The name of the password's input: the last secret, since the user name may be a secret too."""
         return self.secret[-1][0]
 
     @cached_property
     def identity(self) -> str:
-        """For the names of a cache's files. It is as slow to guess from as a stored password."""
+        """A hash of the credentials for cache keys. It uses scrypt, so a file's name does not reveal the password."""
         return hashlib.scrypt(repr(self.fields).encode(), salt=self.url.encode(), n=2**14, r=8, p=1).hex()
 
-    def is_at_home(self, url: str) -> bool:
+    def is_same_origin(self, url: str) -> bool:
         try:
             return address_of(url).site.origin == self.origin
         except FetchError:
             return False
 
     def is_login_page(self, url: str) -> bool:
-        """A site adds to the query, to say where to go next."""
+        """Whether the URL is the login page. Extra query parameters, such as `next`, are allowed."""
         ours, _, query = self.url.partition("?")
         theirs, _, their_query = url.partition("#")[0].partition("?")
         same_query = not query or set(query.split("&")) <= set(their_query.split("&"))
         return ours.rstrip("/") == theirs.rstrip("/") and same_query
 
-    def is_proved_by(self, page: Page) -> bool:
+    def matches_proof(self, page: Page) -> bool:
         return bool(self.proof and page.document.select_one(self.proof) is not None)
 
-    def is_asked_for_by(self, page: Page) -> bool:
-        """A form to change the password has its input too, but none for the user."""
+    def shows_login_form(self, page: Page) -> bool:
+        """Whether the page has the login form. A password input alone may be a form to change the password."""
         names = {each.attr("name") for each in page.document.select("input")}
         others = {name for name, _ in self.fields} - {self.password_input}
         return self.password_input in names and (not others or not others.isdisjoint(names))
 
-    def is_in_already(self, url: str, page: Page | None) -> bool:
-        """From what the form's address gave: sites send a member on from there."""
+    def is_already_logged_in(self, url: str, page: Page | None) -> bool:
+        """Whether the response to the login URL shows a live session. Sites redirect such users away from the form."""
         if page is None or self.proof:
-            return page is not None and self.is_proved_by(page)
-        return self.is_at_home(url) and not self.is_login_page(url) and self.input_in(page) is None
+            return page is not None and self.matches_proof(page)
+        return self.is_same_origin(url) and not self.is_login_page(url) and self.find_password_input(page) is None
 
-    def check_answer(self, page: Page | None) -> None:
-        """A site shows its form again to say no. After any other answer, the first page will tell."""
-        if page and not self.is_proved_by(page) and self.is_asked_for_by(page):
-            raise self.refusal()
+    def check_accepted(self, page: Page | None) -> None:
+        """Raise if the response shows the login form again. Any other failure shows when the first page is fetched."""
+        if page and not self.matches_proof(page) and self.shows_login_form(page):
+            raise self.rejection_error()
 
     def without_secrets(self, text: str) -> str:
         for _, secret in self.secret:
             text = text.replace(secret, "***")
         return text
 
-    def input_in(self, page: Page) -> Element | None:
-        """The password's input. Where a form to sign up has one too, ours asks for the least besides."""
+    def find_password_input(self, page: Page) -> Element | None:
+        """Find the password's input. If a sign-up form has one too, take the form that best matches our fields."""
         inputs = [each for each in page.document.select("input") if each.attr("name") == self.password_input]
-        return min(inputs, key=self._strangeness, default=None)
+        return min(inputs, key=self._form_mismatch, default=None)
 
-    def _strangeness(self, element: Element) -> tuple[int, int]:
+    def _form_mismatch(self, element: Element) -> tuple[int, int]:
         form = element.closest("form")
-        asked = {each.attr("name") for each in form.select(_TYPED)} if form else set()
+        asked = {each.attr("name") for each in form.select(_TEXT_INPUTS)} if form else set()
         ours = {name for name, _ in self.fields}
         return len(ours - asked), len(asked - ours)
 
-    def failure(self, reason: str, rejected: bool = False) -> LoginError:
+    def error(self, reason: str, rejected: bool = False) -> LoginError:
         return LoginError(f"Could not log in at {self.url}: {reason}", rejected)
 
-    def failure_of(self, error: FetchError) -> LoginError:
-        """For the request that carried the password."""
-        return self.refusal() if error.status in _REFUSING_STATUSES else self.failure(error.reason)
+    def submit_error(self, error: FetchError) -> LoginError:
+        """The login error for a failure of the request that carried the password."""
+        return self.rejection_error() if error.status in _REJECTED_STATUSES else self.error(error.reason)
 
-    def refusal(self) -> LoginError:
-        return self.failure("The site did not accept the user name or the password. It was not tried again.", True)
+    def rejection_error(self) -> LoginError:
+        return self.error("The site did not accept the user name or the password. It was not tried again.", True)
 
-    def no_form(self) -> LoginError:
-        return self.failure(f"That page has no form with an input named {self.password_input!r}.")
+    def no_form_error(self) -> LoginError:
+        return self.error(f"That page has no form with an input named {self.password_input!r}.")
 
-    def elsewhere(self, url: str) -> LoginError:
+    def cross_origin_error(self, url: str) -> LoginError:
         origin = "/".join(url.partition("?")[0].split("/")[:3])
-        return self.failure(f"It leads to {origin}, and a password goes only to the source's origin, {self.origin}.")
+        return self.error(f"It leads to {origin}, and a password goes only to the source's origin, {self.origin}.")
 
-    def exposure(self) -> LoginError:
-        return self.failure("Its form would put the password in a URL, where logs keep it.")
+    def password_in_url_error(self) -> LoginError:
+        return self.error("Its form would put the password in a URL, where logs keep it.")
 
 
 def secret_names(login: Login | None) -> list[str]:
+    """The names of the secrets that a login needs."""
     return [value.name for _, value in (login.fields if login else ()) if isinstance(value, Secret)]
 
 
 def accounts_for(
     login: Login, start_urls: Iterable[str], params: Mapping[str, str], secrets: Mapping[str, str]
 ) -> tuple[Account, ...]:
-    """One for each origin among the start pages."""
+    """Make one account for each origin among the start URLs."""
     for name in secret_names(login):
         if not secrets.get(name):
             raise UsageError(
@@ -133,6 +136,6 @@ def accounts_for(
         form, route = address_of(url), "".join(url.partition("#")[1:])  # a browser needs a route such as #/login
         account = Account(start.site.origin, form.url + route, plain, secret, login.proof)
         if form.site.origin != account.origin:
-            raise account.elsewhere(form.url)
+            raise account.cross_origin_error(form.url)
         accounts.setdefault(account.origin, account)
     return tuple(accounts.values())

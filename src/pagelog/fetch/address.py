@@ -1,4 +1,4 @@
-"""A URL, parsed once. Every policy and the connection itself use these parts, so they cannot disagree."""
+"""URL parsing for requests. Every policy and the connection use the same parsed parts, so they cannot disagree."""
 
 import re
 from functools import lru_cache
@@ -10,11 +10,13 @@ from pagelog.fetch.errors import FetchError
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*\.?|[0-9a-f.]*:[0-9a-f:.]+")
 _URL = re.compile(r"([^:/?#]*:(?://[^/?#]*)?)?([^#]*)")
-# What browsers leave as it is. Rewriting any more would break signed links.
+# The characters that browsers do not escape. Escaping them would break signed links.
 _KEPT = "%!$&'()*+,/:;=?@[]^|~"
 
 
-class Site(NamedTuple):
+class SiteAddress(NamedTuple):
+    """The part of a URL before its path."""
+
     origin: str  # as a browser writes it, with no default port
     host: str
     port: int
@@ -25,25 +27,25 @@ class Site(NamedTuple):
         return f"{_bracketed(self.host)}:{self.port}"
 
 
-class Address(NamedTuple):
-    site: Site
+class ParsedUrl(NamedTuple):
+    site: SiteAddress
     url: str  # encoded, with no login or fragment
 
 
-def address_of(url: str) -> Address:
-    """Raises a FetchError for anything but a sound `http` or `https` URL."""
+def address_of(url: str) -> ParsedUrl:
+    """Parse a URL. Raises a FetchError unless it is a valid `http` or `https` URL."""
     parts = _URL.match(url.strip())
     assert parts  # both groups may be empty
     try:
-        site = _site(parts[1] or "")
+        site = _parse_site(parts[1] or "")
         target = quote(parts[2], _KEPT, errors="surrogateescape")
     except ValueError as error:
         raise FetchError(f"Not a usable URL: {error}.", url, "refused") from error
-    return Address(site, site.origin + (target if target.startswith("/") else f"/{target}"))
+    return ParsedUrl(site, site.origin + (target if target.startswith("/") else f"/{target}"))
 
 
 @lru_cache(maxsize=1024)
-def _site(start: str) -> Site:
+def _parse_site(start: str) -> SiteAddress:
     parts = urlsplit(start)
     if parts.scheme not in _DEFAULT_PORTS:
         raise ValueError("only http:// and https:// are followed")
@@ -54,7 +56,7 @@ def _site(start: str) -> Site:
     port = default if parts.port is None else parts.port
     origin = f"{parts.scheme}://{_bracketed(host)}" + ("" if port == default else f":{port}")
     login = None if parts.username is None else (unquote(parts.username), unquote(parts.password or ""))
-    return Site(origin, host, port, login)
+    return SiteAddress(origin, host, port, login)
 
 
 def _ascii(host: str) -> str:

@@ -1,4 +1,4 @@
-"""Fetching from plain code. The event loop has its own thread, so this also works where one is already running."""
+"""Fetching from synchronous code. The event loop has its own thread, so this also works where one is running."""
 
 import asyncio
 import sys
@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from typing import Any, Generic, Self, TypeVar
 
 from pagelog.fetch.client import Fetcher
-from pagelog.fetch.messages import Response, Validators
+from pagelog.fetch.http import Response, Validators
 from pagelog.fetch.settings import Settings
 from pagelog.records.wrapper import Request
 
@@ -20,7 +20,7 @@ GATHER_SECONDS = 0.02
 
 
 class BackgroundLoop:
-    """Leaving its `with` block cancels whatever still runs on it."""
+    """An event loop on its own thread. Leaving the `with` block cancels its remaining tasks."""
 
     def __enter__(self) -> Self:
         self._loop = asyncio.new_event_loop()
@@ -46,15 +46,15 @@ class BackgroundLoop:
 
 
 def iterate(items: AsyncIterator[T]) -> Iterator[T]:
-    """An async iterator's items. Its tasks go on while the caller works on an item."""
-    gatherer = _Gatherer(items)
+    """Iterate over an async iterator from synchronous code. Its tasks keep running while the caller handles an item."""
+    batcher = _Batcher(items)
     with BackgroundLoop() as loop:
-        while gathered := loop.call(gatherer.take()):
+        while gathered := loop.call(batcher.take()):
             yield from gathered
 
 
-class _Gatherer(Generic[T]):
-    """Items that come in quick succession cross between the threads together: a crossing costs as much as a request."""
+class _Batcher(Generic[T]):
+    """Passes items between the threads in batches, since each hand-over costs as much as a request."""
 
     def __init__(self, items: AsyncIterator[T]) -> None:
         self._items = items
@@ -62,7 +62,7 @@ class _Gatherer(Generic[T]):
         self._gathering: asyncio.Task[Exception | None] | None = None
 
     async def take(self) -> list[T]:
-        """Empty at the end. An error is raised once the items before it are taken."""
+        """Return the next batch, or [] at the end. An error is raised after the items that came before it."""
         if not self._gathering or (self._gathering.done() and not self._gathering.result()):
             self._gathering = asyncio.create_task(self._gather(time.monotonic() + GATHER_SECONDS))
         await asyncio.wait([self._gathering], timeout=GATHER_SECONDS)
@@ -83,7 +83,7 @@ class _Gatherer(Generic[T]):
 
 
 class BlockingFetcher:
-    """A `Fetcher` for a `with` block. Any number of threads may share it."""
+    """A synchronous `Fetcher`, for a `with` block. Any number of threads may share it."""
 
     def __init__(self, settings: Settings) -> None:
         self._fetcher = Fetcher(settings)
@@ -109,6 +109,7 @@ class BlockingFetcher:
 
 
 def fetch(url: str, settings: Settings) -> Response:
+    """Fetch one page with a fetcher of its own."""
     with BlockingFetcher(settings.trusting(url)) as fetcher:
         return fetcher.fetch(Request(url))
 
@@ -120,5 +121,6 @@ def send(
     body: bytes | None = None,
     headers: Mapping[str, str] | None = None,
 ) -> Response:
+    """Send one request with a fetcher of its own. See `Fetcher.send`."""
     with BlockingFetcher(settings) as fetcher:
         return fetcher.send(url, method, body, headers)

@@ -1,4 +1,4 @@
-"""A folder of answers, for writing a wrapper offline. Nothing in it expires."""
+"""An on-disk cache of responses, for writing a wrapper offline. Nothing in it expires."""
 
 import hashlib
 import json
@@ -8,23 +8,23 @@ from pathlib import Path
 
 from pagelog.fetch import failures
 from pagelog.fetch.errors import FetchError
-from pagelog.fetch.messages import Message, Response
+from pagelog.fetch.http import HttpRequest, Response
 
 FORMAT = 1  # part of each file's name, so a later format never misreads these files
-_KEPT_HEADERS = ("content-type", "etag", "last-modified")  # and so no cookies
+_KEPT_HEADERS = ("content-type", "etag", "last-modified")  # cookies are never stored
 
 
-class Cache:
-    """Each file is a line of JSON and then the body. Only the owner can read it, as it may be from behind a login."""
+class ResponseCache:
+    """Stores each response as a line of JSON and then the body. The files are private, as pages may need a login."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = Path(folder)
         self._folder.mkdir(parents=True, exist_ok=True)
 
-    async def answer(
-        self, message: Message, credentials: Mapping[str, str], fetch: Callable[[], Awaitable[Response]]
+    async def get_or_fetch(
+        self, message: HttpRequest, variant: Mapping[str, str], fetch: Callable[[], Awaitable[Response]]
     ) -> Response:
-        identity = repr((message.method, message.url, message.body, sorted(credentials.items())))
+        identity = repr((message.method, message.url, message.body, sorted(variant.items())))
         path = self._folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.{FORMAT}"
         response = _load(path) or await self._store(path, fetch)
         if response.status >= 400:
@@ -37,7 +37,7 @@ class Cache:
         except FetchError as error:
             if not error.missing:
                 raise
-            response = Response(error.url, error.status or 404, {}, b"")  # a counter ends here, offline too
+            response = Response(error.url, error.status or 404, {}, b"")  # so numbered pages end offline too
         if response.status != 304:
             _save(path, response)
         return response

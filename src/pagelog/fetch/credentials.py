@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 
-from pagelog.fetch.address import Site
+from pagelog.fetch.address import SiteAddress
 from pagelog.fetch.settings import Settings
 
 
@@ -15,7 +15,7 @@ class Credentials:
         self._by_origin = dict.fromkeys((site.origin for site in settings.origins), given)
         self._by_origin |= {site.origin: given | _authorization(site.login) for site in settings.origins if site.login}
 
-    def headers_for(self, site: Site) -> dict[str, str]:
+    def headers_for(self, site: SiteAddress) -> dict[str, str]:
         return self._by_origin.get(site.origin, {}) | _authorization(site.login)
 
 

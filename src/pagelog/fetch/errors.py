@@ -1,4 +1,4 @@
-"""The errors of fetching: one for a page, and two that end a crawl."""
+"""The errors of fetching. A FetchError fails one page; a LoginError or BrowserError ends the crawl."""
 
 import re
 from typing import TYPE_CHECKING, Literal
@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Literal
 from pagelog.errors import PagelogError
 
 if TYPE_CHECKING:
-    from pagelog.fetch.messages import Response
+    from pagelog.fetch.http import Response
 
 Kind = Literal["refused", "robots", "status", "timeout", "network", "tls", "size", "redirects", "incomplete"]
 
-_PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+_TRANSIENT_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 _USERINFO = re.compile(r"^([^/?#]*//)[^/?#]*@")
 
 
 def without_userinfo(url: str) -> str:
-    """A URL that is safe to show and to store."""
+    """The URL without `user:password@`, so that it is safe to show and to store."""
     return _USERINFO.sub(r"\1", url) if "@" in url else url
 
 
 class FetchError(PagelogError):
-    """A page could not be had. `retry_after` is the wait in seconds that the server asked for."""
+    """A page could not be fetched. `retry_after` is the wait in seconds that the server asked for."""
 
     partial: "Response | None" = None  # what a rendered page held when it reached its limit of rounds
 
@@ -41,7 +41,7 @@ class FetchError(PagelogError):
 
     @property
     def retryable(self) -> bool:
-        return self.kind in ("timeout", "network") or (self.kind == "status" and self.status in _PASSING_STATUSES)
+        return self.kind in ("timeout", "network") or (self.kind == "status" and self.status in _TRANSIENT_STATUSES)
 
     @property
     def missing(self) -> bool:

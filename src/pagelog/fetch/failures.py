@@ -1,4 +1,4 @@
-"""Every way that a request fails, classified and worded in one place."""
+"""Builds the FetchError, with its kind and message, for each way in which a request fails."""
 
 import os
 import ssl
@@ -10,9 +10,9 @@ import aiohttp
 
 from pagelog.fetch import guard
 from pagelog.fetch.errors import FetchError
-from pagelog.fetch.messages import Response
+from pagelog.fetch.http import Response
 
-# ValueError is aiohttp's answer to a header or a host that it cannot send.
+# aiohttp raises ValueError for a header or a host that it cannot send.
 TRANSPORT_ERRORS = (aiohttp.ClientError, OSError, ValueError)
 
 _UNKNOWN = " was not found."
@@ -63,7 +63,7 @@ def from_status(response: Response) -> FetchError:
 
 
 def retry_after(header: str, now: float) -> float | None:
-    """The header is a number of seconds, or a date."""
+    """Parse a Retry-After header, which holds seconds or a date, into seconds from now."""
     try:
         if header.strip().isdigit():
             return float(header)
@@ -94,7 +94,7 @@ def disallowed(url: str) -> FetchError:
 def robots_unreadable(error: FetchError, url: str) -> FetchError:
     if error.kind != "status":  # the page would have failed in the same way
         return FetchError(error.reason, url, error.kind)
-    if error.retry_after is not None:  # it speaks for the whole site
+    if error.retry_after is not None:  # Retry-After applies to the whole site
         return FetchError(error.reason, url, "robots", error.status, error.retry_after)
     reason = f"robots.txt gave {_status_line(error.status or 0)}, so what the site allows is not known."
     return FetchError(reason, url, "robots", error.status)

@@ -1,4 +1,4 @@
-"""The address guard: a page, a redirect or an account holder cannot point Pagelog at a private network."""
+"""The address guard against SSRF: no page, redirect or user of the service can point Pagelog at a private network."""
 
 import os
 import socket
@@ -20,25 +20,25 @@ _ALSO_PRIVATE = tuple(map(ip_network, ("192.0.0.0/24", "2001::/23", "168.63.129.
 
 
 def is_public(ip: str) -> bool:
-    """Whether an IP address belongs to the open internet. Anything that is not plainly an address does not."""
+    """Whether an IP address is on the public internet. False for a text that is no valid address."""
     try:
         address = ip_address(ip)
     except ValueError:
         return False
     if isinstance(address, IPv6Address):
-        if carried := _carried(address):
-            return is_public(str(carried))
+        if embedded := _embedded_ipv4(address):
+            return is_public(str(embedded))
         if address not in _GLOBAL_UNICAST:
             return False
     return address.is_global and not address.is_multicast and not any(address in net for net in _ALSO_PRIVATE)
 
 
-def _carried(address: IPv6Address) -> IPv4Address | None:
+def _embedded_ipv4(address: IPv6Address) -> IPv4Address | None:
     return IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped or address.sixtofour
 
 
 def public_socket(address_info: tuple[Any, ...]) -> socket.socket:
-    """A socket factory. It sees the very address that is dialled, so no DNS answer can slip past it."""
+    """A socket factory that refuses non-public addresses. Checking after name resolution stops DNS rebinding."""
     family, kind, protocol, _, address = address_info
     if not is_public(address[0]):
         raise OSError(NOT_PUBLIC, "not a public address")
@@ -50,7 +50,7 @@ def host_and_port(url: str) -> str:
 
 
 def allowed_hosts(entries: Iterable[str]) -> frozenset[str]:
-    """These entries and those of PAGELOG_ALLOW_HOSTS, each as `host:port`, or `host:*` if it names no port."""
+    """Normalise these entries and those of PAGELOG_ALLOW_HOSTS to `host:port`, or `host:*` if one names no port."""
     listed = os.environ.get("PAGELOG_ALLOW_HOSTS", "").replace(",", " ").split()
     return frozenset(_entry(text) for text in (*entries, *listed))
 
@@ -76,7 +76,7 @@ def refusal(url: str) -> FetchError:
 
 
 def check_host(host: str, port: int, allowed: Iterable[str] = ()) -> None:
-    """The guard for a connection that another party makes, such as a proxy. It blocks while the name is looked up."""
+    """Raise unless a host is public or allowed, for a connection that a proxy or library makes. It blocks on DNS."""
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     site = address_of(url).site
     if is_allowed(site.host_and_port, allowed_hosts(allowed)):

@@ -1,4 +1,4 @@
-"""How many requests a host gets at a time, and how far apart they start."""
+"""Per-host rate limits: how many requests run at a time, and how far apart they start."""
 
 import asyncio
 import time
@@ -23,7 +23,7 @@ def delay_for(host: str, settings: Settings, crawl_delay: float | None) -> float
 
 
 def lane(host_and_port: str) -> str:
-    """What a host's limits are counted by. On loopback, each port is a site of its own."""
+    """The key by which rate limits are counted: the host, or on loopback the host and port."""
     host = host_and_port.rpartition(":")[0]
     return host_and_port if is_loopback(host.strip("[]")) else host
 
@@ -37,7 +37,7 @@ def is_loopback(host: str) -> bool:
 
 
 class Politeness:
-    """Turns for the requests of one process, first come, first served."""
+    """Rate-limits the requests of one process, first come, first served."""
 
     def __init__(self, concurrency: int) -> None:
         self._slots: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(concurrency))
@@ -49,7 +49,7 @@ class Politeness:
 
     @asynccontextmanager
     async def turn(self, host: str, delay: float) -> AsyncIterator[None]:
-        """Held for the length of one request."""
+        """Wait until a request to the host may start, and hold its slot until the block ends."""
         async with self._slots[host]:
             async with self._queues[host]:
                 now = asyncio.get_running_loop().time
@@ -67,10 +67,10 @@ class Politeness:
         self._paused_until[host] = max(self._paused_until[host], asyncio.get_running_loop().time() + seconds)
 
     async def close(self, host: str, seconds: float, status: int) -> None:
-        """The host asked for a longer wait than a crawl sits out."""
+        """Refuse requests to a host that asked for a longer wait than `max_wait`."""
         self._closed[host] = (time.monotonic() + seconds, status)
 
     def check_open(self, host: str, url: str) -> None:
-        """A host that asked for a long wait gets no request during it."""
+        """Raise a FetchError while the host is closed."""
         if host in self._closed and (left := self._closed[host][0] - time.monotonic()) > 0:
             raise failures.too_long_a_wait(FetchError("", url, "status", self._closed[host][1], left), url)

@@ -1,16 +1,16 @@
-"""Where a redirect leads, and what is sent there."""
+"""Builds the request that follows a redirect."""
 
 from dataclasses import replace
 
 from pagelog.fetch.address import address_of
-from pagelog.fetch.messages import Message, Response
+from pagelog.fetch.http import HttpRequest, Response
 from pagelog.page.urls import resolve
 
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _KEEP_METHOD = frozenset({307, 308})
 
 
-def redirected(message: Message, response: Response) -> Message | None:
+def redirected(message: HttpRequest, response: Response) -> HttpRequest | None:
     """The next request, or None if this is no redirect."""
     if response.status not in _REDIRECTS or "location" not in response.headers:
         return None
@@ -21,7 +21,7 @@ def redirected(message: Message, response: Response) -> Message | None:
     if response.status in _KEEP_METHOD and (same_origin or _is_upgrade(message.url, target.url)):
         return replace(message, url=target.url)
     # A form may hold a password, so its body never goes to another site.
-    return None if response.status in _KEEP_METHOD else Message(target.url, message.max_bytes)
+    return None if response.status in _KEEP_METHOD else HttpRequest(target.url, message.max_bytes)
 
 
 def _is_upgrade(url: str, target: str) -> bool:

@@ -1,4 +1,4 @@
-"""Trying again, with back-off, and heeding `Retry-After`."""
+"""Retries with exponential back-off, honouring `Retry-After`."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -6,12 +6,12 @@ from collections.abc import Awaitable, Callable
 from pagelog.fetch import failures
 from pagelog.fetch.address import address_of
 from pagelog.fetch.errors import FetchError
-from pagelog.fetch.messages import Response
+from pagelog.fetch.http import Response
 from pagelog.fetch.politeness import Politeness, lane
 from pagelog.fetch.settings import Settings
 
 
-class Retries:
+class RetryPolicy:
     def __init__(self, settings: Settings, politeness: Politeness) -> None:
         self._settings, self._politeness = settings, politeness
 
@@ -23,14 +23,14 @@ class Retries:
             except FetchError as error:
                 if not error.retryable:
                     raise
-                await self._heed(error, backoff)
+                await self._slow_down_host(error, backoff)
                 if not (tries := tries - 1):
                     raise
             await asyncio.sleep(backoff)
             backoff = min(backoff * 2, self._settings.max_wait)
 
-    async def _heed(self, error: FetchError, backoff: float) -> None:
-        """A request to slow down holds for the whole host, not for one page."""
+    async def _slow_down_host(self, error: FetchError, backoff: float) -> None:
+        """Apply a 429 or a Retry-After to all requests to the host."""
         host = lane(address_of(error.url).site.host_and_port)
         if error.retry_after is not None and error.retry_after > self._settings.max_wait:
             await self._politeness.close(host, error.retry_after, error.status or 0)

@@ -6,21 +6,21 @@ from collections.abc import Awaitable, Callable
 from protego import Protego
 
 from pagelog.fetch import failures
-from pagelog.fetch.address import Address
+from pagelog.fetch.address import ParsedUrl
 from pagelog.fetch.errors import FetchError
-from pagelog.fetch.messages import Message, Response
+from pagelog.fetch.http import HttpRequest, Response
 
 MAX_BYTES = 8 * 2**20
 PARSED_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
 
 
-class Robots:
-    def __init__(self, user_agent: str, fetch: Callable[[Message], Awaitable[Response]]) -> None:
+class RobotsPolicy:
+    def __init__(self, user_agent: str, fetch: Callable[[HttpRequest], Awaitable[Response]]) -> None:
         self._user_agent, self._fetch = user_agent, fetch
         self._rules: dict[str, asyncio.Task[Protego | FetchError | None]] = {}
 
-    async def admit(self, address: Address, url: str) -> float | None:
-        """Raises a FetchError unless the page may be fetched. Gives the site's Crawl-delay."""
+    async def check_allowed(self, address: ParsedUrl, url: str) -> float | None:
+        """Raise a FetchError unless the page may be fetched. Returns the site's Crawl-delay."""
         origin = address.site.origin
         if origin not in self._rules:
             self._rules[origin] = asyncio.create_task(self._read(origin))
@@ -40,10 +40,10 @@ class Robots:
         await asyncio.gather(*self._rules.values(), return_exceptions=True)
 
     async def _read(self, origin: str) -> Protego | FetchError | None:
-        """A site that has no file allows everything. One whose file cannot be reached allows nothing."""
+        """Fetch an origin's rules. None (no file) allows everything; an error (unreachable) allows nothing."""
         url = f"{origin}/robots.txt"
         try:
-            response = await self._fetch(Message(url, MAX_BYTES))
+            response = await self._fetch(HttpRequest(url, MAX_BYTES))
         except FetchError as error:
             unreachable = error.retryable or (error.status or 0) >= 500 or (error.kind == "tls" and error.url == url)
             return error if unreachable else None

@@ -1,4 +1,4 @@
-"""Every limit and choice of fetching, with its default."""
+"""The options and limits of fetching, with their defaults."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pagelog.errors import UsageError
 from pagelog.fetch.accounts import Account, accounts_for
-from pagelog.fetch.address import Site, address_of
+from pagelog.fetch.address import SiteAddress, address_of
 from pagelog.fetch.errors import FetchError, without_userinfo
 from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import Login
@@ -18,7 +18,7 @@ DELAY = 0.5
 MAX_PAGES = 10_000
 RENDER_OPTIONS = frozenset({"render", "wait_for", "scroll", "click", "ignored_requests"})  # none loosens a limit
 
-_LEAST = {
+_MINIMUMS = {
     "concurrency": 1,
     "delay": 0,
     "timeout": 0.001,
@@ -61,11 +61,11 @@ class Settings:
     ignored_requests: tuple[str, ...] = ()  # parts of the URLs that a rendered page can do without
     accounts: tuple[Account, ...] = field(default=(), repr=False)
     allowed: frozenset[str] = frozenset()  # the "host:port"s that need not be public
-    origins: frozenset[Site] = field(default=frozenset(), repr=False)  # where headers, cookies and auth go
+    origins: frozenset[SiteAddress] = field(default=frozenset(), repr=False)  # where headers, cookies and auth go
     routes: frozenset[str] = frozenset()  # the start URLs that have a `#` part, which a wrapper's run leaves out
 
     def __post_init__(self) -> None:
-        for name, least in _LEAST.items():
+        for name, least in _MINIMUMS.items():
             if (value := getattr(self, name)) is not None and not least <= value < float("inf"):
                 raise UsageError(f"--{name.replace('_', '-')} must be at least {least}, not {value}.")
         for name, value in (*self.headers, *self.cookies, ("User-Agent", self.user_agent or "")):
@@ -74,7 +74,7 @@ class Settings:
             if _CONTROL.search(value):
                 raise UsageError(f"The value of {name} holds a line break or another control character.")
         if self.proxy:
-            _typed(self.proxy)
+            _checked_site(self.proxy)
         texts = (self.wait_for or "", self.click or "", *self.ignored_requests)
         if isinstance(self.ignored_requests, str) or not all(isinstance(text, str) for text in texts):
             raise UsageError("wait_for and click are each a text, and ignored_requests is a list of texts.")
@@ -84,28 +84,28 @@ class Settings:
         return bool(self.wait_for or self.scroll or self.click) if self.render is None else self.render
 
     def allowing(self, *urls: str) -> Settings:
-        """Let these URLs' hosts and ports be non-public. Only for what the operator typed."""
-        return replace(self, allowed=self.allowed | {_typed(url).host_and_port for url in urls})
+        """Exempt these URLs' hosts and ports from the address guard. Only for URLs that the operator typed."""
+        return replace(self, allowed=self.allowed | {_checked_site(url).host_and_port for url in urls})
 
     def trusting(self, *urls: str) -> Settings:
         """Send the headers, cookies and auth to these start URLs' origins."""
         routes = self.routes | {without_userinfo(url) for url in urls if "#" in url}
         if self.renders and len(set(map(without_fragment, routes))) < len(routes):
             raise UsageError("Two sources differ only after their #. Render each in a crawl of its own.")
-        return replace(self, origins=self.origins | {_typed(url) for url in urls}, routes=routes)
+        return replace(self, origins=self.origins | {_checked_site(url) for url in urls}, routes=routes)
 
     def routed(self, url: str) -> str:
-        """A start URL as it was given. Scripts may choose what to show by its `#` part."""
+        """A start URL with its `#` part restored, since scripts may choose what to show by it."""
         return next((route for route in self.routes if without_fragment(route) == url), url)
 
     def logging_in(
         self, login: Login | None, start_urls: Iterable[str], params: Mapping[str, str], secrets: Mapping[str, str]
     ) -> Settings:
-        """Log in at these URLs' origins. The environment may be the `secrets` only of the operator's own wrapper."""
+        """Log in at these URLs' origins. Pass the environment as `secrets` only for the operator's own wrapper."""
         return replace(self, accounts=accounts_for(login, start_urls, params, secrets)) if login else self
 
 
-def _typed(url: str) -> Site:
+def _checked_site(url: str) -> SiteAddress:
     try:
         return address_of(url).site
     except FetchError as error:

@@ -1,4 +1,4 @@
-"""One request and its answer, under the address guard and the limits of time and size."""
+"""Sends one HTTP request, under the address guard and the limits of time and size."""
 
 import asyncio
 from collections.abc import Sequence
@@ -8,11 +8,11 @@ from importlib.metadata import version
 import aiohttp
 from yarl import URL
 
-from pagelog.fetch import encodings, failures, guard
-from pagelog.fetch.address import Address, Site, address_of
+from pagelog.fetch import compression, failures, guard
+from pagelog.fetch.address import ParsedUrl, SiteAddress, address_of
 from pagelog.fetch.credentials import Credentials
 from pagelog.fetch.errors import FetchError, without_userinfo
-from pagelog.fetch.messages import Message, Response
+from pagelog.fetch.http import HttpRequest, Response
 from pagelog.fetch.settings import Settings
 
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
@@ -20,23 +20,23 @@ MAX_HEADER_BYTES = 64 * 1024  # real security policies are longer than aiohttp's
 
 
 @cache
-def honest_user_agent() -> str:
+def default_user_agent() -> str:
     return f"Pagelog/{version('pagelog')}"
 
 
 class Transport:
-    """Make it inside a running event loop."""
+    """A fetcher's connection pools and cookie jar. Create it inside a running event loop."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._allowed = guard.allowed_hosts(settings.allowed)
-        self.user_agent = settings.user_agent or honest_user_agent()
+        self.user_agent = settings.user_agent or default_user_agent()
         self.credentials = Credentials(settings)
         self.cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)  # `unsafe` lets IP addresses set cookies
         # Separate pools, so that a connection that was made without the guard is never lent to a guarded request.
         self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
 
-    def _session(self, guarded: bool, relayed: bool) -> aiohttp.ClientSession:
+    def _session(self, guarded: bool, for_browser: bool) -> aiohttp.ClientSession:
         connector = aiohttp.TCPConnector(
             limit=0,  # time in aiohttp's queue would count against a page's timeout
             ssl=self._settings.verify_tls,
@@ -45,10 +45,10 @@ class Transport:
         )
         return aiohttp.ClientSession(
             connector=connector,
-            cookie_jar=aiohttp.DummyCookieJar() if relayed else self.cookies,
-            headers={"User-Agent": self.user_agent, "Accept": ACCEPT, "Accept-Encoding": encodings.ACCEPTED},
+            cookie_jar=aiohttp.DummyCookieJar() if for_browser else self.cookies,
+            headers={"User-Agent": self.user_agent, "Accept": ACCEPT, "Accept-Encoding": compression.ACCEPTED},
             auto_decompress=False,
-            middlewares=[_unredirected] if relayed else [],
+            middlewares=[_refuse_websocket_redirect] if for_browser else [],
             proxy=self._settings.proxy,
             timeout=aiohttp.ClientTimeout(),
             max_line_size=MAX_HEADER_BYTES,
@@ -59,8 +59,8 @@ class Transport:
         for session in self._sessions.values():
             await session.close()
 
-    async def exchange(self, message: Message, address: Address, seconds: float) -> Response:
-        """Any status is an answer, and no redirect is followed."""
+    async def exchange(self, message: HttpRequest, address: ParsedUrl, seconds: float) -> Response:
+        """Send a request and return its response, whatever the status. Redirects are not followed."""
         headers = self._headers(message, address.site)
         if message.validators:
             headers |= message.validators.headers_for(message.url)
@@ -71,16 +71,16 @@ class Transport:
                 async with session.request(
                     message.method, url, headers=headers, data=message.body, allow_redirects=False
                 ) as answer:
-                    body = await _body(answer, message) if answer.status < 300 or message.relayed else b""
+                    body = await _body(answer, message) if answer.status < 300 or message.for_browser else b""
         except failures.TRANSPORT_ERRORS as error:
             raise failures.from_exception(error, message.url, self._settings.timeout) from error
         received = {name.lower(): value for name, value in answer.headers.items()}
-        if message.relayed and "set-cookie" in received:
+        if message.for_browser and "set-cookie" in received:
             received["set-cookie"] = "\n".join(answer.headers.getall("set-cookie"))
         return Response(without_userinfo(message.url), answer.status, received, body)
 
-    async def open_socket(self, message: Message, protocols: Sequence[str]) -> aiohttp.ClientWebSocketResponse:
-        """A WebSocket, at the `http` form of its URL."""
+    async def open_websocket(self, message: HttpRequest, protocols: Sequence[str]) -> aiohttp.ClientWebSocketResponse:
+        """Open a WebSocket. The request has the `http` form of its URL."""
         address = address_of(message.url)
         try:
             async with asyncio.timeout(self._settings.timeout):
@@ -94,20 +94,20 @@ class Transport:
         except failures.TRANSPORT_ERRORS as error:
             raise failures.from_exception(error, message.url, self._settings.timeout) from error
 
-    def _headers(self, message: Message, site: Site) -> dict[str, str]:
+    def _headers(self, message: HttpRequest, site: SiteAddress) -> dict[str, str]:
         given = self.credentials.headers_for(site)
-        if not message.relayed:
+        if not message.for_browser:
             return given | dict(message.headers)
         cookies = "; ".join(filter(None, [given.get("Cookie"), message.headers.get("Cookie")]))
         return dict(message.headers) | given | ({"Cookie": cookies} if cookies else {})
 
-    async def _session_for(self, site: Site, message: Message) -> aiohttp.ClientSession:
-        kind = await self._is_guarded(site, message.url), message.relayed
+    async def _session_for(self, site: SiteAddress, message: HttpRequest) -> aiohttp.ClientSession:
+        kind = await self._is_guarded(site, message.url), message.for_browser
         if kind not in self._sessions:
             self._sessions[kind] = self._session(*kind)
         return self._sessions[kind]
 
-    async def _is_guarded(self, site: Site, url: str) -> bool:
+    async def _is_guarded(self, site: SiteAddress, url: str) -> bool:
         if guard.is_allowed(site.host_and_port, self._allowed):
             return False
         if not self._settings.proxy:
@@ -119,7 +119,7 @@ class Transport:
         return False
 
 
-async def _body(answer: aiohttp.ClientResponse, message: Message) -> bytes:
+async def _body(answer: aiohttp.ClientResponse, message: HttpRequest) -> bytes:
     if (answer.content_length or 0) > message.max_bytes:
         raise failures.too_large(message.url, message.max_bytes)
     chunks, size = [], 0
@@ -128,14 +128,16 @@ async def _body(answer: aiohttp.ClientResponse, message: Message) -> bytes:
         if size > message.max_bytes:
             raise failures.too_large(message.url, message.max_bytes)
         chunks.append(chunk)
-    body = encodings.unpacked(b"".join(chunks), answer.headers.get("Content-Encoding", ""), message.max_bytes)
+    body = compression.decompress(b"".join(chunks), answer.headers.get("Content-Encoding", ""), message.max_bytes)
     if len(body) > message.max_bytes:
         raise failures.too_large(message.url, message.max_bytes)
     return body
 
 
-async def _unredirected(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
-    """aiohttp would follow a WebSocket's redirect, past the guard and with the credentials. No browser does."""
+async def _refuse_websocket_redirect(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """Fail a redirected WebSocket, as browsers do. aiohttp would follow it, past the guard and with credentials."""
     answer = await send(request)
     if "Upgrade" in request.headers and 300 <= answer.status < 400:
         answer.close()

@@ -51,7 +51,7 @@ def sku_of(index: int) -> str:
     return f"LW-{101 + index}"
 
 
-def first_items() -> list[Item]:
+def initial_items() -> list[Item]:
     return [
         Item(sku_of(index), name, Decimal(price) if price else None, stock, description)
         for index, (name, price, stock, description) in enumerate(_GOODS)

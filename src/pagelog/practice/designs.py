@@ -9,7 +9,7 @@ from pagelog.practice.catalogue import Item
 
 @dataclass(frozen=True, slots=True)
 class Design:
-    """Templates for `str.format`."""
+    """One design's markup, as templates for `str.format`."""
 
     stylesheet: str
     frame: str
@@ -123,23 +123,23 @@ def list_page(design: Design, items: list[Item], query: str, total: int, number:
     content = design.listing.format(
         heading=escape(heading),
         count={0: "Nothing found", 1: "1 item"}.get(total, f"{total} items"),
-        cards="".join(_show(design, design.card, item) for item in items),
+        cards="".join(_render_item(design, design.card, item) for item in items),
         previous=step(design.previous, number - 1),
         position=f"Page {number} of {last}",
         next=step(design.next, number + 1),
     )
-    return _framed(design, heading, content, query)
+    return _render_page(design, heading, content, query)
 
 
 def detail_page(design: Design, item: Item) -> str:
-    return _framed(design, item.name, _show(design, design.detail, item))
+    return _render_page(design, item.name, _render_item(design, design.detail, item))
 
 
 def missing_page(design: Design) -> str:
-    return _framed(design, "No such page", '<h1>No such page</h1><p><a href="/">Back to the shop</a></p>')
+    return _render_page(design, "No such page", '<h1>No such page</h1><p><a href="/">Back to the shop</a></p>')
 
 
-def _show(design: Design, template: str, item: Item) -> str:
+def _render_item(design: Design, template: str, item: Item) -> str:
     return template.format(
         sku=item.sku,
         name=escape(item.name),
@@ -151,6 +151,6 @@ def _show(design: Design, template: str, item: Item) -> str:
     )
 
 
-def _framed(design: Design, title: str, content: str, query: str = "") -> str:
+def _render_page(design: Design, title: str, content: str, query: str = "") -> str:
     body = design.frame.format(menu=_MENU, search=_SEARCH.format(escape(query)), content=content, footer=_FOOTER)
     return _DOCUMENT.format(title=escape(title), stylesheet=design.stylesheet, body=body)

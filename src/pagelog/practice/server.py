@@ -12,18 +12,20 @@ STOP_CHECK_SECONDS = 0.02
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class PracticeResponse:
     text: str
     media_type: str = "text/html"
     status: int = 200
 
 
-class Server(ThreadingHTTPServer):
+class PracticeServer(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self, port: int, answer: Callable[[str], Answer], log: Callable[[tuple[str, int]], None]) -> None:
-        super().__init__(("127.0.0.1", port), _Handler)
-        self.answer, self.log = answer, log
+    def __init__(
+        self, port: int, respond: Callable[[str], PracticeResponse], log: Callable[[tuple[str, int]], None]
+    ) -> None:
+        super().__init__(("127.0.0.1", port), _RequestHandler)
+        self.respond, self.log = respond, log
         self.stopped = False
         threading.Thread(target=self.serve_forever, args=(STOP_CHECK_SECONDS,), daemon=True).start()
 
@@ -37,8 +39,8 @@ class Server(ThreadingHTTPServer):
             super().handle_error(request, client_address)
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: Server
+class _RequestHandler(BaseHTTPRequestHandler):
+    server: PracticeServer
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -46,13 +48,13 @@ class _Handler(BaseHTTPRequestHandler):
         if self.server.stopped:  # a kept-alive connection outlasts the listening socket
             self.close_connection = True
             return
-        answer = self.server.answer(self.path)
-        body = answer.text.encode()
+        response = self.server.respond(self.path)
+        body = response.text.encode()
         etag = f'"{hashlib.sha256(body).hexdigest()[:16]}"'
-        status = 304 if answer.status == 200 and self.headers["If-None-Match"] == etag else answer.status
+        status = 304 if response.status == 200 and self.headers["If-None-Match"] == etag else response.status
         self.server.log((self.path, status))
         self.send_response(status)
-        self.send_header("Content-Type", f"{answer.media_type}; charset=utf-8")
+        self.send_header("Content-Type", f"{response.media_type}; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
         self.send_header("Cache-Control", "no-cache")
         self.send_header("ETag", etag)

@@ -11,9 +11,9 @@ from urllib.parse import parse_qsl
 
 from pagelog.errors import UsageError
 from pagelog.practice import designs
-from pagelog.practice.catalogue import Item, first_items, sku_of
+from pagelog.practice.catalogue import Item, initial_items, sku_of
 from pagelog.practice.pictures import picture
-from pagelog.practice.server import Answer, Server
+from pagelog.practice.server import PracticeResponse, PracticeServer
 
 PAGE_SIZE = 8
 REQUESTS_KEPT = 10_000
@@ -22,22 +22,22 @@ Price = Decimal | str | int | None
 
 
 class Shop:
-    """Use it in a `with` block, or call `start` and `stop`. A change shows from the next request on."""
+    """The practice shop. Use it in a `with` block, or call `start` and `stop`. Changes show from the next request."""
 
     def __init__(self, port: int = 0) -> None:
         self.port = port
-        self.items = first_items()
+        self.items = initial_items()
         self.redesigned = False
         self.requests: deque[tuple[str, int]] = deque(maxlen=REQUESTS_KEPT)  # path and status
         self._indexes = count(len(self.items))
-        self._server: Server | None = None
+        self._server: PracticeServer | None = None
 
     @property
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}/"
 
     def start(self) -> Self:
-        self._server = Server(self.port, self._answer, self.requests.append)
+        self._server = PracticeServer(self.port, self._respond, self.requests.append)
         self.port = self._server.server_port
         return self
 
@@ -73,8 +73,8 @@ class Shop:
         return self.update(sku, price=_pounds(price))
 
     def html(self, path: str = "/") -> str:
-        """What a path gives. The shop need not be started."""
-        return self._answer(path).text
+        """The body that the shop serves at a path. The shop need not be started."""
+        return self._respond(path).text
 
     def _item(self, sku: str) -> Item:
         for item in self.items:
@@ -82,21 +82,21 @@ class Shop:
                 return item
         raise UsageError(f"The practice shop has no item {sku}.")
 
-    def _answer(self, target: str) -> Answer:
+    def _respond(self, target: str) -> PracticeResponse:
         path, _, query = target.partition("?")
         design = designs.REDESIGNED if self.redesigned else designs.CLASSIC
         if path == "/" and (page := self._list_page(design, dict(parse_qsl(query)))):
-            return Answer(page)
+            return PracticeResponse(page)
         if path == "/robots.txt":
-            return Answer("User-agent: *\nAllow: /\n", "text/plain")
+            return PracticeResponse("User-agent: *\nAllow: /\n", "text/plain")
         if path in (f"/styles/{designs.CLASSIC.stylesheet}", f"/styles/{designs.REDESIGNED.stylesheet}"):
-            return Answer(files("pagelog.practice").joinpath(path[1:]).read_text("utf-8"), "text/css")
+            return PracticeResponse(files("pagelog.practice").joinpath(path[1:]).read_text("utf-8"), "text/css")
         for item in self.items:
             if path == f"/item/{item.sku}":
-                return Answer(designs.detail_page(design, item))
+                return PracticeResponse(designs.detail_page(design, item))
             if path == f"/images/{item.sku}.svg":
-                return Answer(picture(item), "image/svg+xml")
-        return Answer(designs.missing_page(design), status=404)
+                return PracticeResponse(picture(item), "image/svg+xml")
+        return PracticeResponse(designs.missing_page(design), status=404)
 
     def _list_page(self, design: designs.Design, parameters: dict[str, str]) -> str | None:
         query, wanted = parameters.get("q", "").strip(), parameters.get("page", "1")

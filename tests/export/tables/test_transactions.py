@@ -17,14 +17,14 @@ SCHEMA = item(Field("name"), Field("tag", count="any"))
 # Everything has been written when the process is killed; only the commit is missing.
 KILLED = """
 import os, signal, sys
-from pagelog.export.tables.writer import Writer
+from pagelog.export.tables.merge import TableMerger
 from tests.export.tables.test_transactions import SCHEMA, load, records
 
-def merge_and_die(*arguments, merge=Writer.merge):
+def merge_and_die(*arguments, merge=TableMerger.merge):
     merge(*arguments)
     os.kill(os.getpid(), signal.SIGKILL)
 
-Writer.merge = merge_and_die
+TableMerger.merge = merge_and_die
 load(sys.argv[1], SCHEMA, records("new", range(5, 1200)), remove_gone=True)
 """
 

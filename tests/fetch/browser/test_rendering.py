@@ -1,4 +1,4 @@
-"""Starting Chromium is dear, so one browser serves each table of cases. Its pages name only this test's servers."""
+"""Starting Chromium is slow, so one browser serves each table of cases. Its pages name only this test's servers."""
 
 import asyncio
 import json
@@ -15,7 +15,7 @@ from pagelog.cli.main import main
 from pagelog.errors import UsageError
 from pagelog.fetch import FetchError, Settings
 from pagelog.fetch.blocking import BlockingFetcher, fetch
-from pagelog.fetch.browser import launching, tab
+from pagelog.fetch.browser import launcher, tab
 from pagelog.fetch.client import Fetcher
 from pagelog.fetch.errors import BrowserError, LoginError
 from pagelog.page import text_of
@@ -320,7 +320,7 @@ def test_the_browser_sends_a_password_nowhere_else(way, error):
 def test_the_message_says_what_to_install(monkeypatch, tmp_path):
     with Server({"/": "<p>Hi"}) as server:
         settings = Settings(render=True).allowing(server.url())
-        monkeypatch.setattr(launching, "PROGRAMS", ("chromium",))
+        monkeypatch.setattr(launcher, "PROGRAMS", ("chromium",))
         monkeypatch.delenv("PAGELOG_CHROMIUM", raising=False)
         monkeypatch.setenv("PATH", str(tmp_path))
         with pytest.raises(BrowserError, match="apt install chromium"):
@@ -339,7 +339,7 @@ def test_chromium_keeps_its_sandbox_except_as_root(root, monkeypatch, tmp_path):
     (program := tmp_path / "chromium").write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/flags\nexit 1\n')
     program.chmod(0o700)
     monkeypatch.setenv("PAGELOG_CHROMIUM", str(program))
-    monkeypatch.setattr(launching, "is_root", lambda: root)
+    monkeypatch.setattr(launcher, "is_root", lambda: root)
     with Server({"/": "<p>Hi"}) as server, pytest.raises(BrowserError, match="did not start"):
         fetch(server.url(), Settings(render=True).allowing(server.url()))
     assert ("--no-sandbox" in (tmp_path / "flags").read_text().split()) == root

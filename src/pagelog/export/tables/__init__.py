@@ -1,4 +1,4 @@
-"""Records into relational tables that stay current, on SQLite, PostgreSQL and MariaDB or MySQL."""
+"""Loads records into SQL tables and keeps them current, on SQLite, PostgreSQL and MariaDB or MySQL."""
 
 from pagelog.export.tables.address import check_url, without_password
 from pagelog.export.tables.load import Load

@@ -1,4 +1,4 @@
-"""Database URLs."""
+"""Parses database URLs."""
 
 from __future__ import annotations
 
@@ -29,8 +29,8 @@ _PASSWORD = re.compile(r"(://[^:/?]*:).*@", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
-class Address:
-    """Where a database is. For SQLite, `database` is the file."""
+class DatabaseUrl:
+    """A parsed database URL. For SQLite, `database` is the file."""
 
     system: str
     shown: str
@@ -46,25 +46,25 @@ def without_password(url: str) -> str:
     return _PASSWORD.sub(r"\1***@", _PASSWORD_OPTION.sub(r"\1***", url))
 
 
-def check_url(url: str) -> Address:
+def check_url(url: str) -> DatabaseUrl:
     """Read a database URL and check that its driver is installed, without connecting."""
     parts = _SCHEME.fullmatch(url.strip())
     system = _SYSTEMS.get(parts[1].lower()) if parts else None
     if parts is None or system is None:
-        # It is not shown: there is no telling where a password stands in it.
+        # The message leaves out the URL, which may hold a password anywhere.
         raise UsageError(f"the database URL must look like {_FORMS}")
     if find_spec(_DRIVERS[system]) is None:
         raise UsageError(f'{parts[1]}:// needs a driver: pip install "pagelog[{system}]"')
     return _file(parts[2]) if system == "sqlite" else _server(system, parts[2], without_password(parts[0]))
 
 
-def _file(rest: str) -> Address:
+def _file(rest: str) -> DatabaseUrl:
     if not rest.startswith("/") or rest in ("/", "/:memory:"):
         raise UsageError("name SQLite's file after three slashes: sqlite:///shop.db, or sqlite:////srv/shop.db")
-    return Address("sqlite", rest[1:], rest[1:])
+    return DatabaseUrl("sqlite", rest[1:], rest[1:])
 
 
-def _server(system: str, rest: str, shown: str) -> Address:
+def _server(system: str, rest: str, shown: str) -> DatabaseUrl:
     match = _SERVER.fullmatch(rest)
     if match is None or int(match["port"] or 0) > 65535:
         raise UsageError(f"the database URL must look like {system}://USER:PASSWORD@HOST:PORT/DATABASE")
@@ -72,7 +72,7 @@ def _server(system: str, rest: str, shown: str) -> Address:
     options = dict(parse_qsl((match["options"] or "").replace("+", "%2B")))
     if system == "mysql" and "database" not in parts:
         raise UsageError(f"{shown} names no database: add /DATABASE to it")
-    return Address(
+    return DatabaseUrl(
         system,
         shown,
         parts.get("database", ""),

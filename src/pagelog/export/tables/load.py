@@ -1,4 +1,4 @@
-"""One load: records are spooled as they come, and written in one transaction at the end."""
+"""Loads records into a database: they are spooled as they come, and written in one transaction at the end."""
 
 from __future__ import annotations
 
@@ -8,34 +8,33 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from pagelog.errors import UsageError
-from pagelog.export.tables import layout
+from pagelog.export.tables import ddl
 from pagelog.export.tables.address import check_url
-from pagelog.export.tables.databases import connected, probe
-from pagelog.export.tables.databases.database import Database
-from pagelog.export.tables.model import SOURCE, Link, Table, check_names
-from pagelog.export.tables.patterns import Patterns
-from pagelog.export.tables.repeats import Repeats
+from pagelog.export.tables.databases import check_reachable, connected
+from pagelog.export.tables.databases.base import Database
+from pagelog.export.tables.duplicates import DuplicateDetector
+from pagelog.export.tables.merge import Completeness, TableMerger
+from pagelog.export.tables.model import SOURCE, ForeignKey, SqlTable, check_names, shape_of
 from pagelog.export.tables.report import Report
-from pagelog.export.tables.rows import Unpacker
-from pagelog.export.tables.shapes import shape_of
+from pagelog.export.tables.rows import RowBuilder
+from pagelog.export.tables.schema_tables import SchemaTables
 from pagelog.export.tables.spool import Spool, limits_reported
-from pagelog.export.tables.writer import Whole, Writer
 from pagelog.records.schema import PATTERN, Schema
 from pagelog.records.wrapper import Found
 
 if TYPE_CHECKING:
-    from pagelog.export.tables.roles import Roles
+    from pagelog.export.tables.dtd_tables import DtdTables
     from pagelog.wondel.dtd import Dtd
 
 _NO_SCHEMA = Schema(())
-_OF_PAGES = {"page", "limit"}  # the kinds of problem that mean a missing page, not a missing value
+_PAGE_PROBLEMS = {"page", "limit"}  # the kinds of problem that mean a missing page, not a missing value
 
 
 class Load:
-    """Use it in a `with` block: `add` each record, then `commit`. Without that, nothing is written.
+    """One load, for a `with` block: `add` each record, then `commit`. Without a commit, nothing is written.
 
     The schema gives the tables, or the DTD's roles if there is one. `table` names them, instead of the top pattern.
-    `source` says where the records come from, or is empty if that is not known. Only its own rows can then be gone.
+    `source` says where the records come from, or is empty if that is not known. Only that source's rows are removed.
     """
 
     def __init__(
@@ -51,28 +50,30 @@ class Load:
         self._address, self._schema, self._name, self._source = check_url(url), schema, table, source
         if table is not None and not table.strip():
             raise UsageError("the name that --table gives is empty")
-        self._roles = _roles(dtd, table) if dtd else None
-        if self._roles:
-            self._kinds = {name: kind.shape for name, kind in self._roles.kinds.items()}
+        self._dtd_tables = _dtd_tables(dtd, table) if dtd else None
+        if self._dtd_tables:
+            self._kinds = {name: kind.shape for name, kind in self._dtd_tables.kinds.items()}
         else:
             self._kinds = {kind.name: shape_of(kind, raw) for kind in schema.kinds}
-            Patterns(list(self._kinds.values()), table, lambda name: False)  # a clash of names shows before the crawl
-        probe(self._address)
-        self._closers = ExitStack()
-        self._repeats = self._closers.enter_context(closing(Repeats()))
-        self._spools = {name: Spool(shape, self._repeats, self._closers) for name, shape in self._kinds.items()}
+            SchemaTables(
+                list(self._kinds.values()), table, lambda name: False
+            )  # a clash of names shows before the crawl
+        check_reachable(self._address)
+        self._stack = ExitStack()
+        self._duplicates = self._stack.enter_context(closing(DuplicateDetector()))
+        self._spools = {name: Spool(shape, self._duplicates, self._stack) for name, shape in self._kinds.items()}
         self._only = next(iter(self._spools.values())) if len(self._spools) == 1 and not dtd else None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *failure: object) -> None:
-        self._closers.close()
+        self._stack.close()
 
     def add(self, found: Found) -> None:
         if self._only:
             self._only.add(found)
-        elif self._roles:
+        elif self._dtd_tables:
             from pagelog.wondel.records import element_of
 
             self.add_element(element_of(found.record, self._schema), found.url, found.unknown)
@@ -81,8 +82,8 @@ class Load:
 
     def add_element(self, element: Any, place: str | None, unknown: frozenset[str] = frozenset()) -> None:
         """Add a child of the root of a document that is valid by the DTD."""
-        assert self._roles is not None
-        self._spools[element.tag].add(Found(self._roles.record_of(element), place, unknown))
+        assert self._dtd_tables is not None
+        self._spools[element.tag].add(Found(self._dtd_tables.record_of(element), place, unknown))
 
     def commit(self, complete: bool, remove_gone: bool = False, problems: Collection[str] = ()) -> Report:
         """Write what is new or changed. Top-level rows go only if the run was complete and every record was stored.
@@ -94,44 +95,55 @@ class Load:
             spool.finish()
         with limits_reported(), connected(self._address) as database, database.transaction():
             tables = self._tables(database)
-            layout.prepare(database, tables)
-            writer = Writer(database, tables, self._source)
-            unpacker = Unpacker(tables, database, self._repeats, self._closers)
+            ddl.prepare(database, tables)
+            merger = TableMerger(database, tables, self._source)
+            builder = RowBuilder(tables, database, self._duplicates, self._stack)
             tops = [(table, self._spools[table.shape.field.name]) for table in tables if table.is_top]
-            writer.stage(rows for table, spool in tops for batch in spool for rows in unpacker.rows(table, batch))
-            complete = complete and not unpacker.problems
-            lists = {link: _whole(link, kinds, unpacker.lacking) for table in tables for link in table.children}
-            counts = writer.merge(lists, remove_gone and complete)
-            return Report(counts, unpacker.problems, _spared(writer, tables, complete) if remove_gone else [])
+            merger.stage(rows for table, spool in tops for batch in spool for rows in builder.rows(table, batch))
+            complete = complete and not builder.problems
+            lists = {
+                link: _completeness(link, kinds, builder.with_missing_keys)
+                for table in tables
+                for link in table.children
+            }
+            counts = merger.merge(lists, remove_gone and complete)
+            return Report(counts, builder.problems, _kept_row_notes(merger, tables, complete) if remove_gone else [])
 
-    def _tables(self, database: Database) -> list[Table]:
-        if self._roles:
-            tables = self._roles.tables
+    def _tables(self, database: Database) -> list[SqlTable]:
+        if self._dtd_tables:
+            tables = self._dtd_tables.tables
         else:
-            tables = Patterns(list(self._kinds.values()), self._name, partial(layout.is_list_table, database)).tables
+            tables = SchemaTables(list(self._kinds.values()), self._name, partial(ddl.is_list_table, database)).tables
         for table in tables:
             if self._source and table.is_top:
-                table.need(SOURCE, "text")
+                table.ensure_extra(SOURCE, "text")
         check_names(tables, "give that field another name")
         return tables
 
 
-def _whole(link: Link, problems: set[str], lacking: set[Table]) -> Whole:
-    """An entity of a DTD may come again on another page. Where values are missing, an empty list may be one of them."""
-    may_come_again = link.parent.identity == "natural" and (problems & _OF_PAGES or link.parent in lacking)
-    if may_come_again or link.child in lacking:
+def _completeness(link: ForeignKey, problems: set[str], with_missing_keys: set[SqlTable]) -> Completeness:
+    """Which of a foreign key's staged lists are known to be complete.
+
+    None are if a child had no key, or if the parent is a DTD entity that may also be on a missing page. If values are
+    missing, an empty list may be one of them.
+    """
+    may_come_again = link.parent.identity == "natural" and (
+        problems & _PAGE_PROBLEMS or link.parent in with_missing_keys
+    )
+    if may_come_again or link.child in with_missing_keys:
         return "none"
-    return "filled" if problems - _OF_PAGES else "all"
+    return "filled" if problems - _PAGE_PROBLEMS else "all"
 
 
-def _spared(writer: Writer, tables: list[Table], complete: bool) -> list[str]:
+def _kept_row_notes(merger: TableMerger, tables: list[SqlTable], complete: bool) -> list[str]:
+    """The report's notes on rows that were kept in spite of `remove_gone`."""
     if not complete:
         return ["no row was removed as gone, because the run was not complete"]
-    counts = {table.name: writer.strangers(table) for table in tables}
+    counts = {table.name: merger.count_from_other_sources(table) for table in tables}
     return [f"{name}: {count} kept from other sources" for name, count in counts.items() if count]
 
 
-def _roles(dtd: Dtd, prefix: str | None) -> Roles:
-    from pagelog.export.tables.roles import Roles  # it brings lxml
+def _dtd_tables(dtd: Dtd, prefix: str | None) -> DtdTables:
+    from pagelog.export.tables.dtd_tables import DtdTables  # it imports lxml
 
-    return Roles(dtd, prefix)
+    return DtdTables(dtd, prefix)

@@ -1,4 +1,4 @@
-"""What a load says of itself."""
+"""The result of a load: its counts and problems, or its error."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Spooled batches as each table's rows: parents before children, each row with its key, and no key twice."""
+"""Turns spooled batches into each table's rows: parents before children, each with its key, and no key twice."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import chain, compress
 
-from pagelog.export.tables import sameness
-from pagelog.export.tables.databases.database import Database
-from pagelog.export.tables.matching import Matcher
-from pagelog.export.tables.model import DEPTH, ID, POSITION, URL, Link, Table
-from pagelog.export.tables.packing import Cells, Packed, spread
-from pagelog.export.tables.repeats import Repeats
-from pagelog.export.tables.spool import Batch
+from pagelog.export.tables.canonical import Texts, content_texts, digests, key_texts
+from pagelog.export.tables.columnar import Cells, PackedField, repeat_each
+from pagelog.export.tables.databases.base import Database
+from pagelog.export.tables.duplicates import DuplicateDetector
+from pagelog.export.tables.model import DEPTH, ID, POSITION, URL, ForeignKey, SqlTable
+from pagelog.export.tables.row_matching import RowMatcher
+from pagelog.export.tables.spool import SpooledBatch
 from pagelog.records.wrapper import Problem
 
 _PROBLEMS_LISTED = 5  # a wrong key clashes in every record
@@ -22,32 +22,34 @@ _KEY_SHOWN = 200
 
 
 @dataclass(slots=True)
-class Rows:
+class RowBatch:
     """Some rows of one table, column by column."""
 
-    table: Table
+    table: SqlTable
     cells: dict[str, Cells]
     unknown: list[frozenset[str]]  # for each row, the fields in which a null or a missing child means "not known"
-    level: int  # how many rows are above them
+    level: int  # nesting depth: 0 for top-level rows
 
 
 @dataclass(slots=True)
-class _Group:
-    rows: Rows
-    packed: Packed
-    link: Link | None
+class _RowGroup:
+    rows: RowBatch
+    packed: PackedField
+    link: ForeignKey | None
     urls: list[str | None]
     live: list[bool]  # false where a row is left out, and everything below it
 
 
-class Unpacker:
-    def __init__(self, tables: list[Table], database: Database, repeats: Repeats, closers: ExitStack) -> None:
+class RowBuilder:
+    def __init__(
+        self, tables: list[SqlTable], database: Database, duplicates: DuplicateDetector, stack: ExitStack
+    ) -> None:
         keyless = [table for table in tables if table.identity == "values"]
-        self._matchers = {table: closers.enter_context(closing(Matcher(table, database))) for table in keyless}
-        self._repeats = repeats
+        self._matchers = {table: stack.enter_context(closing(RowMatcher(table, database))) for table in keyless}
+        self._duplicates = duplicates
         self._listed: list[Problem] = []
         self._left_out = 0
-        self.lacking: set[Table] = set()  # the tables with a record that had no key
+        self.with_missing_keys: set[SqlTable] = set()  # the tables with a record that had no key
 
     @property
     def problems(self) -> list[Problem]:
@@ -55,15 +57,15 @@ class Unpacker:
         rest = Problem("count", f"And {unlisted:,} more left out, for a key that is taken or missing.")
         return [*self._listed, rest] if unlisted else self._listed
 
-    def rows(self, table: Table, batch: Batch) -> Iterator[Rows]:
-        rows = Rows(table, {URL: batch.urls}, batch.unknown, 0)
-        return self._walk(_Group(rows, batch.packed, None, batch.urls, [True] * batch.packed.size), batch.keys)
+    def rows(self, table: SqlTable, batch: SpooledBatch) -> Iterator[RowBatch]:
+        rows = RowBatch(table, {URL: batch.urls}, batch.unknown, 0)
+        return self._walk(_RowGroup(rows, batch.packed, None, batch.urls, [True] * batch.packed.size), batch.keys)
 
-    def _walk(self, group: _Group, keys: sameness.Texts | None = None) -> Iterator[Rows]:
+    def _walk(self, group: _RowGroup, keys: Texts | None = None) -> Iterator[RowBatch]:
         table = group.rows.table
         _fill(group)
         if table.identity == "digest":
-            written = self._by_digest(group, keys or sameness.keys(group.packed, table.shape))
+            written = self._by_digest(group, keys or key_texts(group.packed, table.shape))
         else:
             written = self._by_key(group) if table.identity == "natural" else self._by_values(group)
         if any(written):
@@ -72,63 +74,69 @@ class Unpacker:
             if children := _children(group, link):
                 yield from self._walk(children)
 
-    def _by_digest(self, group: _Group, keys: sameness.Texts) -> list[bool]:
-        """A record that comes again is left out whole, and reported if anything in it differs."""
+    def _by_digest(self, group: _RowGroup, keys: Texts) -> list[bool]:
+        """Identify rows by a hash of their key, and return which to write.
+
+        A duplicate is left out with its children, and reported if its content differs.
+        """
         rows, link = group.rows, group.link
         if link is None:
-            ids, suspects = sameness.digests(key or "" for key in keys), self._repeats.suspects(keys)
+            ids, suspects = digests(key or "" for key in keys), self._duplicates.suspects(keys)
         else:
             parents = zip(rows.cells[link.columns[0].name], keys, strict=True)
-            ids = sameness.digests(f"{parent}\0{link.field}\0{key}" for parent, key in parents)
+            ids = digests(f"{parent}\0{link.field}\0{key}" for parent, key in parents)
             times = Counter(ids)
             suspects = [place for place, one in enumerate(ids) if times[one] > 1]
         rows.cells[ID] = ids
         if None in keys:
             for place in [place for place, key in enumerate(keys) if key is None]:
-                self._lacks_key(group, place, " or ".join(rows.table.shape.field.key))
-        contents = sameness.contents(group.packed, rows.table.shape) if suspects else []
+                self._drop_keyless(group, place, " or ".join(rows.table.shape.field.key))
+        contents = content_texts(group.packed, rows.table.shape) if suspects else []
         for place in suspects:
             if group.live[place]:
                 group.live[place] = self._is_first(group, place, ids[place], contents[place], keys[place])
         return group.live
 
-    def _by_key(self, group: _Group) -> list[bool]:
-        """An entity may come several times, with other children each time. They all belong to its one row."""
+    def _by_key(self, group: _RowGroup) -> list[bool]:
+        """Return which rows with a natural key to write. A repeated entity is written once, with all its children."""
         table, cells = group.rows.table, group.rows.cells
         keys = zip(*(cells[column.name] for column in table.key), strict=True)
         contents = zip(*(cells[column.name] for column in table.columns), strict=True)
         written = [False] * len(group.live)
         for place, (key, content) in enumerate(zip(keys, contents, strict=True)):
             if None in key:
-                self._lacks_key(group, place, table.key[key.index(None)].name)
+                self._drop_keyless(group, place, table.key[key.index(None)].name)
             elif group.live[place]:
                 written[place] = self._is_first(group, place, key, content, ", ".join(map(str, key)))
         return written
 
-    def _by_values(self, group: _Group) -> list[bool]:
+    def _by_values(self, group: _RowGroup) -> list[bool]:
+        """Identify keyless rows by matching their values with stored rows, and return which to write."""
         rows, link = group.rows, group.link
         if link is not None and link.parent.identity == "natural":
             # A parent that comes again may bring the same list again.
             places = zip(*(rows.cells[column.name] for column in rows.table.columns[1:]), strict=True)
-            contents = sameness.contents(group.packed, rows.table.shape)
+            contents = content_texts(group.packed, rows.table.shape)
             for place, row in enumerate(zip(places, contents, strict=True)):
-                group.live[place] = group.live[place] and self._repeats.judge((rows.table.name, row), None) == "first"
+                group.live[place] = (
+                    group.live[place] and self._duplicates.classify((rows.table.name, row), None) == "first"
+                )
         rows.cells[ID] = self._matchers[rows.table].ids(rows.cells, link, rows.unknown, group.live)
         return group.live
 
-    def _is_first(self, group: _Group, place: int, key: object, content: object, shown: str | None) -> bool:
+    def _is_first(self, group: _RowGroup, place: int, key: object, content: object, shown: str | None) -> bool:
         table = group.rows.table
-        verdict = self._repeats.judge((table.name, key), content)
-        if verdict == "different":
+        occurrence = self._duplicates.classify((table.name, key), content)
+        if occurrence == "different":
             shown = repr((shown or "")[:_KEY_SHOWN])
             message = f"two different records of {table.name} have the key {shown}; only the first is stored"
             self._report(Problem("count", message, group.urls[place], group.rows.table.name))
-        return verdict == "first"
+        return occurrence == "first"
 
-    def _lacks_key(self, group: _Group, place: int, name: str) -> None:
+    def _drop_keyless(self, group: _RowGroup, place: int, name: str) -> None:
         if group.live[place]:
             group.live[place] = False
-            self.lacking.add(group.rows.table)
+            self.with_missing_keys.add(group.rows.table)
             message = f"a record of {group.rows.table.name} has no {name}, which is its key; it is not stored"
             self._report(Problem("count", message, group.urls[place], group.rows.table.name))
 
@@ -138,31 +146,31 @@ class Unpacker:
             self._listed.append(problem)
 
 
-def _fill(group: _Group) -> None:
+def _fill(group: _RowGroup) -> None:
     table, cells, packed = group.rows.table, group.rows.cells, group.packed
     for column in table.values:
         own = packed.members[column.shape.field.name] if table.shape.members and column.shape else packed
         cells[column.name] = own.parts[column.part]
-    if table.has(DEPTH):
+    if table.has_extra(DEPTH):
         cells[DEPTH] = [group.rows.level] * packed.size
     for column in table.columns:
         cells.setdefault(column.name, [None] * packed.size)
 
 
-def _children(group: _Group, link: Link) -> _Group | None:
+def _children(group: _RowGroup, link: ForeignKey) -> _RowGroup | None:
     packed, rows = group.packed.members[link.field].as_lists(), group.rows
     if not packed.size or (counts := packed.counts) is None:
         return None
     pairs = zip(link.columns, link.parent.key, strict=True)
-    cells = {column.name: list(spread(rows.cells[key.name], counts)) for column, key in pairs}
-    if link.child.has(POSITION):
+    cells = {column.name: list(repeat_each(rows.cells[key.name], counts)) for column, key in pairs}
+    if link.child.has_extra(POSITION):
         cells[POSITION] = packed.positions or list(chain.from_iterable(range(1, count + 1) for count in counts))
     everything, nothing = frozenset(link.child.shape.members), frozenset[str]()
-    unknown = list(spread((everything if link.field in fields else nothing for fields in rows.unknown), counts))
-    urls, live = list(spread(group.urls, counts)), list(spread(group.live, counts))
-    return _Group(Rows(link.child, cells, unknown, rows.level + 1), packed, link, urls, live)
+    unknown = list(repeat_each((everything if link.field in fields else nothing for fields in rows.unknown), counts))
+    urls, live = list(repeat_each(group.urls, counts)), list(repeat_each(group.live, counts))
+    return _RowGroup(RowBatch(link.child, cells, unknown, rows.level + 1), packed, link, urls, live)
 
 
-def _only(rows: Rows, wanted: list[bool]) -> Rows:
+def _only(rows: RowBatch, wanted: list[bool]) -> RowBatch:
     cells = {name: list(compress(column, wanted)) for name, column in rows.cells.items()}
-    return Rows(rows.table, cells, list(compress(rows.unknown, wanted)), rows.level)
+    return RowBatch(rows.table, cells, list(compress(rows.unknown, wanted)), rows.level)

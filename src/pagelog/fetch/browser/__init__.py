@@ -1,1 +1,1 @@
-"""Rendering in Chromium. The browser has no network: each of its requests is handed to the fetcher."""
+"""Rendering in Chromium. The browser has no network access: the fetcher makes each of its requests."""

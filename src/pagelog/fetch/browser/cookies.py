@@ -1,4 +1,4 @@
-"""One set of cookies for the fetcher and the browser: each gets what the other has changed."""
+"""Keeps the fetcher's cookie jar and the browser's cookies in sync."""
 
 from contextlib import suppress
 from http.cookies import Morsel
@@ -9,7 +9,7 @@ from playwright.async_api import BrowserContext, Error
 from yarl import URL
 
 
-class Place(NamedTuple):
+class CookieKey(NamedTuple):
     name: str
     domain: str  # with a leading dot if it also holds for subdomains
     path: str
@@ -22,17 +22,19 @@ class Cookie(NamedTuple):
 
 
 class SharedCookies:
+    """Copies to each side the cookies that the other has changed since the last copy."""
+
     def __init__(self, jar: CookieJar, context: BrowserContext) -> None:
         self._jar, self._context = jar, context
-        self._in_jar: dict[Place, Cookie] = {}
-        self._in_browser: dict[Place, Cookie] = {}
+        self._in_jar: dict[CookieKey, Cookie] = {}
+        self._in_browser: dict[CookieKey, Cookie] = {}
 
     async def to_browser(self) -> None:
         before, now = self._in_jar, self._read_jar()
-        for place in before.keys() - now.keys():
-            await self._context.clear_cookies(**place._asdict())
-        for place, cookie in now.items() - before.items():
-            given: Any = place._asdict() | {
+        for key in before.keys() - now.keys():
+            await self._context.clear_cookies(**key._asdict())
+        for key, cookie in now.items() - before.items():
+            given: Any = key._asdict() | {
                 "value": cookie.value,
                 "secure": cookie.secure,
                 "httpOnly": cookie.http_only,
@@ -43,31 +45,33 @@ class SharedCookies:
 
     async def to_jar(self) -> None:
         before, now = self._in_browser, await self._read_browser()
-        for place in before.keys() - now.keys():
-            self._put(place, before[place], {"max-age": "0"})
-        for place, cookie in now.items() - before.items():
-            self._put(place, cookie, {})
+        for key in before.keys() - now.keys():
+            self._put(key, before[key], {"max-age": "0"})
+        for key, cookie in now.items() - before.items():
+            self._put(key, cookie, {})
         self._in_jar, self._in_browser = self._read_jar(), now
 
-    def _read_jar(self) -> dict[Place, Cookie]:
+    def _read_jar(self) -> dict[CookieKey, Cookie]:
         host_only = {(entry[0], entry[-1]) for entry in self._jar.host_only_cookies}
         cookies = {}
         for each in self._jar:
             dot = "" if (each["domain"], each.key) in host_only else "."
-            place = Place(each.key, dot + each["domain"], each["path"])
-            cookies[place] = Cookie(each.coded_value, bool(each["secure"]), bool(each["httponly"]))
+            key = CookieKey(each.key, dot + each["domain"], each["path"])
+            cookies[key] = Cookie(each.coded_value, bool(each["secure"]), bool(each["httponly"]))
         return cookies
 
-    async def _read_browser(self) -> dict[Place, Cookie]:
+    async def _read_browser(self) -> dict[CookieKey, Cookie]:
         return {
-            Place(each["name"], each["domain"], each["path"]): Cookie(each["value"], each["secure"], each["httpOnly"])
+            CookieKey(each["name"], each["domain"], each["path"]): Cookie(
+                each["value"], each["secure"], each["httpOnly"]
+            )
             for each in await self._context.cookies()
         }
 
-    def _put(self, place: Place, cookie: Cookie, attributes: dict[str, str]) -> None:
+    def _put(self, key: CookieKey, cookie: Cookie, attributes: dict[str, str]) -> None:
         morsel: Any = Morsel()
-        # As unpickling does: `set` refuses names that browsers and the jar accept.
-        morsel.__setstate__({"key": place.name, "value": cookie.value, "coded_value": cookie.value})
-        morsel.update(attributes | {"path": place.path, "secure": cookie.secure, "httponly": cookie.http_only})
-        morsel["domain"] = place.domain if place.domain.startswith(".") else ""
-        self._jar.update_cookies({place.name: morsel}, URL.build(scheme="https", host=place.domain.strip(".[]")))
+        # Bypass `Morsel.set`, which refuses names that browsers and the jar accept.
+        morsel.__setstate__({"key": key.name, "value": cookie.value, "coded_value": cookie.value})
+        morsel.update(attributes | {"path": key.path, "secure": cookie.secure, "httponly": cookie.http_only})
+        morsel["domain"] = key.domain if key.domain.startswith(".") else ""
+        self._jar.update_cookies({key.name: morsel}, URL.build(scheme="https", host=key.domain.strip(".[]")))

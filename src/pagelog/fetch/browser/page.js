@@ -1,7 +1,7 @@
-// Runs in each page before its own scripts. Nothing here is a guard: a page may undo all of it.
+// Runs in each page before its own scripts. It is no security boundary: a page can undo all of it.
 (() => {
   const LONGEST_TIMER_MS = 3000;
-  const MOST_SCREENS = 40; // scrolled one by one in a round, so that rows which load when seen are seen
+  const MAX_SCREENS = 40; // scrolled one by one in a round, so that lazily loaded rows come into view
   const { setTimeout: later, clearTimeout: cancel } = window;
   const pause = () => new Promise((done) => later(done, 40));
 
@@ -17,7 +17,7 @@
   };
   window.clearTimeout = (id) => void (timers.delete(id), cancel(id));
 
-  // Chromium's flags leave WebRTC no way out but the look-up of .local names.
+  // Chromium's flags block WebRTC, except for its look-ups of .local names.
   for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) delete window[name];
 
   function* elements(root = document) {
@@ -27,8 +27,8 @@
     }
   }
 
-  const tools = {
-    // Equal twice running if the page is at rest. Digits are left out, since clocks tick.
+  const api = {
+    // `shape` stops changing once the page has settled. It ignores digits, which a ticking clock would change.
     state() {
       const letters = (document.body?.textContent ?? "").replace(/\d/g, "").length;
       const shape = `${[...elements()].length} ${letters}`;
@@ -36,14 +36,14 @@
     },
 
     // The texts and links that the page holds.
-    marks() {
-      const marks = [];
+    content() {
+      const content = [];
       for (const element of elements()) {
         if (element.matches("head *, script, style, noscript, iframe")) continue;
-        if (element.matches("a[href]")) marks.push(element.getAttribute("href"));
-        for (const node of element.childNodes) if (node.nodeType === Node.TEXT_NODE) marks.push(node.data.trim());
+        if (element.matches("a[href]")) content.push(element.getAttribute("href"));
+        for (const node of element.childNodes) if (node.nodeType === Node.TEXT_NODE) content.push(node.data.trim());
       }
-      return `${marks.filter(Boolean).join("\0")}`;
+      return `${content.filter(Boolean).join("\0")}`;
     },
 
     async scroll() {
@@ -51,9 +51,9 @@
       const inner = [...elements()].filter((box) => box.scrollHeight > box.clientHeight + 1 && scrolls(box));
       const boxes = [...inner, document.scrollingElement ?? document.documentElement];
       const ends = boxes.map((box) => box.scrollHeight - box.clientHeight);
-      for (let screen = 1; screen <= MOST_SCREENS && boxes.some((box, i) => box.scrollTop < ends[i] - 1); screen++) {
+      for (let screen = 1; screen <= MAX_SCREENS && boxes.some((box, i) => box.scrollTop < ends[i] - 1); screen++) {
         boxes.forEach((box, i) => {
-          const step = screen < MOST_SCREENS ? box.clientHeight : ends[i];
+          const step = screen < MAX_SCREENS ? box.clientHeight : ends[i];
           box.scrollTo({ top: Math.min(box.scrollTop + step, ends[i]), behavior: "instant" });
         });
         await pause();
@@ -68,7 +68,8 @@
       return (document.doctype ? "<!DOCTYPE html>" : "") + start + root.getHTML({ shadowRoots });
     },
 
-    // Of the inputs with the password's name, ours is the one whose form asks for least besides.
+    // Fills in and submits the login form, and returns whether it has a submit button. If several inputs have the
+    // password's name, it takes the form that best matches the fields.
     async fill([secretName, fields]) {
       const named = (root, name) => [...elements(root)].filter((each) => each.name === name && "value" in each);
       const typed = "input[name]:not([type=hidden], [type=checkbox], [type=submit])";
@@ -81,7 +82,7 @@
         const input = box ?? inputs[0] ?? Object.assign(document.createElement("input"), { type: "hidden", name });
         if (!input.isConnected) secret.after(input);
         if (box && !box.checked) box.click();
-        // The prototype's setter, since React ignores a value that went through its own.
+        // Use the prototype's setter, since React ignores a value that is set through the element's own.
         Reflect.set(Object.getPrototypeOf(input), "value", value, input);
         for (const kind of ["input", "change"]) input.dispatchEvent(new Event(kind, { bubbles: true }));
         await pause();
@@ -95,5 +96,5 @@
       return Boolean(button);
     },
   };
-  Object.defineProperty(window, "__pagelog", { value: Object.freeze(tools) });
+  Object.defineProperty(window, "__pagelog", { value: Object.freeze(api) });
 })();

@@ -1,4 +1,4 @@
-"""A crawl's browser. It shows one page at a time, so every request that it makes is that page's."""
+"""Renders pages in Chromium, one at a time, so that each request of the browser belongs to a known page."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -11,17 +11,16 @@ from playwright.async_api import Browser, Error, WebSocketRoute
 from pagelog.errors import UsageError
 from pagelog.fetch.accounts import Account
 from pagelog.fetch.address import address_of
-from pagelog.fetch.browser.calls import Call
 from pagelog.fetch.browser.cookies import SharedCookies
-from pagelog.fetch.browser.launching import first_line, launch
-from pagelog.fetch.browser.rounds import load_all
-from pagelog.fetch.browser.signing import sign_in
-from pagelog.fetch.browser.sockets import carry
+from pagelog.fetch.browser.interception import BrowserNetwork, Interceptor, PausedRequest
+from pagelog.fetch.browser.launcher import first_line, launch
+from pagelog.fetch.browser.load_more import load_all
+from pagelog.fetch.browser.login import submit_in_browser
 from pagelog.fetch.browser.tab import Tab
-from pagelog.fetch.browser.traffic import Network, Traffic
+from pagelog.fetch.browser.websockets import proxy_websocket
 from pagelog.fetch.errors import BrowserError, FetchError
-from pagelog.fetch.messages import Message, Response
-from pagelog.fetch.shells import is_shell
+from pagelog.fetch.http import HttpRequest, Response
+from pagelog.fetch.shells import is_app_shell
 from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import Request
 
@@ -29,14 +28,14 @@ WIDTH, HEIGHT = 1280, 1024
 
 
 class Renderer:
-    """Chromium starts with the first page that needs it."""
+    """A crawl's browser. Chromium starts with the first page that needs it."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: BrowserNetwork) -> None:
         self._network, self._settings = network, network.settings
-        self._stack, self._turn = AsyncExitStack(), asyncio.Lock()
+        self._stack, self._lock = AsyncExitStack(), asyncio.Lock()
         self._starting: asyncio.Task[Browser] | None = None
         self._assets: dict[str, Response] = {}
-        self._traffic: Traffic | None = None
+        self._interceptor: Interceptor | None = None
         self._origin = ""
 
     async def close(self) -> None:
@@ -44,44 +43,50 @@ class Renderer:
             await asyncio.gather(self._starting, return_exceptions=True)  # cancelling would leave its processes behind
         await self._stack.aclose()
 
-    async def render(self, request: Request, message: Message) -> Response:
-        """The fetcher gets the document, so its redirects, retries and errors are those of any page."""
-        async with self._turn:
-            document = await self._network.plain(message)
+    async def render(self, request: Request, message: HttpRequest) -> Response:
+        """Render a page. The fetcher gets the document itself, so redirects, retries and errors work as usual."""
+        async with self._lock:
+            document = await self._network.fetch_plain(message)
             if not document.html():
                 return document
             async with self._tab(document, self._settings.routed(request.url)) as tab:
                 return await self._read(tab, request)
 
     async def log_in(self, account: Account) -> None:
-        async with self._turn:
+        async with self._lock:
             try:
-                document = await self._network.plain(Message(without_fragment(account.url), self._settings.max_bytes))
+                document = await self._network.fetch_plain(
+                    HttpRequest(without_fragment(account.url), self._settings.max_bytes)
+                )
                 async with self._tab(document, account.url) as tab:
-                    await sign_in(tab, account)
+                    await submit_in_browser(tab, account)
             except FetchError as error:
-                raise account.failure(account.without_secrets(error.reason)) from None
+                raise account.error(account.without_secrets(error.reason)) from None
             self._assets.clear()
 
     async def _read(self, tab: Tab, request: Request) -> Response:
-        """What to wait for, scroll and click describes a list. A detail page has none, and a counter's last may not."""
+        """Wait for the page, load more, and take a snapshot.
+
+        The options to wait, scroll and click describe a list, so they do not apply to a detail page. A speculative page
+        may lie past the list's end, and so need not match `wait_for`.
+        """
         await tab.settle()
         wait_for = self._settings.wait_for
-        if wait_for and not (request.detail or await tab.has(wait_for) or await self._is_for_strangers(tab)):
-            await tab.settle(wait_for, may_lack=request.speculative)
+        if wait_for and not (request.detail or await tab.has(wait_for) or await self._shows_login_form(tab)):
+            await tab.settle(wait_for, optional=request.speculative)
         tab.check()
         if not request.detail and (self._settings.scroll or self._settings.click):
             await load_all(tab)
         response = await tab.snapshot()
-        if tab.traffic.failures and is_shell(response.page()):
-            tab.check(doubts=True)
+        if tab.interceptor.failures and is_app_shell(response.page()):
+            tab.check(include_uncertain=True)
         return response
 
-    async def _is_for_strangers(self, tab: Tab) -> bool:
-        """A page that asks for the login will never show the list."""
+    async def _shows_login_form(self, tab: Tab) -> bool:
+        """Whether the tab shows the login form, in which case waiting for the list is pointless."""
         accounts = self._settings.accounts
         page = (await tab.snapshot()).page() if accounts else None
-        return bool(page and any(each.is_asked_for_by(page) and not each.is_proved_by(page) for each in accounts))
+        return bool(page and any(each.shows_login_form(page) and not each.matches_proof(page) for each in accounts))
 
     @asynccontextmanager
     async def _tab(self, document: Response, url: str) -> AsyncIterator[Tab]:
@@ -92,17 +97,17 @@ class Renderer:
             page = await self._context.new_page()
         except Error as error:
             raise BrowserError(f"Chromium has stopped: {first_line(error)}") from error
-        self._traffic = Traffic(self._network, _as_shown(document), self._assets)
+        self._interceptor = Interceptor(self._network, _for_browser(document), self._assets)
         self._origin = address_of(document.url).site.origin
-        tab = Tab(page, self._traffic, without_fragment(url))
+        tab = Tab(page, self._interceptor, without_fragment(url))
         try:
             await page.goto(document.url + "".join(url.partition("#")[1:]), wait_until="commit")
             yield tab
         except (Error, TimeoutError) as error:
-            raise tab.mishap(error) from None
+            raise tab.error_for(error) from None
         finally:
-            self._traffic = None
-            await tab.traffic.close()
+            self._interceptor = None
+            await tab.interceptor.close()
             if browser.is_connected():
                 with suppress(Error):
                     await page.close()
@@ -110,7 +115,7 @@ class Renderer:
 
     async def _start(self) -> Browser:
         browser = await launch(self._stack)
-        # On the browser itself, and not through Playwright's routes: those see no redirect, and not every worker.
+        # Intercept through DevTools, since Playwright's routes miss redirects and some workers.
         self._devtools = await browser.new_browser_cdp_session()
         self._devtools.on("Fetch.requestPaused", self._on_request)
         await self._devtools.send("Fetch.enable", {"patterns": [{"urlPattern": "*"}]})
@@ -137,25 +142,25 @@ class Renderer:
                         raise UsageError(f"{flag} takes a CSS selector, or text=WORDS; not {selector!r}.") from None
 
     def _on_request(self, event: dict[str, Any]) -> None:
-        """A request that comes between two pages stays paused, and ends with its page."""
-        if traffic := self._traffic:
-            traffic.start(lambda: self._answer(traffic, Call.of(event, self._settings.max_bytes)))
+        """Answer a paused request. One that comes between two pages stays paused until its page closes."""
+        if interceptor := self._interceptor:
+            interceptor.start(lambda: self._answer(interceptor, PausedRequest.of(event, self._settings.max_bytes)))
 
-    async def _answer(self, traffic: Traffic, call: Call) -> None:
-        response = await traffic.answer(call)
+    async def _answer(self, interceptor: Interceptor, paused: PausedRequest) -> None:
+        response = await interceptor.answer(paused)
         if response:
-            with suppress(Error):  # the page has given it up, or Chromium cannot use a header
-                await self._devtools.send("Fetch.fulfillRequest", call.answer(response))
+            with suppress(Error):  # the page cancelled the request, or Chromium cannot use a header
+                await self._devtools.send("Fetch.fulfillRequest", paused.fulfill_params(response))
                 return
         with suppress(Error):
-            await self._devtools.send("Fetch.failRequest", {"requestId": call.id, "errorReason": "Aborted"})
+            await self._devtools.send("Fetch.failRequest", {"requestId": paused.id, "errorReason": "Aborted"})
 
     def _on_socket(self, route: WebSocketRoute) -> None:
-        if traffic := self._traffic:
-            traffic.start(lambda: carry(route, traffic, self._context, self._origin))
+        if interceptor := self._interceptor:
+            interceptor.start(lambda: proxy_websocket(route, interceptor, self._context, self._origin))
 
 
-def _as_shown(document: Response) -> Response:
-    """The browser has its cookies from the jar, and would guess at the type of one that names none."""
+def _for_browser(document: Response) -> Response:
+    """The document without Set-Cookie, as the jar has those cookies, and with a type, which Chromium would guess."""
     headers = {name: value for name, value in document.headers.items() if name != "set-cookie"}
     return Response(document.url, 200, {"content-type": "text/html"} | headers, document.body)

@@ -1,4 +1,4 @@
-"""What differs between the databases. Each is driven through its own driver, which is imported when it is needed."""
+"""One module for each SQL dialect. A database's driver is imported only when it is needed."""
 
 from __future__ import annotations
 
@@ -7,14 +7,14 @@ from contextlib import closing, contextmanager
 from importlib import import_module
 from pathlib import Path
 
-from pagelog.export.tables.address import Address
-from pagelog.export.tables.databases.database import Database
+from pagelog.export.tables.address import DatabaseUrl
+from pagelog.export.tables.databases.base import Database
 from pagelog.export.tables.report import DatabaseError
 
 
 @contextmanager
-def connected(address: Address) -> Iterator[Database]:
-    """An open database. The driver's errors become ours."""
+def connected(address: DatabaseUrl) -> Iterator[Database]:
+    """Open a database for a `with` block, turning the driver's errors into DatabaseError."""
     system: type[Database] = import_module(f"{__name__}.{address.system}").SYSTEM
     try:
         with closing(system(address)) as database:
@@ -24,8 +24,8 @@ def connected(address: Address) -> Iterator[Database]:
         raise DatabaseError(f"{address.shown}: {reason}") from None
 
 
-def probe(address: Address) -> None:
-    """Fail now, not after a long crawl, if the database cannot be reached. It leaves no empty file behind."""
+def check_reachable(address: DatabaseUrl) -> None:
+    """Fail now, not after a long crawl, if the database cannot be reached. It creates no SQLite file."""
     file = Path(address.database).expanduser()
     if address.system == "sqlite" and not file.exists():
         if not file.parent.is_dir():

@@ -6,21 +6,21 @@ from typing import Any
 
 import psycopg
 
-from pagelog.export.tables.address import Address
-from pagelog.export.tables.databases.database import (
+from pagelog.export.tables.address import DatabaseUrl
+from pagelog.export.tables.columnar import Cells
+from pagelog.export.tables.databases.base import (
     CONNECT_SECONDS,
     LOCK_SECONDS,
     Database,
-    Stored,
+    ExistingTable,
     comment_of,
     foreign_key,
     quoted,
 )
-from pagelog.export.tables.model import Column, Kind, Link, Table
-from pagelog.export.tables.packing import Cells
+from pagelog.export.tables.model import ForeignKey, SqlColumn, SqlTable, SqlType
 
 _LOCK = int.from_bytes(b"pagelog")
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, SqlType] = {
     "text": "text",
     "int8": "integer",
     "numeric": "decimal",
@@ -43,7 +43,7 @@ class Postgresql(Database):
     }
     DIFFERS = "{} IS DISTINCT FROM {}"
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: DatabaseUrl) -> None:
         settings: dict[str, Any] = {
             "host": address.host,
             "port": address.port,
@@ -63,7 +63,7 @@ class Postgresql(Database):
         self.execute(f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s'")
         self.execute(f"SELECT pg_advisory_xact_lock({_LOCK})")
 
-    def describe(self, name: str) -> Stored | None:
+    def describe(self, name: str) -> ExistingTable | None:
         query = "SELECT oid, obj_description(oid, 'pg_class') FROM pg_class WHERE oid = to_regclass(\0)"
         found = self.select(query, [quoted(name)])
         if not found:
@@ -73,23 +73,23 @@ class Postgresql(Database):
             "WHERE attrelid = \0 AND attnum > 0",
             [found[0][0]],
         )
-        # A type with a precision, such as numeric(8, 2), rounds in silence.
-        return Stored(
+        # A type with a precision, such as numeric(8, 2), silently rounds.
+        return ExistingTable(
             name, found[0][1] or "", {one: _KINDS.get(sql) if limit < 0 else None for one, sql, limit in columns}
         )
 
-    def create(self, table: Table, mark: dict[str, Any], links: list[Link]) -> None:
-        self.execute(f"CREATE TABLE {quoted(table.name)} ({self.body(table, links)})")
-        self.execute(f"COMMENT ON TABLE {quoted(table.name)} IS '{comment_of(mark)}'")
+    def create(self, table: SqlTable, metadata: dict[str, Any], links: list[ForeignKey]) -> None:
+        self.execute(f"CREATE TABLE {quoted(table.name)} ({self.table_body(table, links)})")
+        self.execute(f"COMMENT ON TABLE {quoted(table.name)} IS '{comment_of(metadata)}'")
         for link in links:
             self.index(link)
 
-    def add_link(self, link: Link, columns: list[Column]) -> None:
+    def add_link(self, link: ForeignKey, columns: list[SqlColumn]) -> None:
         added = "".join(f"ADD COLUMN {self.definition(link.child, column)}, " for column in columns)
         self.execute(f"ALTER TABLE {quoted(link.child.name)} {added}ADD {foreign_key(link)}")
         self.index(link)
 
-    def stage_ending(self, table: Table) -> str:
+    def stage_suffix(self, table: SqlTable) -> str:
         return ") ON COMMIT DROP"  # it joins by hashing, and needs no index
 
     def analyze(self, name: str) -> None:

@@ -11,24 +11,24 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from pagelog.export.tables.address import Address
-from pagelog.export.tables.databases.database import (
+from pagelog.export.tables.address import DatabaseUrl
+from pagelog.export.tables.canonical import plain_decimal
+from pagelog.export.tables.columnar import Cells
+from pagelog.export.tables.databases.base import (
     INTEGERS,
     LOCK_SECONDS,
     Database,
-    Stored,
+    ExistingTable,
     comment_of,
     quoted,
     references,
 )
-from pagelog.export.tables.model import Column, Link, Table
-from pagelog.export.tables.packing import Cells
+from pagelog.export.tables.model import ForeignKey, SqlColumn, SqlTable
 from pagelog.export.tables.report import DatabaseError
-from pagelog.export.tables.sameness import shortest
 
 _FLOAT_DIGITS = 15
 _CACHE_KIB = 32_000
-_MARK = re.compile(r"\( /\* (\{.*?\}) \*/\n")
+_METADATA = re.compile(r"\( /\* (\{.*?\}) \*/\n")
 
 
 class Sqlite(Database):
@@ -44,7 +44,7 @@ class Sqlite(Database):
     }
     DIFFERS = "{} IS NOT {}"
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: DatabaseUrl) -> None:
         file = Path(address.database).expanduser().absolute()
         self.connection = sqlite3.connect(file, timeout=LOCK_SECONDS, isolation_level=None)
         self.connection.executescript(f"PRAGMA foreign_keys = ON; PRAGMA cache_size = -{_CACHE_KIB}")
@@ -55,24 +55,26 @@ class Sqlite(Database):
     def for_driver(self, statement: str) -> str:
         return statement.replace("\0", "?")
 
-    def describe(self, name: str) -> Stored | None:
+    def describe(self, name: str) -> ExistingTable | None:
         found = self.select("SELECT name, sql FROM sqlite_master WHERE name = \0 COLLATE NOCASE", [name])
         if not found:
             return None
         kinds = {sql: kind for kind, sql in self.TYPES.items()}
-        mark, columns = (
-            _MARK.search(found[0][1] or ""),
+        metadata, columns = (
+            _METADATA.search(found[0][1] or ""),
             self.select("SELECT name, type FROM pragma_table_info(\0)", [name]),
         )
-        return Stored(found[0][0], mark[1] if mark else "", {column: kinds.get(sql.upper()) for column, sql in columns})
+        return ExistingTable(
+            found[0][0], metadata[1] if metadata else "", {column: kinds.get(sql.upper()) for column, sql in columns}
+        )
 
-    def create(self, table: Table, mark: dict[str, Any], links: list[Link]) -> None:
-        body = self.body(table, table.parents)  # here a parent may come later
-        self.execute(f"CREATE TABLE {quoted(table.name)} ( /* {comment_of(mark)} */\n  {body}\n)")
+    def create(self, table: SqlTable, metadata: dict[str, Any], links: list[ForeignKey]) -> None:
+        body = self.table_body(table, table.parents)  # here a parent may come later
+        self.execute(f"CREATE TABLE {quoted(table.name)} ( /* {comment_of(metadata)} */\n  {body}\n)")
         for link in table.parents:
             self.index(link)
 
-    def add_link(self, link: Link, columns: list[Column]) -> None:
+    def add_link(self, link: ForeignKey, columns: list[SqlColumn]) -> None:
         child = link.child
         if len(link.columns) > 1:
             raise DatabaseError(
@@ -82,13 +84,13 @@ class Sqlite(Database):
         self.execute(f"ALTER TABLE {quoted(child.name)} ADD COLUMN {column} {references(link)}")
         self.index(link)
 
-    def create_stage(self, name: str, table: Table, extras: list[Column]) -> None:
+    def create_stage(self, name: str, table: SqlTable, extras: list[SqlColumn]) -> None:
         self.execute(f"PRAGMA temp.cache_size = -{_CACHE_KIB}")
         super().create_stage(name, table, extras)
 
-    def fit(self, table: Table, column: Column, cells: Cells) -> Cells:
+    def adapt(self, table: SqlTable, column: SqlColumn, cells: Cells) -> Cells:
         if column.kind != "decimal":
-            return super().fit(table, column, cells)
+            return super().adapt(table, column, cells)
         return [
             None
             if cell is None
@@ -100,10 +102,10 @@ class Sqlite(Database):
 
 
 def _exact(number: str) -> int | float | str:
-    text = shortest(number)
+    text = plain_decimal(number)
     if "." not in text and len(text) < len(str(INTEGERS.start)) + 1 and int(text) in INTEGERS:
         return int(text)
-    return float(text) if shortest(repr(float(text))) == text else text
+    return float(text) if plain_decimal(repr(float(text))) == text else text
 
 
 SYSTEM = Sqlite

@@ -111,7 +111,7 @@ def test_jobs_give_the_same_in_the_same_order(tmp_path):
 
 
 def test_only_a_given_limit_holds_for_saved_pages(tmp_path, monkeypatch):
-    monkeypatch.setattr("pagelog.crawling.batch.MAX_PAGES", 1)
+    monkeypatch.setattr("pagelog.crawling.page_limit.MAX_PAGES", 1)
     save(tmp_path, {f"{name}.html": listing(name) for name in "abc"})
     assert names(crawl(tmp_path)[0]) == "abc"
     records, [problem] = crawl(tmp_path, max_pages=2)

@@ -1,4 +1,4 @@
-"""The tables that a DTD's roles describe, and its elements as records.
+"""Derives tables from a DTD's ROLE attributes, and converts its elements to records.
 
 A weak entity's or a relation's key starts with that of the entity around it. A strong entity keeps that key beside its
 own. An inherited column is prefixed once, by the entity that declares it.
@@ -9,8 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 from pagelog.errors import WrapperError
-from pagelog.export.tables.model import ID, POSITION, Column, Table, check_names, columns_of, sql_name
-from pagelog.export.tables.shapes import Shape
+from pagelog.export.tables.model import ID, POSITION, FieldShape, SqlColumn, SqlTable, check_names, columns_of, sql_name
 from pagelog.records.schema import VALUE, Count, Field, Record
 from pagelog.wondel.dtd import Declaration, Dtd
 
@@ -19,11 +18,13 @@ _LISTS = ("many", "any")
 _MAX_TABLES = 500
 
 
-class Roles:
+class DtdTables:
+    """Builds `tables` from a DTD. `kinds` holds the tables of the root's children, by element name."""
+
     def __init__(self, dtd: Dtd, prefix: str | None) -> None:
         self._dtd, self._prefix = dtd, f"{prefix}_" if prefix else ""
-        self._strong: dict[str, Table] = {}
-        self.tables: list[Table] = []
+        self._strong: dict[str, SqlTable] = {}
+        self.tables: list[SqlTable] = []
         self.kinds = {one.name: self._strong_table(one) for one, _ in self._children(dtd.elements[dtd.root])}
         if not self.kinds:
             raise WrapperError(f"its root {dtd.root} holds no elements, so it describes no table", name=dtd.name)
@@ -32,14 +33,14 @@ class Roles:
         check_names(self.tables, f"give one of the elements another name in {dtd.name}")
 
     def record_of(self, element: Any) -> Record:
-        """An entity's values, under the names of its shape's members."""
+        """Convert an element to a record, keyed by the members of its table's shape."""
         declared = self._dtd.elements[element.tag]
         record: Record = {name: element.get(own, default) for name, own, default in _attributes(declared)}
         if declared.has_text:
             record[VALUE] = " ".join("".join(element.xpath("text()")).split()) or None
         for child in element.iterchildren("*"):
             inner, count = self._dtd.elements[child.tag], declared.children[child.tag]
-            if _is_object(inner, count):
+            if _is_row(inner, count):
                 record.setdefault(child.tag, []).append(self.record_of(child))
             elif count in _LISTS:
                 record.setdefault(child.tag, []).append(_text(child))
@@ -52,22 +53,22 @@ class Roles:
         known = self._dtd.elements
         return [(known[name], count) for name, count in declared.children.items() if name in known]
 
-    def _strong_table(self, declared: Declaration) -> Table:
+    def _strong_table(self, declared: Declaration) -> SqlTable:
         if declared.name not in self._strong:
             self._strong[declared.name] = table = self._table(declared, declared.name, [], single=False)
             self._add_children(table, declared, (declared.name,))
         return self._strong[declared.name]
 
-    def _table(self, declared: Declaration, name: str, inherited: list[Column], single: bool) -> Table:
-        members = {one: Shape(Field(one, count="optional")) for one in self._value_names(declared)}
+    def _table(self, declared: Declaration, name: str, inherited: list[SqlColumn], single: bool) -> SqlTable:
+        members = {one: FieldShape(Field(one, count="optional")) for one in self._value_names(declared)}
         columns = {one: columns_of(shape)[0] for one, shape in members.items()}
         own = [columns[one] for one in self._key_names(declared)]
-        shape = Shape(Field(declared.name), members)
+        shape = FieldShape(Field(declared.name), members)
         if own or single:
-            return self._keep(Table(name, shape, "natural", inherited + own, list(columns.values())))
-        return self._keep(Table(name, shape, "values", [Column(ID, "integer")], list(columns.values())))
+            return self._keep(SqlTable(name, shape, "natural", inherited + own, list(columns.values())))
+        return self._keep(SqlTable(name, shape, "values", [SqlColumn(ID, "integer")], list(columns.values())))
 
-    def _keep(self, table: Table) -> Table:
+    def _keep(self, table: SqlTable) -> SqlTable:
         if len(self.tables) == _MAX_TABLES:
             raise WrapperError(f"it describes more than {_MAX_TABLES} tables", name=self._dtd.name)
         table.name = sql_name(self._prefix + table.name)
@@ -77,7 +78,7 @@ class Roles:
     def _value_names(self, declared: Declaration) -> list[str]:
         names = [VALUE] if declared.has_text else []
         for child, count in self._children(declared):
-            if not _is_object(child, count) and count not in _LISTS:
+            if not _is_row(child, count) and count not in _LISTS:
                 names += [child.name, *(f"{child.name}_{own}" for _, own, _ in _attributes(child))]
         return names + [name for name, _, _ in _attributes(declared)]
 
@@ -91,25 +92,27 @@ class Roles:
             return primary
         return [child.name for child, count in children if child.role == "FOREIGNKEY" and count == "one"]
 
-    def _add_children(self, table: Table, declared: Declaration, owners: tuple[str, ...]) -> None:
+    def _add_children(self, table: SqlTable, declared: Declaration, owners: tuple[str, ...]) -> None:
         for inner, count in self._children(declared):
-            if not _is_object(inner, count) and count not in _LISTS:
+            if not _is_row(inner, count) and count not in _LISTS:
                 continue
             inherited = [_inherited(column, table) for column in table.key]
-            if not _is_object(inner, count):
-                shape = Shape(Field(inner.name, count=count))
+            if not _is_row(inner, count):
+                shape = FieldShape(Field(inner.name, count=count))
                 name = f"{declared.name}_{inner.name}"
-                child = self._keep(Table(name, shape, "values", [Column(ID, "integer")], columns_of(shape)))
+                child = self._keep(SqlTable(name, shape, "values", [SqlColumn(ID, "integer")], columns_of(shape)))
             elif inner.role == "STRONGENTITY":
                 child = self._strong_table(inner)
             else:
                 child = self._weak_table(inner, inherited, count not in _LISTS, owners)
             if child.identity == "values":
-                child.need(POSITION)
+                child.ensure_extra(POSITION)
             table.shape.members[inner.name] = child.shape
-            table.adopt(child, inner.name, inherited)
+            table.add_child(child, inner.name, inherited)
 
-    def _weak_table(self, declared: Declaration, key: list[Column], single: bool, owners: tuple[str, ...]) -> Table:
+    def _weak_table(
+        self, declared: Declaration, key: list[SqlColumn], single: bool, owners: tuple[str, ...]
+    ) -> SqlTable:
         if declared.name in owners:
             reason = f"{declared.name} holds itself, so its key would have no end; give it the ROLE STRONGENTITY"
             raise WrapperError(reason, name=self._dtd.name)
@@ -126,8 +129,8 @@ class Roles:
         return self._has_several_owners(holders[0].name)
 
 
-def _is_object(declared: Declaration, count: Count) -> bool:
-    """Whether an element is a row. Besides entities, so is a group of elements, or a list's item with attributes."""
+def _is_row(declared: Declaration, count: Count) -> bool:
+    """Whether an element gets a row: an entity, a group of elements, or a list's item with attributes."""
     is_group = declared.role == "REGULAR" and bool(declared.children) and not declared.has_text
     return declared.is_entity or is_group or (count in _LISTS and bool(_attributes(declared)))
 
@@ -142,9 +145,9 @@ def _attributes(declared: Declaration) -> list[tuple[str, str, str | None]]:
     ]
 
 
-def _inherited(column: Column, owner: Table) -> Column:
+def _inherited(column: SqlColumn, owner: SqlTable) -> SqlColumn:
     is_own = column in owner.values or column.name == ID
-    return Column(sql_name(f"{owner.shape.field.name}_{column.name}") if is_own else column.name, column.kind)
+    return SqlColumn(sql_name(f"{owner.shape.field.name}_{column.name}") if is_own else column.name, column.kind)
 
 
 def _text(element: Any) -> str | None:

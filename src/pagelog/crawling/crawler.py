@@ -1,4 +1,4 @@
-"""One crawl: its records, its problems and its counts."""
+"""The `Crawl` class: one crawl, with its records, problems and counts."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
-from pagelog.crawling.batch import Batch, PageLimit
-from pagelog.crawling.reader import Reader
+from pagelog.crawling.batch import Batch
+from pagelog.crawling.page_limit import PageLimit
+from pagelog.crawling.reader import WrapperRunner
 from pagelog.crawling.sources import Source
 from pagelog.errors import UsageError
 from pagelog.fetch import Settings
@@ -21,15 +22,15 @@ from pagelog.page.urls import host_of, without_fragment
 from pagelog.records.wrapper import Found, Problem, Wrapper
 
 if TYPE_CHECKING:
-    from pagelog.crawling.online import Fetch
+    from pagelog.crawling.scheduler import Fetch
     from pagelog.fetch.client import Fetcher
 
 
 class Crawl:
-    """Iterate over it once, with `for` or `async for`.
+    """A wrapper's crawl of some sources. Iterate over it once, with `for` or `async for`.
 
-    A source that is a `str` is always a URL, and is not exempt from the address guard, so it may come from a stranger.
-    `fetch(request, fetcher)` stands between the crawl and its fetcher, and `open_fetcher(settings)` makes that fetcher.
+    A source that is a `str` is always a URL, and is not exempt from the address guard, so it may be untrusted input.
+    `fetch(request, fetcher)` replaces the call `fetcher.fetch(request)`; `open_fetcher(settings)` makes the fetcher.
     Under a plain `for`, both run on the crawl's own thread. Problems go to `on_problem`, or else gather in `problems`.
     A wrapper that logs in takes its password from `secrets`, never from the environment.
     """
@@ -54,11 +55,11 @@ class Crawl:
         if jobs < 1:
             raise UsageError(f"--jobs must be at least 1, not {jobs}.")
         settings = settings or Settings()
-        self._reader = Reader(wrapper, dict(params or {}), raw, base, jobs, settings)
-        self._sources = list(dict.fromkeys(fill(s, self._reader.params) if isinstance(s, str) else s for s in given))
+        self._runner = WrapperRunner(wrapper, dict(params or {}), raw, base, jobs, settings)
+        self._sources = list(dict.fromkeys(fill(s, self._runner.params) if isinstance(s, str) else s for s in given))
         self._settings = settings.trusting(*(urls := self._start_urls()))
         if urls and not settings.accounts:
-            self._settings = self._settings.logging_in(wrapper.login, urls, self._reader.params, secrets or {})
+            self._settings = self._settings.logging_in(wrapper.login, urls, self._runner.params, secrets or {})
         self._limit = PageLimit(self._settings.max_pages)
         self._fetch, self._open_fetcher = fetch, open_fetcher
         self.problems: list[Problem] = []
@@ -67,10 +68,10 @@ class Crawl:
 
     @property
     def origin(self) -> str:
-        """What was crawled: the start page, or the hosts of several, then the parameters. Tables store this text."""
-        urls = self._start_urls() or list(filter(None, [self._reader.base]))
+        """Identify the source: the start page, or the hosts of several, then the parameters. Tables store this text."""
+        urls = self._start_urls() or list(filter(None, [self._runner.base]))
         places = [without_userinfo(without_fragment(urls[0]))] if len(urls) == 1 else sorted(set(map(host_of, urls)))
-        return " ".join([*places, urlencode(sorted(self._reader.params.items()))]).strip() if urls else ""
+        return " ".join([*places, urlencode(sorted(self._runner.params.items()))]).strip() if urls else ""
 
     def __iter__(self) -> Iterator[Found]:
         for found in self.steps():
@@ -84,18 +85,17 @@ class Crawl:
         self._finish()
 
     def steps(self) -> Iterator[list[Found]]:
-        """The records in groups. A group comes whenever a page has arrived, even if it completed no record."""
-        return (batch.found for batch in self._batches(self._reader))
+        """Yield the records in groups, one whenever a page has arrived. A group may be empty."""
+        return (batch.found for batch in self._batches(self._runner))
 
     def json_lines(self) -> Iterator[str]:
-        """Each group as JSON Lines. With `jobs`, the workers write the text, which crosses between processes for next
-        to nothing."""
-        return (batch.as_lines().lines for batch in self._batches(replace(self._reader, as_lines=True)))
+        """Yield each group as JSON Lines. With `jobs`, the workers serialise it, since text is cheap to pass back."""
+        return (batch.as_lines().lines for batch in self._batches(replace(self._runner, as_lines=True)))
 
-    def _batches(self, reader: Reader) -> Iterator[Batch]:
+    def _batches(self, runner: WrapperRunner) -> Iterator[Batch]:
         saved = [source for source in self._sources if not isinstance(source, str)]
         if saved and len(saved) == len(self._sources):
-            yield from map(self._count, reader.read_saved(saved, self._limit))
+            yield from map(self._count, runner.read_saved(saved, self._limit))
         else:
             from pagelog.fetch.blocking import iterate
 
@@ -105,14 +105,14 @@ class Crawl:
     def _start_urls(self) -> list[str]:
         if self._sources:
             return [source for source in self._sources if isinstance(source, str)]
-        return [request.url for request in self._reader.start(None).wanted()]
+        return [request.url for request in self._runner.start(None).wanted()]
 
     def _online(self) -> AsyncGenerator[Batch, None]:
-        from pagelog.crawling.online import read_online
+        from pagelog.crawling.scheduler import read_online
         from pagelog.fetch.client import Fetcher
 
         fetcher = (self._open_fetcher or Fetcher)(self._settings)
-        return read_online(self._sources, self._reader, fetcher, self._fetch, self._limit)
+        return read_online(self._sources, self._runner, fetcher, self._fetch, self._limit)
 
     def _count(self, batch: Batch) -> Batch:
         self.records += batch.records

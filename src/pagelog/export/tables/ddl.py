@@ -1,12 +1,12 @@
-"""Makes the tables and columns that are missing. It never drops or retypes, and touches only tables with our mark."""
+"""Creates missing tables and columns. It never drops or retypes any, and touches only tables that Pagelog made."""
 
 from __future__ import annotations
 
 import json
 from typing import Any
 
-from pagelog.export.tables.databases.database import Database, Stored, quoted
-from pagelog.export.tables.model import SOURCE, URL, Column, Table, sql_name
+from pagelog.export.tables.databases.base import Database, ExistingTable, quoted
+from pagelog.export.tables.model import SOURCE, URL, SqlColumn, SqlTable, sql_name
 from pagelog.export.tables.report import DatabaseError
 
 FORMAT = 1
@@ -23,64 +23,69 @@ _DECLARATIONS = {
 
 
 def is_list_table(database: Database, name: str) -> bool:
+    """Whether an earlier load made a table of this name for a list of values."""
     stored = database.describe(name)
-    return stored is not None and _read_mark(stored).get("holds") == "values"
+    return stored is not None and _read_metadata(stored).get("holds") == "values"
 
 
-def prepare(database: Database, tables: list[Table]) -> None:
-    """Check every table first, because MariaDB cannot roll a change of layout back."""
+def prepare(database: Database, tables: list[SqlTable]) -> None:
+    """Create and extend the tables. All are checked first, because MariaDB cannot roll back DDL."""
     existing = {table: stored for table in tables if (stored := database.describe(table.name))}
     for table, stored in existing.items():
-        _check_mark(table, stored)
+        _check_metadata(table, stored)
         _check_columns(table, stored)
         _check_lists(database, table, stored, existing)
     made = set(existing)
     for table in tables:
         if table not in made:
             made.add(table)
-            database.create(table, _mark(table), [link for link in table.parents if link.parent in made])
+            database.create(table, _metadata(table), [link for link in table.parents if link.parent in made])
     for table in tables:
-        _extend(database, table)
+        _add_missing_columns(database, table)
 
 
-def _mark(table: Table) -> dict[str, Any]:
-    """What the table's comment holds: whatever must stay the same for its stored ids to mean the same."""
+def _metadata(table: SqlTable) -> dict[str, Any]:
+    """The metadata for a table's comment: everything that must stay the same for its stored ids to stay valid."""
     key = [column.name for column in table.key] if table.identity == "natural" else list(table.shape.field.key)
     parents = [link.parent.name for link in table.parents if not link.recursive and table.identity != "natural"]
     holds = "records" if table.shape.members else "values"
     return {"pagelog": FORMAT, "holds": holds, "identity": table.identity, "key": key, "parents": sorted(parents)}
 
 
-def _read_mark(stored: Stored) -> dict[str, Any]:
+def _read_metadata(stored: ExistingTable) -> dict[str, Any]:
     try:
-        mark = json.loads(stored.comment)
+        metadata = json.loads(stored.comment)
     except ValueError:
         return {}
-    return mark if isinstance(mark, dict) and isinstance(mark.get("pagelog"), int) else {}
+    return metadata if isinstance(metadata, dict) and isinstance(metadata.get("pagelog"), int) else {}
 
 
-def _check_mark(table: Table, stored: Stored) -> None:
-    mark, wanted = _read_mark(stored), _mark(table)
-    if not mark:
+def _check_metadata(table: SqlTable, stored: ExistingTable) -> None:
+    metadata, wanted = _read_metadata(stored), _metadata(table)
+    if not metadata:
         raise DatabaseError(
             f"{table.name} is a table that Pagelog did not make, so it is left alone; rename it, {_OTHER_TABLE}"
         )
-    if mark["pagelog"] > FORMAT:
+    if metadata["pagelog"] > FORMAT:
         raise DatabaseError(f"a newer Pagelog made the table {table.name}; upgrade Pagelog to load into it")
-    if (mark["identity"], mark["key"]) != (wanted["identity"], wanted["key"]):
-        old, new = (f"the key {', '.join(one['key'])}" if one["key"] else "no key" for one in (mark, wanted))
-        mend = f"declare @key {table.shape.field.name}: {', '.join(mark['key'])}" if mark["key"] else "remove the key"
-        mend = "use the DTD that made it" if mark["identity"] == "natural" else mend
-        raise DatabaseError(f"the table {table.name} has {old}, but these records have {new}; {mend}, {_OTHER_TABLE}")
-    if (mark["holds"], mark["parents"]) != (wanted["holds"], wanted["parents"]):
+    if (metadata["identity"], metadata["key"]) != (wanted["identity"], wanted["key"]):
+        old, new = (f"the key {', '.join(one['key'])}" if one["key"] else "no key" for one in (metadata, wanted))
+        advice = (
+            f"declare @key {table.shape.field.name}: {', '.join(metadata['key'])}"
+            if metadata["key"]
+            else "remove the key"
+        )
+        advice = "use the DTD that made it" if metadata["identity"] == "natural" else advice
+        raise DatabaseError(f"the table {table.name} has {old}, but these records have {new}; {advice}, {_OTHER_TABLE}")
+    if (metadata["holds"], metadata["parents"]) != (wanted["holds"], wanted["parents"]):
         raise DatabaseError(f"the table {table.name} was made for records of another shape; drop it, {_OTHER_TABLE}")
     table.name = stored.name
 
 
-def _check_columns(table: Table, stored: Stored) -> None:
+def _check_columns(table: SqlTable, stored: ExistingTable) -> None:
     for extra in (URL, SOURCE):
         if extra in stored.kinds and extra not in (column.name for column in table.values):
-            table.need(extra, "text")
+            table.ensure_extra(extra, "text")
     for column in table.values:
         if (name := stored.find(column.name)) is None:
             continue
@@ -88,10 +93,10 @@ def _check_columns(table: Table, stored: Stored) -> None:
         if (column.kind, kind) == ("integer", "decimal"):
             column.kind = "decimal"
         elif column.kind != kind:
-            raise DatabaseError(_retyped(table, column, stored))
+            raise DatabaseError(_type_change_message(table, column, stored))
 
 
-def _retyped(table: Table, column: Column, stored: Stored) -> str:
+def _type_change_message(table: SqlTable, column: SqlColumn, stored: ExistingTable) -> str:
     name = table.pattern_of(column)
     old = _DECLARATIONS.get(stored.kinds[column.name] or "")
     old = "money" if old == "number" and stored.find(f"{column.name}_currency") else old
@@ -103,8 +108,10 @@ def _retyped(table: Table, column: Column, stored: Stored) -> str:
     )
 
 
-def _check_lists(database: Database, table: Table, stored: Stored, existing: dict[Table, Stored]) -> None:
-    """A field with no declared count that has filled a column does not move to a table by itself."""
+def _check_lists(
+    database: Database, table: SqlTable, stored: ExistingTable, existing: dict[SqlTable, ExistingTable]
+) -> None:
+    """Raise if a field with no declared count has become a list while its old column holds values."""
     for link in table.children:
         shape, name = link.child.shape, stored.find(sql_name(link.field))
         if link.child in existing or shape.members or shape.field.is_list or name is None:
@@ -117,7 +124,7 @@ def _check_lists(database: Database, table: Table, stored: Stored, existing: dic
             )
 
 
-def _extend(database: Database, table: Table) -> None:
+def _add_missing_columns(database: Database, table: SqlTable) -> None:
     stored = database.describe(table.name)
     missing = [column for column in table.columns if stored and stored.find(column.name) is None]
     for column in missing:

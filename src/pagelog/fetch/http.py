@@ -1,4 +1,4 @@
-"""What is sent, and what comes back."""
+"""HTTP requests and responses."""
 
 import re
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ def media_type_of(content_type: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Validators:
-    """What lets a server answer 304. With a `url`, they are not offered to a new target of a redirect."""
+    """The ETag and Last-Modified of a conditional request. With a `url`, they are sent only to that URL."""
 
     etag: str | None = None
     modified: str | None = None
@@ -36,7 +36,7 @@ class Validators:
 
 
 @dataclass(frozen=True, slots=True)
-class Message:
+class HttpRequest:
     """One HTTP request."""
 
     url: str
@@ -45,7 +45,7 @@ class Message:
     body: bytes | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
     validators: Validators | None = None
-    relayed: bool = False  # for a browser, which keeps its own cookies and also reads the body of an error
+    for_browser: bool = False  # a browser keeps its own cookies, and also reads the body of an error
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,7 @@ class Response:
         return Page(self.body, self.url, self.charset)
 
     def html(self) -> Page | None:
-        """None for anything else, such as JSON, a feed or a 304."""
+        """The parsed page if the body is HTML. None for anything else, such as JSON, a feed or a 304."""
         if self.status == 304 or self.media_type not in _HTML or self.body.lstrip()[:1] in (b"{", b"["):
             return None
         try:

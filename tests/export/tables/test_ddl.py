@@ -3,8 +3,7 @@ import re
 import pytest
 
 from pagelog.errors import UsageError
-from pagelog.export.tables import DatabaseError, Load
-from pagelog.export.tables import layout as stored_layout
+from pagelog.export.tables import DatabaseError, Load, ddl
 from pagelog.records.schema import Field
 from tests.export.tables.loading import item, layout, load, rows
 from tests.servers import query
@@ -85,7 +84,7 @@ def test_a_child_table_is_not_taken_for_a_top_level_one(file_url):
 
 def test_a_table_of_a_newer_format_is_refused(file_url, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(stored_layout, "FORMAT", 2)
+        patch.setattr(ddl, "FORMAT", 2)
         load(file_url, item(), [])
     with pytest.raises(DatabaseError, match="upgrade Pagelog"):
         load(file_url, item(), [])

@@ -1,4 +1,4 @@
-"""A batch of records as columns of plain values, which are quick to spool and which every driver takes."""
+"""Packs a batch of records into columns of plain values, which are fast to spool and which every driver accepts."""
 
 from __future__ import annotations
 
@@ -10,52 +10,52 @@ from decimal import Decimal
 from itertools import chain, repeat
 from typing import Any, TypeVar
 
-from pagelog.export.tables.shapes import Shape
+from pagelog.export.tables.model import FieldShape
 from pagelog.records.values import Countdown, RelativeDate, RelativeDatetime, to_text
 
 Cells = list[Any]
 T = TypeVar("T")
 
-_DRIFTING = {Countdown, RelativeDate, RelativeDatetime}
+_TIME_RELATIVE = {Countdown, RelativeDate, RelativeDatetime}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # JSON can spell these; PostgreSQL and UTF-8 cannot
 
 
 @dataclass(slots=True)
-class Packed:
+class PackedField:
     """The values or objects of one field, for all the objects of a batch."""
 
     size: int
     counts: list[int] | None  # how many each object has; None if each has one cell, which may be null
     parts: list[Cells] = field(default_factory=list)  # a value's columns
-    members: dict[str, Packed] = field(default_factory=dict)
+    members: dict[str, PackedField] = field(default_factory=dict)
     positions: list[int] | None = None  # each one's place in its list, if nulls were left out of some
 
-    def as_lists(self) -> Packed:
+    def as_lists(self) -> PackedField:
         if self.counts is not None:
             return self
         counts = [int(cell is not None) for cell in self.parts[0]]
-        return Packed(sum(counts), counts, [list(spread(part, counts)) for part in self.parts])
+        return PackedField(sum(counts), counts, [list(repeat_each(part, counts)) for part in self.parts])
 
 
-def spread(cells: Iterable[T], counts: list[int]) -> Iterable[T]:
-    """Each parent's cell, once for each of its children."""
+def repeat_each(cells: Iterable[T], counts: list[int]) -> Iterable[T]:
+    """Repeat each parent's cell once for each of its children."""
     return chain.from_iterable(map(repeat, cells, counts))
 
 
-def pack_objects(objects: Cells, shape: Shape) -> Packed:
+def pack_objects(objects: Cells, shape: FieldShape) -> PackedField:
     members = shape.members.items() if objects else ()
     packed = {name: _pack([one.get(name) for one in objects], inner) for name, inner in members}
-    return Packed(len(objects), None, members=packed)
+    return PackedField(len(objects), None, members=packed)
 
 
-def _pack(cells: Cells, shape: Shape) -> Packed:
+def _pack(cells: Cells, shape: FieldShape) -> PackedField:
     types = set(map(type, cells))
     if shape.members or list in types:
         return _pack_lists([cell if type(cell) is list else [] if cell is None else [cell] for cell in cells], shape)
-    return Packed(len(cells), None, _parts(cells, shape, types))
+    return PackedField(len(cells), None, _parts(cells, shape, types))
 
 
-def _pack_lists(lists: list[Cells], shape: Shape) -> Packed:
+def _pack_lists(lists: list[Cells], shape: FieldShape) -> PackedField:
     positions = None
     if any(None in one for one in lists):
         positions = [place for one in lists for place, cell in enumerate(one, 1) if cell is not None]
@@ -64,12 +64,12 @@ def _pack_lists(lists: list[Cells], shape: Shape) -> Packed:
     if shape.members:
         packed = pack_objects(cells, shape)
     else:
-        packed, shape.repeats = Packed(len(cells), None, _parts(cells, shape, set(map(type, cells)))), True
+        packed, shape.has_lists = PackedField(len(cells), None, _parts(cells, shape, set(map(type, cells)))), True
     return replace(packed, counts=list(map(len, lists)), positions=positions)
 
 
-def _parts(cells: Cells, shape: Shape, types: set[type]) -> list[Cells]:
-    shape.drifts |= not types.isdisjoint(_DRIFTING)
+def _parts(cells: Cells, shape: FieldShape, types: set[type]) -> list[Cells]:
+    shape.is_time_relative |= not types.isdisjoint(_TIME_RELATIVE)
     match shape.field.type:
         case "integer" | "bool":
             return [cells]
@@ -81,7 +81,7 @@ def _parts(cells: Cells, shape: Shape, types: set[type]) -> list[Cells]:
         case "date":
             return [[None if one is None else one.isoformat() for one in cells]]
         case "datetime":
-            return [[None if one is None else _moment(one) for one in cells]]
+            return [[None if one is None else _utc_text(one) for one in cells]]
         case "duration":
             return [[None if one is None else _seconds(one) for one in cells]]
     return [_texts(cells if types <= {str, type(None)} else [None if one is None else to_text(one) for one in cells])]
@@ -94,7 +94,7 @@ def _texts(cells: Cells) -> Cells:
     return [text and _UNSTORABLE.sub("\ufffd", text) for text in cells]
 
 
-def _moment(moment: datetime) -> str:
+def _utc_text(moment: datetime) -> str:
     return (moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment).isoformat(" ")
 
 

@@ -1,4 +1,4 @@
-"""`pagelog.crawl` and `pagelog.acrawl`."""
+"""The public functions `pagelog.crawl` and `pagelog.acrawl`."""
 
 import os
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
@@ -6,8 +6,8 @@ from contextlib import aclosing
 from os import PathLike
 from typing import Any
 
-from pagelog.crawling.job import Crawl
-from pagelog.crawling.sources import Typed, operator_sources
+from pagelog.crawling.crawler import Crawl
+from pagelog.crawling.sources import SourceArgument, operator_sources
 from pagelog.errors import PagelogError
 from pagelog.fetch import Settings
 from pagelog.page import Page
@@ -18,7 +18,7 @@ PROBLEMS_SHOWN = 5
 
 
 class CrawlError(PagelogError):
-    """Raised after the last record, when the records are not all that the source holds."""
+    """Raised after the last record of a crawl that is incomplete or gave no record."""
 
     def __init__(self, problems: list[Problem]) -> None:
         super().__init__(problems)
@@ -34,7 +34,7 @@ class CrawlError(PagelogError):
 
 def crawl(
     wrapper: Wrapper,
-    source: Typed | Iterable[Typed] = (),
+    source: SourceArgument | Iterable[SourceArgument] = (),
     *,
     params: Mapping[str, str] | None = None,
     raw: bool = False,
@@ -49,9 +49,9 @@ def crawl(
     A failed page or a broken rule goes to `on_problem`. With none, a `CrawlError` follows the last record.
     A wrapper that logs in takes its password from `secrets`, by default the environment.
     Other keywords are those of `pagelog.fetch.Settings`, such as `max_pages`, `delay`, `headers` and `cache`.
-    A source may be any file or host, so it must not come from a stranger.
+    A source may be any file or host, so it must not be untrusted input.
     """
-    job = _job(wrapper, source, params, raw, url, jobs, on_problem, secrets, settings)
+    job = _new_crawl(wrapper, source, params, raw, url, jobs, on_problem, secrets, settings)
     for found in job:
         yield found.record
     if job.problems:
@@ -60,7 +60,7 @@ def crawl(
 
 async def acrawl(
     wrapper: Wrapper,
-    source: Typed | Iterable[Typed] = (),
+    source: SourceArgument | Iterable[SourceArgument] = (),
     *,
     params: Mapping[str, str] | None = None,
     raw: bool = False,
@@ -70,8 +70,8 @@ async def acrawl(
     secrets: Mapping[str, str] | None = None,
     **settings: Any,
 ) -> AsyncGenerator[Record, None]:
-    """`crawl`, for `async for`."""
-    job = _job(wrapper, source, params, raw, url, jobs, on_problem, secrets, settings)
+    """The asynchronous form of `crawl`, for `async for`."""
+    job = _new_crawl(wrapper, source, params, raw, url, jobs, on_problem, secrets, settings)
     async with aclosing(job.__aiter__()) as records:
         async for found in records:
             yield found.record
@@ -79,9 +79,9 @@ async def acrawl(
         raise CrawlError(job.problems)
 
 
-def _job(
+def _new_crawl(
     wrapper: Wrapper,
-    source: Typed | Iterable[Typed],
+    source: SourceArgument | Iterable[SourceArgument],
     params: Mapping[str, str] | None,
     raw: bool,
     base: str | None,
@@ -93,7 +93,7 @@ def _job(
     for name in ("headers", "cookies"):
         choices[name] = tuple(dict(choices.get(name) or ()).items())
     choices["allowed"] = frozenset(choices.get("allowed", ()))
-    typed = [source] if isinstance(source, str | PathLike | Page) else source
-    sources, settings = operator_sources(typed, Settings(**choices), base, params)
+    arguments = [source] if isinstance(source, str | PathLike | Page) else source
+    sources, settings = operator_sources(arguments, Settings(**choices), base, params)
     secrets = os.environ if secrets is None else secrets
     return Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=on_problem, secrets=secrets)

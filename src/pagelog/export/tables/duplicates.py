@@ -1,4 +1,4 @@
-"""Finds the keys that come twice in one load. What it remembers is on disk."""
+"""Finds keys that occur more than once in a load, using a scratch database so that memory stays flat."""
 
 from __future__ import annotations
 
@@ -8,20 +8,20 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
-from pagelog.export.tables.sameness import digests
+from pagelog.export.tables.canonical import digests
 
-Verdict = Literal["first", "same", "different"]
+Occurrence = Literal["first", "same", "different"]
 
 
-def scratch_database(layout: str) -> sqlite3.Connection:
-    """A private database in a temporary file, which goes when it is closed or the process dies."""
+def scratch_database(statements: str) -> sqlite3.Connection:
+    """Open a private database in a temporary file, which is deleted when it is closed or the process dies."""
     database = sqlite3.connect("", check_same_thread=False)
-    database.executescript(f"PRAGMA journal_mode = OFF; {layout}")
+    database.executescript(f"PRAGMA journal_mode = OFF; {statements}")
     return database
 
 
-class Repeats:
-    """Most keys come once. Sorting their hashes says which may not, and only those records are compared."""
+class DuplicateDetector:
+    """Finds duplicates in two passes: `register` stores each key's hash, and only repeated hashes are compared."""
 
     def __init__(self) -> None:
         self._database = scratch_database(
@@ -32,17 +32,18 @@ class Repeats:
     def close(self) -> None:
         self._database.close()
 
-    def expect(self, keys: Sequence[object]) -> None:
+    def register(self, keys: Sequence[object]) -> None:
         self._database.execute("INSERT INTO expected SELECT value FROM json_each(?)", [_hashes(keys)])
 
     def suspects(self, keys: Sequence[object]) -> list[int]:
-        """The places of the keys that may have been expected more than once."""
+        """The indexes of the keys whose hash was registered more than once."""
         if not self._has_suspects:
             return []
         query = "SELECT key FROM json_each(?) WHERE value IN suspects ORDER BY key"
         return [place for (place,) in self._database.execute(query, [_hashes(keys)])]
 
-    def judge(self, key: object, content: object) -> Verdict:
+    def classify(self, key: object, content: object) -> Occurrence:
+        """Say whether a key is new or, if not, whether its content is the same as the first time."""
         pair = digests([repr(key), repr(content)])
         if self._database.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", pair).rowcount:
             return "first"

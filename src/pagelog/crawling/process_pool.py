@@ -1,4 +1,4 @@
-"""A `map` over several processes, in order, that reads only a little ahead."""
+"""An ordered `map` over a pool of processes, with bounded read-ahead."""
 
 import gc
 import signal

@@ -1,4 +1,4 @@
-"""Finding and starting a Chromium that can reach nothing by itself."""
+"""Finds Chromium and starts it with its own network access cut off."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ PROGRAMS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
 FLAGS = (
-    # What is not intercepted (a preconnect, a worker's socket, TURN) needs an address. With these, not even an IP
+    # Some connections are not intercepted (preconnects, workers' sockets, TURN). With these flags no host or IP
     # address resolves, and WebRTC sends no UDP. The full browser and the headless shell name that switch differently.
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
@@ -65,7 +65,7 @@ def is_root() -> bool:
 
 
 async def launch(stack: AsyncExitStack) -> Browser:
-    """Closing the stack stops it. Chromium will not start its sandbox as root, and Playwright's default is none."""
+    """Start Chromium; closing the stack stops it. Its sandbox is on, except as root, where it cannot start."""
     from playwright.async_api import Error, async_playwright
 
     path = chromium_path()

@@ -1,4 +1,7 @@
-"""Texts that are equal where keys or values mean the same. Stored ids are digests of `keys`, so its texts are fixed."""
+"""Canonical texts of keys and values, for comparing and hashing.
+
+Stored ids are hashes of `key_texts`, so its output must never change.
+"""
 
 from __future__ import annotations
 
@@ -8,22 +11,22 @@ from decimal import Decimal
 from hashlib import blake2b
 from itertools import islice, repeat
 
-from pagelog.export.tables.packing import Cells, Packed
-from pagelog.export.tables.shapes import Shape
+from pagelog.export.tables.columnar import Cells, PackedField
+from pagelog.export.tables.model import FieldShape
 from pagelog.records.clocks import without_clocks
 from pagelog.records.keys import canonical
 
 Texts = list[str | None]
 
 
-def keys(packed: Packed, shape: Shape) -> Texts:
+def key_texts(packed: PackedField, shape: FieldShape) -> Texts:
     """Each object's key, or None where all its key fields are null."""
     fields = [_texts(packed.members[name], shape.members[name], loose=False) for name in shape.field.key]
     return _joined(fields, packed.size)
 
 
-def contents(packed: Packed, shape: Shape) -> Texts:
-    """Each object's values at every depth, without those that change while the object stays the same."""
+def content_texts(packed: PackedField, shape: FieldShape) -> Texts:
+    """Each object's values at every depth, without ignored fields, clocks and time-relative values."""
     return _items(packed, shape, loose=True)
 
 
@@ -31,15 +34,15 @@ def digests(texts: Iterable[str]) -> list[str]:
     return [blake2b(text.encode(), digest_size=16).hexdigest() for text in texts]
 
 
-def is_steady(shape: Shape) -> bool:
-    return not (shape.field.ignored or shape.drifts)
+def is_stable(shape: FieldShape) -> bool:
+    return not (shape.field.ignored or shape.is_time_relative)
 
 
-def comparable(cells: Cells, shape: Shape, part: int, loose: bool = True) -> Texts:
-    """A column's cells, the same whether they were packed or a driver read them back."""
+def comparable(cells: Cells, shape: FieldShape, part: int, loose: bool = True) -> Texts:
+    """A column's canonical texts, which are the same whether its cells were packed or read from the database."""
     match None if part else shape.field.type:
         case "integer" | "number" | "money" | "duration":
-            return [None if cell is None else shortest(str(cell)) for cell in cells]
+            return [None if cell is None else plain_decimal(str(cell)) for cell in cells]
         case "bool":
             return [None if cell is None else str(int(cell)) for cell in cells]
         case "date" | "datetime":
@@ -49,19 +52,19 @@ def comparable(cells: Cells, shape: Shape, part: int, loose: bool = True) -> Tex
 
 
 def _are_canonical(texts: Texts) -> bool:
-    """One look at a whole column, which spares most columns a call for each cell."""
+    """Check a whole column at once, which saves a call for each cell in most columns."""
     joined = " ".join(filter(None, texts))
     return joined.isascii() and "=" not in joined and " ".join(joined.split()) == joined
 
 
-def shortest(number: str) -> str:
-    """A decimal with no exponent and no zeros after its last digit. `normalize` would round a long one."""
+def plain_decimal(number: str) -> str:
+    """A decimal with no exponent and no trailing zeros. `Decimal.normalize` would round a long one."""
     text = format(Decimal(number), "f")
     text = text.rstrip("0").rstrip(".") if "." in text else text
     return "0" if text == "-0" else text
 
 
-def _texts(packed: Packed, shape: Shape, loose: bool) -> Texts:
+def _texts(packed: PackedField, shape: FieldShape, loose: bool) -> Texts:
     """One text for each parent. A list of one is the same as its value, and a list's order does not count."""
     items = _items(packed, shape, loose)
     if packed.counts is None:
@@ -71,12 +74,12 @@ def _texts(packed: Packed, shape: Shape, loose: bool) -> Texts:
     return [_text_of(sorted(one, key=str)) if len(one) > 1 else one[0] if one else None for one in lists]
 
 
-def _items(packed: Packed, shape: Shape, loose: bool) -> Texts:
+def _items(packed: PackedField, shape: FieldShape, loose: bool) -> Texts:
     if not shape.members:
         columns = [comparable(cells, shape, part, loose) for part, cells in enumerate(packed.parts)]
     else:
         members = [(inner, shape.members[name]) for name, inner in packed.members.items()]
-        columns = [_texts(inner, of, loose) for inner, of in members if is_steady(of)]
+        columns = [_texts(inner, of, loose) for inner, of in members if is_stable(of)]
     return _joined(columns, packed.size)
 
 

@@ -1,4 +1,4 @@
-"""Unpacking a body. aiohttp would do it, but it takes a gzip or Brotli stream that breaks off for a whole one."""
+"""Decompresses response bodies. aiohttp can do it, but it accepts a truncated gzip or Brotli stream as complete."""
 
 import zlib
 
@@ -9,27 +9,27 @@ ACCEPTED = "gzip, deflate, br"
 
 _GZIP = 16 + zlib.MAX_WBITS
 _GZIP_START = b"\x1f\x8b"
-_MOST_MEMBERS = 1000
+_MAX_GZIP_MEMBERS = 1000
 
 
-def unpacked(body: bytes, encoding: str, limit: int) -> bytes:
-    """The whole body, or more than `limit` bytes of it. Raises a ClientPayloadError if it is cut short or damaged."""
+def decompress(body: bytes, encoding: str, limit: int) -> bytes:
+    """Decompress a body, stopping past `limit` bytes. Raises a ClientPayloadError if it is truncated or damaged."""
     try:
         match body and encoding.strip().lower():
             case "gzip" | "x-gzip":
-                return _inflated(body, _GZIP, limit)
+                return _inflate(body, _GZIP, limit)
             case "deflate":  # some servers leave out the zlib header
-                return _inflated(body, zlib.MAX_WBITS if body[0] & 0xF == zlib.DEFLATED else -zlib.MAX_WBITS, limit)
+                return _inflate(body, zlib.MAX_WBITS if body[0] & 0xF == zlib.DEFLATED else -zlib.MAX_WBITS, limit)
             case "br":
-                return _from_brotli(body, limit)
+                return _decompress_brotli(body, limit)
     except (zlib.error, brotli.error) as error:
         raise aiohttp.ClientPayloadError from error
     return body
 
 
-def _inflated(packed: bytes, window: int, limit: int) -> bytes:
+def _inflate(packed: bytes, window: int, limit: int) -> bytes:
     body = b""
-    for _ in range(_MOST_MEMBERS):
+    for _ in range(_MAX_GZIP_MEMBERS):
         stream = zlib.decompressobj(window)
         body += stream.decompress(packed, limit + 1 - len(body))
         packed = stream.unused_data
@@ -40,7 +40,7 @@ def _inflated(packed: bytes, window: int, limit: int) -> bytes:
     raise aiohttp.ClientPayloadError
 
 
-def _from_brotli(packed: bytes, limit: int) -> bytes:
+def _decompress_brotli(packed: bytes, limit: int) -> bytes:
     stream = brotli.Decompressor()
     body: bytes = stream.process(packed, output_buffer_limit=limit + 1)
     if len(body) <= limit and not stream.is_finished():

@@ -1,0 +1,1 @@
+"""Logging in to a site for a wrapper with `@login`, and staying logged in."""
