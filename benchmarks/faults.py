@@ -72,7 +72,7 @@ class Workers:
 
 def add_watches(count, sites, hook):
     """Each has had its first run, and is not due."""
-    from pagelog.service.runs.running import run_now
+    from pagelog.service.runs.runner import run_now
     from pagelog.service.watches import editing
     from pagelog.service.watches.owners import operator
 

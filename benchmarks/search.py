@@ -37,8 +37,8 @@ def fill(owner: Any) -> None:
     from django.utils import timezone
 
     from pagelog.service.models import Source, StoredRecord, Watch
-    from pagelog.service.runs.stored import digest_of
     from pagelog.service.search.terms import describe_for_search
+    from pagelog.service.stored_records import digest_of
 
     chance, now = random.Random(1), timezone.now()
     words, weights = [f"w{n}x" for n in range(50_000)], list(accumulate(1 / (n + 1) for n in range(50_000)))

@@ -82,7 +82,7 @@ def added(owner: Any, url: str) -> Any:
 
 
 def seconds_of(watch: Any, outcome: str) -> float:
-    from pagelog.service.runs.running import run_now
+    from pagelog.service.runs.runner import run_now
 
     start = time.process_time()
     run = run_now(watch)

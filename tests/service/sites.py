@@ -5,7 +5,7 @@ import zlib
 from html import escape
 
 from pagelog.service.alerts.delivery import send_pending
-from pagelog.service.runs.running import run_now
+from pagelog.service.runs.runner import run_now
 from pagelog.service.watches import editing
 from tests.fetch.server import Reply, Server
 

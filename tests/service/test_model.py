@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from pagelog.service.alerts import delivery, webhook
-from pagelog.service.runs import saving
-from pagelog.service.runs.running import run_now
+from pagelog.service.runs import store
+from pagelog.service.runs.runner import run_now
 from pagelog.service.watches import editing, history
 from pagelog.service.watches.owners import operator
 from tests.fetch.server import Reply
@@ -97,7 +97,7 @@ class Shopping(RuleBasedStateMachine):
         self.site.instead, self.hook.refusals = pages.get(fault, {}), [503] * (fault == "hook down")
         with ExitStack() as patches, suppress(Crash):
             if fault == "crash while saving":
-                patches.enter_context(patch.object(saving, "raise_alerts", crashing_after(saving.raise_alerts)))
+                patches.enter_context(patch.object(store, "raise_alerts", crashing_after(store.raise_alerts)))
             if fault == "crash after sending":
                 patches.enter_context(patch.object(webhook, "send_alerts", crashing_after(webhook.send_alerts)))
             run_now(self.watch)

@@ -9,8 +9,8 @@ import pytest
 
 from pagelog.service import jobs, leases, worker
 from pagelog.service.models import Run, Source, Version
-from pagelog.service.runs import running
-from pagelog.service.runs.running import run_now
+from pagelog.service.runs import runner
+from pagelog.service.runs.runner import run_now
 from pagelog.service.watches import editing, history
 from tests.fetch.server import Reply, slow
 from tests.service.sites import Site, stored, told, watching
@@ -21,9 +21,9 @@ import os, signal
 from pagelog.service.startup import start
 start()
 from pagelog.service.models import Watch
-from pagelog.service.runs import running, saving
-saving.Schedule.after = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
-running.run_now(Watch.objects.get())
+from pagelog.service.runs import runner, store
+store.Schedule.after = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+runner.run_now(Watch.objects.get())
 """
 
 
@@ -71,12 +71,12 @@ def test_a_host_has_one_run_at_a_time_and_holds_up_no_other(owner, site, clock):
 
 @pytest.mark.parametrize("interference", ["lease", "edit", "removal"])
 def test_a_run_that_was_overtaken_stores_nothing(owner, site, clock, monkeypatch, interference):
-    watch, find = watching(owner, site), running.find
+    watch, find = watching(owner, site), runner.find
     site.add("fresh")
 
     def stall(visit):
         findings = find(visit)
-        monkeypatch.setattr(running, "find", find)
+        monkeypatch.setattr(runner, "find", find)
         clock.advance(minutes=2)
         if interference == "lease":
             run_now(watch)
@@ -86,7 +86,7 @@ def test_a_run_that_was_overtaken_stores_nothing(owner, site, clock, monkeypatch
             editing.remove(watch)
         return findings
 
-    monkeypatch.setattr(running, "find", stall)
+    monkeypatch.setattr(runner, "find", stall)
     with pytest.raises(leases.Superseded):
         run_now(watch)
     assert Version.objects.count() == {"lease": 13, "edit": 12, "removal": 0}[interference]
@@ -103,7 +103,7 @@ def test_a_lease_is_renewed_while_its_holder_lives(transactional_db, owner, site
 
 def test_a_run_that_keeps_killing_its_process_ends_as_a_failure(owner, site, clock):
     watch = watching(owner, site)
-    Source.objects.update(interrupted=running.MOST_INTERRUPTIONS)
+    Source.objects.update(interrupted=runner.MOST_INTERRUPTIONS)
     clock.advance(hours=12)
     jobs.tick()
     assert "cut off 5 times" in history.runs(watch)[0].message and jobs.due() == []

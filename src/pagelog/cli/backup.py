@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pagelog.cli.service import say
+from pagelog.cli.console import say
 from pagelog.errors import UsageError
 
 
@@ -28,13 +28,14 @@ def command(file: Path, restore: bool, replace: bool) -> None:
     from pagelog.service.startup import start, using_database
 
     start("pagelog.service.web.settings", migrate=False)
-    from pagelog.service.backup import restoring, saving
+    from pagelog.service.backup.dump import save_backup
+    from pagelog.service.backup.restore import restore_backup
 
     with using_database():
         if not restore:
-            say(f"Saved {_in_words(saving.save(file))} to {file}", err=True)
+            say(f"Saved {_in_words(save_backup(file))} to {file}", err=True)
             return
-        restored = restoring.restore(file, replace)
+        restored = restore_backup(file, replace)
     say(f"Restored {_in_words(restored.counts)}, as of {restored.made_at}.", err=True)
     if restored.replaced:
         say(f"What the database held is in {restored.replaced}", err=True)

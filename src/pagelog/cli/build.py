@@ -16,7 +16,7 @@ from pathlib import Path
 
 import click
 
-from pagelog.cli.fetching import fetch_options
+from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.sources import param_option, read_page, url_option
 from pagelog.crawling.sources import operator_sources
 from pagelog.errors import UsageError, WrapperError

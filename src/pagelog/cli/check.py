@@ -6,7 +6,7 @@ from itertools import islice
 
 import click
 
-from pagelog.cli.fetching import fetch_options
+from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.sources import param_option, read_pages, url_option
 from pagelog.errors import UsageError
 from pagelog.export.terminal import printable

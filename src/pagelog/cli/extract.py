@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from pagelog.cli.destinations import Destinations
-from pagelog.cli.fetching import fetch_options
+from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import FAILED, output_options, status_of
 from pagelog.cli.progress import Progress, counted
 from pagelog.cli.sources import param_option, url_option

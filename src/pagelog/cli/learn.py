@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from pagelog.cli.fetching import fetch_options
+from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import PARTIAL, output_options, write_records
 from pagelog.cli.sources import read_pages, url_option
 from pagelog.errors import PagelogError, UsageError

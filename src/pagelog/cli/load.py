@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 import click
 
-from pagelog.cli.reporting import report
+from pagelog.cli.output import report
 from pagelog.export.tables import Load
 from pagelog.wondel.dtd import load_dtd
 from pagelog.wondel.validation import read_valid

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import click
 
-from pagelog.cli.fetching import fetch_options
-from pagelog.cli.output import output_options, write_records
+from pagelog.cli.fetch_options import fetch_options
+from pagelog.cli.output import output_options, report, write_records
 from pagelog.cli.progress import Progress, counted
-from pagelog.cli.reporting import report
 from pagelog.crawling import Crawl
 from pagelog.crawling.sitemap import SiteMap, draw
 from pagelog.crawling.sources import operator_sources

@@ -67,3 +67,13 @@ def write_records(
         finish(writer, status, progress)
     if status:
         raise click.exceptions.Exit(status)
+
+
+def report(problems: Iterable[Problem], results: int) -> None:
+    """If there are problems, say them and exit."""
+    progress = Progress()
+    for problem in problems:
+        progress.problem(problem)
+    progress.finish()
+    if status := status_of(results, progress.problems):
+        raise click.exceptions.Exit(status)

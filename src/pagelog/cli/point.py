@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from pagelog.cli.fetching import fetch_options
-from pagelog.cli.output import output_options, write_records
-from pagelog.cli.reporting import report
+from pagelog.cli.fetch_options import fetch_options
+from pagelog.cli.output import output_options, report, write_records
 from pagelog.cli.sources import url_option
 from pagelog.crawling import Crawl
 from pagelog.crawling.sources import operator_sources

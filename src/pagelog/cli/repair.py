@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from pagelog.cli.check import both_samples, explained
-from pagelog.cli.fetching import fetch_options
+from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.sources import param_option, url_option
 from pagelog.elog import ElogWrapper
 from pagelog.errors import PagelogError

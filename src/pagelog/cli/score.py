@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from pagelog.cli.fetching import fetch_options
-from pagelog.cli.reporting import report
+from pagelog.cli.fetch_options import fetch_options
+from pagelog.cli.output import report
 from pagelog.cli.sources import param_option, url_option
 from pagelog.crawling import Crawl
 from pagelog.crawling.sources import operator_sources

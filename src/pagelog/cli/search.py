@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
+from pagelog.cli.console import say, show_records
 from pagelog.cli.output import output_options
-from pagelog.cli.service import open_service, say, show_records
+from pagelog.cli.service import open_service
 from pagelog.records.schema import Field, Schema
 
 _HIT = Field(

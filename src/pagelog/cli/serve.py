@@ -9,7 +9,7 @@ import click
 from django.conf import settings
 
 from pagelog.errors import UsageError
-from pagelog.service.web.private import write_once
+from pagelog.service.web.private_files import write_once
 from pagelog.service.web.server import LOOPBACK, Server, start_signing
 
 NO_MAIL = "No mail server is set (PAGELOG_EMAIL_URL), so alerts go to feeds, webhooks and Apprise only."
@@ -45,7 +45,7 @@ def command(port: int, host: str, demo: bool, trust_proxy: str | None, no_worker
 
 def _invite_the_first() -> None:
     """Only a terminal is shown the link itself. Anything else may be a log that others read."""
-    from pagelog.service.web.accounts.claiming import claim_link, is_claimed
+    from pagelog.service.web.accounts.first_account import claim_link, is_claimed
 
     file = settings.PAGELOG_HOME / "first-account-link"
     file.unlink(missing_ok=True)
@@ -60,7 +60,7 @@ def _invite_the_first() -> None:
 
 def _reset_password(port: int) -> None:
     start_signing()
-    from pagelog.service.web.accounts.claiming import is_claimed, reset_path
+    from pagelog.service.web.accounts.first_account import is_claimed, reset_path
 
     if not is_claimed():
         raise UsageError("There is no account yet. `pagelog serve` tells how to make the first.")
@@ -77,7 +77,7 @@ def _demo(host: str, port: int) -> None:
         os.environ.update(PAGELOG_HOME=home, PAGELOG_ALLOW_HOSTS=allowed)
         click.echo("Opening the practice shop and watching it for a week…")
         server = Server(host, port)
-        from pagelog.service.web.demo.story import Demo
+        from pagelog.service.web.demo import Demo
 
         settings.PAGELOG_DEMO = demo = Demo(shop)
         link = server.entry_link(f"/watches/{demo.prepare().pk}")

@@ -5,7 +5,7 @@ from itertools import islice
 
 import click
 
-from pagelog.cli.fetching import pairs
+from pagelog.cli.fetch_options import pairs
 from pagelog.crawling.reader import reason_of
 from pagelog.crawling.saved import Saved, saved_pages
 from pagelog.crawling.sources import operator_sources

@@ -5,7 +5,7 @@ import threading
 
 import click
 
-from pagelog.cli.service import say
+from pagelog.cli.console import say
 
 
 @click.command("worker")

@@ -1,6 +1,6 @@
 import click
 
-from pagelog.cli.fetching import fetch_options
+from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.sources import read_page, url_option
 from pagelog.fetch import Settings
 from pagelog.page.xml import to_xml

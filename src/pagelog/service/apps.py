@@ -21,6 +21,6 @@ def _install_word_index(using: str, **_: Any) -> None:
 
 def _remove_unwatched_source(instance: Any, **_: Any) -> None:
     """By a signal, so that deleting an account leaves none of its records behind."""
-    from pagelog.service.runs.pruning import remove_if_unwatched
+    from pagelog.service.runs.retention import remove_if_unwatched
 
     remove_if_unwatched(instance.source_id)

@@ -21,7 +21,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from pagelog.errors import UsageError
-from pagelog.service.installation import made_once
+from pagelog.service.cluster import made_once
 from pagelog.service.jobs import CHORE_SECONDS, QUEUES, Job
 from pagelog.service.startup import Unavailable
 

@@ -12,9 +12,9 @@ from django.utils.module_loading import import_string
 from pagelog.export.terminal import printable
 from pagelog.fetch.politeness import lane
 from pagelog.service.alerts.delivery import deliver, pending
-from pagelog.service.alerts.wording import describe_run
-from pagelog.service.hosts.ledger import closed
-from pagelog.service.installation import living
+from pagelog.service.alerts.formatting import describe_run
+from pagelog.service.cluster import living
+from pagelog.service.hosts.locks import closed
 from pagelog.service.leases import Busy, Superseded, is_held
 from pagelog.service.models import Source, Target
 
@@ -83,7 +83,7 @@ def perform(job: Job) -> None:
                 for target in Target.objects.filter(pk=pk):
                     deliver(target)
         elif source := Source.objects.filter(pk=pk).first():
-            from pagelog.service.runs.running import run_if_due
+            from pagelog.service.runs.runner import run_if_due
 
             if run := run_if_due(source):
                 names = ", ".join(source.watches.values_list("name", flat=True)[:1])
@@ -99,7 +99,7 @@ def seconds_allowed(job: Job) -> float:
 
 
 def abandon(job: Job) -> None:
-    from pagelog.service.runs.running import give_up
+    from pagelog.service.runs.runner import give_up
 
     if job.kind == "run" and (source := Source.objects.filter(pk=job.id).first()):
         with suppress(Busy, Superseded):

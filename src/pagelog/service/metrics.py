@@ -12,8 +12,8 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from pagelog.service.alerts.delivery import pending
-from pagelog.service.hosts.ledger import closed
-from pagelog.service.installation import living
+from pagelog.service.cluster import living
+from pagelog.service.hosts.locks import closed
 from pagelog.service.models import Delivery, Run, Source, Watch
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"

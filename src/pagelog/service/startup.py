@@ -39,10 +39,10 @@ def start(settings_module: str = CORE, migrate: bool = True) -> None:
 
 
 def upgrade() -> None:
-    from pagelog.service import schema
+    from pagelog.service import migrator
 
-    with using_database(), schema.alone():
-        schema.migrate()
+    with using_database(), migrator.alone():
+        migrator.migrate()
 
 
 @contextmanager

@@ -59,13 +59,13 @@ def get_ready(slots: int) -> Broker | None:
 
 def join_cluster(slots: int, serves: bool = False) -> Broker | None:
     """With PAGELOG_BROKER_URL, check that this process fits in with the others. One that runs jobs gets the broker."""
-    from pagelog.service import installation
+    from pagelog.service import cluster
 
     if not settings.PAGELOG_BROKER_URL:
         return None
     with using_database():
         broker = _open_broker() if slots else None
-        installation.join(slots, serves)
+        cluster.join(slots, serves)
     return broker
 
 
@@ -79,7 +79,7 @@ def _open_broker() -> Broker:
 
 def work(stop: threading.Event, slots: int = SLOTS, broker: Broker | None = None) -> None:
     """Run what is due until `stop` is set. There are `slots` for runs and as many for the rest, so neither starves."""
-    from pagelog.service import installation
+    from pagelog.service import cluster
 
     pool = _Pool(slots, broker)
     try:
@@ -96,7 +96,7 @@ def work(stop: threading.Event, slots: int = SLOTS, broker: Broker | None = None
                 stop.wait(POLL_SECONDS)
     finally:
         pool.close()
-    installation.report_stopped()
+    cluster.report_stopped()
     connection.close()
 
 
@@ -106,7 +106,7 @@ class _Pool:
         self.children: dict[Job, _Child] = {}
         self._resting: dict[object, float] = {}
         self._context: Any = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
-        self._context.set_forkserver_preload([f"{__package__}.preloaded"])
+        self._context.set_forkserver_preload([f"{__package__}.worker_preload"])
 
     def turn(self) -> None:
         from pagelog.service import jobs
@@ -130,13 +130,13 @@ class _Pool:
         return [child.process.sentinel for child in self.children.values()] + bells
 
     def _beat(self) -> None:
-        from pagelog.service import installation
-        from pagelog.service.hosts.ledger import forget_idle
+        from pagelog.service import cluster
+        from pagelog.service.hosts.locks import forget_idle
 
         if "beat" not in self._resting:
-            installation.report_alive(self.slots)
+            cluster.report_alive(self.slots)
             forget_idle()
-            self._resting["beat"] = time.monotonic() + installation.BEAT_SECONDS
+            self._resting["beat"] = time.monotonic() + cluster.BEAT_SECONDS
 
     def _receive(self, broker: Broker) -> None:
         for queue in self._queues_with_room():

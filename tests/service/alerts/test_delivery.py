@@ -5,10 +5,10 @@ import threading
 import pytest
 
 from pagelog.service import jobs
-from pagelog.service.alerts import delivery, services
+from pagelog.service.alerts import apprise_channel, delivery
 from pagelog.service.alerts.targets import TargetSpec, add_target, checked
 from pagelog.service.models import Delivery
-from pagelog.service.runs.running import run_now
+from pagelog.service.runs.runner import run_now
 from pagelog.service.watches import history
 from tests.fetch.server import Reply, Server, redirect
 from tests.service.sites import told, watching
@@ -133,7 +133,7 @@ def test_an_account_holders_target_reaches_no_private_host(owner, site, hook, mo
 
 
 def test_a_service_that_trickles_its_answer_is_cut_off(owner, site, monkeypatch):
-    monkeypatch.setattr(services, "SECONDS", 0.2)
+    monkeypatch.setattr(apprise_channel, "SECONDS", 0.2)
     watch, over = watching(owner, site), threading.Event()
     with Server({"/": Reply(iter(lambda: b"" if over.wait(0.02) else b".", b""))}) as server:
         add_target(watch, server.url().replace("http", "json"), trusted=True)

@@ -4,7 +4,7 @@ from copy import deepcopy
 
 from pagelog.fetch import Settings
 from pagelog.page import Text
-from pagelog.service.builder.bench import commands
+from pagelog.service.builder import commands
 from pagelog.service.builder.bench.shelf import Access, Saved, Shelf
 from pagelog.wrappers import compile
 

@@ -5,8 +5,8 @@ from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from pagelog.page import Page
-from pagelog.service.builder.bench import process
-from pagelog.service.web import slots
+from pagelog.service.builder import process
+from pagelog.service.web import slow_requests
 from tests.fetch.server import Reply, Server, redirect, slow
 from tests.service.builder.test_clicks import ITEMS, START, shop
 from tests.service.web.people import person, said
@@ -89,7 +89,7 @@ def test_a_draft_from_a_file_and_a_wrapper_ends_as_files(ann):
 
 def test_a_draft_ends_as_a_watch(ann, site, monkeypatch):
     # Another process would not see the test's database.
-    monkeypatch.setattr(slots, "apart", lambda function, *args, **kwargs: function(*args, **kwargs))
+    monkeypatch.setattr(slow_requests, "apart", lambda function, *args, **kwargs: function(*args, **kwargs))
     draft = Draft(ann, url=site.url("/"))
     assert "no field yet" in draft.call("watch").json()["error"]
     draft.act("use_offer", number=0)

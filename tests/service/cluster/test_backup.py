@@ -15,8 +15,8 @@ from django.apps import apps
 from django.db import connection
 
 from pagelog.cli.main import main
-from pagelog.service import installation
-from pagelog.service.backup import archive, saving
+from pagelog.service import cluster
+from pagelog.service.backup import archive, dump
 from pagelog.service.models import Source, StoredRecord, Watch
 from pagelog.service.search import search
 from pagelog.service.watches import editing
@@ -57,7 +57,7 @@ def rewrite(file, change):
 def watch(transactional_db, owner, site, hook, settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     person("ann")
-    installation.made_once("secret-key")
+    cluster.made_once("secret-key")
     site.add("odd", "£0.10", title=ODD)
     watch = watching(owner, site, targets=[hook.target], secrets={"password": ODD})
     site.items["s0"]["price"] = 5
@@ -93,7 +93,7 @@ def test_a_restore_gives_back_everything_and_the_watch_goes_on(file, watch, owne
 
 
 def test_a_backup_shows_one_moment_and_holds_up_no_run(watch, owner, site, tmp_path, monkeypatch):
-    before, rows = everything(), saving._rows
+    before, rows = everything(), dump._rows
 
     def meanwhile():
         site.add("fresh")
@@ -102,14 +102,14 @@ def test_a_backup_shows_one_moment_and_holds_up_no_run(watch, owner, site, tmp_p
         connection.close()
 
     def interrupted(table):
-        monkeypatch.setattr(saving, "_rows", rows)
+        monkeypatch.setattr(dump, "_rows", rows)
         with ThreadPoolExecutor() as pool:
             pool.submit(meanwhile).result()
         return rows(table)
 
-    monkeypatch.setattr(saving, "_rows", interrupted)
-    monkeypatch.setattr(saving, "ROWS", 5)
-    counts = saving.save(tmp_path / "all.backup")
+    monkeypatch.setattr(dump, "_rows", interrupted)
+    monkeypatch.setattr(dump, "ROWS", 5)
+    counts = dump.save_backup(tmp_path / "all.backup")
     assert Watch.objects.count() == 2
     assert {label: counts[label] for label in before} == {label: len(kept) for label, kept in before.items()}
 
@@ -150,7 +150,7 @@ def test_a_bad_file_changes_nothing(file):
 
 
 def test_nothing_is_restored_under_a_running_worker(file):
-    installation.report_alive(4)
+    cluster.report_alive(4)
     assert "Stop `pagelog serve`" in pagelog("backup", "--restore", "--replace", file).output
 
 

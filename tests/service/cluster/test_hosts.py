@@ -12,10 +12,10 @@ from django.db.models import F
 
 from pagelog.records.wrapper import Request
 from pagelog.service import jobs, leases
-from pagelog.service.hosts import ledger, politeness
+from pagelog.service.hosts import locks, politeness
 from pagelog.service.models import Host, Source
-from pagelog.service.runs.running import run_now
-from pagelog.service.runs.visit import Visit
+from pagelog.service.runs.crawl import Visit
+from pagelog.service.runs.runner import run_now
 from pagelog.service.watches import editing
 from pagelog.service.watches.previews import aim
 from tests.fetch.server import Reply, Server, in_turn, slow
@@ -130,7 +130,7 @@ def test_a_slow_host_holds_up_no_other(transactional_db):
 
 
 def test_a_host_goes_to_the_first_that_asked(db):
-    first, second, third = (ledger.Claim("shop.example") for _ in range(3))
+    first, second, third = (locks.Claim("shop.example") for _ in range(3))
     assert first.take() and not first.keep()
     assert not second.take() and not third.take() and first.keep()
     first.hand_over(started_at=12.5)
@@ -139,9 +139,9 @@ def test_a_host_goes_to_the_first_that_asked(db):
 
 
 def test_a_holder_that_fell_silent_loses_the_host(db):
-    silent, other = ledger.Claim("shop.example"), ledger.Claim("shop.example")
+    silent, other = locks.Claim("shop.example"), locks.Claim("shop.example")
     assert silent.take()
-    Host.objects.update(held_until=F("held_until") - ledger.HOLD_SECONDS - 1)
+    Host.objects.update(held_until=F("held_until") - locks.HOLD_SECONDS - 1)
     assert other.take().started_at > time.time() - 60  # its last request may have been at its last moment
     assert silent.keep()
     silent.hand_over(started_at=0)

@@ -7,15 +7,15 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from pagelog.errors import PagelogError, UsageError
-from pagelog.service import installation, jobs, schema, worker
+from pagelog.service import cluster, jobs, migrator, worker
 from pagelog.service.models import Worker
 from pagelog.service.startup import Unavailable
-from pagelog.service.web.keys import adopt_secret_key
+from pagelog.service.web.secret_key import adopt_secret_key
 from tests.own_servers import Redis, require_installed
 
 
 def join_elsewhere(**kind):
-    installation.join(**kind)
+    cluster.join(**kind)
     Worker.objects.update(name="north/1/1")
 
 
@@ -34,19 +34,19 @@ def test_a_worker_that_is_set_up_differently_is_refused(db, settings, monkeypatc
     setattr(settings, name, value)
     monkeypatch.setenv(name, value)
     with pytest.raises(UsageError, match=f"{name}.* same on all machines, but north"):
-        installation.join(4)
+        cluster.join(4)
     assert not jobs.worker_alive()
     clock.advance(minutes=2)
-    installation.join(4)
+    cluster.join(4)
     assert jobs.worker_alive()
 
 
 def test_only_servers_need_the_same_secret_key(db, settings):
     join_elsewhere(slots=0, serves=True)
     settings.SECRET_KEY, settings.PAGELOG_BASE_URL = "another", "http://127.0.0.1:8000"
-    installation.join(4)
+    cluster.join(4)
     with pytest.raises(UsageError, match="PAGELOG_SECRET_KEY"):
-        installation.join(0, serves=True)
+        cluster.join(0, serves=True)
 
 
 def test_every_machine_gets_the_same_secret_key(db, settings, monkeypatch):
@@ -61,16 +61,16 @@ def test_every_machine_gets_the_same_secret_key(db, settings, monkeypatch):
 
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has no clock of its own")
 def test_a_wrong_clock_is_refused(db, monkeypatch):
-    now = installation.time.time
-    monkeypatch.setattr(installation.time, "time", lambda: now() + 90)
+    now = cluster.time.time
+    monkeypatch.setattr(cluster.time, "time", lambda: now() + 90)
     with pytest.raises(PagelogError, match=r"clock is \d\d s from"):
-        installation.join(4)
+        cluster.join(4)
 
 
 def test_an_earlier_release_leaves_a_later_database_alone(db):
     MigrationRecorder(connection).record_applied("pagelog", "9999_later")
-    with pytest.raises(PagelogError, match="later release"), schema.alone():
-        schema.migrate()
+    with pytest.raises(PagelogError, match="later release"), migrator.alone():
+        migrator.migrate()
 
 
 def test_without_the_extra_the_message_says_what_to_install(db, settings, monkeypatch):

@@ -3,8 +3,8 @@
 import pytest
 
 from pagelog.errors import UsageError
-from pagelog.service.runs import findings
-from pagelog.service.runs.running import run_now
+from pagelog.service.runs import pipeline
+from pagelog.service.runs.runner import run_now
 from pagelog.service.watches import editing, history, repairs
 from tests.fetch.server import Reply
 from tests.service.sites import BLOCKED, WITH_DETAILS, WRAPPER, framed, stored, told, watching
@@ -241,7 +241,7 @@ def test_a_broken_watch_is_mended_by_an_edit(owner, site):
 def test_a_fault_of_our_own_is_a_failed_run(owner, site, monkeypatch):
     watch = watching(owner, site)
     site.add("fresh")
-    monkeypatch.setattr(findings.Difference, "write", lambda *_: 1 / 0)
+    monkeypatch.setattr(pipeline.Difference, "write", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in run_now(watch).message
     monkeypatch.undo()
     assert told(watch) == ["new fresh"]

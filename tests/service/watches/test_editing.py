@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from pagelog.errors import PagelogError, UsageError
 from pagelog.service import jobs
 from pagelog.service.models import Source, StoredRecord, Version, Watch
-from pagelog.service.runs.running import run_now
+from pagelog.service.runs.runner import run_now
 from pagelog.service.watches import editing, history, repairs
 from pagelog.service.watches.previews import preview
 from tests.fetch.server import Server, redirect, slow

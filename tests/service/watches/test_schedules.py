@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from pagelog.errors import UsageError
-from pagelog.service.watches.schedules import Schedule
+from pagelog.service.schedules import Schedule
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,13 @@ from tests.service.web.people import person
 @pytest.fixture(autouse=True)
 def quick(settings, monkeypatch, request):
     """Slow work stays in this process, where the test's database and clock are, unless the test takes `environment`."""
-    from pagelog.service.web import slots
+    from pagelog.service.web import slow_requests
 
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     settings.PAGELOG_BASE_URL = "http://testserver"
     cache.clear()
     if "environment" not in request.fixturenames:
-        monkeypatch.setattr(slots, "apart", lambda function, *args, **kwargs: function(*args, **kwargs))
+        monkeypatch.setattr(slow_requests, "apart", lambda function, *args, **kwargs: function(*args, **kwargs))
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ def _filled(form):
 
 def run(*watches):
     from pagelog.service.alerts.delivery import send_pending
-    from pagelog.service.runs.running import run_now
+    from pagelog.service.runs.runner import run_now
 
     for watch in watches:
         run_now(watch)

@@ -6,8 +6,8 @@ from django.test import Client
 
 from pagelog.service.models import Source, Watch
 from pagelog.service.watches import editing
-from pagelog.service.web.accounts.claiming import claim_code, is_claimed, reset_path
-from pagelog.service.web.logs import Discreet
+from pagelog.service.web.accounts.first_account import claim_code, is_claimed, reset_path
+from pagelog.service.web.log_redaction import Discreet
 from pagelog.service.web.models import Profile, Site, Token
 from tests.service.web.people import PASSWORD, Person, link_in, said
 

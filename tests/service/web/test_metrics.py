@@ -1,7 +1,7 @@
 from django.test import Client
 from prometheus_client.parser import text_string_to_metric_families
 
-from pagelog.service import installation
+from pagelog.service import cluster
 from pagelog.service.models import Watch
 
 ODD = 'Ann\'s "lamps" \\ {x}'
@@ -25,7 +25,7 @@ def test_a_person_gets_only_their_own_watches(watch, ann, bob, clock):
 def test_the_administrator_gets_totals_that_name_nothing(watch, admin, clock):
     assert scraped(admin)["runs_last_hour", "baseline"] == 1
     clock.advance(hours=12, seconds=90)
-    installation.report_alive(3)
+    cluster.report_alive(3)
     totals = {key: value for key, value in scraped(admin).items() if value}
     assert totals == {
         ("workers",): 1,

@@ -5,7 +5,7 @@ from pagelog.practice import wrapper_text
 from pagelog.service import jobs
 from pagelog.service.models import Source, Watch
 from pagelog.service.web.models import Shop
-from pagelog.service.web.shops.operations import template_of
+from pagelog.service.web.shops import template_of
 from tests.service.web.people import PASSWORD, run, said, texts
 
 

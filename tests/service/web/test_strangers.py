@@ -14,7 +14,7 @@ from pagelog.errors import PagelogError
 from pagelog.page import Page
 from pagelog.practice import wrapper_text
 from pagelog.service.models import Watch
-from pagelog.service.web import slots
+from pagelog.service.web import slow_requests
 from pagelog.service.web.alerts import digests
 from tests.fetch.server import Server, redirect
 from tests.service.web.people import body_of, run, said
@@ -120,10 +120,10 @@ def test_quotas_for_watches_pages_and_frequency(admin, ann, shop):
 
 def test_slow_requests_are_refused_and_not_queued(ann, bob, shop):
     with ExitStack() as held:
-        held.enter_context(slots.slot(ann.user))
+        held.enter_context(slow_requests.slot(ann.user))
         assert "still being worked on" in said(ann.post("/watches/new", url=shop.url))
-        for number in range(1, slots.SLOTS):
-            held.enter_context(slots.slot(SimpleNamespace(pk=-number)))
+        for number in range(1, slow_requests.SLOTS):
+            held.enter_context(slow_requests.slot(SimpleNamespace(pk=-number)))
         assert bob.api("post", "/previews", {"url": shop.url}).status_code == 429
     assert bob.api("post", "/previews", {"url": shop.url}).status_code == 200
 
@@ -139,4 +139,4 @@ def test_a_preview_that_never_ends_is_stopped(environment, ann, settings, monkey
 
 def test_a_process_that_dies_is_a_message(environment):
     with pytest.raises(PagelogError, match="failed"):
-        slots.apart(os._exit, 3)
+        slow_requests.apart(os._exit, 3)

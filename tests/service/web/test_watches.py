@@ -10,8 +10,8 @@ from pagelog.export import FORMATS
 from pagelog.practice import wrapper_text
 from pagelog.service import jobs
 from pagelog.service.models import Watch
-from pagelog.service.runs.wrappers import propose
-from pagelog.service.web.watches import rules
+from pagelog.service.runs.wrapper_versions import propose
+from pagelog.service.web.watches import rule_form
 from tests.fetch.server import Server
 from tests.service.web.people import run, said, texts
 
@@ -91,8 +91,8 @@ def test_a_page_with_no_list_says_so_without_the_command_lines_advice(ann, monke
     ],
 )
 def test_rules_survive_the_form(texts):
-    blank = {f"{part}{n}": "" for part in ("field", "test", "value") for n in range(rules.ROWS)}
-    assert rules.from_form(blank | rules.to_form(texts, ["title", "price", "odd name"]), {}) == texts
+    blank = {f"{part}{n}": "" for part in ("field", "test", "value") for n in range(rule_form.ROWS)}
+    assert rule_form.from_form(blank | rule_form.to_form(texts, ["title", "price", "odd name"]), {}) == texts
 
 
 def test_saving_the_settings_unchanged_changes_nothing(ann, watch, shop):

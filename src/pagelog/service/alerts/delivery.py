@@ -14,12 +14,12 @@ from pagelog.export.terminal import printable
 from pagelog.service.alerts.errors import DeliveryError
 from pagelog.service.leases import Busy, lease, mine
 from pagelog.service.models import Alert, Delivery, Target, Watch
-from pagelog.service.runs.stored import storable
+from pagelog.service.stored_records import storable
 
 FIRST_WAIT = timedelta(minutes=1)
 LONGEST_WAIT = timedelta(hours=6)
 MOST_ATTEMPTS = 20  # with those waits, about three days
-CHANNELS = {Target.Kind.MAIL: "mail", Target.Kind.WEBHOOK: "webhook", Target.Kind.APPRISE: "services"}
+CHANNELS = {Target.Kind.MAIL: "mail", Target.Kind.WEBHOOK: "webhook", Target.Kind.APPRISE: "apprise_channel"}
 
 log = logging.getLogger(__name__)
 

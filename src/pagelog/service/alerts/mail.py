@@ -10,7 +10,7 @@ from django.conf import settings
 from django.core.mail import EmailMultiAlternatives
 from django.template.loader import render_to_string
 
-from pagelog.service.alerts import wording
+from pagelog.service.alerts import formatting
 from pagelog.service.alerts.errors import DeliveryError
 from pagelog.service.models import Alert, Target
 
@@ -44,7 +44,7 @@ def _message(target: Target, alerts: Sequence[Alert], uid: UUID, subject: str | 
     unsubscribe = "" if target.trusted else _in_the_app(f"/unsubscribe/{target.token}")
     if unsubscribe:
         headers |= {"List-Unsubscribe": f"<{unsubscribe}>", "List-Unsubscribe-Post": "List-Unsubscribe=One-Click"}
-    subject = " ".join(subject.split()) if subject else wording.subject(target.watch.name, alerts)
+    subject = " ".join(subject.split()) if subject else formatting.subject(target.watch.name, alerts)
     context = {"subject": subject, "sections": _sections(alerts), "unsubscribe": unsubscribe}
     text = render_to_string("alerts/mail.txt", context).strip() + "\n"
     message = EmailMultiAlternatives(subject, text, to=[target.address], headers=headers)
@@ -58,7 +58,7 @@ def _sections(alerts: Sequence[Alert]) -> list[dict[str, Any]]:
         {
             "name": group[0].watch.name,
             "url": _in_the_app(f"/watches/{group[0].watch_id}"),
-            "notices": [wording.describe(alert) for alert in group[:MOST_SHOWN]],
+            "notices": [formatting.describe(alert) for alert in group[:MOST_SHOWN]],
             "more": max(0, len(group) - MOST_SHOWN),
         }
         for group in (list(members) for _, members in by_watch)

@@ -67,7 +67,7 @@ def checked(spec: TargetSpec | str, trusted: bool) -> Target:
     elif kind == Target.Kind.WEBHOOK:
         _check_webhook(url)
     else:
-        from pagelog.service.alerts.services import check_url
+        from pagelog.service.alerts.apprise_channel import check_url
 
         check_url(url, trusted)
     is_mail = kind == Target.Kind.MAIL

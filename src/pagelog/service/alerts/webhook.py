@@ -8,7 +8,7 @@ from pagelog.fetch import FetchError, Settings
 from pagelog.fetch.blocking import send
 from pagelog.records.values import to_json
 from pagelog.service.alerts.errors import DeliveryError
-from pagelog.service.alerts.wording import as_json
+from pagelog.service.alerts.formatting import as_json
 from pagelog.service.models import Alert, Target
 
 GONE_FOR_GOOD = 410

@@ -12,7 +12,7 @@ from django.db import models
 from django.db.migrations.loader import MigrationLoader
 
 from pagelog.errors import PagelogError, UsageError
-from pagelog.service.schema import Migration
+from pagelog.service.migrator import Migration
 
 FORMAT, VERSION = "pagelog-backup", 1
 END = {"end": True}

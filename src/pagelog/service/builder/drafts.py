@@ -17,15 +17,15 @@ from pydantic import TypeAdapter
 from pagelog.errors import PagelogError
 from pagelog.fetch import Settings
 from pagelog.fetch.errors import without_userinfo
-from pagelog.service.builder.bench.process import process_of
 from pagelog.service.builder.bench.shelf import Access, Saved
 from pagelog.service.builder.desk import desks
 from pagelog.service.builder.models import Draft, KeptPage, Step
+from pagelog.service.builder.process import process_of
 from pagelog.service.builder.state import State
-from pagelog.service.runs.stored import storable
+from pagelog.service.stored_records import storable
 from pagelog.service.web import quotas
-from pagelog.service.web.slots import slot
-from pagelog.service.web.visits import Visit
+from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.slow_requests import slot
 
 STEPS_KEPT = 200
 HISTORY_SIZE = 32 * 2**20  # a very long text gets fewer steps

@@ -10,8 +10,8 @@ from django.db import Error as DatabaseError
 from django.utils import timezone
 
 from pagelog.fetch.politeness import Politeness
-from pagelog.service.hosts.clerk import Clerk
-from pagelog.service.hosts.ledger import Claim
+from pagelog.service.hosts.locks import Claim
+from pagelog.service.hosts.query_bridge import Clerk
 from pagelog.service.models import Host
 
 ASK_SECONDS = 0.1  # between tries for a host that another holds

@@ -6,7 +6,7 @@ from typing import Any
 from aiohttp import CookieJar
 from yarl import URL
 
-from pagelog.service.runs.stored import storable
+from pagelog.service.stored_records import storable
 
 MOST_COOKIES = 200
 _KEPT = ("path", "expires", "max-age", "secure", "httponly")

@@ -1,9 +1,9 @@
 """What a run says of a watch's health."""
 
 from pagelog.service.models import Run, Source
-from pagelog.service.runs.findings import Findings
-from pagelog.service.runs.stored import storable
-from pagelog.service.runs.visit import Look
+from pagelog.service.runs.crawl import Look
+from pagelog.service.runs.pipeline import Findings
+from pagelog.service.stored_records import storable
 
 Health, Outcome = Source.Health, Run.Outcome
 

@@ -12,9 +12,9 @@ from pagelog.records.currencies import currency_of
 from pagelog.records.hints import Hints
 from pagelog.records.schema import Record
 from pagelog.service.models import StoredRecord, Watch
-from pagelog.service.runs.stored import link_of, storable, title_of, typed_record
 from pagelog.service.search.index import has_words
 from pagelog.service.search.terms import is_prefix, words_in
+from pagelog.service.stored_records import link_of, storable, title_of, typed_record
 
 WINDOW = 10_000  # records that are quicker to read through than to find by an index
 COMMON = 0.03  # a word in this share of the window narrows less than its index costs

@@ -10,12 +10,13 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from pagelog.errors import UsageError
+from pagelog.service import schedules
 from pagelog.service.alerts.targets import TargetSpec, checked, set_targets
 from pagelog.service.models import Source, Watch
 from pagelog.service.rules import parse_rules
-from pagelog.service.watches import schedules, sources
+from pagelog.service.schedules import Schedule
+from pagelog.service.watches import sources
 from pagelog.service.watches.previews import Preview, aim, preview_of
-from pagelog.service.watches.schedules import Schedule
 from pagelog.service.watches.states import find, pause, remove, request_run, resume
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from pagelog.records.values import Unreadable, to_json, to_text
 from pagelog.service.models import Delivery, Run, StoredRecord, Version, Watch
 from pagelog.service.rules import parse_rules
 from pagelog.service.rules.operands import AMOUNTS, read_amount, read_operand
-from pagelog.service.runs.stored import digest_of, storable, typed_record
 from pagelog.service.search.query import terms_of, worded
+from pagelog.service.stored_records import digest_of, storable, typed_record
 
 _LOOKUPS = {"=": "exact", "!=": "exact", "<": "lt", "<=": "lte", ">": "gt", ">=": "gte", "contains": "contains"}
 

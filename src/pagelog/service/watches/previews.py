@@ -13,10 +13,10 @@ from pagelog.records.schema import Record
 from pagelog.records.wrapper import Problem, Request, Wrapper
 from pagelog.service.models import SavedPage, Source
 from pagelog.service.models.sources import compiled
-from pagelog.service.runs.judging import require_start
-from pagelog.service.runs.keying import Key, Listed, choose_key
+from pagelog.service.runs.crawl import Look, Visit
+from pagelog.service.runs.judge import require_start
+from pagelog.service.runs.keys import Key, Listed, choose_key
 from pagelog.service.runs.limits import check_options, start_url, start_urls
-from pagelog.service.runs.visit import Look, Visit
 
 LISTS, DETAILS = 2, 5  # pages
 SECONDS = 90

@@ -17,13 +17,13 @@ from pagelog.service.models import Source
 from pagelog.service.models.sources import compiled
 from pagelog.service.rules import parse_rules
 from pagelog.service.runs.health import WINDOW
-from pagelog.service.runs.keying import Key
+from pagelog.service.runs.keys import Key
 from pagelog.service.runs.limits import start_urls
-from pagelog.service.runs.pages import save_good_pages
-from pagelog.service.runs.stored import digest_of
-from pagelog.service.runs.wrappers import adopt
+from pagelog.service.runs.saved_pages import save_good_pages
+from pagelog.service.runs.wrapper_versions import adopt
+from pagelog.service.schedules import LONGEST
+from pagelog.service.stored_records import digest_of
 from pagelog.service.watches.previews import Preview, aim, preview_of
-from pagelog.service.watches.schedules import LONGEST
 
 __all__ = ["Revision", "check_rules", "digest_of", "joined_or_created", "set_storage", "start_afresh"]
 

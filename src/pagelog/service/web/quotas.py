@@ -7,11 +7,12 @@ from django.contrib.auth.models import User
 
 from pagelog.errors import UsageError
 from pagelog.service.models import Watch
-from pagelog.service.watches.schedules import Schedule
+from pagelog.service.schedules import Schedule
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.errors import TooMuch
 from pagelog.service.web.models import Site
-from pagelog.service.web.visits import Visit
 
+MAX_QUOTA = 1_000_000
 MOST_OF_A_KIND = 50  # shops or tokens
 
 

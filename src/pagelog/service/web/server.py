@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 def start_signing() -> None:
     """Bring Django up, with the installation's secret key."""
     start(SETTINGS)
-    from pagelog.service.web.keys import adopt_secret_key
+    from pagelog.service.web.secret_key import adopt_secret_key
 
     adopt_secret_key()
 
@@ -76,7 +76,7 @@ class Server:
 
     def entry_link(self, destination: str = "/") -> str:
         """A link that signs its holder in as the operator, for as long as this process lives."""
-        from pagelog.service.web.accounts.entering import entry_path
+        from pagelog.service.web.accounts.login_links import entry_path
 
         return self.url + entry_path(destination)
 
@@ -93,7 +93,7 @@ class Server:
             worker.join()
 
     def _work(self, stop: threading.Event, scheduler: bool) -> None:
-        from pagelog.service.installation import stay
+        from pagelog.service.cluster import stay
 
         if scheduler:
             log_to_stderr()

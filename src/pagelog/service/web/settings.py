@@ -7,7 +7,7 @@ from pagelog.errors import UsageError
 from pagelog.service import settings as core
 from pagelog.service.settings import *  # noqa: F403
 
-PAGELOG_CHORES = ["pagelog.service.web.chores.perform"]
+PAGELOG_CHORES = ["pagelog.service.web.maintenance.perform"]
 PAGELOG_SLOW_SECONDS = 50  # how long a person may wait for a preview or a test alert
 PAGELOG_DEMO = None  # in a demo's server, the demo
 
@@ -54,7 +54,7 @@ _CONTEXT = [
     "django.template.context_processors.request",
     "django.contrib.auth.context_processors.auth",
     "django.contrib.messages.context_processors.messages",
-    "pagelog.service.web.context.installation",
+    "pagelog.service.web.context_processors.installation",
 ]
 TEMPLATES = [core.TEMPLATES[0] | {"OPTIONS": {"context_processors": _CONTEXT}}]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
@@ -92,7 +92,7 @@ ACCOUNT_RATE_LIMITS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"discreet": {"()": "pagelog.service.web.logs.Discreet", "fmt": "%(asctime)s %(message)s"}},
+    "formatters": {"discreet": {"()": "pagelog.service.web.log_redaction.Discreet", "fmt": "%(asctime)s %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "loggers": {
         name: {"handlers": ["stderr"], "level": "ERROR", "propagate": False} for name in ("django", "waitress")

@@ -2,16 +2,10 @@
 
 from django.urls import include, path
 
-from pagelog.service.web import errors, health, metrics
-from pagelog.service.web.accounts import entering
-from pagelog.service.web.accounts import pages as accounts
+from pagelog.service.web import errors
+from pagelog.service.web.accounts import login_links
 from pagelog.service.web.alerts import feeds
-from pagelog.service.web.alerts import pages as alerts
-from pagelog.service.web.demo import pages as demo
-from pagelog.service.web.records import pages as records
-from pagelog.service.web.shops import pages as shops
-from pagelog.service.web.watches import creating
-from pagelog.service.web.watches import pages as watches
+from pagelog.service.web.views import accounts, alerts, demo, health, metrics, new_watch, records, shops, watches
 
 of_a_watch = [
     path("records/<int:record>", records.record, name="record"),
@@ -19,8 +13,8 @@ of_a_watch = [
     path("runs", watches.runs, name="runs"),
     path("wrapper", watches.wrapper, name="wrapper"),
     path("wrapper/<int:number>/restore", watches.restore, name="restore"),
-    path("wrapper/new", creating.rediscover, name="rediscover"),
-    path("wrapper/new/<int:draft>", creating.afresh, name="afresh"),
+    path("wrapper/new", new_watch.rediscover, name="rediscover"),
+    path("wrapper/new/<int:draft>", new_watch.afresh, name="afresh"),
     path("accept", watches.accept, name="accept"),
     path("refuse", watches.refuse, name="refuse"),
     path("edit", watches.edit, name="edit"),
@@ -36,12 +30,12 @@ of_a_watch = [
 ]
 urlpatterns = [
     path("", watches.home, name="home"),
-    path("watches/new", creating.address, name="new"),
-    path("watches/new/<int:draft>", creating.choose, name="draft"),
+    path("watches/new", new_watch.address, name="new"),
+    path("watches/new/<int:draft>", new_watch.choose, name="draft"),
     path("watches/<int:watch>", records.records, name="watch"),
     path("watches/<int:watch>/", include(of_a_watch)),
     path("search", records.search, name="search"),
-    path("shops", shops.shops, name="shops"),
+    path("shops", shops.list_shops, name="shops"),
     path("shops/new", shops.example, name="new-shop"),
     path("shops/new/<int:draft>", shops.choose, name="shop-draft"),
     path("shops/<int:shop>", shops.search, name="shop"),
@@ -57,7 +51,7 @@ urlpatterns = [
     path("subscribe/<key>", alerts.answer, {"agree": True}, name="subscribe"),
     path("unsubscribe/<key>", alerts.answer, {"agree": False}, name="unsubscribe"),
     path("accounts/delete/", accounts.leave, name="leave"),
-    path("accounts/enter/<key>", entering.enter, name="enter"),
+    path("accounts/enter/<key>", login_links.enter, name="enter"),
     path("accounts/", include("allauth.account.urls")),
     path("api/", include(("pagelog.service.web.api.root", "api"))),
     path("builder/", include("pagelog.service.builder.urls")),

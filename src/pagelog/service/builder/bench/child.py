@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 from pagelog.errors import PagelogError
-from pagelog.service.builder.bench import commands
+from pagelog.service.builder import commands
 from pagelog.service.builder.bench.shelf import Shelf
 
 IDLE_SECONDS = 20 * 60

@@ -10,8 +10,8 @@ from pagelog.errors import PagelogError, UsageError
 from pagelog.service.builder import drafts
 from pagelog.service.builder.models import Draft
 from pagelog.service.web import quotas
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.errors import TooMuch, in_words, status_of
-from pagelog.service.web.visits import Visit
 
 
 def called(view: Callable[[Visit, Draft], HttpResponse]) -> Callable[..., HttpResponse]:

@@ -22,8 +22,8 @@ from pagelog.service.builder import drafts
 from pagelog.service.builder.desk import desks
 from pagelog.service.builder.models import Draft
 from pagelog.service.builder.showing.mirror import restyled
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.errors import TooMuch
-from pagelog.service.web.visits import Visit
 
 SECONDS = 6
 LARGEST = 8 * 2**20

@@ -18,7 +18,7 @@ from pagelog.service.builder.models import Draft
 from pagelog.service.builder.views.answers import called, count_as_preview
 from pagelog.service.builder.views.screen import FORMATS
 from pagelog.service.runs.limits import OPTIONS
-from pagelog.service.web.visits import Visit
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.watches import drafts as previews
 
 LONGEST_STEM = 40

@@ -18,8 +18,8 @@ from pagelog.service.builder.bench.shelf import Saved
 from pagelog.service.builder.models import Draft
 from pagelog.service.watches.previews import LONGEST_URL
 from pagelog.service.web import quotas
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.errors import in_words, status_of
-from pagelog.service.web.visits import Visit
 
 
 class StartForm(forms.Form):

@@ -13,9 +13,9 @@ from pagelog.service.builder.desk import desks
 from pagelog.service.builder.models import Draft
 from pagelog.service.builder.views.answers import called, count_as_preview
 from pagelog.service.builder.views.assets import prefix_of
-from pagelog.service.runs.stored import storable
+from pagelog.service.stored_records import storable
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.records.tables import Cell
-from pagelog.service.web.visits import Visit
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "json": "JSON", "xml": "XML"}
 FETCHING = ("add_sample", "open_link", "next_page")

@@ -11,7 +11,7 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
-from pagelog.service.web.accounts.claiming import is_claimed
+from pagelog.service.web.accounts.first_account import is_claimed
 from pagelog.service.web.models import Site
 
 UNSENT = "The mail could not be sent. The administrator should check PAGELOG_EMAIL_URL."

@@ -13,7 +13,7 @@ from django.utils.crypto import constant_time_compare
 
 from pagelog.service.watches.owners import operator
 from pagelog.service.web.accounts.adapter import signup_is_open
-from pagelog.service.web.accounts.claiming import claim_code, is_claimed
+from pagelog.service.web.accounts.first_account import claim_code, is_claimed
 from pagelog.service.web.errors import NotAllowed
 from pagelog.service.web.models import Profile
 

@@ -15,8 +15,8 @@ from pagelog.service.alerts.targets import TargetSpec, add_target
 from pagelog.service.models import Delivery, Target, Watch
 from pagelog.service.models.alerts import new_token
 from pagelog.service.web import quotas
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.models import Profile
-from pagelog.service.web.visits import Visit
 
 
 def public_url(request: HttpRequest, path: str) -> str:

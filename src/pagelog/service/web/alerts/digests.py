@@ -16,14 +16,14 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from pagelog.service.alerts import delivery as deliveries
-from pagelog.service.alerts import mail, wording
+from pagelog.service.alerts import formatting, mail
 from pagelog.service.alerts.errors import DeliveryError
 from pagelog.service.leases import Busy, lease, mine
 from pagelog.service.models import Delivery
-from pagelog.service.runs.stored import storable
-from pagelog.service.watches.schedules import Schedule
+from pagelog.service.schedules import Schedule
+from pagelog.service.stored_records import storable
 from pagelog.service.web.alerts.consent import mail_targets
-from pagelog.service.web.alerts.repeats import without_repeats
+from pagelog.service.web.alerts.duplicates import without_repeats
 from pagelog.service.web.models import Profile
 
 Pace, State = Profile.Pace, Delivery.State
@@ -82,7 +82,7 @@ def _send(profile: Profile, batch: list[Delivery]) -> None:
     try:
         if alerts:
             uid = uuid5(batch[0].uid, str(batch[-1].uid))
-            mail.send_alerts(batch[-1].target, alerts, uid, f"[Pagelog] {name}: {wording.tally(alerts)}")
+            mail.send_alerts(batch[-1].target, alerts, uid, f"[Pagelog] {name}: {formatting.tally(alerts)}")
     except DeliveryError as error:
         given_up = error.final or attempts >= deliveries.MOST_ATTEMPTS
         rows.update(error=storable(str(error)), state=State.FAILED if given_up else State.HELD)

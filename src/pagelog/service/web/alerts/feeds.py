@@ -10,7 +10,7 @@ from django.utils.feedgenerator import Atom1Feed
 from django.utils.html import format_html_join
 from django.views.decorators.http import conditional_page, require_safe
 
-from pagelog.service.alerts.wording import describe
+from pagelog.service.alerts.formatting import describe
 from pagelog.service.models import Watch
 from pagelog.service.web.alerts.consent import public_url
 from pagelog.service.web.models import Feed

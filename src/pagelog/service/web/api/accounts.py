@@ -7,12 +7,12 @@ from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Status
 from pydantic import BaseModel, ConfigDict, Field
 
-from pagelog.service.web.accounts import people, tokens
-from pagelog.service.web.accounts.pages import LARGEST
+from pagelog.service.web.accounts import administration, tokens
 from pagelog.service.web.alerts import consent, digests
-from pagelog.service.web.api.shapes import Given, Line, Name, Page, Paging
+from pagelog.service.web.api.schemas import Given, Line, Name, Page, Paging
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.models import Profile, Site, Token
-from pagelog.service.web.visits import Visit
+from pagelog.service.web.quotas import MAX_QUOTA
 
 router = Router()
 
@@ -59,9 +59,9 @@ class ServerChoices(Given):
     model_config = ConfigDict(from_attributes=True)
 
     signup_open: bool | None = None
-    most_watches: int | None = Field(None, ge=0, le=LARGEST)
-    most_pages: int | None = Field(None, ge=1, le=LARGEST)
-    least_minutes: int | None = Field(None, ge=1, le=LARGEST)
+    most_watches: int | None = Field(None, ge=0, le=MAX_QUOTA)
+    most_pages: int | None = Field(None, ge=1, le=MAX_QUOTA)
+    least_minutes: int | None = Field(None, ge=1, le=MAX_QUOTA)
 
 
 class PersonOut(BaseModel):
@@ -93,7 +93,7 @@ def edit_account(request: Visit, edit: AccountEdit) -> Any:
 
 @router.post("/account/delete", response={204: None})
 def delete_account(request: Visit, leaving: Leaving) -> None:
-    people.remove_self(request, leaving.password)
+    administration.remove_self(request, leaving.password)
 
 
 @router.get("/tokens", response=Page[TokenOut])
@@ -114,20 +114,20 @@ def revoke_token(request: Visit, token: int) -> None:
 
 @router.get("/server", response=ServerChoices)
 def show_server(request: Visit) -> Any:
-    people.require_administrator(request)
+    administration.require_administrator(request)
     return ServerChoices.model_validate(Site.get())
 
 
 @router.patch("/server", response=ServerChoices)
 def edit_server(request: Visit, choices: ServerChoices) -> Any:
-    return ServerChoices.model_validate(people.configure(request, **choices.given()))
+    return ServerChoices.model_validate(administration.configure(request, **choices.given()))
 
 
 @router.get("/server/people", response=Page[PersonOut])
 def list_people(request: Visit, paging: Query[Paging]) -> Any:
-    return paging.of(people.everyone(request), PersonOut.model_validate)
+    return paging.of(administration.everyone(request), PersonOut.model_validate)
 
 
 @router.delete("/server/people/{int:person}", response={204: None})
 def remove_person(request: Visit, person: int) -> None:
-    people.remove_other(request, person)
+    administration.remove_other(request, person)

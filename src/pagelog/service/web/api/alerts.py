@@ -7,10 +7,10 @@ from django.shortcuts import get_object_or_404
 from ninja import Query, Router, Status
 from pydantic import BaseModel, ConfigDict, Field
 
-from pagelog.service.alerts.wording import as_json
+from pagelog.service.alerts.formatting import as_json
 from pagelog.service.web.alerts import consent, feeds
-from pagelog.service.web.api.shapes import Given, Line, Page, Paging
-from pagelog.service.web.visits import Visit
+from pagelog.service.web.api.schemas import Given, Line, Page, Paging
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.watches import operations
 
 router = Router()

@@ -12,11 +12,11 @@ from pagelog.errors import UsageError
 from pagelog.service.models import StoredRecord, Version, Watch
 from pagelog.service.search import search as find
 from pagelog.service.watches import history
-from pagelog.service.web.api.shapes import Page, Paging
-from pagelog.service.web.records.exporting import download
-from pagelog.service.web.records.pages import own_record
-from pagelog.service.web.visits import Visit
+from pagelog.service.web.api.schemas import Page, Paging
+from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.records.export import download
 from pagelog.service.web.watches import operations
+from pagelog.service.web.watches.operations import own_record
 
 MOST_FILTERS = 10
 

@@ -6,11 +6,11 @@ from typing import Any
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
-from pagelog.service.web.api.shapes import Given, Line, Name, Page, Paging, WrapperText
+from pagelog.service.web import shops
+from pagelog.service.web.api.schemas import Given, Line, Name, Page, Paging, WrapperText
 from pagelog.service.web.api.watches import Choices, WatchOut
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.models import Shop
-from pagelog.service.web.shops import operations
-from pagelog.service.web.visits import Visit
 
 router = Router()
 
@@ -54,31 +54,31 @@ def _shop(request: Visit, shop: Shop) -> ShopOut:
 
 @router.get("/shops", response=Page[ShopOut])
 def list_shops(request: Visit, paging: Query[Paging]) -> Any:
-    return paging.of(operations.visible(request), lambda shop: _shop(request, shop))
+    return paging.of(shops.visible(request), lambda shop: _shop(request, shop))
 
 
 @router.post("/shops", response={201: ShopOut})
 def add_shop(request: Visit, new: NewShop) -> Any:
-    return Status(201, _shop(request, operations.define(request, **new.given())))
+    return Status(201, _shop(request, shops.define(request, **new.given())))
 
 
 @router.patch("/shops/{int:shop}", response=ShopOut)
 def edit_shop(request: Visit, shop: int, edit: ShopEdit) -> Any:
-    return _shop(request, operations.edit(request, operations.one(request, shop), **edit.given()))
+    return _shop(request, shops.edit(request, shops.one(request, shop), **edit.given()))
 
 
 @router.delete("/shops/{int:shop}", response={204: None})
 def remove_shop(request: Visit, shop: int) -> None:
-    operations.edit(request, operations.one(request, shop), removed=True)
+    shops.edit(request, shops.one(request, shop), removed=True)
 
 
 @router.get("/shops/{int:shop}/searches", response=Page[SearchOut])
 def list_searches(request: Visit, shop: int, paging: Query[Paging]) -> Any:
     """The caller's own."""
-    searches = operations.own_searches(request).filter(shop=operations.one(request, shop))
+    searches = shops.own_searches(request).filter(shop=shops.one(request, shop))
     return paging.of(searches, lambda search: SearchOut(query=search.query, watch=search.watch_id))
 
 
 @router.post("/shops/{int:shop}/searches", response={201: WatchOut})
 def add_search(request: Visit, shop: int, new: NewSearch) -> Any:
-    return Status(201, WatchOut.of(operations.search(request, operations.one(request, shop), **new.given())))
+    return Status(201, WatchOut.of(shops.search(request, shops.one(request, shop), **new.given())))

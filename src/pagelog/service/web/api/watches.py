@@ -9,10 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from pagelog.service.models import Watch, WrapperVersion
 from pagelog.service.runs.limits import start_url
 from pagelog.service.watches import editing, history
-from pagelog.service.web.api.shapes import Given, Line, Page, Paging, WrapperText
-from pagelog.service.web.visits import Visit
+from pagelog.service.web.api.schemas import Given, Line, Page, Paging, WrapperText
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.watches import drafts, operations
-from pagelog.service.web.watches.frame import is_running
+from pagelog.service.web.watches.operations import is_running
 
 router = Router()
 

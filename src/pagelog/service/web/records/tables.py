@@ -10,8 +10,8 @@ from typing import Any
 
 from pagelog.records.schema import Record, Schema
 from pagelog.records.values import Money
-from pagelog.service.alerts.wording import NOTHING, shown
-from pagelog.service.runs.stored import title_of
+from pagelog.service.alerts.formatting import NOTHING, shown
+from pagelog.service.stored_records import title_of
 
 _WEB_URL = re.compile(r"https?://[^\s/]+(\S*)")
 _AMOUNTS = ("integer", "number", "money")

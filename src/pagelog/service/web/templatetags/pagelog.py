@@ -11,7 +11,7 @@ from django.utils.html import format_html, format_html_join
 from pagelog.fetch.errors import without_userinfo
 from pagelog.service.models import Run, Source, Watch
 from pagelog.service.runs.limits import start_url
-from pagelog.service.watches.schedules import Schedule
+from pagelog.service.schedules import Schedule
 
 register = template.Library()
 

@@ -11,10 +11,10 @@ from pydantic import TypeAdapter
 
 from pagelog.errors import UsageError
 from pagelog.learning.plan import Plan
-from pagelog.service.web import quotas, slots
+from pagelog.service.web import quotas, slow_requests
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.models import Draft
-from pagelog.service.web.visits import Visit
-from pagelog.service.web.watches.finding import look
+from pagelog.service.web.watches.list_preview import look
 
 KEPT = 10  # for each person
 
@@ -23,8 +23,8 @@ def start(request: Visit, url: str, wrapper: str | None = None, *, trusted: bool
     """Look at an address with a wrapper, or discover its lists. `given` may hold params, options and secrets."""
     given = {name: value for name, value in given.items() if value}
     quotas.throttle(request, "preview")
-    with slots.slot(request.user):
-        title, lists = slots.apart(look, url, wrapper, trusted=trusted, **given)
+    with slow_requests.slot(request.user):
+        title, lists = slow_requests.apart(look, url, wrapper, trusted=trusted, **given)
     now = timezone.now()
     surplus = Draft.objects.filter(owner=request.user).order_by("-pk").values_list("pk", flat=True)[KEPT - 1 :]
     Draft.objects.filter(pk__in=list(surplus)).delete()

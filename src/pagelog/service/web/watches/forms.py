@@ -6,9 +6,9 @@ from typing import Any
 from django import forms
 
 from pagelog.errors import UsageError
-from pagelog.service.watches import schedules
+from pagelog.service import schedules
 from pagelog.service.web.forms import zones
-from pagelog.service.web.watches import rules
+from pagelog.service.web.watches import rule_form
 
 LARGEST_WRAPPER = 2**20
 OFTEN = {
@@ -91,7 +91,7 @@ class WatchForm(forms.Form):
         label="Interval or cron line", required=False, max_length=200, help_text="Such as 90m, or 30 7 * * mon-fri"
     )
     zone = forms.ChoiceField(label="Time zone of a cron line", choices=zones)
-    events = forms.MultipleChoiceField(required=False, choices=rules.EVENTS, widget=forms.CheckboxSelectMultiple)
+    events = forms.MultipleChoiceField(required=False, choices=rule_form.EVENTS, widget=forms.CheckboxSelectMultiple)
     joint = forms.ChoiceField(required=False, choices={"or": "any", "and": "all"})
     written = forms.CharField(
         label="More rules, one on each line",
@@ -102,11 +102,11 @@ class WatchForm(forms.Form):
     def __init__(self, data: Any, names: Sequence[str], initial: Mapping[str, Any]) -> None:
         schedule = initial.get("schedule", schedules.DEFAULT)
         timing = {"often": schedule, "schedule": ""} if schedule in OFTEN else {"often": "other"}
-        ticked = rules.to_form(initial.get("rules") or ["new", "changed"], names)
+        ticked = rule_form.to_form(initial.get("rules") or ["new", "changed"], names)
         super().__init__(data, initial={**initial, **timing, **ticked})
         self.fields["joint"].widget.attrs["aria-label"] = "How many of the conditions must hold"
-        choices = {"field": [("", "Choose a field"), *zip(names, names, strict=True)], "test": rules.TESTS}
-        for n in range(rules.ROWS):
+        choices = {"field": [("", "Choose a field"), *zip(names, names, strict=True)], "test": rule_form.TESTS}
+        for n in range(rule_form.ROWS):
             for part in ("field", "test", "value"):
                 field = forms.ChoiceField(choices=choices[part]) if part in choices else forms.CharField()  # type: ignore[arg-type]
                 field.required = False
@@ -114,13 +114,13 @@ class WatchForm(forms.Form):
                 self.fields[f"{part}{n}"] = field
 
     def conditions(self) -> list[list[forms.BoundField]]:
-        return [[self[f"{part}{n}"] for part in ("field", "test", "value")] for n in range(rules.ROWS)]
+        return [[self[f"{part}{n}"] for part in ("field", "test", "value")] for n in range(rule_form.ROWS)]
 
     def chosen(self, names: Mapping[str, str]) -> dict[str, Any]:
         data = self.cleaned_data
-        if any(data[f"value{n}"] and not data[f"field{n}"] for n in range(rules.ROWS)):
+        if any(data[f"value{n}"] and not data[f"field{n}"] for n in range(rule_form.ROWS)):
             raise UsageError("A condition has a value but no field. Choose one, or empty the value.")
-        if not (texts := rules.from_form(data, names)):
+        if not (texts := rule_form.from_form(data, names)):
             raise UsageError("Choose at least one thing to be told of.")
         schedule = data["schedule"] if data["often"] == "other" else data["often"]
         return {"name": data["name"], "schedule": schedule, "zone": data["zone"], "rules": texts}

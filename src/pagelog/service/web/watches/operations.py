@@ -5,19 +5,23 @@ from contextlib import suppress
 from typing import Any
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
 from pagelog.errors import PagelogError, UsageError
+from pagelog.service import schedules
 from pagelog.service.alerts import delivery
 from pagelog.service.alerts.targets import MOST_TARGETS, checked
-from pagelog.service.models import Delivery, Run, Target, Watch
-from pagelog.service.watches import editing, repairs, schedules
-from pagelog.service.web import quotas, slots
+from pagelog.service.leases import is_held
+from pagelog.service.models import Delivery, Run, StoredRecord, Target, Version, Watch
+from pagelog.service.watches import editing, history, repairs
+from pagelog.service.web import quotas, slow_requests
 from pagelog.service.web.alerts import consent
+from pagelog.service.web.authenticated_request import Visit
 from pagelog.service.web.errors import NotAllowed
 from pagelog.service.web.models import Profile
-from pagelog.service.web.shops import sharing
-from pagelog.service.web.visits import Visit
+from pagelog.service.web.watches import shared_wrappers
 
 _TRIED_ON_THE_SITE = {"url", "params", "wrapper", "key", "options"}
 _PERSONAL = {"name", "schedule", "zone", "rules"}
@@ -46,10 +50,10 @@ def add(request: Visit, name: str, url: str, *, targets: Sequence[str] = (), **g
         raise UsageError(f"A watch may have {MOST_TARGETS} targets at most.")
     for target in targets:
         checked(target, trusted=False)
-    with slots.slot(user):  # which also keeps two requests from both taking the last of the quota
+    with slow_requests.slot(user):  # which also keeps two requests from both taking the last of the quota
         quotas.check_room(user)
         quotas.throttle(request, "preview")
-        watch = slots.apart(editing.add, user, name, url, **given)
+        watch = slow_requests.apart(editing.add, user, name, url, **given)
     for target in targets:
         with suppress(PagelogError):  # an address that could not be asked is shown as unconfirmed
             consent.subscribe(request, watch, target)
@@ -60,7 +64,7 @@ def edit(request: Visit, watch: Watch, **changes: Any) -> Watch:
     if watch.source.shared and not set(changes) <= _PERSONAL | {"wrapper", "key"}:
         raise NotAllowed("A saved search is read as its shop says. Only its name, schedule and rules are your own.")
     if not set(changes) <= _PERSONAL:
-        sharing.require_say(watch)
+        shared_wrappers.require_say(watch)
     if {"schedule", "zone"} & set(changes):
         quotas.check_schedule(request.user, changes.get("schedule", watch.schedule), changes.get("zone", watch.zone))
     is_tried = _TRIED_ON_THE_SITE & set(changes)
@@ -71,8 +75,8 @@ def edit(request: Visit, watch: Watch, **changes: Any) -> Watch:
         changes["options"] = watch.source.options | options
     if is_tried:
         quotas.throttle(request, "preview")
-        with slots.slot(request.user):
-            sharing.spread(slots.apart(editing.edit, watch, **changes))
+        with slow_requests.slot(request.user):
+            shared_wrappers.spread(slow_requests.apart(editing.edit, watch, **changes))
     else:
         editing.edit(watch, **changes)
     return own(request, watch.pk)
@@ -87,8 +91,8 @@ def send_test(request: Visit, watch: Watch) -> list[tuple[Target, str | None]]:
     if not watch.targets.exists():
         raise UsageError("The watch has no target to send a test to.")
     quotas.throttle(request, "test")
-    with slots.slot(request.user):
-        return slots.apart(delivery.send_test, watch)
+    with slow_requests.slot(request.user):
+        return slow_requests.apart(delivery.send_test, watch)
 
 
 def unsent(watch: Watch) -> QuerySet[Delivery]:
@@ -103,18 +107,29 @@ def retry(request: Visit, watch: Watch) -> None:
 
 
 def accept(watch: Watch) -> None:
-    sharing.require_say(watch)
+    shared_wrappers.require_say(watch)
     repairs.accept(watch)
-    sharing.spread(watch)
+    shared_wrappers.spread(watch)
 
 
 def refuse(watch: Watch) -> None:
-    sharing.require_say(watch)
+    shared_wrappers.require_say(watch)
     repairs.refuse(watch)
 
 
 def restore(request: Visit, watch: Watch, number: int) -> None:
-    sharing.require_say(watch)
+    shared_wrappers.require_say(watch)
     quotas.throttle(request, "run")  # it makes the watch due
     repairs.restore(watch, number)
-    sharing.spread(watch)
+    shared_wrappers.spread(watch)
+
+
+def is_running(watch: Watch) -> bool:
+    return not watch.paused and (watch.next_run_at <= timezone.now() or is_held(watch.source))
+
+
+def own_record(watch: Watch, pk: int) -> tuple[StoredRecord, QuerySet[Version]]:
+    row = get_object_or_404(StoredRecord, pk=pk, source=watch.source_id)
+    if row.gone_at and row.gone_at < watch.created_at:
+        raise Http404
+    return row, history.versions(watch, row.key)

@@ -1,0 +1,198 @@
+"""`watch add` and `watch edit`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from pagelog.cli.console import say, show_records
+from pagelog.cli.fetch_options import fetch_options
+from pagelog.cli.progress import counted
+from pagelog.cli.service import named, open_service
+from pagelog.cli.sources import param_option
+from pagelog.errors import UsageError
+from pagelog.fetch import Settings
+
+if TYPE_CHECKING:
+    from pagelog.service.models import Watch
+    from pagelog.service.watches.previews import Preview
+
+PREVIEWED = 5
+
+_OPTIONS = (
+    click.option(
+        "--wrapper",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="An Elog file or a WONDEL ontology. Without one, the records are discovered.",
+    ),
+    click.option("--key", multiple=True, metavar="FIELD", help="What tells a record from the others. Repeatable."),
+    click.option("--every", metavar="INTERVAL", help="Such as 30m, 12h or 1d.  [default: 12h]"),
+    click.option("--cron", metavar="LINE", help="Run at these times instead, such as '30 7 * * mon-fri'."),
+    click.option("--zone", metavar="ZONE", help="Such as Europe/Berlin.  [default: this machine's]"),
+    click.option(
+        "--when", "rules", multiple=True, metavar="RULE", help="Such as 'price < 20'.  [default: new, changed]"
+    ),
+    click.option("--notify", multiple=True, metavar="TARGET", help="mailto:ADDRESS, a webhook or an Apprise URL."),
+    click.option("--secret", envvar="PAGELOG_WEBHOOK_SECRET", show_envvar=True, help="Sign webhooks with this."),
+    click.option("--keep", metavar="SPAN", help="How long to keep history, such as 90d.  [default: forever]"),
+    click.option("--db", "database_url", metavar="URL", help="Also keep typed tables current in this database."),
+    click.option("--table", metavar="NAME", help="With --db: name the table, instead of after the watch."),
+    param_option,
+)
+
+
+def _definition(command: Callable[..., Any]) -> Callable[..., Any]:
+    command = fetch_options(command)
+    for option in reversed(_OPTIONS):
+        option(command)
+    return command
+
+
+@click.command("add")
+@click.argument("name")
+@click.argument("url", default="")
+@_definition
+def add(name: str, url: str, settings: Settings, **flags: Any) -> None:
+    """Preview a page's records, and start to watch them.
+
+    Several --when are alternatives. A rule is made of new, gone, back, changed, changed FIELD, comparisons such as
+    price < 20, price drops 10% and title contains "lamp", and the words and, or and not.
+    """
+    owner = open_service()
+    from tzlocal import get_localzone_name
+
+    from pagelog.service.watches import editing
+
+    given = _given(flags, settings, {})
+    given.setdefault("zone", get_localzone_name() or "UTC")
+    given["secrets"] = _secrets(given.get("wrapper"), {})
+    watch = editing.add(owner, name, url, trusted=True, on_preview=_show_preview, **given)
+    say(f"Added {watch.name}.")
+    _advise(watch)
+
+
+@click.command("edit")
+@click.argument("name")
+@click.option("--name", "new_name", metavar="NAME", help="Rename the watch.")
+@click.option("--url", metavar="URL", help="Start from another page.")
+@click.option("--passwords", is_flag=True, help="Take the wrapper's secrets anew, from the environment or by asking.")
+@_definition
+def edit(name: str, new_name: str | None, url: str | None, passwords: bool, settings: Settings, **flags: Any) -> None:
+    """Change a watch. What is not given stays.
+
+    --when and --notify replace all the rules and targets; give '' for none. A new wrapper, key or URL is tried on the
+    site first, and what it alone changes raises no alert.
+    """
+    watch = named(name)
+    from pagelog.service.watches import editing
+
+    given = _given(flags, settings, watch.source.options)
+    given |= {field: value for field, value in (("name", new_name), ("url", url)) if value is not None}
+    if "params" in given:
+        given["params"] = watch.source.params | given["params"]
+    if passwords or "wrapper" in given:
+        kept = {} if passwords else watch.source.secrets
+        given["secrets"] = _secrets(given.get("wrapper", watch.source.wrapper_text), kept)
+    if not given:
+        raise UsageError("Say what to change, such as --every 1h or --when 'price < 20'. See --help.")
+    editing.edit(watch, trusted=True, **given)
+    say(f"Changed {watch.name}.")
+    _advise(watch)
+
+
+def _is_typed(parameter: str) -> bool:
+    return click.get_current_context().get_parameter_source(parameter) is ParameterSource.COMMANDLINE
+
+
+def _given(flags: dict[str, Any], settings: Settings, options: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were typed, by the names that the service takes."""
+    from pagelog.service.alerts.targets import TargetSpec
+    from pagelog.service.runs.limits import OPTIONS
+    from pagelog.wrappers import load
+
+    if flags["every"] and flags["cron"]:
+        raise UsageError("Give --every or --cron, not both.")
+    if _is_typed("secret") and not flags["notify"]:
+        raise UsageError("--secret signs the webhooks that are given with it. Give them with --notify.")
+    if settings.cache:
+        raise UsageError("With --cache a watch would never see a change. It keeps its own pages.")
+    given = {name: flags[name] for name in ("zone", "rules", "database_url", "table", "params") if _is_typed(name)}
+    if flags["wrapper"]:
+        given["wrapper"] = load(flags["wrapper"]).source
+    if flags["key"]:
+        given["key"] = [field.strip() for text in flags["key"] for field in text.split(",")]
+    if _is_typed("every") or _is_typed("cron"):
+        given["schedule"] = flags["every"] or flags["cron"] or ""
+    if flags["notify"]:
+        given["targets"] = [TargetSpec(url, flags["secret"] or "") for url in flags["notify"] if url]
+    if flags["keep"] is not None:
+        given["keep_days"] = _days(flags["keep"])
+    if typed := {name: getattr(settings, name) for name in OPTIONS if _is_typed(name)}:
+        given["options"] = options | typed
+    return given | ({"allow": sorted(settings.allowed)} if settings.allowed else {})
+
+
+def _secrets(text: str | None, kept: dict[str, str]) -> dict[str, str]:
+    """Those that a wrapper logs in with, and that the watch lacks. A worker never reads its own environment."""
+    from pagelog.fetch.accounts import secret_names
+    from pagelog.service.models.sources import compiled
+
+    secrets = {}
+    for name in secret_names(compiled(text).login if text else None):
+        if name in kept:
+            continue
+        if value := os.environ.get(name):
+            say(f"Took {name} from the environment. The watch keeps it among its secrets.", err=True)
+        elif sys.stdin.isatty():
+            value = click.prompt(name, hide_input=True, err=True)
+        else:
+            raise UsageError(f"The wrapper logs in with the secret {name}. Set it in the environment.")
+        secrets[name] = value
+    return secrets
+
+
+def _days(text: str) -> int | None:
+    from pagelog.service.schedules import read_span
+
+    if text.lower().replace(" ", "") == "forever":
+        return None
+    span = read_span(text + "d" if text.isdecimal() else text)
+    if span is None or not span.days or span.seconds:
+        raise UsageError(f"--keep takes whole days, such as 90d or 4w, or forever; not {text!r}.")
+    return span.days
+
+
+def _show_preview(preview: Preview) -> None:
+    how = "Discovered" if preview.discovered else "Found"
+    if preview.records:
+        first = f" The first {PREVIEWED}:" if len(preview.records) > PREVIEWED else ""
+        say(f"{how} {counted(len(preview.records), 'record')} at the start of the list.{first}")
+        show_records(preview.records[:PREVIEWED], preview.wrapper.schema, "table")
+    else:
+        say("There are no records now. If the page shows some, the wrapper is wrong for it.", err=True)
+    for problem in preview.problems[:PREVIEWED]:
+        say(problem, err=True)
+    if preview.key:
+        say(f"Key: {'; '.join(', '.join(fields) for fields in preview.key.values())}")
+
+
+def _advise(watch: Watch) -> None:
+    """What would keep the owner from hearing of a change."""
+    from django.conf import settings
+
+    from pagelog.service.alerts.mail import NO_SERVER
+    from pagelog.service.jobs import worker_alive
+
+    kinds = set(watch.targets.values_list("kind", flat=True))
+    if not kinds:
+        say("It has no --notify target, so its alerts show only in `pagelog watch run` and `show`.", err=True)
+    if "mail" in kinds and not settings.PAGELOG_EMAIL_URL:
+        say(NO_SERVER, err=True)
+    if not worker_alive():
+        say("No worker is running. Start `pagelog worker`, or run it now with `pagelog watch run`.", err=True)

@@ -1,0 +1,168 @@
+"""`watch list`, `watch show`, `watch records` and `watch history`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pagelog.cli.console import local, say, show_records, show_rows
+from pagelog.cli.output import output_options
+from pagelog.cli.service import named, open_service
+from pagelog.cli.watch.run import say_undelivered, show_matching
+from pagelog.errors import UsageError
+from pagelog.fetch.errors import without_userinfo
+
+if TYPE_CHECKING:
+    from pagelog.service.models import Version, Watch
+
+RECENT = 5
+
+
+@click.command("list")
+def list_watches() -> None:
+    """List the watches, with their health."""
+    owner = open_service()
+    from pagelog.service.jobs import worker_alive
+    from pagelog.service.models import Watch
+
+    watches = Watch.objects.filter(owner=owner).select_related("source").order_by("name")
+    if not watches:
+        say("There are no watches. Add one with `pagelog watch add NAME URL`.", err=True)
+        return
+    rows = [[w.name, w.status, f"{w.source.count:,}", local(w.source.last_run_at, w.zone), _next(w)] for w in watches]
+    show_rows([["name", "status", "records", "last run", "next run"], *rows])
+    for watch in watches:
+        say_undelivered(watch, err=True)
+    if not worker_alive():
+        say("No worker is running, so nothing runs by itself. Start `pagelog worker`.", err=True)
+
+
+def _next(watch: Watch) -> str:
+    return "-" if watch.paused else local(watch.next_run_at, watch.zone)
+
+
+@click.command("show")
+@click.argument("name")
+@click.option("--wrapper", "only_wrapper", is_flag=True, help="Print only the wrapper's text, to save and edit.")
+@click.option("--number", type=int, metavar="N", help="With --wrapper: an earlier or a proposed one.")
+def show(name: str, only_wrapper: bool, number: int | None) -> None:
+    """Show a watch: its health, its latest runs and alerts, and a proposed repair."""
+    watch = named(name)
+    if only_wrapper or number is not None:
+        texts = dict(watch.source.wrappers.values_list("number", "text")) | {None: watch.source.wrapper_text}
+        if number not in texts:
+            raise UsageError(f"The watch has no wrapper {number}. `pagelog watch show` lists them.")
+        click.echo(texts[number].removesuffix("\n"))
+        return
+    show_rows([row for row in _facts(watch) if row[1]])
+    _show_lately(watch)
+    show_matching(watch, "\nMeeting a rule now:")
+    _show_proposal(watch)
+    say_undelivered(watch)
+
+
+def _facts(watch: Watch) -> list[tuple[str, str]]:
+    from pagelog.export.tables.address import without_password
+    from pagelog.service.rules.parser import DEFAULT_RULES
+    from pagelog.service.schedules import Schedule
+
+    source = watch.source
+    return [
+        ("Name", watch.name),
+        ("Status", f"{watch.status}. {source.reason}" if source.reason else watch.status),
+        ("URL", without_userinfo(source.url)),
+        ("Params", ", ".join(f"{name}={value}" for name, value in source.params.items())),
+        ("Records", f"{source.count:,}"),
+        ("Key", "; ".join(", ".join(fields) for fields in source.key.values())),
+        ("Schedule", f"{Schedule(watch.schedule, watch.zone)}; next run {_next(watch)}"),
+        *(("When", rule) for rule in watch.rules or DEFAULT_RULES),
+        *(("Notify", target.label) for target in watch.targets.order_by("pk")),
+        ("History", f"kept for {source.keep_days} days" if source.keep_days else "kept forever"),
+        ("Tables", source.database_url and f"{source.table} in {without_password(source.database_url)}"),
+    ]
+
+
+def _show_lately(watch: Watch) -> None:
+    from pagelog.service.alerts.formatting import describe, describe_run
+    from pagelog.service.watches.history import runs
+
+    say("\nWrappers:")
+    wrappers = watch.source.wrappers.order_by("number")
+    show_rows([[each.number, local(each.created_at, watch.zone), each.origin, each.state] for each in wrappers], "  ")
+    if latest := list(runs(watch)[:RECENT]):
+        say("\nLatest runs:")
+        show_rows([[local(run.finished_at, watch.zone), describe_run(run)] for run in reversed(latest)], "  ")
+        for problem in latest[0].problems:
+            say(f"    {problem}")
+    if alerts := list(watch.alerts.order_by("-pk")[:RECENT]):
+        say("\nLatest alerts:")
+        for alert in reversed(alerts):
+            say(f"  {local(alert.created_at, watch.zone)}  {describe(alert)}".replace("\n", "\n  "))
+
+
+def _show_proposal(watch: Watch) -> None:
+    from pagelog.service.stored_records import typed_record
+    from pagelog.service.watches.history import records, typed
+    from pagelog.service.watches.repairs import proposal
+
+    if offer := proposal(watch):
+        schema = watch.source.schema
+        say(f"\nWrapper {offer.number} is a proposed repair. {offer.note}\nStored records:")
+        show_records((typed(row, schema) for row in records(watch)[:RECENT]), schema, "table")
+        say("With the repair:")
+        show_records((typed_record(data, schema) for data in offer.sample[:RECENT]), schema, "table")
+        say("Answer with `pagelog watch accept` or `pagelog watch refuse`.")
+
+
+@click.command("records")
+@click.argument("name")
+@click.option("--sort", default="", metavar="[-]FIELD", help="Sort by a field; with a minus, the largest first.")
+@click.option("--gone", is_flag=True, help="Give the records that are no longer listed.")
+@output_options
+def export_records(name: str, sort: str, gone: bool, format: str | None, output: Path | None) -> None:
+    """Write a watch's stored records."""
+    watch = named(name)
+    from pagelog.service.watches.history import records, typed
+
+    schema, rows = watch.source.schema, records(watch, sort=sort, gone=gone)
+    show_records((typed(row, schema) for row in rows.iterator()), schema, format, output)
+
+
+@click.command("history")
+@click.argument("name")
+@click.argument("key", required=False)
+@click.option("--limit", type=click.IntRange(1), default=100, show_default=True, help="Show the latest so many.")
+@click.option("--json", "as_json", is_flag=True, help="Give each version whole, as a line of JSON.")
+def history(name: str, key: str | None, limit: int, as_json: bool) -> None:
+    """Show the versions of a watch's records, or of the one with this key, the oldest first."""
+    watch = named(name)
+    from pagelog.records.values import to_json
+    from pagelog.service.watches.history import typed, versions
+
+    rows = versions(watch, key)
+    shown = list(rows[:limit])[::-1]
+    if key is not None and not shown:
+        raise UsageError(f"{watch.name} has no record with the key {key!r}. `pagelog watch history` shows the keys.")
+    if (left_out := rows.count() - len(shown)) > 0:
+        say(f"{left_out:,} earlier versions are left out. Raise --limit to see them.", err=True)
+    if not as_json:
+        show_rows(
+            [[local(each.created_at, watch.zone), each.kind, each.record.key, _news(watch, each)] for each in shown]
+        )
+        return
+    for each in shown:
+        record = typed(each, watch.source.schema)
+        click.echo(to_json({"at": each.created_at, "kind": each.kind, "key": each.record.key, "record": record}))
+
+
+def _news(watch: Watch, version: Version) -> str:
+    from pagelog.service.alerts.formatting import cut, differences, shown
+    from pagelog.service.watches.history import typed, versions
+
+    earlier = versions(watch, version.record.key).filter(pk__lt=version.pk)
+    if version.fields and (before := earlier.first()):
+        return "; ".join(map(str, differences(before.data, version.data, version.fields)))
+    values = [shown(value) for value in typed(version, watch.source.schema).values() if value is not None]
+    return cut(", ".join(text for text in values if text != version.record.key and "://" not in text), 100)

@@ -1,0 +1,47 @@
+"""`watch pause`, `resume` and `remove`, and the answers to repairs: `accept`, `refuse` and `restore`."""
+
+import sys
+
+import click
+
+from pagelog.cli.console import say
+from pagelog.cli.progress import counted
+from pagelog.cli.service import named
+
+
+@click.command("pause")
+@click.argument("name")
+def pause(name: str) -> None:
+    """Stop running a watch, and keep all that it has stored."""
+    watch = named(name)
+    from pagelog.service.watches import states
+
+    states.pause(watch)
+    say(f"Paused {watch.name}.")
+
+
+@click.command("resume")
+@click.argument("name")
+def resume(name: str) -> None:
+    """Run a paused watch on its schedule again."""
+    watch = named(name)
+    from pagelog.service.watches import states
+
+    states.resume(watch)
+    say(f"Resumed {watch.name}.")
+
+
+@click.command("remove")
+@click.argument("name")
+@click.option("--yes", is_flag=True, help="Do not ask first. Only a terminal is asked.")
+def remove(name: str, yes: bool) -> None:
+    """Delete a watch, with its records, history and alerts. Tables written with --db stay."""
+    watch = named(name)
+    from pagelog.service.watches import states
+
+    if not yes and sys.stdin.isatty():
+        click.confirm(
+            f"Delete {watch.name} and the history of its {counted(watch.source.count, 'record')}?", abort=True
+        )
+    states.remove(watch)
+    say(f"Removed {watch.name}.")

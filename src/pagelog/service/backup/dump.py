@@ -1,0 +1,79 @@
+"""Writing a backup, while the service goes on."""
+
+import gzip
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from pagelog.errors import UsageError
+from pagelog.export.files import Successor, writing
+from pagelog.service.backup.archive import END, FORMAT, PASSING, VERSION, Table, dumped, tables_at
+from pagelog.service.migrator import applied
+
+ROWS, PAGES = 2000, 20  # read at a time. A page may be many megabytes
+_SNAPSHOTS = {
+    "sqlite": ["BEGIN DEFERRED"],
+    "postgresql": ["BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"],
+    "mysql": ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "START TRANSACTION WITH CONSISTENT SNAPSHOT"],
+}
+
+
+def save_backup(path: Path) -> Counter[str]:
+    """Gives the number of rows of each table. The database is saved as it is, and not migrated first."""
+    counts: Counter[str] = Counter()
+    with _snapshot(), closing(Successor(path, private=True)) as successor, writing(path):
+        with gzip.GzipFile("", "wb", 6, successor.stream) as file:
+            for entry in _entries(counts):
+                file.write(json.dumps(entry, separators=(",", ":")).encode() + b"\n")
+        successor.complete()
+    return counts
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """All reads see one moment. It is not `atomic`, which on SQLite would hold up every writer."""
+    with connection.cursor() as cursor:
+        for statement in _SNAPSHOTS[connection.vendor]:
+            cursor.execute(statement)
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _entries(counts: Counter[str]) -> Iterator[Any]:
+    loader = MigrationLoader(connection)
+    if not (migrations := applied(loader)):
+        raise UsageError(
+            f"There is nothing to back up: the database is empty. Check PAGELOG_DATABASE_URL and PAGELOG_HOME "
+            f"(now {settings.PAGELOG_HOME})."
+        )
+    made = {"release": version("pagelog"), "made_at": timezone.now().isoformat(timespec="seconds")}
+    yield {"format": FORMAT, "version": VERSION, **made, "migrations": migrations}
+    for label, table in tables_at(loader, migrations).items():
+        if label not in PASSING:
+            fields = table._meta.concrete_fields
+            yield {"table": label, "columns": [field.attname for field in fields]}
+            for row in _rows(table):
+                counts[label] += 1
+                yield [dumped(field, value) for field, value in zip(fields, row, strict=True)]
+    yield END
+
+
+def _rows(table: Table) -> Iterator[tuple[Any, ...]]:
+    """By ranges of ids, since MariaDB's driver would hold a whole result in memory."""
+    fields = table._meta.concrete_fields
+    size = PAGES if any(field.get_internal_type() == "BinaryField" for field in fields) else ROWS
+    rest = every = table._base_manager.order_by("pk").values_list("pk", *(field.attname for field in fields))
+    while rows := list(rest[:size]):
+        yield from (row[1:] for row in rows)
+        rest = every.filter(pk__gt=rows[-1][0])

@@ -1,0 +1,135 @@
+"""Filling the database from a backup, of this release or an earlier one."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.color import no_style
+from django.db import DatabaseError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+
+from pagelog.errors import PagelogError, UsageError
+from pagelog.service import migrator
+from pagelog.service.backup import archive
+from pagelog.service.backup.archive import PASSING, Table, tables_at
+from pagelog.service.backup.dump import save_backup
+from pagelog.service.cluster import living
+from pagelog.service.search import index
+
+BATCH_ROWS, BATCH_BYTES = 1000, 2**20
+_MADE_AT_START = ("contenttypes.ContentType", "auth.Permission", "pagelog.Setting", *PASSING)
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    made_at: str
+    counts: Counter[str]
+    replaced: Path | None  # a backup of what was there
+
+
+def restore_backup(path: Path, replace: bool = False) -> Restored:
+    """The tables are brought to the backup's state, filled in one transaction, and then migrated."""
+    header = archive.read_header(path)
+    wanted = [(app, name) for app, name in header["migrations"]]
+    with migrator.alone():
+        loader = MigrationLoader(connection)
+        if any(migration not in loader.graph.nodes for migration in wanted):
+            raise archive.made_later(path)
+        present = migrator.applied(loader)
+        tables = tables_at(loader, present)
+        replaced = _make_way(tables, replace)
+        try:
+            if set(present) - set(wanted):
+                _drop(tables.values())
+            _build(wanted)
+            counts = _fill(tables_at(loader, wanted), islice(archive.read(path), 1, None))
+        except DatabaseError as error:
+            kept = f" What the database held is in {replaced}" if replaced else ""
+            raise PagelogError(f"{path} could not be restored: {str(error).strip()}.{kept}") from error
+        migrator.migrate()
+    return Restored(header["made_at"], counts, replaced)
+
+
+def _make_way(tables: dict[str, Table], replace: bool) -> Path | None:
+    if "pagelog.Worker" in tables and living():
+        raise PagelogError("Pagelog is running on this database. Stop `pagelog serve` and every worker first.")
+    if not any(_holds_data(label, table) for label, table in tables.items()):
+        return None
+    if not replace:
+        raise UsageError("The database holds watches or accounts. Restore into an empty one, or pass --replace.")
+    kept: Path = settings.PAGELOG_HOME / f"replaced-{timezone.now():%Y%m%d-%H%M%S-%f}.backup"
+    save_backup(kept)
+    return kept
+
+
+def _holds_data(label: str, table: Table) -> bool:
+    """Any command makes the operator's row, which has no address until it is claimed."""
+    rows = table._base_manager.exclude(email="") if label == settings.AUTH_USER_MODEL else table._base_manager
+    return label not in _MADE_AT_START and rows.exists()
+
+
+def _drop(tables: Iterable[Table]) -> None:
+    tables = list(tables)
+    with connection.schema_editor() as editor, connection.constraint_checks_disabled():
+        _empty(tables)  # SQLite's word index follows only what is deleted
+        connection.check_constraints()  # PostgreSQL drops no table that has checks pending
+        for table in tables:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table._meta.db_table)})
+        MigrationRecorder(connection).flush()
+
+
+def _build(wanted: list[migrator.Migration]) -> None:
+    executor = MigrationExecutor(connection)
+    missing = {migration for migration in wanted if migration not in executor.loader.applied_migrations}
+    whole = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
+    executor.migrate([], plan=[step for step in whole if (step[0].app_label, step[0].name) in missing])
+    index.install(connection.alias)
+
+
+def _empty(tables: Iterable[Table]) -> None:
+    with connection.cursor() as cursor:
+        for table in tables:
+            cursor.execute(f"DELETE FROM {connection.ops.quote_name(table._meta.db_table)}")
+
+
+def _fill(tables: dict[str, Table], entries: Iterator[Any]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    with connection.constraint_checks_disabled(), transaction.atomic(), connection.cursor() as cursor:
+        _empty(tables.values())
+        for heading, rows in _batches(entries):
+            table = tables[heading["table"]]
+            table._base_manager.bulk_create(_instance(table, heading["columns"], row) for row in rows)
+            counts[heading["table"]] += len(rows)
+        connection.check_constraints([table._meta.db_table for table in tables.values()])
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
+            cursor.execute(statement)
+    return counts
+
+
+def _batches(entries: Iterator[Any]) -> Iterator[tuple[dict[str, Any], list[list[Any]]]]:
+    heading: dict[str, Any] = {}
+    rows: list[list[Any]] = []
+    size = 0
+    for entry in entries:
+        if rows and (isinstance(entry, dict) or len(rows) >= BATCH_ROWS or size >= BATCH_BYTES):
+            yield heading, rows
+            rows, size = [], 0
+        if isinstance(entry, dict):
+            heading = entry
+        else:
+            rows.append(entry)
+            size += sum(len(value) for value in entry if isinstance(value, str))
+
+
+def _instance(table: Table, columns: list[str], row: list[Any]) -> Any:
+    values = {
+        name: archive.loaded(table._meta.get_field(name), value) for name, value in zip(columns, row, strict=True)
+    }
+    return table(**values | ({"leased_until": None, "leased_by": ""} if "leased_until" in values else {}))

@@ -1,0 +1,131 @@
+"""A run's pages. Their bodies wait in a temporary file, so that a large crawl needs little memory."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+from tempfile import SpooledTemporaryFile
+
+from pagelog.fetch import Response
+from pagelog.page import Page
+from pagelog.records.wrapper import Request
+from pagelog.service.models import SavedPage, Source
+from pagelog.service.stored_records import digest_of, storable
+
+KEPT_HEADERS = ("content-type", "etag", "last-modified")
+IN_MEMORY = 16 * 2**20
+BATCH = 20  # pages in one statement, which MariaDB limits in size
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What a request gave. With no digest, it is the missing page that ends a counter."""
+
+    request: Request
+    url: str
+    headers: dict[str, str]
+    digest: str
+
+    @classmethod
+    def saved(cls, row: SavedPage) -> Answer:
+        url, form, *flags = row.request
+        request = Request(url, None if form is None else tuple(map(tuple, form)), *flags)
+        return cls(request, row.url, row.headers, row.digest)
+
+    @classmethod
+    def fresh(cls, request: Request, response: Response) -> Answer:
+        headers = {name: storable(response.headers[name]) for name in KEPT_HEADERS if name in response.headers}
+        return cls(request, storable(response.url), headers, digest_of(response.body))
+
+    def response(self, body: bytes = b"") -> Response:
+        return Response(self.url, 200, self.headers, body)
+
+    def reads_as(self, other: Answer) -> bool:
+        mine, theirs = self.response(), other.response()
+        return (self.digest, mine.url, mine.charset) == (other.digest, theirs.url, theirs.charset)
+
+
+class Bodies:
+    """Compressed bodies, by their digests."""
+
+    def __init__(self) -> None:
+        self._file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
+        self._places: dict[str, tuple[int, int]] = {}
+
+    def close(self) -> None:
+        self._file.close()
+
+    def add(self, digest: str, body: bytes) -> None:
+        if digest not in self._places:
+            self._add_packed(digest, zlib.compress(body, 1))
+
+    def load(self, source: Source) -> None:
+        for digest, packed in source.pages.filter(good=False).values_list("digest", "body").iterator(BATCH):
+            self._add_packed(digest, packed)
+
+    def _add_packed(self, digest: str, packed: bytes) -> None:
+        self._places[digest] = self._file.seek(0, os.SEEK_END), self._file.write(packed)
+
+    def packed(self, digest: str) -> bytes:
+        offset, size = self._places.get(digest, (0, 0))
+        self._file.seek(offset)
+        return self._file.read(size)
+
+    def response(self, answer: Answer) -> Response:
+        return answer.response(zlib.decompress(self.packed(answer.digest)))
+
+    def rows(self, answers: Iterable[Answer], good: bool) -> list[SavedPage]:
+        return [
+            SavedPage(
+                good=good,
+                request=storable(list(astuple(answer.request))),
+                url=answer.url,
+                headers=answer.headers,
+                digest=answer.digest,
+                body=self.packed(answer.digest),
+            )
+            for answer in answers
+        ]
+
+
+def saved_answers(source: Source) -> dict[int, Answer]:
+    """The last stored run's pages by their rows, the list pages first."""
+    answers = [(row.pk, Answer.saved(row)) for row in source.pages.filter(good=False).defer("body").order_by("pk")]
+    return dict(sorted(answers, key=lambda pair: pair[1].request.detail))
+
+
+def save_answers(source: Source, answers: Sequence[Answer], bodies: Bodies, keep_others: bool) -> None:
+    """Write only the pages that differ from the saved ones."""
+    wanted = {answer.request: answer for answer in answers}
+    stale = []
+    for pk, saved in saved_answers(source).items():
+        if wanted.get(saved.request) == saved:
+            del wanted[saved.request]
+        elif saved.request in wanted or not keep_others:
+            stale.append(pk)
+    for start in range(0, len(stale), 500):
+        SavedPage.objects.filter(pk__in=stale[start : start + 500]).delete()
+    fresh = list(wanted.values())
+    for start in range(0, len(fresh), BATCH):
+        _insert(source, bodies.rows(fresh[start : start + BATCH], good=False))
+
+
+def good_pages(source: Source) -> list[tuple[Request, Page]]:
+    rows = source.pages.filter(good=True).order_by("pk")
+    answers = [(Answer.saved(row), zlib.decompress(row.body)) for row in rows]
+    return [(answer.request, answer.response(body).page()) for answer, body in answers]
+
+
+def save_good_pages(source: Source, rows: Sequence[SavedPage]) -> None:
+    saved = source.pages.filter(good=True)
+    if list(saved.order_by("pk").values_list("digest", flat=True)) != [row.digest for row in rows]:
+        saved.delete()
+        _insert(source, rows)
+
+
+def _insert(source: Source, rows: Sequence[SavedPage]) -> None:
+    for row in rows:
+        row.pk, row.source = None, source
+    SavedPage.objects.bulk_create(rows)

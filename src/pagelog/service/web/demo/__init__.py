@@ -1,1 +1,0 @@
-"""`pagelog serve --demo`: the practice shop, watched, with a past and with prices that move."""

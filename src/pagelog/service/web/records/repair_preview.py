@@ -1,0 +1,38 @@
+"""A proposed repair's records beside the stored ones."""
+
+from dataclasses import dataclass
+
+from pagelog.records.keys import record_key
+from pagelog.records.schema import Record
+from pagelog.service.models import Watch, WrapperVersion
+from pagelog.service.models.sources import compiled
+from pagelog.service.stored_records import digest_of, kind_in, typed_record
+from pagelog.service.watches import history
+from pagelog.service.web.records.tables import Cell
+
+SHOWN = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    same_key: bool
+    fields: list[tuple[str, Cell, Cell]]
+
+
+def sides(watch: Watch, proposal: WrapperVersion) -> list[Pair]:
+    """Each new record beside the stored one of its key, or else beside any, to compare what the fields hold."""
+    schema, stored = compiled(proposal.text).schema, history.records(watch)
+    new = [typed_record(data, schema) for data in proposal.sample[:SHOWN]]
+    digests = [
+        digest_of(record_key(record, proposal.key.get(kind_in(schema, record).name, ())) or "") for record in new
+    ]
+    same = {row.digest: row for row in stored.filter(digest__in=digests)}
+    others = iter(stored.exclude(digest__in=digests)[:SHOWN])
+    pairs = []
+    for record, digest in zip(new, digests, strict=True):
+        row = same.get(digest) or next(others, None)
+        old: Record = history.typed(row, watch.source.schema) if row else {}
+        pairs.append(
+            Pair(digest in same, [(name, Cell.of(old.get(name)), Cell.of(record.get(name))) for name in old | record])
+        )
+    return pairs

@@ -1,1 +1,0 @@
-"""Shops, and the searches that people save on them."""

@@ -1,0 +1,1 @@
+"""The views that serve HTML pages, and the two for monitoring."""

@@ -1,0 +1,97 @@
+"""The settings: a person's own, and the administrator's."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from pagelog.service.web.accounts import administration, tokens
+from pagelog.service.web.alerts import consent, digests
+from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.forms import reported, sent, zones
+from pagelog.service.web.models import Profile, Site, Token
+from pagelog.service.web.paging import page_number, paged
+from pagelog.service.web.quotas import MAX_QUOTA
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+class PaceForm(forms.Form):
+    pace = forms.ChoiceField(label="Send alerts", choices=Profile.Pace.choices)
+    weekday = forms.TypedChoiceField(label="On", coerce=int, choices=list(enumerate(WEEKDAYS, 1)))
+    at = forms.TimeField(widget=forms.TimeInput({"type": "time"}, "%H:%M"))
+    zone = forms.ChoiceField(label="Time zone", choices=zones, help_text="Pages show times in it too.")
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What is it for?", max_length=100)
+
+
+class LeavingForm(forms.Form):
+    password = forms.CharField(strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"}))
+
+
+class SiteForm(forms.Form):
+    signup_open = forms.BooleanField(label="Anyone who can reach this server may sign up", required=False)
+    most_watches = forms.IntegerField(label="Watches for an account", min_value=0, max_value=MAX_QUOTA)
+    most_pages = forms.IntegerField(label="Pages in a run", min_value=1, max_value=MAX_QUOTA)
+    least_minutes = forms.IntegerField(label="Minutes between runs", min_value=1, max_value=MAX_QUOTA)
+
+
+def account(request: Visit) -> HttpResponse:
+    form = PaceForm(sent(request), initial=vars(Profile.of(request.user)))
+    if form.is_valid():
+        digests.set_pace(request.user, **form.cleaned_data)
+        messages.success(request, "Saved.")
+        return redirect("settings")
+    return render(request, "web/settings/account.html", {"form": form, "confirmed": consent.is_confirmed(request.user)})
+
+
+@never_cache
+def api_tokens(request: Visit) -> HttpResponse:
+    form, text = TokenForm(sent(request)), None
+    if form.is_valid():
+        with reported(form):
+            form, text = TokenForm(), tokens.issue(request.user, form.cleaned_data["name"])[1]
+    held = Token.objects.filter(owner=request.user).order_by("pk")
+    context = {"form": form, "text": text, "tokens": held, "base_url": consent.public_url(request, "")}
+    return render(request, "web/settings/tokens.html", context)
+
+
+@require_POST
+def revoke(request: Visit, token: int) -> HttpResponse:
+    get_object_or_404(Token, pk=token, owner=request.user).delete()
+    messages.success(request, "The token no longer works.")
+    return redirect("tokens")
+
+
+def leave(request: Visit) -> HttpResponse:
+    form = LeavingForm(sent(request))
+    if form.is_valid():
+        with reported(form):
+            administration.remove_self(request, form.cleaned_data["password"])
+            logout(request)
+            messages.success(request, "Your account and its watches are deleted.")
+            return redirect("account_login")
+    return render(request, "web/settings/leave.html", {"form": form})
+
+
+def server(request: Visit) -> HttpResponse:
+    accounts = paged(administration.everyone(request), page_number(request))
+    form = SiteForm(sent(request), initial=vars(Site.get()))
+    if form.is_valid():
+        with reported(form):
+            administration.configure(request, **form.cleaned_data)
+            messages.success(request, "Saved.")
+            return redirect("server")
+    return render(request, "web/settings/server.html", {"form": form, "page": accounts})
+
+
+@require_POST
+def remove_person(request: Visit, person: int) -> HttpResponse:
+    administration.remove_other(request, person)
+    messages.success(request, "The account and its watches are deleted.")
+    return redirect("server")

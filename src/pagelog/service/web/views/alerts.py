@@ -1,0 +1,97 @@
+"""A watch's alerts and targets, and the pages that a mail links to."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from pagelog.service.alerts.formatting import describe
+from pagelog.service.models import Target
+from pagelog.service.web.alerts import consent, feeds
+from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.forms import reported, sent
+from pagelog.service.web.models import Profile
+from pagelog.service.web.paging import page_number, paged
+from pagelog.service.web.views.watch_layout import show
+from pagelog.service.web.watches import operations
+
+UNSENT_SHOWN = 10
+
+
+class TargetForm(forms.Form):
+    url = forms.CharField(
+        label="Address",
+        widget=forms.TextInput({"autocomplete": "off"}),
+        help_text="A mail address, a webhook’s https:// URL, or an Apprise URL such as ntfys://TOPIC.",
+    )
+    secret = forms.CharField(
+        label="Secret to sign a webhook (optional)",
+        required=False,
+        max_length=200,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+
+def alerts(request: Visit, watch: int) -> HttpResponse:
+    own, form = operations.own(request, watch), TargetForm(sent(request))
+    if form.is_valid():
+        with reported(form):
+            target = consent.subscribe(request, own, **form.cleaned_data)
+            note = "Added." if target.confirmed else "Alerts will go there once the address is confirmed by mail."
+            messages.success(request, note)
+            return redirect("alerts", watch)
+    page, targets = paged(own.alerts.order_by("-pk"), page_number(request)), list(own.targets.order_by("pk"))
+    context = {
+        "form": form,
+        "page": page,
+        "notices": [(alert, describe(alert)) for alert in page.items],
+        "targets": targets,
+        "mails_me": any(target.address.lower() == request.user.email.lower() for target in targets),
+        "unsent": operations.unsent(own)[:UNSENT_SHOWN],
+        "profile": Profile.of(request.user),
+        "feed_url": feeds.feed_url(request, own),
+    }
+    return show(request, own, "alerts", context)
+
+
+@require_POST
+def remove_target(request: Visit, watch: int, target: int) -> HttpResponse:
+    get_object_or_404(operations.own(request, watch).targets, pk=target).delete()
+    return redirect("alerts", watch)
+
+
+@require_POST
+def test(request: Visit, watch: int) -> HttpResponse:
+    for target, error in operations.send_test(request, operations.own(request, watch)):
+        if error:
+            messages.error(request, f"{target.label}: {error}")
+        else:
+            messages.success(request, f"A test went to {target.label.removeprefix('mailto:')}.")
+    return redirect("alerts", watch)
+
+
+@require_POST
+def retry(request: Visit, watch: int) -> HttpResponse:
+    operations.retry(request, operations.own(request, watch))
+    messages.success(request, "They will be tried again.")
+    return redirect("alerts", watch)
+
+
+@require_POST
+def revoke_feed(request: Visit, watch: int) -> HttpResponse:
+    feeds.revoke(operations.own(request, watch))
+    messages.success(request, "The feed has a new address, and the old one no longer works.")
+    return redirect("alerts", watch)
+
+
+@login_not_required
+@csrf_exempt  # the token is the proof, and a mail program posts here with no cookie (RFC 8058)
+def answer(request: HttpRequest, key: str, agree: bool) -> HttpResponse:
+    """Only a POST acts, because mail scanners open every link."""
+    target = get_object_or_404(Target, token=key, kind=Target.Kind.MAIL, trusted=False)
+    if done := request.method == "POST":
+        (consent.start if agree else consent.stop)(target)
+    return render(request, "web/consent.html", {"target": target, "agree": agree, "done": done})

@@ -1,0 +1,35 @@
+"""The lists at an address, as data that a draft can keep."""
+
+from dataclasses import asdict
+from typing import Any
+
+from pagelog.learning.discovery import Listing, find_lists
+from pagelog.page import Page, text_of
+from pagelog.records.schema import Record
+from pagelog.service.stored_records import storable
+from pagelog.service.watches.previews import preview
+from pagelog.service.web.records.fields import key_fields
+
+RECORDS_KEPT = 8
+PROBLEMS_KEPT = 3
+
+
+def look(url: str, wrapper: str | None, **given: Any) -> tuple[str, list[dict[str, Any]]]:
+    """The page's title, and what the wrapper gives or else every list that is discovered."""
+    seen = preview(url, wrapper, **given)
+    title = " ".join(" ".join(element.text for element in seen.page.document.select("head > title")[:1]).split())
+    title = title or " ".join(map(text_of, seen.page.document.select("h1")[:1]))
+    if wrapper is None:
+        return storable(title), [_discovered(listing, seen.page) for listing in find_lists(seen.page)]
+    key = key_fields(seen.key)
+    problems = [problem.message for problem in seen.problems[:PROBLEMS_KEPT]]
+    return storable(title), [_kept(seen.wrapper.source, seen.records, key) | {"problems": storable(problems)}]
+
+
+def _discovered(listing: Listing, page: Page) -> dict[str, Any]:
+    wrapper = listing.plan.wrapper()
+    return _kept(wrapper.source, wrapper.extract(page), list(listing.plan.key)) | {"plan": asdict(listing.plan)}
+
+
+def _kept(text: str, records: list[Record], key: list[str]) -> dict[str, Any]:
+    return {"wrapper": text, "records": storable(records[:RECORDS_KEPT]), "count": len(records), "key": key}

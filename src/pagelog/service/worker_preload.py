@@ -1,0 +1,14 @@
+"""Imported by the process that a worker's jobs are forked from, so that no job pays for starting up."""
+
+import gc
+import os
+from importlib import import_module
+
+from pagelog.service.startup import CORE, start
+
+SERVICE = ("service.worker", "service.jobs", "service.runs.runner", "service.alerts.webhook")
+
+start(os.environ.get("DJANGO_SETTINGS_MODULE", CORE), migrate=False)
+for module in (*SERVICE, "crawling.driver", "crawling.online", "wrappers", "elog", "learning.redesign"):
+    import_module(f"pagelog.{module}")
+gc.freeze()  # or a job's first collection would copy every page of memory
