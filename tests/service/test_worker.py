@@ -129,6 +129,14 @@ def test_a_killed_run_is_done_again_and_nothing_is_gone_lost_or_doubled(environm
 
 def test_the_worker_delivers_past_a_slow_host_and_kills_what_overruns(environment, owner, site, hook, monkeypatch):
     stop, asked, delivered = threading.Event(), threading.Event(), threading.Event()
+    reap = worker._Pool._reap
+
+    def time_out_runs_once_delivered(pool):
+        for job, child in pool.children.items():
+            if delivered.is_set() and job.kind == "run":
+                child.process._time_out()
+        reap(pool)
+
     with Site() as stuck:
         slow_watch, watch = watching(owner, stuck, "slow"), watching(owner, site, targets=[hook.target])
         stuck.instead["/"] = lambda _: asked.set() or slow()
@@ -141,7 +149,7 @@ def test_the_worker_delivers_past_a_slow_host_and_kills_what_overruns(environmen
         monkeypatch.setattr(jobs, "abandon", lambda job: (abandon(job), stop.set()))
         monkeypatch.setattr(jobs, "chores", list)
         monkeypatch.setattr(worker, "POLL_SECONDS", 0.05)
-        monkeypatch.setattr(worker._Child, "is_overdue", lambda child: delivered.is_set() and bool(child.lane))
+        monkeypatch.setattr(worker._Pool, "_reap", time_out_runs_once_delivered)
         thread = threading.Thread(target=worker.work, args=(stop,))
         thread.start()
         try:

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import logging
-import multiprocessing
 import os
-import signal
 import threading
 import time
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import wait
-from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from pagelog.errors import UsageError
+from pagelog.errors import PagelogError, UsageError
+from pagelog.service.isolation import IsolatedProcess, ProcessDied, ProcessTimedOut
 from pagelog.service.startup import CORE, Unavailable, start, upgrade, using_database
 
 if TYPE_CHECKING:
@@ -28,19 +27,14 @@ SLOTS = 4
 POLL_SECONDS = 1
 START_SECONDS = 30
 REST_SECONDS = 5  # before a job whose process died is started again
-ORPHAN_SECONDS = 60  # past its time limit, when a job whose worker was killed ends itself
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class _Child:
-    process: BaseProcess
-    deadline: float
+class _RunningJob:
+    process: IsolatedProcess
     lane: str | None
-
-    def is_overdue(self) -> bool:
-        return time.monotonic() > self.deadline
 
 
 def get_ready(slots: int) -> Broker | None:
@@ -103,10 +97,8 @@ def work(stop: threading.Event, slots: int = SLOTS, broker: Broker | None = None
 class _Pool:
     def __init__(self, slots: int, broker: Broker | None) -> None:
         self.slots, self._broker = slots, broker
-        self.children: dict[Job, _Child] = {}
+        self.children: dict[Job, _RunningJob] = {}
         self._resting: dict[object, float] = {}
-        self._context: Any = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
-        self._context.set_forkserver_preload([f"{__package__}.worker_preload"])
 
     def turn(self) -> None:
         from pagelog.service import jobs
@@ -127,7 +119,7 @@ class _Pool:
     def signs(self) -> list[Any]:
         """What to wait on: the end of a job, or the arrival of one."""
         bells = [self._broker.bell(queue) for queue in self._queues_with_room()] if self._broker else []
-        return [child.process.sentinel for child in self.children.values()] + bells
+        return [child.process.connection for child in self.children.values()] + bells
 
     def _beat(self) -> None:
         from pagelog.service import cluster
@@ -160,40 +152,39 @@ class _Pool:
         if lane and any(child.lane == lane for child in self.children.values()):
             return
         seconds = jobs.seconds_allowed(job)
-        arguments = os.environ.get("DJANGO_SETTINGS_MODULE", CORE), tuple(job), seconds, log.level
-        process = self._context.Process(target=_perform, args=arguments, name=f"pagelog {job.kind} {job.id}")
-        process.start()
-        self.children[job] = _Child(process, time.monotonic() + seconds, lane)
+        perform = partial(_perform, os.environ.get("DJANGO_SETTINGS_MODULE", CORE), tuple(job), log.level)
+        process = IsolatedProcess(preload=f"{__package__}.worker_preload", max_memory=None)
+        self.children[job] = _RunningJob(process, lane)
+        process.submit(perform, seconds)
 
     def _reap(self) -> None:
+        for job in [job for job, child in self.children.items() if child.process.connection.poll()]:
+            self._finish(job, self.children.pop(job).process)
+
+    def _finish(self, job: Job, process: IsolatedProcess) -> None:
         from pagelog.service import jobs
 
-        for job, child in list(self.children.items()):
-            overdue = child.process.is_alive() and child.is_overdue()
-            if overdue:
-                child.process.kill()
-            elif child.process.is_alive():
-                continue
-            child.process.join()
-            if job.kind == "chore" or child.process.exitcode:
-                self._resting[job] = time.monotonic() + (jobs.CHORE_SECONDS if job.kind == "chore" else REST_SECONDS)
-            elif self._broker:
-                self._broker.forget(job)
-            self.children.pop(job).process.close()
-            if overdue:
-                jobs.abandon(job)
+        succeeded = timed_out = False
+        try:
+            with process:
+                succeeded = process.result()
+        except (ProcessTimedOut, ProcessDied) as error:
+            timed_out = isinstance(error, ProcessTimedOut)
+        if job.kind == "chore" or not succeeded:
+            self._resting[job] = time.monotonic() + (jobs.CHORE_SECONDS if job.kind == "chore" else REST_SECONDS)
+        elif self._broker:
+            self._broker.forget(job)
+        if timed_out:
+            jobs.abandon(job)
 
     def close(self) -> None:
-        """A job may be killed at any moment, and is then done again."""
+        """Kill the running jobs. That is safe at any moment, since they are then done again."""
         for child in self.children.values():
-            child.process.terminate()
-            child.process.join()
+            child.process.close()
 
 
-def _perform(settings_module: str, job: tuple[str, int], seconds: float, log_level: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to all; the parent ends its children
-    if os.name == "posix":
-        signal.alarm(int(seconds + ORPHAN_SECONDS))
+def _perform(settings_module: str, job: tuple[Any, ...], log_level: int) -> bool:
+    """Do a job in its child process. False if it failed, and must be done again."""
     start(settings_module, migrate=False)
     if log_level:
         log_to_stderr(log_level)
@@ -203,9 +194,13 @@ def _perform(settings_module: str, job: tuple[str, int], seconds: float, log_lev
         jobs.perform(jobs.Job(*job))
     except DatabaseError as error:
         log.warning("The database failed, so a job will be done again. %s", _first_line(error))
-        raise SystemExit(1) from None
+        return False
+    except PagelogError:
+        log.exception("A job failed, and will be done again")
+        return False
     finally:
         connection.close()
+    return True
 
 
 def _first_line(error: Exception) -> str:

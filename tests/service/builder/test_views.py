@@ -14,6 +14,11 @@ from tests.service.web.people import person, said
 SVG = Reply(b'<svg xmlns="http://www.w3.org/2000/svg"/>', headers={"Content-Type": "image/svg+xml"})
 
 
+def close_processes():
+    while process._processes:
+        process._processes.popitem()[1].child.close()
+
+
 @pytest.fixture
 def ann(db, settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
@@ -26,7 +31,7 @@ def site(monkeypatch):
     """A bench takes its environment when it starts."""
     with Server({"/": shop()}) as site:
         monkeypatch.setenv("PAGELOG_ALLOW_HOSTS", site.url("/"))
-        process.stop_all()
+        close_processes()
         yield site
 
 
@@ -54,7 +59,7 @@ def test_undo_and_redo_outlast_the_bench(ann):
     made = draft.act("use_offer", number=0)["text"]
     draft.act("open_pattern", pattern="price")
     assert "price" not in draft.act("remove", pattern="price")["text"]
-    process.stop_all()
+    close_processes()
     assert [draft.act(step)["text"] for step in ("undo", "undo", "undo", "redo")] == [made, START, START, made]
     assert not draft.act("write_text", text=ITEMS)["can_redo"]
 
@@ -89,7 +94,7 @@ def test_a_draft_from_a_file_and_a_wrapper_ends_as_files(ann):
 
 def test_a_draft_ends_as_a_watch(ann, site, monkeypatch):
     # Another process would not see the test's database.
-    monkeypatch.setattr(slow_requests, "apart", lambda function, *args, **kwargs: function(*args, **kwargs))
+    monkeypatch.setattr(slow_requests, "run_isolated", lambda function, *args, **kwargs: function(*args, **kwargs))
     draft = Draft(ann, url=site.url("/"))
     assert "no field yet" in draft.call("watch").json()["error"]
     draft.act("use_offer", number=0)

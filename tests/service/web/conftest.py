@@ -14,7 +14,7 @@ def quick(settings, monkeypatch, request):
     settings.PAGELOG_BASE_URL = "http://testserver"
     cache.clear()
     if "environment" not in request.fixturenames:
-        monkeypatch.setattr(slow_requests, "apart", lambda function, *args, **kwargs: function(*args, **kwargs))
+        monkeypatch.setattr(slow_requests, "run_isolated", lambda function, *args, **kwargs: function(*args, **kwargs))
 
 
 @pytest.fixture

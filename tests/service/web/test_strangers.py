@@ -139,4 +139,4 @@ def test_a_preview_that_never_ends_is_stopped(environment, ann, settings, monkey
 
 def test_a_process_that_dies_is_a_message(environment):
     with pytest.raises(PagelogError, match="failed"):
-        slow_requests.apart(os._exit, 3)
+        slow_requests.run_isolated(os._exit, 3)

@@ -1,38 +1,35 @@
-"""The server's end of a bench. Unlike a thread, a process can be stopped whatever a page or a wrapper does."""
+"""The process that runs one person's commands, and keeps their draft's pages parsed between commands."""
 
 from __future__ import annotations
 
-import atexit
+import gc
 import pickle
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Mapping
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from pagelog.errors import PagelogError
-from pagelog.service.builder.bench.shelf import Access, Saved
+from pagelog.service.builder.bench.shelf import Access, Saved, Shelf
+from pagelog.service.isolation import IsolatedProcess
 
-MOST_PROCESSES = 6  # the person who has rested longest loses theirs, and waits a moment for a new one
+MOST_PROCESSES = 6  # beyond that, the least recently used is closed, and its person waits a moment for a new one
+LARGEST_RESULT = 128 * 2**20  # the server has to hold it, and has no memory limit of its own
+# Every click makes many small objects beside a large, lasting tree, which the collector would walk again and again.
+ALLOCATIONS_PER_COLLECTION = 200_000
 
-_processes: dict[int, Process] = {}
+_processes: dict[int, BuilderProcess] = {}  # by person
 _lock = threading.Lock()
+_shelf: Shelf | None = None  # in the child: the pages of the last call's draft
 
 
-class Process:
+class BuilderProcess:
     def __init__(self) -> None:
-        command = [sys.executable, "-P", "-m", f"{__package__}.bench.child"]
-        self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        self.child = IsolatedProcess(initializer=partial(gc.set_threshold, ALLOCATIONS_PER_COLLECTION))
         self._draft = ""
         self._pages: set[str] = set()
-        self._is_late = False
         self.used_at = time.monotonic()
-
-    @property
-    def is_alive(self) -> bool:
-        return self._child.poll() is None
 
     def pages_of(self, draft: str) -> set[str]:
         """The pages that need not be sent again."""
@@ -41,50 +38,47 @@ class Process:
     def call(
         self, draft: str, access: Access, pages: Mapping[str, Saved], function: str, *arguments: Any
     ) -> tuple[Any, dict[str, Saved]]:
-        """What a function of `commands` gives or refuses with, and the pages that it has fetched."""
-        assert self._child.stdin and self._child.stdout
-        timer = threading.Timer(access.seconds, self._time_out)
-        timer.start()
+        """Call a function of `commands`. Returns its result or its PagelogError, and the pages that it fetched."""
+        command = partial(_run_command, draft != self._draft, access, pages, function, arguments)
         self.used_at = float("inf")
         try:
-            pickle.dump((draft != self._draft, access, pages, function, arguments), self._child.stdin)
-            self._child.stdin.flush()
-            outcome, fresh = pickle.load(self._child.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            self.stop()
-            if self._is_late:
-                raise PagelogError(f"That took more than {access.seconds:g} seconds, and was stopped.") from None
-            raise PagelogError("Pagelog itself failed at that. The server's log says why.") from None
+            outcome, fresh = pickle.loads(self.child.call(command, access.seconds))
         finally:
-            timer.cancel()
             self.used_at = time.monotonic()
         self._pages, self._draft = {*self.pages_of(draft), *pages, *fresh}, draft
         return outcome, fresh
 
-    def _time_out(self) -> None:
-        self._is_late = True
-        self._child.kill()
 
-    def stop(self) -> None:
-        self._child.kill()
-        with suppress(OSError), self._child:
-            pass
-
-
-def process_of(person: int) -> Process:
-    """The caller sees to it that a person has one call at a time."""
+def process_of(person: int) -> BuilderProcess:
+    """A person's process, started if need be. The caller ensures that a person has one call at a time."""
     with _lock:
-        for owner in [owner for owner, process in _processes.items() if not process.is_alive]:
-            _processes.pop(owner).stop()
+        for owner in [owner for owner, process in _processes.items() if not process.child.is_alive]:
+            _processes.pop(owner).child.close()
         if person not in _processes:
             if len(_processes) >= MOST_PROCESSES:
-                _processes.pop(min(_processes, key=lambda owner: _processes[owner].used_at)).stop()
-            _processes[person] = Process()
+                _processes.pop(min(_processes, key=lambda owner: _processes[owner].used_at)).child.close()
+            _processes[person] = BuilderProcess()
         _processes[person].used_at = float("inf")
         return _processes[person]
 
 
-@atexit.register
-def stop_all() -> None:
-    while _processes:
-        _processes.popitem()[1].stop()
+def _run_command(
+    is_new_draft: bool, access: Access, pages: Mapping[str, Saved], function: str, arguments: tuple[Any, ...]
+) -> bytes:
+    """The child's side of `BuilderProcess.call`. It pickles the result itself, to check its size."""
+    from pagelog.service.builder import commands  # only the child needs the learning code
+
+    global _shelf
+    if _shelf is None or is_new_draft:
+        if _shelf:
+            _shelf.close()
+        _shelf = Shelf(access)
+    _shelf.saved |= pages
+    try:
+        outcome = getattr(commands, function)(_shelf, *arguments)
+    except PagelogError as error:  # the pages that it fetched before that must still be stored
+        outcome = error
+    if len(result := pickle.dumps((outcome, _shelf.fresh))) > LARGEST_RESULT:
+        result = pickle.dumps((PagelogError("That gives more than the builder can show."), _shelf.fresh))
+    _shelf.fresh.clear()
+    return result

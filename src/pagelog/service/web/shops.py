@@ -58,7 +58,7 @@ def define(request: Visit, name: str, url: str, example: str, public: bool, **re
     quotas.check_count(Shop.objects.filter(owner=request.user, removed=False).count(), "shops")
     quotas.throttle(request, "preview")
     with slow_requests.slot(request.user):
-        text, key = slow_requests.apart(_tried, url, example, **reading)
+        text, key = slow_requests.run_isolated(_tried, url, example, **reading)
     shop = Shop(owner=request.user, name=name, url=url, wrapper_text=text, key=key, edited_at=timezone.now())
     return edit(request, shop, public=public)
 

@@ -1,17 +1,16 @@
 """Slow work for a request. It gets only some of the server's threads, and only for a while."""
 
-import pickle
-import subprocess
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import ParamSpec, TypeVar
 
 from django.conf import settings
 from django.contrib.auth.models import User
 
-from pagelog.errors import PagelogError
+from pagelog.service.isolation import IsolatedProcess
+from pagelog.service.startup import start
 from pagelog.service.web.errors import TooMuch
 
 SLOTS = 6
@@ -38,18 +37,7 @@ def slot(user: User) -> Iterator[None]:
         _holders.discard(user.pk)
 
 
-def apart(function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-    """Call a function in a process of its own. Unlike a thread, that can be stopped whatever a page or wrapper does."""
-    seconds = settings.PAGELOG_SLOW_SECONDS
-    command = [sys.executable, "-P", "-m", "pagelog.service.web.child", str(seconds)]
-    call = pickle.dumps((function, args, kwargs))
-    try:
-        done = subprocess.run(command, input=call, stdout=subprocess.PIPE, timeout=seconds, check=True)
-    except subprocess.TimeoutExpired:
-        raise PagelogError(f"That took more than {seconds:g} seconds, and was stopped.") from None
-    except subprocess.CalledProcessError:
-        raise PagelogError("Pagelog itself failed at that. The server's log says why.") from None
-    result: Result | PagelogError = pickle.loads(done.stdout)
-    if isinstance(result, PagelogError):
-        raise result
-    return result
+def run_isolated(function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+    """Call a function in a new process that has Django set up, within the limits on time and memory."""
+    with IsolatedProcess(initializer=partial(start, "pagelog.service.web.settings", migrate=False)) as process:
+        return process.call(partial(function, *args, **kwargs), settings.PAGELOG_SLOW_SECONDS)

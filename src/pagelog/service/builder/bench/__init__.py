@@ -1,1 +1,1 @@
-"""Where a draft is worked on: a process apart from the server, which keeps its pages parsed. No Django runs there."""
+"""What commands work on, in a process apart from the server, which keeps its pages parsed. No Django runs there."""

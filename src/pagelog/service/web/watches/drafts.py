@@ -24,7 +24,7 @@ def start(request: Visit, url: str, wrapper: str | None = None, *, trusted: bool
     given = {name: value for name, value in given.items() if value}
     quotas.throttle(request, "preview")
     with slow_requests.slot(request.user):
-        title, lists = slow_requests.apart(look, url, wrapper, trusted=trusted, **given)
+        title, lists = slow_requests.run_isolated(look, url, wrapper, trusted=trusted, **given)
     now = timezone.now()
     surplus = Draft.objects.filter(owner=request.user).order_by("-pk").values_list("pk", flat=True)[KEPT - 1 :]
     Draft.objects.filter(pk__in=list(surplus)).delete()

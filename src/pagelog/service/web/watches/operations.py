@@ -53,7 +53,7 @@ def add(request: Visit, name: str, url: str, *, targets: Sequence[str] = (), **g
     with slow_requests.slot(user):  # which also keeps two requests from both taking the last of the quota
         quotas.check_room(user)
         quotas.throttle(request, "preview")
-        watch = slow_requests.apart(editing.add, user, name, url, **given)
+        watch = slow_requests.run_isolated(editing.add, user, name, url, **given)
     for target in targets:
         with suppress(PagelogError):  # an address that could not be asked is shown as unconfirmed
             consent.subscribe(request, watch, target)
@@ -76,7 +76,7 @@ def edit(request: Visit, watch: Watch, **changes: Any) -> Watch:
     if is_tried:
         quotas.throttle(request, "preview")
         with slow_requests.slot(request.user):
-            shared_wrappers.spread(slow_requests.apart(editing.edit, watch, **changes))
+            shared_wrappers.spread(slow_requests.run_isolated(editing.edit, watch, **changes))
     else:
         editing.edit(watch, **changes)
     return own(request, watch.pk)
@@ -92,7 +92,7 @@ def send_test(request: Visit, watch: Watch) -> list[tuple[Target, str | None]]:
         raise UsageError("The watch has no target to send a test to.")
     quotas.throttle(request, "test")
     with slow_requests.slot(request.user):
-        return slow_requests.apart(delivery.send_test, watch)
+        return slow_requests.run_isolated(delivery.send_test, watch)
 
 
 def unsent(watch: Watch) -> QuerySet[Delivery]:
