@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from lxml import etree
 
 from pagelog.cli.main import main
-from pagelog.cli.progress import Progress
+from pagelog.cli.progress import ProgressReporter
 from pagelog.cli.sources import read_page
 from pagelog.errors import PageError, UsageError
 from pagelog.fetch import Settings
@@ -169,7 +169,7 @@ def test_a_saved_page_loads_nothing_heavy():
 
 def test_progress_keeps_to_one_line_of_a_terminal(capsys):
     now = [0]
-    progress = Progress(lambda: now[0])
+    progress = ProgressReporter(lambda: now[0])
     progress.live = True
     for now[0], text in [(0.01, "too soon"), (1, "1 page"), (1.01, "too soon"), (2, "2 pages")]:
         progress.show(text.strip)

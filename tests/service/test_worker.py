@@ -9,7 +9,7 @@ import pytest
 
 from pagelog.service import jobs, leases, worker
 from pagelog.service.models import Run, Source, Version
-from pagelog.service.runs import runner
+from pagelog.service.runs import pipeline, runner
 from pagelog.service.runs.runner import run_now
 from pagelog.service.watches import editing, history
 from tests.fetch.server import Reply, slow
@@ -71,12 +71,12 @@ def test_a_host_has_one_run_at_a_time_and_holds_up_no_other(owner, site, clock):
 
 @pytest.mark.parametrize("interference", ["lease", "edit", "removal"])
 def test_a_run_that_was_overtaken_stores_nothing(owner, site, clock, monkeypatch, interference):
-    watch, find = watching(owner, site), runner.find
+    watch, evaluate = watching(owner, site), pipeline.evaluate
     site.add("fresh")
 
-    def stall(visit):
-        findings = find(visit)
-        monkeypatch.setattr(runner, "find", find)
+    def stall(session):
+        result = evaluate(session)
+        monkeypatch.setattr(pipeline, "evaluate", evaluate)
         clock.advance(minutes=2)
         if interference == "lease":
             run_now(watch)
@@ -84,9 +84,9 @@ def test_a_run_that_was_overtaken_stores_nothing(owner, site, clock, monkeypatch
             editing.edit(watch, key=["link"], trusted=True)
         else:
             editing.remove(watch)
-        return findings
+        return result
 
-    monkeypatch.setattr(runner, "find", stall)
+    monkeypatch.setattr(pipeline, "evaluate", stall)
     with pytest.raises(leases.Superseded):
         run_now(watch)
     assert Version.objects.count() == {"lease": 13, "edit": 12, "removal": 0}[interference]
@@ -147,7 +147,7 @@ def test_the_worker_delivers_past_a_slow_host_and_kills_what_overruns(environmen
         editing.request_run(watch)
         abandon = jobs.abandon
         monkeypatch.setattr(jobs, "abandon", lambda job: (abandon(job), stop.set()))
-        monkeypatch.setattr(jobs, "chores", list)
+        monkeypatch.setattr(jobs, "maintenance_jobs", list)
         monkeypatch.setattr(worker, "POLL_SECONDS", 0.05)
         monkeypatch.setattr(worker._Pool, "_reap", time_out_runs_once_delivered)
         thread = threading.Thread(target=worker.work, args=(stop,))

@@ -26,7 +26,7 @@ from pagelog.page.urls import host_of
 from pagelog.service.builder.bench.shelf import Access, Saved
 from pagelog.service.builder.desk import Desk, desks
 from pagelog.service.builder.state import BLANK
-from pagelog.service.web.server import Server
+from pagelog.service.web.server import WebServer
 from pagelog.wrappers import load
 
 SECONDS = 15 * 60  # for one command, such as an export
@@ -76,7 +76,7 @@ def command(
 
 
 def _text_of(path: Path | None, dtd: Path | None) -> str:
-    """An Elog file opens even with a mistake in it, so that it can be mended."""
+    """The text to open. An Elog file opens even with a mistake in it, so that it can be fixed."""
     is_ontology = path is not None and path.suffix.lower() == ".xml"
     if dtd and not is_ontology:
         raise UsageError("--dtd is for a WONDEL ontology. Name its root with --save.")
@@ -106,7 +106,7 @@ def _free_path(name: str) -> Path:
 def _serve(desk: Desk, saved: Saved | None, title: str, port: int) -> None:
     # With a key of its own, a session of this process is worth nothing once it has ended, or to `pagelog serve`.
     os.environ.update(PAGELOG_BASE_URL="", PAGELOG_SECRET_KEY=secrets.token_urlsafe(48))
-    server = Server(port=port)
+    server = WebServer(port=port)
     from pagelog.service.builder import drafts
     from pagelog.service.builder.models import Draft
     from pagelog.service.watches.owners import operator
@@ -114,7 +114,7 @@ def _serve(desk: Desk, saved: Saved | None, title: str, port: int) -> None:
     access = desk.access
     draft = Draft(owner=operator(), url=access.source, title=title or desk.path.name, offline=access.offline)
     desks[drafts.create(draft, access, saved, desk.saved).pk] = desk
-    link = server.entry_link(draft.get_absolute_url())
+    link = server.login_link(draft.get_absolute_url())
     click.echo(f"The builder is at {link}\nIts Save button writes {desk.path}. Ctrl-C ends it.")
     try:
         with _browser_at(link):
@@ -129,7 +129,7 @@ def _serve(desk: Desk, saved: Saved | None, title: str, port: int) -> None:
 
 @contextmanager
 def _browser_at(link: str) -> Iterator[None]:
-    """Other users of the machine can read a program's arguments, so the link goes by way of a private file."""
+    """Open the link in a browser. It goes in a private file, since other users can read a program's arguments."""
     with tempfile.TemporaryDirectory(prefix="pagelog-build-") as folder:
         if sys.stdout.isatty() and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
             page = Path(folder, "open.html")

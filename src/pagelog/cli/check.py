@@ -54,7 +54,7 @@ def command(
 def both_samples(
     wrapper: Wrapper, good: str, new: str, settings: Settings, base: str | None, params: Mapping[str, str]
 ) -> tuple[list[Page], list[Page]]:
-    """A page that was saved from a live one needs that one's address, or their links would differ."""
+    """Read the good pages and the new ones. A saved page takes the live one's address, so that their links match."""
     if live := [fill(source, params) if params else source for source in (good, new) if _is_live(source)]:
         settings = settings.logging_in(wrapper.login, live, params, os.environ)
     new_pages = _sample(new, settings, None if _is_live(new) else base, params)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def say(text: object = "", err: bool = False) -> None:
-    """Pages write much of what is said, so no line may hold a terminal's commands."""
+    """Print text without its control characters, since much of it comes from pages."""
     for line in str(text).split("\n"):
         click.echo(printable(line), err=err)
 
@@ -36,7 +36,7 @@ def show_rows(rows: Sequence[Sequence[object]], indent: str = "") -> None:
         say(indent + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
-def local(moment: datetime | None, zone: str) -> str:
+def local_time(moment: datetime | None, zone: str) -> str:
     from zoneinfo import ZoneInfo
 
     return f"{moment.astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M}" if moment else "never"

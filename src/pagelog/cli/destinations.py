@@ -1,4 +1,4 @@
-"""All that `pagelog extract` writes to. Each is opened before the crawl, so that a wrong one costs no request."""
+"""The outputs of `pagelog extract`. Each is opened before the crawl, so that a wrong one costs no request."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pagelog.cli.output import FAILED, PARTIAL, finish
-from pagelog.cli.progress import Progress
+from pagelog.cli.progress import ProgressReporter
 from pagelog.crawling import Crawl
 from pagelog.errors import UsageError
 from pagelog.export import Output, dtd_of
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Destinations:
-    def __init__(self, stack: ExitStack, progress: Progress, inputs: list[Path]) -> None:
+    def __init__(self, stack: ExitStack, progress: ProgressReporter, inputs: list[Path]) -> None:
         self._stack, self._progress, self._inputs = stack, progress, inputs
         self._output: Output | None = None
         self._tables: Load | None = None
@@ -57,7 +57,7 @@ class Destinations:
 
     def open_output(self, schema: Schema, format: str | None, path: Path | None, raw: bool) -> None:
         if path:
-            self._spare_inputs(path)
+            self._refuse_input_path(path)
         self._output = self._stack.enter_context(Output(schema, format, path, raw))
 
     def open_tables(
@@ -71,7 +71,7 @@ class Destinations:
         self._remove_gone = remove_gone
 
     def write(self, job: Crawl) -> Iterator[None]:
-        """Write a crawl's records, and pause after each page."""
+        """Write a crawl's records, and yield after each page."""
         if self._output and self._output.format == "jsonl" and not self._tables:
             for lines in job.json_lines():
                 if lines:
@@ -115,11 +115,11 @@ class Destinations:
             file.complete(partial=status == PARTIAL)
 
     def _add_file(self, path: Path, text: str) -> None:
-        self._spare_inputs(path)
+        self._refuse_input_path(path)
         file = self._stack.enter_context(closing(Successor(path)))
         file.stream.write(text.encode(errors="replace"))
         self._files.append(file)
 
-    def _spare_inputs(self, path: Path) -> None:
+    def _refuse_input_path(self, path: Path) -> None:
         if path.is_file() and any(path.samefile(other) for other in self._inputs):
             raise UsageError(f"{path} is an input of this run, and would be lost. Write to another file.")

@@ -9,7 +9,7 @@ import click
 from pagelog.cli.destinations import Destinations
 from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import FAILED, output_options, status_of
-from pagelog.cli.progress import Progress, counted
+from pagelog.cli.progress import ProgressReporter, counted
 from pagelog.cli.sources import param_option, url_option
 from pagelog.crawling import Crawl
 from pagelog.crawling.sources import operator_sources
@@ -66,7 +66,7 @@ def command(
         raise UsageError(f"{'--table' if table else '--remove-gone'} needs --db.")
     wrapper = load(wrapper_file)
     sources, settings = operator_sources(typed, settings, base, params)
-    progress = Progress()
+    progress = ProgressReporter()
     with ExitStack() as stack:
         stack.callback(progress.clear)
         to = Destinations(stack, progress, [wrapper_file, *(path for path in sources if isinstance(path, Path))])
@@ -80,7 +80,7 @@ def command(
     raise click.exceptions.Exit(status)
 
 
-def _run(job: Crawl, to: Destinations, progress: Progress) -> int:
+def _run(job: Crawl, to: Destinations, progress: ProgressReporter) -> int:
     for _ in to.write(job):
         progress.show(lambda: _counts(job))
     progress.finish()

@@ -31,7 +31,7 @@ def pairs(separator: str) -> Callable[[click.Context, click.Parameter, tuple[str
 
 
 def _cookies(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Pairs:
-    """Also takes a whole Cookie header, as copied from a browser."""
+    """Parse --cookie. It also takes a whole Cookie header, as copied from a browser."""
     return pairs("=")(context, option, tuple(part for text in given for part in text.split(";") if part.strip()))
 
 

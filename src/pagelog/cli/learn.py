@@ -101,7 +101,7 @@ def _pages(sources: Sequence[str], settings: Settings, base: str | None) -> list
 
 
 def _study(pages: Sequence[Page], records: Sequence[Record], settings: Settings) -> Lesson:
-    """Whoever typed a value that is not there wants to know, even if the others would do."""
+    """Learn from the examples. A value that is not on the page is an error, even if the others would do."""
     try:
         lesson = study(by_page(pages, records))
         if lesson.missing:

@@ -6,7 +6,7 @@ import click
 
 from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import output_options, report, write_records
-from pagelog.cli.progress import Progress, counted
+from pagelog.cli.progress import ProgressReporter, counted
 from pagelog.crawling import Crawl
 from pagelog.crawling.sitemap import SiteMap, draw
 from pagelog.crawling.sources import operator_sources
@@ -45,7 +45,7 @@ def command(
 
 
 def _walk(crawl: Crawl) -> list[Found]:
-    progress, pages = Progress(), []
+    progress, pages = ProgressReporter(), []
     for page in crawl:
         pages.append(page)
         progress.show(lambda: f"{counted(len(pages), 'page')} read")

@@ -1,4 +1,4 @@
-"""Writing records, and ending with the exit status that the run has earned."""
+"""Writing records and problems, and choosing the exit status."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pagelog.cli.progress import Progress
+from pagelog.cli.progress import ProgressReporter
 from pagelog.export import FORMATS, Output
 from pagelog.records.schema import Schema
 from pagelog.records.wrapper import Found, Problem
@@ -38,8 +38,8 @@ def status_of(records: int, problems: int) -> int:
     return PARTIAL if records else FAILED
 
 
-def finish(output: Output, status: int, progress: Progress) -> None:
-    """Only a complete run replaces a file."""
+def finish(output: Output, status: int, progress: ProgressReporter) -> None:
+    """Complete the output, unless the run failed. Only a complete run replaces a file."""
     if status != FAILED:
         path = output.finish(partial=status == PARTIAL)
         if path and status == PARTIAL:
@@ -54,8 +54,8 @@ def write_records(
     problems: Iterable[Problem] = (),
     raw: bool = False,
 ) -> None:
-    """Write records that are at hand. If there are problems, say them and exit."""
-    progress, records = Progress(), 0
+    """Write records. If there are problems, print them and exit."""
+    progress, records = ProgressReporter(), 0
     with Output(schema, format, output, raw) as writer:
         for each in found:
             writer.write(each.record)
@@ -70,8 +70,8 @@ def write_records(
 
 
 def report(problems: Iterable[Problem], results: int) -> None:
-    """If there are problems, say them and exit."""
-    progress = Progress()
+    """End a command that has printed its own result: if there are problems, print them and exit."""
+    progress = ProgressReporter()
     for problem in problems:
         progress.problem(problem)
     progress.finish()

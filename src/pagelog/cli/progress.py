@@ -1,4 +1,4 @@
-"""What a run says on stderr: its problems, and on a terminal a line of progress."""
+"""What a run prints on stderr: its problems, and on a terminal a line of progress."""
 
 import sys
 import time
@@ -18,7 +18,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-class Progress:
+class ProgressReporter:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self.live = sys.stderr.isatty()
         self.problems = 0
@@ -39,7 +39,7 @@ class Progress:
             self._drawn_at, self._drawn = float("-inf"), 0
 
     def make_way(self) -> None:
-        """Call this before writing to stdout, which may be the same screen."""
+        """Clear the progress line before a write to stdout, which may be the same screen."""
         if self._drawn and sys.stdout.isatty():
             self.clear()
 
@@ -56,7 +56,7 @@ class Progress:
         self.say(problem)
 
     def finish(self) -> None:
-        """Account for the problems that were not shown."""
+        """Print the counts of the problems that were not shown."""
         self.clear()
         for (kind, field), times in self._repeats.items():
             if times > SHOWN_PER_FIELD:

@@ -1,4 +1,4 @@
-"""`pagelog repair`: a wrapper mended after a redesign."""
+"""`pagelog repair`: repair a wrapper after a redesign."""
 
 import difflib
 from collections.abc import Iterator, Sequence
@@ -51,14 +51,14 @@ def command(
     wrapper = load(wrapper_path)
     good_pages, new_pages = both_samples(wrapper, good, new, settings, base, params)
     fit = check(wrapper, good_pages, new_pages, params)
-    mended = repair(wrapper, good_pages, new_pages, params)
-    if mended is None:
+    repaired = repair(wrapper, good_pages, new_pages, params)
+    if repaired is None:
         raise PagelogError("\n".join([explained(fit), *_advice(wrapper, fit)]))
     if save_path:
-        save(save_path, mended.source)
+        save(save_path, repaired.source)
     else:
-        click.echo(mended.source, nl=False)
-    notes = [*_changes(wrapper, mended), *_unchecked(mended, good_pages, new_pages, params)]
+        click.echo(repaired.source, nl=False)
+    notes = [*_changes(wrapper, repaired), *_unchecked(repaired, good_pages, new_pages, params)]
     notes += [f"Saved the wrapper. To try it: pagelog extract {save_path} {new}"] if save_path else []
     click.echo("\n".join([explained(fit), *map(printable, notes)]), err=True)
 
@@ -72,8 +72,8 @@ def _advice(wrapper: Wrapper, fit: Fit) -> Iterator[str]:
         yield "Only Elog wrappers can be repaired. Edit the ontology's pointers; pagelog point tries one."
 
 
-def _changes(wrapper: Wrapper, mended: Wrapper) -> list[str]:
-    lines = difflib.unified_diff(wrapper.source.splitlines(), mended.source.splitlines(), n=0, lineterm="")
+def _changes(wrapper: Wrapper, repaired: Wrapper) -> list[str]:
+    lines = difflib.unified_diff(wrapper.source.splitlines(), repaired.source.splitlines(), n=0, lineterm="")
     changed = [line for line in list(lines)[2:] if not line.startswith("@@")]
     return ["These rules were replaced:", *changed] if changed else ["No rule had to change."]
 

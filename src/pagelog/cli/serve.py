@@ -10,7 +10,7 @@ from django.conf import settings
 
 from pagelog.errors import UsageError
 from pagelog.service.web.private_files import write_once
-from pagelog.service.web.server import LOOPBACK, Server, start_signing
+from pagelog.service.web.server import LOOPBACK, WebServer, start_with_secret_key
 
 NO_MAIL = "No mail server is set (PAGELOG_EMAIL_URL), so alerts go to feeds, webhooks and Apprise only."
 NOT_FOR_THE_DEMO = ("PAGELOG_DATABASE_URL", "PAGELOG_BROKER_URL", "PAGELOG_SECRET_KEY")
@@ -30,7 +30,7 @@ def command(port: int, host: str, demo: bool, trust_proxy: str | None, no_worker
     elif demo:
         _demo(host, port)
     else:
-        server = Server(host, port, trust_proxy)
+        server = WebServer(host, port, trust_proxy)
         server.join_cluster(scheduler=not no_worker)
         # For the links in mail that another process on this machine sends.
         (settings.PAGELOG_HOME / "base-url").write_text(settings.PAGELOG_BASE_URL)
@@ -39,30 +39,33 @@ def command(port: int, host: str, demo: bool, trust_proxy: str | None, no_worker
             click.echo(f"It listens on {server.url}")
         if not settings.PAGELOG_EMAIL_URL:
             click.echo(NO_MAIL)
-        _invite_the_first()
+        _show_setup_link()
         server.run(scheduler=not no_worker)
 
 
-def _invite_the_first() -> None:
-    """Only a terminal is shown the link itself. Anything else may be a log that others read."""
-    from pagelog.service.web.accounts.first_account import claim_link, is_claimed
+def _show_setup_link() -> None:
+    """Print the link that makes the first account.
+
+    Unless stdout is a terminal it goes to a private file, since others may read a log.
+    """
+    from pagelog.service.web.accounts.first_account import has_first_account, setup_link
 
     file = settings.PAGELOG_HOME / "first-account-link"
     file.unlink(missing_ok=True)
-    if is_claimed():
+    if has_first_account():
         return
     if sys.stdout.isatty():
-        click.echo(f"To make the first account, open {claim_link()}")
+        click.echo(f"To make the first account, open {setup_link()}")
     else:
-        write_once(file, claim_link())
+        write_once(file, setup_link())
         click.echo(f"To make the first account, open the link in {file}")
 
 
 def _reset_password(port: int) -> None:
-    start_signing()
-    from pagelog.service.web.accounts.first_account import is_claimed, reset_path
+    start_with_secret_key()
+    from pagelog.service.web.accounts.first_account import has_first_account, reset_path
 
-    if not is_claimed():
+    if not has_first_account():
         raise UsageError("There is no account yet. `pagelog serve` tells how to make the first.")
     click.echo((settings.PAGELOG_BASE_URL or f"http://{LOOPBACK}:{port}") + reset_path())
 
@@ -76,11 +79,11 @@ def _demo(host: str, port: int) -> None:
         allowed = f"{os.environ.get('PAGELOG_ALLOW_HOSTS', '')} {shop.url}"
         os.environ.update(PAGELOG_HOME=home, PAGELOG_ALLOW_HOSTS=allowed)
         click.echo("Opening the practice shop and watching it for a week…")
-        server = Server(host, port)
+        server = WebServer(host, port)
         from pagelog.service.web.demo import Demo
 
         settings.PAGELOG_DEMO = demo = Demo(shop)
-        link = server.entry_link(f"/watches/{demo.prepare().pk}")
+        link = server.login_link(f"/watches/{demo.prepare().pk}")
         threading.Thread(target=demo.keep_moving, daemon=True).start()
         click.echo(f"The shop is at {shop.url}\nThe demo is at {link}\nCtrl-C ends it, and nothing is kept.")
         if sys.stdout.isatty() and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):

@@ -1,4 +1,4 @@
-"""What the commands of the service share."""
+"""Starting the service for a command, and finding the watch that the command names."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def open_service() -> User:
     return operator()
 
 
-def named(name: str) -> Watch:
+def find_watch(name: str) -> Watch:
     owner = open_service()
     from pagelog.service.watches.states import find
 

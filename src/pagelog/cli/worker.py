@@ -26,7 +26,7 @@ def command(slots: int, once: bool) -> None:
     if once:
         jobs.tick()
         return
-    broker, stop = worker.get_ready(slots), threading.Event()
+    broker, stop = worker.migrate_and_join(slots), threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         # From a thread, because the signal may come while this one holds the event's lock.
         signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())

@@ -20,7 +20,7 @@ def _install_word_index(using: str, **_: Any) -> None:
 
 
 def _remove_unwatched_source(instance: Any, **_: Any) -> None:
-    """By a signal, so that deleting an account leaves none of its records behind."""
+    """Delete a source with its last watch. It is a signal handler, so it also runs when an account is deleted."""
     from pagelog.service.runs.retention import remove_if_unwatched
 
     remove_if_unwatched(instance.source_id)

@@ -1,7 +1,7 @@
-"""Jobs by way of Celery, so that each goes to one worker that has room for it.
+"""Distributing jobs through Celery, so that each goes to one worker that has room for it.
 
-Every worker sends what the database says is due. A message only names a job: one that is lost is sent again, and one
-that is doubled finds nothing to do.
+Every worker sends what the database says is due. A message only names a job: one that is lost is sent again, and a
+duplicate finds nothing to do.
 """
 
 import hashlib
@@ -21,8 +21,8 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from pagelog.errors import UsageError
-from pagelog.service.cluster import made_once
-from pagelog.service.jobs import CHORE_SECONDS, QUEUES, Job
+from pagelog.service.cluster import shared_random_value
+from pagelog.service.jobs import MAINTENANCE_SECONDS, QUEUES, Job
 from pagelog.service.startup import Unavailable
 
 TASK = "pagelog.perform"
@@ -36,14 +36,14 @@ log = logging.getLogger(__name__)
 
 class Broker:
     def __init__(self, url: str) -> None:
-        self._prefix = f"pagelog-{hashlib.sha256(made_once('installation').encode()).hexdigest()[:12]}"
+        self._prefix = f"pagelog-{hashlib.sha256(shared_random_value('installation').encode()).hexdigest()[:12]}"
         self._redis = _connect(url)
         self._sender = _celery(url)
-        self._inlets = {queue: _Inlet(url, self._name(queue)) for queue in QUEUES}
+        self._consumers = {queue: _Consumer(url, self._name(queue)) for queue in QUEUES}
         self._failed_at: float | None = None
 
     def send(self, jobs: Sequence[Job]) -> bool:
-        """False while Redis cannot be used."""
+        """Queue the jobs that were not sent lately. Returns False while Redis cannot be used."""
         if self._failed_at and time.monotonic() - self._failed_at < RETRY_SECONDS:
             return False
         try:
@@ -60,23 +60,23 @@ class Broker:
         return True
 
     def receive(self, queue: str) -> Job | None:
-        """Call it only with room for the job. If none has come, one is asked for, and a bell will ring."""
-        return self._inlets[queue].receive()
+        """Take a job that has arrived, or else ask for one and return None. Call it only with room for a job."""
+        return self._consumers[queue].receive()
 
-    def bell(self, queue: str) -> Any:
-        """For `multiprocessing.connection.wait`."""
-        return self._inlets[queue].bell
+    def waitable(self, queue: str) -> Any:
+        """A connection that becomes readable when a job arrives, for `multiprocessing.connection.wait`."""
+        return self._consumers[queue].inbox
 
     def forget(self, job: Job) -> None:
-        """The job has ended, and may be sent again as soon as it is due again."""
-        if not self._failed_at and job.kind != "chore":
-            with suppress(RedisError):  # the mark expires
+        """Allow a job that has ended to be sent again as soon as it is next due."""
+        if not self._failed_at and job.kind != "maintenance":
+            with suppress(RedisError):  # then the key expires
                 self._redis.delete(self._name(*job))
 
     def _top_up(self, queue: str, jobs: Sequence[Job]) -> None:
         room = MOST_QUEUED - self._redis.llen(queue)
         for job in jobs:
-            seconds = CHORE_SECONDS if job.kind == "chore" else RESEND_SECONDS
+            seconds = MAINTENANCE_SECONDS if job.kind == "maintenance" else RESEND_SECONDS
             if room <= 0:
                 return
             if self._redis.set(self._name(*job), "", nx=True, ex=seconds):
@@ -84,24 +84,24 @@ class Broker:
                 room -= 1
 
     def _name(self, *parts: object) -> str:
-        """Installations may share a Redis."""
+        """A Redis key with this installation's prefix, since installations may share a Redis."""
         return ".".join(map(str, (self._prefix, *parts)))
 
 
-class _Inlet:
-    """A Celery worker on one queue, in a thread. Its task passes the job on, and lasts until another is wanted."""
+class _Consumer:
+    """A Celery worker on one queue, in a thread. Its task passes the job on, and blocks until another is wanted."""
 
     def __init__(self, url: str, queue: str) -> None:
         self._url, self._queue = url, queue
-        self.bell, self._pull = Pipe(duplex=False)
+        self.inbox, self._sender = Pipe(duplex=False)
         self._wanted = threading.Semaphore(0)
         self._holding = False  # whether the task has passed its job on, and waits
         self._thread: threading.Thread | None = None
 
     def receive(self) -> Job | None:
-        if self.bell.poll():
+        if self.inbox.poll():
             self._holding = True
-            return Job(*self.bell.recv())
+            return Job(*self.inbox.recv())
         if self._holding:
             self._holding = False
             self._wanted.release()
@@ -112,7 +112,7 @@ class _Inlet:
 
     def _consume(self) -> None:
         def perform(kind: str, pk: int) -> None:
-            self._pull.send((str(kind), int(pk)))
+            self._sender.send((str(kind), int(pk)))
             self._wanted.acquire()
 
         celery = _celery(self._url)

@@ -1,4 +1,4 @@
-"""What must be equal on all machines. It is kept in the database, or else checked against the processes that live."""
+"""The installation's live processes, their heartbeats, and the settings that must be equal on all machines."""
 
 import hashlib
 import os
@@ -19,23 +19,23 @@ from pagelog.errors import PagelogError, UsageError
 from pagelog.service.leases import has_died, process_name
 from pagelog.service.models import Setting, Worker
 
-BEAT_SECONDS = 15
-SILENCE = timedelta(seconds=60)  # after which a process counts as dead
+HEARTBEAT_SECONDS = 15
+DEAD_AFTER = timedelta(seconds=60)  # with no heartbeat
 MOST_SKEW_SECONDS = 5
 _CLOCKS = {"postgresql": "extract(epoch FROM clock_timestamp())", "mysql": "unix_timestamp(now(6))"}
 
 
-def made_once(name: str) -> str:
-    """A random text. Of several processes that ask first, one wins."""
+def shared_random_value(name: str) -> str:
+    """A random text that is made once and kept in the database, so that every process gets the same."""
     return str(Setting.objects.get_or_create(name=name, defaults={"value": secrets.token_urlsafe(48)})[0].value)
 
 
 def join(slots: int, serves: bool = False) -> None:
-    """Refuse to work beside processes that are set up differently. Of two that start at once, the later gives way."""
+    """Register this process, unless a live one is set up differently. Of two that start at once, the later fails."""
     _check_clock()
-    terms = _terms(serves)
+    terms = _setting_digests(serves)
     me = _report(slots=slots, terms=terms)
-    for other in living():
+    for other in live_processes():
         differing = [name for name, digest in terms.items() if other.terms.get(name, digest) != digest]
         if differing and other.pk < me.pk:
             report_stopped()
@@ -45,7 +45,7 @@ def join(slots: int, serves: bool = False) -> None:
             )
 
 
-def _terms(serves: bool) -> dict[str, str]:
+def _setting_digests(serves: bool) -> dict[str, str]:
     from pagelog.fetch.guard import allowed_hosts
     from pagelog.fetch.politeness import is_loopback
 
@@ -62,7 +62,7 @@ def _terms(serves: bool) -> dict[str, str]:
 
 
 def _check_clock() -> None:
-    """Leases and delays are reckoned by each machine's own clock."""
+    """Refuse a clock that differs from the database's, since leases and delays use each machine's own."""
     if connection.vendor not in _CLOCKS:
         return
     with connection.cursor() as cursor:
@@ -73,35 +73,35 @@ def _check_clock() -> None:
         raise PagelogError(f"This machine's clock is {skew:,.0f} s from the database's. Keep both right, with NTP.")
 
 
-_mine: dict[str, object] = {}  # what this process has reported, for when its row must be made anew
+_reported: dict[str, object] = {}  # what this process has reported, for when its row must be made anew
 
 
 def _report(**facts: object) -> Worker:
-    _mine.update(facts)
-    return Worker.objects.update_or_create(name=_name(), defaults=_mine | {"seen_at": timezone.now()})[0]
+    _reported.update(facts)
+    return Worker.objects.update_or_create(name=_name(), defaults=_reported | {"seen_at": timezone.now()})[0]
 
 
 def report_alive(slots: int) -> None:
     _report(slots=slots)
-    Worker.objects.filter(seen_at__lt=timezone.now() - SILENCE).delete()
+    Worker.objects.filter(seen_at__lt=timezone.now() - DEAD_AFTER).delete()
 
 
 def report_stopped() -> None:
-    with suppress(DatabaseError):  # then the silence tells
+    with suppress(DatabaseError):  # then its heartbeat expires
         Worker.objects.filter(name=_name()).delete()
 
 
-def stay(stop: threading.Event) -> None:
-    """Keep a process that runs no jobs among the living."""
-    while not stop.wait(BEAT_SECONDS):
-        with suppress(DatabaseError):  # it may be back by the next beat
+def send_heartbeats(stop: threading.Event) -> None:
+    """Report a process that runs no jobs as alive, until `stop` is set."""
+    while not stop.wait(HEARTBEAT_SECONDS):
+        with suppress(DatabaseError):  # it may be back by the next heartbeat
             report_alive(slots=0)
         connection.close()
     report_stopped()
 
 
-def living() -> list[Worker]:
-    recent = Worker.objects.filter(seen_at__gte=timezone.now() - SILENCE).order_by("pk")
+def live_processes() -> list[Worker]:
+    recent = Worker.objects.filter(seen_at__gte=timezone.now() - DEAD_AFTER).order_by("pk")
     return [process for process in recent if not has_died(process.name)]
 
 

@@ -1,4 +1,4 @@
-"""What is due, and doing it. The database says what is due, so a job may be handed out twice or get lost."""
+"""Finding the jobs that are due, and doing them. The database decides, so a job may safely be sent twice or lost."""
 
 import logging
 from contextlib import suppress
@@ -13,13 +13,13 @@ from pagelog.export.terminal import printable
 from pagelog.fetch.politeness import lane
 from pagelog.service.alerts.delivery import deliver, pending
 from pagelog.service.alerts.formatting import describe_run
-from pagelog.service.cluster import living
-from pagelog.service.hosts.locks import closed
+from pagelog.service.cluster import live_processes
+from pagelog.service.hosts.locks import closed_hosts
 from pagelog.service.leases import Busy, Superseded, is_held
 from pagelog.service.models import Source, Target
 
-QUEUES = ("runs", "errands")  # each has a worker's slots to itself, so that neither starves
-CHORE_SECONDS = 60
+QUEUES = ("runs", "other")  # each has a worker's slots to itself, so that neither starves
+MAINTENANCE_SECONDS = 60
 MOST_DUE = 1000
 GRACE_SECONDS = 60  # past a run's own limit, for it to store what it has
 OTHER_SECONDS = 15 * 60
@@ -29,8 +29,8 @@ log = logging.getLogger(__name__)
 
 
 class Job(NamedTuple):
-    kind: str  # run, deliver or chore
-    id: int  # of the source or the target, or the chore's place in PAGELOG_CHORES
+    kind: str  # run, deliver or maintenance
+    id: int  # of the source or the target, or the function's index in PAGELOG_MAINTENANCE
 
     @property
     def queue(self) -> str:
@@ -38,23 +38,23 @@ class Job(NamedTuple):
 
 
 def due() -> list[Job]:
-    """Deliveries first, then runs, the longest overdue first. Chores are not among them: see `chores`."""
+    """The deliveries and then the runs that are due, the longest overdue first. See also `maintenance_jobs`."""
     waiting = pending().filter(next_attempt_at__lte=timezone.now()).values("target")
     targets = Target.objects.filter(pk__in=waiting).only(*_LEASE).order_by("pk")[:MOST_DUE]
     return [Job("deliver", target.pk) for target in targets if not is_held(target)] + _due_runs()
 
 
-def chores() -> list[Job]:
-    return [Job("chore", place) for place in range(len(settings.PAGELOG_CHORES))]
+def maintenance_jobs() -> list[Job]:
+    return [Job("maintenance", place) for place in range(len(settings.PAGELOG_MAINTENANCE))]
 
 
 def _due_runs() -> list[Job]:
-    """One run at a time for each host. So a slow host takes up one slot, and one that asked for a wait none."""
+    """At most one run for each host. So a slow host takes up one slot, and one that asked for a wait takes none."""
     now = timezone.now()
     running = [
         source for source in Source.objects.filter(leased_until__gt=now).only("host", *_LEASE) if is_held(source)
     ]
-    taken = {lane(source.host) for source in running} | set(closed().values_list("name", flat=True))
+    taken = {lane(source.host) for source in running} | set(closed_hosts().values_list("name", flat=True))
     overdue = Source.objects.filter(watches__paused=False, watches__next_run_at__lte=now)
     jobs = []
     for pk, host, _ in (
@@ -67,7 +67,7 @@ def _due_runs() -> list[Job]:
 
 
 def lane_of(job: Job) -> str | None:
-    """Runs in one lane take turns."""
+    """The host that a run's rate limit counts against. Runs with the same one take turns."""
     hosts = Source.objects.filter(pk=job.id).values_list("host", flat=True) if job.kind == "run" else []
     return next(map(lane, hosts), None)
 
@@ -76,8 +76,8 @@ def perform(job: Job) -> None:
     """Do a job, unless it is done or being done. It may have come through JSON, as a list."""
     kind, pk = job
     with suppress(Busy, Superseded):
-        if kind == "chore":
-            import_string(settings.PAGELOG_CHORES[pk])()
+        if kind == "maintenance":
+            import_string(settings.PAGELOG_MAINTENANCE[pk])()
         elif kind == "deliver":
             if pending().filter(target=pk, next_attempt_at__lte=timezone.now()).exists():
                 for target in Target.objects.filter(pk=pk):
@@ -91,7 +91,7 @@ def perform(job: Job) -> None:
 
 
 def seconds_allowed(job: Job) -> float:
-    """After this long, the job's process should be killed and `abandon` called."""
+    """The job's time limit. After it, the job's process should be killed and `abandon` called."""
     from pagelog.service.runs.limits import seconds_for
 
     source = Source.objects.filter(pk=job.id).only("trusted").first() if job.kind == "run" else None
@@ -107,15 +107,15 @@ def abandon(job: Job) -> None:
 
 
 def tick() -> None:
-    """Do all that is due in this process, one job after another, and then the chores."""
+    """Do all that is due in this process, one job after another, and then the maintenance."""
     done: set[Job] = set()
     while waiting := [job for job in due() if job.kind == "run" and job not in done]:
         done.update(waiting)
         for job in waiting:
             perform(job)
-    for job in [job for job in due() if job.kind == "deliver"] + chores():
+    for job in [job for job in due() if job.kind == "deliver"] + maintenance_jobs():
         perform(job)
 
 
 def worker_alive() -> bool:
-    return any(process.slots for process in living())
+    return any(process.slots for process in live_processes())

@@ -1,6 +1,7 @@
-"""One process at a time works on a source or a target, though any of them may be killed or stall at any moment.
+"""Leases, by which one process at a time works on a source or a target, though any may be killed or stall.
 
-A lease ends unless its holder renews it. A holder that lost it finds out before it writes, by the fence.
+A lease expires unless its holder renews it. Each lease raises the row's fencing token, `fence`, so a holder that lost
+its lease finds out before it writes.
 """
 
 from __future__ import annotations
@@ -40,7 +41,7 @@ def process_name(pid: int | None = None) -> str:
 
 
 def has_died(name: str) -> bool:
-    """Known only of this machine's processes. The others are waited for."""
+    """Whether a process is known to have ended. One on another machine never is: its leases must expire."""
     pid = name.rpartition("/")[2]
     if os.name != "posix" or not pid.isdecimal() or name != process_name(int(pid)):
         return False
@@ -55,22 +56,22 @@ def is_held(row: Leased) -> bool:
     return row.leased_until is not None and row.leased_until > timezone.now() and not has_died(row.leased_by)
 
 
-def mine(row: Leased) -> models.QuerySet[Any]:
-    """The row, for as long as this lease on it stands."""
+def leased_row(row: Leased) -> models.QuerySet[Any]:
+    """A query that matches the row only while this lease on it holds."""
     return type(row)._default_manager.filter(pk=row.pk, fence=row.fence)
 
 
-def require(row: Leased) -> None:
-    """For long work, so that a holder that stalled does not go on beside its successor."""
-    if not mine(row).exists():
+def require_lease(row: Leased) -> None:
+    """Raise Superseded if the lease is lost. Long work calls it, so that it does not go on beside the new holder's."""
+    if not leased_row(row).exists():
         raise Superseded("The watch was removed, or taken over by another process, while it ran. Nothing was stored.")
 
 
 @contextmanager
 def lease(row: Leased) -> Iterator[None]:
-    """Hold a row that has just been read. Work done on it since then by another process raises Busy too."""
+    """Hold the lease on a row that has just been read. Raises Busy if another process holds it, or has since then."""
     taken = {"fence": row.fence + 1, "leased_until": timezone.now() + LENGTH, "leased_by": process_name()}
-    if is_held(row) or not mine(row).filter(leased_until=row.leased_until).update(**taken):
+    if is_held(row) or not leased_row(row).filter(leased_until=row.leased_until).update(**taken):
         raise Busy("Another process is working on it now.")
     row.fence += 1
     done = threading.Event()
@@ -81,12 +82,12 @@ def lease(row: Leased) -> Iterator[None]:
     finally:
         done.set()
         renewer.join()
-        with suppress(DatabaseError):  # then it ends by itself
-            mine(row).update(leased_until=None, leased_by="")
+        with suppress(DatabaseError):  # then it expires
+            leased_row(row).update(leased_until=None, leased_by="")
 
 
 def _renew(row: Leased, done: threading.Event) -> None:
     while not done.wait(LENGTH.total_seconds() / RENEWALS):
-        with suppress(DatabaseError):  # the database may be back by the next turn
-            mine(row).update(leased_until=timezone.now() + LENGTH)
+        with suppress(DatabaseError):  # the database may be back by the next renewal
+            leased_row(row).update(leased_until=timezone.now() + LENGTH)
         connection.close()

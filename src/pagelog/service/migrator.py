@@ -1,4 +1,4 @@
-"""The state of the database's tables, and bringing them up to date."""
+"""Applying the database's migrations, one process at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,8 +21,8 @@ _LOCKS = {
 
 
 @contextmanager
-def alone() -> Iterator[None]:
-    """Two commands may be the first at once, on one machine or on two."""
+def migration_lock() -> Iterator[None]:
+    """Exclude other processes, since two commands may start at once, on one machine or on two."""
     if connection.vendor not in _LOCKS:
         with (settings.PAGELOG_HOME / "migration.lock").open("w") as lock:
             locks.lock(lock, locks.LOCK_EX)
@@ -38,7 +38,7 @@ def alone() -> Iterator[None]:
 
 
 def applied(loader: MigrationLoader) -> list[Migration]:
-    """Those of the installed apps. A release must not touch tables that a later one has changed."""
+    """The applied migrations of the installed apps. Raises if a later release has changed the tables."""
     found = sorted(name for name in loader.applied_migrations if name[0] in loader.migrated_apps)
     if any(name not in loader.graph.nodes for name in found):
         raise PagelogError("The database was last used by a later release of Pagelog. Upgrade this one.")
@@ -46,7 +46,7 @@ def applied(loader: MigrationLoader) -> list[Migration]:
 
 
 def migrate() -> None:
-    """Call it while `alone`."""
+    """Apply the missing migrations. Call it under `migration_lock`."""
     executor = MigrationExecutor(connection)
     applied(executor.loader)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):

@@ -65,7 +65,7 @@ class Schedule:
         return f"every {self.text}" if read_span(self.text) else f"at '{self.text}' in {self.zone}"
 
     def after(self, moment: datetime) -> datetime:
-        """The next turn. It counts from the moment given, so turns missed in downtime are not made up."""
+        """The next time after `moment`. Runs that were missed during downtime are not made up."""
         if interval := read_span(self.text):
             return moment + interval
         # In the hour that the clocks repeat, a time that has passed can come up again.

@@ -19,7 +19,7 @@ PAGELOG_BASE_URL = PAGELOG_BASE_URL.strip().rstrip("/")
 PAGELOG_BROKER_URL = os.environ.get("PAGELOG_BROKER_URL", "").strip()
 PAGELOG_EMAIL_URL = os.environ.get("PAGELOG_EMAIL_URL", "")
 PAGELOG_RUN_SECONDS = 15 * 60  # how long one run of an account holder's watch may take
-PAGELOG_CHORES: list[str] = []  # dotted paths of functions that a worker calls once a minute
+PAGELOG_MAINTENANCE: list[str] = []  # dotted paths of functions that a worker calls once a minute
 
 
 def database(url: str | None) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def start(settings_module: str = CORE, migrate: bool = True) -> None:
 def upgrade() -> None:
     from pagelog.service import migrator
 
-    with using_database(), migrator.alone():
+    with using_database(), migrator.migration_lock():
         migrator.migrate()
 
 

@@ -1,4 +1,4 @@
-"""A record as the database holds it, and the way back."""
+"""Converting records to and from their stored form, and finding a record's title and link."""
 
 import re
 from hashlib import blake2b
@@ -19,7 +19,7 @@ def digest_of(content: str | bytes) -> str:
 
 
 def storable(value: Any) -> Any:
-    """The same without the characters that PostgreSQL or UTF-8 cannot hold. JSON pages can give them."""
+    """Replace the characters that PostgreSQL or UTF-8 cannot hold. JSON pages can give them."""
     if isinstance(value, str):
         return value if value.isprintable() else _UNSTORABLE.sub("\ufffd", value)
     if isinstance(value, dict):
@@ -39,7 +39,7 @@ def typed_record(data: Record, schema: Schema) -> Record:
 
 
 def kind_in(schema: Schema, data: Record) -> Field:
-    """Unlike `Schema.kind_of`, it also takes a record that an earlier wrapper gave."""
+    """The kind of a stored record. Unlike `Schema.kind_of`, it also takes one that an earlier wrapper gave."""
     return next((kind for kind in schema.kinds if kind.name == data.get(PATTERN)), schema.kinds[0])
 
 

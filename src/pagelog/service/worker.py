@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 SLOTS = 4
 POLL_SECONDS = 1
 START_SECONDS = 30
-REST_SECONDS = 5  # before a job whose process died is started again
+RETRY_SECONDS = 5  # before a job whose process died is started again
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +37,8 @@ class _RunningJob:
     lane: str | None
 
 
-def get_ready(slots: int) -> Broker | None:
-    """Migrate and join. A worker may well start while its servers do, so they are given a while."""
+def migrate_and_join(slots: int) -> Broker | None:
+    """Migrate, and join the cluster. It retries for a while, since the database and Redis may still be starting."""
     deadline = time.monotonic() + START_SECONDS
     while True:
         try:
@@ -48,7 +48,7 @@ def get_ready(slots: int) -> Broker | None:
             if time.monotonic() > deadline:
                 raise
             log.warning("%s (trying again)", _first_line(error))
-            time.sleep(REST_SECONDS)
+            time.sleep(RETRY_SECONDS)
 
 
 def join_cluster(slots: int, serves: bool = False) -> Broker | None:
@@ -79,13 +79,13 @@ def work(stop: threading.Event, slots: int = SLOTS, broker: Broker | None = None
     try:
         while not stop.is_set():
             try:
-                pool.turn()
+                pool.poll()
             except DatabaseError as error:
                 log.warning("The database cannot be used; trying again. %s", _first_line(error))
                 connection.close()
-                stop.wait(REST_SECONDS)
-            if signs := pool.signs():
-                wait(signs, POLL_SECONDS)
+                stop.wait(RETRY_SECONDS)
+            if waitables := pool.waitables():
+                wait(waitables, POLL_SECONDS)
             else:
                 stop.wait(POLL_SECONDS)
     finally:
@@ -98,37 +98,38 @@ class _Pool:
     def __init__(self, slots: int, broker: Broker | None) -> None:
         self.slots, self._broker = slots, broker
         self.children: dict[Job, _RunningJob] = {}
-        self._resting: dict[object, float] = {}
+        self._not_before: dict[object, float] = {}
 
-    def turn(self) -> None:
+    def poll(self) -> None:
+        """Collect the jobs that have ended, and start those that are due."""
         from pagelog.service import jobs
 
         now = time.monotonic()
-        self._resting = {what: until for what, until in self._resting.items() if until > now}
-        self._beat()
+        self._not_before = {what: until for what, until in self._not_before.items() if until > now}
+        self._heartbeat()
         self._reap()
         if self._broker:
             self._receive(self._broker)
         if queues := self._queues_with_room():
-            taken = self.children.keys() | self._resting.keys()
-            due = [job for job in jobs.due() + jobs.chores() if job.queue in queues and job not in taken]
+            taken = self.children.keys() | self._not_before.keys()
+            due = [job for job in jobs.due() + jobs.maintenance_jobs() if job.queue in queues and job not in taken]
             if not (self._broker and self._broker.send(due)):
                 for job in due:
                     self._start(job)
 
-    def signs(self) -> list[Any]:
-        """What to wait on: the end of a job, or the arrival of one."""
-        bells = [self._broker.bell(queue) for queue in self._queues_with_room()] if self._broker else []
-        return [child.process.connection for child in self.children.values()] + bells
+    def waitables(self) -> list[Any]:
+        """Connections that become readable when a job ends or arrives."""
+        inboxes = [self._broker.waitable(queue) for queue in self._queues_with_room()] if self._broker else []
+        return [child.process.connection for child in self.children.values()] + inboxes
 
-    def _beat(self) -> None:
+    def _heartbeat(self) -> None:
         from pagelog.service import cluster
-        from pagelog.service.hosts.locks import forget_idle
+        from pagelog.service.hosts.locks import delete_idle_hosts
 
-        if "beat" not in self._resting:
+        if "heartbeat" not in self._not_before:
             cluster.report_alive(self.slots)
-            forget_idle()
-            self._resting["beat"] = time.monotonic() + cluster.BEAT_SECONDS
+            delete_idle_hosts()
+            self._not_before["heartbeat"] = time.monotonic() + cluster.HEARTBEAT_SECONDS
 
     def _receive(self, broker: Broker) -> None:
         for queue in self._queues_with_room():
@@ -170,8 +171,10 @@ class _Pool:
                 succeeded = process.result()
         except (ProcessTimedOut, ProcessDied) as error:
             timed_out = isinstance(error, ProcessTimedOut)
-        if job.kind == "chore" or not succeeded:
-            self._resting[job] = time.monotonic() + (jobs.CHORE_SECONDS if job.kind == "chore" else REST_SECONDS)
+        if job.kind == "maintenance" or not succeeded:
+            self._not_before[job] = time.monotonic() + (
+                jobs.MAINTENANCE_SECONDS if job.kind == "maintenance" else RETRY_SECONDS
+            )
         elif self._broker:
             self._broker.forget(job)
         if timed_out:

@@ -6,7 +6,7 @@ import pytest
 
 from pagelog.service import jobs
 from pagelog.service.alerts import apprise_channel, delivery
-from pagelog.service.alerts.targets import TargetSpec, add_target, checked
+from pagelog.service.alerts.targets import TargetSpec, add_target, parse_target
 from pagelog.service.models import Delivery
 from pagelog.service.runs.runner import run_now
 from pagelog.service.watches import history
@@ -151,4 +151,4 @@ def test_a_service_that_trickles_its_answer_is_cut_off(owner, site, monkeypatch)
     ],
 )
 def test_a_label_holds_no_secret(url, label):
-    assert checked(url, trusted=False).label == label
+    assert parse_target(url, trusted=False).label == label

@@ -33,7 +33,7 @@ def pagelog(*arguments):
 
 def everything():
     """Without the tables that every migration fills in by itself."""
-    left_out = (*archive.PASSING, "auth.Permission", "contenttypes.ContentType")
+    left_out = (*archive.TRANSIENT_TABLES, "auth.Permission", "contenttypes.ContentType")
     kept = [model for model in apps.get_models() if model._meta.label not in left_out]
     return {model._meta.label: list(model.objects.order_by("pk").values()) for model in kept}
 
@@ -57,7 +57,7 @@ def rewrite(file, change):
 def watch(transactional_db, owner, site, hook, settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     person("ann")
-    cluster.made_once("secret-key")
+    cluster.shared_random_value("secret-key")
     site.add("odd", "£0.10", title=ODD)
     watch = watching(owner, site, targets=[hook.target], secrets={"password": ODD})
     site.items["s0"]["price"] = 5

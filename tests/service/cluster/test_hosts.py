@@ -1,4 +1,4 @@
-"""A host's limits, among visits that know of each other only through the database."""
+"""A host's limits, among crawls that know of each other only through the database."""
 
 import threading
 import time
@@ -14,10 +14,10 @@ from pagelog.records.wrapper import Request
 from pagelog.service import jobs, leases
 from pagelog.service.hosts import locks, politeness
 from pagelog.service.models import Host, Source
-from pagelog.service.runs.crawl import Visit
+from pagelog.service.runs.crawl import CrawlSession
 from pagelog.service.runs.runner import run_now
 from pagelog.service.watches import editing
-from pagelog.service.watches.previews import aim
+from pagelog.service.watches.previews import set_fetch_settings
 from tests.fetch.server import Reply, Server, in_turn, slow
 from tests.service.sites import WITH_DETAILS, Site, watching
 
@@ -26,8 +26,8 @@ PATIENCE = 30
 
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
-    monkeypatch.setattr(politeness, "ASK_SECONDS", 0.01)
-    monkeypatch.setattr(politeness, "LOOK_SECONDS", 0.02)
+    monkeypatch.setattr(politeness, "RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(politeness, "RENEW_SECONDS", 0.02)
 
 
 @pytest.fixture
@@ -58,9 +58,9 @@ def at_once(*calls):
 
 def get(url, **options):
     source = Source(trusted=True)
-    aim(source, True, url=url, options={"robots": False} | options)
-    with Visit(source, None) as visit:
-        return visit.answer(Request(url))
+    set_fetch_settings(source, True, url=url, options={"robots": False} | options)
+    with CrawlSession(source, None) as session:
+        return session.fetch(Request(url))
 
 
 def test_runs_on_one_host_keep_its_delay_and_take_turns(transactional_db, owner, starts):
@@ -89,7 +89,7 @@ def test_no_more_requests_are_out_than_the_concurrency(transactional_db):
     assert all(answer.digest for answer in answers) and most == [1] * 4
 
 
-def test_retry_after_holds_for_the_next_visit(db, starts):
+def test_retry_after_holds_for_the_next_crawl(db, starts):
     with Server({"/": in_turn(Reply(status=429, headers={"Retry-After": "1"}), "ok")}) as server:
         assert get(server.url(), tries=1).status == 429
         assert get(server.url()).digest
@@ -130,22 +130,22 @@ def test_a_slow_host_holds_up_no_other(transactional_db):
 
 
 def test_a_host_goes_to_the_first_that_asked(db):
-    first, second, third = (locks.Claim("shop.example") for _ in range(3))
-    assert first.take() and not first.keep()
-    assert not second.take() and not third.take() and first.keep()
+    first, second, third = (locks.HostLock("shop.example") for _ in range(3))
+    assert first.take() and not first.renew()
+    assert not second.take() and not third.take() and first.renew()
     first.hand_over(started_at=12.5)
     assert not third.take() and not first.take()
     assert second.take().started_at == 12.5
 
 
 def test_a_holder_that_fell_silent_loses_the_host(db):
-    silent, other = locks.Claim("shop.example"), locks.Claim("shop.example")
+    silent, other = locks.HostLock("shop.example"), locks.HostLock("shop.example")
     assert silent.take()
     Host.objects.update(held_until=F("held_until") - locks.HOLD_SECONDS - 1)
     assert other.take().started_at > time.time() - 60  # its last request may have been at its last moment
-    assert silent.keep()
+    assert silent.renew()
     silent.hand_over(started_at=0)
-    assert not other.keep()
+    assert not other.renew()
 
 
 def test_a_run_that_lost_its_lease_stops_fetching(transactional_db, owner, site):

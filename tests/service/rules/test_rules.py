@@ -7,7 +7,8 @@ from pagelog.errors import UsageError
 from pagelog.records.comparing import changed_fields
 from pagelog.records.schema import Field, Schema
 from pagelog.records.values import Money
-from pagelog.service.rules import Change, parse_rule, parse_rules
+from pagelog.service.rules import Change, parse_rules
+from pagelog.service.rules.parser import parse_rule
 
 TYPES = {"price": "money", "stock": "integer", "due": "date", "at": "datetime", "left": "duration", "sale": "bool"}
 KIND = Field(

@@ -6,8 +6,8 @@ from django.test import Client
 
 from pagelog.service.models import Source, Watch
 from pagelog.service.watches import editing
-from pagelog.service.web.accounts.first_account import claim_code, is_claimed, reset_path
-from pagelog.service.web.log_redaction import Discreet
+from pagelog.service.web.accounts.first_account import has_first_account, reset_path, setup_code
+from pagelog.service.web.log_redaction import RedactingFormatter
 from pagelog.service.web.models import Profile, Site, Token
 from tests.service.web.people import PASSWORD, Person, link_in, said
 
@@ -28,12 +28,12 @@ def is_in(someone):
 @pytest.mark.parametrize("code", ["", "0" * 32, "é"])
 def test_the_first_account_needs_the_code_even_from_this_machine(stranger, code):
     sign_up(stranger, code=code)
-    assert not is_claimed() and not is_in(stranger)
+    assert not has_first_account() and not is_in(stranger)
 
 
 def test_one_person_starts_with_no_mail_server_and_has_the_command_lines_watches(stranger, owner, shop):
     editing.add(owner, "From the command line", shop.url, trusted=True)
-    page = stranger.get("/accounts/signup/", code=claim_code())
+    page = stranger.get("/accounts/signup/", code=setup_code())
     page = stranger.submit(page, "Sign up", email="me@example.org", password1=PASSWORD, zone="Asia/Tokyo")
     assert "From the command line" in said(page)
     assert [(user.pk, user.is_superuser) for user in User.objects.all()] == [(owner.pk, True)]
@@ -44,7 +44,7 @@ def test_one_person_starts_with_no_mail_server_and_has_the_command_lines_watches
 
 
 def test_the_code_works_once(stranger, smtp):
-    code = claim_code()
+    code = setup_code()
     sign_up(stranger, code=code)
     assert "closed" in said(sign_up(Person(None, Client(), ""), "second", code=code))
     stranger.post("/accounts/delete/", password=PASSWORD)
@@ -53,7 +53,7 @@ def test_the_code_works_once(stranger, smtp):
 
 def test_a_wrong_mail_server_does_not_lock_the_administrator_out(stranger, smtp):
     smtp.refusals.append("550 no")
-    assert "could not be sent" in said(sign_up(stranger, code=claim_code()))
+    assert "could not be sent" in said(sign_up(stranger, code=setup_code()))
     assert is_in(stranger)
 
 
@@ -130,5 +130,5 @@ def test_a_token_is_shown_once_stored_hashed_and_revocable(ann):
     ],
 )
 def test_a_failed_requests_path_is_logged_without_its_secret(path):
-    line = Discreet().format(logging.makeLogRecord({"msg": "Internal Server Error: %s", "args": (path,)}))
+    line = RedactingFormatter().format(logging.makeLogRecord({"msg": "Internal Server Error: %s", "args": (path,)}))
     assert "S3CRET" not in line and path[:6] in line

@@ -188,7 +188,7 @@ def test_a_digests_turns(pace, zone, first_day, wanted):
     """An alert comes every ten minutes, also in the hour that the clocks repeat."""
     profile = Profile(pace=pace, zone=zone, at=time(2, 30), weekday=7)
     start = datetime(*first_day, tzinfo=ZoneInfo(zone)).astimezone(UTC)
-    turns = sorted({digests.turn_after(profile, start + timedelta(minutes=10 * n)) for n in range(6 * 50)})
+    turns = sorted({digests.next_digest_at(profile, start + timedelta(minutes=10 * n)) for n in range(6 * 50)})
     assert [f"{turn.astimezone(ZoneInfo(zone)):%d %H:%M}" for turn in turns[: len(wanted)]] == wanted
 
 

@@ -25,8 +25,8 @@ from pagelog.service import jobs
 
 tomorrow = timezone.now() + timedelta(days=1)
 timezone.now = lambda: tomorrow
-for chore in jobs.chores():
-    jobs.perform(chore)
+for job in jobs.maintenance_jobs():
+    jobs.perform(job)
 """
 
 

@@ -57,7 +57,7 @@ def test_the_scheduler_starts_again_after_a_fault(monkeypatch):
     stop = threading.Event()
     turns = iter([lambda: 1 / 0, stop.set])
     monkeypatch.setattr(server, "work", lambda *_: next(turns)())
-    monkeypatch.setattr(server, "REST_SECONDS", 0)
+    monkeypatch.setattr(server, "RETRY_SECONDS", 0)
     monkeypatch.setattr(server.connection, "close", lambda: None)
     server.keep_working(stop, None)
     assert not list(turns)

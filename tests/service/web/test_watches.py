@@ -23,7 +23,7 @@ def column(page, number=1):
 def test_a_watch_from_a_url_with_columns_key_schedule_and_rules(ann, shop):
     page = ann.submit(ann.get("/"), "Find the records", url=shop.url)
     assert texts(page, "td:first-child") == [item.name for item in shop.items]
-    names = page.context["choosing"].table.names
+    names = page.context["choice"].table.names
     columns = {f"name{names.index('price')}": "Cost now", f"keep{names.index('image')}": []}
     choices = {"often": "other", "schedule": "30 7 * * *", "events": ["gone"], "field0": "price", "value0": "20"}
     ann.submit(page, "Save the watch", key="sku", **columns, **choices)
@@ -181,9 +181,9 @@ def test_a_proposal_is_shown_beside_the_stored_records(ann, watch, button):
 def test_a_watch_is_given_a_newly_discovered_wrapper_and_keeps_its_history(ann, watch, shop):
     shop.redesigned = True
     page = ann.submit(ann.get(f"/watches/{watch.pk}/wrapper"), "Find the records afresh")
-    code = page.context["choosing"].table.rows[0]
+    code = page.context["choice"].table.rows[0]
     place = [cell.text for cell in code if not cell.link].index("LW-101")
-    ann.submit(page, "Use this wrapper", key=page.context["choosing"].table.names[place], **{f"name{place}": "sku"})
+    ann.submit(page, "Use this wrapper", key=page.context["choice"].table.names[place], **{f"name{place}": "sku"})
     run(watch)
     assert (watch.source.health, watch.source.records.count(), watch.alerts.count()) == ("ok", 6, 0)
     assert watch.source.wrapper_text != wrapper_text()

@@ -6,7 +6,7 @@ from pagelog.cli.watch import add_edit, repair, run, show, state
 from pagelog.errors import PagelogError
 
 
-class Commands(click.Group):
+class WatchGroup(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         from django.db import OperationalError
 
@@ -16,7 +16,7 @@ class Commands(click.Group):
             raise PagelogError(f"The service's database cannot be used: {str(error).strip()}") from error
 
 
-@click.group("watch", cls=Commands)
+@click.group("watch", cls=WatchGroup)
 def command() -> None:
     """Keep records' history, and send alerts on changes.
 

@@ -14,7 +14,7 @@ from click.core import ParameterSource
 from pagelog.cli.console import say, show_records
 from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.progress import counted
-from pagelog.cli.service import named, open_service
+from pagelog.cli.service import find_watch, open_service
 from pagelog.cli.sources import param_option
 from pagelog.errors import UsageError
 from pagelog.fetch import Settings
@@ -47,7 +47,7 @@ _OPTIONS = (
 )
 
 
-def _definition(command: Callable[..., Any]) -> Callable[..., Any]:
+def _watch_options(command: Callable[..., Any]) -> Callable[..., Any]:
     command = fetch_options(command)
     for option in reversed(_OPTIONS):
         option(command)
@@ -57,7 +57,7 @@ def _definition(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.command("add")
 @click.argument("name")
 @click.argument("url", default="")
-@_definition
+@_watch_options
 def add(name: str, url: str, settings: Settings, **flags: Any) -> None:
     """Preview a page's records, and start to watch them.
 
@@ -74,7 +74,7 @@ def add(name: str, url: str, settings: Settings, **flags: Any) -> None:
     given["secrets"] = _secrets(given.get("wrapper"), {})
     watch = editing.add(owner, name, url, trusted=True, on_preview=_show_preview, **given)
     say(f"Added {watch.name}.")
-    _advise(watch)
+    _warn_about_delivery(watch)
 
 
 @click.command("edit")
@@ -82,14 +82,14 @@ def add(name: str, url: str, settings: Settings, **flags: Any) -> None:
 @click.option("--name", "new_name", metavar="NAME", help="Rename the watch.")
 @click.option("--url", metavar="URL", help="Start from another page.")
 @click.option("--passwords", is_flag=True, help="Take the wrapper's secrets anew, from the environment or by asking.")
-@_definition
+@_watch_options
 def edit(name: str, new_name: str | None, url: str | None, passwords: bool, settings: Settings, **flags: Any) -> None:
     """Change a watch. What is not given stays.
 
     --when and --notify replace all the rules and targets; give '' for none. A new wrapper, key or URL is tried on the
     site first, and what it alone changes raises no alert.
     """
-    watch = named(name)
+    watch = find_watch(name)
     from pagelog.service.watches import editing
 
     given = _given(flags, settings, watch.source.options)
@@ -103,43 +103,43 @@ def edit(name: str, new_name: str | None, url: str | None, passwords: bool, sett
         raise UsageError("Say what to change, such as --every 1h or --when 'price < 20'. See --help.")
     editing.edit(watch, trusted=True, **given)
     say(f"Changed {watch.name}.")
-    _advise(watch)
+    _warn_about_delivery(watch)
 
 
-def _is_typed(parameter: str) -> bool:
+def _was_given(parameter: str) -> bool:
     return click.get_current_context().get_parameter_source(parameter) is ParameterSource.COMMANDLINE
 
 
 def _given(flags: dict[str, Any], settings: Settings, options: dict[str, Any]) -> dict[str, Any]:
-    """The flags that were typed, by the names that the service takes."""
+    """The flags that were given, as arguments for `editing.add` and `editing.edit`."""
     from pagelog.service.alerts.targets import TargetSpec
     from pagelog.service.runs.limits import OPTIONS
     from pagelog.wrappers import load
 
     if flags["every"] and flags["cron"]:
         raise UsageError("Give --every or --cron, not both.")
-    if _is_typed("secret") and not flags["notify"]:
+    if _was_given("secret") and not flags["notify"]:
         raise UsageError("--secret signs the webhooks that are given with it. Give them with --notify.")
     if settings.cache:
         raise UsageError("With --cache a watch would never see a change. It keeps its own pages.")
-    given = {name: flags[name] for name in ("zone", "rules", "database_url", "table", "params") if _is_typed(name)}
+    given = {name: flags[name] for name in ("zone", "rules", "database_url", "table", "params") if _was_given(name)}
     if flags["wrapper"]:
         given["wrapper"] = load(flags["wrapper"]).source
     if flags["key"]:
         given["key"] = [field.strip() for text in flags["key"] for field in text.split(",")]
-    if _is_typed("every") or _is_typed("cron"):
+    if _was_given("every") or _was_given("cron"):
         given["schedule"] = flags["every"] or flags["cron"] or ""
     if flags["notify"]:
         given["targets"] = [TargetSpec(url, flags["secret"] or "") for url in flags["notify"] if url]
     if flags["keep"] is not None:
         given["keep_days"] = _days(flags["keep"])
-    if typed := {name: getattr(settings, name) for name in OPTIONS if _is_typed(name)}:
+    if typed := {name: getattr(settings, name) for name in OPTIONS if _was_given(name)}:
         given["options"] = options | typed
     return given | ({"allow": sorted(settings.allowed)} if settings.allowed else {})
 
 
 def _secrets(text: str | None, kept: dict[str, str]) -> dict[str, str]:
-    """Those that a wrapper logs in with, and that the watch lacks. A worker never reads its own environment."""
+    """Collect the login secrets that the watch lacks. They are stored, since a worker never reads its environment."""
     from pagelog.fetch.accounts import secret_names
     from pagelog.service.models.sources import compiled
 
@@ -182,8 +182,8 @@ def _show_preview(preview: Preview) -> None:
         say(f"Key: {'; '.join(', '.join(fields) for fields in preview.key.values())}")
 
 
-def _advise(watch: Watch) -> None:
-    """What would keep the owner from hearing of a change."""
+def _warn_about_delivery(watch: Watch) -> None:
+    """Warn of anything that would keep alerts from reaching the owner."""
     from django.conf import settings
 
     from pagelog.service.alerts.mail import NO_SERVER

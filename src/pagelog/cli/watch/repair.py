@@ -1,9 +1,9 @@
-"""`watch pause`, `resume` and `remove`, and the answers to repairs: `accept`, `refuse` and `restore`."""
+"""`watch accept`, `watch refuse` and `watch restore`."""
 
 import click
 
 from pagelog.cli.console import say
-from pagelog.cli.service import named
+from pagelog.cli.service import find_watch
 
 _NEXT = "It runs when a worker next looks, or with `pagelog watch run`."
 
@@ -12,7 +12,7 @@ _NEXT = "It runs when a worker next looks, or with `pagelog watch run`."
 @click.argument("name")
 def accept(name: str) -> None:
     """Take the proposed repair as the watch's wrapper."""
-    watch = named(name)
+    watch = find_watch(name)
     from pagelog.service.watches import repairs
 
     say(f"{watch.name} now has wrapper {repairs.accept(watch).number}. {_NEXT}")
@@ -22,7 +22,7 @@ def accept(name: str) -> None:
 @click.argument("name")
 def refuse(name: str) -> None:
     """Turn down the proposed repair, so that it is not offered again."""
-    watch = named(name)
+    watch = find_watch(name)
     from pagelog.service.watches import repairs
 
     repairs.refuse(watch)
@@ -34,7 +34,7 @@ def refuse(name: str) -> None:
 @click.argument("number", type=int, required=False)
 def restore(name: str, number: int | None) -> None:
     """Go back to the wrapper before, or to the one with this number in `watch show`."""
-    watch = named(name)
+    watch = find_watch(name)
     from pagelog.service.watches import repairs
 
     say(f"{watch.name} has wrapper {repairs.restore(watch, number).number} again. {_NEXT}")

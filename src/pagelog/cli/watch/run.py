@@ -10,7 +10,7 @@ import click
 from pagelog.cli.console import say, show_records
 from pagelog.cli.output import FAILED, PARTIAL
 from pagelog.cli.progress import counted
-from pagelog.cli.service import named, open_service
+from pagelog.cli.service import find_watch, open_service
 from pagelog.errors import UsageError
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def run(name: str | None) -> None:
     owner = open_service()
     from pagelog.service.models import Watch
 
-    watches = [named(name)] if name else list(Watch.objects.filter(owner=owner, paused=False).order_by("name"))
+    watches = [find_watch(name)] if name else list(Watch.objects.filter(owner=owner, paused=False).order_by("name"))
     if not watches:
         say("There is no watch to run. Add one with `pagelog watch add NAME URL`.", err=True)
     statuses = {_run_and_send(watch) for watch in watches}
@@ -101,7 +101,7 @@ def say_undelivered(watch: Watch, err: bool = False) -> bool:
 @click.argument("name")
 def test(name: str) -> None:
     """Send a test alert to each of a watch's targets."""
-    watch = named(name)
+    watch = find_watch(name)
     from pagelog.service.alerts.delivery import send_test
 
     results = send_test(watch)
@@ -116,7 +116,7 @@ def test(name: str) -> None:
 @click.argument("name")
 def retry(name: str) -> None:
     """Send the alerts that have not been delivered, also those that were given up."""
-    watch = named(name)
+    watch = find_watch(name)
     from pagelog.service.alerts import delivery
 
     delivery.retry(watch)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pagelog.cli.console import local, say, show_records, show_rows
+from pagelog.cli.console import local_time, say, show_records, show_rows
 from pagelog.cli.output import output_options
-from pagelog.cli.service import named, open_service
+from pagelog.cli.service import find_watch, open_service
 from pagelog.cli.watch.run import say_undelivered, show_matching
 from pagelog.errors import UsageError
 from pagelog.fetch.errors import without_userinfo
@@ -31,7 +31,9 @@ def list_watches() -> None:
     if not watches:
         say("There are no watches. Add one with `pagelog watch add NAME URL`.", err=True)
         return
-    rows = [[w.name, w.status, f"{w.source.count:,}", local(w.source.last_run_at, w.zone), _next(w)] for w in watches]
+    rows = [
+        [w.name, w.status, f"{w.source.count:,}", local_time(w.source.last_run_at, w.zone), _next(w)] for w in watches
+    ]
     show_rows([["name", "status", "records", "last run", "next run"], *rows])
     for watch in watches:
         say_undelivered(watch, err=True)
@@ -40,7 +42,7 @@ def list_watches() -> None:
 
 
 def _next(watch: Watch) -> str:
-    return "-" if watch.paused else local(watch.next_run_at, watch.zone)
+    return "-" if watch.paused else local_time(watch.next_run_at, watch.zone)
 
 
 @click.command("show")
@@ -49,7 +51,7 @@ def _next(watch: Watch) -> str:
 @click.option("--number", type=int, metavar="N", help="With --wrapper: an earlier or a proposed one.")
 def show(name: str, only_wrapper: bool, number: int | None) -> None:
     """Show a watch: its health, its latest runs and alerts, and a proposed repair."""
-    watch = named(name)
+    watch = find_watch(name)
     if only_wrapper or number is not None:
         texts = dict(watch.source.wrappers.values_list("number", "text")) | {None: watch.source.wrapper_text}
         if number not in texts:
@@ -57,7 +59,7 @@ def show(name: str, only_wrapper: bool, number: int | None) -> None:
         click.echo(texts[number].removesuffix("\n"))
         return
     show_rows([row for row in _facts(watch) if row[1]])
-    _show_lately(watch)
+    _show_recent(watch)
     show_matching(watch, "\nMeeting a rule now:")
     _show_proposal(watch)
     say_undelivered(watch)
@@ -84,22 +86,24 @@ def _facts(watch: Watch) -> list[tuple[str, str]]:
     ]
 
 
-def _show_lately(watch: Watch) -> None:
+def _show_recent(watch: Watch) -> None:
     from pagelog.service.alerts.formatting import describe, describe_run
     from pagelog.service.watches.history import runs
 
     say("\nWrappers:")
     wrappers = watch.source.wrappers.order_by("number")
-    show_rows([[each.number, local(each.created_at, watch.zone), each.origin, each.state] for each in wrappers], "  ")
+    show_rows(
+        [[each.number, local_time(each.created_at, watch.zone), each.origin, each.state] for each in wrappers], "  "
+    )
     if latest := list(runs(watch)[:RECENT]):
         say("\nLatest runs:")
-        show_rows([[local(run.finished_at, watch.zone), describe_run(run)] for run in reversed(latest)], "  ")
+        show_rows([[local_time(run.finished_at, watch.zone), describe_run(run)] for run in reversed(latest)], "  ")
         for problem in latest[0].problems:
             say(f"    {problem}")
     if alerts := list(watch.alerts.order_by("-pk")[:RECENT]):
         say("\nLatest alerts:")
         for alert in reversed(alerts):
-            say(f"  {local(alert.created_at, watch.zone)}  {describe(alert)}".replace("\n", "\n  "))
+            say(f"  {local_time(alert.created_at, watch.zone)}  {describe(alert)}".replace("\n", "\n  "))
 
 
 def _show_proposal(watch: Watch) -> None:
@@ -123,7 +127,7 @@ def _show_proposal(watch: Watch) -> None:
 @output_options
 def export_records(name: str, sort: str, gone: bool, format: str | None, output: Path | None) -> None:
     """Write a watch's stored records."""
-    watch = named(name)
+    watch = find_watch(name)
     from pagelog.service.watches.history import records, typed
 
     schema, rows = watch.source.schema, records(watch, sort=sort, gone=gone)
@@ -137,32 +141,35 @@ def export_records(name: str, sort: str, gone: bool, format: str | None, output:
 @click.option("--json", "as_json", is_flag=True, help="Give each version whole, as a line of JSON.")
 def history(name: str, key: str | None, limit: int, as_json: bool) -> None:
     """Show the versions of a watch's records, or of the one with this key, the oldest first."""
-    watch = named(name)
+    watch = find_watch(name)
     from pagelog.records.values import to_json
     from pagelog.service.watches.history import typed, versions
 
     rows = versions(watch, key)
-    shown = list(rows[:limit])[::-1]
-    if key is not None and not shown:
+    format_value = list(rows[:limit])[::-1]
+    if key is not None and not format_value:
         raise UsageError(f"{watch.name} has no record with the key {key!r}. `pagelog watch history` shows the keys.")
-    if (left_out := rows.count() - len(shown)) > 0:
+    if (left_out := rows.count() - len(format_value)) > 0:
         say(f"{left_out:,} earlier versions are left out. Raise --limit to see them.", err=True)
     if not as_json:
         show_rows(
-            [[local(each.created_at, watch.zone), each.kind, each.record.key, _news(watch, each)] for each in shown]
+            [
+                [local_time(each.created_at, watch.zone), each.kind, each.record.key, _version_summary(watch, each)]
+                for each in format_value
+            ]
         )
         return
-    for each in shown:
+    for each in format_value:
         record = typed(each, watch.source.schema)
         click.echo(to_json({"at": each.created_at, "kind": each.kind, "key": each.record.key, "record": record}))
 
 
-def _news(watch: Watch, version: Version) -> str:
-    from pagelog.service.alerts.formatting import cut, differences, shown
+def _version_summary(watch: Watch, version: Version) -> str:
+    from pagelog.service.alerts.formatting import differences, format_value, truncate
     from pagelog.service.watches.history import typed, versions
 
     earlier = versions(watch, version.record.key).filter(pk__lt=version.pk)
     if version.fields and (before := earlier.first()):
         return "; ".join(map(str, differences(before.data, version.data, version.fields)))
-    values = [shown(value) for value in typed(version, watch.source.schema).values() if value is not None]
-    return cut(", ".join(text for text in values if text != version.record.key and "://" not in text), 100)
+    values = [format_value(value) for value in typed(version, watch.source.schema).values() if value is not None]
+    return truncate(", ".join(text for text in values if text != version.record.key and "://" not in text), 100)

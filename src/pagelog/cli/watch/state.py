@@ -1,4 +1,4 @@
-"""`watch pause`, `resume` and `remove`, and the answers to repairs: `accept`, `refuse` and `restore`."""
+"""`watch pause`, `watch resume` and `watch remove`."""
 
 import sys
 
@@ -6,14 +6,14 @@ import click
 
 from pagelog.cli.console import say
 from pagelog.cli.progress import counted
-from pagelog.cli.service import named
+from pagelog.cli.service import find_watch
 
 
 @click.command("pause")
 @click.argument("name")
 def pause(name: str) -> None:
     """Stop running a watch, and keep all that it has stored."""
-    watch = named(name)
+    watch = find_watch(name)
     from pagelog.service.watches import states
 
     states.pause(watch)
@@ -24,7 +24,7 @@ def pause(name: str) -> None:
 @click.argument("name")
 def resume(name: str) -> None:
     """Run a paused watch on its schedule again."""
-    watch = named(name)
+    watch = find_watch(name)
     from pagelog.service.watches import states
 
     states.resume(watch)
@@ -36,7 +36,7 @@ def resume(name: str) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first. Only a terminal is asked.")
 def remove(name: str, yes: bool) -> None:
     """Delete a watch, with its records, history and alerts. Tables written with --db stay."""
-    watch = named(name)
+    watch = find_watch(name)
     from pagelog.service.watches import states
 
     if not yes and sys.stdin.isatty():

@@ -1,1 +1,1 @@
-"""Raising alerts, and delivering them."""
+"""Alerts' targets, their formatting, and their delivery by each channel."""

@@ -13,7 +13,7 @@ from apprise.conversion import convert_between
 from pagelog.errors import UsageError
 from pagelog.service.alerts import formatting
 from pagelog.service.alerts.errors import DeliveryError
-from pagelog.service.alerts.socket_guard import confined
+from pagelog.service.alerts.socket_guard import guarded_sockets
 from pagelog.service.models import Alert, Target
 
 SECONDS = 30
@@ -49,13 +49,13 @@ def check_url(url: str, trusted: bool) -> None:
 
 def send_alerts(target: Target, alerts: Sequence[Alert], uid: UUID) -> None:
     typed = " ".join([target.url, *getproxies().values()]).lower().split() if target.trusted else []
-    with confined([host for url in typed for host in _HOST.findall(url)], SECONDS) as confinement:
+    with guarded_sockets([host for url in typed for host in _HOST.findall(url)], SECONDS) as guard:
         service = _service(target.url)
         sent = service is not None and _notify(service, formatting.subject(target.watch.name, alerts), alerts)
-    if confinement.refused and not sent:
-        raise DeliveryError(f"Refused: {confinement.refused} is not a public address.", final=True)
-    if confinement.timed_out or not sent:
-        raise DeliveryError(f"The service {'did not answer in time' if confinement.timed_out else 'did not take it'}.")
+    if guard.refused and not sent:
+        raise DeliveryError(f"Refused: {guard.refused} is not a public address.", final=True)
+    if guard.timed_out or not sent:
+        raise DeliveryError(f"The service {'did not answer in time' if guard.timed_out else 'did not take it'}.")
 
 
 def _service(url: str) -> Any:
@@ -63,23 +63,23 @@ def _service(url: str) -> Any:
 
 
 def _notify(service: Any, subject: str, alerts: Sequence[Alert]) -> bool:
-    """The service is called directly, because `Apprise.notify` may hand it to a thread that is not confined."""
+    """Call the service directly, because `Apprise.notify` may hand it to a thread whose sockets are not guarded."""
     text = apprise.NotifyFormat.TEXT
-    title = formatting.cut(_inert(subject), service.title_maxlen or service.body_maxlen // 3)
+    title = formatting.truncate(_without_mentions(subject), service.title_maxlen or service.body_maxlen // 3)
     limit = room = service.body_maxlen - (0 if service.title_maxlen else len(title) + TITLE_ROOM)
-    body = _inert(formatting.summary(alerts, room))
+    body = _without_mentions(formatting.summary(alerts, room))
     convert: Any = convert_between
     while room > TITLE_ROOM and len(convert(text, service.resolve_format(text), body)) > limit:
         room = room * 9 // 10  # escaping made it longer
-        body = _inert(formatting.summary(alerts, room))
+        body = _without_mentions(formatting.summary(alerts, room))
     try:
         return bool(service.notify(body=body, title=title, body_format=text))
     except Exception:  # noqa: BLE001 - each of a hundred services fails in its own way, and may quote its URL
         return False
 
 
-def _inert(text: str) -> str:
-    """A page must not be able to call @everyone in a chat. Links keep their at-signs."""
+def _without_mentions(text: str) -> str:
+    """Break up mentions, so that a page cannot call @everyone in a chat. Links keep their at-signs."""
     return re.sub(r"\S+", lambda word: word[0] if _is_link(word[0]) else _MENTION.sub("\\g<0>\u200b", word[0]), text)
 
 

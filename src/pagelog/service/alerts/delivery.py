@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from pagelog.export.terminal import printable
 from pagelog.service.alerts.errors import DeliveryError
-from pagelog.service.leases import Busy, lease, mine
+from pagelog.service.leases import Busy, lease, leased_row
 from pagelog.service.models import Alert, Delivery, Target, Watch
 from pagelog.service.stored_records import storable
 
@@ -45,8 +45,8 @@ def deliver(target: Target) -> None:
     """Send a target's pending deliveries, the oldest first, until one has to wait."""
     with lease(target):
         queue = pending().filter(target=target).order_by("pk")
-        while (delivery := queue.first()) and mine(target).exists():
-            # Booked beforehand, so that a delivery which kills its process backs off and ends as any other.
+        while (delivery := queue.first()) and leased_row(target).exists():
+            # Counted beforehand, so that a delivery which kills its process also backs off, and is given up.
             attempts = delivery.attempts + 1
             wait = min(FIRST_WAIT * 2 ** min(delivery.attempts, MOST_ATTEMPTS), LONGEST_WAIT)
             this = queue.filter(pk=delivery.pk)
@@ -67,7 +67,7 @@ def deliver(target: Target) -> None:
 
 
 def send_test(watch: Watch) -> list[tuple[Target, str | None]]:
-    """Send an alert of the kind `test` to each target. Each comes back with its error, if it had one."""
+    """Send an alert of the kind `test` to each target. Returns each target with its error, if any."""
     message = "Alerts from this watch will arrive here."
     alert = Alert(watch=watch, kind=Alert.Kind.TEST, message=message, created_at=timezone.now())
     results: list[tuple[Target, str | None]] = []
@@ -81,5 +81,5 @@ def send_test(watch: Watch) -> list[tuple[Target, str | None]]:
 
 
 def _send(target: Target, alerts: Sequence[Alert], uid: UUID) -> None:
-    """Each channel's libraries are loaded only when it is used."""
+    """Send by the target's channel, whose libraries are imported only now."""
     import_module(f"{__package__}.{CHANNELS[Target.Kind(target.kind)]}").send_alerts(target, alerts, uid)

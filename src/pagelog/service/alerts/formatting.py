@@ -1,4 +1,4 @@
-"""Alerts as people and programs read them."""
+"""Formatting alerts as text and as JSON."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _OF_RECORDS = ("new", "changed", "gone", "back")
 
 
 @dataclass(frozen=True, slots=True)
-class Detail:
+class FieldText:
     """A field's value as text. `old` is None unless it changed."""
 
     field: str
@@ -28,11 +28,11 @@ class Detail:
 
 
 @dataclass(frozen=True, slots=True)
-class Notice:
+class AlertText:
     kind: str
     title: str
     link: str
-    details: list[Detail]
+    details: list[FieldText]
     message: str
 
     @property
@@ -43,30 +43,30 @@ class Notice:
         return "\n  ".join([self.headline, *map(str, self.details), *filter(None, [self.link])])
 
 
-def describe(alert: Alert) -> Notice:
+def describe(alert: Alert) -> AlertText:
     if alert.kind == Alert.Kind.CHANGED or (alert.kind == Alert.Kind.BACK and alert.fields):
         details = differences(alert.old or {}, alert.new or {}, alert.fields)
     else:
-        texts = {name: shown((alert.new or alert.old or {}).get(name)) for name in alert.fields}
-        details = [Detail(name, None, text) for name, text in texts.items() if text not in (alert.title, alert.link)]
-    return Notice(alert.kind, alert.title, alert.link, details, alert.message)
+        texts = {name: format_value((alert.new or alert.old or {}).get(name)) for name in alert.fields}
+        details = [FieldText(name, None, text) for name, text in texts.items() if text not in (alert.title, alert.link)]
+    return AlertText(alert.kind, alert.title, alert.link, details, alert.message)
 
 
-def differences(old: dict[str, Any], new: dict[str, Any], fields: Sequence[str]) -> list[Detail]:
-    return [Detail(name, *_where_they_part(_text(old.get(name)), _text(new.get(name)))) for name in fields]
+def differences(old: dict[str, Any], new: dict[str, Any], fields: Sequence[str]) -> list[FieldText]:
+    return [FieldText(name, *_around_first_difference(_text(old.get(name)), _text(new.get(name)))) for name in fields]
 
 
-def _where_they_part(old: str, new: str) -> tuple[str, str]:
-    """Two long texts would look the same if both were cut at their start."""
+def _around_first_difference(old: str, new: str) -> tuple[str, str]:
+    """Truncate two texts so that the place where they first differ stays visible."""
     same = next((place for place, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
     if same > LONGEST_VALUE // 2 and max(len(old), len(new)) > LONGEST_VALUE:
         old, new = "…" + old[same - LONGEST_VALUE // 4 :], "…" + new[same - LONGEST_VALUE // 4 :]
-    return cut(old, LONGEST_VALUE), cut(new, LONGEST_VALUE)
+    return truncate(old, LONGEST_VALUE), truncate(new, LONGEST_VALUE)
 
 
-def shown(value: Any) -> str:
+def format_value(value: Any) -> str:
     """A typed value, or its JSON form, on one short line."""
-    return cut(_text(value), LONGEST_VALUE)
+    return truncate(_text(value), LONGEST_VALUE)
 
 
 def _text(value: Any) -> str:
@@ -79,7 +79,7 @@ def _text(value: Any) -> str:
     return NOTHING if value is None else " ".join(to_text(value).split())
 
 
-def cut(text: str, length: int) -> str:
+def truncate(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
@@ -108,13 +108,13 @@ def tally(alerts: Sequence[Alert]) -> str:
 
 
 def subject(name: str, alerts: Sequence[Alert]) -> str:
-    """One line: a lone alert in short, else a count of each kind."""
+    """A subject line: a single alert in short, or else a count of each kind."""
     about = tally(alerts)
     if len(alerts) == 1 and alerts[0].title:
         notice = describe(alerts[0])
         changes = [str(detail) for detail in notice.details if detail.old is not None]
         about = f"{notice.title}, {changes[0]}" if changes else notice.headline
-    return cut(" ".join(f"[{name}] {about}".split()), LONGEST_SUBJECT)
+    return truncate(" ".join(f"[{name}] {about}".split()), LONGEST_SUBJECT)
 
 
 def summary(alerts: Sequence[Alert], room: int) -> str:
@@ -127,7 +127,7 @@ def summary(alerts: Sequence[Alert], room: int) -> str:
             break
         texts.append(text)
     if len(alerts) == 1:
-        return cut(str(describe(alerts[0])), room)
+        return truncate(str(describe(alerts[0])), room)
     if not texts:
-        return cut(tally(alerts), room)
+        return truncate(tally(alerts), room)
     return "\n\n".join(texts + ([f"… and {len(alerts) - len(texts)} more"] if len(texts) < len(alerts) else []))

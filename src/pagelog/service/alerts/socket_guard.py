@@ -14,10 +14,10 @@ from typing import Any
 
 from pagelog.fetch.guard import allowed_hosts, is_allowed, is_public
 
-_current: ContextVar["Confinement | None"] = ContextVar("confinement", default=None)
+_current: ContextVar["SocketGuard | None"] = ContextVar("socket_guard", default=None)
 
 
-class Confinement:
+class SocketGuard:
     def __init__(self, allowed: Iterable[str]) -> None:
         self.refused: str | None = None
         self.timed_out = False
@@ -25,14 +25,14 @@ class Confinement:
         self._name = ""  # the host that was looked up last, whose addresses are dialled next
         self._sockets: list[socket.socket] = []
 
-    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+    def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "socket.getaddrinfo":
             self._name = str(arguments[0]).lower()
         elif event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
-            self._admit(*arguments[1][:2])
+            self._check_address(*arguments[1][:2])
             self._sockets.append(arguments[0].dup())  # TLS takes the original over
 
-    def _admit(self, ip: str, port: int) -> None:
+    def _check_address(self, ip: str, port: int) -> None:
         if self.timed_out:
             raise TimeoutError
         places = [f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host in (self._name or ip, ip)]
@@ -40,7 +40,7 @@ class Confinement:
             self.refused = places[0]
             raise PermissionError("not a public address")
 
-    def cut_off(self) -> None:
+    def time_out(self) -> None:
         self.timed_out = True
         for connection in list(self._sockets):
             with suppress(OSError):
@@ -52,28 +52,28 @@ class Confinement:
 
 
 @contextmanager
-def confined(allowed: Iterable[str], seconds: float) -> Iterator[Confinement]:
-    """It holds for this thread alone."""
-    _listen()
-    confinement = Confinement(allowed)
-    timer = threading.Timer(seconds, confinement.cut_off)
+def guarded_sockets(allowed: Iterable[str], seconds: float) -> Iterator[SocketGuard]:
+    """Apply the address guard and the time limit to every socket that this thread opens."""
+    _install_hook()
+    guard = SocketGuard(allowed)
+    timer = threading.Timer(seconds, guard.time_out)
     timer.start()
-    token = _current.set(confinement)
+    token = _current.set(guard)
     try:
-        yield confinement
+        yield guard
     finally:
         _current.reset(token)
         timer.cancel()
         timer.join()
-        confinement.close()
+        guard.close()
 
 
 @cache
-def _listen() -> None:
-    """A hook cannot be removed, so there is one for the process."""
+def _install_hook() -> None:
+    """Install the audit hook, once for the process, since a hook cannot be removed."""
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if confinement := _current.get():
-            confinement.hear(event, arguments)
+        if guard := _current.get():
+            guard.audit(event, arguments)
 
     sys.addaudithook(hook)

@@ -24,8 +24,8 @@ class TargetSpec:
 
 
 def add_target(watch: Watch, spec: TargetSpec | str, trusted: bool = False) -> Target:
-    """Adding a target that the watch has changes nothing."""
-    target = checked(spec, trusted)
+    """Add a target to a watch, or return the equal one that it has."""
+    target = parse_target(spec, trusted)
     if known := _same(watch, target):
         return known
     _check_count(watch.targets.count() + 1)
@@ -58,8 +58,8 @@ def _check_count(count: int) -> None:
         raise UsageError(f"A watch may have {MOST_TARGETS} targets at most.")
 
 
-def checked(spec: TargetSpec | str, trusted: bool) -> Target:
-    """An unsaved target. No message repeats the URL, which may hold a token."""
+def parse_target(spec: TargetSpec | str, trusted: bool) -> Target:
+    """Check a target, and return it unsaved. No message repeats the URL, which may hold a token."""
     spec = TargetSpec(spec) if isinstance(spec, str) else spec
     kind, url = _kind_and_url(spec.url.strip())
     if kind == Target.Kind.MAIL:

@@ -1,4 +1,4 @@
-"""The file: gzipped JSON Lines. A header, then each table's heading and its rows, and then an end mark."""
+"""The backup's format: gzipped JSON Lines. A header, then each table's heading and its rows, and then an end mark."""
 
 import base64
 import gzip
@@ -16,8 +16,8 @@ from pagelog.service.migrator import Migration
 
 FORMAT, VERSION = "pagelog-backup", 1
 END = {"end": True}
-# They say who is at work and who is signed in now, which a restore must not bring back.
-PASSING = ("pagelog.Worker", "pagelog.Host", "sessions.Session")
+# Running processes, host locks and sessions, which a restore must not bring back.
+TRANSIENT_TABLES = ("pagelog.Worker", "pagelog.Host", "sessions.Session")
 
 Table = type[models.Model]
 
@@ -28,7 +28,7 @@ def tables_at(loader: MigrationLoader, migrations: list[Migration]) -> dict[str,
     return {model._meta.label: model for model in found}
 
 
-def dumped(field: Any, value: Any) -> Any:
+def dump_value(field: Any, value: Any) -> Any:
     if value is None or isinstance(field, models.JSONField):  # as text, so that decimals stay exact
         return value if value is None else json.dumps(value, cls=field.encoder)
     if isinstance(value, bytes | memoryview):
@@ -36,20 +36,20 @@ def dumped(field: Any, value: Any) -> Any:
     return value if isinstance(value, str | int | float) else str(value)
 
 
-def loaded(field: Any, value: Any) -> Any:
+def load_value(field: Any, value: Any) -> Any:
     if isinstance(field, models.JSONField) and value is not None:
         return json.loads(value, cls=field.decoder)
     return field.to_python(value)
 
 
 def read_header(path: Path) -> dict[str, Any]:
-    """It reads the file to its end, so that damage is found before anything is changed."""
+    """Check a backup and return its header. The whole file is read, to find damage before anything is changed."""
     entries = read(path)
     header = last = next(entries, None)
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise UsageError(f"{path} is not a backup of Pagelog's.")
     if header["version"] > VERSION:
-        raise made_later(path)
+        raise newer_release_error(path)
     for last in entries:  # noqa: B007
         pass
     if last != END:
@@ -58,7 +58,7 @@ def read_header(path: Path) -> dict[str, Any]:
 
 
 def read(path: Path) -> Iterator[Any]:
-    """A copy that has been unpacked, as a browser may do, is read too."""
+    """The backup's entries. It may have been decompressed, as a browser may do on download."""
     with path.open("rb") as file:
         packed = file.peek(2).startswith(b"\x1f\x8b")
         try:
@@ -69,7 +69,7 @@ def read(path: Path) -> Iterator[Any]:
                 raise _damaged(path) from None
 
 
-def made_later(path: Path) -> PagelogError:
+def newer_release_error(path: Path) -> PagelogError:
     return PagelogError(f"{path} was made by a later release of Pagelog. Upgrade this one.")
 
 

@@ -1,4 +1,4 @@
-"""Writing a backup, while the service goes on."""
+"""Writing a backup while the service runs."""
 
 import gzip
 import json
@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from pagelog.errors import UsageError
 from pagelog.export.files import Successor, writing
-from pagelog.service.backup.archive import END, FORMAT, PASSING, VERSION, Table, dumped, tables_at
+from pagelog.service.backup.archive import END, FORMAT, TRANSIENT_TABLES, VERSION, Table, dump_value, tables_at
 from pagelog.service.migrator import applied
 
 ROWS, PAGES = 2000, 20  # read at a time. A page may be many megabytes
@@ -28,7 +28,7 @@ _SNAPSHOTS = {
 
 
 def save_backup(path: Path) -> Counter[str]:
-    """Gives the number of rows of each table. The database is saved as it is, and not migrated first."""
+    """Save the database as it is, without migrating it. Returns the number of rows of each table."""
     counts: Counter[str] = Counter()
     with _snapshot(), closing(Successor(path, private=True)) as successor, writing(path):
         with gzip.GzipFile("", "wb", 6, successor.stream) as file:
@@ -40,7 +40,7 @@ def save_backup(path: Path) -> Counter[str]:
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """All reads see one moment. It is not `atomic`, which on SQLite would hold up every writer."""
+    """A transaction in which all reads see one moment. `atomic` would block every writer on SQLite."""
     with connection.cursor() as cursor:
         for statement in _SNAPSHOTS[connection.vendor]:
             cursor.execute(statement)
@@ -60,17 +60,17 @@ def _entries(counts: Counter[str]) -> Iterator[Any]:
     made = {"release": version("pagelog"), "made_at": timezone.now().isoformat(timespec="seconds")}
     yield {"format": FORMAT, "version": VERSION, **made, "migrations": migrations}
     for label, table in tables_at(loader, migrations).items():
-        if label not in PASSING:
+        if label not in TRANSIENT_TABLES:
             fields = table._meta.concrete_fields
             yield {"table": label, "columns": [field.attname for field in fields]}
             for row in _rows(table):
                 counts[label] += 1
-                yield [dumped(field, value) for field, value in zip(fields, row, strict=True)]
+                yield [dump_value(field, value) for field, value in zip(fields, row, strict=True)]
     yield END
 
 
 def _rows(table: Table) -> Iterator[tuple[Any, ...]]:
-    """By ranges of ids, since MariaDB's driver would hold a whole result in memory."""
+    """Read a table by ranges of ids, since MariaDB's driver would hold a whole result in memory."""
     fields = table._meta.concrete_fields
     size = PAGES if any(field.get_internal_type() == "BinaryField" for field in fields) else ROWS
     rest = every = table._base_manager.order_by("pk").values_list("pk", *(field.attname for field in fields))

@@ -18,13 +18,13 @@ from django.utils import timezone
 from pagelog.errors import PagelogError, UsageError
 from pagelog.service import migrator
 from pagelog.service.backup import archive
-from pagelog.service.backup.archive import PASSING, Table, tables_at
+from pagelog.service.backup.archive import TRANSIENT_TABLES, Table, tables_at
 from pagelog.service.backup.dump import save_backup
-from pagelog.service.cluster import living
+from pagelog.service.cluster import live_processes
 from pagelog.service.search import index
 
 BATCH_ROWS, BATCH_BYTES = 1000, 2**20
-_MADE_AT_START = ("contenttypes.ContentType", "auth.Permission", "pagelog.Setting", *PASSING)
+_MADE_AT_START = ("contenttypes.ContentType", "auth.Permission", "pagelog.Setting", *TRANSIENT_TABLES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,16 +35,16 @@ class Restored:
 
 
 def restore_backup(path: Path, replace: bool = False) -> Restored:
-    """The tables are brought to the backup's state, filled in one transaction, and then migrated."""
+    """Migrate the tables to the backup's state, fill them in one transaction, and then migrate them to this release."""
     header = archive.read_header(path)
     wanted = [(app, name) for app, name in header["migrations"]]
-    with migrator.alone():
+    with migrator.migration_lock():
         loader = MigrationLoader(connection)
         if any(migration not in loader.graph.nodes for migration in wanted):
-            raise archive.made_later(path)
+            raise archive.newer_release_error(path)
         present = migrator.applied(loader)
         tables = tables_at(loader, present)
-        replaced = _make_way(tables, replace)
+        replaced = _back_up_existing(tables, replace)
         try:
             if set(present) - set(wanted):
                 _drop(tables.values())
@@ -57,8 +57,9 @@ def restore_backup(path: Path, replace: bool = False) -> Restored:
     return Restored(header["made_at"], counts, replaced)
 
 
-def _make_way(tables: dict[str, Table], replace: bool) -> Path | None:
-    if "pagelog.Worker" in tables and living():
+def _back_up_existing(tables: dict[str, Table], replace: bool) -> Path | None:
+    """Check that the database may be overwritten. If it holds data, back that up and return the file."""
+    if "pagelog.Worker" in tables and live_processes():
         raise PagelogError("Pagelog is running on this database. Stop `pagelog serve` and every worker first.")
     if not any(_holds_data(label, table) for label, table in tables.items()):
         return None
@@ -70,7 +71,7 @@ def _make_way(tables: dict[str, Table], replace: bool) -> Path | None:
 
 
 def _holds_data(label: str, table: Table) -> bool:
-    """Any command makes the operator's row, which has no address until it is claimed."""
+    """Whether a table has users' data. The operator's row counts only with an address, since any command makes it."""
     rows = table._base_manager.exclude(email="") if label == settings.AUTH_USER_MODEL else table._base_manager
     return label not in _MADE_AT_START and rows.exists()
 
@@ -130,6 +131,6 @@ def _batches(entries: Iterator[Any]) -> Iterator[tuple[dict[str, Any], list[list
 
 def _instance(table: Table, columns: list[str], row: list[Any]) -> Any:
     values = {
-        name: archive.loaded(table._meta.get_field(name), value) for name, value in zip(columns, row, strict=True)
+        name: archive.load_value(table._meta.get_field(name), value) for name, value in zip(columns, row, strict=True)
     }
     return table(**values | ({"leased_until": None, "leased_by": ""} if "leased_until" in values else {}))

@@ -24,7 +24,7 @@ from pagelog.service.builder.process import process_of
 from pagelog.service.builder.state import State
 from pagelog.service.stored_records import storable
 from pagelog.service.web import quotas
-from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.slow_requests import slot
 
 STEPS_KEPT = 200
@@ -34,7 +34,7 @@ LONGEST_TITLE = 200
 _STATE = TypeAdapter(State)
 
 
-def own(request: Visit, pk: int) -> Draft:
+def own(request: AuthenticatedRequest, pk: int) -> Draft:
     return get_object_or_404(Draft, pk=pk, owner=request.user)
 
 

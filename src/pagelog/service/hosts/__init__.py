@@ -1,5 +1,5 @@
-"""A host's politeness, kept by all the processes that share the database.
+"""Each host's rate limits, shared by all the processes that use the database.
 
-One visit at a time holds a host, and applies its limits alone. It hands the host over when another asks. So a
-request costs no query, unless several visits want the same host.
+One crawl at a time holds a host's lock, and applies the limits alone. It hands the lock over when another asks. So a
+request costs no query, unless several crawls want the same host.
 """

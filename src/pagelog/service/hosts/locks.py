@@ -1,4 +1,4 @@
-"""Taking, keeping and handing over a host, in the database."""
+"""A lock on each host, in the database: taking it, renewing it and handing it over."""
 
 import time
 from datetime import timedelta
@@ -13,20 +13,20 @@ from pagelog.service.leases import has_died, process_name
 from pagelog.service.models import Host
 
 HOLD_SECONDS = 20  # unless renewed
-HANDOVER_SECONDS = 3  # for a successor to turn up
+HANDOVER_SECONDS = 3  # for the successor to take the lock
 LONGEST_CLOSURE = timedelta(days=1)
 KEPT_SECONDS = 24 * 3600
 
 
-class Claim:
-    """One visit's dealings with one host's row."""
+class HostLock:
+    """One crawl's handle on one host's lock."""
 
     def __init__(self, name: str) -> None:
         self.name, self._me = name[-255:], f"{uuid4().hex} {process_name()}"
-        self.until = 0.0  # while it holds the host
+        self.until = 0.0  # when the lock expires; 0 while it is not held
 
     def take(self) -> Host | None:
-        """The row, if the host is now held. Otherwise this claim is next, unless another is."""
+        """Try to take the lock, and return the host's row. If it is busy, become its successor unless it has one."""
         with transaction.atomic():
             if host := self._row().select_for_update().first():
                 return self._take(host, time.time())
@@ -40,14 +40,14 @@ class Claim:
                 if not host.successor:
                     self._row().update(successor=self._me)
                 return None
-            host.started_at = min(now, host.held_until)  # it did not get to say
+            host.started_at = min(now, host.held_until)  # the last holder never recorded it, so assume the latest
         self.until = now + HOLD_SECONDS
         successor = "" if host.successor == self._me else host.successor
         self._row().update(holder=self._me, successor=successor, held_until=self.until, started_at=host.started_at)
         return host
 
-    def keep(self) -> bool:
-        """Renew the hold. True if another visit waits for the host, or has taken it."""
+    def renew(self) -> bool:
+        """Renew the lock. Returns True if another crawl waits for it, or has taken it."""
         held, now = self._row().filter(holder=self._me), time.time()
         if self.until - now < HOLD_SECONDS / 2:
             self.until = now + HOLD_SECONDS if held.update(held_until=now + HOLD_SECONDS) else 0
@@ -77,11 +77,12 @@ class Claim:
         return Host.objects.filter(name=self.name)
 
 
-def closed() -> QuerySet[Host]:
+def closed_hosts() -> QuerySet[Host]:
+    """The hosts that asked for a long wait, which is not over."""
     return Host.objects.filter(closed_until__gt=timezone.now())
 
 
-def forget_idle() -> None:
+def delete_idle_hosts() -> None:
     long_ago = time.time() - KEPT_SECONDS
     idle = Host.objects.filter(held_until__lt=long_ago, paused_until__lt=long_ago)
     idle.exclude(closed_until__gt=timezone.now()).delete()

@@ -1,4 +1,4 @@
-"""The service's tables. A source is what is fetched and stored; a watch is who hears of it, and by which rules."""
+"""The service's tables. A source is what is fetched and stored; a watch is who is alerted, and by which rules."""
 
 from pagelog.service.models.alerts import Alert, Delivery, Target
 from pagelog.service.models.installation import Host, Setting, Worker

@@ -1,4 +1,4 @@
-"""What the processes of one installation know in common."""
+"""The state that the processes of one installation share."""
 
 from django.db import models
 
@@ -31,6 +31,6 @@ class Host(models.Model):
     started_at = models.FloatField(default=0)  # of the last holder's last request
     paused_until = models.FloatField(default=0)
 
-    # A wait that is too long to sit out within a run.
+    # For a wait that is too long to sleep through within a run.
     closed_until = models.DateTimeField(null=True, db_index=True)
     closed_status = models.PositiveSmallIntegerField(default=0)

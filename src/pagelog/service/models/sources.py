@@ -42,7 +42,7 @@ class Source(Leased):
     options = models.JSONField(default=dict)  # of fetch.Settings, those that differ from the defaults
     secrets = models.JSONField(default=dict)
     cookies = models.JSONField(default=list)
-    refusal = models.TextField(blank=True)  # the site's, of the password. The schedule then sends it no more
+    refusal = models.TextField(blank=True)  # why the site rejected the password; scheduled runs then stop trying it
     keep_days = models.PositiveIntegerField(null=True)
 
     # Only the operator sets these.

@@ -1,4 +1,4 @@
-"""Who hears of a source, when, and by which rules."""
+"""A watch: an owner's schedule and alert rules on a source."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Watch(models.Model):
     zone = models.CharField(max_length=64)
     paused = models.BooleanField(default=False)
     next_run_at = models.DateTimeField(db_index=True)
-    warned = models.CharField(max_length=10, blank=True)  # the ill health that the owner has been told of
+    warned = models.CharField(max_length=10, blank=True)  # the bad health that the owner has been alerted to
     created_at = models.DateTimeField()
 
     owner_id: int

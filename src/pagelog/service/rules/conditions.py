@@ -1,7 +1,7 @@
-"""A rule as a tree of conditions, and when it fires.
+"""An alert rule as a tree of conditions, and when it fires.
 
-A condition *holds* or not. It *fires* when its holding is news: an event happened, or a comparison became true.
-So the last stored version of a record is all the memory that rules need.
+A condition *holds* if it is true of a change. It *fires* if an event happened, or a comparison has just become true. So
+rules need no state but the last stored version of a record.
 """
 
 from __future__ import annotations
@@ -41,19 +41,19 @@ def values_at(record: Any, path: Path) -> list[Any]:
     return values_at(record.get(path[0]), path[1:]) if isinstance(record, dict) else []
 
 
-class Rule(ABC):
+class AlertRule(ABC):
     @abstractmethod
     def holds(self, change: Change) -> bool: ...
 
     def fires(self, change: Change) -> bool:
         return self.holds(change)
 
-    def negated(self) -> Rule:
-        return Unless(self)
+    def negated(self) -> AlertRule:
+        return Not(self)
 
     @property
     def only_narrows(self) -> bool:
-        """Such as `not new`, which is no news beside a condition that can be."""
+        """Whether it only filters the conditions beside it and never fires them, as `not new` does."""
         return False
 
     def is_met_by(self, record: Record) -> bool:
@@ -62,7 +62,7 @@ class Rule(ABC):
 
 
 @dataclass(frozen=True, slots=True)
-class Event(Rule):
+class Event(AlertRule):
     kind: str
 
     def holds(self, change: Change) -> bool:
@@ -70,7 +70,7 @@ class Event(Rule):
 
 
 @dataclass(frozen=True, slots=True)
-class Changed(Rule):
+class Changed(AlertRule):
     path: Path = ()
 
     def holds(self, change: Change) -> bool:
@@ -80,8 +80,8 @@ class Changed(Rule):
 
 
 @dataclass(frozen=True, slots=True)
-class Moved(Rule):
-    """Such as `price drops 10%`, since the version before."""
+class Moved(AlertRule):
+    """A rise or fall since the version before, such as `price drops 10%`."""
 
     path: Path
     test: Callable[[Any, Any], bool]
@@ -92,7 +92,7 @@ class Moved(Rule):
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison(Rule):
+class FieldComparison(AlertRule):
     path: Path
     test: Callable[[Any], bool]
     wanted: bool = True
@@ -103,21 +103,21 @@ class Comparison(Rule):
     def fires(self, change: Change) -> bool:
         return self.holds(change) and (change.old is None or not self._true_of(change.old))
 
-    def negated(self) -> Rule:
-        return Comparison(self.path, self.test, not self.wanted)
+    def negated(self) -> AlertRule:
+        return FieldComparison(self.path, self.test, not self.wanted)
 
     def _true_of(self, record: Record) -> bool:
         return any(map(self.test, values_at(record, self.path))) == self.wanted
 
 
 @dataclass(frozen=True, slots=True)
-class Unless(Rule):
-    event: Rule
+class Not(AlertRule):
+    event: AlertRule
 
     def holds(self, change: Change) -> bool:
         return not self.event.holds(change)
 
-    def negated(self) -> Rule:
+    def negated(self) -> AlertRule:
         return self.event
 
     @property
@@ -126,8 +126,8 @@ class Unless(Rule):
 
 
 @dataclass(frozen=True, slots=True)
-class All(Rule):
-    parts: tuple[Rule, ...]
+class All(AlertRule):
+    parts: tuple[AlertRule, ...]
 
     def holds(self, change: Change) -> bool:
         return all(part.holds(change) for part in self.parts)
@@ -136,7 +136,7 @@ class All(Rule):
         news = [part for part in self.parts if not part.only_narrows] or self.parts
         return self.holds(change) and any(part.fires(change) for part in news)
 
-    def negated(self) -> Rule:
+    def negated(self) -> AlertRule:
         return Either(tuple(part.negated() for part in self.parts))
 
     @property
@@ -145,8 +145,8 @@ class All(Rule):
 
 
 @dataclass(frozen=True, slots=True)
-class Either(Rule):
-    parts: tuple[Rule, ...]
+class Either(AlertRule):
+    parts: tuple[AlertRule, ...]
 
     def holds(self, change: Change) -> bool:
         return any(part.holds(change) for part in self.parts)
@@ -154,7 +154,7 @@ class Either(Rule):
     def fires(self, change: Change) -> bool:
         return any(part.fires(change) for part in self.parts)
 
-    def negated(self) -> Rule:
+    def negated(self) -> AlertRule:
         return All(tuple(part.negated() for part in self.parts))
 
     @property

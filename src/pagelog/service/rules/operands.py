@@ -25,8 +25,8 @@ AMOUNTS = ("integer", "number", "money")
 ORDERED = ("date", "datetime", "duration")
 
 
-def comparing(type: Type | None, symbol: str, text: str) -> Callable[[Any], bool]:
-    """A field with no type is compared as an amount by < and >, and as text by = and !=."""
+def comparison_test(type: Type | None, symbol: str, text: str) -> Callable[[Any], bool]:
+    """A test of a value against `text`. An untyped field is an amount for < and >, and a text for = and !=."""
     if symbol == "contains":
         return lambda value: _folded(text) in _folded(value)
     compare, equality = OPERATORS[symbol], symbol in ("=", "!=")
@@ -41,7 +41,7 @@ def comparing(type: Type | None, symbol: str, text: str) -> Callable[[Any], bool
     return lambda value: (amount := _amount_in(limit.currency, value)) is not None and compare(amount, limit.amount)
 
 
-def moving(direction: int, text: str) -> Callable[[Any, Any], bool]:
+def movement_test(direction: int, text: str) -> Callable[[Any, Any], bool]:
     """A test for a move up (1) or down (-1) by at least `text`: a percentage, an amount, or nothing for any move."""
     in_percent = text.endswith("%")
     least = read_amount(text.removesuffix("%").strip()) if text else Money(Decimal(0))

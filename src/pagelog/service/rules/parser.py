@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from pagelog.errors import UsageError, WrapperError
 from pagelog.records.schema import VALUE, Field, Schema
 from pagelog.records.values import Unreadable
-from pagelog.service.rules.conditions import All, Changed, Comparison, Either, Event, Moved, Path, Rule
-from pagelog.service.rules.operands import AMOUNTS, comparing, moving
+from pagelog.service.rules.conditions import AlertRule, All, Changed, Either, Event, FieldComparison, Moved, Path
+from pagelog.service.rules.operands import AMOUNTS, comparison_test, movement_test
 
 DEFAULT_RULES = ("new", "changed")
 LONGEST_RULE = 1000
@@ -29,17 +29,17 @@ _MOVES = {"drops": -1, "falls": -1, "rises": 1}
 _ENDS = ("and", "or", ")", "")
 
 
-def parse_rules(texts: Sequence[str], schema: Schema) -> Rule:
-    """Several rules are alternatives."""
+def parse_rules(texts: Sequence[str], schema: Schema) -> AlertRule:
+    """Parse a watch's rules into one that fires when any of them does."""
     if len(texts) > MOST_RULES:
         raise UsageError(f"A watch may have {MOST_RULES} rules at most.")
     return Either(tuple(parse_rule(text, schema) for text in texts or DEFAULT_RULES))
 
 
-def parse_rule(text: str, schema: Schema) -> Rule:
+def parse_rule(text: str, schema: Schema) -> AlertRule:
     if len(text) > LONGEST_RULE:
         raise UsageError(f"A rule may have {LONGEST_RULE} characters at most.")
-    parser = _Parser(text, schema)
+    parser = _RuleParser(text, schema)
     rule = parser.either(0)
     if parser.peek():
         raise parser.error("expected `and`, `or` or the end of the rule")
@@ -57,7 +57,7 @@ def fields_of(schema: Schema) -> dict[str, tuple[Path, Field]]:
     return found
 
 
-class _Parser:
+class _RuleParser:
     def __init__(self, text: str, schema: Schema) -> None:
         self.text, self.fields, self.place = text, fields_of(schema), 0
         self.tokens = list(_TOKEN.finditer(text))
@@ -80,16 +80,18 @@ class _Parser:
         self.place += 1
         return word
 
-    def either(self, depth: int) -> Rule:
+    def either(self, depth: int) -> AlertRule:
         return self._joined("or", Either, lambda: self._joined("and", All, lambda: self._single(depth)))
 
-    def _joined(self, word: str, join: Callable[[tuple[Rule, ...]], Rule], part: Callable[[], Rule]) -> Rule:
+    def _joined(
+        self, word: str, join: Callable[[tuple[AlertRule, ...]], AlertRule], part: Callable[[], AlertRule]
+    ) -> AlertRule:
         parts = [part()]
         while self.take(word):
             parts.append(part())
         return join(tuple(parts)) if len(parts) > 1 else parts[0]
 
-    def _single(self, depth: int) -> Rule:
+    def _single(self, depth: int) -> AlertRule:
         if depth > DEEPEST:
             raise self.error("the rule is nested too deeply")
         if self.peek(1) in _COMPARISONS or self.peek(1) in _MOVES:  # so a field may be called `new`
@@ -107,7 +109,7 @@ class _Parser:
             return Changed() if self.peek() in _ENDS else Changed(_whole(self._watched_field()[0]))
         return self._about_a_field()
 
-    def _about_a_field(self) -> Rule:
+    def _about_a_field(self) -> AlertRule:
         path, field = self._watched_field()
         if self.take("changed", "changes"):
             return Changed(_whole(path))
@@ -120,10 +122,10 @@ class _Parser:
         try:
             if verb in _MOVES:
                 self.take("by")
-                return Moved(path, moving(_MOVES[verb], self._operand()))
+                return Moved(path, movement_test(_MOVES[verb], self._operand()))
             if not (operand := self._operand()):
                 raise self.error(f"expected a value after `{verb}`", start)
-            return Comparison(path, comparing(field.type, _COMPARISONS[verb], operand))
+            return FieldComparison(path, comparison_test(field.type, _COMPARISONS[verb], operand))
         except Unreadable as error:
             raise self.error(str(error), start) from None
 
@@ -157,5 +159,5 @@ class _Parser:
 
 
 def _whole(path: Path) -> Path:
-    """An object's name stands for its own value in a comparison, but for all of it after `changed`."""
+    """The path of a whole object. In a comparison its name means its own value, but after `changed` all of it."""
     return path[:-1] if len(path) > 1 and path[-1] == VALUE else path

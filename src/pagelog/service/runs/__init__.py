@@ -1,1 +1,4 @@
-"""One run of a source: look at its pages, judge what they gave, and store the changes."""
+"""One run of a source: crawl -> judge -> compare -> store -> alert.
+
+`runner` starts it, and `pipeline` joins the steps.
+"""

@@ -1,26 +1,29 @@
-"""Turning a run's changes and its health into alerts, queued in the run's own transaction."""
+"""The alert step: turn a run's changes and health into alerts, queued in the run's own transaction."""
 
 from collections.abc import Sequence
 
 from pagelog.records.schema import PATTERN
 from pagelog.service.models import Alert, Delivery, Run, Source, Watch
 from pagelog.service.rules import Change, parse_rules
-from pagelog.service.rules.conditions import Rule
+from pagelog.service.rules.conditions import AlertRule
 from pagelog.service.stored_records import link_of, title_of
 
 Health = Source.Health
 
-FAILURES_TOLD = 3  # in a row, and as many partial runs
-TROUBLES = ("", Health.PARTIAL, Health.FAILING, Health.BROKEN)  # each worse than the last
+FAILURES_BEFORE_ALERT = 3  # failed runs in a row, or partial ones
+SEVERITY = ("", Health.PARTIAL, Health.FAILING, Health.BROKEN)  # the mildest first
 BATCH = 500
 
 
 def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Change]) -> None:
-    """`source` is as the run leaves it. The caller saves `watch.warned`."""
-    alerts = _about_health(watch, source, run)
+    """Store a watch's alerts and their deliveries.
+
+    `source` is as the run leaves it. The caller saves `watch.warned`.
+    """
+    alerts = _health_alerts(watch, source, run)
     if changes:
         rule = parse_rules(watch.rules, source.schema)
-        alerts += [_about_record(news) for change in changes if (news := _news(rule, change))]
+        alerts += [_record_alert(alertable) for change in changes if (alertable := _matching_change(rule, change))]
     if not alerts:
         return
     for alert in alerts:
@@ -31,8 +34,12 @@ def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Chang
         target.deliveries.create(run=run, state=state, created_at=run.finished_at, next_attempt_at=run.finished_at)
 
 
-def _news(rule: Rule, change: Change) -> Change | None:
-    """A rule such as `new and stock > 0` gets its turn when the new record's fields could at last be read."""
+def _matching_change(rule: AlertRule, change: Change) -> Change | None:
+    """The change to alert on, if the rule fires.
+
+    A record that was new while its detail page failed is tested as new again once that page is read. Otherwise a rule
+    such as `new and stock > 0` would never fire for it.
+    """
     if rule.fires(change):
         return change
     if not change.completes_new:
@@ -41,14 +48,14 @@ def _news(rule: Rule, change: Change) -> Change | None:
     return whole if rule.fires(whole) and not rule.fires(half) else None
 
 
-def _about_health(watch: Watch, source: Source, run: Run) -> list[Alert]:
-    """Each turn for the worse is told once, and so is its end."""
+def _health_alerts(watch: Watch, source: Source, run: Run) -> list[Alert]:
+    """Alert once each time that the watch's health gets worse, and once when it recovers."""
     before = watch.warned
-    watch.warned = _trouble(source, before)
+    watch.warned = _health_to_report(source, before)
     alerts = [Alert(kind=Alert.Kind.REPAIRED, message=run.message)] if run.repaired else []
     if watch.warned == before:
         return alerts
-    if TROUBLES.index(watch.warned) < TROUBLES.index(before):
+    if SEVERITY.index(watch.warned) < SEVERITY.index(before):
         message = f"The watch reads its records again. {source.reason}".strip()
         return alerts or [Alert(kind=Alert.Kind.RECOVERED, message=message)]
     streaks: dict[str, str] = {
@@ -59,16 +66,16 @@ def _about_health(watch: Watch, source: Source, run: Run) -> list[Alert]:
     return [*alerts, Alert(kind=Alert.Kind.BROKEN, message=streaks.get(watch.warned, "") + source.reason)]
 
 
-def _trouble(source: Source, told: str) -> str:
-    """The ill health that has lasted long enough to be told."""
+def _health_to_report(source: Source, told: str) -> str:
+    """The bad health that has lasted long enough for an alert, or "" if there is none."""
     if source.health == Health.FAILING:
-        return max(told, source.health, key=TROUBLES.index) if source.failures >= FAILURES_TOLD else told
+        return max(told, source.health, key=SEVERITY.index) if source.failures >= FAILURES_BEFORE_ALERT else told
     if source.health == Health.PARTIAL:
-        return source.health if source.partial_runs >= FAILURES_TOLD else ""
+        return source.health if source.partial_runs >= FAILURES_BEFORE_ALERT else ""
     return source.health if source.health == Health.BROKEN else ""
 
 
-def _about_record(change: Change) -> Alert:
+def _record_alert(change: Change) -> Alert:
     record = change.record
     if change.old is None or change.new is None:
         fields = [name for name, value in record.items() if value not in (None, []) and name != PATTERN]

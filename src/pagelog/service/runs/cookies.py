@@ -15,13 +15,13 @@ _KEPT = ("path", "expires", "max-age", "secure", "httponly")
 def cookies_of(jar: CookieJar) -> list[dict[str, Any]]:
     cookies = [
         {"name": cookie.key, "value": cookie.value, "coded": cookie.coded_value, "host": cookie["domain"]}
-        | {"attributes": {name: cookie[name] for name in _KEPT if cookie[name]} | _reach(jar, cookie)}
+        | {"attributes": {name: cookie[name] for name in _KEPT if cookie[name]} | _domain_attribute(jar, cookie)}
         for cookie in jar
     ]
     return [cookie for cookie in cookies if storable(cookie) == cookie][:MOST_COOKIES]
 
 
-def _reach(jar: CookieJar, cookie: Any) -> dict[str, str]:
+def _domain_attribute(jar: CookieJar, cookie: Any) -> dict[str, str]:
     host_only = any(entry[0] == cookie["domain"] and entry[-1] == cookie.key for entry in jar.host_only_cookies)
     return {} if host_only else {"domain": cookie["domain"]}
 

@@ -1,4 +1,4 @@
-"""A crawl's records by their keys."""
+"""Choosing a watch's key, and indexing a crawl's records by it."""
 
 from __future__ import annotations
 
@@ -16,52 +16,54 @@ Key = dict[str, list[str]]  # for each kind of record, its key's fields
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class ListedRecord:
     record: Record
     checksum: str
     unknown: frozenset[str]  # fields whose page could not be read
 
 
 @dataclass(slots=True)
-class Listed:
-    """What a site lists now."""
+class KeyedRecords:
+    """The records that a site lists now, by key."""
 
-    sightings: dict[str, Sighting] = field(default_factory=dict)
-    rivals: dict[str, list[Sighting]] = field(default_factory=dict)  # other records with the same key
+    records: dict[str, ListedRecord] = field(default_factory=dict)
+    duplicates: dict[str, list[ListedRecord]] = field(default_factory=dict)  # other records with the same key
     keyless: int = 0
 
     @classmethod
-    def of(cls, founds: Iterable[Found], schema: Schema, key: Key) -> Listed:
+    def of(cls, results: Iterable[Found], schema: Schema, key: Key) -> KeyedRecords:
         listed = cls()
-        for found in founds:
+        for found in results:
             record, kind = storable(found.record), schema.kind_of(found.record)
-            sighting = Sighting(record, record_checksum(record, kind), found.unknown)
+            sighting = ListedRecord(record, record_checksum(record, kind), found.unknown)
             listed._add(record_key(record, key.get(kind.name, ())), sighting)
         return listed
 
     @classmethod
-    def of_records(cls, records: Iterable[Record], schema: Schema, key: Key) -> Listed:
+    def of_records(cls, records: Iterable[Record], schema: Schema, key: Key) -> KeyedRecords:
         return cls.of((Found(record, None) for record in records), schema, key)
 
-    def _add(self, key: str | None, sighting: Sighting) -> None:
+    def _add(self, key: str | None, sighting: ListedRecord) -> None:
         if key is None:
             self.keyless += 1
-        elif self.sightings.setdefault(key, sighting).checksum != sighting.checksum:
-            self.rivals.setdefault(key, []).append(sighting)
+        elif self.records.setdefault(key, sighting).checksum != sighting.checksum:
+            self.duplicates.setdefault(key, []).append(sighting)
 
     def checksum(self) -> str:
-        return digest_of("\n".join(sorted(seen.checksum + key for key, seen in self.sightings.items())))
+        return digest_of("\n".join(sorted(seen.checksum + key for key, seen in self.records.items())))
 
     def prefer(self, checksums: Mapping[str, str]) -> None:
-        """Of the records that share a key, take the stored one, so that their order is no change."""
-        for key, rivals in self.rivals.items():
-            self.sightings[key] = next((s for s in rivals if s.checksum == checksums.get(key)), self.sightings[key])
+        """Of the records that share a key, keep the stored one, so that a new order does not count as a change."""
+        for key, duplicates in self.duplicates.items():
+            self.records[key] = next((s for s in duplicates if s.checksum == checksums.get(key)), self.records[key])
 
     def notes(self) -> list[str]:
         notes = [f"{self.keyless} records have no key, and were left out."] if self.keyless else []
-        if self.rivals:
-            example = next(iter(self.rivals))
-            notes.append(f"{len(self.rivals)} keys, such as {example!r}, have several records; one of each is kept.")
+        if self.duplicates:
+            example = next(iter(self.duplicates))
+            notes.append(
+                f"{len(self.duplicates)} keys, such as {example!r}, have several records; one of each is kept."
+            )
         return notes
 
 

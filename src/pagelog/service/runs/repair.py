@@ -1,4 +1,4 @@
-"""Trying a repair, and asking the stored records whether it is right."""
+"""Repairing a broken wrapper during a run, and checking the repair against the stored records."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -8,9 +8,9 @@ from pagelog.records.schema import Record
 from pagelog.records.wrapper import Wrapper
 from pagelog.service.models import WrapperVersion
 from pagelog.service.runs.compare import known_records, load_rows
-from pagelog.service.runs.crawl import Look, Visit
-from pagelog.service.runs.judge import Good
-from pagelog.service.runs.keys import Listed
+from pagelog.service.runs.crawl import CrawlResult, CrawlSession
+from pagelog.service.runs.judge import GoodPages
+from pagelog.service.runs.keys import KeyedRecords
 from pagelog.service.stored_records import typed_record
 
 ROUNDS = 4  # the start page, the pages that it leads to, those that they lead to, and once more
@@ -21,53 +21,54 @@ COMPARED = 2000  # records; more would not alter the verdict
 
 
 @dataclass(frozen=True, slots=True)
-class Mend:
-    look: Look
+class RepairAttempt:
+    crawled: CrawlResult
     doubt: str  # blank if the stored records confirm it
 
 
-def mend(visit: Visit, look: Look, good: Good) -> Mend | None:
-    wrapper = _repaired(visit, look, good) if good else None
-    if wrapper is None or visit.source.wrappers.filter(state=WrapperVersion.State.REFUSED, text=wrapper.source):
+def try_repair(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> RepairAttempt | None:
+    wrapper = _repaired(session, crawled, good) if good else None
+    if wrapper is None or session.source.wrappers.filter(state=WrapperVersion.State.REFUSED, text=wrapper.source):
         return None
-    mended = visit.crawl(wrapper)
-    return Mend(mended, _doubt(visit, mended)) if mended.found else None
+    repaired = session.crawl(wrapper)
+    return RepairAttempt(repaired, _reason_to_doubt(session, repaired)) if repaired.found else None
 
 
-def _repaired(visit: Visit, look: Look, good: Good) -> Wrapper | None:
-    """A repair mends what its pages show, and may then lead to pages that need mending too."""
+def _repaired(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> Wrapper | None:
+    """Repair in rounds, since a repaired wrapper may lead to further pages whose rules are broken too."""
     from pagelog.learning.redesign import repair
 
-    wrapper, sample = None, look.sample()
+    wrapper, sample = None, crawled.sample()
     for _ in range(ROUNDS):
-        pages = [visit.page(answer) for answer in sample]
-        wrapper = repair(look.wrapper, [page for _, page in good], pages, visit.source.params)
-        if wrapper is None or wrapper is look.wrapper:
+        pages = [session.page(fetched) for fetched in sample]
+        wrapper = repair(crawled.wrapper, [page for _, page in good], pages, session.source.params)
+        if wrapper is None or wrapper is crawled.wrapper:
             return None
-        shown, sample = sample, visit.glance(wrapper).sample()
-        if all(answer in shown for answer in sample):
+        shown, sample = sample, session.crawl_sample(wrapper).sample()
+        if all(fetched in shown for fetched in sample):
             break
     return wrapper
 
 
-def _doubt(visit: Visit, look: Look) -> str:
-    source, schema = visit.source, look.wrapper.schema
-    listed = Listed.of(look.found, schema, source.key)
+def _reason_to_doubt(session: CrawlSession, crawled: CrawlResult) -> str:
+    """Why the stored records do not confirm a repair, or "" if they do."""
+    source, schema = session.source, crawled.wrapper.schema
+    listed = KeyedRecords.of(crawled.found, schema, source.key)
     known = {key: entry for key, entry in known_records(source).items() if not entry.gone_at}
-    back = [key for key in listed.sightings if key in known]
-    expected = min(len(known), len(listed.sightings)) if look.has("limit") else len(known)
+    back = [key for key in listed.records if key in known]
+    expected = min(len(known), len(listed.records)) if crawled.has("limit") else len(known)
     if not back or len(back) < KEYS_BACK * expected:
         return f"Only {len(back)} of the {len(known)} stored records came back."
-    if len(back) < KEYS_KNOWN * len(look.found) and len(back) < len(listed.sightings) + listed.keyless:
-        return f"Only {len(back)} of its {len(look.found)} records are stored ones."
-    had_lists = sum(bool(saved.digest) and not saved.request.detail for saved in visit.saved.values())
-    if len(back) < expected and len(look.pages(detail=False)) == 1 < had_lists:
+    if len(back) < KEYS_KNOWN * len(crawled.found) and len(back) < len(listed.records) + listed.keyless:
+        return f"Only {len(back)} of its {len(crawled.found)} records are stored ones."
+    had_lists = sum(bool(saved.digest) and not saved.request.detail for saved in session.saved.values())
+    if len(back) < expected and len(crawled.pages(detail=False)) == 1 < had_lists:
         return f"It finds one page of records, and there were {had_lists}."
 
     compared, differing = Counter[str](), Counter[str]()
     for row in load_rows(known[key].pk for key in back[:COMPARED]):
-        old, seen = typed_record(row.data, schema), listed.sightings[row.key]
-        fields = _given(old, seen.record) - seen.unknown - set(row.unread)
+        old, seen = typed_record(row.data, schema), listed.records[row.key]
+        fields = _filled_fields(old, seen.record) - seen.unknown - set(row.unread)
         compared.update(fields)
         differing.update(fields.intersection(changed_fields(old, seen.record, schema.kind_of(seen.record))))
     if odd := [name for name in sorted(compared) if differing[name] > (1 - SAME_VALUES) * compared[name]]:
@@ -75,6 +76,6 @@ def _doubt(visit: Visit, look: Look) -> str:
     return ""
 
 
-def _given(old: Record, new: Record) -> set[str]:
-    """Two nulls confirm nothing."""
+def _filled_fields(old: Record, new: Record) -> set[str]:
+    """The fields that have a value in either record. Two nulls would confirm nothing."""
     return {name for name in new if old.get(name) not in (None, []) or new[name] not in (None, [])}

@@ -1,4 +1,4 @@
-"""Forgetting what is older than a watch keeps."""
+"""Deleting history that is older than a watch keeps, and sources that nobody watches."""
 
 from datetime import timedelta
 from typing import Any
@@ -13,7 +13,7 @@ BATCH = 500
 
 
 def prune(source: Source) -> None:
-    """A listed record and its latest version always stay, and so does an alert that has not been delivered."""
+    """Delete old history. A listed record, its latest version and an undelivered alert always stay."""
     now = timezone.now()
     silent = ~Exists(Alert.objects.filter(run=OuterRef("pk")))
     _delete(source.runs.filter(silent, outcome=Run.Outcome.UNCHANGED, finished_at__lt=now - QUIET_RUNS_KEPT))
@@ -28,7 +28,7 @@ def prune(source: Source) -> None:
 
 
 def _delete(rows: QuerySet[Any]) -> None:
-    """By their ids, since MariaDB cannot delete from a table that the condition reads."""
+    """Delete rows by their ids, since MariaDB cannot delete from a table that the condition reads."""
     pks = list(rows.values_list("pk", flat=True))
     for start in range(0, len(pks), BATCH):
         rows.model.objects.filter(pk__in=pks[start : start + BATCH]).only("pk").delete()

@@ -1,8 +1,7 @@
-"""A run from its lease to its end."""
+"""Starting a run under its source's lease, and recording its failure."""
 
 import logging
 from datetime import datetime
-from functools import partial
 
 from django.db import InterfaceError, OperationalError
 from django.db.models import F
@@ -10,17 +9,15 @@ from django.utils import timezone
 
 from pagelog.errors import PagelogError
 from pagelog.fetch.errors import LoginError
-from pagelog.service.leases import Busy, Superseded, lease, mine, require
+from pagelog.service.leases import Superseded, lease, leased_row
 from pagelog.service.models import Run, Source, Watch
-from pagelog.service.runs.crawl import Visit
-from pagelog.service.runs.pipeline import failure, find
+from pagelog.service.runs.pipeline import run_pipeline
+from pagelog.service.runs.result import RunResult
 from pagelog.service.runs.retention import prune
-from pagelog.service.runs.saved_pages import Bodies
+from pagelog.service.runs.saved_pages import BodyStore
 from pagelog.service.runs.sql_tables import update_tables
 from pagelog.service.runs.store import save_run
 from pagelog.service.stored_records import storable
-
-__all__ = ["Busy", "give_up", "run_if_due", "run_now"]
 
 MOST_INTERRUPTIONS = 5  # after so many, it may be the run that kills its process
 
@@ -31,7 +28,7 @@ def run_now(watch: Watch) -> Run:
     """Run a watch here and now, even a paused one. Its alerts are queued, not sent."""
     source = Source.objects.get(pk=watch.source_id)
     with lease(source):
-        run = _run(source, asker=watch.pk)
+        run = _run(source, requested_by=watch.pk)
     watch.refresh_from_db()
     return run
 
@@ -53,28 +50,27 @@ def give_up(source: Source, reason: str) -> Run:
         return _fail(source, reason)
 
 
-def _run(source: Source, asker: int | None = None) -> Run:
+def _run(source: Source, requested_by: int | None = None) -> Run:
     started_at = timezone.now()
-    mine(source).update(interrupted=F("interrupted") + 1)
+    leased_row(source).update(interrupted=F("interrupted") + 1)
     try:
-        with Visit(source, source.wrapper, check=partial(require, source)) as visit:
-            findings = find(visit)
-            source.cookies, source.refusal = visit.cookies(), ""
-            run = save_run(source, findings, started_at, visit.bodies, asker)
+        run = run_pipeline(source, started_at, requested_by)
     except (Superseded, OperationalError, InterfaceError):
         raise
     except PagelogError as error:
         if isinstance(error, LoginError) and error.rejected:
-            mine(source).filter(revision=source.revision).update(refusal=storable(str(error)))
-        return _fail(source, str(error), started_at, asker)
-    except Exception as error:  # the edge of the job: a fault of ours must not leave a watch silent
+            leased_row(source).filter(revision=source.revision).update(refusal=storable(str(error)))
+        return _fail(source, str(error), started_at, requested_by)
+    except Exception as error:  # a bug of ours must show as a failed run, or the watch would go silent
         log.exception("The run of source %d failed", source.pk)
-        return _fail(source, f"Pagelog itself failed, with {type(error).__name__}.", started_at, asker)
+        return _fail(source, f"Pagelog itself failed, with {type(error).__name__}.", started_at, requested_by)
     update_tables(source, run)
     prune(source)
     return run
 
 
-def _fail(source: Source, reason: str, started_at: datetime | None = None, asker: int | None = None) -> Run:
-    stored = mine(source).filter(revision=source.revision).first()  # a save that failed has altered the one at hand
-    return save_run(stored or source, failure(reason), started_at or timezone.now(), Bodies(), asker)
+def _fail(source: Source, reason: str, started_at: datetime | None = None, requested_by: int | None = None) -> Run:
+    stored = leased_row(source).filter(revision=source.revision).first()  # a failed save may have altered `source`
+    return save_run(
+        stored or source, RunResult(Run.Outcome.FAILED, reason), started_at or timezone.now(), BodyStore(), requested_by
+    )

@@ -1,4 +1,4 @@
-"""A run's pages. Their bodies wait in a temporary file, so that a large crawl needs little memory."""
+"""A run's pages, and saving them. Their bodies wait in a temporary file, so that a large crawl needs little memory."""
 
 from __future__ import annotations
 
@@ -20,8 +20,8 @@ BATCH = 20  # pages in one statement, which MariaDB limits in size
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
-    """What a request gave. With no digest, it is the missing page that ends a counter."""
+class FetchedPage:
+    """A response without its body. With no digest, it is the missing page that ends a counter."""
 
     request: Request
     url: str
@@ -29,25 +29,25 @@ class Answer:
     digest: str
 
     @classmethod
-    def saved(cls, row: SavedPage) -> Answer:
+    def saved(cls, row: SavedPage) -> FetchedPage:
         url, form, *flags = row.request
         request = Request(url, None if form is None else tuple(map(tuple, form)), *flags)
         return cls(request, row.url, row.headers, row.digest)
 
     @classmethod
-    def fresh(cls, request: Request, response: Response) -> Answer:
+    def fresh(cls, request: Request, response: Response) -> FetchedPage:
         headers = {name: storable(response.headers[name]) for name in KEPT_HEADERS if name in response.headers}
         return cls(request, storable(response.url), headers, digest_of(response.body))
 
     def response(self, body: bytes = b"") -> Response:
         return Response(self.url, 200, self.headers, body)
 
-    def reads_as(self, other: Answer) -> bool:
+    def reads_as(self, other: FetchedPage) -> bool:
         mine, theirs = self.response(), other.response()
         return (self.digest, mine.url, mine.charset) == (other.digest, theirs.url, theirs.charset)
 
 
-class Bodies:
+class BodyStore:
     """Compressed bodies, by their digests."""
 
     def __init__(self) -> None:
@@ -73,34 +73,36 @@ class Bodies:
         self._file.seek(offset)
         return self._file.read(size)
 
-    def response(self, answer: Answer) -> Response:
-        return answer.response(zlib.decompress(self.packed(answer.digest)))
+    def response(self, fetched: FetchedPage) -> Response:
+        return fetched.response(zlib.decompress(self.packed(fetched.digest)))
 
-    def rows(self, answers: Iterable[Answer], good: bool) -> list[SavedPage]:
+    def rows(self, fetched_pages: Iterable[FetchedPage], good: bool) -> list[SavedPage]:
         return [
             SavedPage(
                 good=good,
-                request=storable(list(astuple(answer.request))),
-                url=answer.url,
-                headers=answer.headers,
-                digest=answer.digest,
-                body=self.packed(answer.digest),
+                request=storable(list(astuple(fetched.request))),
+                url=fetched.url,
+                headers=fetched.headers,
+                digest=fetched.digest,
+                body=self.packed(fetched.digest),
             )
-            for answer in answers
+            for fetched in fetched_pages
         ]
 
 
-def saved_answers(source: Source) -> dict[int, Answer]:
-    """The last stored run's pages by their rows, the list pages first."""
-    answers = [(row.pk, Answer.saved(row)) for row in source.pages.filter(good=False).defer("body").order_by("pk")]
-    return dict(sorted(answers, key=lambda pair: pair[1].request.detail))
+def load_pages(source: Source) -> dict[int, FetchedPage]:
+    """The last stored run's pages by row id, the list pages first."""
+    fetched_pages = [
+        (row.pk, FetchedPage.saved(row)) for row in source.pages.filter(good=False).defer("body").order_by("pk")
+    ]
+    return dict(sorted(fetched_pages, key=lambda pair: pair[1].request.detail))
 
 
-def save_answers(source: Source, answers: Sequence[Answer], bodies: Bodies, keep_others: bool) -> None:
+def save_pages(source: Source, fetched_pages: Sequence[FetchedPage], bodies: BodyStore, keep_others: bool) -> None:
     """Write only the pages that differ from the saved ones."""
-    wanted = {answer.request: answer for answer in answers}
+    wanted = {fetched.request: fetched for fetched in fetched_pages}
     stale = []
-    for pk, saved in saved_answers(source).items():
+    for pk, saved in load_pages(source).items():
         if wanted.get(saved.request) == saved:
             del wanted[saved.request]
         elif saved.request in wanted or not keep_others:
@@ -112,10 +114,10 @@ def save_answers(source: Source, answers: Sequence[Answer], bodies: Bodies, keep
         _insert(source, bodies.rows(fresh[start : start + BATCH], good=False))
 
 
-def good_pages(source: Source) -> list[tuple[Request, Page]]:
+def load_good_pages(source: Source) -> list[tuple[Request, Page]]:
     rows = source.pages.filter(good=True).order_by("pk")
-    answers = [(Answer.saved(row), zlib.decompress(row.body)) for row in rows]
-    return [(answer.request, answer.response(body).page()) for answer, body in answers]
+    fetched_pages = [(FetchedPage.saved(row), zlib.decompress(row.body)) for row in rows]
+    return [(fetched.request, fetched.response(body).page()) for fetched, body in fetched_pages]
 
 
 def save_good_pages(source: Source, rows: Sequence[SavedPage]) -> None:

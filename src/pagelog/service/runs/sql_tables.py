@@ -2,7 +2,7 @@
 
 from pagelog.errors import PagelogError
 from pagelog.records.wrapper import Found
-from pagelog.service.leases import mine
+from pagelog.service.leases import leased_row
 from pagelog.service.models import Run, Source
 from pagelog.service.runs.keys import with_key
 from pagelog.service.runs.store import MOST_PROBLEMS
@@ -10,7 +10,7 @@ from pagelog.service.stored_records import storable, typed_record
 
 
 def update_tables(source: Source, run: Run) -> None:
-    """Another database cannot share our transaction, so the tables are marked as behind until they are written."""
+    """Write the records to the watch's tables. That database cannot share our transaction, hence `tables_behind`."""
     if not source.tables_behind or source.edited:
         return
     from pagelog.export.tables import Load
@@ -20,7 +20,7 @@ def update_tables(source: Source, run: Run) -> None:
             for data in source.records.filter(gone_at=None).order_by("pk").values_list("data", flat=True).iterator():
                 load.add(Found(typed_record(data, source.schema), None))
             problems = [str(problem) for problem in load.commit(complete=True, remove_gone=True).problems]
-        mine(source).filter(revision=source.revision).update(tables_behind=False)
+        leased_row(source).filter(revision=source.revision).update(tables_behind=False)
     except PagelogError as error:
         problems = [f"The tables were not updated, and the next run will try again. {error}"]
     if problems:

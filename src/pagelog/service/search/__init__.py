@@ -1,5 +1,5 @@
 """Search over a person's stored records."""
 
-from pagelog.service.search.query import Hit, Results, search
+from pagelog.service.search.query import Results, SearchHit, search
 
-__all__ = ["Hit", "Results", "search"]
+__all__ = ["Results", "SearchHit", "search"]

@@ -29,7 +29,7 @@ _STATEMENTS = {
 
 
 def install(using: str, **_: Any) -> None:
-    """After every migration, not in one: to alter a table SQLite makes it anew, and that drops its triggers."""
+    """Create the index. It runs after every migration, since SQLite drops a table's triggers when it alters it."""
     with connections[using].cursor() as cursor:
         for statement in _STATEMENTS[connections[using].vendor]:
             cursor.execute(statement)

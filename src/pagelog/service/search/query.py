@@ -25,7 +25,7 @@ Number = Decimal | float | int
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
+class SearchHit:
     watch: Watch
     row: StoredRecord
     record: Record
@@ -35,7 +35,7 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Results:
-    hits: list[Hit]
+    hits: list[SearchHit]
     more: bool
 
 
@@ -52,7 +52,7 @@ def search(
     """The listed records that have every word: the latest watch's first, and within a watch the latest first."""
     if not (offset >= 0 and limit > 0 and offset + limit <= MOST_RESULTS):
         raise UsageError(f"A search can show its first {MOST_RESULTS:,} results.")
-    terms, priced = terms_of(words), _priced(low, high, currency)
+    terms, priced = terms_of(words), _price_filter(low, high, currency)
     if words.strip() and not terms:
         return Results([], False)
     counts = dict(Watch.objects.filter(owner=owner).values_list("source", "source__count"))
@@ -69,11 +69,11 @@ def terms_of(text: str) -> list[str]:
     return terms
 
 
-def worded(terms: Sequence[str]) -> Q:
+def words_filter(terms: Sequence[str]) -> Q:
     return Q(*[Q(words__contains=f" {term}" if is_prefix(term) else f" {term} ") for term in terms])
 
 
-def _priced(low: Number | None, high: Number | None, currency: str | None) -> Q:
+def _price_filter(low: Number | None, high: Number | None, currency: str | None) -> Q:
     bounds = {name: float(bound) for name, bound in (("price__gte", low), ("price__lte", high)) if bound is not None}
     if not all(abs(bound) < float("inf") for bound in bounds.values()):
         raise UsageError("A price must be a number.")
@@ -84,15 +84,15 @@ def _priced(low: Number | None, high: Number | None, currency: str | None) -> Q:
 
 
 def _first_matches(counts: dict[int, int], terms: Sequence[str], priced: Q, wanted: int) -> list[int]:
-    """What is common turns up among the first records, and what is rare is quick to get from an index."""
+    """The ids of the first matches. A scan of the first records finds common words, and an index rare ones."""
     listed = StoredRecord.objects.filter(gone_at=None)
     in_order = listed.filter(source__in=counts).order_by("-source_id", "-pk")
     window = _window(in_order, counts)
-    pks = list(window.filter(worded(terms), priced).values_list("pk", flat=True)[:wanted])
+    pks = list(window.filter(words_filter(terms), priced).values_list("pk", flat=True)[:wanted])
     if len(pks) == wanted or window is in_order:
         return pks
     # The sum and the CASE keep the planner off the other indexes, which it prefers though they narrow less.
-    matches = listed.annotate(owner=F("source_id") + 0).filter(worded(terms), owner__in=counts)
+    matches = listed.annotate(owner=F("source_id") + 0).filter(words_filter(terms), owner__in=counts)
     if indexed := _rare(window, terms) or (() if priced else terms):
         matches = matches.filter(has_words(indexed), *[Case(When(priced, then=True), default=False)] if priced else [])
     else:
@@ -114,10 +114,10 @@ def _window(in_order: QuerySet[StoredRecord], counts: dict[int, int]) -> QuerySe
 
 
 def _rare(window: QuerySet[StoredRecord], terms: Sequence[str]) -> list[str]:
-    shares = window.aggregate(**{f"n{n}": Count("pk", filter=worded([term])) for n, term in enumerate(terms)})
+    shares = window.aggregate(**{f"n{n}": Count("pk", filter=words_filter([term])) for n, term in enumerate(terms)})
     return [term for n, term in enumerate(terms) if shares[f"n{n}"] < COMMON * WINDOW]
 
 
-def _hit(watch: Watch, row: StoredRecord) -> Hit:
+def _hit(watch: Watch, row: StoredRecord) -> SearchHit:
     record = typed_record(row.data, watch.source.schema)
-    return Hit(watch, row, record, title_of(record, row.key), link_of(record))
+    return SearchHit(watch, row, record, title_of(record, row.key), link_of(record))

@@ -1,4 +1,4 @@
-"""What a record is found by. Words are made here, so that every database agrees on them."""
+"""The words and the price that a record is searched by. Words are split here, so that every database agrees."""
 
 import re
 import unicodedata

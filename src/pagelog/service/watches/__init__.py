@@ -1,1 +1,1 @@
-"""What a person does with watches. The command line and the web app call the same functions."""
+"""Operations on watches. The command line and the web app call the same functions."""

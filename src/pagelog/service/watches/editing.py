@@ -11,23 +11,24 @@ from django.utils import timezone
 
 from pagelog.errors import UsageError
 from pagelog.service import schedules
-from pagelog.service.alerts.targets import TargetSpec, checked, set_targets
+from pagelog.service.alerts.targets import TargetSpec, parse_target, set_targets
 from pagelog.service.models import Source, Watch
 from pagelog.service.rules import parse_rules
 from pagelog.service.schedules import Schedule
+from pagelog.service.stored_records import digest_of
 from pagelog.service.watches import sources
-from pagelog.service.watches.previews import Preview, aim, preview_of
-from pagelog.service.watches.states import find, pause, remove, request_run, resume
+from pagelog.service.watches.previews import Preview, preview_of, set_fetch_settings
+from pagelog.service.watches.states import pause, remove, request_run, resume
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import User
 
-__all__ = ["add", "edit", "find", "pause", "remove", "request_run", "resume"]
+__all__ = ["add", "edit", "pause", "remove", "request_run", "resume"]
 
 LONGEST_NAME = 100
-_OF_THE_WATCH = ("name", "schedule", "zone", "rules")
-_OF_THE_AIM = ("url", "params", "options", "secrets", "allow")
-_OF_THE_SOURCE = (*_OF_THE_AIM, "wrapper", "key", "keep_days", "database_url", "table")
+_WATCH_FIELDS = ("name", "schedule", "zone", "rules")
+_FETCH_SETTINGS = ("url", "params", "options", "secrets", "allow")
+_SOURCE_FIELDS = (*_FETCH_SETTINGS, "wrapper", "key", "keep_days", "database_url", "table")
 
 
 def add(
@@ -50,26 +51,28 @@ def add(
     table: str = "",
     share: str | None = None,
     trusted: bool = False,
-    seen: Preview | None = None,
+    previewed: Preview | None = None,
     on_preview: Callable[[Preview], object] | None = None,
 ) -> Watch:
     """Store a watch, due at once. With `share`, equal searches get one source, and joining fetches nothing."""
     now = timezone.now()
     watch = Watch(owner=owner, name=name, schedule=schedule, zone=zone, rules=rules, next_run_at=now, created_at=now)
     _check(watch)
-    receivers = [checked(target, trusted) for target in targets]
+    receivers = [parse_target(target, trusted) for target in targets]
     params = {name: " ".join(value.lower().split()) if share else value for name, value in (params or {}).items()}
     source = Source(trusted=trusted)
-    aim(source, trusted, url=url, params=params, options=options or {}, secrets=secrets or {}, allow=allow)
+    set_fetch_settings(
+        source, trusted, url=url, params=params, options=options or {}, secrets=secrets or {}, allow=allow
+    )
     sources.set_storage(source, trusted, watch.name, keep_days=keep_days, database_url=database_url, table=table)
     if share:
-        source.shared = sources.digest_of(json.dumps([share, source.url, source.params], sort_keys=True))
-    if seen is None and not (share and Source.objects.filter(shared=source.shared).exists()):
-        seen = preview_of(source, wrapper, key)
+        source.shared = digest_of(json.dumps([share, source.url, source.params], sort_keys=True))
+    if previewed is None and not (share and Source.objects.filter(shared=source.shared).exists()):
+        previewed = preview_of(source, wrapper, key)
         if on_preview:
-            on_preview(seen)
+            on_preview(previewed)
     with transaction.atomic():
-        watch.source = sources.joined_or_created(source, seen)
+        watch.source = sources.get_or_create_source(source, previewed)
         parse_rules(watch.rules, watch.source.schema)
         turns, last_run_at = Schedule(watch.schedule, watch.zone), watch.source.last_run_at
         if last_run_at and turns.after(last_run_at) > now:  # it joins a search whose records are fresh
@@ -81,21 +84,21 @@ def add(
 
 def edit(watch: Watch, *, trusted: bool = False, **changes: Any) -> Watch:
     """Change any of the things that `add` takes. A new URL, wrapper or key is tried on the site first."""
-    if unknown := set(changes) - {*_OF_THE_WATCH, *_OF_THE_SOURCE, "targets"}:
+    if unknown := set(changes) - {*_WATCH_FIELDS, *_SOURCE_FIELDS, "targets"}:
         raise UsageError(f"A watch has no {', '.join(sorted(unknown))}.")
     edited = Watch.objects.get(pk=watch.pk)
     timing = edited.schedule, edited.zone
-    for name in set(_OF_THE_WATCH) & set(changes):
+    for name in set(_WATCH_FIELDS) & set(changes):
         setattr(edited, name, changes[name])
     _check(edited)
-    receivers = [checked(target, trusted) for target in changes.get("targets", ())]
-    revision = sources.Revision(
-        edited.source, edited.name, trusted, {n: changes[n] for n in _OF_THE_SOURCE if n in changes}
+    receivers = [parse_target(target, trusted) for target in changes.get("targets", ())]
+    revision = sources.SourceEdit(
+        edited.source, edited.name, trusted, {n: changes[n] for n in _SOURCE_FIELDS if n in changes}
     )
     with transaction.atomic():
         source = revision.save()
         parse_rules(edited.rules, source.schema)
-        fields = [name for name in _OF_THE_WATCH if name in changes]
+        fields = [name for name in _WATCH_FIELDS if name in changes]
         if timing != (edited.schedule, edited.zone) and source.last_run_at and not source.edited:
             since = source.last_run_at if schedules.read_span(edited.schedule) else timezone.now()
             edited.next_run_at = Schedule(edited.schedule, edited.zone).after(since)

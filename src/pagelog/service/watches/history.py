@@ -12,7 +12,7 @@ from pagelog.records.values import Unreadable, to_json, to_text
 from pagelog.service.models import Delivery, Run, StoredRecord, Version, Watch
 from pagelog.service.rules import parse_rules
 from pagelog.service.rules.operands import AMOUNTS, read_amount, read_operand
-from pagelog.service.search.query import terms_of, worded
+from pagelog.service.search.query import terms_of, words_filter
 from pagelog.service.stored_records import digest_of, storable, typed_record
 
 _LOOKUPS = {"=": "exact", "!=": "exact", "<": "lt", "<=": "lte", ">": "gt", ">=": "gte", "contains": "contains"}
@@ -26,7 +26,7 @@ def records(
     watch: Watch, *, sort: str = "", words: str = "", where: Sequence[tuple[str, str, str]] = (), gone: bool = False
 ) -> QuerySet[StoredRecord]:
     """The listed records, or the gone ones. Unless sorted, they come in the order in which they were first seen."""
-    rows = StoredRecord.objects.filter(worded(terms_of(words)), source=watch.source_id)
+    rows = StoredRecord.objects.filter(words_filter(terms_of(words)), source=watch.source_id)
     rows = rows.filter(gone_at__gte=watch.created_at) if gone else rows.filter(gone_at=None)
     for name, symbol, text in where:
         rows = _filtered(rows, _field(watch, name), symbol, storable(text))
@@ -58,7 +58,7 @@ def undelivered(watch: Watch) -> QuerySet[Delivery]:
 
 
 def matching(watch: Watch) -> Iterator[Record]:
-    """The listed records that meet a comparison as they are. They raise no alert until it has been false."""
+    """The listed records that already meet a comparison. They raise no alert until it has been false."""
     schema = watch.source.schema
     if watch.rules:
         listed = (typed_record(data, schema) for data in records(watch).values_list("data", flat=True).iterator())
@@ -122,7 +122,7 @@ class _Member(Func):
 
 
 class _Number(Cast):
-    """After an edit, a stored value may not be a number, at which PostgreSQL would stop."""
+    """A cast that gives null for a text that is no number, as after an edit. PostgreSQL's own would fail."""
 
     def __init__(self, text: Func) -> None:
         super().__init__(text, FloatField())

@@ -1,4 +1,4 @@
-"""Whose watches the command line shows."""
+"""The account that owns the command line's watches."""
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User

@@ -13,9 +13,9 @@ from pagelog.records.schema import Record
 from pagelog.records.wrapper import Problem, Request, Wrapper
 from pagelog.service.models import SavedPage, Source
 from pagelog.service.models.sources import compiled
-from pagelog.service.runs.crawl import Look, Visit
+from pagelog.service.runs.crawl import CrawlResult, CrawlSession
 from pagelog.service.runs.judge import require_start
-from pagelog.service.runs.keys import Key, Listed, choose_key
+from pagelog.service.runs.keys import Key, KeyedRecords, choose_key
 from pagelog.service.runs.limits import check_options, start_url, start_urls
 
 LISTS, DETAILS = 2, 5  # pages
@@ -39,9 +39,9 @@ class Preview:
             names = ", ".join(field.name for kind in self.wrapper.schema.kinds for field in kind.fields)
             why = "no field tells these records apart" if self.records else "there are no records to infer one from"
             raise UsageError(f"A watch needs a key, and {why}. Name one with --key, from: {names}.")
-        listed = Listed.of_records(self.records, self.wrapper.schema, self.key)
-        rivals = sum(map(len, listed.rivals.values()))
-        if rivals > len(listed.sightings) or (self.records and not listed.sightings):
+        listed = KeyedRecords.of_records(self.records, self.wrapper.schema, self.key)
+        duplicates = sum(map(len, listed.duplicates.values()))
+        if duplicates > len(listed.records) or (self.records and not listed.records):
             fields = ", ".join(name for names in self.key.values() for name in names)
             raise UsageError(f"The key {fields} does not tell the records apart. Name another with --key.")
         return self.key
@@ -59,13 +59,13 @@ def preview(
     trusted: bool = False,
 ) -> Preview:
     source = Source(trusted=trusted)
-    aim(
+    set_fetch_settings(
         source, url=url, params=params or {}, options=options or {}, secrets=secrets or {}, allow=allow, trusted=trusted
     )
     return preview_of(source, wrapper, key)
 
 
-def aim(source: Source, trusted: bool, **given: Any) -> None:
+def set_fetch_settings(source: Source, trusted: bool, **given: Any) -> None:
     """Check and set what is given of url, params, options, secrets and allow. Only the operator's hosts are allowed."""
     if "options" in given:
         changed = {name: value for name, value in given["options"].items() if source.options.get(name) != value}
@@ -89,39 +89,38 @@ def aim(source: Source, trusted: bool, **given: Any) -> None:
 
 def preview_of(source: Source, text: str | None, key: Sequence[str]) -> Preview:
     wrapper = None if text is None else compiled(text)
-    with Visit(source, wrapper, SECONDS) as visit:
-        wrapper = wrapper or _discover(visit, start_urls(source, None)[0])
-        look = visit.glance(wrapper, LISTS, DETAILS)
-        if look.skipped and not key and _lacks_examples(look):
-            look = visit.crawl(wrapper)
-        require_start(look)
-        sample, records = look.sample(), [found.record for found in look.found]
+    with CrawlSession(source, wrapper, SECONDS) as session:
+        wrapper = wrapper or _discover(session, start_urls(source, None)[0])
+        crawled = session.crawl_sample(wrapper, LISTS, DETAILS)
+        if crawled.skipped and not key and _lacks_examples(crawled):
+            crawled = session.crawl(wrapper)
+        require_start(crawled)
+        sample, records = crawled.sample(), [found.record for found in crawled.found]
         if not sample:
             raise PagelogError("The wrapper led to no page.")
         chosen = choose_key(wrapper.schema, records, key)
-        good = visit.bodies.rows(sample, good=True)
-        page = visit.page(sample[0])
-        problems = look.problems if records else with_hint(look.problems, page, visit.settings)
+        good = session.bodies.rows(sample, good=True)
+        page = session.page(sample[0])
+        problems = crawled.problems if records else with_hint(crawled.problems, page, session.settings)
         return Preview(wrapper, records, chosen, problems, page, text is None, good)
 
 
-def _lacks_examples(look: Look) -> bool:
+def _lacks_examples(crawled: CrawlResult) -> bool:
     """Whether some kind of record needs a key, and the first pages showed none to infer it from."""
-    schema = look.wrapper.schema
-    shown = {schema.kind_of(found.record).name for found in look.found}
+    schema = crawled.wrapper.schema
+    shown = {schema.kind_of(found.record).name for found in crawled.found}
     return any(not kind.key and kind.name not in shown for kind in schema.kinds)
 
 
-def _discover(visit: Visit, url: str) -> Wrapper:
+def _discover(session: CrawlSession, url: str) -> Wrapper:
     from pagelog.fetch.errors import without_userinfo
     from pagelog.learning.discovery import discover
 
-    answer = visit.answer(Request(without_userinfo(url)))
-    if isinstance(answer, FetchError):
-        raise answer
-    if wrappers := discover(visit.page(answer)):
+    fetched = session.fetch(Request(without_userinfo(url)))
+    if isinstance(fetched, FetchError):
+        raise fetched
+    if wrappers := discover(session.page(fetched)):
         return wrappers[0]
     advice = "Give a wrapper: `pagelog learn` writes one from example values."
-    raise PagelogError(
-        f"No list of records was found at {answer.url}. {render_hint(visit.page(answer), visit.settings) or advice}"
-    )
+    hint = render_hint(session.page(fetched), session.settings) or advice
+    raise PagelogError(f"No list of records was found at {fetched.url}. {hint}")

@@ -1,4 +1,4 @@
-"""A person's say on repairs: accepting or refusing a proposal, and going back to an earlier wrapper."""
+"""Accepting or refusing a proposed repair, and going back to an earlier wrapper."""
 
 from django.db import transaction
 
@@ -14,13 +14,13 @@ def proposal(watch: Watch) -> WrapperVersion | None:
 
 @transaction.atomic
 def accept(watch: Watch) -> WrapperVersion:
-    """The watch stays broken until the wrapper has given a good run, which is due at once and raises no alerts."""
+    """Adopt the proposed repair. The watch stays broken until a good run, which is due at once and raises no alerts."""
     source = Source.objects.select_for_update().get(pk=watch.source_id)
     return _switch(watch, source, _waiting(watch), forget_pages=True)
 
 
 def refuse(watch: Watch) -> None:
-    """The same repair is not offered again."""
+    """Refuse the proposed repair, so that it is not offered again."""
     WrapperVersion.objects.filter(pk=_waiting(watch).pk, state=State.PROPOSED).update(state=State.REFUSED, sample=[])
 
 
@@ -43,7 +43,7 @@ def _waiting(watch: Watch) -> WrapperVersion:
 
 
 def _switch(watch: Watch, source: Source, version: WrapperVersion, forget_pages: bool) -> WrapperVersion:
-    from pagelog.service.watches.sources import check_rules, start_afresh
+    from pagelog.service.watches.sources import check_rules, mark_edited
 
     source.wrappers.filter(state=State.CURRENT).update(state=State.EARLIER)
     version.state, version.sample = State.CURRENT, []
@@ -51,7 +51,7 @@ def _switch(watch: Watch, source: Source, version: WrapperVersion, forget_pages:
     source.wrappers.filter(state=State.PROPOSED).delete()
     source.wrapper_text, source.key, source.revision = version.text, version.key, source.revision + 1
     check_rules(source)
-    start_afresh(source, forget_pages)
+    mark_edited(source, forget_pages)
     source.save()
     watch.refresh_from_db()
     return version

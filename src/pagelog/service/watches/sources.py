@@ -1,4 +1,4 @@
-"""Creating and revising the source behind a watch."""
+"""Creating and editing the source behind a watch."""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -16,18 +16,15 @@ from pagelog.records.schema import Schema
 from pagelog.service.models import Source
 from pagelog.service.models.sources import compiled
 from pagelog.service.rules import parse_rules
-from pagelog.service.runs.health import WINDOW
+from pagelog.service.runs.health import AT_PAGE_LIMIT
 from pagelog.service.runs.keys import Key
 from pagelog.service.runs.limits import start_urls
 from pagelog.service.runs.saved_pages import save_good_pages
 from pagelog.service.runs.wrapper_versions import adopt
 from pagelog.service.schedules import LONGEST
-from pagelog.service.stored_records import digest_of
-from pagelog.service.watches.previews import Preview, aim, preview_of
+from pagelog.service.watches.previews import Preview, preview_of, set_fetch_settings
 
-__all__ = ["Revision", "check_rules", "digest_of", "joined_or_created", "set_storage", "start_afresh"]
-
-_AIM = ("url", "params", "options", "secrets", "allow")
+_FETCH_SETTINGS = ("url", "params", "options", "secrets", "allow")
 _SETTABLE = ("url", "params", "options", "secrets", "allowed_hosts", "keep_days", "database_url", "table")
 
 
@@ -49,7 +46,7 @@ def set_storage(source: Source, trusted: bool, name: str, **given: Any) -> None:
 
 
 def _absolute(url: str) -> str:
-    """The worker runs in another folder."""
+    """Make an SQLite path absolute, since the worker runs in another folder."""
     from pagelog.export.tables import check_url
 
     check_url(url)
@@ -58,7 +55,7 @@ def _absolute(url: str) -> str:
 
 
 def _check_database(url: str, table: str) -> None:
-    """That it can be reached, and lacks a table which nobody chose."""
+    """Check that the database can be reached, and has no table yet under the default name `table`."""
     from pagelog.export.tables import check_url
     from pagelog.export.tables.databases import connected
     from pagelog.export.tables.model import sql_name
@@ -72,95 +69,95 @@ def _check_database(url: str, table: str) -> None:
         )
 
 
-def joined_or_created(source: Source, seen: Preview | None) -> Source:
+def get_or_create_source(source: Source, previewed: Preview | None) -> Source:
     """The stored source of the same saved search, or else this one, saved."""
     same = Source.objects.select_for_update().filter(shared=source.shared) if source.shared else Source.objects.none()
     if existing := same.first():
         return existing
-    if seen is None:
+    if previewed is None:
         raise PagelogError("The search was removed at this very moment. Try again.")
-    key = seen.require_key()
-    source.host = _host(source, seen)
+    key = previewed.require_key()
+    source.host = _host(source, previewed)
     try:
         with transaction.atomic():
-            source.wrapper_text, source.key = seen.wrapper.source, key
+            source.wrapper_text, source.key = previewed.wrapper.source, key
             source.save()
     except IntegrityError:
         return same.get()
-    adopt(source, source.wrapper_text, key, "discovered" if seen.discovered else "given")
-    save_good_pages(source, seen.good_pages)
+    adopt(source, source.wrapper_text, key, "discovered" if previewed.discovered else "given")
+    save_good_pages(source, previewed.good_pages)
     return source
 
 
-def _host(source: Source, seen: Preview) -> str:
-    return host_and_port(start_urls(source, seen.wrapper)[0])[:255]
+def _host(source: Source, previewed: Preview) -> str:
+    return host_and_port(start_urls(source, previewed.wrapper)[0])[:255]
 
 
-class Revision:
+class SourceEdit:
     """An edit of a source. It is checked and tried on the site when it is made, outside any transaction."""
 
     def __init__(self, stored: Source, name: str, trusted: bool, changes: Mapping[str, Any]) -> None:
-        self.draft = draft = deepcopy(stored)
-        aim(draft, trusted, **{name: changes[name] for name in _AIM if name in changes})
+        self.edited = edited = deepcopy(stored)
+        set_fetch_settings(edited, trusted, **{name: changes[name] for name in _FETCH_SETTINGS if name in changes})
         set_storage(
-            draft, trusted, name, **{n: changes[n] for n in ("keep_days", "database_url", "table") if n in changes}
+            edited, trusted, name, **{n: changes[n] for n in ("keep_days", "database_url", "table") if n in changes}
         )
         text = changes.get("wrapper") or stored.wrapper_text
-        _keep_secrets(stored, draft, text, changes.get("secrets", {}))
+        _keep_secrets(stored, edited, text, changes.get("secrets", {}))
         self.retry_login = bool(stored.refusal and {"secrets", "params", "url", "wrapper", "options"} & set(changes))
-        self.altered = [field for field in _SETTABLE if getattr(draft, field) != getattr(stored, field)]
+        self.altered = [field for field in _SETTABLE if getattr(edited, field) != getattr(stored, field)]
         self.moved = bool({"url", "params"} & set(self.altered))
         if self.moved and stored.shared:
             raise UsageError("A saved search cannot be changed. Remove it and save another.")
         key = changes.get("key") or _key_to_keep(stored, compiled(text).schema)
-        rewrapped = text != stored.wrapper_text or list(key) != _fields(stored.key)
-        self.seen: Preview | None = None
-        redrawn = any(draft.options.get(name) != stored.options.get(name) for name in RENDER_OPTIONS)
-        if self.moved or rewrapped or redrawn:
-            self.seen = preview_of(draft, text, key)
-            self.key = self.seen.require_key()
-            if not self.seen.records and text != stored.wrapper_text and stored.count:
-                why = " ".join(problem.message for problem in self.seen.problems)
+        wrapper_changed = text != stored.wrapper_text or list(key) != _fields(stored.key)
+        self.previewed: Preview | None = None
+        rendering_changed = any(edited.options.get(name) != stored.options.get(name) for name in RENDER_OPTIONS)
+        if self.moved or wrapper_changed or rendering_changed:
+            self.previewed = preview_of(edited, text, key)
+            self.key = self.previewed.require_key()
+            if not self.previewed.records and text != stored.wrapper_text and stored.count:
+                why = " ".join(problem.message for problem in self.previewed.problems)
                 raise UsageError(f"The new wrapper finds no records, so the watch keeps its own. {why}")
             # The operator's long time limit is for the operator's own wrappers and sites.
-            if draft.trusted and not trusted:
-                draft.trusted = False
+            if edited.trusted and not trusted:
+                edited.trusted = False
                 self.altered.append("trusted")
 
     def save(self) -> Source:
-        source = Source.objects.select_for_update().get(pk=self.draft.pk)
-        was_cut_short, limit = source.reason == WINDOW or source.partial_runs, source.options.get("max_pages")
+        source = Source.objects.select_for_update().get(pk=self.edited.pk)
+        was_cut_short, limit = source.reason == AT_PAGE_LIMIT or source.partial_runs, source.options.get("max_pages")
         for field in self.altered:
-            setattr(source, field, getattr(self.draft, field))
+            setattr(source, field, getattr(self.edited, field))
         if was_cut_short and source.options.get("max_pages") != limit:
             source.has_baseline = False  # what lay beyond the old limit is not new
-        if seen := self.seen:
-            if (seen.wrapper.source, self.key) != (source.wrapper_text, source.key):
-                adopt(source, seen.wrapper.source, self.key, "edited")
+        if previewed := self.previewed:
+            if (previewed.wrapper.source, self.key) != (source.wrapper_text, source.key):
+                adopt(source, previewed.wrapper.source, self.key, "edited")
             if self.moved:
-                source.host, source.has_baseline = _host(source, seen), False
-            start_afresh(source, forget_pages=self.moved)
-            save_good_pages(source, seen.good_pages)
+                source.host, source.has_baseline = _host(source, previewed), False
+            mark_edited(source, forget_pages=self.moved)
+            save_good_pages(source, previewed.good_pages)
         if {"options", "secrets", "params", "url"} & set(self.altered):
             source.cookies, source.checksum = [], ""
         if {"database_url", "table"} & set(self.altered):
             source.tables_behind = bool(source.database_url)
         if self.retry_login:
             source.refusal = ""
-        if self.altered or seen or self.retry_login:
+        if self.altered or previewed or self.retry_login:
             source.revision, source.interrupted = source.revision + 1, 0
             source.save()
         return source
 
 
-def _keep_secrets(stored: Source, draft: Source, text: str, given: Mapping[str, str]) -> None:
-    """A password was given for one site. It does not move with the watch to another."""
+def _keep_secrets(stored: Source, edited: Source, text: str, given: Mapping[str, str]) -> None:
+    """Keep the stored secrets only if the watch stays on the site that they were given for."""
 
     def origins(source: Source, text: str) -> set[str]:
         return {address_of(url).site.origin for url in start_urls(source, compiled(text))}
 
-    stays = stored.secrets and origins(draft, text) <= origins(stored, stored.wrapper_text)
-    draft.secrets = (stored.secrets if stays else {}) | dict(given)
+    stays = stored.secrets and origins(edited, text) <= origins(stored, stored.wrapper_text)
+    edited.secrets = (stored.secrets if stays else {}) | dict(given)
 
 
 def _fields(key: Key) -> list[str]:
@@ -176,8 +173,8 @@ def _key_to_keep(stored: Source, schema: Schema) -> list[str]:
     return _fields(stored.key) if names.issuperset(_fields(stored.key)) else []
 
 
-def start_afresh(source: Source, forget_pages: bool) -> None:
-    """After a new wrapper, key or address: run soon, and do not take what differs for changes on the site."""
+def mark_edited(source: Source, forget_pages: bool) -> None:
+    """After a new wrapper, key or address: make the source due, and keep the edit from counting as changes."""
     source.edited, source.checksum, source.seen_empty = source.records.exists(), "", False
     source.tables_behind = bool(source.database_url)
     source.pages.filter(**{} if forget_pages else {"good": True}).delete()
@@ -185,7 +182,7 @@ def start_afresh(source: Source, forget_pages: bool) -> None:
 
 
 def check_rules(source: Source) -> None:
-    """Another wrapper must not leave a rule with a field that is no more."""
+    """Raise if a watch's rule names a field that the source's wrapper lacks."""
     for rules in source.watches.values_list("rules", flat=True):
         try:
             parse_rules(rules, source.schema)

@@ -4,5 +4,5 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest
 
 
-class Visit(HttpRequest):
+class AuthenticatedRequest(HttpRequest):
     user: User

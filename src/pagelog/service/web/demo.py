@@ -1,4 +1,4 @@
-"""The demo's shop and watches."""
+"""`pagelog serve --demo`: a watch on the practice shop, with a history and with prices that move."""
 
 import random
 import time
@@ -59,7 +59,7 @@ class Demo:
             self._move(self._random.choice(list(self._first_prices)))
 
     def cut_a_price(self) -> Item:
-        """Of one of the first items, which are in view."""
+        """Reduce the price of one of the first items, which are in view."""
         item = self._random.choice([item for item in self.shop.items if item.price][:3])
         return self.shop.set_price(item.sku, _share(item.price or Decimal(), 80))
 

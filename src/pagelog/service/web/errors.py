@@ -1,4 +1,4 @@
-"""Refusals, and the pages that tell of them."""
+"""The web app's errors, their HTTP statuses and their pages."""
 
 import re
 
@@ -14,34 +14,34 @@ class NotAllowed(PagelogError):
     """The person may see the thing, but not do this to it."""
 
 
-class TooMuch(PagelogError):
+class TooManyRequests(PagelogError):
     """The same request may succeed later."""
 
 
 def status_of(error: PagelogError) -> int:
-    return 403 if isinstance(error, NotAllowed) else 429 if isinstance(error, TooMuch) else 400
+    return 403 if isinstance(error, NotAllowed) else 429 if isinstance(error, TooManyRequests) else 400
 
 
-def in_words(error: PagelogError) -> str:
+def error_text(error: PagelogError) -> str:
     """The message without its advice for the command line."""
     return _COMMAND_LINE.sub("", str(error))
 
 
-def tell(request: HttpRequest, title: str, text: str, status: int = 200) -> HttpResponse:
+def render_notice(request: HttpRequest, title: str, text: str, status: int = 200) -> HttpResponse:
     return render(request, "web/notice.html", {"title": title, "text": text}, status=status)
 
 
-def refused(request: HttpRequest, error: PagelogError) -> HttpResponse:
-    return tell(request, "That could not be done", in_words(error), status_of(error))
+def error_page(request: HttpRequest, error: PagelogError) -> HttpResponse:
+    return render_notice(request, "That could not be done", error_text(error), status_of(error))
 
 
-def missing(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return tell(request, "Nothing here", "It may have been removed, or it belongs to another account.", 404)
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return render_notice(request, "Nothing here", "It may have been removed, or it belongs to another account.", 404)
 
 
-def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     text = (
         "The form was too old, or came from another site. Go back, reload the page and try again. "
         "Behind a proxy, PAGELOG_BASE_URL must be the address in the browser."
     )
-    return tell(request, "Please try again", text, 403)
+    return render_notice(request, "Please try again", text, 403)

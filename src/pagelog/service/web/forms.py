@@ -1,4 +1,4 @@
-"""What the pages' forms share."""
+"""Reading a form's data, showing errors in it, and the choice of time zones."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,23 +10,23 @@ from django import forms
 from django.http import HttpRequest
 
 from pagelog.errors import PagelogError
-from pagelog.service.web.errors import NotAllowed, in_words
+from pagelog.service.web.errors import NotAllowed, error_text
 
 
-def sent(request: HttpRequest) -> Any:
+def post_data(request: HttpRequest) -> Any:
     """A form's data, or None if the form is only to be shown."""
     return request.POST if request.method == "POST" else None
 
 
 @contextmanager
-def reported(form: forms.BaseForm) -> Iterator[None]:
-    """An operation's refusal becomes the form's error, so what was typed is not lost."""
+def errors_in_form(form: forms.BaseForm) -> Iterator[None]:
+    """Show an operation's error in the form, so that what was typed is not lost."""
     try:
         yield
     except NotAllowed:
         raise
     except PagelogError as error:
-        form.add_error(None, in_words(error))
+        form.add_error(None, error_text(error))
 
 
 @cache

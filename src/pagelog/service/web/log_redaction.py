@@ -4,8 +4,8 @@ import re
 _TOKEN_IN_PATH = re.compile(r"(/(?:feeds|unsubscribe|subscribe|enter|confirm-email|reset/key)/)[^\s'\"]+")
 
 
-class Discreet(logging.Formatter):
-    """Django and the server name the path of a request that failed, and some paths are secrets."""
+class RedactingFormatter(logging.Formatter):
+    """Hides the tokens in paths, which Django and the server log when a request fails."""
 
     def format(self, record: logging.LogRecord) -> str:
         return _TOKEN_IN_PATH.sub(r"\1…", super().format(record))

@@ -1,4 +1,4 @@
-"""What a worker does for the web app once a minute. It is one job, since each job costs a process."""
+"""The web app's periodic job, which a worker runs once a minute. It is one job, since each job costs a process."""
 
 from django.contrib.sessions.backends.db import SessionStore
 

@@ -1,4 +1,4 @@
-"""What holds for every request."""
+"""Middleware: checks and headers for every request, and each person's time zone."""
 
 from collections.abc import Callable
 
@@ -19,8 +19,8 @@ POLICY = (
 OTHER_NAME = "Pagelog does not answer to this host name. To use it, set PAGELOG_BASE_URL to the address in the browser."
 
 
-def guarded(handle: Handler) -> Handler:
-    """A view that sets its own policy or caching keeps it."""
+def request_guard(handle: Handler) -> Handler:
+    """Refuse a wrong host name or a null character, and add the default policy and caching headers."""
 
     def guard(request: HttpRequest) -> HttpResponse:
         try:
@@ -37,8 +37,8 @@ def guarded(handle: Handler) -> Handler:
     return guard
 
 
-class Personal:
-    """Times are shown in the person's zone, and an operation's refusal as a page."""
+class UserMiddleware:
+    """Shows times in the person's zone, and a PagelogError as a page."""
 
     def __init__(self, handle: Handler) -> None:
         self.handle = handle
@@ -49,4 +49,4 @@ class Personal:
             return self.handle(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return errors.refused(request, error) if isinstance(error, PagelogError) else None
+        return errors.error_page(request, error) if isinstance(error, PagelogError) else None

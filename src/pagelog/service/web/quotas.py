@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from pagelog.errors import UsageError
 from pagelog.service.models import Watch
 from pagelog.service.schedules import Schedule
-from pagelog.service.web.authenticated_request import Visit
-from pagelog.service.web.errors import TooMuch
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
+from pagelog.service.web.errors import TooManyRequests
 from pagelog.service.web.models import Site
 
 MAX_QUOTA = 1_000_000
@@ -40,7 +40,7 @@ def check_count(count: int, what: str) -> None:
         raise UsageError(f"An account may have {MOST_OF_A_KIND} {what} at most. Remove one first.")
 
 
-def throttle(request: Visit, action: str, key: str | None = None) -> None:
+def throttle(request: AuthenticatedRequest, action: str, key: str | None = None) -> None:
     """The actions and their rates are in the setting ACCOUNT_RATE_LIMITS."""
     if not request.user.is_superuser and not ratelimit.consume(request, action=action, key=key, user=request.user):
-        raise TooMuch("You have asked for this too often. Try again later.")
+        raise TooManyRequests("You have asked for this too often. Try again later.")

@@ -14,7 +14,7 @@ from django.db import connection
 
 from pagelog.errors import PagelogError, UsageError
 from pagelog.service.startup import start
-from pagelog.service.worker import REST_SECONDS, SLOTS, join_cluster, log_to_stderr, work
+from pagelog.service.worker import RETRY_SECONDS, SLOTS, join_cluster, log_to_stderr, work
 
 if TYPE_CHECKING:
     from pagelog.service.broker import Broker
@@ -27,7 +27,7 @@ THREADS = 16
 log = logging.getLogger(__name__)
 
 
-def start_signing() -> None:
+def start_with_secret_key() -> None:
     """Bring Django up, with the installation's secret key."""
     start(SETTINGS)
     from pagelog.service.web.secret_key import adopt_secret_key
@@ -36,17 +36,17 @@ def start_signing() -> None:
 
 
 def keep_working(stop: threading.Event, broker: "Broker | None") -> None:
-    """The server outlives a thread that dies, so no supervisor would notice that nothing is watched any more."""
+    """Run the scheduler, and restart it if it fails. No supervisor would notice that only a thread had died."""
     while not stop.is_set():
         try:
             work(stop, SLOTS, broker)
         except Exception:  # such as no memory for a job's process
             log.exception("The scheduler failed, and starts again")
             connection.close()
-            stop.wait(REST_SECONDS)
+            stop.wait(RETRY_SECONDS)
 
 
-class Server:
+class WebServer:
     """Making it takes the port and brings Django up. Requests are answered once `run` is called."""
 
     def __init__(self, host: str = LOOPBACK, port: int = 0, trusted_proxy: str | None = None) -> None:
@@ -65,7 +65,7 @@ class Server:
         self.url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         if not os.environ.get("PAGELOG_BASE_URL"):
             os.environ["PAGELOG_BASE_URL"] = self.url
-        start_signing()
+        start_with_secret_key()
         self._broker: Broker | None = None
         self._joined = False
 
@@ -74,11 +74,11 @@ class Server:
         self._broker = join_cluster(SLOTS if scheduler else 0, serves=True)
         self._joined = bool(settings.PAGELOG_BROKER_URL)
 
-    def entry_link(self, destination: str = "/") -> str:
+    def login_link(self, destination: str = "/") -> str:
         """A link that signs its holder in as the operator, for as long as this process lives."""
-        from pagelog.service.web.accounts.login_links import entry_path
+        from pagelog.service.web.accounts.login_links import login_path
 
-        return self.url + entry_path(destination)
+        return self.url + login_path(destination)
 
     def run(self, scheduler: bool = True) -> None:
         """Serve until Ctrl-C or SIGTERM. Call it on the main thread."""
@@ -93,13 +93,13 @@ class Server:
             worker.join()
 
     def _work(self, stop: threading.Event, scheduler: bool) -> None:
-        from pagelog.service.cluster import stay
+        from pagelog.service.cluster import send_heartbeats
 
         if scheduler:
             log_to_stderr()
             keep_working(stop, self._broker)
         elif self._joined:
-            stay(stop)
+            send_heartbeats(stop)
 
     def _serve(self) -> None:
         from django.core.wsgi import get_wsgi_application

@@ -7,7 +7,7 @@ from pagelog.errors import UsageError
 from pagelog.service import settings as core
 from pagelog.service.settings import *  # noqa: F403
 
-PAGELOG_CHORES = ["pagelog.service.web.maintenance.perform"]
+PAGELOG_MAINTENANCE = ["pagelog.service.web.maintenance.perform"]
 PAGELOG_SLOW_SECONDS = 50  # how long a person may wait for a preview or a test alert
 PAGELOG_DEMO = None  # in a demo's server, the demo
 
@@ -15,11 +15,11 @@ _base = urlsplit(core.PAGELOG_BASE_URL or "http://127.0.0.1")
 if _base.scheme not in ("http", "https") or not _base.hostname or _base.path or _base.query or _base.username:
     raise UsageError("PAGELOG_BASE_URL must be a scheme and a host with no path, such as https://pagelog.example.org")
 
-SECRET_KEY = secrets.token_urlsafe(48)  # a process that signs anything replaces it: see `keys`
+SECRET_KEY = secrets.token_urlsafe(48)  # a process that signs anything replaces it: see `secret_key`
 # Answering to any other name would let a site point that name at 127.0.0.1 and read the app as its own.
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", f"[{_base.hostname}]" if ":" in _base.hostname else _base.hostname]
 CSRF_TRUSTED_ORIGINS = [core.PAGELOG_BASE_URL] if core.PAGELOG_BASE_URL else []
-CSRF_FAILURE_VIEW = "pagelog.service.web.errors.stale_form"
+CSRF_FAILURE_VIEW = "pagelog.service.web.errors.csrf_failure"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
@@ -38,7 +38,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "pagelog.service.web.middleware.guarded",
+    "pagelog.service.web.middleware.request_guard",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -47,7 +47,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "pagelog.service.web.middleware.Personal",
+    "pagelog.service.web.middleware.UserMiddleware",
 ]
 ROOT_URLCONF = "pagelog.service.web.urls"
 _CONTEXT = [
@@ -92,8 +92,10 @@ ACCOUNT_RATE_LIMITS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"discreet": {"()": "pagelog.service.web.log_redaction.Discreet", "fmt": "%(asctime)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "formatters": {
+        "redacting": {"()": "pagelog.service.web.log_redaction.RedactingFormatter", "fmt": "%(asctime)s %(message)s"}
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "redacting"}},
     "loggers": {
         name: {"handlers": ["stderr"], "level": "ERROR", "propagate": False} for name in ("django", "waitress")
     },

@@ -18,7 +18,7 @@ from pagelog.service.models.sources import compiled
 from pagelog.service.watches.editing import LONGEST_NAME
 from pagelog.service.watches.previews import preview
 from pagelog.service.web import quotas, slow_requests
-from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.errors import NotAllowed
 from pagelog.service.web.models import SavedSearch, Shop
 from pagelog.service.web.records.fields import key_fields
@@ -30,11 +30,11 @@ from pagelog.service.web.watches.shared_wrappers import wrapper_for
 LONGEST_QUERY = 200
 
 
-def visible(request: Visit) -> QuerySet[Shop]:
+def visible(request: AuthenticatedRequest) -> QuerySet[Shop]:
     return Shop.objects.filter(Q(owner=request.user) | Q(public=True), removed=False).order_by(Lower("name"), "pk")
 
 
-def one(request: Visit, pk: int) -> Shop:
+def one(request: AuthenticatedRequest, pk: int) -> Shop:
     return get_object_or_404(visible(request), pk=pk)
 
 
@@ -52,8 +52,8 @@ def template_of(url: str, example: str) -> str:
     return url
 
 
-def define(request: Visit, name: str, url: str, example: str, public: bool, **reading: Any) -> Shop:
-    """`reading` may give the wrapper and the key. They are tried on a search for the example."""
+def define(request: AuthenticatedRequest, name: str, url: str, example: str, public: bool, **reading: Any) -> Shop:
+    """Create a shop. `reading` may give the wrapper and the key, which are tried on a search for the example."""
     url = template_of(url, example)
     quotas.check_count(Shop.objects.filter(owner=request.user, removed=False).count(), "shops")
     quotas.throttle(request, "preview")
@@ -64,17 +64,17 @@ def define(request: Visit, name: str, url: str, example: str, public: bool, **re
 
 
 def _tried(url: str, example: str, wrapper: str | None = None, key: Sequence[str] = ()) -> tuple[str, list[str]]:
-    seen = preview(url, wrapper, key=key, params={"query": example})
-    return seen.wrapper.source, key_fields(seen.require_key())
+    previewed = preview(url, wrapper, key=key, params={"query": example})
+    return previewed.wrapper.source, key_fields(previewed.require_key())
 
 
-def require_owner(request: Visit, shop: Shop) -> None:
-    """The administrator can rename or take down anyone's public shop."""
+def require_owner(request: AuthenticatedRequest, shop: Shop) -> None:
+    """Allow only the shop's owner, and the administrator, who can rename or take down any public shop."""
     if shop.owner_id != request.user.pk and not request.user.is_superuser:
         raise NotAllowed("Only the person who defined this shop can change it.")
 
 
-def edit(request: Visit, shop: Shop, **changes: Any) -> Shop:
+def edit(request: AuthenticatedRequest, shop: Shop, **changes: Any) -> Shop:
     """Change its name, or whether it is public or removed."""
     require_owner(request, shop)
     for name, value in changes.items():
@@ -85,7 +85,7 @@ def edit(request: Visit, shop: Shop, **changes: Any) -> Shop:
     return shop
 
 
-def search(request: Visit, shop: Shop, query: str, most: Decimal | None = None, **given: Any) -> Watch:
+def search(request: AuthenticatedRequest, shop: Shop, query: str, most: Decimal | None = None, **given: Any) -> Watch:
     """Watch the shop's results for some keywords, perhaps only up to a price. `given` is as for any watch."""
     query, text = " ".join(query.split()), wrapper_for(shop)
     if not 0 < len(query) <= LONGEST_QUERY or not query.isprintable():
@@ -101,5 +101,5 @@ def search(request: Visit, shop: Shop, query: str, most: Decimal | None = None, 
     return watch
 
 
-def own_searches(request: Visit) -> QuerySet[SavedSearch]:
+def own_searches(request: AuthenticatedRequest) -> QuerySet[SavedSearch]:
     return SavedSearch.objects.filter(watch__owner=request.user).select_related("watch__source").order_by("pk")

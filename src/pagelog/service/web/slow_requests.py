@@ -1,4 +1,4 @@
-"""Slow work for a request. It gets only some of the server's threads, and only for a while."""
+"""Limits on slow requests: how many threads they may take, and a process of their own with a time limit."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 
 from pagelog.service.isolation import IsolatedProcess
 from pagelog.service.startup import start
-from pagelog.service.web.errors import TooMuch
+from pagelog.service.web.errors import TooManyRequests
 
 SLOTS = 6
 
@@ -24,12 +24,12 @@ _lock = threading.Lock()
 
 @contextmanager
 def slot(user: User) -> Iterator[None]:
-    """Nobody queues for a slot, since waiting would hold a thread too."""
+    """Take one of the slots for slow work, or raise TooManyRequests. A queue would hold a thread too."""
     with _lock:
         if user.pk in _holders:
-            raise TooMuch("Your last request is still being worked on. Try again in a moment.")
+            raise TooManyRequests("Your last request is still being worked on. Try again in a moment.")
         if len(_holders) >= SLOTS:
-            raise TooMuch("The server is busy. Try again in a moment.")
+            raise TooManyRequests("The server is busy. Try again in a moment.")
         _holders.add(user.pk)
     try:
         yield

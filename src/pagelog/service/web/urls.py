@@ -14,7 +14,7 @@ of_a_watch = [
     path("wrapper", watches.wrapper, name="wrapper"),
     path("wrapper/<int:number>/restore", watches.restore, name="restore"),
     path("wrapper/new", new_watch.rediscover, name="rediscover"),
-    path("wrapper/new/<int:draft>", new_watch.afresh, name="afresh"),
+    path("wrapper/new/<int:draft>", new_watch.choose_new_wrapper, name="afresh"),
     path("accept", watches.accept, name="accept"),
     path("refuse", watches.refuse, name="refuse"),
     path("edit", watches.edit, name="edit"),
@@ -50,7 +50,7 @@ urlpatterns = [
     path("feeds/<key>.atom", feeds.feed, name="feed"),
     path("subscribe/<key>", alerts.answer, {"agree": True}, name="subscribe"),
     path("unsubscribe/<key>", alerts.answer, {"agree": False}, name="unsubscribe"),
-    path("accounts/delete/", accounts.leave, name="leave"),
+    path("accounts/delete/", accounts.delete_account, name="leave"),
     path("accounts/enter/<key>", login_links.enter, name="enter"),
     path("accounts/", include("allauth.account.urls")),
     path("api/", include(("pagelog.service.web.api.root", "api"))),
@@ -58,4 +58,4 @@ urlpatterns = [
     path("healthz", health.healthz),
     path("metrics", metrics.metrics),
 ]
-handler404 = errors.missing
+handler404 = errors.not_found

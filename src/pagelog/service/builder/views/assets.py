@@ -22,8 +22,8 @@ from pagelog.service.builder import drafts
 from pagelog.service.builder.desk import desks
 from pagelog.service.builder.models import Draft
 from pagelog.service.builder.showing.mirror import restyled
-from pagelog.service.web.authenticated_request import Visit
-from pagelog.service.web.errors import TooMuch
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
+from pagelog.service.web.errors import TooManyRequests
 
 SECONDS = 6
 LARGEST = 8 * 2**20
@@ -49,7 +49,7 @@ def prefix_of(draft: Draft) -> str:
 
 
 @require_GET
-def frame(request: Visit, work: int) -> HttpResponse:
+def frame(request: AuthenticatedRequest, work: int) -> HttpResponse:
     """An empty document, in the page's own mode of layout."""
     policy = FRAME_POLICY.format(request.get_host() + prefix_of(drafts.own(request, work)))
     doctype = "" if "quirks" in request.GET else "<!doctype html>"
@@ -57,7 +57,7 @@ def frame(request: Visit, work: int) -> HttpResponse:
 
 
 @require_GET
-def asset(request: Visit, work: int, key: str) -> HttpResponse:
+def asset(request: AuthenticatedRequest, work: int, key: str) -> HttpResponse:
     draft, url = drafts.own(request, work), request.GET.get("u", "")
     if not secrets.compare_digest(key.encode(), draft.token.encode()):
         raise Http404
@@ -100,7 +100,7 @@ def _beside_the_page(draft: Draft, address: str) -> Response | None:
 def _turn(person: int) -> Iterator[None]:
     with _lock:
         if _loading.total() >= AT_ONCE or _loading[person] >= AT_ONCE_FOR_ONE:
-            raise TooMuch("Too many styles and images are being fetched.")
+            raise TooManyRequests("Too many styles and images are being fetched.")
         _loading[person] += 1
     try:
         yield

@@ -18,14 +18,14 @@ from pagelog.service.builder.models import Draft
 from pagelog.service.builder.views.answers import called, count_as_preview
 from pagelog.service.builder.views.screen import FORMATS
 from pagelog.service.runs.limits import OPTIONS
-from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.watches import drafts as previews
 
 LONGEST_STEM = 40
 
 
 @called
-def download(request: Visit, draft: Draft) -> HttpResponse:
+def download(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
     """Also a text with a mistake, since it may hold much work."""
     state, desk = drafts.state_of(draft), desks.get(draft.pk)
     name = desk.path.name if desk else f"{_stem(draft)}.{'xml' if state.is_ontology else 'elog'}"
@@ -33,7 +33,7 @@ def download(request: Visit, draft: Draft) -> HttpResponse:
 
 
 @called
-def export(request: Visit, draft: Draft) -> HttpResponse:
+def export(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
     if (format := request.POST.get("format", "")) not in FORMATS:
         raise UsageError(f"Choose a format from {', '.join(FORMATS)}.")
     count_as_preview(request)
@@ -44,7 +44,7 @@ def export(request: Visit, draft: Draft) -> HttpResponse:
 
 
 @called
-def save(request: Visit, draft: Draft) -> HttpResponse:
+def save(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
     if not (desk := desks.get(draft.pk)):
         raise UsageError("Only `pagelog build` saves to a file. Download the wrapper instead.")
     drafts.ask(draft, "check_finished")
@@ -53,7 +53,7 @@ def save(request: Visit, draft: Draft) -> HttpResponse:
 
 
 @called
-def watch(request: Visit, draft: Draft) -> HttpResponse:
+def watch(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
     login, access = drafts.ask(draft, "check_finished")["login"], drafts.access_of(draft)
     if access.offline or not (access.source or drafts.state_of(draft).is_ontology):
         raise UsageError("A watch needs an address to fetch, and this page came as a file.")

@@ -18,8 +18,8 @@ from pagelog.service.builder.bench.shelf import Saved
 from pagelog.service.builder.models import Draft
 from pagelog.service.watches.previews import LONGEST_URL
 from pagelog.service.web import quotas
-from pagelog.service.web.authenticated_request import Visit
-from pagelog.service.web.errors import in_words, status_of
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
+from pagelog.service.web.errors import error_text, status_of
 
 
 class StartForm(forms.Form):
@@ -34,18 +34,18 @@ class StartForm(forms.Form):
     html = forms.CharField(label="Or its HTML", required=False, strip=False, widget=forms.Textarea({"rows": 5}))
 
 
-def start(request: Visit) -> HttpResponse:
+def start(request: AuthenticatedRequest) -> HttpResponse:
     form, status = StartForm(initial={"url": request.GET.get("url", "")}, label_suffix=""), 200
     if request.method == "POST" and (form := StartForm(request.POST, request.FILES, label_suffix="")).is_valid():
         try:
             return redirect(_begin(request, form.cleaned_data, request.FILES.getlist("wrapper")))
         except PagelogError as error:
-            form.add_error(None, in_words(error))
+            form.add_error(None, error_text(error))
             status = status_of(error)
     return render(request, "builder/start.html", {"form": form, "drafts": drafts.recent(request.user)}, status=status)
 
 
-def _begin(request: Visit, given: dict[str, Any], uploads: list[UploadedFile[bytes]]) -> Draft:
+def _begin(request: AuthenticatedRequest, given: dict[str, Any], uploads: list[UploadedFile[bytes]]) -> Draft:
     if not request.user.is_superuser:
         quotas.check_count(drafts.recent(request.user).count(), "drafts")
     quotas.throttle(request, "preview")
@@ -60,6 +60,6 @@ def _begin(request: Visit, given: dict[str, Any], uploads: list[UploadedFile[byt
 
 
 @require_POST
-def remove(request: Visit, work: int) -> HttpResponse:
+def remove(request: AuthenticatedRequest, work: int) -> HttpResponse:
     drafts.own(request, work).delete()
     return redirect("builder")

@@ -14,8 +14,8 @@ from pagelog.service.builder.models import Draft
 from pagelog.service.builder.views.answers import called, count_as_preview
 from pagelog.service.builder.views.assets import prefix_of
 from pagelog.service.stored_records import storable
-from pagelog.service.web.authenticated_request import Visit
-from pagelog.service.web.records.tables import Cell
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
+from pagelog.service.web.records.tables import TableCell
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "json": "JSON", "xml": "XML"}
 FETCHING = ("add_sample", "open_link", "next_page")
@@ -26,14 +26,14 @@ _ELOG_PARTS = ("selection", "patterns", "concepts", "kinds")
 _ONTOLOGY_PARTS = ("documents", "runner", "output")
 
 
-def screen(request: Visit, work: int) -> HttpResponse:
+def screen(request: AuthenticatedRequest, work: int) -> HttpResponse:
     draft = drafts.own(request, work)
     template = "ontology" if drafts.state_of(draft).is_ontology else "elog"
     return render(request, f"builder/{template}.html", {"draft": draft, "desk": desks.get(work), "formats": FORMATS})
 
 
 @called
-def act(request: Visit, draft: Draft) -> HttpResponse:
+def act(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
     arguments: dict[str, Any] = storable(request.POST.dict())
     command = arguments.pop("do", "")
     if command in FETCHING:
@@ -45,12 +45,12 @@ def act(request: Visit, draft: Draft) -> HttpResponse:
 
 
 @called
-def tree(request: Visit, draft: Draft) -> HttpResponse:
+def tree(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
     return JsonResponse(drafts.ask(draft, "tree", page=request.POST.get("page", ""), prefix=prefix_of(draft)))
 
 
 @called
-def records(request: Visit, draft: Draft) -> HttpResponse:
+def records(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
     if more := "more" in request.POST:
         count_as_preview(request)
     found = drafts.ask(draft, "records", more=more)
@@ -65,7 +65,10 @@ def _table(schema: Schema, found: list[Found]) -> dict[str, Any]:
     """A cell is None while the page that would fill it has not been read."""
     columns = {field.name: field.type in _AMOUNTS for kind in schema.kinds for field in kind.fields}
     rows = [
-        [(None if name in one.unknown else Cell.of(one.record.get(name)), amount) for name, amount in columns.items()]
+        [
+            (None if name in one.unknown else TableCell.of(one.record.get(name)), amount)
+            for name, amount in columns.items()
+        ]
         for one in found
     ]
     return {"columns": list(columns.items()), "rows": rows}

@@ -1,1 +1,1 @@
-"""Who may come in: the first account, sign-up, tokens, and the administrator's choices."""
+"""Accounts: the first one, sign-up, login links, API tokens and administration."""

@@ -11,15 +11,15 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
-from pagelog.service.web.accounts.first_account import is_claimed
+from pagelog.service.web.accounts.first_account import has_first_account
 from pagelog.service.web.models import Site
 
 UNSENT = "The mail could not be sent. The administrator should check PAGELOG_EMAIL_URL."
 
 
 def signup_is_open() -> bool:
-    """With no mail server, nobody but the first could confirm an address."""
-    return not is_claimed() or bool(settings.PAGELOG_EMAIL_URL and Site.get().signup_open)
+    """Whether anyone may sign up. After the first account that needs a mail server, to confirm addresses."""
+    return not has_first_account() or bool(settings.PAGELOG_EMAIL_URL and Site.get().signup_open)
 
 
 class Verification(EmailVerificationStage):  # type: ignore[misc]
@@ -66,5 +66,5 @@ class Adapter(DefaultAccountAdapter):  # type: ignore[misc]
 
 
 def _at_base(url: str) -> str:
-    """Behind a proxy, the request's own scheme and host may not be those that people reach."""
+    """Move a URL to PAGELOG_BASE_URL. Behind a proxy, the request's own scheme and host may not be public."""
     return settings.PAGELOG_BASE_URL + urlsplit(url).path if settings.PAGELOG_BASE_URL else url

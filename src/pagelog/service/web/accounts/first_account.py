@@ -1,6 +1,7 @@
 """The first account, which is the administrator's.
 
-Coming from 127.0.0.1 proves nothing: behind a proxy everybody does. So it takes a code that only the operator can read.
+Making it takes a code that only the operator can read. Trusting 127.0.0.1 would not do: behind a proxy, every request
+comes from there.
 """
 
 from allauth.account.forms import default_token_generator
@@ -13,21 +14,21 @@ from django.utils.crypto import salted_hmac
 from pagelog.service.watches.owners import operator
 
 
-def is_claimed() -> bool:
+def has_first_account() -> bool:
     return User.objects.filter(is_superuser=True).exclude(email="").exists()
 
 
-def claim_code() -> str:
-    """An unusable password is random, so a code that was used is void even if that account is deleted."""
+def setup_code() -> str:
+    """The code for the first sign-up. It comes from the operator's random password, so it works only once."""
     return salted_hmac("pagelog.claim", operator().password, algorithm="sha256").hexdigest()[:32]
 
 
-def claim_link() -> str:
-    return f"{settings.PAGELOG_BASE_URL}{reverse('account_signup')}?code={claim_code()}"
+def setup_link() -> str:
+    return f"{settings.PAGELOG_BASE_URL}{reverse('account_signup')}?code={setup_code()}"
 
 
 def reset_path() -> str:
-    """For an administrator who has lost the password and has no mail server."""
+    """The path that sets the administrator's password, for one who has lost it and has no mail server."""
     user = operator()
     arguments = [user_pk_to_url_str(user), default_token_generator.make_token(user)]
     return reverse("account_reset_password_from_key", args=arguments)

@@ -13,7 +13,7 @@ from pagelog.service.watches.owners import operator
 _destinations: dict[str, str] = {}  # in memory, so a link ends with its process
 
 
-def entry_path(destination: str) -> str:
+def login_path(destination: str) -> str:
     token = secrets.token_urlsafe(18)
     _destinations[token] = destination
     return reverse("enter", args=[token])

@@ -13,7 +13,7 @@ from django.utils.crypto import constant_time_compare
 
 from pagelog.service.watches.owners import operator
 from pagelog.service.web.accounts.adapter import signup_is_open
-from pagelog.service.web.accounts.first_account import claim_code, is_claimed
+from pagelog.service.web.accounts.first_account import has_first_account, setup_code
 from pagelog.service.web.errors import NotAllowed
 from pagelog.service.web.models import Profile
 
@@ -25,14 +25,14 @@ class SignupForm(allauth_forms.SignupForm):  # type: ignore[misc]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.first = not is_claimed()
+        self.first = not has_first_account()
         self.fields["password1"].help_text = "At least 8 characters."
         if self.first:
             given = context.request.GET.get("code")
             self.fields["code"] = forms.CharField(label="Set-up code", help_text=WHERE, initial=given)
 
     def clean_code(self) -> None:
-        if not constant_time_compare(self.cleaned_data["code"].rpartition("=")[2], claim_code()):
+        if not constant_time_compare(self.cleaned_data["code"].rpartition("=")[2], setup_code()):
             raise forms.ValidationError("This is not the set-up code.")
 
     def save(self, request: HttpRequest) -> User:
@@ -49,7 +49,7 @@ class SignupForm(allauth_forms.SignupForm):  # type: ignore[misc]
         return user
 
     def _claim(self, request: HttpRequest) -> None:
-        """The person becomes the account that owns the command line's watches."""
+        """Give the new person the account that owns the command line's watches."""
         if not User.objects.filter(pk=operator().pk, email="").update(email=self.cleaned_data["email"]):
             raise NotAllowed("The first account has just been made by someone else.")
         request.claimed = operator()  # type: ignore[attr-defined]

@@ -1,4 +1,4 @@
-"""Keys to the API."""
+"""API tokens."""
 
 import hashlib
 import secrets
@@ -14,13 +14,13 @@ NOTED_EVERY = timedelta(minutes=10)  # so that reading through the API seldom wr
 
 
 def issue(user: User, name: str) -> tuple[Token, str]:
-    """The token and its text, which cannot be had again."""
+    """Make a token. Returns it with its text, which is not stored."""
     quotas.check_count(Token.objects.filter(owner=user).count(), "tokens")
     text = f"pagelog_{secrets.token_urlsafe(32)}"
     return Token.objects.create(owner=user, name=name, digest=_digest(text), created_at=timezone.now()), text
 
 
-def holder(text: str) -> User | None:
+def user_of(text: str) -> User | None:
     token = Token.objects.filter(digest=_digest(text), owner__is_active=True).select_related("owner").first()
     if token and (token.used_at is None or timezone.now() - token.used_at > NOTED_EVERY):
         Token.objects.filter(pk=token.pk).update(used_at=timezone.now())
@@ -28,5 +28,5 @@ def holder(text: str) -> User | None:
 
 
 def _digest(text: str) -> str:
-    """The text is long and random, so a slow hash would add nothing."""
+    """Hash a token. The text is long and random, so a slow hash would add nothing."""
     return hashlib.sha256(text.encode()).hexdigest()

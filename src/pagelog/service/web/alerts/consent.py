@@ -15,7 +15,7 @@ from pagelog.service.alerts.targets import TargetSpec, add_target
 from pagelog.service.models import Delivery, Target, Watch
 from pagelog.service.models.alerts import new_token
 from pagelog.service.web import quotas
-from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.models import Profile
 
 
@@ -28,11 +28,11 @@ def is_confirmed(user: User) -> bool:
 
 
 def mail_targets(user: User) -> QuerySet[Target]:
-    """Those that were made in the app. The operator's own, from the command line, are left as they are."""
+    """A person's mail targets that were made in the app, without those from the command line."""
     return Target.objects.filter(watch__owner=user, kind=Target.Kind.MAIL, trusted=False)
 
 
-def subscribe(request: Visit, watch: Watch, url: str, secret: str = "") -> Target:
+def subscribe(request: AuthenticatedRequest, watch: Watch, url: str, secret: str = "") -> Target:
     """Add a target, or ask again for one that has not agreed."""
     target = add_target(watch, TargetSpec(url, secret, digest=Profile.of(request.user).pace != Profile.Pace.INSTANT))
     if target.confirmed:
@@ -45,8 +45,8 @@ def subscribe(request: Visit, watch: Watch, url: str, secret: str = "") -> Targe
     return target
 
 
-def _invite(request: Visit, target: Target) -> None:
-    """The mail holds none of the account holder's words, so it is of no use for spam."""
+def _invite(request: AuthenticatedRequest, target: Target) -> None:
+    """Ask an address to agree. The mail holds none of the account holder's words, so it is of no use for spam."""
     if not settings.PAGELOG_EMAIL_URL:
         raise UsageError("This server has no mail server, so the address cannot be asked to agree.")
     quotas.throttle(request, "invite", target.address.lower())
@@ -79,11 +79,11 @@ def on_confirmed(email_address: Any, **_: Any) -> None:
 
 
 def on_changed(user: User, from_email_address: Any, to_email_address: Any, **_: Any) -> None:
-    """Alerts follow a person to their new address, which has just been confirmed."""
+    """Move a person's alerts to their new address, which has just been confirmed."""
     if from_email_address and from_email_address.email != to_email_address.email:
         new = f"mailto:{to_email_address.email}"
         old = mail_targets(user).filter(url__iexact=f"mailto:{from_email_address.email}")
         old.filter(watch__in=list(mail_targets(user).filter(url__iexact=new).values_list("watch", flat=True))).delete()
         for target in old:
-            target.url, target.token = new, new_token()  # the old mailbox must not keep a say
+            target.url, target.token = new, new_token()  # the old mailbox's unsubscribe links must stop working
             target.save(update_fields=["url", "token"])

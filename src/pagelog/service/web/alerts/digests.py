@@ -1,7 +1,7 @@
-"""Held alerts, gathered into one mail at a person's own time.
+"""Digests: held alerts, gathered into one mail at the time that a person chose.
 
-A digest is due once the person's time has come round since its oldest alert. So nothing but the deliveries
-themselves records what was sent, and after downtime there is one digest, not one for each turn missed.
+A digest is due at the first such time after its oldest alert. So the deliveries are the only state, and after downtime
+there is one digest, not one for each that was missed.
 """
 
 from collections import defaultdict
@@ -18,12 +18,12 @@ from django.utils import timezone
 from pagelog.service.alerts import delivery as deliveries
 from pagelog.service.alerts import formatting, mail
 from pagelog.service.alerts.errors import DeliveryError
-from pagelog.service.leases import Busy, lease, mine
+from pagelog.service.leases import Busy, lease, leased_row
 from pagelog.service.models import Delivery
 from pagelog.service.schedules import Schedule
 from pagelog.service.stored_records import storable
 from pagelog.service.web.alerts.consent import mail_targets
-from pagelog.service.web.alerts.duplicates import without_repeats
+from pagelog.service.web.alerts.duplicates import without_duplicates
 from pagelog.service.web.models import Profile
 
 Pace, State = Profile.Pace, Delivery.State
@@ -38,8 +38,8 @@ def set_pace(user: User, **choices: Any) -> Profile:
     return profile
 
 
-def turn_after(profile: Profile, moment: datetime) -> datetime:
-    """What is still held when a person goes back to alerts at once is due at once."""
+def next_digest_at(profile: Profile, moment: datetime) -> datetime:
+    """When the digest of an alert raised at `moment` is due. With instant alerts, that is at once."""
     if profile.pace == Pace.INSTANT:
         return moment
     day = profile.weekday if profile.pace == Pace.WEEKLY else "*"
@@ -48,13 +48,13 @@ def turn_after(profile: Profile, moment: datetime) -> datetime:
 
 
 def send_due() -> None:
-    """Any number of workers may do it at once."""
+    """Send the digests that are due. Any number of workers may call it at once."""
     for user in User.objects.filter(pk__in=_held().values("target__watch__owner")):
         profile = Profile.of(user)
         if _due(profile):
             with suppress(Busy), lease(profile):
                 for batch in _due(profile):  # read again, now that nobody else can send them
-                    if mine(profile).exists():
+                    if leased_row(profile).exists():
                         _send(profile, batch)
 
 
@@ -66,10 +66,10 @@ def _due(profile: Profile) -> list[list[Delivery]]:
     by_address: dict[str, list[Delivery]] = defaultdict(list)
     for held in _held().filter(target__watch__owner=profile.user).select_related("target__watch").order_by("pk"):
         by_address[held.target.url.lower()].append(held)
-    # A digest that was tried is tried again unchanged, so that its Message-ID tells a repeat for what it is.
+    # A digest that was tried is tried again unchanged, so that a duplicate has the same Message-ID.
     batches = [[held for held in batch if held.attempts] or batch for batch in by_address.values()]
     now = timezone.now()
-    return [b for b in batches if max(turn_after(profile, b[0].created_at), b[0].next_attempt_at) <= now]
+    return [b for b in batches if max(next_digest_at(profile, b[0].created_at), b[0].next_attempt_at) <= now]
 
 
 def _send(profile: Profile, batch: list[Delivery]) -> None:
@@ -77,7 +77,7 @@ def _send(profile: Profile, batch: list[Delivery]) -> None:
     attempts = batch[0].attempts + 1
     wait = min(deliveries.FIRST_WAIT * 2 ** min(attempts - 1, deliveries.MOST_ATTEMPTS), deliveries.LONGEST_WAIT)
     rows.update(attempts=attempts, next_attempt_at=timezone.now() + wait)
-    alerts = without_repeats([alert for held in batch for alert in held.alerts.select_related("watch__source")])
+    alerts = without_duplicates([alert for held in batch for alert in held.alerts.select_related("watch__source")])
     name = "Your digest" if profile.pace == Pace.INSTANT else f"Your {profile.pace} digest"
     try:
         if alerts:

@@ -1,4 +1,4 @@
-"""A listing that two of a person's watches match is mentioned once."""
+"""Removing a digest's duplicates, when two of a person's watches match the same record."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,14 +10,14 @@ from pagelog.service.models import Alert
 Kind = Alert.Kind
 
 
-def without_repeats(alerts: Sequence[Alert]) -> list[Alert]:
-    """Drop each alert that says nothing which another watch has not said."""
+def without_duplicates(alerts: Sequence[Alert]) -> list[Alert]:
+    """Drop each alert that only repeats what another watch's alerts say."""
     counts = Counter((alert.watch_id, alert.key) for alert in alerts)
     told: dict[tuple[str, ...], list[Alert]] = defaultdict(list)
     kept = []
-    # A change says more than `new` does, and the watch that saw the most steps tells the story best.
+    # Prefer `changed` to `new`, and then the watch with the most alerts on the record, since they say more.
     for alert in sorted(alerts, key=lambda a: (a.kind != Kind.CHANGED, -counts[a.watch_id, a.key], a.pk)):
-        names = _names(alert)
+        names = _identities(alert)
         others = [other for name in names for other in told[name] if other.watch_id != alert.watch_id]
         if not _adds_nothing(alert, others):
             kept.append(alert)
@@ -26,8 +26,8 @@ def without_repeats(alerts: Sequence[Alert]) -> list[Alert]:
     return sorted(kept, key=lambda alert: alert.pk)
 
 
-def _names(alert: Alert) -> list[tuple[str, ...]]:
-    """Alerts that share one of these are about one listing. A link alone is not enough: many rows may have the same."""
+def _identities(alert: Alert) -> list[tuple[str, ...]]:
+    """Values by which two alerts are about the same record. A link alone is not enough: many may share one."""
     if link := without_tracking(alert.link):
         return [(link, alert.title), (link, alert.key)]
     return [(alert.watch.source.host, alert.key, alert.title)] if alert.key else []

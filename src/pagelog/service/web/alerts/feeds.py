@@ -1,4 +1,4 @@
-"""A watch's alerts as an Atom feed. Its address is the key to it."""
+"""A watch's alerts as an Atom feed, at a secret address."""
 
 import re
 
@@ -24,7 +24,7 @@ def feed_url(request: HttpRequest, watch: Watch) -> str:
 
 
 def revoke(watch: Watch) -> None:
-    """The next address that is asked for is a new one."""
+    """End the feed's address. The next call of `feed_url` makes a new one."""
     Feed.objects.filter(watch=watch).delete()
 
 

@@ -9,15 +9,15 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from pagelog.service.web.accounts import administration, tokens
 from pagelog.service.web.alerts import consent, digests
-from pagelog.service.web.api.schemas import Given, Line, Name, Page, Paging
-from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.api.schemas import Line, Name, Paging, ResultPage, StrictInput
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.models import Profile, Site, Token
 from pagelog.service.web.quotas import MAX_QUOTA
 
 router = Router()
 
 
-class AccountEdit(Given):
+class AccountEdit(StrictInput):
     pace: Profile.Pace | None = None
     at: time | None = Field(None, description="The time of a daily or weekly digest, such as 08:00.")
     weekday: int | None = Field(None, ge=1, le=7, description="Monday is 1.")
@@ -34,11 +34,11 @@ class AccountOut(BaseModel):
     zone: str
 
 
-class Leaving(Given):
+class AccountDeletion(StrictInput):
     password: Line
 
 
-class NewToken(Given):
+class NewToken(StrictInput):
     name: Name
 
 
@@ -55,7 +55,7 @@ class IssuedToken(TokenOut):
     token: str = Field(description="It is given only this once.")
 
 
-class ServerChoices(Given):
+class ServerSettings(StrictInput):
     model_config = ConfigDict(from_attributes=True)
 
     signup_open: bool | None = None
@@ -74,7 +74,7 @@ class PersonOut(BaseModel):
 
 
 @router.get("/account", response=AccountOut)
-def show_account(request: Visit) -> Any:
+def show_account(request: AuthenticatedRequest) -> Any:
     user, profile = request.user, Profile.of(request.user)
     standing = {"email": user.email, "confirmed": consent.is_confirmed(user), "administrator": user.is_superuser}
     return standing | {
@@ -86,48 +86,48 @@ def show_account(request: Visit) -> Any:
 
 
 @router.patch("/account", response=AccountOut)
-def edit_account(request: Visit, edit: AccountEdit) -> Any:
+def edit_account(request: AuthenticatedRequest, edit: AccountEdit) -> Any:
     digests.set_pace(request.user, **edit.given() | ({"at": time(edit.at.hour, edit.at.minute)} if edit.at else {}))
     return show_account(request)
 
 
 @router.post("/account/delete", response={204: None})
-def delete_account(request: Visit, leaving: Leaving) -> None:
+def delete_account(request: AuthenticatedRequest, leaving: AccountDeletion) -> None:
     administration.remove_self(request, leaving.password)
 
 
-@router.get("/tokens", response=Page[TokenOut])
-def list_tokens(request: Visit, paging: Query[Paging]) -> Any:
+@router.get("/tokens", response=ResultPage[TokenOut])
+def list_tokens(request: AuthenticatedRequest, paging: Query[Paging]) -> Any:
     return paging.of(Token.objects.filter(owner=request.user).order_by("pk"), TokenOut.model_validate)
 
 
 @router.post("/tokens", response={201: IssuedToken})
-def add_token(request: Visit, new: NewToken) -> Any:
+def add_token(request: AuthenticatedRequest, new: NewToken) -> Any:
     token, text = tokens.issue(request.user, new.name)
     return Status(201, TokenOut.model_validate(token).model_dump() | {"token": text})
 
 
 @router.delete("/tokens/{int:token}", response={204: None})
-def revoke_token(request: Visit, token: int) -> None:
+def revoke_token(request: AuthenticatedRequest, token: int) -> None:
     get_object_or_404(Token, pk=token, owner=request.user).delete()
 
 
-@router.get("/server", response=ServerChoices)
-def show_server(request: Visit) -> Any:
+@router.get("/server", response=ServerSettings)
+def show_server(request: AuthenticatedRequest) -> Any:
     administration.require_administrator(request)
-    return ServerChoices.model_validate(Site.get())
+    return ServerSettings.model_validate(Site.get())
 
 
-@router.patch("/server", response=ServerChoices)
-def edit_server(request: Visit, choices: ServerChoices) -> Any:
-    return ServerChoices.model_validate(administration.configure(request, **choices.given()))
+@router.patch("/server", response=ServerSettings)
+def edit_server(request: AuthenticatedRequest, choices: ServerSettings) -> Any:
+    return ServerSettings.model_validate(administration.configure(request, **choices.given()))
 
 
-@router.get("/server/people", response=Page[PersonOut])
-def list_people(request: Visit, paging: Query[Paging]) -> Any:
+@router.get("/server/people", response=ResultPage[PersonOut])
+def list_people(request: AuthenticatedRequest, paging: Query[Paging]) -> Any:
     return paging.of(administration.everyone(request), PersonOut.model_validate)
 
 
 @router.delete("/server/people/{int:person}", response={204: None})
-def remove_person(request: Visit, person: int) -> None:
+def remove_person(request: AuthenticatedRequest, person: int) -> None:
     administration.remove_other(request, person)

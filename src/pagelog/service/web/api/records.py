@@ -12,8 +12,8 @@ from pagelog.errors import UsageError
 from pagelog.service.models import StoredRecord, Version, Watch
 from pagelog.service.search import search as find
 from pagelog.service.watches import history
-from pagelog.service.web.api.schemas import Page, Paging
-from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.api.schemas import Paging, ResultPage
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.records.export import download
 from pagelog.service.web.watches import operations
 from pagelog.service.web.watches.operations import own_record
@@ -23,7 +23,7 @@ MOST_FILTERS = 10
 router = Router()
 
 
-class Selection(BaseModel):
+class RecordFilter(BaseModel):
     q: str = Field("", description="Words that a record must have.")
     sort: str = Field("", description="A field, with a leading - for descending.")
     where: list[str] = Field([], max_length=MOST_FILTERS, description="FIELD TEST VALUE, as in `price < 20`.")
@@ -43,7 +43,7 @@ def _filter(text: str) -> tuple[str, str, str]:
     return field, test.strip(), value
 
 
-class Search(BaseModel):
+class SearchQuery(BaseModel):
     q: str = ""
     min: Decimal | None = None
     max: Decimal | None = None
@@ -80,27 +80,31 @@ def _version(watch: Watch, version: Version) -> VersionOut:
     return VersionOut(kind=version.kind, at=version.created_at, changed=version.fields, record=record)
 
 
-@router.get("/watches/{int:watch}/records", response=Page[RecordOut])
-def list_records(request: Visit, watch: int, selection: Query[Selection], paging: Query[Paging]) -> Any:
+@router.get("/watches/{int:watch}/records", response=ResultPage[RecordOut])
+def list_records(
+    request: AuthenticatedRequest, watch: int, selection: Query[RecordFilter], paging: Query[Paging]
+) -> Any:
     own = operations.own(request, watch)
     return paging.of(selection.of(own), lambda row: _record(own, row))
 
 
-@router.get("/watches/{int:watch}/records/{int:record}/versions", response=Page[VersionOut])
-def list_versions(request: Visit, watch: int, record: int, paging: Query[Paging]) -> Any:
+@router.get("/watches/{int:watch}/records/{int:record}/versions", response=ResultPage[VersionOut])
+def list_versions(request: AuthenticatedRequest, watch: int, record: int, paging: Query[Paging]) -> Any:
     own = operations.own(request, watch)
     return paging.of(own_record(own, record)[1], lambda version: _version(own, version))
 
 
 @router.get("/watches/{int:watch}/export")
-def export_records(request: Visit, watch: int, selection: Query[Selection], format: str = "jsonl") -> Any:
+def export_records(
+    request: AuthenticatedRequest, watch: int, selection: Query[RecordFilter], format: str = "jsonl"
+) -> Any:
     """A file of all the selected records: jsonl, json, csv, xml, xlsx, parquet or table."""
     own = operations.own(request, watch)
     return download(request, own, selection.of(own), format)
 
 
-@router.get("/search", response=Page[RecordOut])
-def search_records(request: Visit, search: Query[Search], paging: Query[Paging]) -> Any:
+@router.get("/search", response=ResultPage[RecordOut])
+def search_records(request: AuthenticatedRequest, search: Query[SearchQuery], paging: Query[Paging]) -> Any:
     window = {"offset": (paging.page - 1) * paging.size, "limit": paging.size}
     found = find(request.user, search.q, low=search.min, high=search.max, currency=search.currency, **window)
     return {"items": [_record(hit.watch, hit.row) for hit in found.hits], "more": found.more}

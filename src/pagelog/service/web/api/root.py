@@ -17,20 +17,20 @@ from pagelog.errors import PagelogError
 from pagelog.records.values import to_json
 from pagelog.service.web.accounts import tokens
 from pagelog.service.web.api import accounts, alerts, records, shops, watches
-from pagelog.service.web.errors import in_words, status_of
+from pagelog.service.web.errors import error_text, status_of
 
 View = Callable[..., HttpResponseBase]
 
 
-class Token(HttpBearer):
+class TokenAuth(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        if user := tokens.holder(token):
+        if user := tokens.user_of(token):
             request.user = user
         return user
 
 
-class Exact(BaseRenderer):
-    """Decimals stay exact numbers, as in every other JSON of Pagelog's."""
+class ExactJsonRenderer(BaseRenderer):
+    """Writes decimals as exact numbers, as all of Pagelog's JSON does."""
 
     media_type = "application/json"
 
@@ -39,7 +39,12 @@ class Exact(BaseRenderer):
 
 
 api = NinjaAPI(
-    title="Pagelog", version=version("pagelog"), auth=Token(), renderer=Exact(), docs_url=None, urls_namespace="api"
+    title="Pagelog",
+    version=version("pagelog"),
+    auth=TokenAuth(),
+    renderer=ExactJsonRenderer(),
+    docs_url=None,
+    urls_namespace="api",
 )
 for module in (watches, records, alerts, shops, accounts):
     api.add_router("", module.router, tags=[module.__name__.rpartition(".")[2]])
@@ -47,15 +52,15 @@ for module in (watches, records, alerts, shops, accounts):
 
 @api.exception_handler(PagelogError)
 def refused(request: HttpRequest, error: Any) -> HttpResponse:
-    return api.create_response(request, {"detail": in_words(error)}, status=status_of(error))
+    return api.create_response(request, {"detail": error_text(error)}, status=status_of(error))
 
 
-def _gated(view: View) -> View:
-    """Ninja would tell of a wrong method or path before it asks for the token."""
+def _require_token(view: View) -> View:
+    """Check the token first. Ninja would report a wrong method or path before it asks for one."""
 
     @csrf_exempt
     def gate(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
-        if Token()(request):
+        if TokenAuth()(request):
             return view(request, **arguments)
         detail = "Send a token from the app's settings, as `Authorization: Bearer TOKEN`."
         return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
@@ -67,4 +72,6 @@ def _gated(view: View) -> View:
 urlpatterns = [route for route in api.urls[0] if isinstance(route, URLPattern) and route.name != "api-root"]
 urlpatterns.append(re_path("", lambda request: JsonResponse({"detail": "Not Found"}, status=404), name="api-root"))
 for route in urlpatterns:
-    route.callback = login_not_required(route.callback if route.name == "openapi-json" else _gated(route.callback))
+    route.callback = login_not_required(
+        route.callback if route.name == "openapi-json" else _require_token(route.callback)
+    )

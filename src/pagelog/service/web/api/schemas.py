@@ -1,4 +1,4 @@
-"""What the API's parts share: strict input, and pages of output."""
+"""The API's base schemas: strict input, and paged output."""
 
 from collections.abc import Callable
 from typing import Annotated, Any, Generic, TypeVar
@@ -14,7 +14,7 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 WrapperText = Annotated[str, StringConstraints(max_length=2**20, pattern=r"^[^\x00]*$")]
 
 
-class Given(BaseModel):
+class StrictInput(BaseModel):
     """A misspelt field is refused, not ignored. A null is the same as leaving the field out."""
 
     model_config = ConfigDict(extra="forbid")
@@ -23,7 +23,7 @@ class Given(BaseModel):
         return self.model_dump(exclude_none=True)
 
 
-class Page(BaseModel, Generic[Item]):
+class ResultPage(BaseModel, Generic[Item]):
     items: list[Item]
     more: bool
 

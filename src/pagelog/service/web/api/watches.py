@@ -9,22 +9,22 @@ from pydantic import BaseModel, ConfigDict, Field
 from pagelog.service.models import Watch, WrapperVersion
 from pagelog.service.runs.limits import start_url
 from pagelog.service.watches import editing, history
-from pagelog.service.web.api.schemas import Given, Line, Page, Paging, WrapperText
-from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.api.schemas import Line, Paging, ResultPage, StrictInput, WrapperText
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.watches import drafts, operations
 from pagelog.service.web.watches.operations import is_running
 
 router = Router()
 
 
-class Choices(Given):
+class WatchSettings(StrictInput):
     name: Line | None = None
     schedule: str | None = Field(None, max_length=200, description="An interval such as 12h, or a cron line.")
     zone: Line | None = None
     rules: list[Line] | None = None
 
 
-class Rendering(Given):
+class Rendering(StrictInput):
     """Loading pages in a browser. Each of `wait_for`, `scroll` and `click` turns it on, unless `render` is false."""
 
     render: bool | None = None
@@ -34,12 +34,12 @@ class Rendering(Given):
     ignored_requests: list[Line] | None = Field(None, max_length=50, description="Parts of URLs that may fail.")
 
 
-class Access(Given):
+class SiteAccess(StrictInput):
     options: Rendering | None = None
     secrets: dict[Line, Line] | None = Field(None, description="For a wrapper that logs in. They are never given back.")
 
 
-class WatchEdit(Choices, Access):
+class WatchEdit(WatchSettings, SiteAccess):
     url: Line | None = None
     wrapper: WrapperText | None = Field(None, description="Elog or WONDEL text. A new watch without one discovers it.")
     key: list[Line] | None = None
@@ -111,7 +111,7 @@ class WrapperOut(BaseModel):
     sample: list[dict[str, Any]] = Field(description="The first records that a proposed repair gives.")
 
 
-class Address(Access):
+class NewPreview(SiteAccess):
     url: Line
     wrapper: WrapperText | None = None
     params: dict[Line, Line] | None = None
@@ -132,82 +132,82 @@ class PreviewOut(BaseModel):
     lists: list[ListOut]
 
 
-class Reshaping(Given):
+class ColumnChoice(StrictInput):
     number: int = Field(1, ge=1, description="Which of the preview's lists.")
     columns: dict[Line, Line] = Field(description="The columns to keep, each with its new name.")
     key: list[Line]
 
 
-class Reshaped(BaseModel):
+class WrapperTextOut(BaseModel):
     wrapper: str
 
 
 @router.post("/previews", response=PreviewOut)
-def preview(request: Visit, address: Address) -> Any:
+def preview(request: AuthenticatedRequest, address: NewPreview) -> Any:
     """What a wrapper gives at an address or, without one, the lists that are discovered there."""
     return drafts.start(request, **address.given())
 
 
-@router.post("/previews/{int:draft}/wrapper", response=Reshaped)
-def reshape(request: Visit, draft: int, shape: Reshaping) -> Any:
+@router.post("/previews/{int:draft}/wrapper", response=WrapperTextOut)
+def reshape(request: AuthenticatedRequest, draft: int, shape: ColumnChoice) -> Any:
     """A discovered list's wrapper, with columns left out or renamed."""
     return {
         "wrapper": drafts.reshaped(drafts.listed(drafts.own(request, draft), shape.number), shape.columns, shape.key)
     }
 
 
-@router.get("/watches", response=Page[WatchOut])
-def list_watches(request: Visit, paging: Query[Paging]) -> Any:
+@router.get("/watches", response=ResultPage[WatchOut])
+def list_watches(request: AuthenticatedRequest, paging: Query[Paging]) -> Any:
     return paging.of(operations.all_own(request).order_by("pk"), WatchOut.of)
 
 
 @router.post("/watches", response={201: WatchOut})
-def add_watch(request: Visit, new: NewWatch) -> Any:
+def add_watch(request: AuthenticatedRequest, new: NewWatch) -> Any:
     return Status(201, WatchOut.of(operations.add(request, **new.given())))
 
 
 @router.get("/watches/{int:watch}", response=WatchOut)
-def show_watch(request: Visit, watch: int) -> Any:
+def show_watch(request: AuthenticatedRequest, watch: int) -> Any:
     return WatchOut.of(operations.own(request, watch))
 
 
 @router.patch("/watches/{int:watch}", response=WatchOut)
-def edit_watch(request: Visit, watch: int, edit: WatchEdit) -> Any:
+def edit_watch(request: AuthenticatedRequest, watch: int, edit: WatchEdit) -> Any:
     changes = edit.given() | edit.model_dump(include={"keep_days"}, exclude_unset=True)
     return WatchOut.of(operations.edit(request, operations.own(request, watch), **changes))
 
 
 @router.delete("/watches/{int:watch}", response={204: None})
-def remove_watch(request: Visit, watch: int) -> None:
+def remove_watch(request: AuthenticatedRequest, watch: int) -> None:
     editing.remove(operations.own(request, watch))
 
 
 @router.post("/watches/{int:watch}/run", response={202: WatchOut})
-def run_watch(request: Visit, watch: int) -> Any:
+def run_watch(request: AuthenticatedRequest, watch: int) -> Any:
     """Make the watch due. It is `running` until a worker has finished."""
     operations.run(request, own := operations.own(request, watch))
     return Status(202, WatchOut.of(own))
 
 
 @router.post("/watches/{int:watch}/pause", response=WatchOut)
-def pause_watch(request: Visit, watch: int) -> Any:
+def pause_watch(request: AuthenticatedRequest, watch: int) -> Any:
     editing.pause(own := operations.own(request, watch))
     return WatchOut.of(own)
 
 
 @router.post("/watches/{int:watch}/resume", response=WatchOut)
-def resume_watch(request: Visit, watch: int) -> Any:
+def resume_watch(request: AuthenticatedRequest, watch: int) -> Any:
     editing.resume(own := operations.own(request, watch))
     return WatchOut.of(own)
 
 
-@router.get("/watches/{int:watch}/runs", response=Page[RunOut])
-def list_runs(request: Visit, watch: int, paging: Query[Paging]) -> Any:
+@router.get("/watches/{int:watch}/runs", response=ResultPage[RunOut])
+def list_runs(request: AuthenticatedRequest, watch: int, paging: Query[Paging]) -> Any:
     return paging.of(history.runs(operations.own(request, watch)), RunOut.model_validate)
 
 
-@router.get("/watches/{int:watch}/wrappers", response=Page[WrapperOut])
-def list_wrappers(request: Visit, watch: int, paging: Query[Paging]) -> Any:
+@router.get("/watches/{int:watch}/wrappers", response=ResultPage[WrapperOut])
+def list_wrappers(request: AuthenticatedRequest, watch: int, paging: Query[Paging]) -> Any:
     return paging.of(_wrappers(operations.own(request, watch)), WrapperOut.model_validate)
 
 
@@ -216,15 +216,15 @@ def _wrappers(watch: Watch) -> Any:
 
 
 @router.post("/watches/{int:watch}/accept", response={204: None})
-def accept_repair(request: Visit, watch: int) -> None:
+def accept_repair(request: AuthenticatedRequest, watch: int) -> None:
     operations.accept(operations.own(request, watch))
 
 
 @router.post("/watches/{int:watch}/refuse", response={204: None})
-def refuse_repair(request: Visit, watch: int) -> None:
+def refuse_repair(request: AuthenticatedRequest, watch: int) -> None:
     operations.refuse(operations.own(request, watch))
 
 
 @router.post("/watches/{int:watch}/wrappers/{int:number}/restore", response={204: None})
-def restore_wrapper(request: Visit, watch: int, number: int) -> None:
+def restore_wrapper(request: AuthenticatedRequest, watch: int, number: int) -> None:
     operations.restore(request, operations.own(request, watch), number)

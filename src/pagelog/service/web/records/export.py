@@ -11,11 +11,11 @@ from pagelog.export import MEDIA_TYPES, write
 from pagelog.service.models import StoredRecord, Watch
 from pagelog.service.stored_records import typed_record
 from pagelog.service.web import slow_requests
-from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
 
 
-def download(request: Visit, watch: Watch, rows: QuerySet[StoredRecord], format: str) -> FileResponse:
-    """It is written to a file first, so a slow reader holds no thread and a failure gives no half of a file."""
+def download(request: AuthenticatedRequest, watch: Watch, rows: QuerySet[StoredRecord], format: str) -> FileResponse:
+    """Export through a temporary file, so that a slow reader holds no thread and a failure sends no half file."""
     schema = watch.source.schema
     with slow_requests.slot(request.user), ExitStack() as stack:
         file = stack.enter_context(tempfile.TemporaryFile())

@@ -51,7 +51,7 @@ def price_field(schema: Schema) -> str | None:
 
 
 def steps_of(watch: Watch, versions: Sequence[Version], field: str) -> list[Step]:
-    """From versions, the newest first."""
+    """The changes of price, the oldest first, from versions that come the newest first."""
     steps: list[Step] = []
     for version in reversed(versions):
         value = None if version.kind == Version.Kind.GONE else typed(version, watch.source.schema).get(field)

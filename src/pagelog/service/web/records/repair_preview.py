@@ -8,18 +8,18 @@ from pagelog.service.models import Watch, WrapperVersion
 from pagelog.service.models.sources import compiled
 from pagelog.service.stored_records import digest_of, kind_in, typed_record
 from pagelog.service.watches import history
-from pagelog.service.web.records.tables import Cell
+from pagelog.service.web.records.tables import TableCell
 
 SHOWN = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class RecordPair:
     same_key: bool
-    fields: list[tuple[str, Cell, Cell]]
+    fields: list[tuple[str, TableCell, TableCell]]
 
 
-def sides(watch: Watch, proposal: WrapperVersion) -> list[Pair]:
+def record_pairs(watch: Watch, proposal: WrapperVersion) -> list[RecordPair]:
     """Each new record beside the stored one of its key, or else beside any, to compare what the fields hold."""
     schema, stored = compiled(proposal.text).schema, history.records(watch)
     new = [typed_record(data, schema) for data in proposal.sample[:SHOWN]]
@@ -33,6 +33,9 @@ def sides(watch: Watch, proposal: WrapperVersion) -> list[Pair]:
         row = same.get(digest) or next(others, None)
         old: Record = history.typed(row, watch.source.schema) if row else {}
         pairs.append(
-            Pair(digest in same, [(name, Cell.of(old.get(name)), Cell.of(record.get(name))) for name in old | record])
+            RecordPair(
+                digest in same,
+                [(name, TableCell.of(old.get(name)), TableCell.of(record.get(name))) for name in old | record],
+            )
         )
     return pairs

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
 
-from pagelog.service.alerts.formatting import Detail, differences
+from pagelog.service.alerts.formatting import FieldText, differences
 from pagelog.service.models import Version, Watch
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class HistoryEntry:
     kind: str
     when: datetime
-    details: list[Detail]
+    details: list[FieldText]
 
 
-def changes(watch: Watch, versions: Sequence[Version]) -> list[Change]:
-    """From versions, the newest first. What a shared search knew before the person joined is simply their first."""
+def history_entries(watch: Watch, versions: Sequence[Version]) -> list[HistoryEntry]:
+    """An entry for each version, the newest first. One from before the person joined a search is their baseline."""
     return [
-        Change(
+        HistoryEntry(
             version.kind if version.created_at >= watch.created_at else Version.Kind.BASELINE,
             max(version.created_at, watch.created_at),
             differences(before.data, version.data, version.fields) if before and version.kind != "gone" else [],

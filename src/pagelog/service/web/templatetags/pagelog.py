@@ -38,7 +38,7 @@ def relative(when: datetime) -> str:
 
 @register.filter
 def with_code(message: str) -> str:
-    """Messages put a name in backquotes."""
+    """Show each name that a message puts in backquotes as code."""
     parts = re.split("`([^`]+)`", message)
     pairs = format_html_join("", "{}<code>{}</code>", zip(parts[:-1:2], parts[1::2], strict=True))
     return format_html("{}{}", pairs, parts[-1])

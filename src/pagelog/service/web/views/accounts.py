@@ -10,8 +10,8 @@ from django.views.decorators.http import require_POST
 
 from pagelog.service.web.accounts import administration, tokens
 from pagelog.service.web.alerts import consent, digests
-from pagelog.service.web.authenticated_request import Visit
-from pagelog.service.web.forms import reported, sent, zones
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
+from pagelog.service.web.forms import errors_in_form, post_data, zones
 from pagelog.service.web.models import Profile, Site, Token
 from pagelog.service.web.paging import page_number, paged
 from pagelog.service.web.quotas import MAX_QUOTA
@@ -30,7 +30,7 @@ class TokenForm(forms.Form):
     name = forms.CharField(label="What is it for?", max_length=100)
 
 
-class LeavingForm(forms.Form):
+class DeleteAccountForm(forms.Form):
     password = forms.CharField(strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"}))
 
 
@@ -41,8 +41,8 @@ class SiteForm(forms.Form):
     least_minutes = forms.IntegerField(label="Minutes between runs", min_value=1, max_value=MAX_QUOTA)
 
 
-def account(request: Visit) -> HttpResponse:
-    form = PaceForm(sent(request), initial=vars(Profile.of(request.user)))
+def account(request: AuthenticatedRequest) -> HttpResponse:
+    form = PaceForm(post_data(request), initial=vars(Profile.of(request.user)))
     if form.is_valid():
         digests.set_pace(request.user, **form.cleaned_data)
         messages.success(request, "Saved.")
@@ -51,10 +51,10 @@ def account(request: Visit) -> HttpResponse:
 
 
 @never_cache
-def api_tokens(request: Visit) -> HttpResponse:
-    form, text = TokenForm(sent(request)), None
+def api_tokens(request: AuthenticatedRequest) -> HttpResponse:
+    form, text = TokenForm(post_data(request)), None
     if form.is_valid():
-        with reported(form):
+        with errors_in_form(form):
             form, text = TokenForm(), tokens.issue(request.user, form.cleaned_data["name"])[1]
     held = Token.objects.filter(owner=request.user).order_by("pk")
     context = {"form": form, "text": text, "tokens": held, "base_url": consent.public_url(request, "")}
@@ -62,16 +62,16 @@ def api_tokens(request: Visit) -> HttpResponse:
 
 
 @require_POST
-def revoke(request: Visit, token: int) -> HttpResponse:
+def revoke(request: AuthenticatedRequest, token: int) -> HttpResponse:
     get_object_or_404(Token, pk=token, owner=request.user).delete()
     messages.success(request, "The token no longer works.")
     return redirect("tokens")
 
 
-def leave(request: Visit) -> HttpResponse:
-    form = LeavingForm(sent(request))
+def delete_account(request: AuthenticatedRequest) -> HttpResponse:
+    form = DeleteAccountForm(post_data(request))
     if form.is_valid():
-        with reported(form):
+        with errors_in_form(form):
             administration.remove_self(request, form.cleaned_data["password"])
             logout(request)
             messages.success(request, "Your account and its watches are deleted.")
@@ -79,11 +79,11 @@ def leave(request: Visit) -> HttpResponse:
     return render(request, "web/settings/leave.html", {"form": form})
 
 
-def server(request: Visit) -> HttpResponse:
+def server(request: AuthenticatedRequest) -> HttpResponse:
     accounts = paged(administration.everyone(request), page_number(request))
-    form = SiteForm(sent(request), initial=vars(Site.get()))
+    form = SiteForm(post_data(request), initial=vars(Site.get()))
     if form.is_valid():
-        with reported(form):
+        with errors_in_form(form):
             administration.configure(request, **form.cleaned_data)
             messages.success(request, "Saved.")
             return redirect("server")
@@ -91,7 +91,7 @@ def server(request: Visit) -> HttpResponse:
 
 
 @require_POST
-def remove_person(request: Visit, person: int) -> HttpResponse:
+def remove_person(request: AuthenticatedRequest, person: int) -> HttpResponse:
     administration.remove_other(request, person)
     messages.success(request, "The account and its watches are deleted.")
     return redirect("server")

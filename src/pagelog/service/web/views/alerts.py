@@ -11,11 +11,11 @@ from django.views.decorators.http import require_POST
 from pagelog.service.alerts.formatting import describe
 from pagelog.service.models import Target
 from pagelog.service.web.alerts import consent, feeds
-from pagelog.service.web.authenticated_request import Visit
-from pagelog.service.web.forms import reported, sent
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
+from pagelog.service.web.forms import errors_in_form, post_data
 from pagelog.service.web.models import Profile
 from pagelog.service.web.paging import page_number, paged
-from pagelog.service.web.views.watch_layout import show
+from pagelog.service.web.views.watch_layout import render_tab
 from pagelog.service.web.watches import operations
 
 UNSENT_SHOWN = 10
@@ -35,10 +35,10 @@ class TargetForm(forms.Form):
     )
 
 
-def alerts(request: Visit, watch: int) -> HttpResponse:
-    own, form = operations.own(request, watch), TargetForm(sent(request))
+def alerts(request: AuthenticatedRequest, watch: int) -> HttpResponse:
+    own, form = operations.own(request, watch), TargetForm(post_data(request))
     if form.is_valid():
-        with reported(form):
+        with errors_in_form(form):
             target = consent.subscribe(request, own, **form.cleaned_data)
             note = "Added." if target.confirmed else "Alerts will go there once the address is confirmed by mail."
             messages.success(request, note)
@@ -54,17 +54,17 @@ def alerts(request: Visit, watch: int) -> HttpResponse:
         "profile": Profile.of(request.user),
         "feed_url": feeds.feed_url(request, own),
     }
-    return show(request, own, "alerts", context)
+    return render_tab(request, own, "alerts", context)
 
 
 @require_POST
-def remove_target(request: Visit, watch: int, target: int) -> HttpResponse:
+def remove_target(request: AuthenticatedRequest, watch: int, target: int) -> HttpResponse:
     get_object_or_404(operations.own(request, watch).targets, pk=target).delete()
     return redirect("alerts", watch)
 
 
 @require_POST
-def test(request: Visit, watch: int) -> HttpResponse:
+def test(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     for target, error in operations.send_test(request, operations.own(request, watch)):
         if error:
             messages.error(request, f"{target.label}: {error}")
@@ -74,23 +74,23 @@ def test(request: Visit, watch: int) -> HttpResponse:
 
 
 @require_POST
-def retry(request: Visit, watch: int) -> HttpResponse:
+def retry(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     operations.retry(request, operations.own(request, watch))
     messages.success(request, "They will be tried again.")
     return redirect("alerts", watch)
 
 
 @require_POST
-def revoke_feed(request: Visit, watch: int) -> HttpResponse:
+def revoke_feed(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     feeds.revoke(operations.own(request, watch))
     messages.success(request, "The feed has a new address, and the old one no longer works.")
     return redirect("alerts", watch)
 
 
 @login_not_required
-@csrf_exempt  # the token is the proof, and a mail program posts here with no cookie (RFC 8058)
+@csrf_exempt  # the token authorises it, and a mail program posts here with no cookie (RFC 8058)
 def answer(request: HttpRequest, key: str, agree: bool) -> HttpResponse:
-    """Only a POST acts, because mail scanners open every link."""
+    """Subscribe or unsubscribe an address. Only a POST acts, because mail scanners open every link."""
     target = get_object_or_404(Target, token=key, kind=Target.Kind.MAIL, trusted=False)
     if done := request.method == "POST":
         (consent.start if agree else consent.stop)(target)

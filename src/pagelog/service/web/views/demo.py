@@ -6,12 +6,12 @@ from django.views.decorators.http import require_POST
 
 from pagelog.service.models import Watch
 from pagelog.service.watches.states import request_run
-from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
 
 
 @require_POST
-def act(request: Visit) -> HttpResponse:
-    """Change the practice shop, and have the watches look at once."""
+def act(request: AuthenticatedRequest) -> HttpResponse:
+    """Change the practice shop, and make the watches due."""
     if not (demo := settings.PAGELOG_DEMO):
         raise Http404
     if "redesign" in request.POST:

@@ -6,15 +6,15 @@ from django.http import HttpResponse
 
 from pagelog.service.metrics import CONTENT_TYPE, metrics_for
 from pagelog.service.web.accounts import tokens
-from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
 
 WRONG_TOKEN = "Send a token from the app's settings, as `Authorization: Bearer TOKEN`.\n"
 
 
 @login_not_required
-def metrics(request: Visit) -> HttpResponse:
+def metrics(request: AuthenticatedRequest) -> HttpResponse:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    user = tokens.holder(token.strip()) if scheme.lower() == "bearer" else request.user
+    user = tokens.user_of(token.strip()) if scheme.lower() == "bearer" else request.user
     if user is None:
         return HttpResponse(WRONG_TOKEN, "text/plain", status=401, headers={"WWW-Authenticate": "Bearer"})
     if not user.is_authenticated:

@@ -1,4 +1,4 @@
-"""A new watch in two steps: an address, and then what to make of what is there."""
+"""Making a watch in two steps: give an address, and then choose a list and its columns."""
 
 import re
 from typing import Any
@@ -13,11 +13,11 @@ from pagelog.service.models.sources import compiled
 from pagelog.service.runs.limits import OPEN_OPTIONS
 from pagelog.service.stored_records import typed_record
 from pagelog.service.web import quotas
-from pagelog.service.web.authenticated_request import Visit
-from pagelog.service.web.forms import reported, sent
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
+from pagelog.service.web.forms import errors_in_form, post_data
 from pagelog.service.web.models import Draft, Profile
 from pagelog.service.web.records.fields import field_names, key_fields
-from pagelog.service.web.records.tables import Table
+from pagelog.service.web.records.tables import RecordTable
 from pagelog.service.web.templatetags.pagelog import host
 from pagelog.service.web.watches import drafts, operations, shared_wrappers
 from pagelog.service.web.watches.access_forms import LoginForm, RenderForm
@@ -26,13 +26,13 @@ from pagelog.service.web.watches.forms import AddressForm, ColumnsForm, WatchFor
 LONGEST_SUGGESTION = 60
 
 
-def address(request: Visit) -> HttpResponse:
-    form = AddressForm(sent(request), request.FILES or None, initial={"url": request.GET.get("url")})
-    render_form, login_form = RenderForm(sent(request), {}), None
+def address(request: AuthenticatedRequest) -> HttpResponse:
+    form = AddressForm(post_data(request), request.FILES or None, initial={"url": request.GET.get("url")})
+    render_form, login_form = RenderForm(post_data(request), {}), None
     if form.is_valid() and render_form.is_valid():
-        with reported(form):
+        with errors_in_form(form):
             quotas.check_room(request.user)
-            login_form = LoginForm(sent(request), text := form.wrapper_text())
+            login_form = LoginForm(post_data(request), text := form.wrapper_text())
             if login_form.is_valid():
                 given: dict[str, Any] = login_form.given() | {"options": render_form.options()}
                 return redirect(drafts.start(request, form.cleaned_data["url"], text, **given))
@@ -40,18 +40,18 @@ def address(request: Visit) -> HttpResponse:
     return render(request, "web/watches/address.html", context)
 
 
-class Choosing:
-    """One of a draft's lists, and the form that shapes it."""
+class ListChoice:
+    """One of a draft's lists, and the form that chooses its columns."""
 
-    def __init__(self, request: Visit, pk: int) -> None:
+    def __init__(self, request: AuthenticatedRequest, pk: int) -> None:
         self.draft = drafts.own(request, pk)
         numbers = {str(number): number for number in range(1, len(self.draft.lists) + 1)}
         self.number = numbers.get(request.GET.get("list", ""), 1)
         self.found = drafts.listed(self.draft, self.number)
         schema = compiled(self.found["wrapper"]).schema
         self.names = field_names(schema)
-        self.table = Table.of(schema, [typed_record(data, schema) for data in self.found["records"]])
-        self.form = ColumnsForm(sent(request), self.table.names, self.found["key"], editable="plan" in self.found)
+        self.table = RecordTable.of(schema, [typed_record(data, schema) for data in self.found["records"]])
+        self.form = ColumnsForm(post_data(request), self.table.names, self.found["key"], editable="plan" in self.found)
 
     def chosen(self) -> tuple[dict[str, str], dict[str, Any]]:
         """The columns' new names, and the wrapper and key."""
@@ -59,48 +59,53 @@ class Choosing:
         return names, {"wrapper": drafts.reshaped(self.found, names, key), "key": key}
 
 
-def choose(request: Visit, draft: int) -> HttpResponse:
-    choosing = Choosing(request, draft)
-    kept = choosing.draft
-    initial = {"name": suggested_name(kept), "zone": Profile.of(request.user).zone}
-    form = WatchForm(sent(request), choosing.names, initial)
-    if form.is_valid() and choosing.form.is_valid():
-        with reported(form):
-            names, reading = choosing.chosen()
-            aim = {"params": kept.params, "options": kept.options, "secrets": kept.secrets, "trusted": kept.trusted}
+def choose(request: AuthenticatedRequest, draft: int) -> HttpResponse:
+    choice = ListChoice(request, draft)
+    stored_draft = choice.draft
+    initial = {"name": suggested_name(stored_draft), "zone": Profile.of(request.user).zone}
+    form = WatchForm(post_data(request), choice.names, initial)
+    if form.is_valid() and choice.form.is_valid():
+        with errors_in_form(form):
+            names, reading = choice.chosen()
+            fetching = {
+                "params": stored_draft.params,
+                "options": stored_draft.options,
+                "secrets": stored_draft.secrets,
+                "trusted": stored_draft.trusted,
+            }
             watch = operations.add(
-                request, url=kept.url, targets=mail_me(request), **form.chosen(names), **reading, **aim
+                request, url=stored_draft.url, targets=mail_me(request), **form.chosen(names), **reading, **fetching
             )
-            kept.delete()
+            stored_draft.delete()
             messages.success(request, "Saved. The first run notes what is there now, and sends no alerts.")
             return redirect("watch", watch.pk)
-    return render(request, "web/watches/choose.html", {"choosing": choosing, "form": form})
+    return render(request, "web/watches/choose.html", {"choice": choice, "form": form})
 
 
 @require_POST
-def rediscover(request: Visit, watch: int) -> HttpResponse:
-    """For a watch that is broken beyond repair, and whose owner writes no wrappers."""
+def rediscover(request: AuthenticatedRequest, watch: int) -> HttpResponse:
+    """Discover a watch's lists anew, for one that cannot be repaired and whose owner writes no wrappers."""
     own = operations.own(request, watch)
-    shared_wrappers.require_say(own)
-    aim = {name: getattr(own.source, name) for name in ("params", "secrets")}
+    shared_wrappers.require_can_edit_wrapper(own)
+    fetching = {name: getattr(own.source, name) for name in ("params", "secrets")}
     options = {name: value for name, value in own.source.options.items() if name in OPEN_OPTIONS}
-    return redirect("afresh", watch, drafts.start(request, own.source.url, options=options, **aim).pk)
+    return redirect("afresh", watch, drafts.start(request, own.source.url, options=options, **fetching).pk)
 
 
-def afresh(request: Visit, watch: int, draft: int) -> HttpResponse:
-    own, choosing = operations.own(request, watch), Choosing(request, draft)
-    if set(key := key_fields(own.source.key)) <= set(choosing.names):
-        choosing.form.initial["key"] = key
-    if choosing.form.is_valid():
-        with reported(choosing.form):
-            operations.edit(request, own, **choosing.chosen()[1])
+def choose_new_wrapper(request: AuthenticatedRequest, watch: int, draft: int) -> HttpResponse:
+    own, choice = operations.own(request, watch), ListChoice(request, draft)
+    if set(key := key_fields(own.source.key)) <= set(choice.names):
+        choice.form.initial["key"] = key
+    if choice.form.is_valid():
+        with errors_in_form(choice.form):
+            operations.edit(request, own, **choice.chosen()[1])
             messages.success(request, "Saved. What this wrapper reads differently raises no alerts.")
             return redirect("watch", watch)
     before = {"names": field_names(own.source.schema), "key": key}
-    return render(request, "web/watches/afresh.html", {"watch": own, "choosing": choosing} | before)
+    return render(request, "web/watches/afresh.html", {"watch": own, "choice": choice} | before)
 
 
-def mail_me(request: Visit) -> list[str]:
+def mail_me(request: AuthenticatedRequest) -> list[str]:
     return (
         [request.user.email] if request.POST.get("mail") and request.user.email and settings.PAGELOG_EMAIL_URL else []
     )

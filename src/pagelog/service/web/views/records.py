@@ -18,14 +18,14 @@ from pagelog.service.search import search as find
 from pagelog.service.search.terms import price_of
 from pagelog.service.stored_records import link_of, title_of
 from pagelog.service.watches import history
-from pagelog.service.web.authenticated_request import Visit
-from pagelog.service.web.forms import reported
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
+from pagelog.service.web.forms import errors_in_form
 from pagelog.service.web.paging import SIZE, Paged, page_number, paged
 from pagelog.service.web.records.export import download
 from pagelog.service.web.records.price_chart import Chart, chart_of, price_field, steps_of
-from pagelog.service.web.records.tables import Cell, Table
-from pagelog.service.web.records.version_history import changes
-from pagelog.service.web.views.watch_layout import show, state_of
+from pagelog.service.web.records.tables import RecordTable, TableCell
+from pagelog.service.web.records.version_history import history_entries
+from pagelog.service.web.views.watch_layout import render_tab, state_of
 from pagelog.service.web.watches import operations
 from pagelog.service.web.watches.operations import own_record
 from pagelog.service.web.watches.rule_form import TESTS
@@ -36,21 +36,21 @@ FRESH_FOR = timedelta(seconds=20)  # in which a changed record stands out
 VERSIONS_CHARTED = 1000  # for one record, or for all the small charts of a page
 
 
-class SearchForm(forms.Form):
+class RecordSearchForm(forms.Form):
     q = forms.CharField(label="Words", required=False, max_length=500)
     min = forms.DecimalField(label="Lowest price", required=False)
     max = forms.DecimalField(label="Highest price", required=False)
     currency = forms.CharField(required=False, max_length=16)
 
 
-def _chosen(request: Visit, watch: Watch) -> QuerySet[StoredRecord]:
+def _chosen(request: AuthenticatedRequest, watch: Watch) -> QuerySet[StoredRecord]:
     field, test, value = (request.GET.get(name, "") for name in ("field", "test", "value"))
     where = [(field, test, value)] if field and value.strip() else []
     sort, words, gone = request.GET.get("sort", ""), request.GET.get("q", ""), bool(request.GET.get("gone"))
     return history.records(watch, sort=sort, words=words, where=where, gone=gone)
 
 
-def records(request: Visit, watch: int) -> HttpResponse:
+def records(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     own, mistake = operations.own(request, watch), None
     if request.headers.get("X-Shown") == state_of(own):
         return HttpResponse(status=204)
@@ -58,7 +58,7 @@ def records(request: Visit, watch: int) -> HttpResponse:
         page = paged(_chosen(request, own), page_number(request))
     except UsageError as error:
         page, mistake = Paged([], 1, False), error
-    table = Table.of(own.source.schema, [history.typed(row, own.source.schema) for row in page.items])
+    table = RecordTable.of(own.source.schema, [history.typed(row, own.source.schema) for row in page.items])
     price = price_field(own.source.schema)
     charts = _trends(own, page.items, price) if price else {}
     rows = [
@@ -69,7 +69,9 @@ def records(request: Visit, watch: int) -> HttpResponse:
     formats = {format: FORMAT_NAMES.get(format, format.upper()) for format in FORMATS}
     context = {"page": page, "table": table, "rows": rows, "trend_after": charts and price, "mistake": mistake}
     context["fresh_since"] = max(timezone.now() - FRESH_FOR, own.created_at)
-    return show(request, own, "watch", context | {"filters": FILTERS, "filter": preset, "formats": formats}, "records")
+    return render_tab(
+        request, own, "watch", context | {"filters": FILTERS, "filter": preset, "formats": formats}, "records"
+    )
 
 
 def _trends(watch: Watch, rows: Sequence[StoredRecord], price: str) -> dict[int, Chart]:
@@ -81,12 +83,12 @@ def _trends(watch: Watch, rows: Sequence[StoredRecord], price: str) -> dict[int,
     return {pk: chart for pk, chart in charts.items() if chart and len(chart.points) > 1}
 
 
-def export(request: Visit, watch: int) -> HttpResponseBase:
+def export(request: AuthenticatedRequest, watch: int) -> HttpResponseBase:
     own = operations.own(request, watch)
     return download(request, own, _chosen(request, own), request.GET.get("format", "csv"))
 
 
-def record(request: Visit, watch: int, record: int) -> HttpResponse:
+def record(request: AuthenticatedRequest, watch: int, record: int) -> HttpResponse:
     own = operations.own(request, watch)
     row, versions = own_record(own, record)
     number, typed, price = page_number(request), history.typed(row, own.source.schema), price_field(own.source.schema)
@@ -95,22 +97,22 @@ def record(request: Visit, watch: int, record: int) -> HttpResponse:
         "row": row,
         "title": title_of(typed, row.key),
         "link": link_of(typed),
-        "cells": [(name, Cell.of(value, whole=True)) for name, value in typed.items()],
-        "page": Paged(changes(own, shown)[:SIZE], number, len(shown) > SIZE),
+        "cells": [(name, TableCell.of(value, whole=True)) for name, value in typed.items()],
+        "page": Paged(history_entries(own, shown)[:SIZE], number, len(shown) > SIZE),
         "chart": price and chart_of(steps_of(own, list(versions[:VERSIONS_CHARTED]), price), timezone.now()),
     }
     return render(request, "web/watches/record.html", {"watch": own} | context)
 
 
-def search(request: Visit) -> HttpResponse:
-    form, number = SearchForm(request.GET), page_number(request)
+def search(request: AuthenticatedRequest) -> HttpResponse:
+    form, number = RecordSearchForm(request.GET), page_number(request)
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
-        with reported(form):
+        with errors_in_form(form):
             words, low, high, currency = (form.cleaned_data[name] for name in form.fields)
             found = find(
                 request.user, words, low=low, high=high, currency=currency, offset=(number - 1) * SIZE, limit=SIZE
             )
-            hits = [(hit, Cell.of(price_of(hit.record))) for hit in found.hits]
+            hits = [(hit, TableCell.of(price_of(hit.record))) for hit in found.hits]
             context["page"] = Paged(hits, number, found.more)
     return render(request, "web/search.html", context)

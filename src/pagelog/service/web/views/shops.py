@@ -7,11 +7,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from pagelog.service.web import shops
-from pagelog.service.web.authenticated_request import Visit
-from pagelog.service.web.forms import reported, sent
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
+from pagelog.service.web.forms import errors_in_form, post_data
 from pagelog.service.web.paging import page_number, paged
 from pagelog.service.web.templatetags.pagelog import host
-from pagelog.service.web.views.new_watch import Choosing, mail_me
+from pagelog.service.web.views.new_watch import ListChoice, mail_me
 from pagelog.service.web.watches import drafts
 from pagelog.service.web.watches.forms import UrlField, WrapperForm
 
@@ -30,65 +30,69 @@ class ShopForm(forms.Form):
     public = forms.BooleanField(label="Offer it to everyone on this server", required=False, initial=True)
 
 
-class SearchForm(forms.Form):
+class SavedSearchForm(forms.Form):
     query = forms.CharField(label="Keywords", max_length=shops.LONGEST_QUERY)
     most = forms.DecimalField(label="Highest price", required=False, min_value=0, max_digits=15)
 
 
-def list_shops(request: Visit) -> HttpResponse:
+def list_shops(request: AuthenticatedRequest) -> HttpResponse:
     page, searches = paged(shops.visible(request), page_number(request)), list(shops.own_searches(request))
     rows = [(shop, [search for search in searches if search.shop_id == shop.pk]) for shop in page.items]
     return render(request, "web/shops/shops.html", {"page": page, "rows": rows})
 
 
-def example(request: Visit) -> HttpResponse:
-    form = ExampleForm(sent(request), request.FILES or None)
+def example(request: AuthenticatedRequest) -> HttpResponse:
+    form = ExampleForm(post_data(request), request.FILES or None)
     if form.is_valid():
-        with reported(form):
+        with errors_in_form(form):
             query = form.cleaned_data["example"]
             url = shops.template_of(form.cleaned_data["url"], query)
             return redirect("shop-draft", drafts.start(request, url, form.wrapper_text(), params={"query": query}).pk)
     return render(request, "web/shops/example.html", {"form": form})
 
 
-def choose(request: Visit, draft: int) -> HttpResponse:
-    choosing = Choosing(request, draft)
-    kept = choosing.draft
-    if "query" not in kept.params:
+def choose(request: AuthenticatedRequest, draft: int) -> HttpResponse:
+    choice = ListChoice(request, draft)
+    stored_draft = choice.draft
+    if "query" not in stored_draft.params:
         raise Http404
-    form = ShopForm(sent(request), initial={"name": host(kept.url)})
-    if form.is_valid() and choosing.form.is_valid():
-        with reported(form):
+    form = ShopForm(post_data(request), initial={"name": host(stored_draft.url)})
+    if form.is_valid() and choice.form.is_valid():
+        with errors_in_form(form):
             shops.define(
-                request, url=kept.url, example=kept.params["query"], **form.cleaned_data, **choosing.chosen()[1]
+                request,
+                url=stored_draft.url,
+                example=stored_draft.params["query"],
+                **form.cleaned_data,
+                **choice.chosen()[1],
             )
-            kept.delete()
+            stored_draft.delete()
             messages.success(request, "The shop is saved. Type keywords to watch on it.")
             return redirect("shops")
-    return render(request, "web/shops/choose.html", {"choosing": choosing, "form": form})
+    return render(request, "web/shops/choose.html", {"choice": choice, "form": form})
 
 
-def search(request: Visit, shop: int) -> HttpResponse:
-    chosen, form = shops.one(request, shop), SearchForm(sent(request))
+def search(request: AuthenticatedRequest, shop: int) -> HttpResponse:
+    chosen, form = shops.one(request, shop), SavedSearchForm(post_data(request))
     if form.is_valid():
-        with reported(form):
+        with errors_in_form(form):
             return redirect("watch", shops.search(request, chosen, targets=mail_me(request), **form.cleaned_data).pk)
     return render(request, "web/shops/search.html", {"shop": chosen, "form": form})
 
 
-def edit(request: Visit, shop: int) -> HttpResponse:
+def edit(request: AuthenticatedRequest, shop: int) -> HttpResponse:
     chosen = shops.one(request, shop)
     shops.require_owner(request, chosen)
-    form = ShopForm(sent(request), initial=vars(chosen))
+    form = ShopForm(post_data(request), initial=vars(chosen))
     if form.is_valid():
-        with reported(form):
+        with errors_in_form(form):
             shops.edit(request, chosen, **form.cleaned_data)
             return redirect("shops")
     return render(request, "web/shops/edit.html", {"shop": chosen, "form": form})
 
 
 @require_POST
-def remove(request: Visit, shop: int) -> HttpResponse:
+def remove(request: AuthenticatedRequest, shop: int) -> HttpResponse:
     shops.edit(request, shops.one(request, shop), removed=True)
     messages.success(request, "The shop is removed. Searches that were saved on it go on.")
     return redirect("shops")

@@ -1,4 +1,4 @@
-"""What stands around each of a watch's pages: its health, its times and its tabs."""
+"""The layout that a watch's pages share: its health, its times and its tabs."""
 
 from datetime import timedelta
 from typing import Any
@@ -10,7 +10,7 @@ from django.utils import timezone
 from pagelog.service.jobs import worker_alive
 from pagelog.service.models import Watch
 from pagelog.service.watches import history, repairs
-from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.watches import shared_wrappers
 from pagelog.service.web.watches.operations import is_running, unsent
 
@@ -19,12 +19,14 @@ TABS = {"watch": "Records", "alerts": "Alerts", "runs": "Runs", "wrapper": "Wrap
 
 
 def state_of(watch: Watch) -> str:
-    """An open page asks again and again, and is drawn anew only when this differs. The minute keeps `ago` true."""
+    """A text that changes when a polling page must be redrawn. It holds the minute, to keep relative times right."""
     last_run = history.runs(watch).values_list("pk", flat=True).first()
     return f"{last_run} {watch.status} {is_running(watch)} {timezone.now():%H:%M}"
 
 
-def show(request: Visit, watch: Watch, tab: str, context: dict[str, Any], template: str = "") -> HttpResponse:
+def render_tab(
+    request: AuthenticatedRequest, watch: Watch, tab: str, context: dict[str, Any], template: str = ""
+) -> HttpResponse:
     frame = {
         "watch": watch,
         "tabs": TABS,
@@ -35,6 +37,6 @@ def show(request: Visit, watch: Watch, tab: str, context: dict[str, Any], templa
         "proposal": repairs.proposal(watch),
         "repair": history.runs(watch).filter(repaired=True, finished_at__gte=timezone.now() - NEWS_FOR).first(),
         "has_unsent": unsent(watch).exists,
-        "has_say": shared_wrappers.has_say(watch),
+        "can_edit_wrapper": shared_wrappers.can_edit_wrapper(watch),
     }
     return render(request, f"web/watches/{template or tab}.html", frame | context)

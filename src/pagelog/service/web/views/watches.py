@@ -16,12 +16,12 @@ from pagelog.service.models import Alert, Watch, WrapperVersion
 from pagelog.service.rules.parser import DEFAULT_RULES
 from pagelog.service.watches import editing, history, repairs
 from pagelog.service.web.alerts.consent import is_confirmed
-from pagelog.service.web.authenticated_request import Visit
-from pagelog.service.web.forms import reported, sent
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
+from pagelog.service.web.forms import errors_in_form, post_data
 from pagelog.service.web.paging import page_number, paged
 from pagelog.service.web.records.fields import field_names, key_fields
-from pagelog.service.web.records.repair_preview import sides
-from pagelog.service.web.views.watch_layout import show
+from pagelog.service.web.records.repair_preview import record_pairs
+from pagelog.service.web.views.watch_layout import render_tab
 from pagelog.service.web.watches import operations
 from pagelog.service.web.watches.access_forms import LoginForm, RenderForm
 from pagelog.service.web.watches.forms import SourceForm, WatchForm, WrapperForm
@@ -29,7 +29,7 @@ from pagelog.service.web.watches.forms import SourceForm, WatchForm, WrapperForm
 LATELY = timedelta(days=1)
 
 
-def home(request: Visit) -> HttpResponse:
+def home(request: AuthenticatedRequest) -> HttpResponse:
     page = paged(operations.all_own(request).order_by(Lower("name")), page_number(request), size=100)
     lately = Alert.objects.filter(watch__in=page.items, created_at__gte=timezone.now() - LATELY)
     counts = dict(lately.values_list("watch").annotate(Count("pk")))
@@ -42,41 +42,51 @@ def home(request: Visit) -> HttpResponse:
     return render(request, "web/watches/home.html", context)
 
 
-def runs(request: Visit, watch: int) -> HttpResponse:
+def runs(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     own = operations.own(request, watch)
-    return show(request, own, "runs", {"page": paged(history.runs(own), page_number(request))})
+    return render_tab(request, own, "runs", {"page": paged(history.runs(own), page_number(request))})
 
 
-def wrapper(request: Visit, watch: int) -> HttpResponse:
+def wrapper(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     own = operations.own(request, watch)
-    form = WrapperForm(sent(request), request.FILES or None, initial={"wrapper": own.source.wrapper_text})
+    form = WrapperForm(post_data(request), request.FILES or None, initial={"wrapper": own.source.wrapper_text})
     login_form = None
     if form.is_valid():
-        with reported(form):
-            login_form = LoginForm(sent(request), text := form.wrapper_text(), own.source)
+        with errors_in_form(form):
+            login_form = LoginForm(post_data(request), text := form.wrapper_text(), own.source)
             if login_form.is_valid():
                 operations.edit(request, own, wrapper=text, **login_form.given())
                 messages.success(request, "Saved. What this wrapper reads differently raises no alerts.")
                 return redirect("wrapper", watch)
     proposal = repairs.proposal(own)
     earlier = own.source.wrappers.filter(state=WrapperVersion.State.EARLIER).order_by("-number")
-    context = {"form": form, "login_form": login_form, "earlier": earlier, "sides": proposal and sides(own, proposal)}
-    return show(request, own, "wrapper", context)
+    context = {
+        "form": form,
+        "login_form": login_form,
+        "earlier": earlier,
+        "sides": proposal and record_pairs(own, proposal),
+    }
+    return render_tab(request, own, "wrapper", context)
 
 
-def edit(request: Visit, watch: int) -> HttpResponse:
+def edit(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     own = operations.own(request, watch)
     source, names = own.source, field_names(own.source.schema)
     before = {"name": own.name, "schedule": own.schedule, "zone": own.zone, "rules": own.rules or list(DEFAULT_RULES)}
     key = key_fields(source.key)
-    aim = {"url": source.url, "key": key, "max_pages": source.options.get("max_pages"), "keep_days": source.keep_days}
-    form = WatchForm(sent(request), names, before)
-    source_form = None if source.shared else SourceForm(sent(request), names, aim)
-    render_form = RenderForm(sent(request), source.options)
-    login_form = LoginForm(sent(request), source.wrapper_text, source)
+    fetching = {
+        "url": source.url,
+        "key": key,
+        "max_pages": source.options.get("max_pages"),
+        "keep_days": source.keep_days,
+    }
+    form = WatchForm(post_data(request), names, before)
+    source_form = None if source.shared else SourceForm(post_data(request), names, fetching)
+    render_form = RenderForm(post_data(request), source.options)
+    login_form = LoginForm(post_data(request), source.wrapper_text, source)
     forms = {"form": form, "source_form": source_form, "render_form": render_form, "login_form": login_form}
     if all(each.is_valid() for each in forms.values() if each is not None):
-        with reported(form):
+        with errors_in_form(form):
             changes = {name: value for name, value in form.chosen({}).items() if value != before[name]}
             if source_form:
                 changes |= {name: source_form.cleaned_data[name] for name in source_form.changed_data}
@@ -84,12 +94,12 @@ def edit(request: Visit, watch: int) -> HttpResponse:
             operations.edit(request, own, **changes)
             messages.success(request, "Saved.")
             return redirect("watch", watch)
-    return show(request, own, "edit", forms)
+    return render_tab(request, own, "edit", forms)
 
 
-def _action(act: Callable[[Visit, Watch], object], said: str = "") -> Callable[..., HttpResponse]:
+def _action(act: Callable[[AuthenticatedRequest, Watch], object], said: str = "") -> Callable[..., HttpResponse]:
     @require_POST
-    def view(request: Visit, watch: int) -> HttpResponse:
+    def view(request: AuthenticatedRequest, watch: int) -> HttpResponse:
         act(request, operations.own(request, watch))
         if said:
             messages.success(request, said)
@@ -106,14 +116,14 @@ refuse = _action(lambda _, watch: operations.refuse(watch), "Refused. This repai
 
 
 @require_POST
-def restore(request: Visit, watch: int, number: int) -> HttpResponse:
+def restore(request: AuthenticatedRequest, watch: int, number: int) -> HttpResponse:
     operations.restore(request, operations.own(request, watch), number)
     messages.success(request, f"Wrapper {number} is in use again.")
     return redirect("wrapper", watch)
 
 
 @require_POST
-def remove(request: Visit, watch: int) -> HttpResponse:
+def remove(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     editing.remove(operations.own(request, watch))
     messages.success(request, "The watch is removed.")
     return redirect("home")

@@ -1,1 +1,1 @@
-"""Making, changing and showing watches."""
+"""Watches as account holders make and change them: operations, drafts and forms."""

@@ -45,7 +45,7 @@ class RenderForm(forms.Form):
         return any(field.value() for field in self)
 
     def options(self) -> dict[str, Any]:
-        """Nothing if it is as it was. Any choice turns the browser on, unless its box has just been cleared."""
+        """The new options, or none if unchanged. Any choice turns the browser on, unless its box was just cleared."""
         if not self.has_changed():
             return {}
         data = self.cleaned_data

@@ -1,4 +1,4 @@
-"""A look at an address, kept while the person chooses what to make of it."""
+"""A preview of an address, stored while the person chooses a list and its columns."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,19 +12,21 @@ from pydantic import TypeAdapter
 from pagelog.errors import UsageError
 from pagelog.learning.plan import Plan
 from pagelog.service.web import quotas, slow_requests
-from pagelog.service.web.authenticated_request import Visit
+from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.models import Draft
-from pagelog.service.web.watches.list_preview import look
+from pagelog.service.web.watches.list_preview import preview_lists
 
 KEPT = 10  # for each person
 
 
-def start(request: Visit, url: str, wrapper: str | None = None, *, trusted: bool = False, **given: Any) -> Draft:
-    """Look at an address with a wrapper, or discover its lists. `given` may hold params, options and secrets."""
+def start(
+    request: AuthenticatedRequest, url: str, wrapper: str | None = None, *, trusted: bool = False, **given: Any
+) -> Draft:
+    """Preview an address with a wrapper, or discover its lists. `given` may hold params, options and secrets."""
     given = {name: value for name, value in given.items() if value}
     quotas.throttle(request, "preview")
     with slow_requests.slot(request.user):
-        title, lists = slow_requests.run_isolated(look, url, wrapper, trusted=trusted, **given)
+        title, lists = slow_requests.run_isolated(preview_lists, url, wrapper, trusted=trusted, **given)
     now = timezone.now()
     surplus = Draft.objects.filter(owner=request.user).order_by("-pk").values_list("pk", flat=True)[KEPT - 1 :]
     Draft.objects.filter(pk__in=list(surplus)).delete()
@@ -33,7 +35,7 @@ def start(request: Visit, url: str, wrapper: str | None = None, *, trusted: bool
     )
 
 
-def own(request: Visit, pk: int) -> Draft:
+def own(request: AuthenticatedRequest, pk: int) -> Draft:
     return get_object_or_404(Draft, pk=pk, owner=request.user)
 
 

@@ -14,22 +14,24 @@ RECORDS_KEPT = 8
 PROBLEMS_KEPT = 3
 
 
-def look(url: str, wrapper: str | None, **given: Any) -> tuple[str, list[dict[str, Any]]]:
+def preview_lists(url: str, wrapper: str | None, **given: Any) -> tuple[str, list[dict[str, Any]]]:
     """The page's title, and what the wrapper gives or else every list that is discovered."""
-    seen = preview(url, wrapper, **given)
-    title = " ".join(" ".join(element.text for element in seen.page.document.select("head > title")[:1]).split())
-    title = title or " ".join(map(text_of, seen.page.document.select("h1")[:1]))
+    previewed = preview(url, wrapper, **given)
+    title = " ".join(" ".join(element.text for element in previewed.page.document.select("head > title")[:1]).split())
+    title = title or " ".join(map(text_of, previewed.page.document.select("h1")[:1]))
     if wrapper is None:
-        return storable(title), [_discovered(listing, seen.page) for listing in find_lists(seen.page)]
-    key = key_fields(seen.key)
-    problems = [problem.message for problem in seen.problems[:PROBLEMS_KEPT]]
-    return storable(title), [_kept(seen.wrapper.source, seen.records, key) | {"problems": storable(problems)}]
+        return storable(title), [_discovered(listing, previewed.page) for listing in find_lists(previewed.page)]
+    key = key_fields(previewed.key)
+    problems = [problem.message for problem in previewed.problems[:PROBLEMS_KEPT]]
+    return storable(title), [
+        _list_data(previewed.wrapper.source, previewed.records, key) | {"problems": storable(problems)}
+    ]
 
 
 def _discovered(listing: Listing, page: Page) -> dict[str, Any]:
     wrapper = listing.plan.wrapper()
-    return _kept(wrapper.source, wrapper.extract(page), list(listing.plan.key)) | {"plan": asdict(listing.plan)}
+    return _list_data(wrapper.source, wrapper.extract(page), list(listing.plan.key)) | {"plan": asdict(listing.plan)}
 
 
-def _kept(text: str, records: list[Record], key: list[str]) -> dict[str, Any]:
+def _list_data(text: str, records: list[Record], key: list[str]) -> dict[str, Any]:
     return {"wrapper": text, "records": storable(records[:RECORDS_KEPT]), "count": len(records), "key": key}

@@ -31,7 +31,7 @@ def condition(field: str, test: str, value: str) -> str:
 
 
 def from_form(data: Mapping[str, Any], names: Mapping[str, str]) -> list[str]:
-    """`names` gives the fields their new names."""
+    """The rules that a form gives. `names` maps the fields to their new names."""
     rows = [(data[f"field{n}"], data[f"test{n}"], data[f"value{n}"]) for n in range(ROWS)]
     conditions = [condition(names.get(field, field), test, value) for field, test, value in rows if field]
     joined = [" and ".join(conditions)] if conditions and data["joint"] == "and" else conditions
@@ -39,7 +39,7 @@ def from_form(data: Mapping[str, Any], names: Mapping[str, str]) -> list[str]:
 
 
 def to_form(rules: Sequence[str], fields: Sequence[str]) -> dict[str, Any]:
-    """What the rows cannot show stays as written."""
+    """A form's initial data. Rules that its rows cannot show stay as text."""
     others = [rule for rule in rules if rule not in EVENTS]
     joint = "and" if others and " and " in others[0] else "or"
     parts = others[0].split(" and ") if joint == "and" else others[:ROWS]

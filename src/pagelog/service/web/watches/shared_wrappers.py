@@ -9,47 +9,47 @@ from django.utils import timezone
 from pagelog.errors import UsageError
 from pagelog.service.models import Source, Watch, WrapperVersion
 from pagelog.service.runs.wrapper_versions import adopt
-from pagelog.service.watches.sources import check_rules, start_afresh
+from pagelog.service.watches.sources import check_rules, mark_edited
 from pagelog.service.web.errors import NotAllowed
 from pagelog.service.web.models import SavedSearch, Shop
 from pagelog.service.web.records.fields import key_fields
 
 
-def has_say(watch: Watch) -> bool:
+def can_edit_wrapper(watch: Watch) -> bool:
     return not watch.source.shared or SavedSearch.objects.filter(watch=watch, shop__owner=watch.owner_id).exists()
 
 
-def require_say(watch: Watch) -> None:
-    if not has_say(watch):
+def require_can_edit_wrapper(watch: Watch) -> None:
+    if not can_edit_wrapper(watch):
         raise NotAllowed("Only the person who defined this shop can change how it is read.")
 
 
 def wrapper_for(shop: Shop) -> str:
-    """A search that has repaired itself since the shop was last edited knows the site better than the shop does."""
+    """The shop's wrapper, or the latest repair that one of its searches has made since the shop was edited."""
     current = WrapperVersion.objects.filter(source__in=_sources(shop), state=WrapperVersion.State.CURRENT)
     repaired = current.filter(origin="repaired", created_at__gt=shop.edited_at).order_by("pk").last()
     return repaired.text if repaired else shop.wrapper_text
 
 
-def spread(watch: Watch) -> None:
+def share_wrapper(watch: Watch) -> None:
     """Give a saved search's new wrapper to its shop, and to the shop's other searches."""
     if search := SavedSearch.objects.filter(watch=watch).first():
-        shop, mended = search.shop, watch.source
-        shop.wrapper_text, shop.edited_at = mended.wrapper_text, timezone.now()
-        shop.key = key_fields(mended.key)
+        shop, edited = search.shop, watch.source
+        shop.wrapper_text, shop.edited_at = edited.wrapper_text, timezone.now()
+        shop.key = key_fields(edited.key)
         shop.save()
         for pk in set(_sources(shop).values_list("pk", flat=True)):
             with suppress(UsageError):  # someone's rule needs a field that only the old wrapper has
-                _rewrap(pk, mended)
+                _replace_wrapper(pk, edited)
 
 
 @transaction.atomic
-def _rewrap(pk: int, mended: Source) -> None:
+def _replace_wrapper(pk: int, edited: Source) -> None:
     source = Source.objects.select_for_update().filter(pk=pk).first()
-    if source and (source.wrapper_text, source.key) != (mended.wrapper_text, mended.key):
-        adopt(source, mended.wrapper_text, mended.key, "edited")
+    if source and (source.wrapper_text, source.key) != (edited.wrapper_text, edited.key):
+        adopt(source, edited.wrapper_text, edited.key, "edited")
         check_rules(source)
-        start_afresh(source, forget_pages=True)
+        mark_edited(source, forget_pages=True)
         source.revision += 1
         source.save()
 

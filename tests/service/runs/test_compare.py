@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from pagelog.service.models import Run, Source, Version
-from pagelog.service.runs import crawl, runner
+from pagelog.service.runs import crawl, pipeline, runner
 from pagelog.service.runs.runner import run_now
 from pagelog.service.watches import editing, history
 from pagelog.wrappers import load
@@ -100,7 +100,7 @@ def test_a_change_on_a_detail_page_alone_is_found(owner, site, etags):
 def test_unchanged_pages_are_not_read_again(owner, site, etags, monkeypatch):
     site.etags, site.per_page = etags, 4
     watch = watching(owner, site, wrapper=WITH_DETAILS)
-    monkeypatch.delattr(crawl.Visit, "crawl")
+    monkeypatch.delattr(crawl.CrawlSession, "crawl")
     run = run_now(watch)
     assert (run.outcome, run.pages, run.count) == ("unchanged", 15, 12)
 
@@ -186,10 +186,10 @@ def test_what_the_first_run_finds_is_not_called_new(owner, site):
 
 
 def test_a_pause_during_a_run_loses_no_alert(owner, site, clock, monkeypatch):
-    watch, find = watching(owner, site), runner.find
+    watch, evaluate = watching(owner, site), pipeline.evaluate
     site.add("fresh")
     clock.advance(days=1)
-    monkeypatch.setattr(runner, "find", lambda visit: editing.pause(watch) or find(visit))
+    monkeypatch.setattr(pipeline, "evaluate", lambda session: editing.pause(watch) or evaluate(session))
     runner.run_if_due(Source.objects.get())
     assert watch.alerts.get().key == "fresh"
 

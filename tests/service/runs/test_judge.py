@@ -241,7 +241,7 @@ def test_a_broken_watch_is_mended_by_an_edit(owner, site):
 def test_a_fault_of_our_own_is_a_failed_run(owner, site, monkeypatch):
     watch = watching(owner, site)
     site.add("fresh")
-    monkeypatch.setattr(pipeline.Difference, "write", lambda *_: 1 / 0)
+    monkeypatch.setattr(pipeline.RecordDiff, "write", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in run_now(watch).message
     monkeypatch.undo()
     assert told(watch) == ["new fresh"]

@@ -69,7 +69,7 @@ def test_a_wrong_clock_is_refused(db, monkeypatch):
 
 def test_an_earlier_release_leaves_a_later_database_alone(db):
     MigrationRecorder(connection).record_applied("pagelog", "9999_later")
-    with pytest.raises(PagelogError, match="later release"), migrator.alone():
+    with pytest.raises(PagelogError, match="later release"), migrator.migration_lock():
         migrator.migrate()
 
 

@@ -1,0 +1,25 @@
+"""What a run found, before it is stored."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from pagelog.service.models import Run
+from pagelog.service.rules import Change
+from pagelog.service.runs.compare import RecordDiff
+from pagelog.service.runs.crawl import CrawlResult
+from pagelog.service.runs.repair import RepairAttempt
+from pagelog.service.runs.saved_pages import FetchedPage
+
+
+@dataclass(slots=True)
+class RunResult:
+    outcome: Run.Outcome
+    message: str = ""
+    problems: list[str] = field(default_factory=list)
+    fetched_pages: list[FetchedPage] = field(default_factory=list)
+    crawled: CrawlResult | None = None  # if its records are to be stored
+    repair: RepairAttempt | None = None  # applied if `crawled` is set, and else proposed
+    difference: RecordDiff | None = None
+    alertable: list[Change] = field(default_factory=list)  # the changes that the alert rules are tested on
+    checksum: str = ""  # blank unless the stored records will be exactly those of these pages
