@@ -24,9 +24,9 @@ from made_up_pages import Labels, made_up_pages
 from numpy.typing import NDArray
 
 from pagelog.learning.discovery import weights as weights_module
-from pagelog.learning.discovery.features import Features, page_features
+from pagelog.learning.discovery.list_features import Features, page_features
+from pagelog.learning.discovery.list_ranking import BENEFIT_OF_DOUBT, rank
 from pagelog.learning.discovery.outline import Outline, Span
-from pagelog.learning.discovery.ranking import BENEFIT_OF_DOUBT, rank
 from pagelog.page import Page
 
 Vector = NDArray[np.float64]

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from pagelog.errors import PagelogError
     from pagelog.learning.discovery import discover
     from pagelog.learning.examples import learn
-    from pagelog.learning.redesign import check, repair
+    from pagelog.learning.repair import check, repair
     from pagelog.page import Page
     from pagelog.records.values import Money
     from pagelog.records.wrapper import Wrapper
@@ -35,13 +35,13 @@ _HOMES = {
     "PagelogError": "errors",
     "Wrapper": "records.wrapper",
     "acrawl": "crawling",
-    "check": "learning.redesign",
+    "check": "learning.repair",
     "compile": "wrappers",
     "crawl": "crawling",
     "discover": "learning.discovery",
     "learn": "learning.examples",
     "load": "wrappers",
-    "repair": "learning.redesign",
+    "repair": "learning.repair",
 }
 
 

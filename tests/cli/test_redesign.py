@@ -4,7 +4,7 @@ from click.testing import CliRunner
 import pagelog
 from pagelog.cli.main import main
 from pagelog.practice import Shop, wrapper_text
-from tests.learning.redesign.pages import FIRST, RULES, cards, tiles, wanted
+from tests.learning.repair.pages import FIRST, RULES, cards, tiles, wanted
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ from pagelog.cli.sources import param_option, read_pages, url_option
 from pagelog.errors import UsageError
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
-from pagelog.learning.redesign import Fit, check
+from pagelog.learning.repair import Fit, check
 from pagelog.page import Page
 from pagelog.page.templates import fill
 from pagelog.records.wrapper import Wrapper

@@ -15,7 +15,7 @@ from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
 from pagelog.fetch.shells import render_hint
 from pagelog.learning.examples import Lesson, NotOnPage, study
-from pagelog.learning.examples.entries import by_page, saved_record, typed_records
+from pagelog.learning.examples.parsing import by_page, saved_record, typed_records
 from pagelog.page import Page
 from pagelog.records.saved import read_records
 from pagelog.records.schema import Record

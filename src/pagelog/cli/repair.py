@@ -14,7 +14,7 @@ from pagelog.errors import PagelogError
 from pagelog.export.files import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
-from pagelog.learning.redesign import Fit, check, repair, unchecked_fields
+from pagelog.learning.repair import Fit, check, repair, unchecked_fields
 from pagelog.page import Page
 from pagelog.records.wrapper import Wrapper
 from pagelog.wrappers import load

@@ -9,6 +9,6 @@ from pagelog.service.startup import CORE, start
 SERVICE = ("service.worker", "service.jobs", "service.runs.runner", "service.alerts.webhook")
 
 start(os.environ.get("DJANGO_SETTINGS_MODULE", CORE), migrate=False)
-for module in (*SERVICE, "crawling.driver", "crawling.online", "wrappers", "elog", "learning.redesign"):
+for module in (*SERVICE, "crawling.driver", "crawling.online", "wrappers", "elog", "learning.repair"):
     import_module(f"pagelog.{module}")
 gc.freeze()  # or a job's first collection would copy every page of memory

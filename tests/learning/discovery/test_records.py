@@ -4,9 +4,9 @@ import pytest
 
 from pagelog import Page, discover
 from pagelog.learning.discovery import find_lists
-from pagelog.learning.discovery.groups import propose
+from pagelog.learning.discovery.list_candidates import propose
 from pagelog.learning.discovery.outline import Outline
-from pagelog.learning.discovery.zones import Zones
+from pagelog.learning.discovery.page_regions import Zones
 from pagelog.learning.grid import Grid
 from tests.learning.discovery.pages import NAMES, PROSE, column, each, page_of, rows_of
 

@@ -6,19 +6,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pagelog.learning.discovery.drafts import Draft
+from pagelog.learning.discovery.alignment import RUN, Alignment, nodes_of
+from pagelog.learning.discovery.column_candidates import Draft
 from pagelog.learning.discovery.outline import Box, element_of
-from pagelog.learning.discovery.slots import RUN, Alignment, nodes_of
-from pagelog.learning.hooks import is_identifier
-from pagelog.learning.plan import Column, Way, call, css
-from pagelog.learning.selectors import Scope, field_selector, select, spread
+from pagelog.learning.model import ColumnPlan, RuleBody, call, css
+from pagelog.learning.signals.simple_selectors import is_identifier
+from pagelog.learning.synthesis.selector_choice import Scope, field_selector, select, spread
 from pagelog.page import Element
 
 RECORDS_TRIED = 10
 ITSELF = call("xpath", ".")
 
 
-def field_ways(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
+def field_ways(draft: Draft, alignment: Alignment) -> tuple[RuleBody, ...]:
     """The alternatives that read a column, in order. None, if no selector tells it from the rest of its record."""
     if draft.way.path:
         is_single = draft.way.path.startswith(("column", "nearest")) and alignment.records[0].tag != RUN
@@ -33,20 +33,20 @@ def field_ways(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
     return _ways(draft, selector, alignment)
 
 
-def link_in_title(draft: Draft, title: Column | None, alignment: Alignment) -> tuple[Way, ...]:
+def link_in_title(draft: Draft, title: ColumnPlan | None, alignment: Alignment) -> tuple[RuleBody, ...]:
     """The link, read by the title's own selector: then a page that has the one has the other."""
-    if draft.name != "link" or title is None or len(title.ways) > 1:
+    if draft.name != "link" or title is None or len(title.rules) > 1:
         return ()
-    if not (found := re.fullmatch(r'css\("([^",]+)"\)', title.ways[0].path)):
+    if not (found := re.fullmatch(r'css\("([^",]+)"\)', title.rules[0].path)):
         return ()
     for selector in (found[1], f"{found[1]} a"):
         firsts = enumerate(select(_scope(record), selector)[:1] for record in alignment.records)
         if {at: nodes[0].attr("href") for at, nodes in firsts if nodes} == draft.values:
-            return (Way(css(selector), "href", pick=1),)
+            return (RuleBody(css(selector), "href", pick=1),)
     return ()
 
 
-def _by_place(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
+def _by_place(draft: Draft, alignment: Alignment) -> tuple[RuleBody, ...]:
     """The last resort, for runs of siblings that are all alike: the same element of its tag in each."""
     tag, places = draft.first.tag, set()
     for at in draft.values if is_identifier(tag) else ():
@@ -58,26 +58,26 @@ def _by_place(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
     return (replace(draft.way, path=css(tag), pick=places.pop()),)
 
 
-def _ways(draft: Draft, selector: str, alignment: Alignment) -> tuple[Way, ...]:
+def _ways(draft: Draft, selector: str, alignment: Alignment) -> tuple[RuleBody, ...]:
     path = css(selector) if selector else ""
     if draft.without:
         path = f"without({path or ITSELF}, {css(draft.without)})"
     # A second price on a later page may be a struck-out one. It is better reported than picked by its place.
     several = selector and any(len(select(_scope(record), selector)) > 1 for record in alignment.records)
     takes_first = not draft.many and (several or draft.way.regex or (selector and not draft.is_money))
-    ways = (draft.way, draft.fallback) if draft.fallback else (draft.way,)
-    return tuple(replace(way, path=path, pick=1 if takes_first else None) for way in ways)
+    rules = (draft.way, draft.fallback) if draft.fallback else (draft.way,)
+    return tuple(replace(way, path=path, pick=1 if takes_first else None) for way in rules)
 
 
-def _ordered_variants(draft: Draft, alignment: Alignment) -> tuple[Way, ...]:
+def _ordered_variants(draft: Draft, alignment: Alignment) -> tuple[RuleBody, ...]:
     """The rarer variants come first, since the usual one's selector may match a wrong element in their records."""
-    ways: list[Way] = []
+    rules: list[RuleBody] = []
     settled: set[int] = set()
     for variant in reversed(draft.variants):
         if (selector := _selector(variant, alignment, skip=settled)) is not None:
-            ways += _ways(variant, selector, alignment)
+            rules += _ways(variant, selector, alignment)
             settled |= variant.values.keys()
-    return tuple(dict.fromkeys(ways))
+    return tuple(dict.fromkeys(rules))
 
 
 def _selector(

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pagelog.elog import quote
-from pagelog.learning.discovery.groups import opening
+from pagelog.learning.discovery.list_candidates import opening
 from pagelog.learning.discovery.outline import TEXT, Box, Outline, Span, are_runs, element_of
-from pagelog.learning.hooks import hooks, is_identifier
-from pagelog.learning.plan import Column, Way, css
-from pagelog.learning.selectors import record_selector, select
+from pagelog.learning.model import ColumnPlan, RuleBody, css
+from pagelog.learning.signals.simple_selectors import hooks, is_identifier
+from pagelog.learning.synthesis.selector_choice import record_selector, select
 from pagelog.page import Element, Page
 from pagelog.page.selectors import alternatives
 from pagelog.page.tables import cells_of
@@ -53,7 +53,7 @@ def _hook_cost(first: Box, last: Box) -> float:
     return round(min((hook.cost for hook in shared), default=NO_HOOK_COST), 1)
 
 
-def record_way(page: Page, outline: Outline, spans: Sequence[Span], columns: Sequence[Column]) -> Way:
+def record_way(page: Page, outline: Outline, spans: Sequence[Span], columns: Sequence[ColumnPlan]) -> RuleBody:
     heads = [span[0] for span in spans]
     if are_runs(spans):
         return _run_way(page, outline, heads)
@@ -72,7 +72,7 @@ def record_way(page: Page, outline: Outline, spans: Sequence[Span], columns: Seq
     # A bare tag that is exact on this page will match a header or a notice on another.
     is_enough = re.search(r"[.\[][^ ]*$", selector) and len(select(page.document, selector)) <= len(records)
     is_needed = not is_enough or _ANY_KIND.search(selector) or _has_mixed_company(heads)
-    return Way(css(selector), conditions=(f"contains(X, {path})",) if path and is_needed else ())
+    return RuleBody(css(selector), conditions=(f"contains(X, {path})",) if path and is_needed else ())
 
 
 def _has_mixed_company(records: Sequence[Box]) -> bool:
@@ -82,9 +82,9 @@ def _has_mixed_company(records: Sequence[Box]) -> bool:
     return any(box not in members and box.tag == records[0].tag for box in siblings)
 
 
-def _proof(columns: Sequence[Column], records: Sequence[Element]) -> str | None:
+def _proof(columns: Sequence[ColumnPlan], records: Sequence[Element]) -> str | None:
     """A selector for the title or the link. Notices, spacers and placeholders are often marked up as records."""
-    paths = {column.name: column.ways[0].path for column in columns if len(column.ways) == 1}
+    paths = {column.name: column.rules[0].path for column in columns if len(column.rules) == 1}
     if not paths.get("title", "").startswith("css(") or not paths.get("link", "css(").startswith("css("):
         return None
     title, link = (paths.get(name, paths["title"])[len('css("') : -len('")')] for name in ("title", "link"))
@@ -96,9 +96,9 @@ def _holds(scope: Element, selectors: str) -> bool:
     return scope.select_one(", ".join(alternatives(selectors))) is not None
 
 
-def _proof_cell(columns: Sequence[Column], rows: Sequence[Element]) -> str | None:
+def _proof_cell(columns: Sequence[ColumnPlan], rows: Sequence[Element]) -> str | None:
     """The path of a cell that every row has. It is not the first, where a note across the table would begin."""
-    paths = [column.ways[0].path for column in columns if column.ways[0].path.startswith("column(")]
+    paths = [column.rules[0].path for column in columns if column.rules[0].path.startswith("column(")]
     is_regular = len({len(cells_of(row)) for row in rows}) == 1 and len({row.closest("table") for row in rows}) == 1
     return paths[1] if len(paths) > 1 and is_regular else None
 
@@ -111,7 +111,7 @@ def _is_in_head(row: Element, record: Element) -> bool:
     return row.tag == "tr" and row.closest("table") == record.closest("table")
 
 
-def _run_way(page: Page, outline: Outline, heads: list[Box]) -> Way:
+def _run_way(page: Page, outline: Outline, heads: list[Box]) -> RuleBody:
     containers = list(dict.fromkeys(element_of(head.parent) for head in heads if head.parent))
     container = css(record_selector(page.document, containers))
     if heads[0].tag == TEXT:
@@ -119,7 +119,7 @@ def _run_way(page: Page, outline: Outline, heads: list[Box]) -> Way:
     else:
         holder = max(containers, key=len)
         first = css(_head_selector(holder, [element_of(head) for head in heads if head.node.parent == holder]))
-    return Way(container, run=(first, "_"))
+    return RuleBody(container, run=(first, "_"))
 
 
 def _head_selector(container: Element, heads: list[Element]) -> str:

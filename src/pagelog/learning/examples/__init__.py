@@ -1,10 +1,10 @@
 """Learn a wrapper, or one pattern's rules, from examples."""
 
 from pagelog.learning.examples.doubts import Doubt
-from pagelog.learning.examples.given import Mark
-from pagelog.learning.examples.lesson import LearningWarning, Lesson, learn, study
-from pagelog.learning.examples.missing import Missing, NotOnPage
-from pagelog.learning.examples.patterns import learn_field, learn_records
+from pagelog.learning.examples.learner import LearningWarning, Lesson, learn, study
+from pagelog.learning.examples.missing_values import Missing, NotOnPage
+from pagelog.learning.examples.single_pattern import learn_field, learn_records
+from pagelog.learning.signals.values import Mark
 
 __all__ = [
     "Doubt",

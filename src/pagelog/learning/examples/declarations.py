@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pagelog.learning.examples.fields import Choice
-from pagelog.learning.examples.fits import Fit
-from pagelog.learning.examples.given import looks_like_link
-from pagelog.learning.examples.reading import Case
-from pagelog.learning.paging import next_page
-from pagelog.learning.plan import Column, Plan
-from pagelog.learning.selectors import spread
+from pagelog.learning.examples.hypotheses import Fit
+from pagelog.learning.model import ColumnPlan, Plan
+from pagelog.learning.signals.values import looks_like_link
+from pagelog.learning.synthesis.field_rules import Choice
+from pagelog.learning.synthesis.pagination import next_page
+from pagelog.learning.synthesis.rule_runner import Case
+from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Element
 from pagelog.page.urls import URL_ATTRIBUTES
 from pagelog.records.hints import Hints
@@ -38,24 +38,24 @@ def plan_of(fit: Fit) -> Plan:
     return Plan(fit.record, tuple(columns), key, next_page(page, nodes), keep=fit.keep)
 
 
-def column_of(name: str, choice: Choice, records: Sequence[Case]) -> Column:
+def column_of(name: str, choice: Choice, records: Sequence[Case]) -> ColumnPlan:
     texts = [hit.text for case in records for hit in choice.read(case)]
     kind = _type_of(choice, texts, Hints(choice.judge.examples[0].page))
     if choice.judge.is_list:
-        return Column(name, choice.ways, kind, "any")
+        return ColumnPlan(name, choice.rules, kind, "any")
     # A second match may show only in a record that was not in the sample.
-    ways = (
+    rules = (
         replace(way, pick=1) if any(len({hit.text for hit in case.read(way)}) > 1 for case in records) else way
-        for way in choice.ways
+        for way in choice.rules
     )
-    return Column(name, tuple(ways), kind, "optional")
+    return ColumnPlan(name, tuple(rules), kind, "optional")
 
 
 def _type_of(choice: Choice, texts: list[str], hints: Hints) -> Type | None:
     """None for text, which needs no declaration."""
-    attributes = {(way.attribute or "").removeprefix("data-") for way in choice.ways}
-    is_text = any(not way.attribute and way.json is None and not way.regex for way in choice.ways)
-    is_link = attributes <= URL_ATTRIBUTES and not any(way.regex for way in choice.ways)
+    attributes = {(way.attribute or "").removeprefix("data-") for way in choice.rules}
+    is_text = any(not way.attribute and way.json is None and not way.regex for way in choice.rules)
+    is_link = attributes <= URL_ATTRIBUTES and not any(way.regex for way in choice.rules)
     if is_link or (not is_text and texts and all("/" in text and looks_like_link(text) for text in texts)):
         return "url"
     guessed = guess_type(texts, hints)

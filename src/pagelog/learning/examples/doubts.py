@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pagelog.learning.examples.fields import Choice
-from pagelog.learning.examples.fits import Fit
-from pagelog.learning.examples.missing import quoted
-from pagelog.learning.examples.reading import Case, Hit
-from pagelog.learning.examples.task import Task
-from pagelog.learning.selectors import spread
+from pagelog.learning.examples.hypotheses import Fit
+from pagelog.learning.examples.missing_values import quoted
+from pagelog.learning.examples.training_set import Task
+from pagelog.learning.synthesis.field_rules import Choice
+from pagelog.learning.synthesis.rule_runner import Case, Hit
+from pagelog.learning.synthesis.selector_choice import spread
 
 RIVAL_MARGIN = 0.7  # a rule that costs at most this much more than the best is a real rival
 RIVALS_COMPARED = 10

@@ -58,7 +58,7 @@ def require_fit(session: CrawlSession, crawled: CrawlResult, good: GoodPages) ->
 
 
 def _check(session: CrawlSession, crawled: CrawlResult, good: GoodPages, pages: list[Page]) -> tuple[str, str]:
-    from pagelog.learning.redesign import check  # a run in which no page changed never needs it
+    from pagelog.learning.repair import check  # a run in which no page changed never needs it
 
     fit = check(crawled.wrapper, [page for _, page in good], pages, session.source.params)
     return fit.verdict, " ".join(_sentence(str(reason)) for reason in fit.reasons)

@@ -36,7 +36,7 @@ def try_repair(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> 
 
 def _repaired(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> Wrapper | None:
     """Repair in rounds, since a repaired wrapper may lead to further pages whose rules are broken too."""
-    from pagelog.learning.redesign import repair
+    from pagelog.learning.repair import repair
 
     wrapper, sample = None, crawled.sample()
     for _ in range(ROUNDS):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from pagelog.learning.examples.likeness import lineage
+from pagelog.learning.signals.similarity import lineage
 from pagelog.page import Element, text_of
 from pagelog.page.urls import URL_ATTRIBUTES
 from pagelog.service.builder.bench.bench import Bench

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from pagelog.errors import UsageError
-from pagelog.learning.examples.given import fold_letters
-from pagelog.learning.examples.likeness import lineage
-from pagelog.learning.plan import css
-from pagelog.learning.selectors import field_selector
+from pagelog.learning.model import css
+from pagelog.learning.signals.similarity import lineage
+from pagelog.learning.signals.values import fold_letters
+from pagelog.learning.synthesis.selector_choice import field_selector
 from pagelog.page import Element, Node, Text
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match

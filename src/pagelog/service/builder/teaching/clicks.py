@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Literal
 
 from pagelog.errors import UsageError
-from pagelog.learning.examples.given import fold_letters
-from pagelog.learning.examples.likeness import lineage, names_of, overlap, value_likeness
-from pagelog.learning.paging import next_link
-from pagelog.learning.selectors import spread
+from pagelog.learning.signals.similarity import lineage, names_of, overlap, value_likeness
+from pagelog.learning.signals.values import fold_letters
+from pagelog.learning.synthesis.pagination import next_link
+from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Node, text_of
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match

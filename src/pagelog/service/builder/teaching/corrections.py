@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from pagelog.elog import Item
 from pagelog.errors import UsageError
-from pagelog.learning.examples.likeness import lineage, names_of, overlap, value_likeness
-from pagelog.learning.selectors import spread
+from pagelog.learning.signals.similarity import lineage, names_of, overlap, value_likeness
+from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Node
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match, Reading
@@ -63,7 +63,7 @@ def _add_beside(bench: Bench, pattern: str, place: Place, wrong: list[Match]) ->
     for match in wrong:
         rule_out(bench, match)
     is_alternative = len(bench.rules.checked.rules[pattern]) == 1 and not bench.rules.is_list(pattern)
-    write(bench, pattern, parent, column.ways, instead=False)
+    write(bench, pattern, parent, column.rules, instead=False)
     if is_alternative:
         bench.change(text=with_directive(bench.text, "first", pattern, ""))
 
@@ -140,7 +140,7 @@ def _relearn(
     for models in model_sets:
         places = [place for place in dict.fromkeys([*wanted, *models]) if place not in unwanted]
         if places and (column := learn(bench, parent, places, unwanted, pattern)):
-            write(bench, pattern, parent, column.ways)
+            write(bench, pattern, parent, column.rules)
             if accept():
                 return True
             bench.state.work = before

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pagelog.errors import UsageError
-from pagelog.learning.candidates import candidates
 from pagelog.learning.examples import learn_field
-from pagelog.learning.plan import Column, Way, css
-from pagelog.learning.selectors import field_selector
+from pagelog.learning.model import ColumnPlan, RuleBody, css
+from pagelog.learning.synthesis.selector_candidates import candidates
+from pagelog.learning.synthesis.selector_choice import field_selector
 from pagelog.page import Element, Node
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match, offers
@@ -39,7 +39,7 @@ def make_field(bench: Bench, parent: str, place: Place) -> str:
     nodes = members_of(record.item) if record else ()
     wanted = name_for(mark_of(bench.page, place), column, nodes, bench.rules.names, listings)
     pattern = free_name(bench, wanted)
-    write(bench, pattern, parent, column.ways)
+    write(bench, pattern, parent, column.rules)
     declare(bench, pattern, column.type, column.count)
     remember(bench, pattern, place, True)
     return pattern
@@ -58,16 +58,16 @@ def redefine(bench: Bench, pattern: str, place: Place) -> None:
     if not (column := learn(bench, parent, [place], (), pattern)):
         raise UsageError(NO_RULE)
     forget(bench, pattern)
-    write(bench, pattern, parent, column.ways)
+    write(bench, pattern, parent, column.rules)
     declare(bench, pattern, column.type, bench.rules.declared.counts.get(pattern))
     remember(bench, pattern, place, True)
 
 
 def learn(
     bench: Bench, parent: str, wanted: Sequence[Place], unwanted: Sequence[Place] = (), pattern: str = ""
-) -> Column | None:
+) -> ColumnPlan | None:
     if len(wanted) == 1 and wanted[0].last and (way := _run(bench, parent, wanted[0])):
-        return Column(pattern, (way,), None, "optional")
+        return ColumnPlan(pattern, (way,), None, "optional")
     marks = [[mark_of(bench.shelf.page(one.page), one) for one in places] for places in (wanted, unwanted)]
     try:
         return learn_field(parents_of(bench, parent), marks[0], marks[1], pattern, bench.rules.is_list(pattern))
@@ -75,7 +75,7 @@ def learn(
         return None
 
 
-def _run(bench: Bench, parent: str, place: Place) -> Way | None:
+def _run(bench: Bench, parent: str, place: Place) -> RuleBody | None:
     """From the first of the siblings to the last. Any other run is learned as a part of its parent's text."""
     record = holder(bench, parent, place) if place.page == bench.sample.page else None
     nodes = nodes_of(bench.shelf.page(place.page), place)
@@ -90,7 +90,7 @@ def _run(bench: Bench, parent: str, place: Place) -> Way | None:
     inner = [node for node in nodes[1:-1] if isinstance(node, Element)]
     earlier = [node for node in first.previous_siblings if isinstance(node, Element)]
     ends = _only(first, container, [*earlier, *inner]), _only(last, container, inner)
-    return Way(path, run=(css(ends[0]), css(ends[1])), pick=1) if path and all(ends) else None
+    return RuleBody(path, run=(css(ends[0]), css(ends[1])), pick=1) if path and all(ends) else None
 
 
 def _only(node: Element, container: Element, others: list[Element]) -> str:

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pagelog.elog import quote
 from pagelog.errors import PageError, UsageError
 from pagelog.fetch import FetchError
-from pagelog.learning.paging import next_page
-from pagelog.learning.plan import Column, Plan, Way, css
-from pagelog.learning.selectors import record_selector
+from pagelog.learning.model import ColumnPlan, Plan, RuleBody, css
+from pagelog.learning.synthesis.pagination import next_page
+from pagelog.learning.synthesis.selector_choice import record_selector
 from pagelog.page import Element, Page, text_of
 from pagelog.records.wrapper import Request
 from pagelog.service.builder.bench.bench import MOST_SAMPLES, Bench
@@ -57,16 +57,21 @@ def _next_bodies(page: Page, link: Element) -> tuple[str, ...]:
     href, label = link.attr("href"), text_of(link)
     links = page.document.select("a[href], link[href]")
     if bodies := next_page(page, [other for other in links if other.attr("href") != href and other.tag == "a"]):
-        found = Plan((), (Column("none", (Way(".html.html"),)),), next_page=bodies).wrapper().instances(page).children
+        found = (
+            Plan((), (ColumnPlan("none", (RuleBody(".html.html"),)),), next_page=bodies)
+            .wrapper()
+            .instances(page)
+            .children
+        )
         if [one.item.attr("href") for one in found if isinstance(one.item, Element)] == [href]:
             return bodies
     if re.fullmatch(r"\W*\d+\W*", label):
         raise UsageError("On later pages this number will not be the next one. Click a link such as “Next” or “›”.")
     regex = re.sub(r"\d+", r"\\d+", literal(label))
     if label and {other.attr("href") for other in links if re.fullmatch(regex, text_of(other))} == {href}:
-        return (Way(f"({css('a')}, [(elementtext, {quote(regex)})])", pick=1).body(),)
+        return (RuleBody(f"({css('a')}, [(elementtext, {quote(regex)})])", pick=1).body(),)
     twins = [other for other in links if other.attr("href") == href]
-    return (Way(css(record_selector(page.document, [link], twins)), pick=1).body(),)
+    return (RuleBody(css(record_selector(page.document, [link], twins)), pick=1).body(),)
 
 
 def follow_link(bench: Bench, link: Element, parent: str) -> None:

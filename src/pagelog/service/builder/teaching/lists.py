@@ -9,9 +9,9 @@ from pagelog.elog import Region, parse
 from pagelog.elog.minimal import Keep
 from pagelog.errors import PagelogError, UsageError
 from pagelog.learning.examples import learn_records, study
-from pagelog.learning.examples.likeness import build_of, lineage, names_of, overlap
-from pagelog.learning.plan import Plan, Way
-from pagelog.learning.selectors import spread
+from pagelog.learning.model import Plan, RuleBody
+from pagelog.learning.signals.similarity import build_of, lineage, names_of, overlap
+from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Element, Node
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match, offers
@@ -46,7 +46,7 @@ def use_offer(bench: Bench, number: int) -> None:
         return
     record = _new_list(bench, bench.reading.document, plan.record)
     for column in plan.columns:
-        write(bench, pattern := free_name(bench, column.name), record, column.ways)
+        write(bench, pattern := free_name(bench, column.name), record, column.rules)
         declare(bench, pattern, column.type, column.count)
 
 
@@ -76,9 +76,9 @@ def _plan_around(bench: Bench, place: Place) -> Plan | None:
     return None
 
 
-def _new_list(bench: Bench, parent: str, ways: Sequence[Way], keep: Keep = "innermost") -> str:
+def _new_list(bench: Bench, parent: str, rules: Sequence[RuleBody], keep: Keep = "innermost") -> str:
     pattern = free_name(bench, "item" if parent == bench.rules.start else "group")
-    write_bodies(bench, pattern, parent, [way.body() for way in ways])
+    write_bodies(bench, pattern, parent, [way.body() for way in rules])
     text = with_directive(bench.text, "keep", pattern, None if keep == "innermost" else keep)
     bench.change(text=text, lists=(*bench.work.lists, pattern))
     if parent != bench.rules.start:
@@ -109,21 +109,21 @@ def split_record(bench: Bench, field: str, place: Place) -> None:
     }
     for first in (known, {field: known[field]}) if field in known else ():
         with suppress(PagelogError):
-            if ways := study([(bench.page, [first, {field: mark_of(bench.page, place)}])]).plan.record:
+            if rules := study([(bench.page, [first, {field: mark_of(bench.page, place)}])]).plan.record:
                 remember(bench, field, place, True)
-                _recut(bench, parent, ways, instead=parent != bench.reading.document)
+                _recut(bench, parent, rules, instead=parent != bench.reading.document)
                 return
     raise UsageError("No rule makes two records of these. Select all of one record, and say that it is one.")
 
 
-def _recut(bench: Bench, pattern: str, ways: Sequence[Way], instead: bool = False) -> str:
+def _recut(bench: Bench, pattern: str, rules: Sequence[RuleBody], instead: bool = False) -> str:
     """New records instead of a pattern's, or inside them. Their fields are learned again, to give what they gave."""
     models = {field: models_of(bench, field) for field in bench.rules.fields(pattern)}
     if not instead:
-        pattern = _new_list(bench, pattern, ways)
+        pattern = _new_list(bench, pattern, rules)
     elif is_learned(bench, pattern):
         forget(bench, pattern)
-        write_bodies(bench, pattern, bench.rules.parent(pattern), [way.body() for way in ways])
+        write_bodies(bench, pattern, bench.rules.parent(pattern), [way.body() for way in rules])
     else:
         raise UsageError(f"The rule of {bench.rules.label(pattern)} has hand-written parts. Change it in the Elog tab.")
     for field, places in models.items():
@@ -199,7 +199,7 @@ def _relearn(bench: Bench, pattern: str, matches: list[Match]) -> bool:
     return True
 
 
-def _learn(bench: Bench, parent: str, wanted: Sequence[Place], unwanted: Sequence[Place] = ()) -> Way:
+def _learn(bench: Bench, parent: str, wanted: Sequence[Place], unwanted: Sequence[Place] = ()) -> RuleBody:
     runs = [nodes_of(bench.shelf.page(place.page), place) for place in dict.fromkeys(wanted)]
     positives = [nodes if len(nodes) > 1 else lineage(nodes[0])[0] for nodes in runs]
     negatives = [node_at(bench.shelf.page(place.page), place.node) for place in unwanted]

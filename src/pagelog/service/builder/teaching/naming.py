@@ -9,11 +9,11 @@ from itertools import islice
 from pagelog.elog import parse
 from pagelog.elog.syntax import Call, String
 from pagelog.learning.discovery import Listing
-from pagelog.learning.discovery.drafts import is_date, is_price, snake_case
+from pagelog.learning.discovery.column_candidates import is_date, is_price, snake_case
 from pagelog.learning.examples import Mark
-from pagelog.learning.examples.likeness import is_struck, lineage
-from pagelog.learning.hooks import meaningful_classes
-from pagelog.learning.plan import Column
+from pagelog.learning.model import ColumnPlan
+from pagelog.learning.signals.similarity import is_struck, lineage
+from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.page import Element, Node, text_of
 from pagelog.page.tables import cells_of
 
@@ -26,7 +26,7 @@ _NO_NAME = re.compile(r"^text|_\d+$")
 
 
 def name_for(
-    mark: Mark, column: Column, parent: Container[Node], taken: Container[str], listings: Iterable[Listing]
+    mark: Mark, column: ColumnPlan, parent: Container[Node], taken: Container[str], listings: Iterable[Listing]
 ) -> str:
     """`parent` holds the nodes of the record, whose own names say nothing of a field."""
     wanted = _names(mark, column, parent, listings)
@@ -43,7 +43,7 @@ def _discovered(mark: Mark, listings: Iterable[Listing]) -> Iterator[str]:
                 yield from (name for name, value in row.items() if value == text and not _NO_NAME.search(name))
 
 
-def _names(mark: Mark, column: Column, parent: Container[Node], listings: Iterable[Listing]) -> Iterator[str]:
+def _names(mark: Mark, column: ColumnPlan, parent: Container[Node], listings: Iterable[Listing]) -> Iterator[str]:
     element, text = lineage(mark.node)[0], mark.text or mark.whole_text()
     if mark.attribute:
         yield "link" if mark.attribute == "href" else "image" if column.type == "url" else mark.attribute
@@ -72,9 +72,9 @@ def _names(mark: Mark, column: Column, parent: Container[Node], listings: Iterab
     yield "number" if column.type in ("integer", "number") else "text"
 
 
-def _stated(column: Column, element: Element) -> Iterator[str]:
+def _stated(column: ColumnPlan, element: Element) -> Iterator[str]:
     """The label or header that the page gives the value."""
-    for atom in parse(f"a(S, X) <- {column.ways[0].body()}").rules[0].body:
+    for atom in parse(f"a(S, X) <- {column.rules[0].body()}").rules[0].body:
         for term in atom.walk():
             match term:
                 case Call("label" | "column", (String(words),)):

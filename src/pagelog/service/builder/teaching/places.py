@@ -10,7 +10,7 @@ from pagelog.elog import Item, Region, Span
 from pagelog.elog.items import LINES, SOURCE
 from pagelog.errors import UsageError
 from pagelog.learning.examples import Mark
-from pagelog.learning.examples.given import fold_letters
+from pagelog.learning.signals.values import fold_letters
 from pagelog.page import Element, Node, Page, Text, text_of
 from pagelog.page.order import is_text_run
 from pagelog.page.text import BLOCKS, is_hidden, text_of_all

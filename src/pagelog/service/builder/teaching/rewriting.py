@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from pagelog.elog import Item, quote
 from pagelog.errors import UsageError
-from pagelog.learning.candidates import narrowings
-from pagelog.learning.plan import Way, css
-from pagelog.learning.selectors import spread
+from pagelog.learning.model import RuleBody, css
+from pagelog.learning.synthesis.selector_candidates import narrowings
+from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Element, Page
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match
@@ -27,17 +27,17 @@ def is_learned(bench: Bench, pattern: str) -> bool:
     return all(body_of(rule.rule) in bench.work.learned for rule in bench.rules.checked.rules[pattern])
 
 
-def write(bench: Bench, pattern: str, parent: str, ways: Sequence[Way], instead: bool = True) -> None:
+def write(bench: Bench, pattern: str, parent: str, rules: Sequence[RuleBody], instead: bool = True) -> None:
     """Give a pattern these rules, as alternatives in order, instead of those that it has or after them."""
     old = rules_for(bench.text, pattern)
     stays = bool(old) and not instead
-    if any(map(_is_string, ways)) or (stays and bench.rules.checked.kinds[pattern] == "string"):
+    if any(map(_is_string, rules)) or (stays and bench.rules.checked.kinds[pattern] == "string"):
         if stays and bench.rules.checked.kinds[pattern] != "string":
             raise UsageError(f"The rule of {bench.rules.label(pattern)} gives whole elements, and this is not one.")
-        ways = [way if _is_string(way) else replace(way, regex=WHOLE_TEXT) for way in ways]
-    write_bodies(bench, pattern, parent, [way.body() for way in ways], instead)
+        rules = [way if _is_string(way) else replace(way, regex=WHOLE_TEXT) for way in rules]
+    write_bodies(bench, pattern, parent, [way.body() for way in rules], instead)
     if not stays:
-        bench.change(text=with_directive(bench.text, "first", pattern, "" if len(ways) > 1 else None))
+        bench.change(text=with_directive(bench.text, "first", pattern, "" if len(rules) > 1 else None))
 
 
 def write_bodies(bench: Bench, pattern: str, parent: str, bodies: Sequence[str], instead: bool = True) -> None:
@@ -45,7 +45,7 @@ def write_bodies(bench: Bench, pattern: str, parent: str, bodies: Sequence[str],
     bench.change(text=text, learned=tuple(dict.fromkeys([*bench.work.learned, *map(body_of, map(rule_from, bodies))])))
 
 
-def _is_string(way: Way) -> bool:
+def _is_string(way: RuleBody) -> bool:
     return bool(way.attribute or way.regex or way.json is not None or way.line is not None or not way.path)
 
 

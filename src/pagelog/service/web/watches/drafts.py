@@ -10,7 +10,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from pagelog.errors import UsageError
-from pagelog.learning.plan import Plan
+from pagelog.learning.model import Plan
 from pagelog.service.web import quotas, slow_requests
 from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.models import Draft

@@ -1,0 +1,139 @@
+"""Find the lists that exist only as data: in a JSON response, in JSON-LD, or in a script's literals."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from math import log
+
+from pagelog.learning.discovery.column_candidates import is_date, mostly, snake_case
+from pagelog.learning.discovery.list_plan import Listing
+from pagelog.learning.model import ColumnPlan, Plan, RuleBody
+from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.page import Page
+from pagelog.page.scripts import json_roots
+
+Path = tuple[str, ...]
+Object = dict[str, object]
+
+# Log-odds, on the scale of the lists in markup.
+BASE = -6.5
+COUNT = 1.0  # for each e-fold, up to MANY records
+TITLED = 3.0
+FOR_EACH_ROLE = 1.5
+DECLARED = 2.0  # it has a schema.org type
+WHOLE_PAGE = 12.0  # the page is nothing but JSON
+NESTED = -2.0  # it is gathered from the records of another list
+
+MANY = 30
+RECORDS_READ = 30
+DEEPEST_LIST, DEEPEST_FIELD = 14, 4
+MOST_COLUMNS = 16
+LEAST_FILL = 0.3
+
+_ROLES = {
+    "title": r"title|name|headline|(?:product|job|display|item|full)_?(?:name|title)|title_(?:text|rendered)",
+    "link": r"url|link|href|permalink|(?:product|canonical|web|html|item|page)_?(?:url|link)",
+    "price": r"(?:offers?_|current_|sale_)?(?:low_)?price(?:_value|_amount|_current)?",
+    "image": r"(?:image|img|thumbnail|thumb|photo|picture)s?(?:_url|_src)?",
+    "date": r"date|(?:start|publish|release)(?:ed)?_(?:date|at)|date_(?:published|posted)",
+    "description": r"description|summary|snippet|excerpt",
+}
+_FURNITURE = re.compile(
+    r"breadcrumb|nav(?!er)|menu|footer|header|facet|filter|locale|language|countries|currenc|sidebar|author|instruction",
+    re.I,
+)
+_WRAPPERS = ("item", "node", "attributes", "fields", "data", "_source")
+_PLAIN_KEY = re.compile(r"[\w@$-]+")
+
+
+def script_lists(page: Page, is_json: bool, no_list: float) -> list[Listing]:
+    """The lists, with their columns untyped."""
+    found: dict[Path, list[Object]] = defaultdict(list)
+    for root in json_roots(page):
+        # A script's literals come wrapped in their names, and those are no records.
+        _gather(root, (), found, listed=is_json or (isinstance(root, dict) and "@type" in root))
+    listings = (_listing(path, objects, is_json) for path, objects in found.items() if len(objects) > 1)
+    return [replace(listing, score=listing.score - no_list) for listing in listings if listing]
+
+
+def _gather(value: object, path: Path, found: dict[Path, list[Object]], listed: bool = True) -> None:
+    """Collect the objects that stand in arrays, or at the top, by their path and their type."""
+    if len(path) > DEEPEST_LIST:
+        return
+    if isinstance(value, list):
+        for member in value:
+            _gather(member, path if isinstance(member, dict) else (*path, "[*]"), found)
+    elif isinstance(value, dict) and value.get("@type") != "BreadcrumbList":
+        if listed:
+            kind = value.get("@type")
+            is_mixed = isinstance(kind, str) and kind.isalnum() and path[-1:] in ((), ("@graph",))
+            found[(*path, f"[@type={kind}]") if is_mixed else path].append(value)
+        for key, inner in value.items():
+            if isinstance(inner, dict | list) and not ('"' in key and "'" in key) and "\\" not in key:
+                _gather(inner, (*path, _step(key)), found, listed=isinstance(inner, list))
+
+
+def _step(key: str) -> str:
+    return key if _PLAIN_KEY.fullmatch(key) else f'["{key}"]' if "'" in key else f"['{key}']"
+
+
+def _spelt(path: Path) -> str:
+    return "".join(step if step[0] == "[" else "." + step for step in path).removeprefix(".")
+
+
+def _listing(path: Path, objects: list[Object], is_json: bool) -> Listing | None:
+    if not is_json and _FURNITURE.search(_spelt(path)):
+        return None
+    sample = spread(objects, RECORDS_READ)
+    values: dict[Path, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for at, record in enumerate(sample):
+        for field, value in _scalars(record, ()):
+            values[field][at].append(value)
+    columns = _columns({field: each for field, each in values.items() if len(each) >= LEAST_FILL * len(sample)})
+    roles = {column.name for column in columns} & _ROLES.keys()
+    if not columns or not (is_json or roles):
+        return None
+    score = BASE + COUNT * log(min(len(objects), MANY)) + TITLED * ("title" in roles)
+    score += FOR_EACH_ROLE * len(roles - {"title"}) + DECLARED * ("@type" in objects[0]) + WHOLE_PAGE * is_json
+    plan = Plan((RuleBody(json=_spelt(path) or "$"),), tuple(columns))
+    return Listing(plan, (), (), score + NESTED * is_json * len(path) / 2)
+
+
+def _scalars(value: object, path: Path) -> Iterator[tuple[Path, str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items() if len(path) < DEEPEST_FIELD else ():
+            if _PLAIN_KEY.fullmatch(key.replace(" ", "")) and key not in ("@type", "@context", "__typename"):
+                yield from _scalars(inner, (*path, _step(key)))
+    elif isinstance(value, list):
+        yield from (found for member in value if not isinstance(member, list) for found in _scalars(member, path))
+    elif value is not None and str(value).strip():
+        yield path, str(value)
+
+
+def _columns(values: dict[Path, dict[int, list[str]]]) -> list[ColumnPlan]:
+    columns: dict[str, ColumnPlan] = {}
+    seen: list[dict[int, list[str]]] = []
+    for path in sorted(values, key=lambda path: (_role(path) is None, len(path))):
+        texts = [text for each in values[path].values() for text in each]
+        name = role if (role := _role(path)) and role not in columns else _name(path)
+        is_constant = len(set(texts)) == 1 and not re.search("price|currency", name) and not is_date(texts[0])
+        if name and name not in columns and not is_constant and values[path] not in seen:
+            seen.append(values[path])
+            many = len(texts) > len(values[path]) and name not in _ROLES
+            is_url = mostly((re.fullmatch(r"(https?:)?/\S*", text) for text in texts), 1)
+            way = RuleBody(json=_spelt(path), pick=None if many or len(texts) == len(values[path]) else 1)
+            columns[name] = ColumnPlan(name, (way,), "url" if is_url else None, "any" if many else "optional")
+    order = sorted(columns, key=lambda name: list(_ROLES).index(name) if name in _ROLES else len(_ROLES))
+    return [columns[name] for name in order[:MOST_COLUMNS]]
+
+
+def _name(path: Path) -> str:
+    holders = [step for step in path[:-1] if step not in _WRAPPERS]
+    return snake_case(" ".join([*holders[-1:], path[-1]]))
+
+
+def _role(path: Path) -> str | None:
+    return next((role for role, names in _ROLES.items() if re.fullmatch(names, _name(path))), None)

@@ -1,0 +1,117 @@
+"""Example values that their page lacks, and the nearest ones that it has."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from heapq import nlargest
+
+from pagelog.errors import PagelogError
+from pagelog.learning.examples.training_set import Task
+from pagelog.learning.signals.values import Value, fold, fold_letters
+from pagelog.learning.synthesis.json_paths import roots, trails
+from pagelog.learning.synthesis.rule_runner import Reader
+from pagelog.page import Page, lines_of
+from pagelog.page.order import is_text_run
+
+NEAREST = 3
+LEAST_LIKENESS = 0.5
+TEXTS_COMPARED = 60
+MISSING_LISTED = 10
+LONGEST_QUOTE = 100
+LONGEST_COMPARED = 300
+SHORTEST_TRACE = 6  # a shorter value is somewhere in any page's source
+
+
+@dataclass(frozen=True, slots=True)
+class Missing:
+    field: str
+    text: str
+    page: Page
+
+    def nearest(self) -> list[str]:
+        """The page's values that are most like it, the likeliest first."""
+        value = Value.of(self.text, self.page)
+        wanted = (value.link or value.folded)[:LONGEST_COMPARED]
+        pairs = _pairs(wanted)
+        likely = nlargest(
+            TEXTS_COMPARED, dict.fromkeys(_texts(self.page, value)), key=lambda text: _shared(pairs, text)
+        )
+        parts = dict.fromkeys(part for text in likely for part in _parts(text, len(value.text.split())))
+        best = nlargest(TEXTS_COMPARED, parts, key=lambda text: _shared(pairs, text, whole=True))
+        ratios = {text: SequenceMatcher(None, wanted, fold(text)[:LONGEST_COMPARED], False).ratio() for text in best}
+        found: list[str] = []
+        for text in sorted(ratios, key=lambda text: -ratios[text]):
+            if ratios[text] >= LEAST_LIKENESS and not any(text in other or other in text for other in found):
+                found.append(text)
+        return found[:NEAREST]
+
+    def __str__(self) -> str:
+        where = f"{self.field}: {quoted(self.text)} is not on {self.page.url or 'the page'}."
+        if nearest := self.nearest():
+            return f"{where} The nearest: {', '.join(map(quoted, nearest))}."
+        return f"{where} Nothing there is like it."
+
+
+class NotOnPage(PagelogError):
+    """Examples cannot be learned from, since their page lacks some of their values."""
+
+    def __init__(self, missing: Sequence[Missing]) -> None:
+        super().__init__(missing)
+        self.missing = missing
+
+    def __str__(self) -> str:
+        rest = len(self.missing) - MISSING_LISTED
+        return "\n".join([*map(str, self.missing[:MISSING_LISTED]), *[f"And {rest} more."] * (rest > 0)])
+
+
+def quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= LONGEST_QUOTE else f'"{text[: LONGEST_QUOTE - 1]}…"'
+
+
+def missing_values(task: Task) -> list[Missing]:
+    return [
+        Missing(name, value.text, example.page)
+        for example in task.examples
+        for name, values in example.values.items()
+        for value in values
+        if not is_on_page(value, task.readers[example.page])
+    ]
+
+
+def is_on_page(value: Value, reader: Reader) -> bool:
+    if reader.finder.sightings(value) or any(trails(root, value, reader.page) for root in roots(reader)):
+        return True
+    needle, page = fold_letters(value.text), reader.page
+    return len(needle) >= SHORTEST_TRACE and any(
+        needle in fold_letters(text) for text in (page.document.text, page.source)
+    )
+
+
+def _texts(page: Page, value: Value) -> Iterator[str]:
+    if value.link:
+        for name in ("href", "src", "data-src"):
+            yield from (page.absolute(node.attr(name) or "") for node in page.document.select(f"[{name}]"))
+    yield from (" ".join(node.text.split()) for node in page.document.descendants if is_text_run(node))
+    yield from lines_of(page.document)
+    for name in ("title", "alt", "content"):
+        yield from (node.attr(name) or "" for node in page.document.select(f"[{name}]"))
+
+
+def _parts(text: str, length: int) -> Iterator[str]:
+    """A text, and if it is much longer than the value, its stretches of as many words."""
+    yield text
+    words = text.split()[:LONGEST_COMPARED]
+    if len(words) > 1.5 * length:
+        yield from (" ".join(words[at : at + length]) for at in range(len(words) - length + 1))
+
+
+def _pairs(text: str) -> set[str]:
+    return {text[at : at + 2] for at in range(max(1, len(text) - 1))}
+
+
+def _shared(pairs: set[str], text: str, whole: bool = False) -> tuple[float, int]:
+    folded = fold_letters(text)
+    shared = sum(pair in folded for pair in pairs)
+    return shared / (len(pairs) + len(folded)) if whole else shared, -len(folded)

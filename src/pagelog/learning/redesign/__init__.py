@@ -1,6 +1,0 @@
-"""Notice that a wrapper no longer fits its site, and mend it where the pages leave no doubt."""
-
-from pagelog.learning.redesign.checking import Fit, check, unchecked_fields
-from pagelog.learning.redesign.repairing import repair
-
-__all__ = ["Fit", "check", "repair", "unchecked_fields"]

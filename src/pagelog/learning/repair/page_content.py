@@ -1,0 +1,142 @@
+"""What a page shows, in a form that outlasts its markup: its texts in order, and its links."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+
+from pagelog.elog import Item, Json, Region, Span
+from pagelog.learning.grid import Grid, fingerprint
+from pagelog.learning.signals.values import fold_letters
+from pagelog.learning.synthesis.rule_runner import Reader
+from pagelog.page import Element, Node, Page, Text
+from pagelog.page.scripts import json_roots
+from pagelog.records.tracking import without_tracking
+
+_SCHEME = re.compile(r"^https?://(?:www\.)?")
+
+
+class View:
+    """Each part is worked out when it is first asked for. Texts are folded, and a leaf is one run of text."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.page)
+
+    @cached_property
+    def fingerprint(self) -> tuple[str, ...]:
+        return fingerprint(self.page)
+
+    @cached_property
+    def data(self) -> list[object]:
+        """The page's value, if it is JSON."""
+        return json_roots(self.page) if self.page.source.lstrip()[:1] in ("{", "[") else []
+
+    @cached_property
+    def leaves(self) -> tuple[Text, ...]:
+        return () if self.data else Grid.of(self.page).texts
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [
+            fold_letters(text) for text in (scalars(self.data) if self.data else (leaf.data for leaf in self.leaves))
+        ]
+
+    @cached_property
+    def stream(self) -> str:
+        return "".join(self.texts)
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        """Where each leaf starts in the stream, and where the last one ends."""
+        return list(accumulate(map(len, self.texts), initial=0))
+
+    @cached_property
+    def links(self) -> dict[str, list[Element]]:
+        found: dict[str, list[Element]] = {}
+        for link in self.page.document.select("a[href]"):
+            found.setdefault(self.address(link.attr("href") or ""), []).append(link)
+        return found
+
+    @cached_property
+    def scripts(self) -> str:
+        return fold_letters("".join(script.text for script in self.page.document.select("script")))
+
+    @cached_property
+    def markup(self) -> Counter[str]:
+        return Counter(name for element in self.page.document.select("body *") for name in names_of(element))
+
+    def address(self, href: str) -> str:
+        """A link in the form in which links are compared."""
+        return _SCHEME.sub("", fold_letters(without_tracking(self.page.absolute(href))))
+
+    def as_written(self, address: str | None) -> str | None:
+        """How the page spells a link, which may have gained or lost its host or tracking parameters."""
+        return next((link.attr("href") for link in self.links.get(address or "", ())), None)
+
+    @cached_property
+    def addresses(self) -> set[str]:
+        """Of its links and images."""
+        images = (self.address(image.attr("src") or "") for image in self.page.document.select("[src]"))
+        return {*self.links, *images}
+
+    def showing(self, key: str, is_link: bool) -> list[Element]:
+        """The links to an address, or the first and last elements in which a text starts."""
+        if is_link:
+            return self.links.get(key, [])
+        offsets = sorted({self.stream.find(key), self.stream.rfind(key)} - {-1}) if self.leaves else []
+        return [parent for at in offsets if isinstance(parent := self.leaves[self.leaf_at(at)].parent, Element)]
+
+    def extent(self, item: Item | None) -> range:
+        """The numbers of the leaves in a node or a run. Other items have none."""
+        nodes = nodes_of(item)
+        if not nodes:
+            return range(0)
+        order = self.page.order
+        return range(bisect_left(self._places, order.start[nodes[0]]), bisect_left(self._places, order.end[nodes[-1]]))
+
+    def text_in(self, item: Item | None) -> str:
+        if isinstance(item, Json):
+            return fold_letters(" ".join(scalars([item.value])))
+        if isinstance(item, Span):
+            return fold_letters(item.text)
+        leaves = self.extent(item)
+        return self.stream if self.data else self.stream[self.offsets[leaves.start] : self.offsets[leaves.stop]]
+
+    def leaf_at(self, offset: int) -> int:
+        return bisect_right(self.offsets, offset) - 1
+
+    @cached_property
+    def _places(self) -> list[int]:
+        return [self.page.order.start[leaf] for leaf in self.leaves]
+
+
+def nodes_of(item: Item | None) -> tuple[Node, ...]:
+    return item.nodes if isinstance(item, Region) else (item,) if isinstance(item, Node) else ()
+
+
+def elements_in(item: Item | None) -> Iterator[Element]:
+    return (element for node in nodes_of(item) for element in node.iter_elements(include_self=True))
+
+
+def names_of(element: Element) -> list[str]:
+    """An element's tag and classes. Numbers in a class often differ from one record to the next."""
+    classes = element.attr("class")
+    return [element.tag, *(f".{name}" for name in re.sub(r"\d+", "0", classes).split())] if classes else [element.tag]
+
+
+def scalars(values: list[object]) -> Iterator[str]:
+    stack = values[::-1]
+    while stack:
+        value = stack.pop()
+        if isinstance(value, dict | list):
+            stack += reversed(value.values() if isinstance(value, dict) else value)
+        elif value is not None and (text := str(value).strip()):
+            yield text

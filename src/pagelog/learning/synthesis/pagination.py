@@ -1,0 +1,209 @@
+"""Find the link to a list's next page, and write a rule that finds it on the later pages too."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from pagelog.elog import quote
+from pagelog.learning.model import RuleBody, call, css
+from pagelog.learning.signals.simple_selectors import attribute_test, hooks
+from pagelog.page import Element, Page, text_of
+from pagelog.page.urls import host_of, without_fragment
+
+# How sure each sign is. A link is followed from SURE_ENOUGH.
+REL = 5.0
+NEXT_PAGE_WORDS = 4.5
+NEXT_WORD = 3.0
+NEXT_CLASS = 2.5
+NUMBER = 2.2
+ARROW = 1.5
+DOUBLE_ARROW = 1.0  # it often leads to the last page
+IN_PAGER = 1.0
+IS_NEXT_NUMBER = 2.0  # it leads where the number after the current one does
+IS_OTHER_NUMBER = -4.0
+SURE_ENOUGH = 2.0
+
+PAGER_LEVELS = 4
+LONGEST_LABEL = 40
+
+_NEXT = (
+    "next|older|weiter|vor|vorwärts|nächste[rs]?|ältere|suivante?s?|siguientes?|próxim[ao]s?|seguinte|següent|avanti"
+    "|successiv[aoi]|prossim[ao]|volgende|nästa|neste|næste|seuraava|następn[aey]|dalej|další|ďalšia|következő"
+    "|următoarea|înainte|sonraki|ileri|επόμενη|επόμενο|следующая|далее|дальше|впер[её]д|наступна|далі|التالي|التالية"
+    "|הבא|بعدی|अगला|ถัดไป|berikutnya|selanjutnya|tiếp|sau|다음|次へ?|次の|下一?[页頁]|后一?页"
+)
+_PAGE = (
+    "page|seite|p[áa]gina|sida|side|sivu|strona|strana|stránka|oldal|sayfa|σελίδα|страница|сторінка|الصفحة|halaman"
+    "|trang|페이지|ページへ?|件"
+)
+_THINGS = "results?|posts?|entries|items|matches|records|hits|documents|beiträge|einträge|treffer|résultats|resultados"
+_NEXT_LABEL = re.compile(
+    rf"\W*(?:(?:go to|zur) (?:the )?)?(?:({_PAGE}) ?)?(?:{_NEXT})n? ?\d* ?(?:({_PAGE})|{_THINGS})?(?:, page \d+)?\W*"
+    r"|\W*(?:(?:load|show|view) )?more results\W*|\W*(?:load|show) more\W*",
+    re.I,
+)
+_ARROWS = dict.fromkeys((">", "›", "→", "❯", "▶", "►", "▸", "⟩", "〉", "＞", "->"), ARROW)
+_ARROWS |= dict.fromkeys(("»", ">>", "≫", "››"), DOUBLE_ARROW)
+_NEXT_NAME = re.compile(r"(?<![a-z])next(?![a-z])|Next(?![a-z])|nextp|(?:page|pn|btn|link)next")
+_PAGER_NAME = re.compile(r"pag(?:er|in|ing|e[-_]?(?:n[au]|link|list|bar))|\bpages?\b", re.I)
+_OTHER_NAME = re.compile(r"carousel|slide|swiper|slick|gallery|calendar|datepicker|lightbox|post-navigation", re.I)
+_NUMBER = re.compile(r"\W?(\d{1,5})\W?")
+# The link whose number is one more than the unlinked number before it. The second form sees past separators.
+_AFTER_PLAIN_NUMBER = (
+    "//a[. > 1][. - 1 = preceding::text()[normalize-space()][1][not(ancestor::a)]]",
+    "//a[. > 1][. - 1 = translate(preceding::text()[translate(normalize-space(), '|·[] ', '')][1][not(ancestor::a)], "
+    "'|·[]', '')]",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """A link that may lead to the next page, and the rule that finds it."""
+
+    sureness: float
+    link: Element
+    body: str
+
+
+def next_page(page: Page, records: Sequence[Element] = ()) -> tuple[str, ...]:
+    """The body of the rule for the next page's link, if the page has one outside its records."""
+    lead = _best(page, records)
+    return (lead.body,) if lead else ()
+
+
+def next_link(page: Page, records: Sequence[Element] = ()) -> Element | None:
+    lead = _best(page, records)
+    return lead.link if lead else None
+
+
+def _best(page: Page, records: Sequence[Element]) -> Lead | None:
+    inside = {link for record in records for link in record.iter_elements("a", include_self=True)}
+    links = [link for link in page.document.select("a[href], link[rel~=next i][href]") if link not in inside]
+    labels = {link: text_of(link) for link in links if len(link.text.strip()) <= 10 * LONGEST_LABEL}
+    numbers = {link: int(match[1]) for link, label in labels.items() if (match := _NUMBER.fullmatch(label))}
+    numbered = [lead for link, number in numbers.items() for lead in _by_number(page, link, number)]
+    signed = [lead for link, label in labels.items() for lead in _by_signs(page, link, label)]
+    following = {lead.link.attr("href") for lead in numbered}
+    others = {link.attr("href") for link in numbers} - following if following else set()
+
+    def sureness(lead: Lead) -> float:
+        href = lead.link.attr("href")
+        agreement = IS_NEXT_NUMBER * (href in following and lead not in numbered) + IS_OTHER_NUMBER * (href in others)
+        return lead.sureness + agreement + IN_PAGER * bool(_named_around(lead.link, _PAGER_NAME))
+
+    leads = [lead for lead in signed + numbered if _leads_on(page, lead.link)]
+    best = max(leads, key=sureness, default=None)
+    return best if best and sureness(best) >= SURE_ENOUGH else None
+
+
+def _leads_on(page: Page, link: Element) -> bool:
+    """Whether the link gives another page of the same site, with no script."""
+    href = (link.attr("href") or "").strip()
+    if not href or href[0] == "#" or re.match(r"(?!https?:)[a-z]+:", href, re.I) or _named_around(link, _OTHER_NAME):
+        return False
+    target = without_fragment(page.absolute(href))
+    sites = {tuple(host_of(url).split(".")[-2:]) for url in (target, page.url or target)}
+    return target != page.url and len(sites) == 1
+
+
+def _named_around(link: Element, name: re.Pattern[str]) -> Element | None:
+    for node in (link, *islice(link.ancestors, PAGER_LEVELS)):
+        if isinstance(node, Element) and node.tag not in ("body", "html") and name.search(_names(node)):
+            return node
+    return None
+
+
+def _names(element: Element) -> str:
+    return " ".join(element.attr(name) or "" for name in ("class", "id", "aria-label"))
+
+
+def _by_signs(page: Page, link: Element, label: str) -> Iterator[Lead]:
+    if "next" in (link.attr("rel") or "").lower().split():
+        yield from _by_selector(page, link, REL, f"{link.tag}[rel~=next]")
+    said = _wording(label)
+    if said or label in _ARROWS:
+        yield from _by_label(page, link, label, said or _ARROWS[label])
+    for holder in (link, *link.iter_elements("img")):
+        for name in ("aria-label", "title", "alt"):
+            if sureness := _wording(value := holder.attr(name) or ""):
+                stem = re.split(r",? ?(?:page )?\d", value)[0]
+                test = attribute_test(name, "=" if stem == value else "^=", stem)
+                yield from _by_selector(page, link, sureness, f"a{test}" if holder == link else f"a:has(img{test})")
+    if said or not any(map(str.isalnum, label)) or label.lower().endswith("more"):
+        # A class outlasts a change of wording, so it wins where both are there.
+        for selector in _next_classes(link):
+            yield from _by_selector(page, link, said + 0.1 if said else NEXT_CLASS, selector)
+
+
+def _wording(label: str) -> float:
+    match = _NEXT_LABEL.fullmatch(label) if 0 < len(label) <= LONGEST_LABEL else None
+    return 0.0 if not match else NEXT_PAGE_WORDS if match[1] or match[2] else NEXT_WORD
+
+
+def _next_classes(link: Element) -> Iterator[str]:
+    places = [(link, "a{}"), (link.parent, "{} > a"), *((inner, "a:has({})") for inner in link.select("*")[:3])]
+    for element, form in places:
+        if isinstance(element, Element) and _NEXT_NAME.search(_names(element)):
+            tag = "" if element == link else element.tag
+            yield from (form.format(tag + text) for _, text in hooks(element) if _NEXT_NAME.search(text))
+
+
+def _by_selector(page: Page, link: Element, sureness: float, selector: str) -> Iterator[Lead]:
+    for scoped in (scope + selector for scope in ["", *_pager_scopes(link)]):
+        if {found.attr("href") for found in page.document.select(scoped)} == {link.attr("href")}:
+            yield Lead(sureness, link, RuleBody(css(scoped), pick=1).body())
+            return
+
+
+def _by_label(page: Page, link: Element, label: str, sureness: float) -> Iterator[Lead]:
+    # "Next 20" may be "Next 7" on the last page but one.
+    pattern = re.sub(r"\d+", r"\\d+", re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", label))
+    for selector in (scope + "a" for scope in [*_pager_scopes(link), ""]):
+        alike = (found for found in page.document.select(selector) if re.fullmatch(pattern, text_of(found)))
+        if {found.attr("href") for found in alike} == {link.attr("href")}:
+            yield Lead(sureness, link, RuleBody(f"({css(selector)}, [(elementtext, {quote(pattern)})])", pick=1).body())
+            return
+
+
+def _pager_scopes(link: Element) -> list[str]:
+    around = [node for node in islice(link.ancestors, PAGER_LEVELS) if isinstance(node, Element)]
+    return [f"{text} " for node in around for _, text in hooks(node) if _PAGER_NAME.search(text)][:1]
+
+
+def _by_number(page: Page, link: Element, number: int) -> Iterator[Lead]:
+    """A numbered link that comes right after the current page's number, which is marked or is no link."""
+    entry = link
+    while isinstance(entry.parent, Element) and len(entry.parent.select("a")) == 1 and _is_just(entry.parent, number):
+        entry = entry.parent
+    before = next((node for node in entry.previous_siblings if any(map(str.isalnum, node.text))), None)
+    if before is None or re.findall(r"\d+", before.text)[-1:] != [str(number - 1)] or entry.parent is None:
+        return
+    if mark := _current_mark(before, entry) if isinstance(before, Element) else None:
+        selector = f"{mark} ~ {entry.tag}" + ("" if entry == link else " a")
+        for scoped in (scope + selector for scope in [*_pager_scopes(entry), ""]):
+            if page.document.select_one(scoped) == link:
+                yield Lead(NUMBER, link, RuleBody(f'({css(scoped)}, [(elementtext, "\\W?\\d+\\W?")])', pick=1).body())
+                return
+    if not isinstance(before, Element) or (before.select_one("a[href]") is None and not before.matches("a[href]")):
+        for path in (path for path in _AFTER_PLAIN_NUMBER if page.document.xpath_one(path) == link):
+            yield Lead(NUMBER, link, RuleBody(call("xpath", path), pick=1).body())
+
+
+def _is_just(element: Element, number: int) -> bool:
+    return re.findall(r"\w+", element.text) == [str(number)]
+
+
+def _current_mark(current: Element, following: Element) -> str | None:
+    """A selector for what sets the current page's number apart from the next one's."""
+    for holder in (current, *current.select("*")[:3]):
+        names = [name for name in (holder.attr("class") or "").split() if re.fullmatch(r"[A-Za-z][\w-]*", name)]
+        marks = ["[aria-current]"] * (holder.attr("aria-current") not in (None, "false"))
+        marks += [f".{name}" for name in names if re.search("cur|active|sel|this|^on$", name, re.I)]
+        marks += [holder.tag] * (holder.tag in ("b", "strong", "em") or (holder.tag, following.tag) == ("span", "a"))
+        for mark in marks:
+            if not following.matches(mark) and following.select_one(mark) is None:
+                return mark if holder == current else f"{current.tag}:has({mark})"
+    return None

@@ -1,0 +1,129 @@
+"""Regexes that cut a value out of a longer text. They name the text around it and its form, never the value."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pagelog.learning.synthesis.selector_candidates import Costed
+
+REGEX_COST = 0.6
+CHARACTER_COST = 0.015
+UNANCHORED_COST = 0.5  # a form alone may match something else first
+WORD_COST = 0.05  # each word of context may be data, not the template
+WEAK_CONTEXT_COST = 0.3  # values themselves hold commas and full stops
+EDGE_ONLY_COST = 0.25
+ANY_TEXT_COST = 0.25  # with no form to check, a changed text gives a wrong value instead of none
+SHORT_CONTEXT_COST = 0.15  # it stops within a run of marks, so a value may hold it too
+CONTEXT_TOKENS = 3
+LONGEST_FORM = 9
+LONG_TEXT = 2000
+
+_TOKEN = re.compile(r"\d+|[^\W\d_]+|\s+|.", re.DOTALL)
+_LEADING_WORD = re.compile(r"(?:\\x22|\\\W|[^\w(\[^\\])*[^\W\d]{3}")
+_NUMBER = r"[\d.,]*\d"
+# The usual forms of values, which cover more than the examples show.
+_FORMS = (
+    r"\d+",
+    _NUMBER,
+    rf"[$€£¥₹] ?{_NUMBER}",
+    rf"{_NUMBER} ?[$€£¥₹]",
+    r"\w+\.? \d\d?, \d{4}",
+    r"\d\d?\.? \w+\.? \d{4}",
+    r"https?://[^\s'\x22)]+",
+    r"[\w-]+",
+    r"\S+",
+)
+_SEPARATORS = ",;|/·•>"
+
+
+def cuts(text: str, start: int, end: int) -> list[tuple[float, str, int | None]]:
+    """Each regex's cost, its text, and the group that holds text[start:end]."""
+    value, found = text[start:end], []
+    forms = _forms(value)
+    for left_cost, left in _lefts(text[:start]):
+        if not suits(left, text):
+            continue
+        for right_cost, right in _rights(text[end:]):
+            bodies = list(forms)
+            if left and right:
+                bodies.append((ANY_TEXT_COST, ".+" if right == "$" else ".+?"))
+            for body_cost, body in bodies:
+                is_bare = left in ("", "^") and right in ("", "$")
+                regex = left + body + right if is_bare else f"{left}({body}){right}".replace("(.+)$", "(.+)")
+                cost = REGEX_COST + left_cost + right_cost + body_cost + CHARACTER_COST * len(regex)
+                if any(match.span(0 if is_bare else 1) == (start, end) for match in re.finditer(regex, text)):
+                    found.append(
+                        (
+                            cost + (EDGE_ONLY_COST * is_bare if left or right else UNANCHORED_COST),
+                            regex,
+                            None if is_bare else 1,
+                        )
+                    )
+    return sorted(found, key=lambda cut: cut[:2])
+
+
+def suits(regex: str, text: str) -> bool:
+    """In a long text, such as a script, a regex that no word leads is slow to run and likely to mislead."""
+    return len(text) <= LONG_TEXT or bool(_LEADING_WORD.match(regex))
+
+
+def splits(text: str, values: Sequence[str]) -> Iterator[Costed]:
+    """Regexes for the items of a list that is written as one text."""
+    for separator in _SEPARATORS:
+        if separator in text and not any(separator in value for value in values):
+            yield REGEX_COST, rf"[^{separator}\s][^{separator}]*"
+    yield REGEX_COST + UNANCHORED_COST, r"\S+"
+
+
+def _forms(value: str) -> list[Costed]:
+    usual = [form for form in _FORMS if re.fullmatch(form, value)]
+    found = [(ANY_TEXT_COST if form in (r"\S+", r"[\w-]+") else 0.0, form) for form in usual]
+    if value.isdecimal() and len(value) < 4:  # the next number may have a fraction, or pass a thousand
+        found[0] = (CHARACTER_COST * len(_NUMBER), r"\d+")
+    tokens = _TOKEN.findall(value)
+    if 1 < len(tokens) <= LONGEST_FORM and any(map(str.isdigit, tokens)):
+        found.append((0.0, "".join(_form_of(token) for token in tokens)))
+    return found
+
+
+def _form_of(token: str) -> str:
+    if token.isdigit():
+        return r"\d+"
+    if token.isalpha():
+        return "[A-Z]+" if token.isascii() and token.isupper() else "[A-Za-z]+" if token.isascii() else r"\w+"
+    return _literal(token)
+
+
+def _literal(token: str) -> str:
+    return r"\d+" if token.isdigit() else re.sub(r"([.^$*+?()\[\]{}|\\])", r"\\\1", token).replace('"', r"\x22")
+
+
+def _contexts(tokens: list[str]) -> Iterator[tuple[float, list[str]]]:
+    """Ever longer stretches of the tokens beside a value, which come nearest first."""
+    taken = 0
+    for count, token in enumerate(tokens, 1):
+        if not token.isspace():
+            taken += 1
+            following = "".join(tokens[count : count + 2]).strip()[:1]
+            cost = SHORT_CONTEXT_COST if following and not following.isalnum() and not token.isalnum() else 0.0
+            cost += WEAK_CONTEXT_COST * ("".join(tokens[:count]).strip() in (",", "."))
+            yield cost + WORD_COST * sum(map(str.isalpha, tokens[:count])), [_literal(part) for part in tokens[:count]]
+            if taken == CONTEXT_TOKENS:
+                return
+
+
+def _lefts(before: str) -> list[Costed]:
+    if not before:
+        return [(0.0, "^"), (0.0, "")]
+    tokens = _TOKEN.findall(before[-80:])[::-1]
+    found = [(cost, "".join(reversed(parts))) for cost, parts in _contexts(tokens)]
+    # After the last such mark, not the first.
+    last = [(cost + ANY_TEXT_COST, "^.*" + text) for cost, text in found[:1] if len(re.findall(text, before)) > 1]
+    return [(0.0, ""), *found, *last]
+
+
+def _rights(after: str) -> list[Costed]:
+    if not after:
+        return [(0.0, "$"), (0.0, "")]
+    found = [(cost, "".join(parts)) for cost, parts in _contexts(_TOKEN.findall(after[:80]))]
+    optional = [(cost + SHORT_CONTEXT_COST, f"(?:{text}|$)") for cost, text in found[:2]]
+    return [(0.0, ""), *found, *optional]
