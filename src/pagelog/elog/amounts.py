@@ -1,4 +1,4 @@
-"""What markup says about an amount and plain text cannot: it is struck out, or its digits are cents or a footnote."""
+"""Read an amount's text with the help of its markup, which shows old prices, raised cents and footnotes."""
 
 from __future__ import annotations
 
@@ -9,7 +9,9 @@ from pagelog.elog.items import Region
 from pagelog.page import Element, Node, Text
 from pagelog.page.order import is_text_run
 from pagelog.page.text import text_of_all
+from pagelog.records.money import find_prices
 from pagelog.records.values import Unreadable
+from pagelog.roles.old_price import is_marked_old, is_struck
 
 _WHOLE_PART = re.compile(r"[0-9]+(?:[.,'’\s][0-9]{3})*[.,]?\s?\Z").search
 _HAS_DECIMALS = re.compile(r"[0-9][.,][0-9]{1,2}\s?\Z").search
@@ -22,15 +24,23 @@ def amount_text(evaluation: Evaluation, item: Element | Region, is_money: bool) 
     """The text to read. Raises Unreadable where two elements' digits would be taken for one number."""
     roots, skipped = item.nodes if isinstance(item, Region) else (item,), evaluation.skipped(item)
     parts = [node for root in roots for node in (root, *root.descendants)]
-    struck = {node for node in parts if isinstance(node, Element) and node.tag in ("del", "s", "strike")} - {item}
-    skip = {node for node in parts if node in skipped}.union(*((old, *old.descendants) for old in struck))
+    old = [node for node in parts if isinstance(node, Element) and node != item and is_marked_old(node)]
+    skip = {node for node in parts if node in skipped}
+    # A shop may give a class such as `list-price` to its only price.
+    if not all(map(is_struck, old)) and not _has_price(text_of_all(roots, {*skip, *old})):
+        old = list(filter(is_struck, old))
+    skip = skip.union(*((node, *node.descendants) for node in old))
     runs = [node for node in parts if isinstance(node, Text) and node not in skip and is_text_run(node)]
     text = text_of_all(roots, skip)[item.lead if isinstance(item, Region) else 0 :]
-    return _with_seams_read(text, runs, is_money).strip() or (evaluation.text(item) if struck else "")
+    return _joined_across_elements(text, runs, is_money).strip() or (evaluation.text(item) if old else "")
 
 
-def _with_seams_read(text: str, runs: list[Text], is_money: bool) -> str:
-    """Look at each run that goes on from an amount, raised or with no space between."""
+def _has_price(text: str) -> bool:
+    return any(price.sign for price in find_prices(text))
+
+
+def _joined_across_elements(text: str, runs: list[Text], is_money: bool) -> str:
+    """Read digits that go on from an amount in another element as cents, or leave them out as a footnote."""
     end, previous = 0, None
     for run in runs:
         word = " ".join(run.data.split())

@@ -13,18 +13,13 @@ from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.page import Element, Node, text_of
 from pagelog.page.tables import Columns
 from pagelog.page.text import CELLS, text_of_all
+from pagelog.roles.old_price import is_marked_old
 
 RUN = "#run"
 BOXES_READ = 600  # of one record
 REPEATS_ALLOWED = 0.1  # a class names one part if no more of its records have it twice
 USUALLY_ONE = 0.8  # where this share of records has one of a kind, a second is another field
 LARGEST_MEMBER = 3  # leaves, in a value of a repeated field
-
-_STRUCK = re.compile(
-    r"(?:^|[\s_-])(?:old|was|strike\w*|struck|crossed|compare|original|msrp|rrp|line-through)(?![a-z])"
-    r"|(?:old|was|list|original|compare|strike)-?price",
-    re.I,
-)
 
 
 @dataclass(eq=False)
@@ -125,12 +120,7 @@ def text_in(box: Box) -> str:
 
 
 def is_struck(box: Box) -> bool:
-    if box.tag in ("del", "s", "strike"):
-        return True
-    if not isinstance(node := box.node, Element):
-        return False
-    marked = _STRUCK.search(" ".join(box.classes)) or "line-through" in (node.attr("style") or "")
-    return bool(marked) or any("strike" in name for name in node.attrs)
+    return box.tag != RUN and isinstance(box.node, Element) and is_marked_old(box.node)
 
 
 def within(box: Box, record: Box) -> Iterator[Box]:

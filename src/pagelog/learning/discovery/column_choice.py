@@ -10,7 +10,7 @@ from statistics import median_low
 from pagelog.learning.discovery.alignment import Alignment, Slot, within
 from pagelog.learning.discovery.attribute_columns import alt_drafts, attribute_drafts, complete
 from pagelog.learning.discovery.column_candidates import Draft, mostly, snake_case
-from pagelog.learning.discovery.column_names import ROLES, SHORTEST_DESCRIPTION, give_names, give_roles, is_old_price
+from pagelog.learning.discovery.column_names import ROLES, SHORTEST_DESCRIPTION, give_names, give_roles, has_old_prices
 from pagelog.learning.discovery.duplicate_columns import distinct
 from pagelog.learning.discovery.labelled_columns import cell_drafts, header_names, label_drafts
 from pagelog.learning.discovery.substring_columns import with_identifier, with_pieces
@@ -85,10 +85,10 @@ def _under_headers(drafts: list[Draft], headers: dict[Slot, str], alignment: Ali
         texts = [draft for draft in inside if draft.kind == "text" and (draft.fallback or not draft.way.attribute)]
         parts = [draft for draft in texts if len(draft.values) * 2 > len(cell.values)]
         parts = distinct([part for part in parts if len(set(part.values.values())) > 1 or part.stated])
-        is_recoded = any(draft.fallback or is_old_price(draft, alignment) for draft in texts)
+        is_recoded = any(draft.fallback or has_old_prices(draft, alignment) for draft in texts)
         if len(parts) < 2 and not is_recoded and not _has_buttons(cell, parts, texts):
             drafts = [cell, *(draft for draft in drafts if draft not in texts)]
-        elif leads := [part for part in parts if not part.stated and not is_old_price(part, alignment)]:
+        elif leads := [part for part in parts if not part.stated and not has_old_prices(part, alignment)]:
             lead = min(leads, key=lambda part: _place(part, alignment))
             lead.name, lead.stated = cell.name, True
     return drafts
@@ -126,7 +126,7 @@ def _are_variants(one: Draft, other: Draft, alignment: Alignment) -> bool:
     if one.kind != other.kind or one.stated or other.stated or one.many or other.many:
         return False
     if one.is_money or other.is_money:
-        return one.is_money == other.is_money and is_old_price(one, alignment) == is_old_price(other, alignment)
+        return one.is_money == other.is_money and has_old_prices(one, alignment) == has_old_prices(other, alignment)
     a, b = one.first, other.first
     if one.way.attribute != other.way.attribute and one.kind == "text":
         return False
@@ -152,7 +152,7 @@ def _says_something(draft: Draft, alignment: Alignment) -> bool:
     is_rare = len(draft.values) < max(2, count * (LEAST_PROSE_FILL if _is_prose(draft) else LEAST_FILL))
     if not any(map(str.isalnum, "".join(values))):
         return False
-    if is_rare and not (draft.stated or (draft.is_money and is_old_price(draft, alignment))):
+    if is_rare and not (draft.stated or (draft.is_money and has_old_prices(draft, alignment))):
         return False
     if draft.kind != "text":
         return len(values) > 1 and (draft.variety >= LEAST_LINK_VARIETY or len(values) > 3)

@@ -7,10 +7,11 @@ from collections import Counter
 from itertools import count, islice
 from math import log
 
-from pagelog.learning.discovery.alignment import Alignment, is_struck, within
+from pagelog.learning.discovery.alignment import Alignment, within
 from pagelog.learning.discovery.column_candidates import Draft, is_inside, mostly, snake_case
 from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.page import Element
+from pagelog.roles.old_price import is_old_price
 
 ROLES = ("title", "link", "price", "old_price", "image", "date", "description")
 
@@ -68,9 +69,9 @@ def give_names(drafts: list[Draft], alignment: Alignment) -> None:
         taken.add(draft.name)
 
 
-def is_old_price(draft: Draft, alignment: Alignment) -> bool:
-    chains = (within(draft.boxes[at][0], alignment.records[at]) for at in draft.values)
-    return mostly((any(map(is_struck, islice(chain, LEVELS_READ))) for chain in chains), 0.5)
+def has_old_prices(draft: Draft, alignment: Alignment) -> bool:
+    nodes = (draft.boxes[at][0].node for at in draft.values)
+    return mostly((isinstance(node, Element) and is_old_price(node) for node in nodes), 0.5)
 
 
 def give_roles(drafts: list[Draft], alignment: Alignment) -> None:
@@ -83,8 +84,8 @@ def give_roles(drafts: list[Draft], alignment: Alignment) -> None:
 
     texts = [draft for draft in drafts if draft.kind == "text" and not draft.many]
     prices = [draft for draft in texts if draft.is_money]
-    give("old_price", [draft for draft in prices if is_old_price(draft, alignment)])
-    give("price", [draft for draft in prices if not is_old_price(draft, alignment)])
+    give("old_price", [draft for draft in prices if has_old_prices(draft, alignment)])
+    give("price", [draft for draft in prices if not has_old_prices(draft, alignment)])
     bare = [draft for draft in texts if mostly(re.fullmatch(r"\d[\d.,]*", value) for value in draft.values.values())]
     give("price", [draft for draft in bare if _PRICE_NAME.search(" ".join(draft.first.classes))])
     give("date", [draft for draft in texts if draft.is_date])

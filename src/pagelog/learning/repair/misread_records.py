@@ -13,9 +13,10 @@ from pagelog.learning.repair.page_content import elements_in, names_of
 from pagelog.learning.repair.record_matching import Pairs, agreement, pair_up, shows
 from pagelog.learning.repair.value_context import FORMER
 from pagelog.learning.repair.wrapper_structure import Slot
-from pagelog.learning.signals.similarity import is_struck, lineage, overlap, value_likeness
+from pagelog.learning.signals.similarity import lineage, overlap, value_likeness
 from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Element, text_of
+from pagelog.roles.old_price import is_old_price
 
 RECORDS_READ = 30
 ELEMENTS_READ = 3000
@@ -171,7 +172,7 @@ def _lineage(element: Element) -> set[str]:
 
 def _is_unread(row: Row, cell: Cell) -> bool:
     """A price that is crossed out is rightly left alone."""
-    struck = filter(is_struck, islice(elements_in(row.item), ELEMENTS_READ))
+    struck = filter(is_old_price, islice(elements_in(row.item), ELEMENTS_READ))
     return shows(row, cell) and not any(cell.text in text_of(element) for element in struck)
 
 

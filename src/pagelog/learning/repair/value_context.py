@@ -9,17 +9,16 @@ from itertools import islice, takewhile
 
 from pagelog.learning.repair.extracted_records import Cell, Row
 from pagelog.learning.repair.page_content import View, elements_in, names_of, nodes_of
-from pagelog.learning.signals.similarity import is_struck
 from pagelog.learning.signals.values import fold_letters
 from pagelog.page import Element, lines_of, text_of
 from pagelog.page.tables import cells_of
+from pagelog.roles.old_price import ends_with_old_price_label, is_old_price
 
 SIDE_LINK, SEVERAL_LINES, FORMER = "side link", "several lines", "former"
 
 LINKS_READ = 20
 LEVELS_READ = 4
 HEADER_ROWS = 3  # a table's header may come after a row or two of captions
-_FORMER = re.compile(r"(?<![a-z])(?:was|rrp|msrp|uvp|statt|vorher|avant|antes|(?:list|regular|original)price)[:.]?$")
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 
 
@@ -48,7 +47,7 @@ def setting_of(row: Row, cell: Cell) -> Setting:
         "cut at its start": lead,
         "cut at its end": end > view.offsets[last],
         "outside": first < record.start,
-        FORMER: is_struck(holder) or (_FORMER.search(before[-20:]) and re.search(r"\d", cell.text)),
+        FORMER: is_old_price(holder) or (ends_with_old_price_label(before) and re.search(r"\d", cell.text)),
     }
     return Setting(
         before=before,

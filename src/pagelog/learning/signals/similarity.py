@@ -18,11 +18,6 @@ OTHER_DEPTH = 0.5  # the most that two places can share if their ancestors' tags
 NODES_READ = 120
 CHARACTERS_READ = 300
 
-_STRUCK_TAGS = "del, s, strike, [style*=line-through]"
-_STRUCK_CLASS = re.compile(
-    r"(?i)strike|line-through|crossed|\b(?:old|was)\b|(?:old|was|compare)[-_a-z]*price|price[-_]*(?:old|was)"
-)
-
 
 class _Shape(NamedTuple):
     mask: str
@@ -112,22 +107,3 @@ def setting_of(element: Element) -> frozenset[object]:
     parent = element.parent
     outer = _names(parent.tag, parent.attr("class")) if isinstance(parent, Element) else frozenset()
     return frozenset([*own, *((0, name) for name in own), *((1, name) for name in outer)])
-
-
-def is_struck(element: Element) -> bool:
-    """Whether an element is crossed out, as an old price is."""
-    return bool(element.closest(_STRUCK_TAGS)) or any(map(_is_named_struck, lineage(element)[:2]))
-
-
-def struck_parts(element: Element) -> list[Element]:
-    inner = element.select(_STRUCK_TAGS + ", [class]")
-    return [node for node in inner if _is_named_struck(node) or node.matches(_STRUCK_TAGS)]
-
-
-def _is_named_struck(element: Element) -> bool:
-    return says_struck(element.attr("class") or "")
-
-
-@lru_cache(maxsize=4096)
-def says_struck(classes: str) -> bool:
-    return bool(_STRUCK_CLASS.search(classes))

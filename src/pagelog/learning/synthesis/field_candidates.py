@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from pagelog.elog import Span
 from pagelog.learning.model import RuleBody, css
 from pagelog.learning.signals.occurrences import PART_COST, Sighting
-from pagelog.learning.signals.similarity import struck_parts
 from pagelog.learning.signals.values import Value, fold, spans_of
 from pagelog.learning.synthesis import field_paths
 from pagelog.learning.synthesis.field_paths import PATHS_KEPT, Option
@@ -17,6 +16,7 @@ from pagelog.learning.synthesis.rule_runner import Case, Refusals, selector_of
 from pagelog.learning.synthesis.selector_candidates import narrowings
 from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Element, lines_of
+from pagelog.roles.old_price import old_price_parts
 
 LINE_COST = 0.5
 INNER_LINE_COST = 0.5  # a line that is neither the first nor the last
@@ -127,7 +127,7 @@ def _beside_struck(sighting: Sighting, value: Value, case: Case) -> Iterator[Opt
         isinstance(outer, Element)
         and not sighting.attribute
         and field_paths.is_inside(outer, case.scope)
-        and struck_parts(outer)
+        and old_price_parts(outer)
     ):
         paths = field_paths.routes(outer, None, case.scope)[:PATHS_KEPT]
         yield from field_paths.trimmed(replace(sighting, element=outer), value, paths)

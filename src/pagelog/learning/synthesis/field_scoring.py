@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from math import sqrt
 
 from pagelog.learning.model import RuleBody
-from pagelog.learning.signals.similarity import is_struck, overlap, setting_of, struck_parts, value_likeness
+from pagelog.learning.signals.similarity import overlap, setting_of, value_likeness
 from pagelog.learning.signals.values import Value, fold, spans_of
 from pagelog.learning.synthesis.field_candidates import Wish
 from pagelog.learning.synthesis.rule_runner import Case, Hit, is_torn
 from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.roles.old_price import is_old_price, old_price_parts
 
 MISS_COST = 40.0  # of missing every example
 ANY_MISS_COST = 3.0
@@ -53,7 +54,7 @@ class Judge:
         sighted = [found for case, value in shown if (found := case.sightings(value))]
         self.elements = [found[0].element for found in sighted]
         self._settings = {setting_of(one.element) for found in sighted for one in found if one.cost == found[0].cost}
-        self.is_struck = any(is_struck(element) or struck_parts(element) for element in self.elements)
+        self.is_old_price = any(is_old_price(element) or old_price_parts(element) for element in self.elements)
         self._is_shortened = any(map(_is_shortened, self.texts))
         self._is_torn = any(_is_cut_from_word(case, value) for case, value in shown)
         self._is_lone = len(self.examples) == 1
@@ -121,7 +122,7 @@ class Judge:
         quality *= TORN if hit.is_torn and not self._is_torn else 1.0
         if hit.element is None or not self._settings:
             return quality
-        if not self.is_struck and any(map(str.isdigit, hit.text)) and is_struck(hit.element):
+        if not self.is_old_price and any(map(str.isdigit, hit.text)) and is_old_price(hit.element):
             return -1.0
         setting = setting_of(hit.element)
         return quality * (1 - SETTING_WEIGHT * (1 - max(overlap(setting, model) for model in self._settings)))

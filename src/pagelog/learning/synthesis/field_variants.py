@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pagelog.learning.model import RuleBody, css
-from pagelog.learning.signals.similarity import says_struck, struck_parts
 from pagelog.learning.signals.simple_selectors import is_identifier, meaningful_classes
 from pagelog.learning.signals.values import fold
 from pagelog.learning.synthesis.field_rules import Choice
 from pagelog.learning.synthesis.rule_runner import Case, selector_of
 from pagelog.page import Element, text_of
+from pagelog.roles.old_price import is_old_price_class, old_price_parts
 
 LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 LONGEST_BADGE = 30
@@ -48,7 +48,9 @@ def _with_lazy_source(way: RuleBody, records: Sequence[Case]) -> list[RuleBody]:
 def _without_extras(way: RuleBody, choice: Choice, records: Sequence[Case]) -> RuleBody:
     elements = [hit.element for case in records for hit in case.read(RuleBody(way.path, pick=way.pick)) if hit.element]
     names = (
-        set() if choice.judge.is_struck else {_name_of_struck(part) for node in elements for part in _old_values(node)}
+        set()
+        if choice.judge.is_old_price
+        else {_name_of_struck(part) for node in elements for part in _old_values(node)}
     )
     examples = fold("".join(choice.judge.texts))
     badges = Counter(badge for element in elements for badge in _badges(element))
@@ -57,13 +59,17 @@ def _without_extras(way: RuleBody, choice: Choice, records: Sequence[Case]) -> R
 
 
 def _old_values(element: Element) -> list[Element]:
-    return [part for part in struck_parts(element) if re.search(r"\d", part.text) and text_of(part) != text_of(element)]
+    return [
+        part for part in old_price_parts(element) if re.search(r"\d", part.text) and text_of(part) != text_of(element)
+    ]
 
 
 def _name_of_struck(element: Element) -> str:
     if element.tag in ("del", "s", "strike"):
         return element.tag
-    classes = [name for name in (element.attr("class") or "").split() if is_identifier(name) and says_struck(name)]
+    classes = [
+        name for name in (element.attr("class") or "").split() if is_identifier(name) and is_old_price_class(name)
+    ]
     return "." + classes[0] if classes else "[style*=line-through]"
 
 

@@ -12,10 +12,11 @@ from pagelog.learning.discovery import Listing
 from pagelog.learning.discovery.column_candidates import is_date, is_price, snake_case
 from pagelog.learning.examples import Mark
 from pagelog.learning.model import ColumnPlan
-from pagelog.learning.signals.similarity import is_struck, lineage
+from pagelog.learning.signals.similarity import lineage
 from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.page import Element, Node, text_of
 from pagelog.page.tables import cells_of
+from pagelog.roles.old_price import is_old_price
 
 LEVELS_READ = 2
 LONGEST_NAME = 24
@@ -50,7 +51,7 @@ def _names(mark: Mark, column: ColumnPlan, parent: Container[Node], listings: It
     yield from _stated(column, element)
     yield from _discovered(mark, listings)
     if is_price(text):
-        yield "old_price" if is_struck(element) else "price"
+        yield "old_price" if is_old_price(element) else "price"
     if is_date(text):
         yield "date"
     if mark.text:
