@@ -26,8 +26,9 @@ from numpy.typing import NDArray
 from pagelog.learning.discovery import weights as weights_module
 from pagelog.learning.discovery.list_features import Features, page_features
 from pagelog.learning.discovery.list_ranking import BENEFIT_OF_DOUBT, rank
-from pagelog.learning.discovery.outline import Outline, Span
+from pagelog.learning.discovery.spans import Span
 from pagelog.page import Page
+from pagelog.page.boxes import BoxTree
 
 Vector = NDArray[np.float64]
 
@@ -89,12 +90,12 @@ def needles_of(record: Mapping[str, object]) -> list[str]:
     return [squash(re.sub(r"^(https?:)?//[^/]+/(?=.)", "", str(value))) for value in values if value]
 
 
-def content_of(span: Span, outline: Outline) -> str:
-    leaves = outline.leaves[span[0].start : span[-1].end]
+def content_of(span: Span, tree: BoxTree) -> str:
+    leaves = tree.leaves[span[0].start : span[-1].end]
     links = dict.fromkeys(leaf.href for leaf in leaves if leaf.href)
     nodes = (node for box in span if box.tag[0] != "#" for node in box.node.iter_elements(("a", "img"), True))
     attributes = [node.attr(name) or "" for node in nodes for name in ("href", "src", "title")]
-    return squash("".join([*outline.texts[span[0].start : span[-1].end], *links, *attributes]))
+    return squash("".join([*tree.texts[span[0].start : span[-1].end], *links, *attributes]))
 
 
 def rightness(contents: list[str], labelled: list[list[str]]) -> float:
@@ -115,12 +116,12 @@ def rightness(contents: list[str], labelled: list[list[str]]) -> float:
 
 
 def case_of(page: Page, records: Labels, folder: Path, weight: float) -> Case:
-    outline = Outline(page)
-    candidates = rank(page, outline)
+    tree = page.index.boxes
+    candidates = rank(page, tree)
     has_list = len(records) > 1
     labelled = [needles_of(record) for record in records] if has_list else []
-    right = [rightness([content_of(span, outline) for span in each.spans], labelled) for each in candidates]
-    choices = [*(each.features for each in candidates), page_features(page, outline)]
+    right = [rightness([content_of(span, tree) for span in each.spans], labelled) for each in candidates]
+    choices = [*(each.features for each in candidates), page_features(page, tree)]
     return Case(
         folder, choices, np.array([*right, float(not has_list)]), weight * (has_list or NO_LIST_SHARE), has_list
     )

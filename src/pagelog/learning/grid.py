@@ -11,8 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from pagelog.page import Element, Node, Page, Text
-from pagelog.page.text import is_hidden
+from pagelog.page import Page, Text
 
 FEWEST_CYCLES = 3
 CYCLE_SLACK = 1.5  # how much more or less often than its cluster's lead a row may occur
@@ -54,7 +53,7 @@ class Grid:
     def of(cls, page: Page) -> Grid:
         texts: list[Text] = []
         rows: dict[frozenset[str], list[int]] = {}
-        for tags, text in _pairs(page.document):
+        for tags, text in _tagged_texts(page):
             rows.setdefault(tags, []).append(len(texts))
             texts.append(text)
         return cls(tuple(texts), tuple(Row(tags, tuple(items)) for tags, items in rows.items()))
@@ -99,22 +98,19 @@ def likeness(one: Iterable[str], other: Iterable[str]) -> float:
     return len(first & second) / len(first | second) if first or second else 1.0
 
 
-def _pairs(root: Node) -> Iterator[tuple[frozenset[str], Text]]:
+def _tagged_texts(page: Page) -> Iterator[tuple[frozenset[str], Text]]:
+    """Each shown text, with the tags that start or end between it and the text before."""
     tags: set[str] = set()
-    stack = [(iter(root), "")]
-    while stack:
-        for node in stack[-1][0]:
-            if isinstance(node, Text):
-                if not node.data.isspace():
-                    yield frozenset(tags), node
-                    tags.clear()
-            elif isinstance(node, Element) and not is_hidden(node):
-                tags.add(node.tag)
-                if len(node):
-                    stack.append((iter(node), "/" + node.tag))
-                    break
+    end_tags: list[str] = []
+    for depth, node in page.index.visible:
+        tags.update(end_tags[depth - 1 :])
+        del end_tags[depth - 1 :]
+        if isinstance(node, Text):
+            yield frozenset(tags), node
+            tags.clear()
         else:
-            tags.add(stack.pop()[1])
+            tags.add(node.tag)
+            end_tags += ["/" + node.tag] * bool(len(node))
 
 
 def _take_turns(lead: Row, row: Row) -> bool:

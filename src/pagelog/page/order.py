@@ -19,6 +19,10 @@ class Order:
         self.start: dict[Node, int] = dict(zip(self.nodes, count()))
         self.end = _Ends(self.start)
 
+    def extent(self, first: Node, last: Node | None = None) -> range:
+        """The numbers of a node and all that it holds, or of the siblings from `first` to `last`."""
+        return range(self.start[first], self.end[first if last is None else last])
+
 
 class _Ends(dict[Node, int]):
     def __init__(self, start: dict[Node, int]) -> None:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
 import turbohtml
 from turbohtml import Document
 
 from pagelog.errors import PageError, UsageError
+from pagelog.page.index import PageIndex
 from pagelog.page.order import Order
 from pagelog.page.urls import resolve
 
 MAX_SIZE = 256 * 2**20  # the fetcher has its own, lower limit
 _SNIFFED = 1024  # a text file has no NUL this early, unless it is UTF-16
 _SIGNATURES = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip archive", b"\x1f\x8b": "gzip data", b"\x89PNG": "an image"}
+_STARTS_JSON = re.compile(r"\s*[{\[]").match
 
 
 class Page:
@@ -64,7 +67,15 @@ class Page:
 
     @cached_property
     def order(self) -> Order:
-        return Order(self.document)
+        return self.index.order
+
+    @cached_property
+    def index(self) -> PageIndex:
+        return PageIndex(self.document)
+
+    @property
+    def is_json(self) -> bool:
+        return bool(_STARTS_JSON(self.source))
 
     def absolute(self, href: str) -> str:
         return resolve(self.base, href)

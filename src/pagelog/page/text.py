@@ -8,6 +8,7 @@ from collections.abc import Container, Iterable
 from turbohtml import Document, Element, Node, Text
 
 UNSEEN = frozenset({"head", "iframe", "noembed", "noframes", "script", "style", "template", "title"})
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 CELLS = frozenset({"td", "th"})
 BLOCKS = frozenset(
     """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption

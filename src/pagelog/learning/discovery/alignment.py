@@ -8,9 +8,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pagelog.learning.discovery.outline import EMPHASIS, TEXT, Box, Outline, Span
+from pagelog.learning.discovery.spans import Span
 from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.page import Element, Node, text_of
+from pagelog.page.boxes import EMPHASIS, TEXT, Box, BoxTree
 from pagelog.page.tables import Columns
 from pagelog.page.text import CELLS, text_of_all
 from pagelog.roles.old_price import is_marked_old
@@ -40,8 +41,8 @@ class Slot:
 class Alignment:
     """The slots of some records, outermost first. The first slot holds the records themselves."""
 
-    def __init__(self, outline: Outline, spans: Sequence[Span], is_run: bool) -> None:
-        self.outline, self.count = outline, len(spans)
+    def __init__(self, tree: BoxTree, spans: Sequence[Span], is_run: bool) -> None:
+        self.tree, self.count = tree, len(spans)
         self.records = [_as_run(span) if is_run else span[0] for span in spans]
         self.columns = Columns()
         self.slot_of: dict[Box, Slot] = {}
@@ -99,7 +100,7 @@ class Alignment:
             return False
         if box.tag == "p":
             return len(counts) > 2
-        shapes = {self.outline.shape(member.start, member.end) for member in members}
+        shapes = {self.tree.shape(member.start, member.end) for member in members}
         return len(shapes) == 1 and is_varied and (is_named or box.tag in ("li", "dd") or len(counts) > 2)
 
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from pagelog.learning.discovery.alignment import RUN, Alignment, Slot
 from pagelog.learning.discovery.column_candidates import Draft, mostly, snake_case
-from pagelog.learning.discovery.outline import element_of
 from pagelog.learning.model import RuleBody
 from pagelog.page import Element
 
@@ -58,7 +57,7 @@ def _addresses(slot: Slot, element: Element) -> Iterator[Draft]:
         if len(links) * 2 >= len(slot.boxes) and not is_action:
             yield Draft(links, slot.boxes, RuleBody(attribute="href"), "link", many=slot.repeats)
     elif element.tag == "img":
-        if not mostly((_is_icon(element_of(boxes[0])) for boxes in slot.boxes.values()), 0.5):
+        if not mostly((_is_icon(boxes[0].element) for boxes in slot.boxes.values()), 0.5):
             yield _image(slot)
     elif element.tag in ("audio", "video", "source") and element.attr("src"):
         yield Draft(_values(slot, "src"), slot.boxes, RuleBody(attribute="src"), "link", name="media")

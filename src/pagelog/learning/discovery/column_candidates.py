@@ -10,8 +10,8 @@ from functools import cached_property, lru_cache
 from statistics import median_low
 from typing import Literal
 
-from pagelog.learning.discovery.outline import Box
 from pagelog.learning.model import RuleBody
+from pagelog.page.boxes import Box
 from pagelog.records.clocks import is_relative_time
 from pagelog.records.dates import find_dates
 from pagelog.records.money import find_prices

@@ -167,10 +167,10 @@ def _says_something(draft: Draft, alignment: Alignment) -> bool:
 
 def _is_what_was_sought(draft: Draft, alignment: Alignment) -> bool:
     """A search may find many things of one name. The page's heading then has that name too."""
-    outline, text = alignment.outline, next(iter(draft.values.values())).lower()
+    tree, text = alignment.tree, next(iter(draft.values.values())).lower()
     is_varied = len({draft.boxes[at][0].href for at in draft.values}) == len(draft.values)
-    headings = (box for box in outline.boxes if box.tag == "h1" and box.end <= alignment.records[0].start)
-    return is_varied and any(text in " ".join(outline.texts[box.start : box.end]).lower() for box in headings)
+    headings = (box for box in tree.elements if box.tag == "h1" and box.end <= alignment.records[0].start)
+    return is_varied and any(text in " ".join(tree.texts[box.start : box.end]).lower() for box in headings)
 
 
 def _is_prose(draft: Draft) -> bool:

@@ -145,7 +145,7 @@ def _title_score(draft: Draft, place: int, alignment: Alignment) -> float:
 
 
 def _shares_link_with_picture(draft: Draft, at: int, alignment: Alignment) -> bool:
-    record, box, leaves = alignment.records[at], draft.first, alignment.outline.leaves
+    record, box, leaves = alignment.records[at], draft.first, alignment.tree.leaves
     pictures = {leaf.href for leaf in leaves[record.start : record.end] if leaf.tag == "img" and leaf.href}
     return any(leaf.href in pictures for leaf in leaves[box.start : box.end])
 
@@ -173,7 +173,7 @@ def _by_unit(draft: Draft) -> str:
 
 def _by_neighbour(draft: Draft, alignment: Alignment) -> str:
     """A number's unit in an element of its own, or the word "by" before a name."""
-    texts, boxes = alignment.outline.texts, [draft.boxes[at][0] for at in draft.values]
+    texts, boxes = alignment.tree.texts, [draft.boxes[at][0] for at in draft.values]
     if draft.way.line or draft.way.regex or draft.without:
         return ""
     if mostly(box.start and texts[box.start - 1].lower().split()[-1:] == ["by"] for box in boxes):
@@ -226,7 +226,7 @@ def _by_text(draft: Draft, drafts: list[Draft], alignment: Alignment) -> str:
     """A further link is named after its text's column, or its own constant text."""
     texts = (other for other in drafts if other.kind == "text" and _is_link_of(draft, other))
     stem = next((other.name for other in texts), "") if draft.kind == "link" else ""
-    said = {" ".join(alignment.outline.texts[boxes[0].start : boxes[0].end]) for boxes in draft.boxes.values()}
+    said = {" ".join(alignment.tree.texts[boxes[0].start : boxes[0].end]) for boxes in draft.boxes.values()}
     label = snake_case(said.pop()) if len(said) == 1 else ""
     stem = stem or (label if label.count("_") < 2 else "") or _by_markup(draft, alignment) or "other"
     return stem if stem.endswith(draft.kind) else f"{stem}_{draft.kind}"

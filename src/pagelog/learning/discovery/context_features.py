@@ -10,9 +10,10 @@ from itertools import pairwise
 from statistics import fmean
 
 from pagelog.learning.discovery.list_features import PEERS_READ, RECORDS_READ, Features
-from pagelog.learning.discovery.outline import Box, Outline, Span, surroundings
+from pagelog.learning.discovery.spans import Span, surroundings
 from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Page
+from pagelog.page.boxes import Box, BoxTree
 
 PAGER_REACH = 150  # characters after the list
 LONGEST_TITLE = 60  # a longer link is no more likely to be the title
@@ -23,21 +24,21 @@ _NEXT = re.compile(r"(?:next|older)(?: \w+)?\W*|(?:load|show) more(?: \w+)?", re
 
 
 class Signposts:
-    def __init__(self, page: Page, outline: Outline) -> None:
-        self._outline = outline
-        self._links = [box for box in outline.boxes if box.tag == "a" and any(outline.texts[box.start : box.end][:3])]
+    def __init__(self, page: Page, tree: BoxTree) -> None:
+        self._tree = tree
+        self._links = [box for box in tree.elements if box.tag == "a" and any(tree.texts[box.start : box.end][:3])]
         self._link_starts = [box.start for box in self._links]
         self._weights = [
-            min(outline.size(box.start, box.end), LONGEST_TITLE) + HEADING_BONUS * outline.leaves[box.start].in_heading
+            min(tree.size(box.start, box.end), LONGEST_TITLE) + HEADING_BONUS * tree.leaves[box.start].in_heading
             for box in self._links
         ]
         self._alike: dict[Hashable, list[int]] = defaultdict(list)
         for box in self._links:
             self._alike[self._sort_of(box)].append(box.start)
-        rows = [box for box in outline.boxes if box.tag == "tr" and box.start < box.end]
+        rows = [box for box in tree.elements if box.tag == "tr" and box.start < box.end]
         self._headers = [row.start for row in rows if sum(cell.tag == "th" for cell in row.children) > 1]
         self._row_before = {row.end: row for row in rows}
-        self._pagers = _pagers(outline)
+        self._pagers = _pagers(tree)
         self._query = _query(page)
 
     def of(self, spans: Sequence[Span]) -> Features:
@@ -52,11 +53,11 @@ class Signposts:
     def _sort_of(self, link: Box) -> Hashable:
         """A link with a heading or a class is known at any depth; a bare one only at its own."""
         holder = link.parent or link
-        if self._outline.leaves[link.start].in_heading:
-            return self._outline.kinds[link.start]
+        if self._tree.leaves[link.start].in_heading:
+            return self._tree.kinds[link.start]
         if link.classes or holder.classes:
             return holder.tag, re.sub(r"\d", "", (link.classes or holder.classes)[0])
-        return self._outline.kinds[link.start], link.path
+        return self._tree.kinds[link.start], link.path
 
     def _titles(self, spans: Sequence[Span], sample: Sequence[Span]) -> Features:
         """A list is cut rightly if each link of its titles' sort has a record of its own."""
@@ -81,16 +82,16 @@ class Signposts:
         row = self._row_before.get(first.start)
         if first.tag != "tr" or row is None or not 1 < len(row.children) == len(first.children):
             return False
-        return not re.search(r"\d", "".join(self._outline.texts[row.start : row.end]))
+        return not re.search(r"\d", "".join(self._tree.texts[row.start : row.end]))
 
     def _pager_follows(self, end: int) -> bool:
         at = bisect_left(self._pagers, end)
-        return at < len(self._pagers) and self._outline.size(end, self._pagers[at]) < PAGER_REACH
+        return at < len(self._pagers) and self._tree.size(end, self._pagers[at]) < PAGER_REACH
 
     def _is_on_topic(self, span: Span) -> bool:
         if not self._query:
             return False
-        text = " ".join(self._outline.texts[span[0].start : min(span[-1].end, span[0].start + PEERS_READ)]).lower()
+        text = " ".join(self._tree.texts[span[0].start : min(span[-1].end, span[0].start + PEERS_READ)]).lower()
         return any(word in text for word in self._query)
 
 
@@ -98,9 +99,9 @@ def _count(places: list[int], span: Span) -> int:
     return bisect_left(places, span[-1].end) - bisect_left(places, span[0].start)
 
 
-def _pagers(outline: Outline) -> list[int]:
+def _pagers(tree: BoxTree) -> list[int]:
     """The leaves that link to the next page, or to one of two pages in sequence."""
-    linked = [(leaf, text) for leaf, text in zip(outline.leaves, outline.texts, strict=True) if leaf.href]
+    linked = [(leaf, text) for leaf, text in zip(tree.leaves, tree.texts, strict=True) if leaf.href]
     numbers = [(leaf.start, int(text)) for leaf, text in linked if len(text) < 3 and text.isdecimal()]
     numbered = [at for (at, number), (then, after) in pairwise(numbers) if after == number + 1 and then - at < 3]
     return sorted([*numbered, *(leaf.start for leaf, text in linked if _NEXT(text))])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from pagelog.learning.discovery.column_candidates import Draft, is_inside, mostly
-from pagelog.learning.discovery.outline import TEXT
+from pagelog.page.boxes import TEXT
 
 SAME = 0.85  # the share of a column's values that another must give, for it to be a duplicate
 

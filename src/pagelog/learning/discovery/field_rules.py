@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from pagelog.learning.discovery.alignment import RUN, Alignment, nodes_of
 from pagelog.learning.discovery.column_candidates import Draft
-from pagelog.learning.discovery.outline import Box, element_of
 from pagelog.learning.model import ColumnPlan, RuleBody, call, css
 from pagelog.learning.signals.simple_selectors import is_identifier
 from pagelog.learning.synthesis.selector_choice import Scope, field_selector, select, spread
 from pagelog.page import Element
+from pagelog.page.boxes import Box
 
 RECORDS_TRIED = 10
 ITSELF = call("xpath", ".")
@@ -50,7 +50,7 @@ def _by_place(draft: Draft, alignment: Alignment) -> tuple[RuleBody, ...]:
     """The last resort, for runs of siblings that are all alike: the same element of its tag in each."""
     tag, places = draft.first.tag, set()
     for at in draft.values if is_identifier(tag) else ():
-        found, node = select(_scope(alignment.records[at]), tag), element_of(draft.boxes[at][0])
+        found, node = select(_scope(alignment.records[at]), tag), draft.boxes[at][0].element
         places.add(found.index(node) + 1 if node in found else None)
     is_steady = len(places) == 1 and None not in places and len(draft.values) == alignment.count
     if not is_steady or draft.many or draft.without or draft.way.regex:
@@ -87,7 +87,7 @@ def _selector(
     if all(draft.boxes[at][0] is alignment.records[at] for at in draft.values):
         return ""
     cases = {
-        at: (_scope(record), [element_of(box) for box in draft.boxes.get(at, ())])
+        at: (_scope(record), [box.element for box in draft.boxes.get(at, ())])
         for at, record in enumerate(alignment.records)
         if at not in skip
     }

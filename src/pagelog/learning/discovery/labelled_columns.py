@@ -9,12 +9,13 @@ from itertools import islice
 
 from pagelog.learning.discovery.alignment import RUN, Alignment, Slot, text_in
 from pagelog.learning.discovery.column_candidates import Draft, mostly, snake_case
-from pagelog.learning.discovery.outline import HEADINGS, TEXT, Box, Span
+from pagelog.learning.discovery.spans import Span
 from pagelog.learning.model import RuleBody, call, css
 from pagelog.learning.synthesis.selector_choice import record_selector, spread
 from pagelog.page import Element, Page, text_of
+from pagelog.page.boxes import TEXT, Box
 from pagelog.page.tables import cells_of, rows_of
-from pagelog.page.text import BLOCKS, CELLS
+from pagelog.page.text import BLOCKS, CELLS, HEADINGS
 from pagelog.records.months import month_number
 
 HEADER_ROWS = 3
@@ -83,11 +84,11 @@ def cell_drafts(headers: dict[Slot, str]) -> Iterator[Draft]:
 
 def label_drafts(alignment: Alignment) -> Iterator[Draft]:
     found: dict[str, dict[int, tuple[str, Box]]] = defaultdict(dict)
-    outline = alignment.outline
+    tree = alignment.tree
     for at, record in enumerate(alignment.records):
         for place in range(record.start, min(record.end, record.start + LEAVES_READ)):
-            if labelled := _labelled(outline.leaves[place], outline.texts[place], record, outline.texts):
-                found[labelled[0]].setdefault(at, (labelled[1], outline.leaves[place]))
+            if labelled := _labelled(tree.leaves[place], tree.texts[place], record, tree.texts):
+                found[labelled[0]].setdefault(at, (labelled[1], tree.leaves[place]))
     for label, values in found.items():
         if len(values) >= max(2, LABELLED_SHARE * alignment.count):
             texts, boxes = {at: text for at, (text, _) in values.items()}, {at: [b] for at, (_, b) in values.items()}

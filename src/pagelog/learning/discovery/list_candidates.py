@@ -7,9 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from pagelog.learning.discovery.outline import EMPHASIS, TEXT, Box, Outline, Span
 from pagelog.learning.discovery.page_regions import Zones
+from pagelog.learning.discovery.spans import Span
 from pagelog.learning.grid import Grid
+from pagelog.page.boxes import EMPHASIS, TEXT, Box, BoxTree
 from pagelog.page.text import BLOCKS
 
 Group = tuple[Box, ...]
@@ -29,18 +30,18 @@ SHORTEST_TITLE = 8
 _OPENING = re.compile(r"\d+[.):]|[^\W\d]{2,}\b|[^\w\s]")
 
 
-def propose(outline: Outline, grid: Grid, zones: Zones) -> list[tuple[Span, ...]]:
+def propose(tree: BoxTree, grid: Grid, zones: Zones) -> list[tuple[Span, ...]]:
     """The candidate lists, each as its records in document order."""
-    found = _largest(outline, zones, [*_alike_by_markup(outline), *_around_links(outline), *_from_grid(outline, grid)])
-    subsets = [subset for group in found[:GROUPS_SPLIT] for subset in _subsets(outline, group)]
+    found = _largest(tree, zones, [*_alike_by_markup(tree), *_around_links(tree), *_from_grid(tree, grid)])
+    subsets = [subset for group in found[:GROUPS_SPLIT] for subset in _subsets(tree, group)]
     groups = list(dict.fromkeys([*found, *map(_lifted, subsets)]))
-    heads = dict.fromkeys([*groups, *_heads(outline)])
-    runs = sorted(filter(None, map(_runs, heads)), key=lambda spans: -size_of(outline, spans))
+    heads = dict.fromkeys([*groups, *_heads(tree)])
+    runs = sorted(filter(None, map(_runs, heads)), key=lambda spans: -size_of(tree, spans))
     return [*(tuple((box,) for box in group) for group in groups), *runs[:RUN_GROUPS_KEPT]]
 
 
-def size_of(outline: Outline, spans: Iterable[Span]) -> int:
-    return sum(outline.size(span[0].start, span[-1].end) for span in spans)
+def size_of(tree: BoxTree, spans: Iterable[Span]) -> int:
+    return sum(tree.size(span[0].start, span[-1].end) for span in spans)
 
 
 def overlap(one: frozenset[int], other: frozenset[int]) -> float:
@@ -61,10 +62,10 @@ def opening(text: str) -> str | None:
     return r"\d+" + re.escape(match[0][-1]) if text[0].isdigit() else re.escape(match[0])
 
 
-def _alike_by_markup(outline: Outline) -> Iterator[Group]:
+def _alike_by_markup(tree: BoxTree) -> Iterator[Group]:
     """Siblings, cousins and boxes anywhere that share a tag and maybe a class."""
     groups: dict[Hashable, list[Box]] = defaultdict(list)
-    for box in outline.boxes:
+    for box in tree.elements:
         if box.start == box.end or box.parent is None or box.tag in EMPHASIS:
             continue
         groups[box.parent, box.tag].append(box)
@@ -81,16 +82,16 @@ def _alike_by_markup(outline: Outline) -> Iterator[Group]:
     return (_outermost(group) for group in dict.fromkeys(tuple(group) for group in groups.values() if len(group) > 1))
 
 
-def _around_links(outline: Outline) -> Iterator[Group]:
+def _around_links(tree: BoxTree) -> Iterator[Group]:
     """For links that are marked up alike anywhere, at any depth, the widest boxes of one sort that hold one each."""
     kinds: dict[int, list[Box]] = defaultdict(list)
-    for box in outline.boxes:
-        if box.tag == "a" and outline.size(box.start, box.end) >= SHORTEST_TITLE:
-            kinds[outline.kinds[box.start]].append(box)
+    for box in tree.elements:
+        if box.tag == "a" and tree.size(box.start, box.end) >= SHORTEST_TITLE:
+            kinds[tree.kinds[box.start]].append(box)
     for links in sorted(kinds.values(), key=len, reverse=True)[:KINDS_OF_LINK]:
         starts, ends = (
             [0, *(link.end for link in links[:-1])],
-            [*(link.start for link in links[1:]), len(outline.leaves)],
+            [*(link.start for link in links[1:]), len(tree.leaves)],
         )
         chains = list(map(_ancestors_between, links, starts, ends))
         sort = Counter(_sort_of(chain[-1]) for chain in chains).most_common(1)[0][0]
@@ -107,9 +108,9 @@ def _sort_of(box: Box) -> tuple[str, ...]:
     return box.tag, *box.classes[:1]
 
 
-def _from_grid(outline: Outline, grid: Grid) -> Iterator[Group]:
+def _from_grid(tree: BoxTree, grid: Grid) -> Iterator[Group]:
     """For each row cluster, the boxes that hold one cycle each."""
-    leaves = {leaf.node: leaf for leaf in outline.leaves}
+    leaves = {leaf.node: leaf for leaf in tree.leaves}
     for cluster in grid.clusters:
         starts = [leaf.parent for item in cluster.starts if (leaf := leaves.get(grid.texts[item])) and leaf.parent]
         if starts:
@@ -125,11 +126,11 @@ def _outermost(group: Group) -> Group:
     return tuple(kept)
 
 
-def _largest(outline: Outline, zones: Zones, groups: Iterable[Group]) -> list[Group]:
+def _largest(tree: BoxTree, zones: Zones, groups: Iterable[Group]) -> list[Group]:
     """The groups with the most content, where one huge member does not count for more than the next."""
     sizes: dict[Group, float] = {}
     for group in dict.fromkeys(_lifted(group) for group in groups if len(group) > 1):
-        each = sorted(outline.size(box.start, box.end) for box in group)
+        each = sorted(tree.size(box.start, box.end) for box in group)
         sizes[group] = sum(each) - each[-1] + each[-2]
     for group in sorted(sizes, key=lambda group: -sizes[group])[:GROUPS_PLACED]:
         if zones.is_furniture(group[0]) and zones.is_furniture(group[-1]):
@@ -158,9 +159,9 @@ def _levelled(group: Group) -> Group:
     return levelled if all(a.end <= b.start for a, b in pairwise(levelled)) else group
 
 
-def _subsets(outline: Outline, group: Group) -> Iterator[Group]:
+def _subsets(tree: BoxTree, group: Group) -> Iterator[Group]:
     """A group without its odd members: headers, adverts, or the other parts of records that span siblings."""
-    shapes = [outline.shape(box.start, box.end) for box in group]
+    shapes = [tree.shape(box.start, box.end) for box in group]
     usual = usual_shape(shapes)
     holders: dict[int, list[Box]] = defaultdict(list)
     for box, shape in zip(group, shapes, strict=True):
@@ -172,16 +173,16 @@ def _subsets(outline: Outline, group: Group) -> Iterator[Group]:
     return (subset for subset in (alike, *likely) if len(subset) > 1)
 
 
-def _heads(outline: Outline) -> Iterator[Group]:
+def _heads(tree: BoxTree) -> Iterator[Group]:
     """Siblings that may each begin a run, however small they are: a heading, a term, a number."""
-    for parent in (outline.root, *outline.boxes):
+    for parent in (tree.root, *tree.elements):
         if len(parent.children) < 4:
             continue
         groups: dict[Hashable, list[Box]] = defaultdict(list)
         for before, box in zip([None, *parent.children], parent.children, strict=False):
             if box.tag != TEXT:
                 groups[_sort_of(box)].append(box)
-            elif (before is None or before.start == before.end) and (start := opening(outline.texts[box.start])):
+            elif (before is None or before.start == before.end) and (start := opening(tree.texts[box.start])):
                 groups[start].append(box)
         yield from (tuple(group) for group in groups.values() if len(group) > 1 and group[0].tag != "br")
 

@@ -11,10 +11,12 @@ from math import log, log1p
 from statistics import fmean, median_low
 
 from pagelog.learning.discovery.list_candidates import overlap, usual_shape
-from pagelog.learning.discovery.outline import HEADINGS, PRICE, TEXT, Box, Outline, Span, surroundings
 from pagelog.learning.discovery.page_regions import ZONES, Zones
+from pagelog.learning.discovery.spans import Span, surroundings
 from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Page
+from pagelog.page.boxes import TEXT, Box, BoxTree
+from pagelog.page.text import HEADINGS
 
 Features = dict[str, float]
 
@@ -25,17 +27,18 @@ TWIN = 0.6
 LONG_TEXT = 120
 
 _RECORD_WORD = re.compile(r"result|product|item|card|post|entry|article|story|listing|teaser|tile|row|job|hit", re.I)
+PRICE = re.compile(r"[$€£¥₹₩₽]\s?\d|\d\s?(?:[$€£₽円元원]|zł|kr\b)|\b(?:USD|EUR|GBP|CHF)\b")
 _DATE = re.compile(r"\b(?:19|20)\d\d\b|\d[/.-]\d\d?[/.-]\d|\bago\b")
 _ONE_THING = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Recipe)"')
 
 
-def page_features(page: Page, outline: Outline) -> Features:
+def page_features(page: Page, tree: BoxTree) -> Features:
     """The signs that a page is about one thing, and has no main list."""
     kind = page.document.select_one("meta[property='og:type' i]")
     scripts = page.document.select("script[type='application/ld+json']")
     prose: Counter[Box | None] = Counter()
-    for box in outline.boxes:
-        if box.tag == "p" and (size := outline.size(box.start, box.end)) > LONG_TEXT:
+    for box in tree.elements:
+        if box.tag == "p" and (size := tree.size(box.start, box.end)) > LONG_TEXT:
             prose[box.parent] += size
     return {
         "no_list": 1.0,
@@ -48,23 +51,23 @@ def page_features(page: Page, outline: Outline) -> Features:
 class Measures:
     """The features of one page's candidates."""
 
-    def __init__(self, outline: Outline, zones: Zones) -> None:
-        self.outline = outline
-        self.total = max(1, outline.size(0, len(outline.leaves)))
-        linked = (size * (leaf.href is not None) for size, leaf in zip(outline.sizes, outline.leaves, strict=True))
+    def __init__(self, tree: BoxTree, zones: Zones) -> None:
+        self.tree = tree
+        self.total = max(1, tree.size(0, len(tree.leaves)))
+        linked = (size * (leaf.href is not None) for size, leaf in zip(tree.sizes, tree.leaves, strict=True))
         self._linked = list(accumulate(linked, initial=0))
         self._zones = zones
         self._content_size = self.total - zones.furniture_size()
         self._peers: dict[int, list[Box]] = defaultdict(list)
-        for box in outline.boxes:
+        for box in tree.elements:
             if box.start < box.end:
                 self._peers[box.path].append(box)
-        in_prose = [0] * len(outline.leaves)
-        for box in outline.boxes:
-            if box.tag == "p" and outline.size(box.start, box.end) > LONG_TEXT:
-                in_prose[box.start] = outline.size(box.start, box.end)
+        in_prose = [0] * len(tree.leaves)
+        for box in tree.elements:
+            if box.tag == "p" and tree.size(box.start, box.end) > LONG_TEXT:
+                in_prose[box.start] = tree.size(box.start, box.end)
         self._prose = list(accumulate(in_prose, initial=0))
-        self._title = next((box.start for box in outline.boxes if box.tag == "h1" and box.start < box.end), 0)
+        self._title = next((box.start for box in tree.elements if box.tag == "h1" and box.start < box.end), 0)
 
     def of(self, spans: Sequence[Span]) -> Features:
         sample = spread(spans, RECORDS_READ)
@@ -85,7 +88,7 @@ class Measures:
         return before + after
 
     def _extent(self, spans: Sequence[Span]) -> Features:
-        sizes = sorted(self.outline.size(span[0].start, span[-1].end) for span in spans)
+        sizes = sorted(self.tree.size(span[0].start, span[-1].end) for span in spans)
         size, usual = sum(sizes), median_low(sizes)
         start, end = spans[0][0].start, spans[-1][-1].end
         linked = sum(self._linked[span[-1].end] - self._linked[span[0].start] for span in spans)
@@ -104,16 +107,16 @@ class Measures:
             "uneven": min(2.0, fmean(abs(log(each / usual)) for each in sizes)),
             "largest": log(sizes[-1] / usual),
             "smallest": log(usual / sizes[0]),
-            "dense": size / self.outline.size(start, end),
+            "dense": size / self.tree.size(start, end),
             "linked": linked / size,
             "all_linked": linked / size > 0.95,
-            "late": self.outline.size(0, start) / self.total,
+            "late": self.tree.size(0, start) / self.total,
             "before_title": end <= self._title,
             "holds_title": start <= self._title < end and self._title > 0,
         }
 
     def _regularity(self, spans: Sequence[Span]) -> Features:
-        shapes = [self.outline.shape(span[0].start, span[-1].end) for span in spans]
+        shapes = [self.tree.shape(span[0].start, span[-1].end) for span in spans]
         usual = usual_shape(shapes)
         overlaps = [overlap(shape, usual) for shape in shapes]
         twins, is_near = self._twins_left_out(spans, usual)
@@ -136,11 +139,11 @@ class Measures:
     def _twins_left_out(self, spans: Sequence[Span], usual: frozenset[int]) -> tuple[float, bool]:
         """How many boxes at the records' depth look like one of them and are not, and whether one is among them."""
         if len(spans[0]) > 1:
-            usual = usual_shape([self.outline.shape(span[0].start, span[0].end) for span in spans])
+            usual = usual_shape([self.tree.shape(span[0].start, span[0].end) for span in spans])
         members = {span[0] for span in spans}
         others = [box for box in self._peers[spans[len(spans) // 2][0].path] if box not in members]
         read = spread(others, PEERS_READ)
-        twins = [box for box in read if overlap(self.outline.shape(box.start, box.end), usual) >= TWIN]
+        twins = [box for box in read if overlap(self.tree.shape(box.start, box.end), usual) >= TWIN]
         twins = [box for box in twins if not _overlaps_a_record(box, spans)]
         start, end = surroundings(spans)
         return len(twins) * len(others) / max(1, len(read)), any(start <= box.start < end for box in twins)
@@ -148,14 +151,14 @@ class Measures:
     def _repetition(self, span: Span) -> float:
         """How often a record repeats its kinds of leaf. A lump of several records repeats them all."""
         leaves = range(span[0].start, min(span[-1].end, span[0].start + PEERS_READ))
-        kinds = self.outline.kinds
+        kinds = self.tree.kinds
         counts = Counter(kinds[at] for at in leaves if at == leaves.start or kinds[at] != kinds[at - 1])
         return fmean(map(log, counts.values()))
 
     def _content(self, sample: Sequence[Span]) -> Features:
         ranges = [slice(span[0].start, min(span[-1].end, span[0].start + PEERS_READ)) for span in sample]
-        leaves = [self.outline.leaves[each] for each in ranges]
-        texts = [" ".join(self.outline.texts[each]) for each in ranges]
+        leaves = [self.tree.leaves[each] for each in ranges]
+        texts = [" ".join(self.tree.texts[each]) for each in ranges]
         links = [{leaf.href for leaf in each if leaf.href} for each in leaves]
         seen = Counter(href for each in links for href in each)
         titles = [self._longest_link(each) for each in ranges]
@@ -169,13 +172,13 @@ class Measures:
             "price": fmean(bool(PRICE.search(text)) for text in texts),
             "date": fmean(bool(_DATE.search(text)) for text in texts),
             "distinct": len(set(texts)) / len(texts),
-            "same_start": _commonest(self.outline.kinds[span[0].start] for span in sample),
-            "same_end": _commonest(self.outline.kinds[span[-1].end - 1] for span in sample),
+            "same_start": _commonest(self.tree.kinds[span[0].start] for span in sample),
+            "same_end": _commonest(self.tree.kinds[span[-1].end - 1] for span in sample),
         }
 
     def _longest_link(self, leaves: slice) -> int:
         sizes: Counter[str] = Counter()
-        for leaf, size in zip(self.outline.leaves[leaves], self.outline.sizes[leaves], strict=True):
+        for leaf, size in zip(self.tree.leaves[leaves], self.tree.sizes[leaves], strict=True):
             if leaf.href:
                 sizes[leaf.href] += size
         return max(sizes.values(), default=0)
@@ -198,7 +201,7 @@ class Measures:
 
     def _follows_part(self, first: Span) -> bool:
         """Whether what ends a run also stands before the first one: then the runs are cut at the wrong place."""
-        start, kinds = first[0].start, self.outline.kinds
+        start, kinds = first[0].start, self.tree.kinds
         inside = first[0].parent is not None and start > first[0].parent.start
         return inside and kinds[start - 1] == kinds[first[-1].end - 1]
 

@@ -8,11 +8,12 @@ from pagelog.learning.discovery.context_features import Signposts
 from pagelog.learning.discovery.list_candidates import propose
 from pagelog.learning.discovery.list_features import Features, Measures, page_features
 from pagelog.learning.discovery.nesting_features import nesting
-from pagelog.learning.discovery.outline import Outline, Span
 from pagelog.learning.discovery.page_regions import Zones
+from pagelog.learning.discovery.spans import Span
 from pagelog.learning.discovery.weights import WEIGHTS
 from pagelog.learning.grid import Grid
 from pagelog.page import Page
+from pagelog.page.boxes import BoxTree
 
 BENEFIT_OF_DOUBT = 1.6  # to deny a list that is there is worse than to offer an article's side list
 FURNITURE_AT_MOST = -1.0  # a menu's bare links and an article's paragraphs are never the main list
@@ -25,20 +26,20 @@ class Candidate:
     score: float  # the log-odds that this is the main list, against the page having none
 
 
-def rank(page: Page, outline: Outline) -> list[Candidate]:
+def rank(page: Page, tree: BoxTree) -> list[Candidate]:
     """The page's candidates, best first."""
-    zones = Zones(outline)
-    measures, signposts = Measures(outline, zones), Signposts(page, outline)
-    no_list = about_one_thing(page, outline)
-    measured = [(spans, measures.of(spans) | signposts.of(spans)) for spans in propose(outline, Grid.of(page), zones)]
+    zones = Zones(tree)
+    measures, signposts = Measures(tree, zones), Signposts(page, tree)
+    no_list = about_one_thing(page, tree)
+    measured = [(spans, measures.of(spans) | signposts.of(spans)) for spans in propose(tree, Grid.of(page), zones)]
     measured = [(spans, own | more) for (spans, own), more in zip(measured, nesting(measured), strict=True)]
     candidates = [Candidate(spans, features, _score(features, no_list)) for spans, features in measured]
     return sorted(candidates, key=lambda candidate: -candidate.score)
 
 
-def about_one_thing(page: Page, outline: Outline) -> float:
+def about_one_thing(page: Page, tree: BoxTree) -> float:
     """The score that a list has to beat."""
-    return weigh(page_features(page, outline))
+    return weigh(page_features(page, tree))
 
 
 def _score(features: Features, no_list: float) -> float:

@@ -13,12 +13,13 @@ from pagelog.learning.discovery.json_lists import script_lists
 from pagelog.learning.discovery.labelled_columns import section_drafts, without_header
 from pagelog.learning.discovery.list_plan import Listing, settle
 from pagelog.learning.discovery.list_ranking import Candidate, about_one_thing, rank
-from pagelog.learning.discovery.outline import Outline, Span, are_runs
 from pagelog.learning.discovery.record_rules import best_named, record_way
+from pagelog.learning.discovery.spans import Span, are_runs
 from pagelog.learning.model import ColumnPlan, Plan
 from pagelog.learning.synthesis.pagination import next_page
 from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Element, Page
+from pagelog.page.boxes import BoxTree
 from pagelog.records.hints import Hints
 
 LISTS = 5
@@ -40,17 +41,17 @@ def discover(page: Page) -> list[ElogWrapper]:
 
 def find_lists(page: Page, limit: int = LISTS, minor: bool = False) -> list[Listing]:
     """The page's lists, best first. With `minor`, also those of a page that has no main list."""
-    outline, hints = Outline(page), Hints(page)
-    is_json = page.source.lstrip()[:1] in ("{", "[")
-    candidates = rank(page, outline)
+    tree, hints = page.index.boxes, Hints(page)
+    is_json = page.is_json
+    candidates = rank(page, tree)
     best = candidates[0].score if candidates else FAINTEST
-    in_scripts = script_lists(page, is_json, about_one_thing(page, outline)) if is_json or best < SURE else []
+    in_scripts = script_lists(page, is_json, about_one_thing(page, tree)) if is_json or best < SURE else []
     options: list[Candidate | Listing] = [*_distinct(candidates), *in_scripts]
     found: list[Listing] = []
     for option in sorted(options, key=lambda option: -option.score)[: 2 * LISTS]:
         if option.score < (found[-1].score if len(found) == limit else FAINTEST if found or minor else 0):
             break
-        listing = settle(page, hints, _drawn_up(page, outline, option) if isinstance(option, Candidate) else option)
+        listing = settle(page, hints, _drawn_up(page, tree, option) if isinstance(option, Candidate) else option)
         if listing and not _is_scrap(listing) and all(listing.rows != other.rows for other in found):
             found = sorted([*found, listing], key=lambda each: -each.score)[:limit]
     if not found or (found[0].score < 0 and not minor):
@@ -85,9 +86,9 @@ def _distinct(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
                 yield candidate
 
 
-def _drawn_up(page: Page, outline: Outline, candidate: Candidate) -> Listing:
+def _drawn_up(page: Page, tree: BoxTree, candidate: Candidate) -> Listing:
     spans = without_header(best_named(candidate.spans))
-    alignment = Alignment(outline, spread(spans, RECORDS_ALIGNED), are_runs(spans))
+    alignment = Alignment(tree, spread(spans, RECORDS_ALIGNED), are_runs(spans))
     columns: list[ColumnPlan] = []
     for draft in choose_columns(alignment, list(section_drafts(page, alignment, spans))):
         title = next((column for column in columns if column.name == "title"), None)
@@ -97,5 +98,5 @@ def _drawn_up(page: Page, outline: Outline, candidate: Candidate) -> Listing:
                     draft.name, rules, None if draft.kind == "text" else "url", "any" if draft.many else "optional"
                 )
             )
-    plan = Plan((record_way(page, outline, spans, columns),), tuple(columns))
+    plan = Plan((record_way(page, tree, spans, columns),), tuple(columns))
     return Listing(plan, tuple(map(nodes_between, spans)), (), candidate.score)

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from pagelog.learning.discovery.list_features import Features
-from pagelog.learning.discovery.outline import Span
+from pagelog.learning.discovery.spans import Span
 from pagelog.learning.synthesis.selector_choice import spread
 
 LISTS_COMPARED = 16

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from pagelog.learning.discovery.outline import Box, Outline
 from pagelog.page import Element
+from pagelog.page.boxes import Box, BoxTree
 
 WIDEST_ZONE = 0.8  # an element with more of the page's text is the page, whatever its class says
 FEWEST_LEAVES = 8  # smaller furniture hardly adds to a page's size
@@ -23,10 +23,10 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
 class Zones:
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
-        self._widest = WIDEST_ZONE * outline.size(0, len(outline.leaves))
-        self._zones: dict[Box, frozenset[str]] = {outline.root: frozenset()}
+    def __init__(self, tree: BoxTree) -> None:
+        self._tree = tree
+        self._widest = WIDEST_ZONE * tree.size(0, len(tree.leaves))
+        self._zones: dict[Box, frozenset[str]] = {tree.root: frozenset()}
 
     def of(self, box: Box) -> frozenset[str]:
         unknown = []
@@ -38,7 +38,7 @@ class Zones:
             if isinstance(inner.node, Element):
                 names = [inner.tag, inner.node.attr("id") or "", inner.node.attr("role") or "", *inner.classes[:3]]
                 named = _zones_named(" ".join(names))
-                is_wide = self._outline.size(inner.start, inner.end) > self._widest and inner.tag != "nav"
+                is_wide = self._tree.size(inner.start, inner.end) > self._widest and inner.tag != "nav"
                 zones |= named & {"main"} if is_wide else named
             self._zones[inner] = zones
         return zones
@@ -49,9 +49,9 @@ class Zones:
 
     def furniture_size(self) -> int:
         size = end = 0
-        for box in self._outline.boxes:
+        for box in self._tree.elements:
             if box.start >= end and box.end - box.start >= FEWEST_LEAVES and self.is_furniture(box):
-                size, end = size + self._outline.size(box.start, box.end), box.end
+                size, end = size + self._tree.size(box.start, box.end), box.end
         return size
 
 

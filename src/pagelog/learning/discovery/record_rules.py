@@ -9,11 +9,12 @@ from itertools import pairwise
 
 from pagelog.elog import quote
 from pagelog.learning.discovery.list_candidates import opening
-from pagelog.learning.discovery.outline import TEXT, Box, Outline, Span, are_runs, element_of
+from pagelog.learning.discovery.spans import Span, are_runs
 from pagelog.learning.model import ColumnPlan, RuleBody, css
 from pagelog.learning.signals.simple_selectors import hooks, is_identifier
 from pagelog.learning.synthesis.selector_choice import record_selector, select
 from pagelog.page import Element, Page
+from pagelog.page.boxes import TEXT, Box, BoxTree
 from pagelog.page.selectors import alternatives
 from pagelog.page.tables import cells_of
 
@@ -40,7 +41,7 @@ def best_named(spans: Sequence[Span]) -> Sequence[Span]:
 
 
 def _only_child(box: Box) -> Box | None:
-    if any(name.startswith("data-") and name.endswith(("id", "asin", "sku")) for name in element_of(box).attrs):
+    if any(name.startswith("data-") and name.endswith(("id", "asin", "sku")) for name in box.element.attrs):
         return None
     filled = [child for child in box.children if child.start < child.end or child.tag == "a"]
     return filled[0] if len(filled) == 1 and filled[0].tag != TEXT else None
@@ -49,15 +50,15 @@ def _only_child(box: Box) -> Box | None:
 def _hook_cost(first: Box, last: Box) -> float:
     if first.tag in (TEXT, "tbody"):
         return math.inf
-    shared = set(hooks(element_of(first))) & set(hooks(element_of(last)))
+    shared = set(hooks(first.element)) & set(hooks(last.element))
     return round(min((hook.cost for hook in shared), default=NO_HOOK_COST), 1)
 
 
-def record_way(page: Page, outline: Outline, spans: Sequence[Span], columns: Sequence[ColumnPlan]) -> RuleBody:
+def record_way(page: Page, tree: BoxTree, spans: Sequence[Span], columns: Sequence[ColumnPlan]) -> RuleBody:
     heads = [span[0] for span in spans]
     if are_runs(spans):
-        return _run_way(page, outline, heads)
-    records = list(map(element_of, heads))
+        return _run_way(page, tree, heads)
+    records = [head.element for head in heads]
     others = page.document.select(records[0].tag) if is_identifier(records[0].tag) else []
     if cell := _proof_cell(columns, records):
         path, harmless = cell, [row for row in others if _is_no_record(row)]
@@ -111,14 +112,14 @@ def _is_in_head(row: Element, record: Element) -> bool:
     return row.tag == "tr" and row.closest("table") == record.closest("table")
 
 
-def _run_way(page: Page, outline: Outline, heads: list[Box]) -> RuleBody:
-    containers = list(dict.fromkeys(element_of(head.parent) for head in heads if head.parent))
+def _run_way(page: Page, tree: BoxTree, heads: list[Box]) -> RuleBody:
+    containers = list(dict.fromkeys(head.parent.element for head in heads if head.parent))
     container = css(record_selector(page.document, containers))
     if heads[0].tag == TEXT:
-        first = f"(.content, [(elementtext, {quote(f'{opening(outline.texts[heads[0].start])}.*')})])"
+        first = f"(.content, [(elementtext, {quote(f'{opening(tree.texts[heads[0].start])}.*')})])"
     else:
         holder = max(containers, key=len)
-        first = css(_head_selector(holder, [element_of(head) for head in heads if head.node.parent == holder]))
+        first = css(_head_selector(holder, [head.element for head in heads if head.node.parent == holder]))
     return RuleBody(container, run=(first, "_"))
 
 

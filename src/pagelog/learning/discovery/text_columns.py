@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pagelog.learning.discovery.alignment import Alignment, Slot, is_struck, nodes_of
 from pagelog.learning.discovery.column_candidates import Draft, is_price, mostly
 from pagelog.learning.discovery.list_candidates import opening
-from pagelog.learning.discovery.outline import EMPHASIS, HEADINGS, TEXT, Box, element_of
 from pagelog.learning.model import RuleBody
 from pagelog.learning.signals.simple_selectors import is_identifier, meaningful_classes
 from pagelog.page import Element, Node, Text, lines_of
-from pagelog.page.text import BLOCKS, CELLS, text_of_all
+from pagelog.page.boxes import EMPHASIS, TEXT, Box
+from pagelog.page.text import BLOCKS, CELLS, HEADINGS, text_of_all
 
 OWN_TEXT_SHARE = 0.25  # of a slot's boxes, for its own text to be a value
 STEADY_LINES = 0.75  # the share of records with the usual number of lines, for a line's number to mean something
@@ -63,7 +63,7 @@ def _inner_slots(slot: Slot, alignment: Alignment) -> list[Slot]:
 
 
 def _own_texts(slot: Slot, alignment: Alignment) -> list[str]:
-    texts = alignment.outline.texts
+    texts = alignment.tree.texts
     boxes = (box for boxes in slot.boxes.values() for box in boxes if box.start < box.end)
     return [" ".join(texts[child.start] for child in box.children if child.tag == TEXT) for box in boxes]
 
@@ -113,7 +113,7 @@ def _is_part(child: Slot, slot: Slot) -> bool:
         return False
     if child.first.tag in ("a", "time"):
         return True
-    is_named = bool(meaningful_classes(element_of(child.first)))
+    is_named = bool(meaningful_classes(child.first.element))
     is_varied = len({text.lower() for text in child.texts.values()}) * 2 > len(child.texts)
     return _keeps_to_an_edge(child, slot) or (is_named and is_varied and not child.repeats)
 
@@ -125,7 +125,7 @@ def _is_badge(child: Slot, slot: Slot, alignment: Alignment) -> bool:
         return False
     if not all(inner.start == outer.start and inner.end < outer.end for inner, outer in pairs):
         return False
-    following = (alignment.outline.leaves[inner.end].node for inner, _ in pairs)
+    following = (alignment.tree.leaves[inner.end].node for inner, _ in pairs)
     return mostly((isinstance(node, Text) and node.data[:1].isupper() for node in following), 0.5)
 
 
@@ -198,7 +198,7 @@ def _selector_of(parts: list[Slot]) -> str:
 
 def _child_selector(slot: Slot) -> str:
     boxes = [box for boxes in slot.boxes.values() for box in boxes]
-    names = meaningful_classes(element_of(slot.first))
+    names = meaningful_classes(slot.first.element)
     shared = [name for name in [*names, *slot.first.classes] if is_identifier(name)]
     shared = [name for name in shared if all(name in box.classes for box in boxes)]
     return (slot.first.tag if is_identifier(slot.first.tag) else "*") + "".join(f".{name}" for name in shared[:1])

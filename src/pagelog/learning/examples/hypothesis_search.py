@@ -10,7 +10,6 @@ from pagelog.learning.examples.hypotheses import Fit, fit_json, fit_list, fit_pa
 from pagelog.learning.examples.record_boundaries import layouts
 from pagelog.learning.examples.training_set import Task
 from pagelog.learning.signals.occurrences import SCRIPT_COST
-from pagelog.learning.synthesis.json_paths import is_json
 
 ANCHORS_TRIED = 3
 LAYOUTS_TRIED = 8
@@ -21,7 +20,7 @@ SHORTEST_LIST = {(False, True): 1.8, (False, False): 2.5, (True, True): 2.5, (Tr
 
 def best_fit(task: Task) -> Fit:
     shown = shown_examples(task.examples, task.readers)
-    is_data = any(map(is_json, task.readers))
+    is_data = any(page.is_json for page in task.readers)
     fits = fit_json(task) if is_data or not shown or any(map(_is_in_script, shown)) else []
     if shown and not is_data:
         fits += _lone_fits(task, shown) if task.is_lone else _list_fits(task, shown)

@@ -9,10 +9,11 @@ from heapq import nlargest
 
 from pagelog.errors import PagelogError
 from pagelog.learning.examples.training_set import Task
-from pagelog.learning.signals.values import Value, fold, fold_letters
+from pagelog.learning.signals.values import Value
 from pagelog.learning.synthesis.json_paths import roots, trails
 from pagelog.learning.synthesis.rule_runner import Reader
 from pagelog.page import Page, lines_of
+from pagelog.page.folding import fold_text, fold_value
 from pagelog.page.order import is_text_run
 
 NEAREST = 3
@@ -40,7 +41,9 @@ class Missing:
         )
         parts = dict.fromkeys(part for text in likely for part in _parts(text, len(value.text.split())))
         best = nlargest(TEXTS_COMPARED, parts, key=lambda text: _shared(pairs, text, whole=True))
-        ratios = {text: SequenceMatcher(None, wanted, fold(text)[:LONGEST_COMPARED], False).ratio() for text in best}
+        ratios = {
+            text: SequenceMatcher(None, wanted, fold_value(text)[:LONGEST_COMPARED], False).ratio() for text in best
+        }
         found: list[str] = []
         for text in sorted(ratios, key=lambda text: -ratios[text]):
             if ratios[text] >= LEAST_LIKENESS and not any(text in other or other in text for other in found):
@@ -83,9 +86,9 @@ def missing_values(task: Task) -> list[Missing]:
 def is_on_page(value: Value, reader: Reader) -> bool:
     if reader.finder.sightings(value) or any(trails(root, value, reader.page) for root in roots(reader)):
         return True
-    needle, page = fold_letters(value.text), reader.page
+    needle, page = fold_text(value.text), reader.page
     return len(needle) >= SHORTEST_TRACE and any(
-        needle in fold_letters(text) for text in (page.document.text, page.source)
+        needle in fold_text(text) for text in (page.document.text, page.source)
     )
 
 
@@ -112,6 +115,6 @@ def _pairs(text: str) -> set[str]:
 
 
 def _shared(pairs: set[str], text: str, whole: bool = False) -> tuple[float, int]:
-    folded = fold_letters(text)
+    folded = fold_text(text)
     shared = sum(pair in folded for pair in pairs)
     return shared / (len(pairs) + len(folded)) if whole else shared, -len(folded)

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 
 from pagelog.learning.model import RuleBody
 from pagelog.learning.signals.similarity import lineage, setting_of
-from pagelog.learning.signals.values import fold, looks_like_link
+from pagelog.learning.signals.values import looks_like_link
 from pagelog.learning.synthesis.field_rules import Choice
 from pagelog.learning.synthesis.rule_runner import Case, Hit, selector_of
 from pagelog.page import Element
+from pagelog.page.folding import fold_value
 
 # It is a record if its kinship and its fields' quality, mixed, pass a threshold.
 KINSHIP_WEIGHT = 0.55
@@ -85,13 +86,13 @@ def _fixed_texts(rows: Mapping[Case, Row], choices: Mapping[str, Choice]) -> set
     fixed = set()
     for name, choice in choices.items():
         counts = Counter(hit.text for row in rows.values() for hit in row[name][:1])
-        shown = {fold(text) for text in choice.judge.texts}
+        shown = {fold_value(text) for text in choice.judge.texts}
         for text, count in counts.most_common(1):
             others_differ = len(counts) - 1 >= DIFFERING_SHARE * (counts.total() - count)
             if (
                 count >= max(3, FIXED_SHARE * counts.total())
                 and others_differ
-                and fold(text) not in shown
+                and fold_value(text) not in shown
                 and not _is_strict(text)
             ):
                 fixed.add(text)

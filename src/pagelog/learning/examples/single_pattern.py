@@ -9,7 +9,7 @@ from pagelog.elog.items import Span, node_of
 from pagelog.errors import UsageError
 from pagelog.learning.examples.declarations import column_of
 from pagelog.learning.model import ColumnPlan, RuleBody, css
-from pagelog.learning.signals.values import Mark, Value, fold
+from pagelog.learning.signals.values import Mark, Value
 from pagelog.learning.synthesis.field_candidates import Wish
 from pagelog.learning.synthesis.field_rules import choose
 from pagelog.learning.synthesis.field_variants import adapted
@@ -18,6 +18,7 @@ from pagelog.learning.synthesis.rule_runner import Case, Reader, Refusals
 from pagelog.learning.synthesis.selector_choice import select, spread
 from pagelog.learning.synthesis.sibling_runs import Members, container_of, run_for
 from pagelog.page import Element, Node, Page
+from pagelog.page.folding import fold_value
 
 Parents = Sequence[tuple[Page, Sequence[Item]]]
 
@@ -99,7 +100,7 @@ def _owner(mark: Mark, cases: list[Case]) -> Case:
     for case in cases:
         if not isinstance(case.item, Span):
             holders |= dict.fromkeys(case.scope if isinstance(case.scope, tuple) else [case.scope], case)
-        elif fold(mark.text or "") in fold(case.item.text):
+        elif fold_value(mark.text or "") in fold_value(case.item.text):
             holders.setdefault(node_of(case.item), case)
     if owner := next((holders[node] for node in around if node in holders), None):
         return owner

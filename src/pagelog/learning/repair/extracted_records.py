@@ -13,9 +13,9 @@ from pagelog.elog.items import node_of
 from pagelog.elog.values import value_reader
 from pagelog.learning.repair.page_content import View
 from pagelog.learning.repair.wrapper_structure import Part, Slot
-from pagelog.learning.signals.values import fold_letters
 from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Element
+from pagelog.page.folding import fold_text
 from pagelog.page.urls import URL_ATTRIBUTES
 
 GLANCED = 100
@@ -36,7 +36,7 @@ class Cell(NamedTuple):
     def of(cls, view: View, slot: Slot, text: str, element: Element | None, attribute: str | None) -> Cell:
         is_link = slot.type == "url" or (attribute in URL_ATTRIBUTES and slot.type is None and "/" in text)
         address = view.address(text) if is_link else None
-        return cls(text, element, attribute, address, address or fold_letters(text))
+        return cls(text, element, attribute, address, address or fold_text(text))
 
 
 Cells = tuple[Cell, ...]

@@ -93,7 +93,7 @@ def _likeliest(places: Iterable[Place], models: Sequence[str], count: int) -> It
 def _places_before(cuts: Sequence[RuleBody], row: Row) -> Iterator[Place]:
     """A record may inherit a value from a heading above it."""
     start = row.view.extent(row.item).start
-    for leaf in reversed(row.view.leaves[max(0, start - TEXTS_BEFORE) : start]):
+    for leaf in map(row.view.leaf, reversed(range(max(0, start - TEXTS_BEFORE), start))):
         if isinstance(element := leaf.parent, Element):
             yield element, RuleBody(), (text := text_of(element))
             yield from _cut(element, RuleBody(), text, cuts)

@@ -11,7 +11,7 @@ from statistics import fmean
 from pagelog.learning.repair.field_profiles import Profile, cosine, shape_likeness, shares
 from pagelog.learning.repair.value_context import SEVERAL_LINES, SIDE_LINK, Setting
 from pagelog.learning.signals.similarity import overlap
-from pagelog.learning.signals.values import fold_letters
+from pagelog.page.folding import fold_text
 
 # The weights of what the values say, and of what their surroundings say.
 TEXT_WEIGHTS = {"shape": 3.0, "characters": 1.5, "length": 1.5, "words": 1.5}
@@ -80,7 +80,7 @@ def relation_change(old: Profile, new: Profile, other_old: Profile, other_new: P
 
 def _holding(outer: Profile, inner: Profile) -> float:
     holds = [
-        inner.cells[row][0].key in (fold_letters(setting.caption) if outer.is_link else outer.cells[row][0].key)
+        inner.cells[row][0].key in (fold_text(setting.caption) if outer.is_link else outer.cells[row][0].key)
         for row, setting in zip(outer.sample, outer.settings, strict=True)
         if inner.cells.get(row)
     ]

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
 
 from pagelog.elog import Item, Json, Region, Span
-from pagelog.learning.grid import Grid, fingerprint
-from pagelog.learning.signals.values import fold_letters
+from pagelog.learning.grid import fingerprint
 from pagelog.learning.synthesis.rule_runner import Reader
-from pagelog.page import Element, Node, Page, Text
+from pagelog.page import Element, Node, Page
+from pagelog.page.folding import fold_text
+from pagelog.page.index import TextStream
 from pagelog.page.scripts import json_roots
 from pagelog.records.tracking import without_tracking
 
@@ -37,26 +36,32 @@ class View:
     @cached_property
     def data(self) -> list[object]:
         """The page's value, if it is JSON."""
-        return json_roots(self.page) if self.page.source.lstrip()[:1] in ("{", "[") else []
+        return json_roots(self.page) if self.page.is_json else []
 
     @cached_property
-    def leaves(self) -> tuple[Text, ...]:
-        return () if self.data else Grid.of(self.page).texts
+    def stream(self) -> TextStream:
+        """The page's shown texts, or its JSON's values."""
+        return TextStream(list(map(fold_text, scalars(self.data))), []) if self.data else self.page.index.shown_text
 
-    @cached_property
+    @property
     def texts(self) -> list[str]:
-        return [
-            fold_letters(text) for text in (scalars(self.data) if self.data else (leaf.data for leaf in self.leaves))
-        ]
+        return self.stream.pieces
 
-    @cached_property
-    def stream(self) -> str:
-        return "".join(self.texts)
+    def leaf(self, number: int) -> Node:
+        """The node of one of the texts of an HTML page."""
+        return self.page.order.nodes[self.stream.numbers[number]]
 
-    @cached_property
-    def offsets(self) -> list[int]:
-        """Where each leaf starts in the stream, and where the last one ends."""
-        return list(accumulate(map(len, self.texts), initial=0))
+    def showing(self, key: str, is_link: bool) -> list[Element]:
+        """The links to an address, or the first and last elements in which a text starts."""
+        if is_link:
+            return self.links.get(key, [])
+        offsets = [] if self.data else sorted({self.stream.text.find(key), self.stream.text.rfind(key)} - {-1})
+        return [parent for at in offsets if isinstance(parent := self.leaf(self.stream.piece_at(at)).parent, Element)]
+
+    def extent(self, item: Item | None) -> range:
+        """The numbers of the texts in a node or a run. Other items have none."""
+        nodes = nodes_of(item)
+        return self.stream.within(self.page.order.extent(nodes[0], nodes[-1])) if nodes else range(0)
 
     @cached_property
     def links(self) -> dict[str, list[Element]]:
@@ -66,16 +71,12 @@ class View:
         return found
 
     @cached_property
-    def scripts(self) -> str:
-        return fold_letters("".join(script.text for script in self.page.document.select("script")))
-
-    @cached_property
     def markup(self) -> Counter[str]:
         return Counter(name for element in self.page.document.select("body *") for name in names_of(element))
 
     def address(self, href: str) -> str:
         """A link in the form in which links are compared."""
-        return _SCHEME.sub("", fold_letters(without_tracking(self.page.absolute(href))))
+        return _SCHEME.sub("", fold_text(without_tracking(self.page.absolute(href))))
 
     def as_written(self, address: str | None) -> str | None:
         """How the page spells a link, which may have gained or lost its host or tracking parameters."""
@@ -87,35 +88,12 @@ class View:
         images = (self.address(image.attr("src") or "") for image in self.page.document.select("[src]"))
         return {*self.links, *images}
 
-    def showing(self, key: str, is_link: bool) -> list[Element]:
-        """The links to an address, or the first and last elements in which a text starts."""
-        if is_link:
-            return self.links.get(key, [])
-        offsets = sorted({self.stream.find(key), self.stream.rfind(key)} - {-1}) if self.leaves else []
-        return [parent for at in offsets if isinstance(parent := self.leaves[self.leaf_at(at)].parent, Element)]
-
-    def extent(self, item: Item | None) -> range:
-        """The numbers of the leaves in a node or a run. Other items have none."""
-        nodes = nodes_of(item)
-        if not nodes:
-            return range(0)
-        order = self.page.order
-        return range(bisect_left(self._places, order.start[nodes[0]]), bisect_left(self._places, order.end[nodes[-1]]))
-
     def text_in(self, item: Item | None) -> str:
         if isinstance(item, Json):
-            return fold_letters(" ".join(scalars([item.value])))
+            return fold_text(" ".join(scalars([item.value])))
         if isinstance(item, Span):
-            return fold_letters(item.text)
-        leaves = self.extent(item)
-        return self.stream if self.data else self.stream[self.offsets[leaves.start] : self.offsets[leaves.stop]]
-
-    def leaf_at(self, offset: int) -> int:
-        return bisect_right(self.offsets, offset) - 1
-
-    @cached_property
-    def _places(self) -> list[int]:
-        return [self.page.order.start[leaf] for leaf in self.leaves]
+            return fold_text(item.text)
+        return self.stream.text if self.data else self.stream.text_of(self.extent(item))
 
 
 def nodes_of(item: Item | None) -> tuple[Node, ...]:

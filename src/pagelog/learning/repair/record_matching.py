@@ -11,8 +11,8 @@ from pagelog.learning.repair.extracted_records import Cell, Cells, Row, Table
 from pagelog.learning.repair.page_content import elements_in
 from pagelog.learning.repair.wrapper_structure import Slot
 from pagelog.learning.signals.similarity import overlap
-from pagelog.learning.signals.values import fold_letters
 from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.page.folding import fold_text
 
 RECORDS_SOUGHT = 200
 LONGEST_BY_CHANCE = 3  # characters
@@ -42,7 +42,7 @@ def shows(row: Row, cell: Cell) -> bool:
     if cell.address and not row.view.data:
         return cell.key in _addresses(row)
     if len(cell.key) > LONGEST_BY_CHANCE:
-        return fold_letters(cell.text) in row.view.text_in(row.item)
+        return fold_text(cell.text) in row.view.text_in(row.item)
     leaves = row.view.extent(row.item)
     return cell.key in row.view.texts[leaves.start : leaves.stop]
 

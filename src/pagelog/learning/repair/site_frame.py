@@ -10,7 +10,7 @@ from functools import cached_property
 from pagelog.learning.grid import likeness
 from pagelog.learning.repair.extracted_records import Cell, Row, Table
 from pagelog.learning.repair.page_content import View, elements_in, names_of
-from pagelog.learning.signals.values import fold_letters
+from pagelog.page.folding import fold_text
 
 # The shares of the frame's texts and of its markup that a page must keep. An empty list takes its filters with it.
 MOST_TEXTS = 0.5
@@ -72,8 +72,14 @@ class Frame:
 
     def returned_in_scripts(self, view: View) -> int:
         """How many of them have moved into a page's scripts."""
-        texts = ((row, fold_letters(cell.text)) for row, cell in self._names)
-        return len({row for row, text in texts if text in view.scripts and text not in row.view.scripts})
+        texts = ((row, fold_text(cell.text)) for row, cell in self._names)
+        return len(
+            {
+                row
+                for row, text in texts
+                if text in view.page.index.script_text.text and text not in row.view.page.index.script_text.text
+            }
+        )
 
     @cached_property
     def _names(self) -> list[tuple[Row, Cell]]:
@@ -86,7 +92,7 @@ class Frame:
         if cell.address and not row.view.data:
             inside = len(set(row.view.links.get(cell.key, ())).intersection(elements_in(row.item)))
         else:
-            inside = row.view.text_in(row.item).count(fold_letters(cell.text))
+            inside = row.view.text_in(row.item).count(fold_text(cell.text))
         return _times(view, cell) > max(0, _times(row.view, cell) - inside)
 
     @cached_property
@@ -104,7 +110,7 @@ class Frame:
 def _times(view: View, cell: Cell) -> int:
     if cell.address and not view.data:
         return len(view.links.get(cell.key, ()))
-    return view.stream.count(fold_letters(cell.text))
+    return view.stream.text.count(fold_text(cell.text))
 
 
 def _plain(text: str) -> str:

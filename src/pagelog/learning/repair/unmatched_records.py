@@ -10,6 +10,7 @@ from pagelog.learning.repair.field_profiles import Profile
 from pagelog.learning.repair.page_content import View
 from pagelog.learning.repair.site_frame import RECORDS_SOUGHT, Frame
 from pagelog.learning.signals.similarity import value_likeness
+from pagelog.page import text_of
 
 RETURNED_SHARE = 0.3  # of the good records; a few may be in a list of those seen lately
 NOVEL_SHARE = 0.5  # of a list's text, for it to be no part of the frame
@@ -49,7 +50,7 @@ def _is_novel(listing: Listing, view: View, novel: Sequence[int], old: Table) ->
 
 def _has_lone_record(old: Table, view: View, novel: Sequence[int]) -> bool:
     """Discovery needs two records. One shows as new values with the form of several fields, or of a known link."""
-    texts = [" ".join(view.leaves[at].data.split()) if view.leaves else view.texts[at] for at in novel]
+    texts = [view.texts[at] if view.data else text_of(view.leaf(at)) for at in novel]
     known = {address for each in old.views for address in each.links}
     links = [view.page.absolute(found[0].attr("href") or "") for at, found in view.links.items() if at not in known]
     profiles = [profile for slot in old.part.slots if (profile := Profile.of(old, slot)).fill > 0.5]

@@ -9,8 +9,8 @@ from itertools import islice, takewhile
 
 from pagelog.learning.repair.extracted_records import Cell, Row
 from pagelog.learning.repair.page_content import View, elements_in, names_of, nodes_of
-from pagelog.learning.signals.values import fold_letters
 from pagelog.page import Element, lines_of, text_of
+from pagelog.page.folding import fold_text
 from pagelog.page.tables import cells_of
 from pagelog.roles.old_price import ends_with_old_price_label, is_old_price
 
@@ -39,22 +39,22 @@ def setting_of(row: Row, cell: Cell) -> Setting:
     if element is None:
         return Setting()
     record, (start, end) = view.extent(row.item), _span(view, cell, element)
-    first, last = view.leaf_at(start), view.leaf_at(end)
-    lead = view.stream[view.offsets[first] : start]
+    first, last = view.stream.piece_at(start), view.stream.piece_at(end)
+    lead = view.stream.text[view.stream.offsets[first] : start]
     before = lead or (view.texts[first - 1] if first > record.start else "")
     holder = _holder(view, cell, element, start, end)
     roles = _roles(row, cell, element) | {
         "cut at its start": lead,
-        "cut at its end": end > view.offsets[last],
+        "cut at its end": end > view.stream.offsets[last],
         "outside": first < record.start,
         FORMER: is_old_price(holder) or (ends_with_old_price_label(before) and re.search(r"\d", cell.text)),
     }
     return Setting(
         before=before,
-        after=view.stream[end : view.offsets[last + 1]] if last < record.stop else "",
+        after=view.stream.text[end : view.stream.offsets[last + 1]] if last < record.stop else "",
         header=_header(row, holder),
         caption=(text_of(element) or element.attr("alt") or "") if cell.attribute or cell.address else "",
-        share=min(1.0, (end - start) / max(1, view.offsets[record.stop] - view.offsets[record.start])),
+        share=min(1.0, (end - start) / max(1, view.stream.offsets[record.stop] - view.stream.offsets[record.start])),
         place=max(0, first - record.start) / max(1, len(record)),
         roles=frozenset(name for name, holds in roles.items() if holds),
         names=frozenset(name for outer in _chain(element, row) for name in names_of(outer)),
@@ -64,15 +64,15 @@ def setting_of(row: Row, cell: Cell) -> Setting:
 def _span(view: View, cell: Cell, element: Element) -> tuple[int, int]:
     """Where the value is in the page's text. An attribute stands where its element's text does."""
     leaves = view.extent(element)
-    start, end = view.offsets[leaves.start], view.offsets[leaves.stop]
-    at = -1 if cell.attribute or cell.address else view.stream.find(cell.key, start, end)
+    start, end = view.stream.offsets[leaves.start], view.stream.offsets[leaves.stop]
+    at = -1 if cell.attribute or cell.address else view.stream.text.find(cell.key, start, end)
     return (start, end) if at < 0 else (at, at + len(cell.key))
 
 
 def _holder(view: View, cell: Cell, element: Element, start: int, end: int) -> Element:
     """The element of the one run of text that a value is in, if there is one."""
-    is_in_one = start < end and not cell.attribute and view.leaf_at(start) == view.leaf_at(end - 1)
-    parent = view.leaves[view.leaf_at(start)].parent if is_in_one else None
+    is_in_one = start < end and not cell.attribute and view.stream.piece_at(start) == view.stream.piece_at(end - 1)
+    parent = view.leaf(view.stream.piece_at(start)).parent if is_in_one else None
     return parent if isinstance(parent, Element) else element
 
 
@@ -116,6 +116,6 @@ def _header(row: Row, element: Element) -> str:
         is_header = len(cells_of(line)) > 1 and line.select_one("td > a[href], td > * > a[href]") is None
         if line != cell.parent and is_header and (own := columns.of(cell)):
             header = columns.in_row(line).get(own.start)
-            text = "" if header is None else fold_letters(text_of(header))
+            text = "" if header is None else fold_text(text_of(header))
             return "" if re.search(r"\d", text) else text
     return ""

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate, islice
+from itertools import islice
 
-from pagelog.learning.signals.values import Mark, Value, fold, fold_letters, spans_of
+from pagelog.learning.signals.values import Mark, Value, spans_of
 from pagelog.learning.synthesis.selector_candidates import Scope
-from pagelog.page import Element, Node, Page, Text, text_of
-from pagelog.page.text import UNSEEN, is_hidden
+from pagelog.page import Element, Node, Page, text_of
+from pagelog.page.folding import fold_text, fold_value
+from pagelog.page.index import TextStream
 
 # How unlikely it is that a person who gave the value meant this place.
 PART_COST = 1.2
@@ -37,27 +35,6 @@ class Sighting:
 
     def text(self) -> str:
         return Mark(self.element, self.attribute).whole_text()
-
-
-class _Stream:
-    """Folded pieces of a page, joined so that one search finds a value across them."""
-
-    def __init__(self, numbers: list[int], pieces: list[str], glue: str = "") -> None:
-        self.numbers = numbers
-        self.text = glue.join(pieces)
-        self.starts = list(accumulate((len(piece) + len(glue) for piece in pieces), initial=0))
-        self._glue = len(glue)
-
-    def find(self, needle: str, within: range) -> Iterator[tuple[int, int, bool]]:
-        """The first and last piece of each match, and whether it fills them."""
-        at = self.starts[bisect_left(self.numbers, within.start)]
-        end = self.starts[bisect_left(self.numbers, within.stop)]
-        for _ in range(MATCHES_SCANNED):
-            if not needle or (at := self.text.find(needle, at, end)) < 0:
-                return
-            first, last = bisect_right(self.starts, at) - 1, bisect_left(self.starts, at + len(needle)) - 1
-            yield first, last, self.starts[first] == at and self.starts[last + 1] - self._glue == at + len(needle)
-            at += 1
 
 
 class Finder:
@@ -85,17 +62,17 @@ class Finder:
         element = mark.node if isinstance(mark.node, Element) else mark.node.parent
         if not isinstance(element, Element):
             return []
-        whole = fold(Mark(element, mark.attribute).whole_text()) == value.folded
+        whole = fold_value(Mark(element, mark.attribute).whole_text()) == value.folded
         return [Sighting(0.0, self.page.order.start[mark.node], mark.node, element, mark.attribute, whole)]
 
     def _search(self, value: Value, within: range) -> list[Sighting]:
-        shown, hidden = self._texts
+        shown, hidden = self.page.index.shown_text, self.page.index.hidden_text
         found = [*self._in_texts(shown, value, within, 0.0), *self._in_texts(hidden, value, within, HIDDEN_COST)]
         found += self._in_attributes(value, within)
-        return found or self._in_texts(self._scripts, value, within, SCRIPT_COST)
+        return found or self._in_texts(self.page.index.script_text, value, within, SCRIPT_COST)
 
-    def _in_texts(self, stream: _Stream, value: Value, within: range, cost: float) -> list[Sighting]:
-        matches = dict.fromkeys(stream.find(fold_letters(value.text), within))
+    def _in_texts(self, stream: TextStream, value: Value, within: range, cost: float) -> list[Sighting]:
+        matches = dict.fromkeys(islice(stream.find(fold_text(value.text), within), MATCHES_SCANNED))
         nodes = self.page.order.nodes
         found: list[Sighting] = []
         wholes = islice((match for match in matches if match[2]), WHOLES_KEPT)
@@ -114,18 +91,20 @@ class Finder:
         return found
 
     def _in_attributes(self, value: Value, within: range) -> list[Sighting]:
-        stream, names = self._attributes
+        stream, names = self.page.index.attributes
         # However a link is written, it ends in the same way.
         needle = re.sub(r"^[^?#]*/(?=[^/?#])|^[^#]*(?=#)", "", value.folded.rstrip("/")) if value.link else value.folded
         found, parts = [], 0
-        for piece, _, fills in dict.fromkeys(stream.find(needle.partition("?")[2] or needle, within)):
+        for piece, _, fills in dict.fromkeys(
+            islice(stream.find(needle.partition("?")[2] or needle, within), MATCHES_SCANNED)
+        ):
             element, name = self.page.order.nodes[stream.numbers[piece]], names[piece]
             if not isinstance(element, Element) or (not fills and not value.link and parts > 4 * PARTS_KEPT):
                 continue
             text = element.attr(name) or ""
             whole = value.is_read_as(text, self.page)
             parts += not whole
-            if whole or (value.folded in fold(text) and spans_of(value, text)):
+            if whole or (value.folded in fold_value(text) and spans_of(value, text)):
                 cost = ATTRIBUTE_COSTS.get(name, OTHER_ATTRIBUTE_COST) + (0.0 if whole else PART_COST + HIDDEN_COST)
                 found.append(Sighting(cost, stream.numbers[piece], element, element, name, whole))
         return found
@@ -133,38 +112,3 @@ class Finder:
     def _holder(self, leaf: Node, last: int) -> Element:
         end = self.page.order.end
         return next(node for node in leaf.ancestors if isinstance(node, Element) and end[node] > last)
-
-    @cached_property
-    def _texts(self) -> tuple[_Stream, _Stream]:
-        """The text that a reader sees, and the text that the markup hides."""
-        hidden, code = bytearray(len(self.page.order.nodes)), 2
-        for element in self.page.document.select(",".join([*sorted(UNSEEN), "[hidden]", "[style*=none i]"])):
-            if is_hidden(element):
-                extent = self.extent(element)
-                kind = code if element.tag in ("script", "style") else 1
-                hidden[extent.start : extent.stop] = bytes([kind]) * len(extent)
-        streams: list[tuple[list[int], list[str]]] = [([], []), ([], [])]
-        for number, node in enumerate(self.page.order.nodes):
-            if isinstance(node, Text) and hidden[number] != code and (piece := fold_letters(node.data)):
-                streams[hidden[number]][0].append(number)
-                streams[hidden[number]][1].append(piece)
-        return _Stream(*streams[0]), _Stream(*streams[1])
-
-    @cached_property
-    def _attributes(self) -> tuple[_Stream, list[str]]:
-        numbers, names, pieces = [], [], []
-        for number, node in enumerate(self.page.order.nodes):
-            if isinstance(node, Element) and node.tag != "path":
-                for name in node.attrs:
-                    if text := node.attr(name):
-                        numbers.append(number)
-                        names.append(name)
-                        pieces.append(fold(text))
-        return _Stream(numbers, pieces, "\0"), names
-
-    @cached_property
-    def _scripts(self) -> _Stream:
-        texts = [node for script in self.page.document.select("script") for node in script if isinstance(node, Text)]
-        return _Stream(
-            [self.page.order.start[node] for node in texts], [fold_letters(node.data) for node in texts], "\0"
-        )

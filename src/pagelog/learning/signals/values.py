@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
-from urllib.parse import unquote
 
 from pagelog.errors import UsageError
 from pagelog.page import Element, Node, Page, text_of
+from pagelog.page.folding import fold_text, fold_value
 from pagelog.records.values import Money, to_text
 
-# Nobody who types a value tells these apart.
-_ALIKE = {**dict.fromkeys("‘’‚", "'"), **dict.fromkeys("“”„", '"'), **dict.fromkeys("‐–—−", "-")}
-_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
-_RESPELT = re.compile(f"[{''.join(_ALIKE)}{_INVISIBLE}]")
 _SHORTEST_CODE = 6  # letters and digits of this length are no accident, even inside a longer word
 _LINK = re.compile(r"(https?:)?//\S|\.{0,2}/\S|\?\S+=|[\w.%-]+/[\w.%/-]*[a-z]\S*$|\S+\.[a-z]{3,4}(\?\S*)?$")
 _IN_NUMBER = re.compile(r"(?<=\d)[.,]?\d|(?<=\d[.,])\d")
@@ -53,10 +47,12 @@ class Value:
         mark = Mark.of(given) if isinstance(given, Node | Mark) else None
         given = mark.text or mark.whole_text() if mark else given
         text = " ".join(to_text(given.amount if isinstance(given, Money) else given).split())
-        return cls(text, fold(text), fold(page.absolute(text)) if looks_like_link(text) else None, mark)
+        return cls(text, fold_value(text), fold_value(page.absolute(text)) if looks_like_link(text) else None, mark)
 
     def is_read_as(self, text: str, page: Page) -> bool:
-        return fold(text) == self.folded or (self.link is not None and fold(page.absolute(text)) == self.link)
+        return fold_value(text) == self.folded or (
+            self.link is not None and fold_value(page.absolute(text)) == self.link
+        )
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -89,19 +85,6 @@ def looks_like_link(text: str) -> bool:
     return bool(_LINK.match(text))
 
 
-def fold_letters(text: str) -> str:
-    """The text without its differences of case, spacing and typography."""
-    if not text.isascii():
-        text = _RESPELT.sub(lambda found: _ALIKE.get(found[0], ""), unicodedata.normalize("NFKC", text))
-    return "".join(text.casefold().split())
-
-
-@lru_cache(maxsize=4096)
-def fold(text: str) -> str:
-    """The form in which values are compared."""
-    return fold_letters(unquote(text))
-
-
 def spans_of(value: Value, text: str) -> list[tuple[int, int]]:
     """Where a text holds the value, but not as part of a longer word or number."""
     spans = [found.span() for found in re.finditer(re.escape(value.text), text, re.IGNORECASE)]
@@ -111,9 +94,9 @@ def spans_of(value: Value, text: str) -> list[tuple[int, int]]:
 
 
 def _folded_spans(value: Value, text: str) -> list[tuple[int, int]]:
-    letters = [fold_letters(character) for character in text]
+    letters = [fold_text(character) for character in text]
     origin = [at for at, folded in enumerate(letters) for _ in folded]
-    matches = re.finditer(re.escape(fold_letters(value.text)), "".join(letters))
+    matches = re.finditer(re.escape(fold_text(value.text)), "".join(letters))
     return [(origin[found.start()], origin[found.end() - 1] + 1) for found in matches if found[0]]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pagelog.elog import Span
 from pagelog.learning.model import RuleBody, css
 from pagelog.learning.signals.occurrences import PART_COST, Sighting
-from pagelog.learning.signals.values import Value, fold, spans_of
+from pagelog.learning.signals.values import Value, spans_of
 from pagelog.learning.synthesis import field_paths
 from pagelog.learning.synthesis.field_paths import PATHS_KEPT, Option
 from pagelog.learning.synthesis.json_paths import json_ways
@@ -16,6 +16,7 @@ from pagelog.learning.synthesis.rule_runner import Case, Refusals, selector_of
 from pagelog.learning.synthesis.selector_candidates import narrowings
 from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Element, lines_of
+from pagelog.page.folding import fold_value
 from pagelog.roles.old_price import old_price_parts
 
 LINE_COST = 0.5
@@ -147,7 +148,7 @@ def _past_records(routes: list[Option], sighting: Sighting, examples: Sequence[C
     """Filters for a heading that looks like a part of the records that follow it."""
     for cost, way in routes:
         hits = ((hit, case.wanted or ()) for case in examples for hit in case.read(way))
-        wrong = [hit.element for hit, wanted in hits if hit.element and wanted[0].folded not in fold(hit.text)]
+        wrong = [hit.element for hit, wanted in hits if hit.element and wanted[0].folded not in fold_value(hit.text)]
         selector = selector_of(way.path.removeprefix("nearest(")[:-1]) or "*"
         if wrong and (heading := sighting.element.closest(selector)):
             for extra, text in narrowings([heading], wrong)[:SEEDS]:
@@ -158,7 +159,7 @@ def _holding(routes: list[Option], examples: Sequence[Case]) -> list[Option]:
     """The routes whose text holds the value in the most examples, and little else."""
 
     def rank(route: Option) -> tuple[int, float]:
-        found = [([fold(hit.text) for hit in case.read(route[1])], case.wanted or ()) for case in examples]
+        found = [([fold_value(hit.text) for hit in case.read(route[1])], case.wanted or ()) for case in examples]
         held = sum(any(wanted[0].folded in text for text in texts) for texts, wanted in found)
         return -held, route[0] + any(len(texts) > 1 for texts, _ in found)
 
@@ -169,14 +170,14 @@ def _holding(routes: list[Option], examples: Sequence[Case]) -> list[Option]:
 def _by_lines(sighting: Sighting, value: Value, case: Case, paths: list[Option], is_list: bool) -> Iterator[Option]:
     inside = field_paths.is_inside(sighting.element, case.scope) or not isinstance(case.scope, tuple)
     lines = lines_of(sighting.element) if inside else lines_of(*case.scope)
-    number = next((at for at, line in enumerate(lines, 1) if value.folded in fold(line)), None)
+    number = next((at for at, line in enumerate(lines, 1) if value.folded in fold_value(line)), None)
     if len(lines) < 2 or number is None:
         return
     places = [0] if is_list else [number, number - len(lines) - 1]
     for place in places:
         for cost, way in paths[:2]:
             cost += LINE_COST + INNER_LINE_COST * (abs(place) > 1) + (LINE_COST / 5 if place < 0 else 0)
-            if fold(lines[number - 1]) == value.folded:
+            if fold_value(lines[number - 1]) == value.folded:
                 yield cost, replace(way, line=place)
             else:
                 yield from _cut(cost, replace(way, line=place), value, case, False)

@@ -7,10 +7,11 @@ from itertools import islice
 from pagelog.learning.model import RuleBody, call, css
 from pagelog.learning.signals.occurrences import Sighting
 from pagelog.learning.signals.similarity import lineage
-from pagelog.learning.signals.values import Value, fold
+from pagelog.learning.signals.values import Value
 from pagelog.learning.synthesis.selector_candidates import Scope, candidates, tag_step
 from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Document, Element, Node, Text, text_of
+from pagelog.page.folding import fold_value
 from pagelog.page.tables import cells_of, rows_of
 from pagelog.page.text import is_hidden, text_of_all
 
@@ -88,7 +89,7 @@ def labelled(sighting: Sighting, value: Value, scope: Scope) -> Iterator[Option]
     if not label or not re.search(r"[\w:]", label) or label == text_of(sighting.leaf):
         label, is_marked = _text_before(sighting.leaf)
     name = label.rstrip(":： ")
-    if 1 < len(name) <= LONGEST_LABEL and re.search(r"[^\W\d]{2}", name) and fold(name) != value.folded:
+    if 1 < len(name) <= LONGEST_LABEL and re.search(r"[^\W\d]{2}", name) and fold_value(name) != value.folded:
         cost = LABEL_COST if is_marked or name != label else BARE_LABEL_COST
         yield cost + (0.0 if isinstance(scope, Document) else LISTED_LABEL_COST), RuleBody(call("label", name))
 
@@ -97,8 +98,8 @@ def trimmed(sighting: Sighting, value: Value, paths: list[Option]) -> Iterator[O
     """The ways to an element's text without the children that are no part of the value."""
     element = sighting.element
     children = [child for child in element if isinstance(child, Element) and child.text.strip()]
-    extras = [child for child in children if fold(text_of(child)) not in value.folded]
-    if not extras or fold(text_of_all([element], set(extras))) != value.folded:
+    extras = [child for child in children if fold_value(text_of(child)) not in value.folded]
+    if not extras or fold_value(text_of_all([element], set(extras))) != value.folded:
         return
     options = [candidates(extra, element)[0] for extra in extras[:3]]
     cheapest = {text: cost for cost, text in options}
@@ -113,7 +114,7 @@ def trimmed(sighting: Sighting, value: Value, paths: list[Option]) -> Iterator[O
 def own_text(sighting: Sighting, value: Value, scope: Scope) -> Iterator[Option]:
     """The way to a text that stands directly in the record, between its elements."""
     leaf = sighting.leaf
-    if isinstance(leaf, Text) and leaf.parent == scope and fold(text_of(leaf)) == value.folded:
+    if isinstance(leaf, Text) and leaf.parent == scope and fold_value(text_of(leaf)) == value.folded:
         place = 1 + sum(isinstance(node, Text) and bool(node.data.strip()) for node in leaf.previous_siblings)
         yield OWN_TEXT_COST + WITHOUT_COST * (place > 1), RuleBody(call("xpath", f"text()[normalize-space()][{place}]"))
 

@@ -8,10 +8,11 @@ from math import sqrt
 
 from pagelog.learning.model import RuleBody
 from pagelog.learning.signals.similarity import overlap, setting_of, value_likeness
-from pagelog.learning.signals.values import Value, fold, spans_of
+from pagelog.learning.signals.values import Value, spans_of
 from pagelog.learning.synthesis.field_candidates import Wish
 from pagelog.learning.synthesis.rule_runner import Case, Hit, is_torn
 from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.page.folding import fold_value
 from pagelog.roles.old_price import is_old_price, old_price_parts
 
 MISS_COST = 40.0  # of missing every example
@@ -96,9 +97,9 @@ class Judge:
             return 1.0
         if not self.is_list:
             return float(not case.gives(hits[0], wanted[0]))
-        texts = {fold(hit.text) for hit in hits}
+        texts = {fold_value(hit.text) for hit in hits}
         if wanted[0].link:
-            texts |= {fold(case.page.absolute(hit.text)) for hit in hits}
+            texts |= {fold_value(case.page.absolute(hit.text)) for hit in hits}
         given = sum(value.folded in texts or value.link in texts for value in wanted)
         is_start = self._is_lone and 1 < given == len(wanted) <= FEW_COPIED and case.gives(hits[0], wanted[0])
         if is_start and _are_siblings(hits):  # a person copies the first few of a long list

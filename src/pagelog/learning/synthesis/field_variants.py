@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from pagelog.learning.model import RuleBody, css
 from pagelog.learning.signals.simple_selectors import is_identifier, meaningful_classes
-from pagelog.learning.signals.values import fold
 from pagelog.learning.synthesis.field_rules import Choice
 from pagelog.learning.synthesis.rule_runner import Case, selector_of
 from pagelog.page import Element, text_of
+from pagelog.page.folding import fold_value
 from pagelog.roles.old_price import is_old_price_class, old_price_parts
 
 LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
@@ -52,9 +52,11 @@ def _without_extras(way: RuleBody, choice: Choice, records: Sequence[Case]) -> R
         if choice.judge.is_old_price
         else {_name_of_struck(part) for node in elements for part in _old_values(node)}
     )
-    examples = fold("".join(choice.judge.texts))
+    examples = fold_value("".join(choice.judge.texts))
     badges = Counter(badge for element in elements for badge in _badges(element))
-    names |= {name for (name, text), count in badges.items() if count >= FEWEST_BADGES and fold(text) not in examples}
+    names |= {
+        name for (name, text), count in badges.items() if count >= FEWEST_BADGES and fold_value(text) not in examples
+    }
     return replace(way, path=f"without({way.path}, {css(', '.join(sorted(names)))})") if names else way
 
 

@@ -34,10 +34,6 @@ class Step(NamedTuple):
 Trail = tuple[Step, ...]
 
 
-def is_json(page: Page) -> bool:
-    return page.source.lstrip()[:1] in ("{", "[")
-
-
 def json_ways(case: Case) -> Iterator[Option]:
     """The ways through JSON to a field's first value."""
     if not case.wanted:
@@ -47,7 +43,7 @@ def json_ways(case: Case) -> Iterator[Option]:
         for trail in trails(case.item.value, value, case.page):
             yield from ((cost, RuleBody(json=path)) for cost, path in _paths(trail, anywhere=False))
     elif isinstance(case.item, Document):
-        is_shown = any(sighting.cost < SCRIPT_COST for sighting in case.sightings(value)) and not is_json(case.page)
+        is_shown = any(sighting.cost < SCRIPT_COST for sighting in case.sightings(value)) and not case.page.is_json
         for source in (JSON_LD,) if is_shown else (JSON_LD, ""):
             for root in roots(case.reader, source):
                 for trail in trails(root, value, case.page):

@@ -19,11 +19,12 @@ from pagelog.elog.paths import Paths
 from pagelog.elog.syntax import String
 from pagelog.learning.model import RuleBody
 from pagelog.learning.signals.occurrences import SCRIPT_COST, Finder, Sighting
-from pagelog.learning.signals.values import Mark, Value, fold
+from pagelog.learning.signals.values import Mark, Value
 from pagelog.learning.synthesis.regexes import suits
 from pagelog.learning.synthesis.selector_candidates import Scope
 from pagelog.learning.synthesis.selector_choice import select
 from pagelog.page import Element, Node, Page
+from pagelog.page.folding import fold_value
 
 INHERITED_SLACK = 1.3  # a value that is cut from a heading is as good as a whole one further away
 
@@ -42,7 +43,7 @@ class Refusals:
     def __init__(self, places: Iterable[Node | Mark] = ()) -> None:
         self._refused: set[tuple[Node, str]] = set()
         for mark in map(Mark.of, places):
-            text = fold(mark.text or mark.whole_text())
+            text = fold_value(mark.text or mark.whole_text())
             # The same text is as wrong if it is read from an element around it, or inside it.
             near = (mark.node, *islice(mark.node.ancestors, 3), *mark.node.iter_elements())
             self._refused |= {(node, text) for node in near}
@@ -53,7 +54,9 @@ class Refusals:
         return bool(self._refused)
 
     def cover(self, hits: Iterable[Hit]) -> bool:
-        return bool(self) and any((hit.element, text) in self._refused for hit in hits for text in ("", fold(hit.text)))
+        return bool(self) and any(
+            (hit.element, text) in self._refused for hit in hits for text in ("", fold_value(hit.text))
+        )
 
 
 class Reader:

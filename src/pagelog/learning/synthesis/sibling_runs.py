@@ -13,11 +13,11 @@ from pagelog.learning.examples.anchors import Shown
 from pagelog.learning.model import css
 from pagelog.learning.signals.occurrences import Sighting
 from pagelog.learning.signals.similarity import build_of
-from pagelog.learning.signals.values import fold
 from pagelog.learning.synthesis.record_rules import kin_of
 from pagelog.learning.synthesis.selector_candidates import POSITION_COST, TAG_COST, Costed, narrowings, steps, tag_step
 from pagelog.learning.synthesis.selector_choice import record_selector
 from pagelog.page import Element, Node, Text, text_of
+from pagelog.page.folding import fold_value
 
 LONGEST_RUN = 40  # siblings, texts included
 STARTS_BACK = 3  # a run may start this many elements before its first value
@@ -126,7 +126,7 @@ def _runs(own: Members, spans: Sequence[Members], values: str) -> list[Run]:
     found = [Run(first, cost) for cost, first in _firsts(own, spans)]
     shown = (node for node in (own[0], *own[0].previous_siblings) if isinstance(node, Element | Text) and text_of(node))
     for back, start in enumerate(islice(shown, 2)):
-        if (word := re.match(r"[^\W\d_]{3,20}\b:?", text_of(start))) and fold(word[0]) not in values:
+        if (word := re.match(r"[^\W\d_]{3,20}\b:?", text_of(start))) and fold_value(word[0]) not in values:
             run = Run(
                 steps(start)[0][1] if isinstance(start, Element) else "", WORD_COST + EARLY_START_COST * back, word[0]
             )

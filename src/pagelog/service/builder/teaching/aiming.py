@@ -5,9 +5,9 @@ from __future__ import annotations
 from pagelog.errors import UsageError
 from pagelog.learning.model import css
 from pagelog.learning.signals.similarity import lineage
-from pagelog.learning.signals.values import fold_letters
 from pagelog.learning.synthesis.selector_choice import field_selector
 from pagelog.page import Element, Node, Text
+from pagelog.page.folding import fold_text
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match
 from pagelog.service.builder.editing.conditions import LANDMARKS, add_landmark
@@ -69,7 +69,7 @@ def match_at(bench: Bench, node: Node, place: Place, patterns: list[str]) -> Mat
         elif isinstance(match.item, Node) and not place.attribute:
             return match
         elif isinstance(node, Text):
-            clicked, matched = fold_letters(node.data), fold_letters(bench.reading.text(match))
+            clicked, matched = fold_text(node.data), fold_text(bench.reading.text(match))
             if matched and (clicked in matched or matched in clicked):
                 return match
     return None

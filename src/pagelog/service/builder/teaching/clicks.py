@@ -7,10 +7,10 @@ from typing import Literal
 
 from pagelog.errors import UsageError
 from pagelog.learning.signals.similarity import lineage, names_of, overlap, value_likeness
-from pagelog.learning.signals.values import fold_letters
 from pagelog.learning.synthesis.pagination import next_link
 from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Node, text_of
+from pagelog.page.folding import fold_text
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match
 from pagelog.service.builder.state import Place, Selection
@@ -49,10 +49,10 @@ def click(bench: Bench, page: str, node: int, text: str = "", extend: bool = Fal
 
 def _part(bench: Bench, node: Node, text: str) -> Place | None:
     text, whole = " ".join(text.split()), text_of(node)
-    if not 0 < len(text) <= LONGEST_PART or fold_letters(text) not in fold_letters(whole):
+    if not 0 < len(text) <= LONGEST_PART or fold_text(text) not in fold_text(whole):
         return None
     holder = places.meant_by(node)
-    is_whole = fold_letters(text) == fold_letters(text_of(holder))
+    is_whole = fold_text(text) == fold_text(text_of(holder))
     return Place(bench.sample.page, bench.page.order.start[holder], text=None if is_whole else text)
 
 

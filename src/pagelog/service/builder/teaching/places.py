@@ -10,8 +10,8 @@ from pagelog.elog import Item, Region, Span
 from pagelog.elog.items import LINES, SOURCE
 from pagelog.errors import UsageError
 from pagelog.learning.examples import Mark
-from pagelog.learning.signals.values import fold_letters
 from pagelog.page import Element, Node, Page, Text, text_of
+from pagelog.page.folding import fold_text
 from pagelog.page.order import is_text_run
 from pagelog.page.text import BLOCKS, is_hidden, text_of_all
 from pagelog.service.builder.bench.reading import Match, Reading
@@ -65,9 +65,9 @@ def place_of(key: str, reading: Reading, match: Match) -> Place | None:
     start, text = reading.page.order.start, reading.text(match)
     shown = [node for node in members if is_member(node)] or members
     place = Place(key, start[shown[0]], start[shown[-1]] if len(shown) > 1 else None, attribute_of(match.item))
-    if isinstance(match.item, Node) or fold_letters(text) == fold_letters(text_at(reading.page, place)):
+    if isinstance(match.item, Node) or fold_text(text) == fold_text(text_at(reading.page, place)):
         return place
-    holders = (node for node in shown if len(shown) == 1 or fold_letters(text) in fold_letters(text_of(node)))
+    holders = (node for node in shown if len(shown) == 1 or fold_text(text) in fold_text(text_of(node)))
     holder = next(holders, shown[0].parent)
     return Place(key, start[holder or shown[0]], None, place.attribute, text)
 
