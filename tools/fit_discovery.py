@@ -25,8 +25,8 @@ from numpy.typing import NDArray
 
 from pagelog.learning.discovery import weights as weights_module
 from pagelog.learning.discovery.list_features import Features, page_features
-from pagelog.learning.discovery.list_ranking import BENEFIT_OF_DOUBT, rank
-from pagelog.learning.discovery.spans import Span
+from pagelog.learning.discovery.list_ranking import BENEFIT_OF_DOUBT, ranked_lists
+from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.page import Page
 from pagelog.page.boxes import BoxTree
 
@@ -51,9 +51,9 @@ HELPS = set(
 )
 HURTS = set(
     """pair few huge_records tiny_records uneven largest smallest all_linked before_title holds_title odd one_field
-    twins_left_out any_twin_left_out inner_list many_headings in_navigation in_margin in_aside run_leftover
+    similar_left_out any_similar_left_out inner_list many_headings in_navigation in_margin in_aside run_leftover
     menu prose prose_beside parts_left_out
-    groups_records within_a_record hard_to_name namesakes_left_out near_twin_left_out run_across_rule
+    groups_records within_a_record hard_to_name same_class_left_out near_similar_left_out run_across_rule
     some_untitled titles_left_out any_title_left_out holds_header""".split()  # noqa: SIM905
 )
 
@@ -90,7 +90,7 @@ def needles_of(record: Mapping[str, object]) -> list[str]:
     return [squash(re.sub(r"^(https?:)?//[^/]+/(?=.)", "", str(value))) for value in values if value]
 
 
-def content_of(span: Span, tree: BoxTree) -> str:
+def content_of(span: BoxSpan, tree: BoxTree) -> str:
     leaves = tree.leaves[span[0].start : span[-1].end]
     links = dict.fromkeys(leaf.href for leaf in leaves if leaf.href)
     nodes = (node for box in span if box.tag[0] != "#" for node in box.node.iter_elements(("a", "img"), True))
@@ -117,7 +117,7 @@ def rightness(contents: list[str], labelled: list[list[str]]) -> float:
 
 def case_of(page: Page, records: Labels, folder: Path, weight: float) -> Case:
     tree = page.index.boxes
-    candidates = rank(page, tree)
+    candidates = ranked_lists(page, tree)
     has_list = len(records) > 1
     labelled = [needles_of(record) for record in records] if has_list else []
     right = [rightness([content_of(span, tree) for span in each.spans], labelled) for each in candidates]

@@ -11,7 +11,7 @@ from pagelog.cli.sources import param_option, read_pages, url_option
 from pagelog.errors import UsageError
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
-from pagelog.learning.repair import Fit, check
+from pagelog.learning.repair import CheckResult, check
 from pagelog.page import Page
 from pagelog.page.templates import fill
 from pagelog.records.wrapper import Wrapper
@@ -62,7 +62,7 @@ def both_samples(
     return _sample(good, settings, good_base, params), new_pages
 
 
-def explained(fit: Fit) -> str:
+def explained(fit: CheckResult) -> str:
     reasons = () if fit.ok else fit.reasons
     headline = "The list is empty, but the wrapper gives blank records." if fit.gives_blanks else HEADLINES[fit.verdict]
     return "\n".join([headline, *(f"- {printable(reason)}" for reason in reasons)])

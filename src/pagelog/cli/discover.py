@@ -13,7 +13,7 @@ from pagelog.export.files import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
 from pagelog.fetch.shells import render_hint
-from pagelog.learning.discovery import Listing, find_lists
+from pagelog.learning.discovery import DiscoveredList, find_lists
 from pagelog.learning.grid import Grid
 from pagelog.page import Page
 
@@ -66,7 +66,7 @@ def command(
         click.echo("\n".join(map(printable, _notes(lists, chosen, wrapper_path))), err=True)
 
 
-def _lists(page: Page, number: int | None, settings: Settings) -> list[Listing]:
+def _lists(page: Page, number: int | None, settings: Settings) -> list[DiscoveredList]:
     lists = find_lists(page, minor=True)
     if not lists or (number is None and lists[0].score < 0):
         raise PagelogError("\n".join(map(printable, _no_list(page, lists, settings))))
@@ -76,7 +76,7 @@ def _lists(page: Page, number: int | None, settings: Settings) -> list[Listing]:
     return lists
 
 
-def _no_list(page: Page, minor: list[Listing], settings: Settings) -> Iterator[str]:
+def _no_list(page: Page, minor: list[DiscoveredList], settings: Settings) -> Iterator[str]:
     yield "No list of records was found on this page."
     yield "If it is about one thing, give an example: pagelog learn SOURCE --example FIELD=VALUE --save WRAPPER"
     if hint := render_hint(page, settings):
@@ -86,7 +86,7 @@ def _no_list(page: Page, minor: list[Listing], settings: Settings) -> Iterator[s
         yield from (_summary(minor, each) for each in minor)
 
 
-def _notes(lists: list[Listing], chosen: Listing, wrapper_path: Path | None) -> Iterator[str]:
+def _notes(lists: list[DiscoveredList], chosen: DiscoveredList, wrapper_path: Path | None) -> Iterator[str]:
     more = " The list goes on over further pages, which its wrapper follows." if chosen.plan.next_page else ""
     yield f"List {lists.index(chosen) + 1} of {len(lists)}: {len(chosen.rows)} records.{more}"
     if len(lists) > 1:
@@ -98,7 +98,7 @@ def _notes(lists: list[Listing], chosen: Listing, wrapper_path: Path | None) -> 
         yield "To keep the wrapper, add --save FILE.elog"
 
 
-def _summary(lists: list[Listing], listing: Listing) -> str:
+def _summary(lists: list[DiscoveredList], listing: DiscoveredList) -> str:
     types = {column.name: column.type for column in listing.plan.columns}
     values = [(types[name] == "url", value) for name, value in listing.rows[0].items() if isinstance(value, str)]
     sample = " | ".join(value for is_url, value in sorted(values, key=lambda pair: pair[0]))

@@ -14,7 +14,7 @@ from pagelog.errors import PagelogError
 from pagelog.export.files import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
-from pagelog.learning.repair import Fit, check, repair, unchecked_fields
+from pagelog.learning.repair import CheckResult, check, repair, unchecked_fields
 from pagelog.page import Page
 from pagelog.records.wrapper import Wrapper
 from pagelog.wrappers import load
@@ -63,7 +63,7 @@ def command(
     click.echo("\n".join([explained(fit), *map(printable, notes)]), err=True)
 
 
-def _advice(wrapper: Wrapper, fit: Fit) -> Iterator[str]:
+def _advice(wrapper: Wrapper, fit: CheckResult) -> Iterator[str]:
     if fit.verdict == "blocked":
         yield "There is nothing to mend it from. Try again later, or with --render."
     elif isinstance(wrapper, ElogWrapper):

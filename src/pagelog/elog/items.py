@@ -87,3 +87,10 @@ def node_of(item: Item | None) -> Node | None:
     if isinstance(item, Region):
         return item.element or item.nodes[0]
     return item if isinstance(item, Node) else None
+
+
+def element_of(item: Item | None) -> Element | None:
+    """The element that an item is, or whose text or attribute it comes from."""
+    node = node_of(item)
+    holder = node if node is None or isinstance(node, Element) else node.parent
+    return holder if isinstance(holder, Element) else None

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pagelog.elog.evaluation import Evaluation
 from pagelog.elog.items import Item, Region, Span, node_of
 from pagelog.page import Element, Node
 
 Keep = Literal["innermost", "outermost", "all"]
+T = TypeVar("T")
 
 
 def in_order(evaluation: Evaluation, items: list[Item]) -> list[Item]:
@@ -71,7 +72,7 @@ def _nested(extents: list[tuple[int, int, int]], keep: Keep) -> list[int]:
     return dropped
 
 
-def in_ranges(items: list[Item], ranges: tuple[tuple[int, int], ...]) -> list[Item]:
+def in_ranges(items: list[T], ranges: tuple[tuple[int, int], ...]) -> list[T]:
     count = len(items)
     slices = [
         (max(0, first - 1 if first > 0 else count + first), last if last > 0 else count + last + 1)

@@ -16,6 +16,11 @@ def quote(text: str) -> str:
     return '"' + "".join(spelt.get(piece, piece) for piece in pieces) + '"'
 
 
+def escape_regex(text: str) -> str:
+    """A regex for just this text. Unlike `re.escape`, it leaves spaces and hyphens readable."""
+    return re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", text)
+
+
 def pattern_name(wanted: str, taken: Container[str] = ()) -> str:
     """Return the closest legal pattern name that is not taken. `@rename` can restore the wanted one in the output."""
     name = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", wanted)).strip("_") or "field"
@@ -33,11 +38,14 @@ def print_program(program: syntax.Program) -> str:
 
 def print_statement(statement: syntax.Rule | syntax.Directive) -> str:
     if isinstance(statement, syntax.Rule):
-        ranges = ", ".join(f"[{first}, {last}]" for first, last in statement.ranges)
-        return f"{print_term(statement.head)} <- {_listed(statement.body)} {ranges}".rstrip()
+        return f"{print_term(statement.head)} <- {print_body(statement.body, statement.ranges)}"
     separator = ", " if statement.name in ("key", "remove", "login") else " "
     args = separator.join(map(print_term, statement.args))
     return f"@{statement.name} {_listed(statement.subjects)}{': ' if statement.subjects and args else ''}{args}"
+
+
+def print_body(atoms: Iterable[syntax.Atom], ranges: Iterable[tuple[int, int]] = ()) -> str:
+    return f"{_listed(atoms)} {', '.join(f'[{first}, {last}]' for first, last in ranges)}".rstrip()
 
 
 def print_term(term: syntax.Term) -> str:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from pagelog.learning.signals.similarity import jaccard
 from pagelog.page import Page, Text
 
 FEWEST_CYCLES = 3
@@ -20,7 +21,7 @@ ITEMS_SHOWN = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TagSetRow:
     """The texts that follow one set of tags."""
 
     tags: frozenset[str]  # an end tag starts with a slash
@@ -36,7 +37,7 @@ class Row:
 class Cluster:
     """Rows that take turns, as the fields of a list's records do."""
 
-    rows: tuple[Row, ...]
+    rows: tuple[TagSetRow, ...]
 
     @property
     def starts(self) -> tuple[int, ...]:
@@ -47,7 +48,7 @@ class Cluster:
 @dataclass(frozen=True)
 class Grid:
     texts: tuple[Text, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[TagSetRow, ...]
 
     @classmethod
     def of(cls, page: Page) -> Grid:
@@ -56,11 +57,11 @@ class Grid:
         for tags, text in _tagged_texts(page):
             rows.setdefault(tags, []).append(len(texts))
             texts.append(text)
-        return cls(tuple(texts), tuple(Row(tags, tuple(items)) for tags, items in rows.items()))
+        return cls(tuple(texts), tuple(TagSetRow(tags, tuple(items)) for tags, items in rows.items()))
 
     @cached_property
     def clusters(self) -> tuple[Cluster, ...]:
-        groups: list[list[Row]] = []
+        groups: list[list[TagSetRow]] = []
         for row in self.rows:
             if len(row.items) < FEWEST_CYCLES:
                 continue
@@ -94,8 +95,7 @@ def fingerprint(page: Page) -> tuple[str, ...]:
 
 def likeness(one: Iterable[str], other: Iterable[str]) -> float:
     """The share of two fingerprints' tag sets that both have."""
-    first, second = set(one), set(other)
-    return len(first & second) / len(first | second) if first or second else 1.0
+    return jaccard(set(one), set(other))
 
 
 def _tagged_texts(page: Page) -> Iterator[tuple[frozenset[str], Text]]:
@@ -113,7 +113,7 @@ def _tagged_texts(page: Page) -> Iterator[tuple[frozenset[str], Text]]:
             end_tags += ["/" + node.tag] * bool(len(node))
 
 
-def _take_turns(lead: Row, row: Row) -> bool:
+def _take_turns(lead: TagSetRow, row: TagSetRow) -> bool:
     """Whether the row has a text in most of the lead's cycles, and few besides."""
     cycles, count = len(lead.items), len(row.items)
     if max(cycles, count) > CYCLE_SLACK * min(cycles, count) or row.number > lead.items[-1]:

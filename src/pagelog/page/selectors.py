@@ -6,13 +6,14 @@ import turbohtml
 from turbohtml import XPathString
 
 _EMPTY = turbohtml.parse("")
+_IDENTIFIER = re.compile(r"-?[^\W\d][\w-]*")
 _CSS_TOKEN = re.compile(r"""\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|.""", re.DOTALL)
 
 
 def alternatives(selector: str) -> list[str]:
     """The parts of a selector list. One that starts with `>` gets its `:scope`."""
     parts, depth = [""], 0
-    for token in _CSS_TOKEN.findall(selector):
+    for token in _CSS_TOKEN.findall(selector) if "," in selector else [selector]:
         depth += (token in ("(", "[")) - (token in (")", "]"))
         if token == "," and not depth:
             parts.append("")
@@ -21,9 +22,19 @@ def alternatives(selector: str) -> list[str]:
     return [f":scope {part}" if part.startswith(">") else part for part in map(str.strip, parts)]
 
 
+def select(scope: turbohtml.Node, selector: str) -> list[turbohtml.Element]:
+    """The matches of a selector whose parts may start with `>`."""
+    return scope.select(", ".join(alternatives(selector)))
+
+
+def is_identifier(name: str) -> bool:
+    """Whether CSS takes the name as it stands."""
+    return bool(_IDENTIFIER.fullmatch(name))
+
+
 def css_mistake(selector: str) -> str | None:
     try:
-        _EMPTY.select(", ".join(alternatives(selector)))
+        select(_EMPTY, selector)
     except ValueError as error:
         hint = " Select the element; subatt reads an attribute." if re.search("::(text|attr)", selector) else ""
         return f"{error}.{hint}"

@@ -7,6 +7,7 @@ from itertools import chain
 from turbohtml import Element, Node
 
 ROW_GROUPS = ("tbody", "thead", "tfoot")
+HEADER_ROWS = 3  # a table's header may come after a row or two of captions
 _MOST_COLUMNS = 1000  # HTML's own limit on colspan
 
 

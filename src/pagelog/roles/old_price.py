@@ -4,10 +4,11 @@ import re
 from functools import lru_cache
 
 from pagelog.page import Element
+from pagelog.page.selectors import is_identifier
 
-STRUCK_TAGS = ("del", "s", "strike")
-
-_STRUCK = ", ".join([*STRUCK_TAGS, "[style*=line-through]"])
+_STRUCK_TAGS = ("del", "s", "strike")
+_STRUCK_STYLE = "[style*=line-through]"
+_STRUCK = ", ".join([*_STRUCK_TAGS, _STRUCK_STYLE])
 _CLASS_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _OLD_CLASS = re.compile(
     r"\b(?:old|was|strike\w*|struck|crossed|compare|original|msrp|rrp|line ?through)\b"
@@ -28,12 +29,12 @@ def is_old_price(element: Element) -> bool:
 
 def is_marked_old(element: Element) -> bool:
     """Whether the element itself is crossed out, or has an old price's class."""
-    return is_struck(element) or is_old_price_class(element.attr("class") or "")
+    return is_struck(element) or _is_old_class(element.attr("class") or "")
 
 
 def is_struck(element: Element) -> bool:
     """Whether the markup crosses the element out. Style sheets are not read."""
-    if element.tag in STRUCK_TAGS or "line-through" in (element.attr("style") or ""):
+    if element.tag in _STRUCK_TAGS or "line-through" in (element.attr("style") or ""):
         return True
     return any("strike" in name for name in element.attrs)
 
@@ -43,8 +44,19 @@ def old_price_parts(element: Element) -> list[Element]:
     return list(filter(is_marked_old, element.select("*")))
 
 
+def old_price_selector(element: Element) -> str:
+    """A selector for whatever marks this element as old."""
+    if element.tag in _STRUCK_TAGS:
+        return element.tag
+    classes = [
+        f".{name}" for name in (element.attr("class") or "").split() if is_identifier(name) and _is_old_class(name)
+    ]
+    attributes = [f"[{name}]" for name in element.attrs if is_identifier(name) and "strike" in name]
+    return next(iter(classes + attributes), _STRUCK_STYLE)
+
+
 @lru_cache(maxsize=4096)
-def is_old_price_class(classes: str) -> bool:
+def _is_old_class(classes: str) -> bool:
     names = (" ".join(_CLASS_WORDS.findall(name)).lower() for name in classes.split())
     return any(map(_OLD_CLASS.search, names))
 

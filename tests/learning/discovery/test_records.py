@@ -4,8 +4,8 @@ import pytest
 
 from pagelog import Page, discover
 from pagelog.learning.discovery import find_lists
-from pagelog.learning.discovery.list_candidates import propose
-from pagelog.learning.discovery.page_regions import Zones
+from pagelog.learning.discovery.list_candidates import candidate_lists
+from pagelog.learning.discovery.page_regions import PageRegions
 from pagelog.learning.grid import Grid
 from tests.learning.discovery.pages import NAMES, PROSE, column, each, page_of, rows_of
 
@@ -150,6 +150,6 @@ def test_no_candidate_pairs_a_record_with_the_start_of_the_next():
     order = "<br>Full court<br><b>CASE-{n}</b><br><ul><b>{name}</b> " + NOTE + "</ul><br><hr>"
     page = Page("<h1>Orders</h1><p>" + each(order))
     tree = page.index.boxes
-    firsts = [spans[0] for spans in propose(tree, Grid.of(page), Zones(tree))]
+    firsts = [spans[0] for spans in candidate_lists(tree, Grid.of(page), PageRegions(tree))]
     runs = [[box.tag for box in span if box.tag in ("b", "ul")] for span in firsts]
     assert ["b", "ul"] in runs and ["ul", "b"] not in runs

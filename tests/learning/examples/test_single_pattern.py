@@ -72,7 +72,7 @@ def test_a_part_of_a_string():
     nodes = page.document.select(".price")
     parents = [Span(node.text, 0, len(node.text), node) for node in nodes]
     [way] = learn_field([(page, parents)], [Mark(nodes[0], text="1.50")]).rules
-    assert way.body().startswith("subtext(S, ")
+    assert way.text().startswith("subtext(S, ")
 
 
 def test_a_mark_after_every_parent_is_refused():

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagelog import Page
-from pagelog.learning.signals.simple_selectors import hooks, meaningful_classes
-from pagelog.learning.synthesis.selector_choice import candidates, field_selector, record_selector, select
+from pagelog.learning.signals.simple_selectors import meaningful_classes, simple_selectors
+from pagelog.learning.synthesis.record_rules import exact_selector
+from pagelog.learning.synthesis.selector_choice import candidates, field_selector, select
 
 
 def first(markup):
@@ -17,7 +18,7 @@ def first(markup):
     active odd is-open tag-soup space-x-3""".split(),  # noqa: SIM905
 )
 def test_generated_layout_and_state_classes_are_no_hooks(name):
-    assert hooks(first(f'<p class="{name}">')) == []
+    assert simple_selectors(first(f'<p class="{name}">')) == []
 
 
 @pytest.mark.parametrize(
@@ -33,7 +34,7 @@ def test_generated_layout_and_state_classes_are_no_hooks(name):
     ],
 )
 def test_the_best_hook(attributes, best):
-    assert hooks(first(f"<p {attributes}>"))[0].text == best
+    assert simple_selectors(first(f"<p {attributes}>"))[0].text == best
 
 
 def test_meaningful_classes():
@@ -52,7 +53,7 @@ def test_meaningful_classes():
 def test_record_selector(markup, selector):
     document = Page(markup.replace(" x>", " lang=x>")).document
     records = document.select("[lang]")
-    found = record_selector(document, records)
+    found = exact_selector(document, records)
     assert select(document, found) == records
     assert len(found) <= len(selector) + 2
 

@@ -1,6 +1,6 @@
 """Find a page's lists with no examples, and write a wrapper for each."""
 
-from pagelog.learning.discovery.list_plan import Listing
+from pagelog.learning.discovery.list_plan import DiscoveredList
 from pagelog.learning.discovery.lists import discover, find_lists
 
-__all__ = ["Listing", "discover", "find_lists"]
+__all__ = ["DiscoveredList", "discover", "find_lists"]

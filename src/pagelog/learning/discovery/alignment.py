@@ -1,4 +1,4 @@
-"""Align the parts of a list's records: a slot holds the boxes that play one part, whatever else a record has."""
+"""Align the parts of a list's records: a slot holds the same part of each record, whatever else the record has."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pagelog.learning.discovery.spans import Span
+from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.learning.signals.simple_selectors import meaningful_classes
+from pagelog.learning.synthesis.rule_runner import Case, RuleRunner
 from pagelog.page import Element, Node, text_of
-from pagelog.page.boxes import EMPHASIS, TEXT, Box, BoxTree
-from pagelog.page.tables import Columns
+from pagelog.page.boxes import EMPHASIS, TEXT, Box
 from pagelog.page.text import CELLS, text_of_all
 from pagelog.roles.old_price import is_marked_old
 
@@ -41,10 +41,10 @@ class Slot:
 class Alignment:
     """The slots of some records, outermost first. The first slot holds the records themselves."""
 
-    def __init__(self, tree: BoxTree, spans: Sequence[Span], is_run: bool) -> None:
-        self.tree, self.count = tree, len(spans)
+    def __init__(self, runner: RuleRunner, spans: Sequence[BoxSpan], is_run: bool) -> None:
+        self.runner, self.tree, self.count = runner, runner.page.index.boxes, len(spans)
         self.records = [_as_run(span) if is_run else span[0] for span in spans]
-        self.columns = Columns()
+        self.cases = [Case.of(runner, nodes_of(box) if is_run else box.node) for box in self.records]
         self.slot_of: dict[Box, Slot] = {}
         self._slots: dict[Hashable, Slot] = {"": Slot(None)}
         inner = [_elements_in(record) for record in self.records]
@@ -76,18 +76,18 @@ class Alignment:
 
     def _kind(self, box: Box, parent: Slot) -> Hashable:
         if box.tag in CELLS and isinstance(box.node, Element):
-            return parent, self.columns.of(box.node).start
+            return parent, self.runner.evaluation.columns.of(box.node).start
         # A class that few of its kind have (sale, tag-python) marks a variant or a value, and not another part.
         most = max((self._holders[box.tag, name] for name in box.classes), default=0)
         usual = [name for name in box.classes if self._holders[box.tag, name] > max(1, most / 2)]
         names = [name for name in usual if (box.tag, name) in self._naming]
         if names and not parent.repeats:
-            return box.tag, max(names, key=lambda name: self._holders[box.tag, name]), is_struck(box)
+            return box.tag, max(names, key=lambda name: self._holders[box.tag, name]), is_old(box)
         role = box.node.attr("itemprop") or box.node.attr("data-testid") if isinstance(box.node, Element) else None
-        return parent, box.tag, frozenset(usual), role and re.sub(r"\d", "", role), is_struck(box)
+        return parent, box.tag, frozenset(usual), role and re.sub(r"\d", "", role), is_old(box)
 
     def _is_repeated(self, families: list[list[Box]]) -> bool:
-        """Tags or authors, as against a few fields that happen to be marked up alike."""
+        """Whether these siblings are a list of values, such as tags, and not a few fields that are marked up alike."""
         counts, box = Counter(map(len, families)), families[0][0]
         if len(counts) < 2 or box.tag in EMPHASIS or box.tag in CELLS or box.tag in ("br", "tr"):
             return False
@@ -120,7 +120,7 @@ def text_in(box: Box) -> str:
     return text_of_all(nodes_of(box)) if box.tag == RUN else text_of(box.node)
 
 
-def is_struck(box: Box) -> bool:
+def is_old(box: Box) -> bool:
     return box.tag != RUN and isinstance(box.node, Element) and is_marked_old(box.node)
 
 
@@ -135,7 +135,7 @@ def within(box: Box, record: Box) -> Iterator[Box]:
             return
 
 
-def _as_run(span: Span) -> Box:
+def _as_run(span: BoxSpan) -> Box:
     run = Box(span[0].node, RUN, None, span[0].start)
     run.children, run.end = list(span), span[-1].end
     return run

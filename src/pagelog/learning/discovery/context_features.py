@@ -1,4 +1,4 @@
-"""Measure a candidate list against what the page itself points out: titles, table headers, a pager and a query."""
+"""Measure a candidate list against its context: the page's title links, table headers, pager and search query."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from itertools import pairwise
 from statistics import fmean
 
 from pagelog.learning.discovery.list_features import PEERS_READ, RECORDS_READ, Features
-from pagelog.learning.discovery.spans import Span, surroundings
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.discovery.spans import BoxSpan, surroundings
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.synthesis.pagination import says_next
 from pagelog.page import Page
 from pagelog.page.boxes import Box, BoxTree
 
@@ -20,10 +21,8 @@ LONGEST_TITLE = 60  # a longer link is no more likely to be the title
 HEADING_BONUS = 60
 QUERY_WORDS = 8
 
-_NEXT = re.compile(r"(?:next|older)(?: \w+)?\W*|(?:load|show) more(?: \w+)?", re.I).fullmatch
 
-
-class Signposts:
+class ContextFeatures:
     def __init__(self, page: Page, tree: BoxTree) -> None:
         self._tree = tree
         self._links = [box for box in tree.elements if box.tag == "a" and any(tree.texts[box.start : box.end][:3])]
@@ -41,7 +40,7 @@ class Signposts:
         self._pagers = _pagers(tree)
         self._query = _query(page)
 
-    def of(self, spans: Sequence[Span]) -> Features:
+    def of(self, spans: Sequence[BoxSpan]) -> Features:
         sample = spread(spans, RECORDS_READ)
         return self._titles(spans, sample) | {
             "holds_header": fmean(_count(self._headers, span) > 0 for span in sample),
@@ -59,8 +58,8 @@ class Signposts:
             return holder.tag, re.sub(r"\d", "", (link.classes or holder.classes)[0])
         return self._tree.kinds[link.start], link.path
 
-    def _titles(self, spans: Sequence[Span], sample: Sequence[Span]) -> Features:
-        """A list is cut rightly if each link of its titles' sort has a record of its own."""
+    def _titles(self, spans: Sequence[BoxSpan], sample: Sequence[BoxSpan]) -> Features:
+        """In a rightly cut list, each link that is marked up like the titles has a record of its own."""
         sorts = Counter(self._sort_of(link) for span in sample if (link := self._main_link(span)))
         starts = self._alike[sorts.most_common(1)[0][0]] if sorts else []
         counts = [_count(starts, span) for span in spans]
@@ -73,7 +72,7 @@ class Signposts:
             "any_title_left_out": left > 0,
         }
 
-    def _main_link(self, span: Span) -> Box | None:
+    def _main_link(self, span: BoxSpan) -> Box | None:
         first, last = bisect_left(self._link_starts, span[0].start), bisect_left(self._link_starts, span[-1].end)
         places = range(first, min(last, first + PEERS_READ))
         return self._links[max(places, key=self._weights.__getitem__)] if places else None
@@ -88,14 +87,14 @@ class Signposts:
         at = bisect_left(self._pagers, end)
         return at < len(self._pagers) and self._tree.size(end, self._pagers[at]) < PAGER_REACH
 
-    def _is_on_topic(self, span: Span) -> bool:
+    def _is_on_topic(self, span: BoxSpan) -> bool:
         if not self._query:
             return False
         text = " ".join(self._tree.texts[span[0].start : min(span[-1].end, span[0].start + PEERS_READ)]).lower()
         return any(word in text for word in self._query)
 
 
-def _count(places: list[int], span: Span) -> int:
+def _count(places: list[int], span: BoxSpan) -> int:
     return bisect_left(places, span[-1].end) - bisect_left(places, span[0].start)
 
 
@@ -104,7 +103,7 @@ def _pagers(tree: BoxTree) -> list[int]:
     linked = [(leaf, text) for leaf, text in zip(tree.leaves, tree.texts, strict=True) if leaf.href]
     numbers = [(leaf.start, int(text)) for leaf, text in linked if len(text) < 3 and text.isdecimal()]
     numbered = [at for (at, number), (then, after) in pairwise(numbers) if after == number + 1 and then - at < 3]
-    return sorted([*numbered, *(leaf.start for leaf, text in linked if _NEXT(text))])
+    return sorted([*numbered, *(leaf.start for leaf, text in linked if says_next(text))])
 
 
 def _query(page: Page) -> list[str]:

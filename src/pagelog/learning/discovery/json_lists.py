@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 from math import log
 
-from pagelog.learning.discovery.column_candidates import is_date, mostly, snake_case
-from pagelog.learning.discovery.list_plan import Listing
+from pagelog.learning.discovery.list_plan import DiscoveredList
 from pagelog.learning.model import ColumnPlan, Plan, RuleBody
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.signals.formats import is_date
+from pagelog.learning.signals.sampling import mostly, spread
+from pagelog.learning.synthesis.json_paths import fields_of, joined, key_step
+from pagelog.learning.synthesis.names import snake_case
 from pagelog.page import Page
 from pagelog.page.scripts import json_roots
 
@@ -29,7 +30,7 @@ NESTED = -2.0  # it is gathered from the records of another list
 
 MANY = 30
 RECORDS_READ = 30
-DEEPEST_LIST, DEEPEST_FIELD = 14, 4
+DEEPEST_LIST = 14
 MOST_COLUMNS = 16
 LEAST_FILL = 0.3
 
@@ -41,22 +42,22 @@ _ROLES = {
     "date": r"date|(?:start|publish|release)(?:ed)?_(?:date|at)|date_(?:published|posted)",
     "description": r"description|summary|snippet|excerpt",
 }
-_FURNITURE = re.compile(
+_BOILERPLATE = re.compile(
     r"breadcrumb|nav(?!er)|menu|footer|header|facet|filter|locale|language|countries|currenc|sidebar|author|instruction",
     re.I,
 )
 _WRAPPERS = ("item", "node", "attributes", "fields", "data", "_source")
-_PLAIN_KEY = re.compile(r"[\w@$-]+")
 
 
-def script_lists(page: Page, is_json: bool, no_list: float) -> list[Listing]:
+def json_lists(page: Page, no_list: float) -> list[DiscoveredList]:
     """The lists, with their columns untyped."""
+    is_json = page.is_json
     found: dict[Path, list[Object]] = defaultdict(list)
     for root in json_roots(page):
         # A script's literals come wrapped in their names, and those are no records.
         _gather(root, (), found, listed=is_json or (isinstance(root, dict) and "@type" in root))
-    listings = (_listing(path, objects, is_json) for path, objects in found.items() if len(objects) > 1)
-    return [replace(listing, score=listing.score - no_list) for listing in listings if listing]
+    lists = (_list_of(path, objects, is_json) for path, objects in found.items() if len(objects) > 1)
+    return [replace(found_list, score=found_list.score - no_list) for found_list in lists if found_list]
 
 
 def _gather(value: object, path: Path, found: dict[Path, list[Object]], listed: bool = True) -> None:
@@ -73,24 +74,16 @@ def _gather(value: object, path: Path, found: dict[Path, list[Object]], listed: 
             found[(*path, f"[@type={kind}]") if is_mixed else path].append(value)
         for key, inner in value.items():
             if isinstance(inner, dict | list) and not ('"' in key and "'" in key) and "\\" not in key:
-                _gather(inner, (*path, _step(key)), found, listed=isinstance(inner, list))
+                _gather(inner, (*path, key_step(key)), found, listed=isinstance(inner, list))
 
 
-def _step(key: str) -> str:
-    return key if _PLAIN_KEY.fullmatch(key) else f'["{key}"]' if "'" in key else f"['{key}']"
-
-
-def _spelt(path: Path) -> str:
-    return "".join(step if step[0] == "[" else "." + step for step in path).removeprefix(".")
-
-
-def _listing(path: Path, objects: list[Object], is_json: bool) -> Listing | None:
-    if not is_json and _FURNITURE.search(_spelt(path)):
+def _list_of(path: Path, objects: list[Object], is_json: bool) -> DiscoveredList | None:
+    if not is_json and _BOILERPLATE.search(joined(path)):
         return None
     sample = spread(objects, RECORDS_READ)
     values: dict[Path, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     for at, record in enumerate(sample):
-        for field, value in _scalars(record, ()):
+        for field, value in fields_of(record):
             values[field][at].append(value)
     columns = _columns({field: each for field, each in values.items() if len(each) >= LEAST_FILL * len(sample)})
     roles = {column.name for column in columns} & _ROLES.keys()
@@ -98,19 +91,8 @@ def _listing(path: Path, objects: list[Object], is_json: bool) -> Listing | None
         return None
     score = BASE + COUNT * log(min(len(objects), MANY)) + TITLED * ("title" in roles)
     score += FOR_EACH_ROLE * len(roles - {"title"}) + DECLARED * ("@type" in objects[0]) + WHOLE_PAGE * is_json
-    plan = Plan((RuleBody(json=_spelt(path) or "$"),), tuple(columns))
-    return Listing(plan, (), (), score + NESTED * is_json * len(path) / 2)
-
-
-def _scalars(value: object, path: Path) -> Iterator[tuple[Path, str]]:
-    if isinstance(value, dict):
-        for key, inner in value.items() if len(path) < DEEPEST_FIELD else ():
-            if _PLAIN_KEY.fullmatch(key.replace(" ", "")) and key not in ("@type", "@context", "__typename"):
-                yield from _scalars(inner, (*path, _step(key)))
-    elif isinstance(value, list):
-        yield from (found for member in value if not isinstance(member, list) for found in _scalars(member, path))
-    elif value is not None and str(value).strip():
-        yield path, str(value)
+    plan = Plan((RuleBody(json=joined(path) or "$"),), tuple(columns))
+    return DiscoveredList(plan, (), (), score + NESTED * is_json * len(path) / 2)
 
 
 def _columns(values: dict[Path, dict[int, list[str]]]) -> list[ColumnPlan]:
@@ -122,10 +104,10 @@ def _columns(values: dict[Path, dict[int, list[str]]]) -> list[ColumnPlan]:
         is_constant = len(set(texts)) == 1 and not re.search("price|currency", name) and not is_date(texts[0])
         if name and name not in columns and not is_constant and values[path] not in seen:
             seen.append(values[path])
-            many = len(texts) > len(values[path]) and name not in _ROLES
+            is_list = len(texts) > len(values[path]) and name not in _ROLES
             is_url = mostly((re.fullmatch(r"(https?:)?/\S*", text) for text in texts), 1)
-            way = RuleBody(json=_spelt(path), pick=None if many or len(texts) == len(values[path]) else 1)
-            columns[name] = ColumnPlan(name, (way,), "url" if is_url else None, "any" if many else "optional")
+            rule = RuleBody(json=joined(path), pick=None if is_list or len(texts) == len(values[path]) else 1)
+            columns[name] = ColumnPlan(name, (rule,), "url" if is_url else None, "any" if is_list else "optional")
     order = sorted(columns, key=lambda name: list(_ROLES).index(name) if name in _ROLES else len(_ROLES))
     return [columns[name] for name in order[:MOST_COLUMNS]]
 

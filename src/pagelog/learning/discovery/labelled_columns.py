@@ -1,4 +1,4 @@
-"""Draft the columns that the page names itself: by a table's headers, a label beside the value, or a heading above."""
+"""Propose the columns that the page names itself: by a table's header, a label, or a heading above the record."""
 
 from __future__ import annotations
 
@@ -8,114 +8,78 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from pagelog.learning.discovery.alignment import RUN, Alignment, Slot, text_in
-from pagelog.learning.discovery.column_candidates import Draft, mostly, snake_case
-from pagelog.learning.discovery.spans import Span
-from pagelog.learning.model import RuleBody, call, css
-from pagelog.learning.synthesis.selector_choice import record_selector, spread
-from pagelog.page import Element, Page, text_of
-from pagelog.page.boxes import TEXT, Box
-from pagelog.page.tables import cells_of, rows_of
-from pagelog.page.text import BLOCKS, CELLS, HEADINGS
-from pagelog.records.months import month_number
+from pagelog.learning.discovery.column_candidates import CandidateColumn
+from pagelog.learning.discovery.spans import BoxSpan
+from pagelog.learning.model import RuleBody, call, css, nearest
+from pagelog.learning.signals.headers import is_header_row
+from pagelog.learning.signals.labels import leading_label
+from pagelog.learning.signals.sampling import mostly, spread
+from pagelog.learning.synthesis.names import snake_case
+from pagelog.learning.synthesis.record_rules import exact_selector
+from pagelog.page import Element, Page
+from pagelog.page.boxes import Box
+from pagelog.page.tables import cells_of
+from pagelog.page.text import CELLS, HEADINGS
 
-HEADER_ROWS = 3
 ROWS_COMPARED = 10
-LONGEST_HEADER = 60
 LABELLED_SHARE = 0.3  # of the records, for words before a colon to be a label
 LEAVES_READ = 200
 HEADING_REACH = 6  # boxes before a group of records
 
 _HEADING_NAME = re.compile(r"head(?:er|ing)\b|title\b", re.I)
-_LABEL = re.compile(r"([^\W\d][^\d:：]{0,28}?)\s*[:：](?:\s+|$|(?<=：))")
 
 
 def header_names(alignment: Alignment) -> dict[Slot, str]:
     """The header above each slot that is a cell of the records' rows."""
-    record = alignment.records[0]
-    row = (record.children[0] if record.tag == RUN else record).node
-    table = row.closest("table") if isinstance(row, Element) and row.tag == "tr" else None
-    if table is None:
-        return {}
-    above = []
-    for other in rows_of(table)[:HEADER_ROWS]:
-        if other == row:
-            break
-        above.append(other)
-    width = len(cells_of(row))
-    headers: dict[int, str] = {}
-    for cells in (cells_of(other) for other in above if is_header(other, width)):
-        headers |= {alignment.columns.of(cell).start: text for cell in cells if _is_name(text := text_of(cell))}
     rows = {record.children[0] if record.tag == RUN else record for record in alignment.records}
-    cells_ = (slot for slot in alignment.slots if slot.first.tag in CELLS and slot.first.parent in rows)
-    places = {slot: alignment.columns.of(node).start for slot in cells_ if isinstance(node := slot.first.node, Element)}
-    return {slot: headers[place] for slot, place in places.items() if place in headers}
+    cells = (slot for slot in alignment.slots if slot.first.tag in CELLS and slot.first.parent in rows)
+    return {slot: header for slot in cells if (header := alignment.runner.headers.of(slot.first.element))}
 
 
-def without_header(spans: Sequence[Span]) -> Sequence[Span]:
+def without_header(spans: Sequence[BoxSpan]) -> Sequence[BoxSpan]:
     """The records without a first row that only names the columns."""
     first, *rest = (span[0].node for span in spread(spans, ROWS_COMPARED))
-    if len(spans) < 3 or not isinstance(first, Element) or first.tag != "tr" or not is_header(first, 0):
+    if len(spans) < 3 or not isinstance(first, Element) or first.tag != "tr" or not is_header_row(first):
         return spans
     has_no_data = first.select_one(":scope > td") is None and all(row.select_one(":scope > td") for row in rest)
     return spans[1:] if has_no_data or all(re.search(r"\d", row.text) for row in rest) else spans
 
 
-def _is_name(header: str) -> bool:
-    """A column of dates may be headed by their month, which is another on the next page."""
-    return bool(header) and not month_number(header.split()[0], "en", False)
-
-
-def is_header(row: Element, width: int) -> bool:
-    cells = cells_of(row)
-    texts = [text_of(cell) for cell in cells]
-    if len(cells) < 2 or len(cells) * 2 < width or max(map(len, texts)) > LONGEST_HEADER:
-        return False
-    numbers = sum(any(map(str.isdigit, text)) for text in texts)
-    return all(cell.tag == "th" for cell in cells) or numbers <= (len(cells) // 3 if row.matches("thead > tr") else 0)
-
-
-def cell_drafts(headers: dict[Slot, str]) -> Iterator[Draft]:
+def cell_columns(headers: dict[Slot, str]) -> Iterator[CandidateColumn]:
     counts = Counter(header.casefold() for header in headers.values())
     for slot, header in headers.items():
         if slot.texts:
-            way = RuleBody(call("column", header)) if counts[header.casefold()] == 1 else RuleBody()
-            yield Draft(slot.texts, slot.boxes, way, name=snake_case(header), stated=True)
+            template = RuleBody(call("column", header)) if counts[header.casefold()] == 1 else RuleBody()
+            yield CandidateColumn(slot.texts, slot.boxes, template, name=snake_case(header), is_labelled=True)
 
 
-def label_drafts(alignment: Alignment) -> Iterator[Draft]:
-    found: dict[str, dict[int, tuple[str, Box]]] = defaultdict(dict)
-    tree = alignment.tree
+def label_columns(alignment: Alignment) -> Iterator[CandidateColumn]:
+    """A column for each label that enough of the records have."""
+    labels: dict[str, dict[int, list[Box]]] = defaultdict(dict)
+    tree, least = alignment.tree, max(2, LABELLED_SHARE * alignment.count)
     for at, record in enumerate(alignment.records):
-        for place in range(record.start, min(record.end, record.start + LEAVES_READ)):
-            if labelled := _labelled(tree.leaves[place], tree.texts[place], record, tree.texts):
-                found[labelled[0]].setdefault(at, (labelled[1], tree.leaves[place]))
-    for label, values in found.items():
-        if len(values) >= max(2, LABELLED_SHARE * alignment.count):
-            texts, boxes = {at: text for at, (text, _) in values.items()}, {at: [b] for at, (_, b) in values.items()}
-            yield Draft(texts, boxes, RuleBody(call("label", label)), name=snake_case(label), stated=True)
+        for leaf in tree.leaves[record.start : min(record.end, record.start + LEAVES_READ)]:
+            if not (leaf.href or leaf.in_heading) and (
+                label := leading_label(tree.text(leaf), _holder(leaf, record).tag)
+            ):
+                labels[label].setdefault(at, [leaf])
+    for label, boxes in labels.items():
+        rule = RuleBody(call("label", label))
+        values = {
+            at: found[0].text for at in boxes if len(boxes) >= least and (found := alignment.cases[at].read(rule))
+        }
+        if len(values) >= least:
+            yield CandidateColumn(values, boxes, rule, name=snake_case(label), is_labelled=True)
 
 
-def _labelled(leaf: Box, text: str, record: Box, texts: list[str]) -> tuple[str, str] | None:
-    """The label that a text begins with, and its value: the rest of its line, or the next cell or block."""
-    holder = leaf
-    while holder.parent and holder.parent is not record and holder.parent.end - holder.parent.start == 1:
-        holder = holder.parent
-    match = _LABEL.match(text)
-    if leaf.href or leaf.in_heading or not (match or (holder.tag in ("dt", "th") and len(text) <= LONGEST_HEADER)):
-        return None
-    label, value = (match[1], text[match.end() :]) if match else (text, "")
-    start = leaf if value else holder
-    for box in islice(start.parent.children if start.parent else [], start.place + 1, start.place + LEAVES_READ):
-        said = texts[box.start] if box.tag == TEXT else text_in(box)
-        if box.end > record.end or (value and box.tag in BLOCKS) or (box.tag != TEXT and said.endswith(":")):
-            break
-        value = f"{value} {said}".strip()
-        if value and (box.tag in BLOCKS or box.tag in CELLS):
-            break
-    return (label, value) if value else None
+def _holder(leaf: Box, record: Box) -> Box:
+    """The largest box in the record that holds nothing but this leaf."""
+    while leaf.parent and leaf.parent is not record and leaf.parent.end - leaf.parent.start == 1:
+        leaf = leaf.parent
+    return leaf
 
 
-def section_drafts(page: Page, alignment: Alignment, spans: Sequence[Span]) -> Iterator[Draft]:
+def section_columns(page: Page, alignment: Alignment, spans: Sequence[BoxSpan]) -> Iterator[CandidateColumn]:
     """Where the records come in groups under headings, each record gets its heading."""
     headings = dict(_headings_before(spans, captions=True))
     if len(headings) > 1 and len(set(map(text_in, headings.values()))) == 1:
@@ -125,25 +89,21 @@ def section_drafts(page: Page, alignment: Alignment, spans: Sequence[Span]) -> I
     if not mostly((box.tag == next(iter(headings.values())).tag for box in headings.values()), 1):
         return
     nodes = [box.node for box in headings.values() if isinstance(box.node, Element)]
-    selector = record_selector(
-        page.document, nodes, page.document.select(nodes[0].tag) if _is_heading(nodes[0]) else ()
+    selector = exact_selector(
+        page.document, nodes, page.document.select(nodes[0].tag) if nodes[0].tag in HEADINGS else ()
     )
     values, boxes = {}, {}
     for at, record in enumerate(alignment.records):
         heading = next(box for box in reversed(headings.values()) if box.end <= record.start)
         values[at], boxes[at] = text_in(heading), [heading]
-    yield Draft(values, boxes, RuleBody(f"nearest({css(selector)})"), name="section")
-
-
-def _is_heading(element: Element) -> bool:
-    return element.tag in HEADINGS
+    yield CandidateColumn(values, boxes, RuleBody(nearest(css(selector))), name="section")
 
 
 def _is_named_heading(box: Box) -> bool:
     return box.tag in ("div", "p") and box.end - box.start == 1 and bool(_HEADING_NAME.search(" ".join(box.classes)))
 
 
-def _headings_before(spans: Sequence[Span], captions: bool) -> Iterator[tuple[Box, Box]]:
+def _headings_before(spans: Sequence[BoxSpan], captions: bool) -> Iterator[tuple[Box, Box]]:
     """Each record that has a heading between it and the record before, with that heading."""
     end = 0
     for span in spans:

@@ -1,15 +1,16 @@
-"""Propose, generously, the groups of boxes that may be a list's records. Ranking decides among them."""
+"""Propose the groups of boxes that may be a list's records. Ranking decides among them."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise, takewhile
 
-from pagelog.learning.discovery.page_regions import Zones
-from pagelog.learning.discovery.spans import Span
+from pagelog.learning.discovery.page_regions import PageRegions
+from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.learning.grid import Grid
+from pagelog.learning.signals.similarity import jaccard
+from pagelog.learning.synthesis.sibling_runs import opening
 from pagelog.page.boxes import EMPHASIS, TEXT, Box, BoxTree
 from pagelog.page.text import BLOCKS
 
@@ -17,22 +18,20 @@ Group = tuple[Box, ...]
 
 GROUPS_KEPT = 50  # the largest ones
 GROUPS_PLACED = 300
-FURNITURE_WORTH = 0.1  # or the many parts of a large menu would crowd out a short list
+BOILERPLATE_WORTH = 0.1  # or the many parts of a large menu would crowd out a short list
 GROUPS_SPLIT = 16
 SUBSETS_OF_A_GROUP = 5
 RUN_GROUPS_KEPT = 40
-ALIKE = 0.4  # the overlap from which two shapes are of one kind
+ALIKE = 0.4  # the similarity from which two shapes are of one kind
 SMALLEST_SHARE = 0.02  # of the largest group's size
 LONGEST_RUN = 40
 KINDS_OF_LINK = 10
 SHORTEST_TITLE = 8
 
-_OPENING = re.compile(r"\d+[.):]|[^\W\d]{2,}\b|[^\w\s]")
 
-
-def propose(tree: BoxTree, grid: Grid, zones: Zones) -> list[tuple[Span, ...]]:
+def candidate_lists(tree: BoxTree, grid: Grid, regions: PageRegions) -> list[tuple[BoxSpan, ...]]:
     """The candidate lists, each as its records in document order."""
-    found = _largest(tree, zones, [*_alike_by_markup(tree), *_around_links(tree), *_from_grid(tree, grid)])
+    found = _largest(tree, regions, [*_alike_by_markup(tree), *_around_links(tree), *_from_grid(tree, grid)])
     subsets = [subset for group in found[:GROUPS_SPLIT] for subset in _subsets(tree, group)]
     groups = list(dict.fromkeys([*found, *map(_lifted, subsets)]))
     heads = dict.fromkeys([*groups, *_heads(tree)])
@@ -40,26 +39,14 @@ def propose(tree: BoxTree, grid: Grid, zones: Zones) -> list[tuple[Span, ...]]:
     return [*(tuple((box,) for box in group) for group in groups), *runs[:RUN_GROUPS_KEPT]]
 
 
-def size_of(tree: BoxTree, spans: Iterable[Span]) -> int:
+def size_of(tree: BoxTree, spans: Iterable[BoxSpan]) -> int:
     return sum(tree.size(span[0].start, span[-1].end) for span in spans)
-
-
-def overlap(one: frozenset[int], other: frozenset[int]) -> float:
-    shared = len(one & other)
-    return shared / (len(one) + len(other) - shared) if shared else 0.0
 
 
 def usual_shape(shapes: Sequence[frozenset[int]]) -> frozenset[int]:
     """The kinds of leaf that at least half of the shapes have."""
     counts = Counter(kind for shape in shapes for kind in shape)
     return frozenset(kind for kind, count in counts.items() if count > 1 and count * 2 >= len(shapes))
-
-
-def opening(text: str) -> str | None:
-    """A regex for how a text begins: with a number in a sequence, a word or a bullet."""
-    if not (match := _OPENING.match(text)):
-        return None
-    return r"\d+" + re.escape(match[0][-1]) if text[0].isdigit() else re.escape(match[0])
 
 
 def _alike_by_markup(tree: BoxTree) -> Iterator[Group]:
@@ -126,15 +113,15 @@ def _outermost(group: Group) -> Group:
     return tuple(kept)
 
 
-def _largest(tree: BoxTree, zones: Zones, groups: Iterable[Group]) -> list[Group]:
+def _largest(tree: BoxTree, regions: PageRegions, groups: Iterable[Group]) -> list[Group]:
     """The groups with the most content, where one huge member does not count for more than the next."""
     sizes: dict[Group, float] = {}
     for group in dict.fromkeys(_lifted(group) for group in groups if len(group) > 1):
         each = sorted(tree.size(box.start, box.end) for box in group)
         sizes[group] = sum(each) - each[-1] + each[-2]
     for group in sorted(sizes, key=lambda group: -sizes[group])[:GROUPS_PLACED]:
-        if zones.is_furniture(group[0]) and zones.is_furniture(group[-1]):
-            sizes[group] *= FURNITURE_WORTH
+        if regions.is_boilerplate(group[0]) and regions.is_boilerplate(group[-1]):
+            sizes[group] *= BOILERPLATE_WORTH
     ranked = sorted(sizes, key=lambda group: -sizes[group])[:GROUPS_KEPT]
     return [group for group in ranked if sizes[group] >= SMALLEST_SHARE * sizes[ranked[0]]]
 
@@ -150,7 +137,7 @@ def _lifted(group: Group) -> Group:
 
 
 def _levelled(group: Group) -> Group:
-    """Where some records are wrapped once more, one depth has those records, and only a part of each other one."""
+    """Where only some records have a wrapper element, lift the members that are parts of the others to their records."""
     if len(sorts := {_sort_of(box) for box in group}) == 1:
         return group
     members = Counter(box.parent for box in group)
@@ -169,7 +156,7 @@ def _subsets(tree: BoxTree, group: Group) -> Iterator[Group]:
             holders[kind].append(box)
     votes = Counter(tuple(boxes) for boxes in holders.values() if min(3, len(group) // 2) <= len(boxes) < len(group))
     likely = sorted(votes, key=lambda boxes: -votes[boxes] * len(boxes))[:SUBSETS_OF_A_GROUP]
-    alike = tuple(box for box, shape in zip(group, shapes, strict=True) if overlap(shape, usual) >= ALIKE)
+    alike = tuple(box for box, shape in zip(group, shapes, strict=True) if jaccard(shape, usual) >= ALIKE)
     return (subset for subset in (alike, *likely) if len(subset) > 1)
 
 
@@ -187,9 +174,9 @@ def _heads(tree: BoxTree) -> Iterator[Group]:
         yield from (tuple(group) for group in groups.values() if len(group) > 1 and group[0].tag != "br")
 
 
-def _runs(heads: Group) -> tuple[Span, ...]:
-    """From each head up to the next. None, unless that adds something to most of them."""
-    spans: list[Span] = []
+def _runs(heads: Group) -> tuple[BoxSpan, ...]:
+    """The runs from each head up to the next, if that adds something to most of the heads."""
+    spans: list[BoxSpan] = []
     for head, following in pairwise([*heads, None]):
         siblings = head.parent.children if head and head.parent else []
         if head and following and following.parent is head.parent:
@@ -204,8 +191,8 @@ def _runs(heads: Group) -> tuple[Span, ...]:
     return tuple(spans) if shared and longer > 1 and longer * 2 > len(spans) and not _out_of_step(spans) else ()
 
 
-def _out_of_step(spans: Sequence[Span]) -> bool:
-    """Whether a rule across the page cuts most runs in two, and the half after it also stands before the first run.
+def _out_of_step(spans: Sequence[BoxSpan]) -> bool:
+    """Whether an `hr` cuts most runs in two, and the half after it also stands before the first run.
 
     Such runs would pair each record with the start of the next.
     """

@@ -10,10 +10,11 @@ from itertools import accumulate, pairwise
 from math import log, log1p
 from statistics import fmean, median_low
 
-from pagelog.learning.discovery.list_candidates import overlap, usual_shape
-from pagelog.learning.discovery.page_regions import ZONES, Zones
-from pagelog.learning.discovery.spans import Span, surroundings
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.discovery.list_candidates import usual_shape
+from pagelog.learning.discovery.page_regions import REGIONS, PageRegions
+from pagelog.learning.discovery.spans import BoxSpan, surroundings
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.similarity import jaccard
 from pagelog.page import Page
 from pagelog.page.boxes import TEXT, Box, BoxTree
 from pagelog.page.text import HEADINGS
@@ -22,8 +23,8 @@ Features = dict[str, float]
 
 RECORDS_READ = 16
 PEERS_READ = 200
-ODD = 0.3  # a record that overlaps the usual shape by less is an odd one out
-TWIN = 0.6
+ODD = 0.3  # a record that is less similar to the usual shape is an outlier
+SIMILAR = 0.6
 LONG_TEXT = 120
 
 _RECORD_WORD = re.compile(r"result|product|item|card|post|entry|article|story|listing|teaser|tile|row|job|hit", re.I)
@@ -33,7 +34,7 @@ _ONE_THING = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Recipe)
 
 
 def page_features(page: Page, tree: BoxTree) -> Features:
-    """The signs that a page is about one thing, and has no main list."""
+    """The features that say that a page is about one thing, and has no main list."""
     kind = page.document.select_one("meta[property='og:type' i]")
     scripts = page.document.select("script[type='application/ld+json']")
     prose: Counter[Box | None] = Counter()
@@ -48,16 +49,16 @@ def page_features(page: Page, tree: BoxTree) -> Features:
     }
 
 
-class Measures:
+class ListFeatures:
     """The features of one page's candidates."""
 
-    def __init__(self, tree: BoxTree, zones: Zones) -> None:
+    def __init__(self, tree: BoxTree, regions: PageRegions) -> None:
         self.tree = tree
         self.total = max(1, tree.size(0, len(tree.leaves)))
         linked = (size * (leaf.href is not None) for size, leaf in zip(tree.sizes, tree.leaves, strict=True))
         self._linked = list(accumulate(linked, initial=0))
-        self._zones = zones
-        self._content_size = self.total - zones.furniture_size()
+        self._regions = regions
+        self._content_size = self.total - regions.boilerplate_size()
         self._peers: dict[int, list[Box]] = defaultdict(list)
         for box in tree.elements:
             if box.start < box.end:
@@ -69,7 +70,7 @@ class Measures:
         self._prose = list(accumulate(in_prose, initial=0))
         self._title = next((box.start for box in tree.elements if box.tag == "h1" and box.start < box.end), 0)
 
-    def of(self, spans: Sequence[Span]) -> Features:
+    def of(self, spans: Sequence[BoxSpan]) -> Features:
         sample = spread(spans, RECORDS_READ)
         found = self._extent(spans) | self._regularity(spans) | self._content(sample) | self._markup(sample)
         return found | {
@@ -82,17 +83,17 @@ class Measures:
             "parts_left_out": fmean(one[-1].end < other[0].start for one, other in pairwise(spans)),
         }
 
-    def _prose_beside(self, spans: Sequence[Span]) -> int:
+    def _prose_beside(self, spans: Sequence[BoxSpan]) -> int:
         """The size of the long paragraphs before and after the list."""
         before, after = self._prose[spans[0][0].start], self._prose[-1] - self._prose[spans[-1][-1].end]
         return before + after
 
-    def _extent(self, spans: Sequence[Span]) -> Features:
+    def _extent(self, spans: Sequence[BoxSpan]) -> Features:
         sizes = sorted(self.tree.size(span[0].start, span[-1].end) for span in spans)
         size, usual = sum(sizes), median_low(sizes)
         start, end = spans[0][0].start, spans[-1][-1].end
         linked = sum(self._linked[span[-1].end] - self._linked[span[0].start] for span in spans)
-        whole = self.total if self._zones.is_furniture(spans[0][0]) else max(size, self._content_size)
+        whole = self.total if self._regions.is_boilerplate(spans[0][0]) else max(size, self._content_size)
         return {
             "count": log(min(len(spans), 60)),
             "pair": len(spans) == 2,
@@ -115,47 +116,47 @@ class Measures:
             "holds_title": start <= self._title < end and self._title > 0,
         }
 
-    def _regularity(self, spans: Sequence[Span]) -> Features:
+    def _regularity(self, spans: Sequence[BoxSpan]) -> Features:
         shapes = [self.tree.shape(span[0].start, span[-1].end) for span in spans]
         usual = usual_shape(shapes)
-        overlaps = [overlap(shape, usual) for shape in shapes]
-        twins, is_near = self._twins_left_out(spans, usual)
+        overlaps = [jaccard(shape, usual) for shape in shapes]
+        similar, is_near = self._similar_left_out(spans, usual)
         return {
             "alike": fmean(overlaps),
             "least_alike": min(overlaps),
             "odd": fmean(each < ODD for each in overlaps),
             "one_field": len(usual) <= 1,
-            "twins_left_out": twins / (twins + len(spans)),
-            "any_twin_left_out": twins > 0,
-            "near_twin_left_out": is_near,
-            "namesakes_left_out": (namesakes := _namesakes_left_out(spans)),
-            "hard_to_name": min(1.0, 4 * namesakes) * (len(spans[0]) == 1 and spans[0][0].tag != "tr"),
+            "similar_left_out": similar / (similar + len(spans)),
+            "any_similar_left_out": similar > 0,
+            "near_similar_left_out": is_near,
+            "same_class_left_out": (same_class := _same_class_left_out(spans)),
+            "hard_to_name": min(1.0, 4 * same_class) * (len(spans[0]) == 1 and spans[0][0].tag != "tr"),
             "inner_list": fmean(map(self._repetition, spread(spans, RECORDS_READ))),
             "one_parent": spans[0][0].parent is spans[-1][0].parent,
             "one_path": len({span[0].path for span in spans}) == 1,
             "one_class": len({tuple(span[0].classes[:1]) for span in spans}) == 1,
         }
 
-    def _twins_left_out(self, spans: Sequence[Span], usual: frozenset[int]) -> tuple[float, bool]:
+    def _similar_left_out(self, spans: Sequence[BoxSpan], usual: frozenset[int]) -> tuple[float, bool]:
         """How many boxes at the records' depth look like one of them and are not, and whether one is among them."""
         if len(spans[0]) > 1:
             usual = usual_shape([self.tree.shape(span[0].start, span[0].end) for span in spans])
         members = {span[0] for span in spans}
         others = [box for box in self._peers[spans[len(spans) // 2][0].path] if box not in members]
         read = spread(others, PEERS_READ)
-        twins = [box for box in read if overlap(self.tree.shape(box.start, box.end), usual) >= TWIN]
-        twins = [box for box in twins if not _overlaps_a_record(box, spans)]
+        similar = [box for box in read if jaccard(self.tree.shape(box.start, box.end), usual) >= SIMILAR]
+        similar = [box for box in similar if not _overlaps_a_record(box, spans)]
         start, end = surroundings(spans)
-        return len(twins) * len(others) / max(1, len(read)), any(start <= box.start < end for box in twins)
+        return len(similar) * len(others) / max(1, len(read)), any(start <= box.start < end for box in similar)
 
-    def _repetition(self, span: Span) -> float:
-        """How often a record repeats its kinds of leaf. A lump of several records repeats them all."""
+    def _repetition(self, span: BoxSpan) -> float:
+        """How often a record repeats its kinds of leaf. One that is really several records repeats them all."""
         leaves = range(span[0].start, min(span[-1].end, span[0].start + PEERS_READ))
         kinds = self.tree.kinds
         counts = Counter(kinds[at] for at in leaves if at == leaves.start or kinds[at] != kinds[at - 1])
         return fmean(map(log, counts.values()))
 
-    def _content(self, sample: Sequence[Span]) -> Features:
+    def _content(self, sample: Sequence[BoxSpan]) -> Features:
         ranges = [slice(span[0].start, min(span[-1].end, span[0].start + PEERS_READ)) for span in sample]
         leaves = [self.tree.leaves[each] for each in ranges]
         texts = [" ".join(self.tree.texts[each]) for each in ranges]
@@ -183,11 +184,11 @@ class Measures:
                 sizes[leaf.href] += size
         return max(sizes.values(), default=0)
 
-    def _markup(self, sample: Sequence[Span]) -> Features:
+    def _markup(self, sample: Sequence[BoxSpan]) -> Features:
         heads = [span[0] for span in sample]
         head, is_run = heads[len(heads) // 2], any(len(span) > 1 for span in sample)
-        zones = Counter(zone for box in heads for zone in self._zones.of(box))
-        return {f"in_{zone}": zones[zone] / len(heads) for zone in ZONES} | {
+        regions = Counter(region for box in heads for region in self._regions.of(box))
+        return {f"in_{region}": regions[region] / len(heads) for region in REGIONS} | {
             "run": is_run,
             "run_from_title": is_run and (head.tag in HEADINGS or head.tag in ("dt", TEXT)),
             "run_leftover": is_run and self._follows_part(sample[0]),
@@ -199,14 +200,14 @@ class Measures:
             "record_class": fmean(bool(_RECORD_WORD.search(" ".join(box.classes))) for box in heads),
         }
 
-    def _follows_part(self, first: Span) -> bool:
+    def _follows_part(self, first: BoxSpan) -> bool:
         """Whether what ends a run also stands before the first one: then the runs are cut at the wrong place."""
         start, kinds = first[0].start, self.tree.kinds
         inside = first[0].parent is not None and start > first[0].parent.start
         return inside and kinds[start - 1] == kinds[first[-1].end - 1]
 
 
-def _namesakes_left_out(spans: Sequence[Span]) -> float:
+def _same_class_left_out(spans: Sequence[BoxSpan]) -> float:
     """The share of the siblings with the records' tag and class that are in no record."""
     members = {box for span in spans for box in span}
     names = {(span[0].tag, *span[0].classes[:1]) for span in spans}
@@ -215,13 +216,13 @@ def _namesakes_left_out(spans: Sequence[Span]) -> float:
     return left / (left + len(spans))
 
 
-def _overlaps_a_record(box: Box, spans: Sequence[Span]) -> bool:
-    """What holds records, or is a part of one, is not left out. Of a run, only the head counts."""
+def _overlaps_a_record(box: Box, spans: Sequence[BoxSpan]) -> bool:
+    """Whether a box holds a record or is a part of one. Of a run, only the head counts."""
     at = bisect_left(spans, box.end, key=lambda span: span[0].start)
     return at > 0 and spans[at - 1][0].end > box.start
 
 
-def _crosses_rule(span: Span) -> bool:
+def _crosses_rule(span: BoxSpan) -> bool:
     return any(box.tag == "hr" and span[0].start < box.start < span[-1].end for box in span[:PEERS_READ])
 
 

@@ -6,8 +6,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from pagelog.learning.discovery.list_features import Features
-from pagelog.learning.discovery.spans import Span
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.discovery.spans import BoxSpan
+from pagelog.learning.signals.sampling import spread
 
 LISTS_COMPARED = 16
 RECORDS_TRIED = 5
@@ -15,7 +15,7 @@ FEWEST_RECORDS = 4
 FINER = 1.3  # times as many records
 COVERED = 0.5  # of a candidate's text, for the list inside it to be its substance
 
-Measured = tuple[tuple[Span, ...], Features]
+Measured = tuple[tuple[BoxSpan, ...], Features]
 
 
 def nesting(candidates: Sequence[Measured]) -> list[Features]:
@@ -46,7 +46,7 @@ def _is_grouped_by(inner: Measured, outer: Measured) -> bool:
     return holders.count(None) <= 1
 
 
-def _holder(spans: Sequence[Span], start: int, end: int) -> int | None:
+def _holder(spans: Sequence[BoxSpan], start: int, end: int) -> int | None:
     """Which of the records holds all these leaves."""
     place = bisect_right(spans, start, key=lambda span: span[0].start) - 1
     return place if place >= 0 and end <= spans[place][-1].end else None

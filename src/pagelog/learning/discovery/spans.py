@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 
 from pagelog.page.boxes import TEXT, Box
 
-Span = tuple[Box, ...]
+BoxSpan = tuple[Box, ...]
 
 
-def are_runs(spans: Iterable[Span]) -> bool:
+def are_runs(spans: Iterable[BoxSpan]) -> bool:
     return any(len(span) > 1 or span[0].tag == TEXT for span in spans)
 
 
-def surroundings(spans: Sequence[Span]) -> tuple[int, int]:
+def surroundings(spans: Sequence[BoxSpan]) -> tuple[int, int]:
     """The first and last leaf of the smallest box that holds all the records."""
     first = spans[0][0]
     holder = next((box for box in first.ancestors() if box.end >= spans[-1][-1].end), first)

@@ -1,4 +1,4 @@
-"""Draft the columns that are a piece of a longer text: a date or a price in it, or what stands between separators."""
+"""Propose the columns that are a substring of a longer text: a date or a price in it, or what stands between separators."""
 
 from __future__ import annotations
 
@@ -6,24 +6,17 @@ import re
 from dataclasses import replace
 from itertools import takewhile
 
-from pagelog.learning.discovery.column_candidates import MOST, Draft, is_code, is_date, is_price, mostly
+from pagelog.learning.discovery.column_candidates import CandidateColumn
+from pagelog.learning.signals.formats import is_date, is_price
+from pagelog.learning.signals.sampling import MOST, NEARLY_ALL, mostly
+from pagelog.learning.synthesis.names import is_code_name
+from pagelog.learning.synthesis.regexes import DATE_FORMS, PRICE_FORMS
 from pagelog.records.months import month_number
 
 LONGEST_TEXT = 200  # in prose, a date or a price is only mentioned
 SHORTEST_NAME, LONGEST_NAME = 10, 80
-NEARLY_ALL = 0.9
 
-_AMOUNT = r"\d(?:[\d.,]*\d)?"
-_PIECES = (
-    (is_date, r"\d{4}[-/.]\d\d?[-/.]\d\d?"),
-    (is_date, r"\d\d?[-/.]\d\d?[-/.]\d{4}"),
-    (is_date, r"\d\d?/\d\d?/\d\d\b"),
-    (is_date, r"\b[A-Z][a-z]+\.? \d\d?, \d{4}"),
-    (is_date, r"\b\d\d?\.? \w{3,}\.? \d{4}"),
-    (is_date, r"\d{4}年\d\d?月\d\d?日"),
-    (is_price, rf"[$€£¥₹] ?{_AMOUNT}"),
-    (is_price, rf"{_AMOUNT} ?[€£]"),
-)
+_FORMS = (*((is_date, form) for form in DATE_FORMS), *((is_price, form) for form in PRICE_FORMS))
 _SEPARATORS = "|·•"
 _CODE_AND_NOTE = re.compile(r"(?:, )?\d[^()]* \([^()]+\)")
 _STRAY_MARK = re.compile(r"^[-–—|·•*,:] |[|·•,]$| [-–—]$")
@@ -39,120 +32,141 @@ _NAME_AND_REFERENCE = (
 _LEAD_IN = re.compile(r"(?:[^\W\d]+:? ){1,2}")
 
 
-def with_pieces(drafts: list[Draft]) -> list[Draft]:
-    """The drafts, split and trimmed, and the dates, prices and numbers that no draft gives by itself."""
-    drafts = [piece for draft in drafts for piece in _split(draft)]
-    own = [draft for draft in drafts if draft.name != "section"]
-    given = {is_date: any(draft.is_date for draft in own), is_price: any(draft.is_money for draft in own)}
-    pieces = []
-    for draft in filter(_can_be_cut, drafts):
-        for fits, pattern in _PIECES:
-            piece = None if given[fits] or draft.way.regex else _cut(draft, pattern, 0)
-            if piece and mostly(map(fits, piece.values.values())):
+def with_substrings(columns: list[CandidateColumn]) -> list[CandidateColumn]:
+    """The columns, split and trimmed, and the dates, prices and numbers that no column gives by itself."""
+    columns = [substring for column in columns for substring in _split(column)]
+    own = [column for column in columns if column.name != "section"]
+    given = {is_date: any(column.is_date for column in own), is_price: any(column.is_money for column in own)}
+    substrings = []
+    for column in filter(_can_be_cut, columns):
+        for fits, pattern in _FORMS:
+            substring = None if given[fits] or column.template.regex else _cut(column, pattern, 0)
+            if substring and mostly(map(fits, substring.values.values())):
                 given[fits] = True
-                pieces.append(piece)
-                drafts[drafts.index(draft)] = draft = _without_edge(draft, pattern)
-        if _can_be_cut(draft) and (piece := _cut(draft, _NUMBERED, 1)):
-            pieces.append(replace(piece, name="number"))
-        elif _can_be_cut(draft) and (piece := _code_in(draft)):
-            pieces.append(piece)
-    return [*(_trimmed(part) for draft in drafts for part in _without_reference(draft)), *pieces]
+                substrings.append(substring)
+                columns[columns.index(column)] = column = _without_edge(column, pattern)
+        if _can_be_cut(column) and (substring := _cut(column, _NUMBERED, 1)):
+            substrings.append(replace(substring, name="number"))
+        elif _can_be_cut(column) and (substring := _code_in(column)):
+            substrings.append(substring)
+    return [*(_trimmed(part) for column in columns for part in _without_reference(column)), *substrings]
 
 
-def with_identifier(drafts: list[Draft]) -> list[Draft]:
-    """The drafts, and the record's number from the middle of its link, if nothing else gives it."""
-    link = next((draft for draft in drafts if draft.name == "link"), None)
-    if link is None or link.way.regex or any(draft.name and is_code(draft.name) for draft in drafts):
-        return drafts
+def with_identifier(columns: list[CandidateColumn]) -> list[CandidateColumn]:
+    """The columns, and the record's number from the middle of its link, if nothing else gives it."""
+    link = next((column for column in columns if column.name == "link"), None)
+    if link is None or link.template.regex or any(column.name and is_code_name(column.name) for column in columns):
+        return columns
     for marker in re.findall(rf"/([a-z]+)/{_IDENTIFIER}[/?]", next(iter(link.values.values()))):
-        piece = _matched(link, rf"/{marker}/({_IDENTIFIER})", 1)
-        is_new = all(piece.values != draft.values for draft in drafts)
-        if len(piece.values) == len(link.values) and piece.variety >= link.variety and is_new:
-            variants = [replace(variant, kind="text") for variant in piece.variants]
-            return [*drafts, replace(piece, kind="text", name="id", variants=variants)]
-    return drafts
+        substring = _matched(link, rf"/{marker}/({_IDENTIFIER})", 1)
+        is_new = all(substring.values != column.values for column in columns)
+        if len(substring.values) == len(link.values) and substring.variety >= link.variety and is_new:
+            variants = [replace(variant, kind="text") for variant in substring.variants]
+            return [*columns, replace(substring, kind="text", name="id", variants=variants)]
+    return columns
 
 
-def _without_reference(draft: Draft) -> list[Draft]:
+def _without_reference(column: CandidateColumn) -> list[CandidateColumn]:
     """A name, and the numbered reference that follows it on nearly every record."""
-    for name, reference in _NAME_AND_REFERENCE if _can_be_cut(draft) and len(draft.values) > 2 else ():
-        piece = _cut(draft, reference, 1)
-        if piece and len(piece.values) >= NEARLY_ALL * len(draft.values) and piece.variety > 0.5 and not piece.is_date:
-            rest = _matched(draft, name, 1)
-            if not (draft.is_date or draft.is_money) and SHORTEST_NAME <= rest.length <= LONGEST_NAME:
-                return [rest, replace(piece, name="reference")]
-    return [draft]
+    for name, reference in _NAME_AND_REFERENCE if _can_be_cut(column) and len(column.values) > 2 else ():
+        substring = _cut(column, reference, 1)
+        if (
+            substring
+            and len(substring.values) >= NEARLY_ALL * len(column.values)
+            and substring.variety > 0.5
+            and not substring.is_date
+        ):
+            rest = _matched(column, name, 1)
+            if not (column.is_date or column.is_money) and SHORTEST_NAME <= rest.length <= LONGEST_NAME:
+                return [rest, replace(substring, name="reference")]
+    return [column]
 
 
-def _can_be_cut(draft: Draft) -> bool:
-    is_whole_text = draft.kind == "text" and not (draft.many or draft.way.regex or draft.way.attribute)
-    return is_whole_text and draft.length <= LONGEST_TEXT
+def _can_be_cut(column: CandidateColumn) -> bool:
+    is_whole_text = column.kind == "text" and not (column.is_list or column.template.regex or column.template.attribute)
+    return is_whole_text and column.length <= LONGEST_TEXT
 
 
-def _cut(draft: Draft, pattern: str, group: int) -> Draft | None:
-    piece = _matched(draft, pattern, group)
-    is_usual = len(piece.values) > 1 and mostly(at in piece.values for at in draft.values)
-    return replace(piece, name="", stated=False) if is_usual else None
+def _cut(column: CandidateColumn, pattern: str, group: int) -> CandidateColumn | None:
+    substring = _matched(column, pattern, group)
+    is_usual = len(substring.values) > 1 and mostly(at in substring.values for at in column.values)
+    return replace(substring, name="", is_labelled=False) if is_usual else None
 
 
-def _matched(draft: Draft, pattern: str, group: int) -> Draft:
-    values = {at: found[group] for at, text in draft.values.items() if (found := re.search(pattern, text))}
-    variants = [_matched(variant, pattern, group) for variant in draft.variants]
-    way = replace(draft.way, regex=pattern, group=group)
-    return replace(draft, values=values, way=way, variants=[variant for variant in variants if variant.values])
+def _matched(column: CandidateColumn, pattern: str, group: int) -> CandidateColumn:
+    values = {at: found[group] for at, text in column.values.items() if (found := re.search(pattern, text))}
+    variants = [_matched(variant, pattern, group) for variant in column.variants]
+    template = column.template._replace(regex=pattern, group=group)
+    return replace(
+        column, values=values, template=template, variants=[variant for variant in variants if variant.values]
+    )
 
 
-def _split(draft: Draft) -> list[Draft]:
-    if not _can_be_cut(draft) or draft.stated or draft.first.href or draft.first.in_heading or len(draft.values) < 3:
-        return [draft]
+def _split(column: CandidateColumn) -> list[CandidateColumn]:
+    if (
+        not _can_be_cut(column)
+        or column.is_labelled
+        or column.first.href
+        or column.first.in_heading
+        or len(column.values) < 3
+    ):
+        return [column]
     for mark in _SEPARATORS:
-        counts = {text.strip(mark).count(mark) for text in draft.values.values()}
+        counts = {text.strip(mark).count(mark) for text in column.values.values()}
         if len(counts) == 1 and (count := counts.pop()):
             part = f"[^{mark}]"
             skips = ["", f"{part}+[{mark}]", *(f"(?:{part}+[{mark}]){{{n}}}" for n in range(2, count + 1))]
             patterns = [rf"^[{mark}]?{skip}\s*({part}*[^{mark}\s])" for skip in skips]
-            return [piece for pattern in patterns if (piece := _cut(draft, pattern, 1))]
-    if mostly((_CODE_AND_NOTE.fullmatch(text) for text in draft.values.values()), NEARLY_ALL):
-        return [piece for pattern in (r"\b([^(]*[^(\s])", r"\((.+?)\)") if (piece := _cut(draft, pattern, 1))]
-    return [draft]
+            return [substring for pattern in patterns if (substring := _cut(column, pattern, 1))]
+    if mostly((_CODE_AND_NOTE.fullmatch(text) for text in column.values.values()), NEARLY_ALL):
+        return [substring for pattern in (r"\b([^(]*[^(\s])", r"\((.+?)\)") if (substring := _cut(column, pattern, 1))]
+    return [column]
 
 
-def _code_in(draft: Draft) -> Draft | None:
+def _code_in(column: CandidateColumn) -> CandidateColumn | None:
     """An identifier such as 24-CV-1507, if each text has one of its own."""
-    if draft.is_date or draft.is_money or not all(len(re.findall(_CODE, text)) < 3 for text in draft.values.values()):
+    if (
+        column.is_date
+        or column.is_money
+        or not all(len(re.findall(_CODE, text)) < 3 for text in column.values.values())
+    ):
         return None
-    piece = _cut(draft, _CODE, 0)
-    is_own = piece and len(piece.values) > 2 and piece.variety > MOST and not piece.is_date
-    is_alike = piece and len({len(code) // 3 for code in piece.values.values()}) <= 2
-    return replace(piece, name="code") if piece and is_own and is_alike else None
+    substring = _cut(column, _CODE, 0)
+    is_own = substring and len(substring.values) > 2 and substring.variety > MOST and not substring.is_date
+    is_alike = substring and len({len(code) // 3 for code in substring.values.values()}) <= 2
+    return replace(substring, name="code") if substring and is_own and is_alike else None
 
 
-def _without_edge(draft: Draft, pattern: str) -> Draft:
-    """The text without the piece, if that usually begins it."""
-    if draft.stated or draft.first.href or not mostly(re.match(pattern, text) for text in draft.values.values()):
-        return draft
-    return _cut(draft, rf"^(?:{pattern}\W*)?(.+)", 1) or draft
+def _without_edge(column: CandidateColumn, pattern: str) -> CandidateColumn:
+    """The text without the substring, if that usually begins it."""
+    if (
+        column.is_labelled
+        or column.first.href
+        or not mostly(re.match(pattern, text) for text in column.values.values())
+    ):
+        return column
+    return _cut(column, rf"^(?:{pattern}\W*)?(.+)", 1) or column
 
 
-def _lead_in(draft: Draft) -> str:
+def _lead_in(column: CandidateColumn) -> str:
     """What every value begins with: "by" before a name, or a word such as "Filed" before a date."""
-    texts = list(draft.values.values())
-    opening = found[0].split() if (found := _LEAD_IN.match(texts[0])) and not draft.first.in_heading else []
+    texts = list(column.values.values())
+    opening = found[0].split() if (found := _LEAD_IN.match(texts[0])) and not column.first.in_heading else []
     words = [word for n, word in enumerate(opening, 1) if all(text.split(" ")[:n] == opening[:n] for text in texts)]
-    if draft.is_date:
+    if column.is_date:
         words = list(takewhile(lambda word: not month_number(word, "", False), words))
         rests = [text.split(" ", len(words))[-1] for text in texts]
-        is_bare = all(any(fits is is_date and re.match(form, rest) for fits, form in _PIECES) for rest in rests)
+        is_bare = all(any(fits is is_date and re.match(form, rest) for fits, form in _FORMS) for rest in rests)
         return " ".join(words) + " " if words and is_bare else ""
-    return words[0] + " " if words[:1] in (["by"], ["By"]) and draft.length <= LONGEST_NAME else ""
+    return words[0] + " " if words[:1] in (["by"], ["By"]) and column.length <= LONGEST_NAME else ""
 
 
-def _trimmed(draft: Draft) -> Draft:
-    """Without the punctuation that only sets a value off from its neighbours, or the words that lead in to it."""
-    if _can_be_cut(draft) and (words := _lead_in(draft)):
-        trimmed = _matched(draft, rf"^(?:{words})?(.+)", 1)
-        return replace(trimmed, name=draft.name or ("" if draft.is_date else "author"))
-    if _can_be_cut(draft) and mostly((_STRAY_MARK.search(text) for text in draft.values.values()), 0.5):
-        trimmed = _matched(draft, _WITHOUT_MARKS, 1)
-        return trimmed if trimmed.values else draft
-    return draft
+def _trimmed(column: CandidateColumn) -> CandidateColumn:
+    """The column without the punctuation that only sets a value off from its neighbours, or the words that lead in to it."""
+    if _can_be_cut(column) and (words := _lead_in(column)):
+        trimmed = _matched(column, rf"^(?:{words})?(.+)", 1)
+        return replace(trimmed, name=column.name or ("" if column.is_date else "author"))
+    if _can_be_cut(column) and mostly((_STRAY_MARK.search(text) for text in column.values.values()), 0.5):
+        trimmed = _matched(column, _WITHOUT_MARKS, 1)
+        return trimmed if trimmed.values else column
+    return column

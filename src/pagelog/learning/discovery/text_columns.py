@@ -1,4 +1,4 @@
-"""Draft the columns that are visible text: whole elements, their lines, and what is left beside their parts."""
+"""Propose the columns that are visible text: whole elements, their lines, and what is left beside their parts."""
 
 from __future__ import annotations
 
@@ -6,39 +6,41 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from pagelog.learning.discovery.alignment import Alignment, Slot, is_struck, nodes_of
-from pagelog.learning.discovery.column_candidates import Draft, is_price, mostly
-from pagelog.learning.discovery.list_candidates import opening
+from pagelog.learning.discovery.alignment import Alignment, Slot, is_old, nodes_of
+from pagelog.learning.discovery.column_candidates import CandidateColumn
 from pagelog.learning.model import RuleBody
-from pagelog.learning.signals.simple_selectors import is_identifier, meaningful_classes
+from pagelog.learning.signals.formats import is_price
+from pagelog.learning.signals.sampling import NEARLY_ALL, mostly
+from pagelog.learning.signals.simple_selectors import meaningful_classes
+from pagelog.learning.synthesis.sibling_runs import opening
 from pagelog.page import Element, Node, Text, lines_of
 from pagelog.page.boxes import EMPHASIS, TEXT, Box
+from pagelog.page.selectors import is_identifier
 from pagelog.page.text import BLOCKS, CELLS, HEADINGS, text_of_all
 
 OWN_TEXT_SHARE = 0.25  # of a slot's boxes, for its own text to be a value
 STEADY_LINES = 0.75  # the share of records with the usual number of lines, for a line's number to mean something
-NEARLY_ALL = 0.9
 MOST_LINES = 8
 SHORTEST_PART = 0.5  # of an element's records, for an inline part of running text to be a field
 
 _WORDY = re.compile(r"[^\W_]").search
 
 
-def text_drafts(alignment: Alignment) -> Iterator[Draft]:
-    swallowed: set[Slot | None] = set()
+def text_columns(alignment: Alignment) -> Iterator[CandidateColumn]:
+    covered: set[Slot | None] = set()
     for slot in alignment.slots:
-        if slot.parent in swallowed or slot in swallowed:
-            swallowed.add(slot)
+        if slot.parent in covered or slot in covered:
+            covered.add(slot)
         elif slot.texts:
             inner = _inner_slots(slot, alignment)
-            drafts, parts = _read(slot, inner, alignment)
-            swallowed.update(child for child in inner if child not in parts)
-            yield from (draft for draft in drafts if draft.values)
+            columns, parts = _read(slot, inner, alignment)
+            covered.update(child for child in inner if child not in parts)
+            yield from (column for column in columns if column.values)
 
 
-def _read(slot: Slot, inner: list[Slot], alignment: Alignment) -> tuple[list[Draft], list[Slot]]:
+def _read(slot: Slot, inner: list[Slot], alignment: Alignment) -> tuple[list[CandidateColumn], list[Slot]]:
     """The slot's own columns, and the inner slots that may give more."""
-    whole = Draft(slot.texts, slot.boxes, many=slot.repeats)
+    whole = CandidateColumn(slot.texts, slot.boxes, is_list=slot.repeats)
     inner = [child for child in inner if child.texts]
     if not inner and (slot.repeats or not _has_steady_lines(slot)):
         return [whole], []
@@ -79,7 +81,7 @@ def _has_own_text(slot: Slot, alignment: Alignment) -> bool:
 
 
 def _is_phrase(slot: Slot, inner: list[Slot], alignment: Alignment) -> bool:
-    """Text that is all marked up in most records, or a number with its unit."""
+    """Whether the text is one phrase: stressed words in it, or a number with its unit."""
     if any(map(_is_block, inner)):
         return False
     own = [text for text in _own_texts(slot, alignment) if _WORDY(text)]
@@ -88,14 +90,14 @@ def _is_phrase(slot: Slot, inner: list[Slot], alignment: Alignment) -> bool:
 
 
 def _is_split_price(slot: Slot, inner: list[Slot]) -> bool:
-    """A price whose sign, whole part or cents have elements of their own."""
-    if not mostly(map(is_price, slot.texts.values())) or any(is_struck(child.first) for child in inner):
+    """Whether it is a price whose sign, whole part or cents have elements of their own."""
+    if not mostly(map(is_price, slot.texts.values())) or any(is_old(child.first) for child in inner):
         return False
     return not any(mostly(map(is_price, child.texts.values())) for child in inner)
 
 
 def _is_prose(slot: Slot, inner: list[Slot]) -> bool:
-    """Plain paragraphs, more of them in one record than in another."""
+    """Whether it holds plain paragraphs, more of them in one record than in another."""
     if slot.parent is None or not inner or any(child.first.tag != "p" or child.first.classes for child in inner):
         return False
     return len({sum(child.start < child.end for child in boxes[0].children) for boxes in slot.boxes.values()}) > 1
@@ -107,7 +109,7 @@ def _is_block(slot: Slot) -> bool:
 
 def _is_part(child: Slot, slot: Slot) -> bool:
     """Whether an element within text is a field, and not a stressed word or a link in passing."""
-    if _is_block(child) or is_struck(child.first) or _has_own_line(child):
+    if _is_block(child) or is_old(child.first) or _has_own_line(child):
         return True
     if len(child.texts) < SHORTEST_PART * len(slot.texts):
         return False
@@ -119,7 +121,7 @@ def _is_part(child: Slot, slot: Slot) -> bool:
 
 
 def _is_badge(child: Slot, slot: Slot, alignment: Alignment) -> bool:
-    """Such as "New listing", which some titles begin with. A stressed word would have a space after it."""
+    """Whether it is a badge that begins some titles, such as "New listing". A stressed word has a space after it."""
     pairs = [(boxes[0], slot.boxes[at][0]) for at, boxes in child.boxes.items() if at in slot.boxes]
     if len(set(child.texts.values())) > 1 or child.repeats or not child.first.classes:
         return False
@@ -149,7 +151,7 @@ def _fills_line(box: Box) -> bool:
 
 def _stands_apart(part: Slot, slot: Slot) -> bool:
     """Whether the text beside a part is a value without it."""
-    return _is_block(part) or is_struck(part.first) or _has_own_line(part) or _keeps_to_an_edge(part, slot)
+    return _is_block(part) or is_old(part.first) or _has_own_line(part) or _keeps_to_an_edge(part, slot)
 
 
 def _lines_in(slot: Slot, without: str = "") -> dict[int, list[str]]:
@@ -165,31 +167,31 @@ def _has_steady_lines(slot: Slot) -> bool:
     return 1 < usual <= MOST_LINES and count >= STEADY_LINES * counts.total()
 
 
-def _lines(slot: Slot, parts: list[Slot]) -> Iterator[Draft]:
+def _lines(slot: Slot, parts: list[Slot]) -> Iterator[CandidateColumn]:
     inline = [part for part in parts if not _is_block(part) and not _has_own_line(part) and _stands_apart(part, slot)]
     without = _selector_of(inline)
     if not (lines := _lines_in(slot, without)):
         return
     count = Counter(map(len, lines.values())).most_common(1)[0][0]
     for number in range(count):
-        if number and _strangeness(lines, number - count, count) < _strangeness(lines, number, count):
+        if number and _mismatches(lines, number - count, count) < _mismatches(lines, number, count):
             number -= count
         values = {at: each[number] for at, each in lines.items() if -len(each) < number < len(each)}
         if not any(mostly(value in part.texts.get(at, "") for at, value in values.items()) for part in parts):
-            yield Draft(values, slot.boxes, RuleBody(line=number + (number >= 0)), without=without)
+            yield CandidateColumn(values, slot.boxes, RuleBody(line=number + (number >= 0)), without=without)
 
 
-def _strangeness(lines: dict[int, list[str]], number: int, count: int) -> int:
-    """In how many records with more lines than usual this line begins as it does in none of the others."""
+def _mismatches(lines: dict[int, list[str]], number: int, count: int) -> int:
+    """Count the records with extra lines in which this line begins unlike it does in the usual records."""
     usual = {opening(each[number]) for each in lines.values() if len(each) == count}
     return sum(opening(each[number]) not in usual for each in lines.values() if len(each) > count)
 
 
-def _rest(slot: Slot, parts: list[Slot]) -> Draft:
+def _rest(slot: Slot, parts: list[Slot]) -> CandidateColumn:
     """The slot's text without the parts that are columns themselves."""
     without = _selector_of(parts)
     texts = {at: text_of_all(nodes_of(box), _matching(box, without)) for at, (box, *_) in slot.boxes.items()}
-    return Draft({at: text for at, text in texts.items() if _WORDY(text)}, slot.boxes, without=without)
+    return CandidateColumn({at: text for at, text in texts.items() if _WORDY(text)}, slot.boxes, without=without)
 
 
 def _selector_of(parts: list[Slot]) -> str:

@@ -4,7 +4,7 @@ from pagelog.learning.examples.doubts import Doubt
 from pagelog.learning.examples.learner import LearningWarning, Lesson, learn, study
 from pagelog.learning.examples.missing_values import Missing, NotOnPage
 from pagelog.learning.examples.single_pattern import learn_field, learn_records
-from pagelog.learning.signals.values import Mark
+from pagelog.learning.signals.marks import Mark
 
 __all__ = [
     "Doubt",

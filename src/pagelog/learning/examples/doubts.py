@@ -1,16 +1,16 @@
-"""What the examples leave open, and which further example would settle it."""
+"""Say what the examples leave open, and which further example would settle it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pagelog.learning.examples.hypotheses import Fit
+from pagelog.learning.examples.hypotheses import Hypothesis
 from pagelog.learning.examples.missing_values import quoted
-from pagelog.learning.examples.training_set import Task
-from pagelog.learning.synthesis.field_rules import Choice
-from pagelog.learning.synthesis.rule_runner import Case, Hit
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.examples.training_set import TrainingSet
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.synthesis.field_rules import FieldRules
+from pagelog.learning.synthesis.rule_runner import Case, FieldValue
 
 RIVAL_MARGIN = 0.7  # a rule that costs at most this much more than the best is a real rival
 RIVALS_COMPARED = 10
@@ -28,71 +28,77 @@ class Doubt:
         return self.message if self.field is None else f"{self.field}: {self.message}"
 
 
-def doubts_about(task: Task, fit: Fit) -> Iterator[Doubt]:
-    for example in task.examples:
-        if example not in fit.examples:
+def doubts_about(training: TrainingSet, hypothesis: Hypothesis) -> Iterator[Doubt]:
+    for example in training.examples:
+        if example not in hypothesis.examples:
             text = next(values[0].text for values in example.values.values() if values)
             yield Doubt(
                 None, f"No record holds the example {quoted(text)}. Is it from the same list as the others?", True
             )
-    for name in task.fields:
-        if (choice := fit.choices.get(name)) is None:
+    for name in training.fields:
+        if (field := hypothesis.fields.get(name)) is None:
             yield Doubt(name, "no rule gives its examples, so it is left out. Does each stand in its own record?", True)
-        elif doubt := _failure(name, choice) or _rivalry(name, choice, fit) or _fragility(name, choice, fit):
+        elif doubt := _failure(name, field) or _rivalry(name, field, hypothesis) or _fragility(name, field, hypothesis):
             yield doubt
-    if fit.borderline:
-        count, name = len(fit.borderline), _name_of(fit.borderline[0], fit)
+    if hypothesis.borderline:
+        count, name = len(hypothesis.borderline), _name_of(hypothesis.borderline[0], hypothesis)
         others = f" and {count - 1} more look" if count > 1 else " looks"
         yield Doubt(
             None, f"Left out: {name}{others} a little like the examples. If it is a record, add it as an example."
         )
-    if not fit.record and fit.rival_list:
+    if not hypothesis.record and hypothesis.has_rival_list:
         yield Doubt(None, "The page is read as one record. If it lists several, add a second one as an example.")
 
 
-def _failure(name: str, choice: Choice) -> Doubt | None:
-    for case in choice.judge.examples:
-        hits = choice.read(case)
-        lost = [value.text for value in case.wanted or () if not any(case.gives(hit, value) for hit in hits)]
-        if lost and choice.judge.is_list:
+def _failure(name: str, field: FieldRules) -> Doubt | None:
+    for case in field.scorer.examples:
+        values = field.read(case)
+        lost = [
+            one.text
+            for one in case.expected or ()
+            if not any(one.is_read_as(value.text, case.page) for value in values)
+        ]
+        if lost and field.scorer.spec.is_list:
             return Doubt(name, f"the rule does not give {quoted(lost[0])}.", True)
-        if lost or (hits and not case.wanted):
+        if lost or (values and not case.expected):
             wanted = quoted(lost[0]) if lost else "nothing"
-            return Doubt(name, f"the rule gives {_spelt(hits)} where the example has {wanted}.", True)
+            return Doubt(name, f"the rule gives {_listed(values)} where the example has {wanted}.", True)
     return None
 
 
-def _rivalry(name: str, choice: Choice, fit: Fit) -> Doubt | None:
-    rivals = [rival for rival in choice.rivals if rival.total <= choice.cost + RIVAL_MARGIN][:RIVALS_COMPARED]
-    for case in spread(fit.records, RECORDS_COMPARED):
-        ours = choice.read(case)
+def _rivalry(name: str, field: FieldRules, hypothesis: Hypothesis) -> Doubt | None:
+    rivals = [rival for rival in field.rivals if rival.total <= field.cost + RIVAL_MARGIN][:RIVALS_COMPARED]
+    for case in spread(hypothesis.records, RECORDS_COMPARED):
+        ours = field.read(case)
         for rival in rivals:
-            theirs = case.read(rival.way)
+            theirs = case.read(rival.candidate)
             is_other = theirs and not (ours and _is_same(ours, theirs, case))
-            if is_other and choice.judge.quality(theirs) >= choice.judge.quality(ours) - 0.1:
+            if is_other and field.scorer.quality(theirs) >= field.scorer.quality(ours) - 0.1:
                 return Doubt(
                     name,
-                    f"for {_name_of(case, fit, name)} the rule gives {_spelt(ours)}, but {_spelt(theirs)} fits the "
+                    f"for {_name_of(case, hypothesis, name)} the rule gives {_listed(ours)}, but {_listed(theirs)} fits the "
                     "examples too. Add that record as an example to settle it.",
                 )
     return None
 
 
-def _is_same(ours: list[Hit], theirs: list[Hit], case: Case) -> bool:
-    return {case.page.absolute(hit.text) for hit in ours} == {case.page.absolute(hit.text) for hit in theirs}
+def _is_same(ours: list[FieldValue], theirs: list[FieldValue], case: Case) -> bool:
+    return {case.page.absolute(value.text) for value in ours} == {case.page.absolute(value.text) for value in theirs}
 
 
-def _fragility(name: str, choice: Choice, fit: Fit) -> Doubt | None:
-    if fit.record or len(fit.examples) > 1 or choice.cost < FRAGILE_COST:
+def _fragility(name: str, field: FieldRules, hypothesis: Hypothesis) -> Doubt | None:
+    if hypothesis.record or len(hypothesis.examples) > 1 or field.cost < FRAGILE_COST:
         return None
     return Doubt(name, "the rule rests on this page's layout. Add the record of a second page to confirm it.")
 
 
-def _name_of(case: Case, fit: Fit, other_than: str = "") -> str:
-    texts = [hit.text for name, choice in fit.choices.items() if name != other_than for hit in choice.read(case)[:1]]
+def _name_of(case: Case, hypothesis: Hypothesis, other_than: str = "") -> str:
+    texts = [
+        value.text for name, field in hypothesis.fields.items() if name != other_than for value in field.read(case)[:1]
+    ]
     worded = [text for text in texts if "/" not in text]
-    return quoted(next(iter(worded or texts), " ".join(case.reader.evaluation.text(case.item).split())))
+    return quoted(next(iter(worded or texts), " ".join(case.runner.evaluation.text(case.item).split())))
 
 
-def _spelt(hits: list[Hit]) -> str:
-    return ", ".join(quoted(hit.text) for hit in hits[:3]) or "nothing"
+def _listed(values: list[FieldValue]) -> str:
+    return ", ".join(quoted(value.text) for value in values[:3]) or "nothing"

@@ -1,38 +1,40 @@
-"""Turn a guess at the records into rules, and say how well they explain the examples and the page."""
+"""Turn a guess at the records into rules, and score how well they explain the examples and the page."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import log
+from math import log, sqrt
 
-from pagelog.elog.items import Item, Json
+from pagelog.elog.items import Json
 from pagelog.elog.minimal import Keep
-from pagelog.learning.examples.anchors import Shown
-from pagelog.learning.examples.record_boundaries import Layout
-from pagelog.learning.examples.record_scores import gains_of, is_lump, sign_of
-from pagelog.learning.examples.training_set import Task
-from pagelog.learning.model import RuleBody, css
-from pagelog.learning.signals.similarity import build_of, lineage, overlap
-from pagelog.learning.signals.values import Example, Value
-from pagelog.learning.synthesis.field_candidates import Wish, slug_of
-from pagelog.learning.synthesis.field_rules import Choice, choose, with_backup
+from pagelog.elog.syntax import Term
+from pagelog.learning.examples.anchors import LocatedExample
+from pagelog.learning.examples.record_boundaries import Boundaries
+from pagelog.learning.examples.record_scores import holds_several_records, record_scores
+from pagelog.learning.examples.training_set import ExampleRecord, TrainingSet
+from pagelog.learning.model import RuleBody
+from pagelog.learning.signals.marks import ExampleValue
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.similarity import dice, inner_markup, similar_elements
+from pagelog.learning.synthesis.field_candidates import slug_of
+from pagelog.learning.synthesis.field_rules import FieldRules, synthesize_field, with_backup
 from pagelog.learning.synthesis.field_scoring import MISS_COST
+from pagelog.learning.synthesis.field_spec import FieldSpec
 from pagelog.learning.synthesis.field_variants import adapted
-from pagelog.learning.synthesis.json_paths import list_ways, trails
-from pagelog.learning.synthesis.record_rules import LOST_EXAMPLE_COST, kin_of, refused_among, selector_for, unnested
-from pagelog.learning.synthesis.rule_runner import Case, Reader, Refusals, item_of
-from pagelog.learning.synthesis.selector_choice import select, spread
-from pagelog.learning.synthesis.sibling_runs import Run, container_of
-from pagelog.page import Document, Element, Node
+from pagelog.learning.synthesis.json_paths import list_rules, locate
+from pagelog.learning.synthesis.record_rules import LOST_EXAMPLE_COST, excluded_among, synthesize_records, with_guard
+from pagelog.learning.synthesis.rule_runner import Case, Exclusions
+from pagelog.learning.synthesis.sibling_runs import RunStart, container_path
+from pagelog.page import Document, Element
+from pagelog.page.tree import lineage
 
-BORDERLINE = -0.1  # a would-be record with a greater gain is worth a word if it is left out
-UNSIGNED_GAIN = -0.02
-SURE_KIN = 0.7  # the fields are first tried on these
+BORDERLINE = -0.1  # a candidate record with a higher score is mentioned if it is left out
+SURE_SIMILARITY = 0.7  # the fields are first tried on candidates this like the examples
 
-COUNT_WEIGHT = 4.0  # how much more a guess is worth for each e-fold of records
+COUNT_WEIGHT = 4.0  # how much more a hypothesis is worth for each e-fold of records
 SELECTOR_WEIGHT = 0.5
-LUMP_COST = 3.0
+SEVERAL_RECORDS_COST = 3.0
 RUN_COST = 1.0
 INHERITED_COST = 3.0  # for each field after the first that stands before the record
 SHORTEST_SLUG = 6  # with a hyphen at each end
@@ -40,180 +42,170 @@ FIRST_SAMPLE = 12
 FULL_SAMPLE = 40
 JSON_LISTS_TRIED = 4
 
+Fields = Mapping[str, FieldRules]
+ExampleCases = Mapping[ExampleRecord, Case]  # each example's record
+
 
 @dataclass(frozen=True)
-class Fit:
-    record: tuple[RuleBody, ...]  # none: each page is one record
-    choices: Mapping[str, Choice]
-    examples: Mapping[Example, Case]  # each example's record
+class Hypothesis:
+    record: tuple[RuleBody, ...]  # with none, each page is one record
+    fields: Fields
+    examples: ExampleCases
     records: Sequence[Case]
     score: float = 0.0
-    mass: float = 1.0  # the likely records, less the unlikely ones
+    support: float = 1.0  # the likely records, less the unlikely ones
     borderline: Sequence[Case] = ()  # what is left out, and may be a record
     keep: Keep = "innermost"
-    rival_list: bool = False  # the page is one record, but something like it repeats
+    has_rival_list: bool = False  # the page is one record, but something like it repeats
 
 
-def choose_fields(task: Task, examples: Mapping[Example, Case], others: Sequence[Case]) -> dict[str, Choice]:
-    choices: dict[str, Choice] = {}
-    slugs = (
-        slug_of(value.text)
-        for one in spread(list(examples), 4)
-        for values in one.values.values()
-        for value in values[:3]
-    )
-    own_words = {slug for slug in slugs if len(slug) >= SHORTEST_SLUG}
-    familiar: set[str | Element] = set()
+def page_hypothesis(training: TrainingSet) -> Hypothesis:
+    """Each page is one record."""
+    examples = {one: Case(training.runners[one.page], one.page.document) for one in training.examples}
+    records = [Case(runner, page.document) for page, runner in training.runners.items()]
+    fields = _fields(training, examples, records)
+    return Hypothesis((), {name: with_backup(adapted(one, records)) for name, one in fields.items()}, examples, records)
+
+
+def list_hypothesis(training: TrainingSet, boundaries: Boundaries, located: Sequence[LocatedExample]) -> Hypothesis:
+    """The records are like the elements or runs that `boundaries` puts around the examples."""
+    placed = zip(located, boundaries.scopes, strict=True)
+    examples = {one.example: Case.of(one.runner, scope) for one, scope in placed if scope is not None}
+    if boundaries.run_start:
+        found = _of_runs(training, examples, boundaries.run_start, boundaries.anchor)
+    else:
+        found = _of_elements(training, examples, boundaries.anchor)
+    cost = SEVERAL_RECORDS_COST * holds_several_records(found.fields.get(boundaries.anchor))
+    return replace(found, score=found.score - cost - LOST_EXAMPLE_COST * (1 - len(examples) / len(located)))
+
+
+def json_hypotheses(training: TrainingSet) -> list[Hypothesis]:
+    """One for each list in JSON that holds the examples."""
+    first = max(training.examples, key=lambda example: len(example.values))
+    anchor = max((values[0] for values in first.values.values() if values), key=lambda value: len(value.text))
+    found = []
+    for rule in list_rules(training.runners[first.page], anchor)[:JSON_LISTS_TRIED]:
+        records = _records_by(rule, training)
+        examples = {example: case for example in training.examples if (case := _json_record_of(example, records))}
+        if len({case.item for case in examples.values()}) == len(training.examples):
+            fields = _fields(training, examples, records)
+            support = sum(record_scores(dict.fromkeys(records, 1.0), fields, "").values())
+            found.append(
+                Hypothesis((rule,), fields, examples, records, _score(training, fields, support, 0.0), support)
+            )
+    return found
+
+
+def refitted(training: TrainingSet, hypothesis: Hypothesis) -> Hypothesis:
+    """Synthesise the fields again, on a larger sample, now that the records are known."""
+    fields = _fields(training, hypothesis.examples, hypothesis.records, FULL_SAMPLE)
+    records = spread(hypothesis.records, 5 * FULL_SAMPLE)
+    return replace(hypothesis, fields={name: adapted(field, records) for name, field in fields.items()})
+
+
+def _fields(
+    training: TrainingSet, examples: ExampleCases, records: Sequence[Case], sample: int = FIRST_SAMPLE
+) -> Fields:
+    """The rules of each field that has any. Links come last, since they are best read from the title's element."""
+    known = {case.item for case in examples.values()}
+    others = spread([case for case in records if case.item not in known], sample)
+    values = (value for one in spread(list(examples), 4) for values in one.values.values() for value in values[:3])
+    spec = FieldSpec(example_slugs={slug for value in values if len(slug := slug_of(value.text)) >= SHORTEST_SLUG})
     links = {name for example in examples for name, values in example.values.items() if values and values[0].link}
-    for name in sorted(task.fields, key=lambda name: name in links):
-        taken = [choice.rules[0] for choice in choices.values()]
-        cases = [replace(case, wanted=_wanted(example, name, case)) for example, case in examples.items()]
-        if choice := choose(
-            [*cases, *others],
-            Wish(name, task.fields[name], task.not_values.get(name, Refusals()), familiar, taken, own_words),
-        ):
-            choices[name] = choice
-            if name not in links and not familiar:
-                familiar = {choice.rules[0].path, *choice.judge.elements}
-    return {name: choices[name] for name in task.fields if name in choices}
+    fields: dict[str, FieldRules] = {}
+    for name in sorted(training.fields, key=lambda name: name in links):
+        cases = [case.expecting(_expected(example, name, case)) for example, case in examples.items()]
+        exclusions, taken = training.not_values.get(name, Exclusions()), [field.rules[0] for field in fields.values()]
+        spec = replace(spec, name=name, is_list=training.fields[name], exclusions=exclusions, other_rules=taken)
+        if field := synthesize_field([*cases, *others], spec):
+            if name not in links and not fields:
+                spec = replace(spec, title_path=field.rules[0].path, title_elements=field.scorer.elements)
+            fields[name] = field
+    return {name: fields[name] for name in training.fields if name in fields}
 
 
-def _wanted(example: Example, name: str, case: Case) -> Sequence[Value] | None:
-    """A value that is nowhere on the page cannot tell a good rule from a bad one."""
+def _expected(example: ExampleRecord, name: str, case: Case) -> Sequence[ExampleValue] | None:
+    """A value that is nowhere on the page cannot tell a good rule from a bad one, so it counts as unknown."""
     values = example.values.get(name)
     if not values or isinstance(case.item, Json | Document):
         return values
-    return [value for value in values if case.sightings(value) or case.reader.finder.sightings(value)] or None
+    return [value for value in values if case.occurrences(value) or case.runner.search.occurrences(value)] or None
 
 
-def fit_page(task: Task) -> Fit:
-    """Each page as one record."""
-    cases = {example: Case(task.readers[example.page], example.page.document) for example in task.examples}
-    records = [Case(reader, page.document) for page, reader in task.readers.items()]
-    choices = choose_fields(task, cases, _sample(records, cases, FIRST_SAMPLE))
-    return Fit((), {name: with_backup(adapted(choice, records)) for name, choice in choices.items()}, cases, records)
+def _records_by(rule: RuleBody, training: TrainingSet) -> list[Case]:
+    return [
+        Case(runner, item) for page, runner in training.runners.items() for item in runner.items(rule, page.document)
+    ]
 
 
-def fit_list(task: Task, layout: Layout, shown: Sequence[Shown]) -> Fit:
-    placed = [(one, scope) for one, scope in zip(shown, layout.scopes, strict=True) if scope is not None]
-    examples = {one.example: Case(one.reader, item_of(scope)) for one, scope in placed}
-    fit = (
-        _fit_runs(task, examples, layout.run, layout.anchor)
-        if layout.run
-        else _fit_elements(task, examples, layout.anchor)
-    )
-    lump = LUMP_COST * is_lump(fit.choices.get(layout.anchor))
-    return replace(fit, score=fit.score - lump - LOST_EXAMPLE_COST * (1 - len(placed) / len(shown)))
-
-
-def refit(task: Task, fit: Fit) -> Fit:
-    """Choose the fields again, now that the records are known."""
-    choices = choose_fields(task, fit.examples, _sample(fit.records, fit.examples, FULL_SAMPLE))
-    records = spread(fit.records, 5 * FULL_SAMPLE)
-    return replace(fit, choices={name: adapted(choice, records) for name, choice in choices.items()})
-
-
-def fit_json(task: Task) -> list[Fit]:
-    """The lists in JSON that hold the examples."""
-    first = max(task.examples, key=lambda example: len(example.values))
-    anchor = max((values[0] for values in first.values.values() if values), key=lambda value: len(value.text))
-    fits = []
-    for way in list_ways(task.readers[first.page], anchor)[:JSON_LISTS_TRIED]:
-        records = [
-            Case(reader, item) for reader in task.readers.values() for item in reader.items(way, reader.page.document)
-        ]
-        examples = {example: case for example in task.examples if (case := _holder(example, records))}
-        if len({case.item for case in examples.values()}) == len(task.examples):
-            choices = choose_fields(task, examples, _sample(records, examples, FIRST_SAMPLE))
-            mass = sum(gains_of(dict.fromkeys(records, 1.0), choices, "").values())
-            fits.append(Fit((way,), choices, examples, records, _score(task, choices, mass, 0.0), mass))
-    return fits
-
-
-def _holder(example: Example, records: Sequence[Case]) -> Case | None:
+def _json_record_of(example: ExampleRecord, records: Sequence[Case]) -> Case | None:
     """The JSON record that holds the most of an example's values."""
 
     def held(case: Case) -> int:
         data = case.item.value if isinstance(case.item, Json) and case.page is example.page else None
-        return sum(bool(trails(data, values[0], case.page)) for values in example.values.values() if values)
+        return sum(bool(locate(data, values[0], case.page)) for values in example.values.values() if values)
 
     best = max(records, key=held, default=None)
     return best if best and held(best) else None
 
 
-def _fit_elements(task: Task, examples: Mapping[Example, Case], anchor: str) -> Fit:
-    models: dict[Reader, list[Element]] = {reader: [] for reader in task.readers.values()}
-    for case in examples.values():
-        models[case.reader] += [case.item] if isinstance(case.item, Element) else []
-    every = [model for nodes in models.values() for model in nodes]
-    kin = {
-        Case(reader, node): kinship
-        for reader, nodes in models.items()
-        for node, kinship in kin_of(nodes or every, reader.page.document).items()
+def _of_elements(training: TrainingSet, examples: ExampleCases, anchor: str) -> Hypothesis:
+    models = {
+        Case(runner, page.document): [
+            c.item for c in examples.values() if c.page is page and isinstance(c.item, Element)
+        ]
+        for page, runner in training.runners.items()
     }
-    sure = [case for case, kinship in kin.items() if kinship >= SURE_KIN]
-    choices = choose_fields(task, examples, _sample(sure, examples, FIRST_SAMPLE))
-    case_gains = gains_of(kin, choices, anchor)
-    gains = {case.item: gain for case, gain in case_gains.items() if isinstance(case.item, Element)}
-    gains |= dict.fromkeys(every, 1.0)
-    refused = refused_among(task.not_records, gains, every)
-    roots: dict[Node, list[Element]] = {reader.page.document: nodes for reader, nodes in models.items()}
-    # What a later condition leaves out needs no filter, which might rest on something that other pages lack.
-    unsigned = {case.item for case in sign_of(case_gains, choices)[1]}
-    cost, selector = selector_for(
-        roots, {node: UNSIGNED_GAIN if node in unsigned else gain for node, gain in gains.items()}, refused
-    )
-    readers = {node: reader for reader in models for node in select(reader.page.document, selector)}
-    nodes, keep = unnested(list(readers), gains)
-    taken_gains = {Case(readers[node], node): gains.get(node, -1.0) for node in nodes}
-    way, records = _with_sign(RuleBody(css(selector)), taken_gains, choices)
-    mass = sum(taken_gains[case] for case in records)
-    taken = {outer for case in records if isinstance(case.item, Element) for outer in lineage(case.item)} | refused
-    near = [case for case, gain in case_gains.items() if gain > BORDERLINE and case.item not in taken]
-    return Fit((way,), choices, examples, records, _score(task, choices, mass, cost), mass, near, keep)
+    every = [model for nodes in models.values() for model in nodes]
+    candidates = {
+        node: (Case(root.runner, node), similarity)
+        for root, nodes in models.items()
+        for node, similarity in similar_elements(nodes or every, root.page.document).items()
+    }
+    fields, scores = _scored(training, examples, dict(candidates.values()), anchor)
+    scores |= {case: 1.0 for case in scores if case.item in every}
+    excluded = excluded_among(training.not_records, candidates, every)
+    found = synthesize_records(models, scores, _guards(fields), excluded)
+    support = sum(found.records.values())
+    taken = {
+        outer for case in found.records if isinstance(case.item, Element) for outer in lineage(case.item)
+    } | excluded
+    borderline = [case for case, score in scores.items() if score > BORDERLINE and case.item not in taken]
+    score = _score(training, fields, support, found.cost)
+    return Hypothesis((found.rule,), fields, examples, list(found.records), score, support, borderline, found.keep)
 
 
-def _fit_runs(task: Task, examples: Mapping[Example, Case], run: Run, anchor: str) -> Fit:
-    reader = next(iter(examples.values())).reader
-    runs = [case.scope for case in examples.values() if case.reader is reader and isinstance(case.scope, tuple)]
-    container = RuleBody(container_of(runs, reader.page.document))
-    cases = [
-        Case(reader, item_of(members))
-        for reader in task.readers.values()
-        for node in reader.items(container, reader.page.document)
-        if isinstance(node, Node)
-        for members in run.cut(node)
-    ]
-    builds = {build_of(case.scope) for case in examples.values()}
-    kin = {case: max(overlap(build_of(case.scope), build) for build in builds) for case in cases}
-    choices = choose_fields(
-        task, examples, _sample([case for case in cases if kin[case] >= SURE_KIN], examples, FIRST_SAMPLE)
-    )
-    gains = gains_of(kin, choices, anchor)
-    way, cases = _with_sign(replace(container, run=(run.path, "_")), gains, choices)
-    mass = sum(gains[case] for case in cases)
-    return Fit((way,), choices, examples, cases, _score(task, choices, mass, run.cost + RUN_COST), mass)
+def _of_runs(training: TrainingSet, examples: ExampleCases, start: RunStart, anchor: str) -> Hypothesis:
+    page = next(iter(examples)).page
+    runs = [case.scope for case in examples.values() if case.page is page and isinstance(case.scope, tuple)]
+    rule = RuleBody(container_path(runs, page.document), run=start.path)
+    models = {inner_markup(case.scope) for case in examples.values()}
+    markups = {case: inner_markup(case.scope) for case in _records_by(rule, training)}
+    similarities = {case: max(dice(markup, model) for model in models) for case, markup in markups.items()}
+    fields, scores = _scored(training, examples, similarities, anchor)
+    rule, scores = with_guard(rule, scores, _guards(fields))
+    support = sum(scores.values())
+    score = _score(training, fields, support, start.cost + RUN_COST)
+    return Hypothesis((rule,), fields, examples, list(scores), score, support)
 
 
-def _with_sign(
-    way: RuleBody, gains: Mapping[Case, float], choices: Mapping[str, Choice]
-) -> tuple[RuleBody, list[Case]]:
-    path, lacking = sign_of(gains, choices)
-    signed = replace(way, conditions=(f"contains(X, {path})",)) if lacking else way
-    return signed, [case for case in gains if case not in lacking]
+def _scored(
+    training: TrainingSet, examples: ExampleCases, similarities: Mapping[Case, float], anchor: str
+) -> tuple[Fields, dict[Case, float]]:
+    """The fields, from the candidates that are most like the examples, and each candidate's score by them."""
+    fields = _fields(training, examples, [case for case in similarities if similarities[case] >= SURE_SIMILARITY])
+    return fields, record_scores(similarities, fields, anchor)
 
 
-def _sample(cases: Sequence[Case], examples: Mapping[Example, Case], size: int) -> list[Case]:
-    taken: set[Item] = {case.item for case in examples.values()}
-    return spread([case for case in cases if case.item not in taken], size)
+def _guards(fields: Fields) -> list[Term]:
+    """Only the first field and the first link are trusted to be in the records of other pages too."""
+    rules = [field.rules[0] for field in fields.values()]
+    trusted = [*rules[:1], *[rule for rule in rules if rule.attribute == "href"][:1]]
+    return [rule.path for rule in trusted if rule.path and rule.selector]
 
 
-def _score(task: Task, choices: Mapping[str, Choice], mass: float, cost: float) -> float:
-    inherited = sum(choice.rules[0].path.startswith("nearest") for choice in choices.values())
-    cost = SELECTOR_WEIGHT * cost + INHERITED_COST * max(0, inherited - 1)
-    return COUNT_WEIGHT * log(max(mass, 0.5)) - cost - _field_costs(task, choices)
-
-
-def _field_costs(task: Task, choices: Mapping[str, Choice]) -> float:
-    costs = [choices[name].cost if name in choices else 2 * MISS_COST for name in task.fields]
-    return float(sum(costs) / len(costs) ** 0.5)
+def _score(training: TrainingSet, fields: Fields, support: float, record_cost: float) -> float:
+    inherited = sum(field.rules[0].function == "nearest" for field in fields.values())
+    costs = [fields[name].cost if name in fields else 2 * MISS_COST for name in training.fields]
+    cost = SELECTOR_WEIGHT * record_cost + INHERITED_COST * max(0, inherited - 1) + sum(costs) / sqrt(len(costs))
+    return COUNT_WEIGHT * log(max(support, 0.5)) - cost

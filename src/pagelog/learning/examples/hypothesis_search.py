@@ -1,70 +1,70 @@
-"""Weigh the guesses at what a record is: an element, a run of siblings, a JSON object or the whole page."""
+"""Decide what a record is: an element, a run of siblings, a JSON object or the whole page."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pagelog.learning.examples.anchors import Shown, shown_examples
-from pagelog.learning.examples.hypotheses import Fit, fit_json, fit_list, fit_page, refit
-from pagelog.learning.examples.record_boundaries import layouts
-from pagelog.learning.examples.training_set import Task
+from pagelog.learning.examples.anchors import LocatedExample, located_examples
+from pagelog.learning.examples.hypotheses import Hypothesis, json_hypotheses, list_hypothesis, page_hypothesis, refitted
+from pagelog.learning.examples.record_boundaries import possible_boundaries
+from pagelog.learning.examples.training_set import TrainingSet
 from pagelog.learning.signals.occurrences import SCRIPT_COST
 
 ANCHORS_TRIED = 3
-LAYOUTS_TRIED = 8
+BOUNDARIES_TRIED = 8
 # With one example on each page, there is a list only if it has this many likely records on each.
-# Several pages speak against a list, and several fields for one.
+# The keys say whether there are several pages, which speak against a list, and several fields, which speak for one.
 SHORTEST_LIST = {(False, True): 1.8, (False, False): 2.5, (True, True): 2.5, (True, False): 7.5}
 
 
-def best_fit(task: Task) -> Fit:
-    shown = shown_examples(task.examples, task.readers)
-    is_data = any(page.is_json for page in task.readers)
-    fits = fit_json(task) if is_data or not shown or any(map(_is_in_script, shown)) else []
-    if shown and not is_data:
-        fits += _lone_fits(task, shown) if task.is_lone else _list_fits(task, shown)
-    best = max(fits, key=lambda fit: fit.score, default=None)
-    if best is None or (task.is_lone and not _is_list(task, best)):
-        return replace(
-            fit_page(task), rival_list=bool(best and _is_complete(task, best) and best.mass > len(task.readers))
-        )
-    return refit(task, best)
+def best_hypothesis(training: TrainingSet) -> Hypothesis:
+    located = located_examples(training)
+    is_json = any(page.is_json for page in training.runners)
+    found = json_hypotheses(training) if is_json or not located or any(map(_is_in_script, located)) else []
+    if located and not is_json:
+        found += (_from_one_per_page if training.has_one_per_page else _from_several)(training, located)
+    best = max(found, key=lambda hypothesis: hypothesis.score, default=None)
+    if best is None or (training.has_one_per_page and not _is_list(training, best)):
+        has_rival = bool(best and _is_complete(training, best) and best.support > len(training.runners))
+        return replace(page_hypothesis(training), has_rival_list=has_rival)
+    return refitted(training, best)
 
 
-def _list_fits(task: Task, shown: Sequence[Shown]) -> list[Fit]:
-    """Another field is tried as the anchor for as long as no guess is plainly right."""
-    fits: dict[object, Fit] = {}
-    for rank in range(min(ANCHORS_TRIED, len(task.fields))):
-        fresh = [layout for layout in layouts(shown, rank) if layout.scopes not in fits]
-        fits |= {layout.scopes: fit_list(task, layout, shown) for layout in fresh[:LAYOUTS_TRIED]}
-        best = max(fits.values(), key=lambda fit: fit.score, default=None)
-        if best and _is_complete(task, best) and not best.record[0].run and best.mass > len(shown):
+def _from_several(training: TrainingSet, located: Sequence[LocatedExample]) -> list[Hypothesis]:
+    """Another field is tried as the anchor for as long as no hypothesis is plainly right."""
+    found: dict[object, Hypothesis] = {}
+    for rank in range(min(ANCHORS_TRIED, len(training.fields))):
+        fresh = [each for each in possible_boundaries(located, rank) if each.scopes not in found]
+        found |= {each.scopes: list_hypothesis(training, each, located) for each in fresh[:BOUNDARIES_TRIED]}
+        best = max(found.values(), key=lambda hypothesis: hypothesis.score, default=None)
+        if best and _is_complete(training, best) and not best.record[0].run and best.support > len(located):
             break
-    return list(fits.values())
+    return list(found.values())
 
 
-def _lone_fits(task: Task, shown: Sequence[Shown]) -> list[Fit]:
-    """A page's main heading belongs to the page, and so do values that no repeated part holds."""
-    first = shown[0]
-    sightings = [found for _, value in first.values for found in first.reader.finder.sightings(value)]
-    has_title = any(found.whole and not found.attribute and found.element.closest("h1") for found in sightings)
-    if has_title and len(first.reader.page.document.select("h1")) < SHORTEST_LIST[False, False]:
+def _from_one_per_page(training: TrainingSet, located: Sequence[LocatedExample]) -> list[Hypothesis]:
+    """An example that includes the page's main heading is the page's own record, and in no list."""
+    first = located[0]
+    occurrences = [found for _, value in first.values for found in first.runner.search.occurrences(value)]
+    has_title = any(found.whole and not found.attribute and found.element.closest("h1") for found in occurrences)
+    if has_title and len(first.runner.page.document.select("h1")) < SHORTEST_LIST[False, False]:
         return []
-    likely = [layout for layout in layouts(shown) if None not in layout.scopes and (len(shown) == 1 or not layout.run)]
-    return [fit_list(task, layout, shown) for layout in likely[:LAYOUTS_TRIED]]
+    whole = (each for each in possible_boundaries(located) if None not in each.scopes)
+    likely = [each for each in whole if len(located) == 1 or not each.run_start]
+    return [list_hypothesis(training, each, located) for each in likely[:BOUNDARIES_TRIED]]
 
 
-def _is_complete(task: Task, fit: Fit) -> bool:
-    has_all = len(fit.choices) == len(task.fields) and len(fit.examples) == len(task.examples)
-    return has_all and not any(choice.misses for choice in fit.choices.values())
+def _is_complete(training: TrainingSet, hypothesis: Hypothesis) -> bool:
+    has_all = len(hypothesis.fields) == len(training.fields) and len(hypothesis.examples) == len(training.examples)
+    return has_all and not any(field.misses for field in hypothesis.fields.values())
 
 
-def _is_in_script(one: Shown) -> bool:
-    return any(one.reader.finder.sightings(value)[0].cost >= SCRIPT_COST for _, value in one.values)
+def _is_in_script(one: LocatedExample) -> bool:
+    return any(one.runner.search.occurrences(value)[0].cost >= SCRIPT_COST for _, value in one.values)
 
 
-def _is_list(task: Task, fit: Fit) -> bool:
+def _is_list(training: TrainingSet, hypothesis: Hypothesis) -> bool:
     """Whether an example that stands alone on its page is one of many."""
-    shortest = SHORTEST_LIST[len(task.examples) > 1, len(task.fields) > 1]
-    return _is_complete(task, fit) and fit.mass / len(task.readers) >= shortest
+    shortest = SHORTEST_LIST[len(training.examples) > 1, len(training.fields) > 1]
+    return _is_complete(training, hypothesis) and hypothesis.support / len(training.runners) >= shortest

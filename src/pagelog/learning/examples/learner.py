@@ -9,14 +9,19 @@ from dataclasses import dataclass
 
 from pagelog.elog import ElogWrapper
 from pagelog.errors import PagelogError
-from pagelog.learning.examples.declarations import plan_of
 from pagelog.learning.examples.doubts import Doubt, doubts_about
-from pagelog.learning.examples.hypothesis_search import best_fit
+from pagelog.learning.examples.hypotheses import Hypothesis
+from pagelog.learning.examples.hypothesis_search import best_hypothesis
 from pagelog.learning.examples.missing_values import Missing, NotOnPage, missing_values
-from pagelog.learning.examples.training_set import Examples, Task
+from pagelog.learning.examples.training_set import Examples, TrainingSet
 from pagelog.learning.model import Plan
-from pagelog.learning.signals.values import Mark
-from pagelog.page import Node
+from pagelog.learning.signals.marks import Mark
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.synthesis.declarations import column_plan, key_among, with_required
+from pagelog.learning.synthesis.pagination import next_page
+from pagelog.page import Element, Node
+
+RECORDS_TYPED = 300
 
 
 class LearningWarning(UserWarning):
@@ -48,12 +53,24 @@ def study(
 
     `not_records` are nodes in what is no record, and `not_values` has each field's wrong matches.
     """
-    task = Task.of(examples, not_records, not_values or {})
-    missing = missing_values(task)
-    given = Counter(name for example in task.examples for name, values in example.values.items() for _ in values)
+    training = TrainingSet.of(examples, not_records, not_values or {})
+    missing = missing_values(training)
+    given = Counter(name for example in training.examples for name, values in example.values.items() for _ in values)
     if any(2 * count >= given[name] for name, count in Counter(one.field for one in missing).items()):
         raise NotOnPage(missing)
-    fit = best_fit(task)
-    if not fit.choices:
+    hypothesis = best_hypothesis(training)
+    if not hypothesis.fields:
         raise PagelogError("No rule gives these examples. Give values that each stand in one element of the page.")
-    return Lesson(plan_of(fit), tuple(missing), tuple(doubts_about(task, fit)))
+    return Lesson(_plan_of(hypothesis), tuple(missing), tuple(doubts_about(training, hypothesis)))
+
+
+def _plan_of(hypothesis: Hypothesis) -> Plan:
+    records, fields = spread(hypothesis.records, RECORDS_TYPED), hypothesis.fields
+    columns = tuple(column_plan(name, field, records) for name, field in fields.items())
+    if not hypothesis.record:
+        return Plan((), columns)
+    rows = [{name: next((one.text for one in fields[name].read(case)), None) for name in fields} for case in records]
+    page = next(iter(hypothesis.examples)).page
+    elements = [case.item for case in hypothesis.records if case.page is page and isinstance(case.item, Element)]
+    key = key_among(columns, rows)
+    return Plan(hypothesis.record, with_required(columns, key), key, next_page(page, elements), keep=hypothesis.keep)

@@ -1,4 +1,4 @@
-"""Example values that their page lacks, and the nearest ones that it has."""
+"""Find the example values that their page lacks, and the nearest ones that it has."""
 
 from __future__ import annotations
 
@@ -8,16 +8,16 @@ from difflib import SequenceMatcher
 from heapq import nlargest
 
 from pagelog.errors import PagelogError
-from pagelog.learning.examples.training_set import Task
-from pagelog.learning.signals.values import Value
-from pagelog.learning.synthesis.json_paths import roots, trails
-from pagelog.learning.synthesis.rule_runner import Reader
+from pagelog.learning.examples.training_set import TrainingSet
+from pagelog.learning.signals.marks import ExampleValue
+from pagelog.learning.synthesis.json_paths import locate_in_page
+from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Page, lines_of
 from pagelog.page.folding import fold_text, fold_value
 from pagelog.page.order import is_text_run
 
 NEAREST = 3
-LEAST_LIKENESS = 0.5
+LEAST_SIMILARITY = 0.5
 TEXTS_COMPARED = 60
 MISSING_LISTED = 10
 LONGEST_QUOTE = 100
@@ -33,20 +33,20 @@ class Missing:
 
     def nearest(self) -> list[str]:
         """The page's values that are most like it, the likeliest first."""
-        value = Value.of(self.text, self.page)
+        value = ExampleValue.of(self.text, self.page)
         wanted = (value.link or value.folded)[:LONGEST_COMPARED]
-        pairs = _pairs(wanted)
+        bigrams = _bigrams(wanted)
         likely = nlargest(
-            TEXTS_COMPARED, dict.fromkeys(_texts(self.page, value)), key=lambda text: _shared(pairs, text)
+            TEXTS_COMPARED, dict.fromkeys(_texts(self.page, value)), key=lambda text: _shared(bigrams, text)
         )
         parts = dict.fromkeys(part for text in likely for part in _parts(text, len(value.text.split())))
-        best = nlargest(TEXTS_COMPARED, parts, key=lambda text: _shared(pairs, text, whole=True))
+        best = nlargest(TEXTS_COMPARED, parts, key=lambda text: _shared(bigrams, text, whole=True))
         ratios = {
             text: SequenceMatcher(None, wanted, fold_value(text)[:LONGEST_COMPARED], False).ratio() for text in best
         }
         found: list[str] = []
         for text in sorted(ratios, key=lambda text: -ratios[text]):
-            if ratios[text] >= LEAST_LIKENESS and not any(text in other or other in text for other in found):
+            if ratios[text] >= LEAST_SIMILARITY and not any(text in other or other in text for other in found):
                 found.append(text)
         return found[:NEAREST]
 
@@ -73,26 +73,26 @@ def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= LONGEST_QUOTE else f'"{text[: LONGEST_QUOTE - 1]}…"'
 
 
-def missing_values(task: Task) -> list[Missing]:
+def missing_values(training: TrainingSet) -> list[Missing]:
     return [
         Missing(name, value.text, example.page)
-        for example in task.examples
+        for example in training.examples
         for name, values in example.values.items()
         for value in values
-        if not is_on_page(value, task.readers[example.page])
+        if not is_on_page(value, training.runners[example.page])
     ]
 
 
-def is_on_page(value: Value, reader: Reader) -> bool:
-    if reader.finder.sightings(value) or any(trails(root, value, reader.page) for root in roots(reader)):
+def is_on_page(value: ExampleValue, runner: RuleRunner) -> bool:
+    if runner.search.occurrences(value) or locate_in_page(runner, value):
         return True
-    needle, page = fold_text(value.text), reader.page
+    needle, page = fold_text(value.text), runner.page
     return len(needle) >= SHORTEST_TRACE and any(
         needle in fold_text(text) for text in (page.document.text, page.source)
     )
 
 
-def _texts(page: Page, value: Value) -> Iterator[str]:
+def _texts(page: Page, value: ExampleValue) -> Iterator[str]:
     if value.link:
         for name in ("href", "src", "data-src"):
             yield from (page.absolute(node.attr(name) or "") for node in page.document.select(f"[{name}]"))
@@ -110,11 +110,11 @@ def _parts(text: str, length: int) -> Iterator[str]:
         yield from (" ".join(words[at : at + length]) for at in range(len(words) - length + 1))
 
 
-def _pairs(text: str) -> set[str]:
+def _bigrams(text: str) -> set[str]:
     return {text[at : at + 2] for at in range(max(1, len(text) - 1))}
 
 
-def _shared(pairs: set[str], text: str, whole: bool = False) -> tuple[float, int]:
+def _shared(bigrams: set[str], text: str, whole: bool = False) -> tuple[float, int]:
     folded = fold_text(text)
-    shared = sum(pair in folded for pair in pairs)
-    return shared / (len(pairs) + len(folded)) if whole else shared, -len(folded)
+    shared = sum(bigram in folded for bigram in bigrams)
+    return shared / (len(bigrams) + len(folded)) if whole else shared, -len(folded)

@@ -1,4 +1,4 @@
-"""Examples as they are typed on a command line or saved in a file, and the page that each belongs to."""
+"""Parse examples that are typed on a command line or saved in a file, and find the page that each belongs to."""
 
 import json
 import re
@@ -8,9 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from pagelog.errors import UsageError
-from pagelog.learning.examples.reformatted_values import respelt
-from pagelog.learning.signals.values import Example
-from pagelog.learning.synthesis.rule_runner import Reader
+from pagelog.learning.examples.training_set import ExampleRecord
+from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Page
 from pagelog.records.schema import Record
 
@@ -62,19 +61,19 @@ def _is_currency_of(name: str, values: Mapping[str, object]) -> bool:
 
 
 def by_page(pages: Sequence[Page], records: Sequence[Record]) -> list[tuple[Page, list[Record]]]:
-    """Each record goes to the page that shows it best: most of its values, then as its heading, then in its turn."""
+    """Each record goes to the page that shows it best: by its values, then by the heading, then in order."""
     if len(pages) == 1:
         return [(pages[0], list(records))]
-    readers = list(map(Reader, pages))
+    runners = list(map(RuleRunner, pages))
     found: list[list[Record]] = [[] for _ in pages]
     for turn, record in enumerate(records):
-        fits = [(*_fit(record, reader), at == turn) for at, reader in enumerate(readers)]
-        found[fits.index(max(fits))].append(record)
+        matches = [(*_match(record, runner), at == turn) for at, runner in enumerate(runners)]
+        found[matches.index(max(matches))].append(record)
     return list(zip(pages, found, strict=True))
 
 
-def _fit(record: Record, reader: Reader) -> tuple[int, bool]:
-    example = respelt(Example.of(record, reader.page), reader)
-    sightings = [reader.finder.sightings(value) for values in example.values.values() for value in values]
-    is_heading = any(one.whole and one.element.closest("h1") for some in sightings for one in some)
-    return sum(map(bool, sightings)), is_heading
+def _match(record: Record, runner: RuleRunner) -> tuple[int, bool]:
+    example = ExampleRecord.of(record, runner.page).as_on_page(runner)
+    occurrences = [runner.search.occurrences(value) for values in example.values.values() for value in values]
+    is_heading = any(one.whole and one.element.closest("h1") for some in occurrences for one in some)
+    return sum(map(bool, occurrences)), is_heading

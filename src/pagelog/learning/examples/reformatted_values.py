@@ -1,15 +1,16 @@
-"""Give numbers and dates that a spreadsheet has respelt, such as 10.5 for 10,50, their page's spelling back."""
+"""Restore the page's spelling of numbers and dates that a spreadsheet has reformatted, such as 10.5 for 10,50."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
-from pagelog.learning.signals.similarity import lineage
-from pagelog.learning.signals.values import Example, Value
-from pagelog.learning.synthesis.rule_runner import Reader
+from pagelog.learning.signals.marks import ExampleValue
+from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page.order import is_text_run
+from pagelog.page.tree import lineage
 from pagelog.records.dates import Mention, find_dates
+
+Values = Mapping[str, tuple[ExampleValue, ...]]
 
 CLOSER = 3  # another spelling wins only if it is this many times closer to the rest of its example
 ANCHORS_USED = 4
@@ -19,28 +20,27 @@ _MARKS = ((",", "."), ("", "."), (".", ","), ("", ","), (" ", ","), ("'", ".")) 
 _MIDNIGHT = re.compile(r"[T ]0?0:00(:00)?$")
 
 
-def respelt(example: Example, reader: Reader) -> Example:
-    given = [value for values in example.values.values() for value in values if not value.mark]
-    worded = [value for value in given if not _AMOUNT.fullmatch(value.text) and reader.finder.sightings(value)]
+def in_page_spelling(record: Values, runner: RuleRunner) -> Values:
+    given = [value for values in record.values() for value in values if not value.mark]
+    worded = [value for value in given if not _AMOUNT.fullmatch(value.text) and runner.search.occurrences(value)]
     anchor = max(worded, key=lambda value: len(value.text), default=None)
-    sightings = reader.finder.sightings(anchor)[:ANCHORS_USED] if anchor else []
-    holders = [reader.page.document, *(node for found in sightings for node in lineage(found.element))]
-    places = sorted(map(reader.finder.extent, holders), key=len)
-    values = {name: tuple(_respelt(one, places, reader) for one in some) for name, some in example.values.items()}
-    return replace(example, values=values)
+    occurrences = runner.search.occurrences(anchor)[:ANCHORS_USED] if anchor else []
+    holders = [runner.page.document, *(node for found in occurrences for node in lineage(found.element))]
+    places = sorted(map(runner.search.extent, holders), key=len)
+    return {name: tuple(_best_spelling(one, places, runner) for one in some) for name, some in record.items()}
 
 
-def _respelt(value: Value, around: list[range], reader: Reader) -> Value:
+def _best_spelling(value: ExampleValue, around: list[range], runner: RuleRunner) -> ExampleValue:
     """`around` has the extents of the elements around the rest of the example, the smallest first."""
 
-    def distance(spelling: Value) -> float:
-        numbers = [found.number for found in reader.finder.sightings(spelling) if not found.attribute or found.whole]
+    def distance(spelling: ExampleValue) -> float:
+        numbers = [found.number for found in runner.search.occurrences(spelling) if not found.attribute or found.whole]
         return next((len(extent) for extent in around if any(number in extent for number in numbers)), float("inf"))
 
     if value.mark or value.link:
         return value
-    texts = [*_amounts(value.text), *([] if reader.finder.sightings(value) else _dates(value.text, reader))]
-    best = min((Value.of(text, reader.page) for text in dict.fromkeys(texts)), key=distance, default=value)
+    texts = [*_amounts(value.text), *([] if runner.search.occurrences(value) else _dates(value.text, runner))]
+    best = min((ExampleValue.of(text, runner.page) for text in dict.fromkeys(texts)), key=distance, default=value)
     return best if best != value and CLOSER * distance(best) < distance(value) else value
 
 
@@ -62,15 +62,15 @@ def _amounts(text: str) -> Iterator[str]:
                     yield from (before + spelling + after for spelling in spellings)
 
 
-def _dates(text: str, reader: Reader) -> list[str]:
-    """None if the text could be two of the page's dates, as 01/02/2024 could."""
+def _dates(text: str, runner: RuleRunner) -> list[str]:
+    """The page's spellings of a date. None if the text could be two of its dates, as 01/02/2024 could."""
     text = _MIDNIGHT.sub("", text)
     mentions = find_dates(text)
     if len(mentions) != 1 or mentions[0].end - mentions[0].start < len(text) or not mentions[0].year:
         return []
-    texts = (" ".join(node.text.split()) for node in reader.page.order.nodes if is_text_run(node))
+    texts = (" ".join(node.text.split()) for node in runner.page.order.nodes if is_text_run(node))
     shown, wanted = " | ".join(texts), _days(mentions[0])
-    language = reader.evaluation.hints.language
+    language = runner.evaluation.hints.language
     found = {shown[one.start : one.end]: _days(one) & wanted for one in find_dates(shown, language)}
     spellings = [spelling for spelling, days in found.items() if days]
     is_one_day = len({day for days in found.values() for day in days}) == 1

@@ -7,16 +7,18 @@ from collections.abc import Iterable, Sequence
 from pagelog.elog import Item
 from pagelog.elog.items import Span, node_of
 from pagelog.errors import UsageError
-from pagelog.learning.examples.declarations import column_of
-from pagelog.learning.model import ColumnPlan, RuleBody, css
-from pagelog.learning.signals.values import Mark, Value
-from pagelog.learning.synthesis.field_candidates import Wish
-from pagelog.learning.synthesis.field_rules import choose
+from pagelog.learning.examples.record_scores import score_by_similarity
+from pagelog.learning.model import ColumnPlan, RuleBody
+from pagelog.learning.signals.marks import ExampleValue, Mark
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.similarity import similar_elements
+from pagelog.learning.synthesis.declarations import column_plan
+from pagelog.learning.synthesis.field_rules import synthesize_field
+from pagelog.learning.synthesis.field_spec import FieldSpec
 from pagelog.learning.synthesis.field_variants import adapted
-from pagelog.learning.synthesis.record_rules import kin_of, refused_among, selector_for
-from pagelog.learning.synthesis.rule_runner import Case, Reader, Refusals
-from pagelog.learning.synthesis.selector_choice import select, spread
-from pagelog.learning.synthesis.sibling_runs import Members, container_of, run_for
+from pagelog.learning.synthesis.record_rules import excluded_among, synthesize_records
+from pagelog.learning.synthesis.rule_runner import Case, Exclusions, RuleRunner
+from pagelog.learning.synthesis.sibling_runs import Siblings, synthesize_runs
 from pagelog.page import Element, Node, Page
 from pagelog.page.folding import fold_value
 
@@ -24,9 +26,6 @@ Parents = Sequence[tuple[Page, Sequence[Item]]]
 
 PARENTS_SAMPLED = 30
 PARENTS_SEARCHED = 200
-# With no fields to go by, an element is a record if its kinship to the marked ones passes a threshold.
-KINSHIP_THRESHOLD = 0.68
-KINSHIP_MARGIN = 0.12
 
 
 def learn_field(
@@ -41,56 +40,61 @@ def learn_field(
     It is a list if `many`, or if one parent has several positives.
     """
     cases, wrong = _cases(parents), [Mark.of(place) for place in negatives]
-    wanted: dict[Case, list[Value]] = {}
+    if not cases:
+        raise UsageError("The parent pattern matches nothing, so there is nothing to learn in.")
+    expected: dict[Case, list[ExampleValue]] = {}
     for mark in map(Mark.of, positives):
         case = _owner(mark, cases)
-        wanted.setdefault(case, []).append(Value.of(mark, case.page))
-    examples = [Case(case.reader, case.item, values) for case, values in wanted.items()]
+        expected.setdefault(case, []).append(ExampleValue.of(mark, case.page))
+    examples = [case.expecting(values) for case, values in expected.items()]
     others = dict.fromkeys([*(_owner(mark, cases) for mark in wrong), *spread(cases, PARENTS_SAMPLED)])
-    wish = Wish(name, many or any(len(values) > 1 for values in wanted.values()), Refusals(wrong))
-    choice = choose([*examples, *(case for case in others if case not in wanted)], wish) if examples else None
-    if choice is None or choice.misses or any(wish.refusals.cover(choice.read(case)) for case in others):
+    spec = FieldSpec(name, many or any(len(values) > 1 for values in expected.values()), Exclusions(wrong))
+    field = synthesize_field([*examples, *(case for case in others if case not in expected)], spec)
+    if field is None or field.misses or any(spec.exclusions.cover(field.read(case)) for case in others):
         return None
     sample = spread(cases, PARENTS_SEARCHED)
-    return column_of(name, adapted(choice, sample), sample)
+    return column_plan(name, adapted(field, sample), sample)
 
 
 def learn_records(
-    parents: Parents, positives: Sequence[Element | Members], negatives: Iterable[Node] = ()
+    parents: Parents, positives: Sequence[Element | Siblings], negatives: Iterable[Node] = ()
 ) -> RuleBody | None:
     """The rule for elements, or runs of siblings, like the positives and without the negatives, if there is one."""
-    roots = [item for _, items in parents for item in items if isinstance(item, Node)]
-    known = set(roots)
+    roots = {case.item: case for case in _cases(parents) if isinstance(case.item, Node)}
     examples: dict[Node, list[Element]] = {}
     for positive in positives:
         node = positive[0] if isinstance(positive, tuple) else positive
-        if (root := next((outer for outer in node.ancestors if outer in known), None)) is None:
+        if (root := next((outer for outer in node.ancestors if outer in roots), None)) is None:
             raise UsageError("The marked part is not inside any match of the parent pattern.")
         examples.setdefault(root, []).extend([positive] if isinstance(positive, Element) else [])
     if runs := [positive for positive in positives if isinstance(positive, tuple)]:
-        run = run_for(runs)
-        return RuleBody(container_of(runs, next(iter(examples))), run=(run.path, "_")) if run else None
-    return _learn_elements({root: [] for root in spread(roots, PARENTS_SAMPLED)} | examples, list(negatives), known)
+        first = next(iter(examples))
+        return synthesize_runs(roots[first].runner, runs, first)
+    negatives = list(negatives)
+    searched = [
+        *(root for node in negatives for root in node.ancestors if root in roots),
+        *spread([*roots], PARENTS_SAMPLED),
+    ]
+    return _learn_elements({roots[root]: examples.get(root, []) for root in (*searched, *examples)}, negatives)
 
 
-def _learn_elements(examples: dict[Node, list[Element]], negatives: list[Node], roots: set[Node]) -> RuleBody | None:
-    models = [node for nodes in examples.values() for node in nodes]
-    if not models:
+def _learn_elements(examples: dict[Case, list[Element]], negatives: list[Node]) -> RuleBody | None:
+    if not (models := [node for nodes in examples.values() for node in nodes]):
         return None
-    examples = {root: [] for node in negatives for root in node.ancestors if root in roots} | examples
-    kin = {node: kinship for root in examples for node, kinship in kin_of(models, root).items()}
-    gains = {node: max(-1.0, min(1.0, (kinship - KINSHIP_THRESHOLD) / KINSHIP_MARGIN)) for node, kinship in kin.items()}
-    refused = refused_among(negatives, kin, models)
-    selector = selector_for(examples, gains, refused)[1]
-    found = {node for root in examples for node in select(root, selector)}
-    return RuleBody(css(selector)) if found.issuperset(models) and found.isdisjoint(refused) else None
+    candidates = {
+        node: (Case(parent.runner, node), score_by_similarity(similarity))
+        for parent in examples
+        if isinstance(parent.item, Node)
+        for node, similarity in similar_elements(models, parent.item).items()
+    }
+    excluded = excluded_among(negatives, candidates, models)
+    found = synthesize_records(examples, dict(candidates.values()), excluded=excluded)
+    taken = {item for parent in examples for item in parent.items(found.rule)}
+    return found.rule if taken.issuperset(models) and taken.isdisjoint(excluded) else None
 
 
 def _cases(parents: Parents) -> list[Case]:
-    cases = [Case(reader, item) for page, items in parents for reader in [Reader(page)] for item in items]
-    if not cases:
-        raise UsageError("The parent pattern matches nothing, so there is nothing to learn in.")
-    return cases
+    return [Case(runner, item) for page, items in parents for runner in [RuleRunner(page)] for item in items]
 
 
 def _owner(mark: Mark, cases: list[Case]) -> Case:

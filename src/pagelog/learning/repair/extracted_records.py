@@ -1,4 +1,4 @@
-"""What one part of a wrapper reads from some pages: its records' raw values, and where each stands."""
+"""The records of one kind that a wrapper reads from some pages: their raw values, and where each stands."""
 
 from __future__ import annotations
 
@@ -9,16 +9,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pagelog.elog import Instance, Item, Span
-from pagelog.elog.items import node_of
+from pagelog.elog.items import element_of
 from pagelog.elog.values import value_reader
-from pagelog.learning.repair.page_content import View
-from pagelog.learning.repair.wrapper_structure import Part, Slot
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.repair.page_content import PageContent
+from pagelog.learning.repair.wrapper_structure import RecordKind, WrapperField
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.synthesis.rule_runner import Case
 from pagelog.page import Element
 from pagelog.page.folding import fold_text
 from pagelog.page.urls import URL_ATTRIBUTES
 
-GLANCED = 100
+RECORDS_SAMPLED = 100
 # What it takes for a field's values to tell one record from another.
 DISTINCT = 0.8
 SHORTEST_NAME = 5
@@ -33,9 +34,11 @@ class Cell(NamedTuple):
     key: str  # equal for the same value in two designs
 
     @classmethod
-    def of(cls, view: View, slot: Slot, text: str, element: Element | None, attribute: str | None) -> Cell:
-        is_link = slot.type == "url" or (attribute in URL_ATTRIBUTES and slot.type is None and "/" in text)
-        address = view.address(text) if is_link else None
+    def of(
+        cls, content: PageContent, field: WrapperField, text: str, element: Element | None, attribute: str | None
+    ) -> Cell:
+        is_link = field.type == "url" or (attribute in URL_ATTRIBUTES and field.type is None and "/" in text)
+        address = content.address(text) if is_link else None
         return cls(text, element, attribute, address, address or fold_text(text))
 
 
@@ -44,15 +47,20 @@ Cells = tuple[Cell, ...]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Row:
-    view: View
+    content: PageContent
     item: Item | None  # None where the wrapper's language does not tell
-    cells: Mapping[Slot, Cells]  # a field that a missing page leaves unknown is not there
+    cells: Mapping[WrapperField, Cells]  # a field that a missing page leaves unknown is not there
 
-    def __getitem__(self, slot: Slot) -> Cells:
-        return self.cells.get(slot, ())
+    def __getitem__(self, field: WrapperField) -> Cells:
+        return self.cells.get(field, ())
 
-    def keys(self, slot: Slot) -> set[str]:
-        return {cell.key for cell in self[slot]}
+    @property
+    def case(self) -> Case:
+        """The record as synthesis takes it."""
+        return Case(self.content.runner, self.content.page.document if self.item is None else self.item)
+
+    def keys(self, field: WrapperField) -> set[str]:
+        return {cell.key for cell in self[field]}
 
     @property
     def is_blank(self) -> bool:
@@ -60,9 +68,9 @@ class Row:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    part: Part
-    views: Sequence[View]
+class RecordTable:
+    kind: RecordKind
+    contents: Sequence[PageContent]
     rows: Sequence[Row]
 
     @cached_property
@@ -75,41 +83,45 @@ class Table:
 
     @property
     def records(self) -> Sequence[Row]:
-        """A list's blank rows are no records, but a page that gives nothing is one that lacks its fields."""
-        return self.filled if self.part.is_list else self.rows
+        """The rows that count as records. A list's blank rows do not, but a page that gives nothing does."""
+        return self.filled if self.kind.is_list else self.rows
 
     @cached_property
-    def names(self) -> list[Slot]:
+    def names(self) -> list[WrapperField]:
         """The fields whose values tell a record from the others, the key's first."""
-        slots = [slot for slot in self.part.slots if self._names_records(slot)]
-        return sorted(slots, key=lambda slot: (not slot.is_key, -sum(bool(row[slot]) for row in self.rows)))
+        fields = [field for field in self.kind.fields if self._names_records(field)]
+        return sorted(fields, key=lambda field: (not field.is_key, -sum(bool(row[field]) for row in self.rows)))
 
-    def own_values(self, slot: Slot) -> dict[Row, Cell]:
+    def own_values(self, field: WrapperField) -> dict[Row, Cell]:
         """Each record's value, if no other record has it and it is too long to turn up by chance."""
-        counts = Counter(row[slot][0].key for row in self.rows if row[slot])
-        firsts = ((row, row[slot][0]) for row in self.rows if row[slot])
+        counts = Counter(row[field][0].key for row in self.rows if row[field])
+        firsts = ((row, row[field][0]) for row in self.rows if row[field])
         return {row: cell for row, cell in firsts if counts[cell.key] == 1 and len(cell.key) >= SHORTEST_NAME}
 
-    def on(self, view: View) -> Table:
-        return Table(self.part, [view], [row for row in self.rows if row.view is view])
+    def on(self, content: PageContent) -> RecordTable:
+        return RecordTable(self.kind, [content], [row for row in self.rows if row.content is content])
 
-    def _names_records(self, slot: Slot) -> bool:
-        keys = [row[slot][0].key for row in self.filled if row[slot]]
+    def _names_records(self, field: WrapperField) -> bool:
+        keys = [row[field][0].key for row in self.filled if row[field]]
         is_distinct = len(keys) >= len(self.filled) / 2 and len(set(keys)) >= DISTINCT * len(keys) > 0
-        return is_distinct and (slot.is_key or slot.type not in QUANTITIES) and bool(self.own_values(slot))
+        return is_distinct and (field.is_key or field.type not in QUANTITIES) and bool(self.own_values(field))
 
 
-def rows_in(part: Part, view: View, root: Instance, is_glance: bool = False) -> Iterator[Row]:
-    """A glance reads the first records of a long list, and some of the rest."""
-    readers = {slot: value_reader(slot.name, slot.type, raw=True) for slot in part.slots}
-    slots = {slot.pattern: slot for slot in part.slots}
-    records = instances_of(part.pattern, root)
-    for record in records[:GLANCED] + spread(records[GLANCED:], GLANCED) if is_glance else records:
-        cells: dict[Slot, list[Cell]] = {slot: [] for slot in part.slots}
-        for instance in _below(record, part.pattern):
-            if (slot := slots.get(instance.pattern)) and (text := readers[slot](view.reader.evaluation, instance.item)):
-                cells[slot].append(_cell(view, slot, str(text), instance.item))
-        yield Row(view, record.item, {slot: tuple(found) for slot, found in cells.items()})
+def rows_in(kind: RecordKind, content: PageContent, root: Instance, is_sampled: bool = False) -> Iterator[Row]:
+    """With `is_sampled`, only the first records of a long list and some of the rest are read."""
+    readers = {field: value_reader(field.name, field.type, raw=True) for field in kind.fields}
+    fields = {field.pattern: field for field in kind.fields}
+    records = instances_of(kind.pattern, root)
+    for record in (
+        records[:RECORDS_SAMPLED] + spread(records[RECORDS_SAMPLED:], RECORDS_SAMPLED) if is_sampled else records
+    ):
+        cells: dict[WrapperField, list[Cell]] = {field: [] for field in kind.fields}
+        for instance in _below(record, kind.pattern):
+            if (field := fields.get(instance.pattern)) and (
+                text := readers[field](content.runner.evaluation, instance.item)
+            ):
+                cells[field].append(_cell(content, field, str(text), instance.item))
+        yield Row(content, record.item, {field: tuple(found) for field, found in cells.items()})
 
 
 def instances_of(pattern: str, root: Instance) -> list[Instance]:
@@ -126,10 +138,8 @@ def _below(instance: Instance, avoiding: str | None = None) -> Iterator[Instance
             yield from _below(child, avoiding)
 
 
-def _cell(view: View, slot: Slot, text: str, item: Item) -> Cell:
-    node = node_of(item)
-    element = node if isinstance(node, Element) or node is None else node.parent
-    if not isinstance(element, Element):
-        return Cell.of(view, slot, text, None, None)
+def _cell(content: PageContent, field: WrapperField, text: str, item: Item) -> Cell:
+    if (element := element_of(item)) is None:
+        return Cell.of(content, field, text, None, None)
     name = item.part if isinstance(item, Span) and isinstance(item.part, str) and element.attr(item.part) else None
-    return Cell.of(view, slot, text, element, name)
+    return Cell.of(content, field, text, element, name)

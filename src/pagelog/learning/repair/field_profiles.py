@@ -1,23 +1,23 @@
-"""What a field's values are like, and how like them another column of values is."""
+"""Summarise a column of values: their form, words, label and place, for comparing it with another."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import log, sqrt
+from math import log
 from statistics import fmean
-from typing import TypeVar
 
-from pagelog.learning.repair.extracted_records import Cell, Cells, Row, Table
-from pagelog.learning.repair.value_context import Setting, setting_of
-from pagelog.learning.repair.wrapper_structure import Slot
-from pagelog.learning.signals.similarity import value_likeness
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.repair.extracted_records import Cell, Cells, RecordTable, Row
+from pagelog.learning.repair.value_context import ValueContext, context_of
+from pagelog.learning.repair.wrapper_structure import WrapperField
+from pagelog.learning.signals.sampling import mostly, shares, spread
+from pagelog.learning.signals.similarity import best_similarity, value_similarity
+from pagelog.learning.synthesis.declarations import is_readable
 from pagelog.records.hints import Hints
-from pagelog.records.reading import Unreadable, guess_type, reader
+from pagelog.records.reading import guess_type
 from pagelog.records.schema import Type
 
 VALUES_READ = 16
@@ -27,18 +27,16 @@ PROSE_DIGITS = 0.15
 COMMON_WORD = 0.25
 LONGEST_LABEL = 30
 
-T = TypeVar("T", bound=Hashable)
-
 
 @dataclass(frozen=True)
-class Profile:
+class FieldProfile:
     """One column: each record, and its values."""
 
     cells: Mapping[Row, Cells]
 
     @classmethod
-    def of(cls, table: Table, slot: Slot) -> Profile:
-        return cls({row: row[slot] for row in table.records if slot in row.cells})
+    def of(cls, table: RecordTable, field: WrapperField) -> FieldProfile:
+        return cls({row: row[field] for row in table.records if field in row.cells})
 
     @cached_property
     def filled(self) -> list[Row]:
@@ -54,17 +52,17 @@ class Profile:
 
     @cached_property
     def texts(self) -> list[str]:
-        """Links are made absolute, since a design may write them either way."""
+        """A sample of the values. Links are made absolute, since a design may write them either way."""
         cells = [(row, cell) for row in self.sample for cell in spread(self.cells[row], VALUES_READ)]
-        return [row.view.page.absolute(c.text) if c.address else c.text for row, c in spread(cells, VALUES_READ)]
+        return [row.content.page.absolute(c.text) if c.address else c.text for row, c in spread(cells, VALUES_READ)]
 
     @cached_property
-    def settings(self) -> list[Setting]:
-        return [setting_of(row, self.cells[row][0]) for row in self.sample]
+    def contexts(self) -> list[ValueContext]:
+        return [context_of(row, self.cells[row][0]) for row in self.sample]
 
     @cached_property
     def is_link(self) -> bool:
-        return mostly(self.cells[row][0].address for row in self.sample)
+        return usually(self.cells[row][0].address for row in self.sample)
 
     @cached_property
     def is_list(self) -> bool:
@@ -76,7 +74,7 @@ class Profile:
 
     @cached_property
     def length(self) -> float:
-        """The mean logarithm."""
+        """The mean logarithm of the values' lengths."""
         return fmean(log(len(text) + 2) for text in self.texts)
 
     @cached_property
@@ -97,67 +95,55 @@ class Profile:
     @cached_property
     def label(self) -> str:
         """The words that say what the values are: their column's header, or a fixed text before each."""
-        befores = [re.sub(r"^.*[\d|·•]|\W+", "", setting.before) for setting in self.settings]
-        label = usual([re.sub(r"\W+", "", setting.header) for setting in self.settings]) or usual(befores)
-        is_fixed = len(self.settings) > 1 or any(s.header or s.before.endswith(":") for s in self.settings)
+        befores = [re.sub(r"^.*[\d|·•]|\W+", "", context.before) for context in self.contexts]
+        label = usual([re.sub(r"\W+", "", context.header) for context in self.contexts]) or usual(befores)
+        is_fixed = len(self.contexts) > 1 or any(s.header or s.before.endswith(":") for s in self.contexts)
         return label if is_fixed and (label[1:] or not label.isascii()) and len(label) <= LONGEST_LABEL else ""
 
     @cached_property
     def roles(self) -> dict[str, float]:
-        return shares(setting.roles for setting in self.settings)
+        return shares(context.roles for context in self.contexts)
 
     @cached_property
     def names(self) -> frozenset[str]:
         """The tags and classes that most of its values stand in."""
-        return frozenset(name for name, share in shares(s.names for s in self.settings).items() if share >= USUAL)
+        return frozenset(name for name, share in shares(s.names for s in self.contexts).items() if share >= USUAL)
 
     @cached_property
     def guessed_type(self) -> Type:
         hints = self._hints(self.sample[0], None)
         return usual([guess_type([text], hints) for text in spread(self.texts, 5)]) or "text"  # type: ignore[return-value]
 
-    def likeness(self, row: Row, cell: Cell) -> float:
-        """How like the nearest of its values another is."""
-        text = row.view.page.absolute(cell.text) if cell.address else cell.text
-        return max(value_likeness(text, model) for model in self.texts)
+    def similarity(self, row: Row, cell: Cell) -> float:
+        """The similarity of another value to the nearest of its own."""
+        text = row.content.page.absolute(cell.text) if cell.address else cell.text
+        return best_similarity(text, self.texts)
 
     def readable(self, type: Type | None, locale: str | None) -> float:
         """The share of values that a type reads."""
         if type in (None, "text", "url", "html") or not self.sample:
             return 1.0
-        hints = {row.view: self._hints(row, locale) for row in self.sample}
-        return fmean(_is_read(self.cells[row][0].text, type, hints[row.view]) for row in self.sample)
+        hints = {row.content: self._hints(row, locale) for row in self.sample}
+        return fmean(is_readable(self.cells[row][0].text, type, hints[row.content]) for row in self.sample)
 
     def _hints(self, row: Row, locale: str | None) -> Hints:
-        hints = Hints(row.view.page, locale) if locale else row.view.reader.evaluation.hints
+        hints = Hints(row.content.page, locale) if locale else row.content.runner.evaluation.hints
         cell = self.cells[row][0]
         return hints.machine if cell.element is None or cell.attribute in ("content", "datetime") else hints
 
 
-def shape_likeness(new: Sequence[str], old: Sequence[str]) -> float:
-    """How near each text comes to the nearest of the others, both ways round."""
-    grid = [[value_likeness(text, model) for model in dict.fromkeys(old)] for text in new]
+def form_similarity(new: Sequence[str], old: Sequence[str]) -> float:
+    """The mean similarity of each text to the nearest on the other side, both ways round."""
+    grid = [[value_similarity(text, model) for model in dict.fromkeys(old)] for text in new]
     return (2 * fmean(map(max, grid)) + fmean(map(max, zip(*grid, strict=True)))) / 3
 
 
-def cosine(one: Mapping[T, float], other: Mapping[T, float]) -> float:
-    size = sqrt(sum(share**2 for share in one.values()) * sum(share**2 for share in other.values()))
-    return sum(share * other.get(key, 0.0) for key, share in one.items()) / size if size else float(one == other)
-
-
-def shares(groups: Iterable[Iterable[T]]) -> dict[T, float]:
-    """For each member, the share of the groups that have it."""
-    sets = [dict.fromkeys(group) for group in groups]
-    return {key: count / len(sets) for key, count in Counter(key for each in sets for key in each).items()}
+def usually(answers: Iterable[object]) -> bool:
+    return mostly(answers, USUAL)
 
 
 def usual(texts: Sequence[str]) -> str:
     return next((text for text, count in Counter(texts).most_common(1) if count >= USUAL * len(texts)), "")
-
-
-def mostly(tests: Iterable[object]) -> bool:
-    results = [bool(test) for test in tests]
-    return bool(results) and sum(results) >= USUAL * len(results)
 
 
 def _kind_of(character: str) -> str:
@@ -168,11 +154,3 @@ def _kind_of(character: str) -> str:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|9+|[^\w\s]", re.sub(r"\d", "9", re.sub("[‐–—]", "-", text.casefold())))
-
-
-def _is_read(text: str, type: Type, hints: Hints) -> bool:
-    try:
-        reader(type)(text, hints)
-    except Unreadable:
-        return False
-    return True

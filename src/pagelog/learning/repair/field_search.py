@@ -1,181 +1,144 @@
-"""The rules that might give a field in the new records, each with the values that it gives."""
+"""Search the new records for values like a field's old ones, and get rules for them from synthesis."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
-from pagelog.elog import Item, Json, Region
-from pagelog.learning.examples.declarations import column_of
-from pagelog.learning.model import RuleBody, css
+from pagelog.elog import ElogWrapper, Json, Region
+from pagelog.elog.syntax import Number, String
+from pagelog.learning.model import RuleBody
 from pagelog.learning.repair.extracted_records import Cell, Cells, Row
-from pagelog.learning.repair.field_profiles import Profile
+from pagelog.learning.repair.field_profiles import FieldProfile
 from pagelog.learning.repair.page_content import elements_in, nodes_of
-from pagelog.learning.repair.wrapper_structure import Slot
-from pagelog.learning.signals.similarity import value_likeness
-from pagelog.learning.signals.values import Value
-from pagelog.learning.synthesis.field_candidates import Wish
-from pagelog.learning.synthesis.field_rules import choose
+from pagelog.learning.repair.wrapper_structure import WrapperField
+from pagelog.learning.signals.formats import is_no_address
+from pagelog.learning.signals.marks import ExampleValue
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.similarity import best_similarity
+from pagelog.learning.synthesis.declarations import column_plan
+from pagelog.learning.synthesis.field_candidates import rules_reading
+from pagelog.learning.synthesis.field_rules import synthesize_field
+from pagelog.learning.synthesis.field_spec import FieldSpec
 from pagelog.learning.synthesis.field_variants import adapted
-from pagelog.learning.synthesis.rule_runner import Case
-from pagelog.learning.synthesis.selector_choice import Scope, candidates, select, spread
+from pagelog.learning.synthesis.json_paths import fields_of, joined
+from pagelog.learning.synthesis.regexes import DATE_FORMS, code_regexes
 from pagelog.page import Element, lines_of, text_of
 from pagelog.page.text import is_hidden
+from pagelog.records.regexes import compile_regex
 
 SEED_RECORDS = 4
 PLACES_TRIED = 8  # in each of them
 PLACES_OF_A_TEXT = 3
 HEADINGS_TRIED = 3
 TEXTS_BEFORE = 300
-SELECTORS_READ = 40
 SELECTORS_TRIED = 2  # for each place
 ELEMENTS_READ = 4000
 MODELS = 6
 LINES_READ = 6
-LONGEST_CODE = 30
-FORMS = 3
 
-BY_POSITION = re.compile(r":(?:nth|first|last)-")
 _LINKS = ("href", "src", "data-src")
-_MONTH = r"[^\W\d]{3,9}\.?"
-_DATE = rf"\b(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}|{_MONTH} \d\d?, \d{{4}}|\d\d?\.? {_MONTH} \d{{4}})\b"
 
-Place = tuple[Element | None, RuleBody, str]  # None stands for the record itself
+_Place = tuple[Element | None, RuleBody]  # an element, or None for the record itself, and how a value is read from it
 
 
 @dataclass(frozen=True, eq=False)
-class Offer:
-    rules: tuple[RuleBody, ...]  # none: the wrapper's own rules
-    values: Profile
+class FieldCandidate:
+    rules: tuple[RuleBody, ...]  # with none, it stands for the wrapper's own rules
+    values: FieldProfile
 
 
-def offer_of(rules: Sequence[RuleBody], slot: Slot, rows: Iterable[Row]) -> Offer:
-    return Offer(tuple(rules), Profile({row: _read(rules, slot, row) for row in rows}))
+def candidate_of(rules: Sequence[RuleBody], field: WrapperField, rows: Iterable[Row]) -> FieldCandidate:
+    return FieldCandidate(tuple(rules), FieldProfile({row: _read(rules, field, row) for row in rows}))
 
 
-def taught(slot: Slot, is_list: bool, wanted: Mapping[Row, Sequence[str]], rows: Sequence[Row]) -> tuple[RuleBody, ...]:
-    """The learner's rules for these values. None, if it finds none."""
-    cases = {row: _case(row) for row in rows}
-    examples = [
-        replace(cases[row], wanted=[Value.of(text, row.view.page) for text in texts]) for row, texts in wanted.items()
-    ]
-    others = [case for row, case in cases.items() if row not in wanted]
-    choice = choose([*examples, *others], Wish(slot.name, is_list)) if any(wanted.values()) else None
-    every = list(cases.values())
-    return column_of(slot.name, adapted(choice, every), every).rules if choice else ()
+def synthesized(
+    field: WrapperField, is_list: bool, known: Mapping[Row, Sequence[str]], rows: Sequence[Row]
+) -> tuple[RuleBody, ...]:
+    """The rules that give these values in their records, if there are any."""
+    examples = [row.case.expecting([ExampleValue.of(text, row.content.page) for text in known[row]]) for row in known]
+    found = synthesize_field(
+        [*examples, *(row.case for row in rows if row not in known)], FieldSpec(field.name, is_list)
+    )
+    every = [row.case for row in rows]
+    return column_plan(field.name, adapted(found, every), every).rules if found else ()
 
 
-def likely_ways(old: Profile, cuts: Sequence[RuleBody], is_list: bool, rows: Sequence[Row]) -> Iterator[RuleBody]:
-    """Ways to the places of a few records whose values are most like the field's. `cuts` took it from its text."""
-    models = spread(old.texts, MODELS)
-    cuts, pick = [*cuts, *_forms(old)], None if is_list else 1
+def regexes_of(wrapper: ElogWrapper, field: WrapperField) -> list[RuleBody]:
+    """The regexes with which a field's rules take its value from a longer text."""
+    found = []
+    for atom in (atom for each in wrapper.checked.rules[field.pattern] for atom in each.rule.body):
+        match atom.name, atom.args:
+            case "subtext", (_, String(regex), third, *_) if "\\var" not in regex:
+                found.append(RuleBody(regex=regex, group=int(third.value) if isinstance(third, Number) else None))
+    return found
+
+
+def likely_rules(
+    old: FieldProfile, regexes: Sequence[RuleBody], is_list: bool, rows: Sequence[Row]
+) -> Iterator[RuleBody]:
+    """Rules for the places in a few records whose values are most like the field's. `regexes` are its old rules'."""
+    # A new design may put a value of a strict form inside a longer text.
+    forms = DATE_FORMS if old.guessed_type == "date" else [] if old.is_link else code_regexes(old.texts)
+    regexes, models = [*regexes, *(RuleBody(regex=form) for form in forms)], spread(old.texts, MODELS)
     for row in spread(rows, SEED_RECORDS):
-        for element, way in _likeliest(_places(old, cuts, row), models, PLACES_TRIED * (1 + old.is_link)):
-            yield from (replace(way, path=path, pick=pick) for path in _paths(element, row))
+        for element, template in _likeliest(_places(old, regexes, row), models, PLACES_TRIED * (1 + old.is_link)):
+            rules = [template] if element is None else rules_reading(element, row.case, template)
+            yield from (rule._replace(pick=None if is_list else 1) for rule in islice(rules, SELECTORS_TRIED))
         if old.roles.get("outside") and not old.is_link:
-            for element, way in _likeliest(_places_before(cuts, row), models, HEADINGS_TRIED):
-                yield from (replace(way, path=path) for path in _nearest_paths(element, row))
+            for element, template in _likeliest(_places_before(regexes, row), models, HEADINGS_TRIED):
+                yield from islice(rules_reading(element, row.case, template) if element else (), SELECTORS_TRIED)
 
 
-def _likeliest(places: Iterable[Place], models: Sequence[str], count: int) -> Iterator[tuple[Element | None, RuleBody]]:
-    by_text: dict[str, list[tuple[Element | None, RuleBody]]] = {}
-    for element, way, text in places:
-        by_text.setdefault(text, []).append((element, way))
+def _likeliest(places: Iterable[tuple[_Place, str]], models: Sequence[str], count: int) -> Iterator[_Place]:
+    by_text: dict[str, list[_Place]] = {}
+    for place, text in places:
+        by_text.setdefault(text, []).append(place)
     by_text.pop("", None)
-    for text in sorted(by_text, key=lambda text: -max(value_likeness(text, model) for model in models))[:count]:
-        alike = by_text[text]
-        outer = {element.parent for element, _ in alike if element is not None}
-        yield from sorted(alike, key=lambda place: place[0] is None or place[0] in outer)[:PLACES_OF_A_TEXT]
+    for text in sorted(by_text, key=lambda text: -best_similarity(text, models))[:count]:
+        outer = {element.parent for element, _ in by_text[text] if element is not None}
+        yield from sorted(by_text[text], key=lambda place: place[0] is None or place[0] in outer)[:PLACES_OF_A_TEXT]
 
 
-def _places_before(cuts: Sequence[RuleBody], row: Row) -> Iterator[Place]:
-    """A record may inherit a value from a heading above it."""
-    start = row.view.extent(row.item).start
-    for leaf in map(row.view.leaf, reversed(range(max(0, start - TEXTS_BEFORE), start))):
-        if isinstance(element := leaf.parent, Element):
-            yield element, RuleBody(), (text := text_of(element))
-            yield from _cut(element, RuleBody(), text, cuts)
-
-
-def _nearest_paths(element: Element | None, row: Row) -> list[str]:
-    selectors = candidates(element, row.view.page.document)[:SELECTORS_READ] if element is not None else []
-    paths = (f"nearest({css(selector)})" for _, selector in selectors if not BY_POSITION.search(selector))
-    fitting = (path for path in paths if [hit.element for hit in _case(row).read(RuleBody(path))] == [element])
-    return list(islice(fitting, SELECTORS_TRIED))
-
-
-def _places(old: Profile, cuts: Sequence[RuleBody], row: Row) -> Iterator[Place]:
+def _places(old: FieldProfile, regexes: Sequence[RuleBody], row: Row) -> Iterator[tuple[_Place, str]]:
+    """Each place in a record that could hold the field, with its text."""
     if isinstance(row.item, Json):
-        yield from ((None, RuleBody(json=path), text) for path, text in _members(row.item.value, "", 3))
+        yield from (((None, RuleBody(json=joined(path))), text) for path, text in fields_of(row.item.value) if path)
     attributes = {cell.attribute for each in old.sample for cell in old.cells[each] if cell.attribute}
     for element in [None] * isinstance(row.item, Region) + list(islice(elements_in(row.item), ELEMENTS_READ)):
         for name in sorted(attributes.union(_LINKS) if old.is_link else attributes):
-            value = None if element is None else element.attr(name)
-            if value and not value.startswith(("#", "javascript:", "data:")):
-                value = row.view.page.absolute(value) if old.is_link else value
-                yield element, RuleBody(attribute=name), value
-                yield from _cut(element, RuleBody(attribute=name), value, cuts if not old.is_link else ())
+            if element is not None and not is_no_address(value := element.attr(name) or ""):
+                value = row.content.page.absolute(value) if old.is_link else value
+                yield from _with_parts(element, RuleBody(attribute=name), value, () if old.is_link else regexes)
         if old.is_link or (element is not None and is_hidden(element)):
             continue
         lines = lines_of(*([element] if element is not None else nodes_of(row.item)))
-        yield element, RuleBody(), (text := " ".join(lines))
-        yield from _cut(element, RuleBody(), text, cuts)
+        yield from _with_parts(element, RuleBody(), " ".join(lines), regexes)
         if 1 < len(lines) <= LINES_READ and (element is None or element.select_one(":scope > br") is not None):
-            yield from ((element, RuleBody(line=number), line) for number, line in enumerate(lines, 1))
+            yield from (((element, RuleBody(line=number)), line) for number, line in enumerate(lines, 1))
 
 
-def _cut(element: Element | None, way: RuleBody, text: str, cuts: Sequence[RuleBody]) -> Iterator[Place]:
-    for cut in cuts:
-        if cut.regex and (found := re.search(cut.regex, text, re.DOTALL)) and found[cut.group or 0] != text:
-            yield element, replace(way, regex=cut.regex, group=cut.group), found[cut.group or 0]
+def _places_before(regexes: Sequence[RuleBody], row: Row) -> Iterator[tuple[_Place, str]]:
+    """A record may inherit a value from a heading above it."""
+    start = row.content.extent(row.item).start
+    for leaf in map(row.content.leaf, reversed(range(max(0, start - TEXTS_BEFORE), start))):
+        if isinstance(element := leaf.parent, Element):
+            yield from _with_parts(element, RuleBody(), text_of(element), regexes)
 
 
-def _members(value: object, path: str, depth: int) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict) and depth:
-        for key, inner in value.items():
-            if key.isidentifier():
-                yield from _members(inner, f"{path}.{key}" if path else key, depth - 1)
-    elif path and value is not None and not isinstance(value, dict | list):
-        yield path, str(value)
+def _with_parts(
+    element: Element | None, template: RuleBody, text: str, regexes: Sequence[RuleBody]
+) -> Iterator[tuple[_Place, str]]:
+    """A place's whole text, and the part that each regex takes from it."""
+    yield (element, template), text
+    for each in regexes:
+        if (found := compile_regex(each.regex or "").search(text)) and found[each.group or 0] != text:
+            yield (element, template._replace(regex=each.regex, group=each.group)), found[each.group or 0] or ""
 
 
-def _forms(old: Profile) -> list[RuleBody]:
-    """Regexes for values of a strict form, which a new design may put inside a longer text."""
-    if old.guessed_type == "date":
-        return [RuleBody(regex=_DATE)]
-    if old.is_link or not all(len(text) <= LONGEST_CODE and re.search(r"\d", text) for text in old.texts):
-        return []
-    forms = sorted({_form(text) for text in old.texts}, key=lambda form: (-len(form), form))
-    exact = sorted({_form(text, is_exact=True) for text in old.texts}, key=lambda form: (-len(form), form))
-    groups = ("|".join(each) for each in (forms, exact) if len(each) <= FORMS)
-    return [RuleBody(regex=rf"(?<![\w-])(?:{group})(?![\w-])") for group in groups]
-
-
-def _form(text: str, is_exact: bool = False) -> str:
-    plain = re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", text)
-    return re.sub(
-        "[-‐–—]", "[-–]", re.sub(r"\d+", lambda digits: rf"\d{{{len(digits[0])}}}" if is_exact else r"\d+", plain)
-    )
-
-
-def _paths(element: Element | None, row: Row) -> list[str]:
-    if element is None or element == row.item:
-        return [""]
-    scope: Scope = _case(row).scope
-    selectors = (selector for _, selector in candidates(element, scope)[:SELECTORS_READ])
-    return [css(text) for text in islice((s for s in selectors if select(scope, s)[:1] == [element]), SELECTORS_TRIED)]
-
-
-def _case(row: Row) -> Case:
-    item: Item = row.view.page.document if row.item is None else row.item
-    return Case(row.view.reader, item)
-
-
-def _read(rules: Sequence[RuleBody], slot: Slot, row: Row) -> Cells:
-    case = _case(row)
-    for way in rules:
-        if hits := case.read(way):
-            return tuple(Cell.of(row.view, slot, hit.text, hit.element, way.attribute) for hit in hits)
+def _read(rules: Sequence[RuleBody], field: WrapperField, row: Row) -> Cells:
+    for rule in rules:
+        if values := row.case.read(rule):
+            return tuple(Cell.of(row.content, field, value.text, value.element, rule.attribute) for value in values)
     return ()

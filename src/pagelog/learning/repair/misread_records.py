@@ -1,40 +1,39 @@
-"""The signs that records were found, but not read rightly. Each is a sentence."""
+"""Find the signs that records were found, but not read rightly. Each sign is a sentence."""
 
 from __future__ import annotations
 
 from functools import cached_property
 from itertools import islice
 
-from pagelog.learning.repair.extracted_records import Cell, Row, Table
-from pagelog.learning.repair.field_profiles import Profile, mostly, shares
-from pagelog.learning.repair.field_similarity import resemblance, same_label, value_resemblance
-from pagelog.learning.repair.neighbours import are_strays
-from pagelog.learning.repair.page_content import elements_in, names_of
-from pagelog.learning.repair.record_matching import Pairs, agreement, pair_up, shows
-from pagelog.learning.repair.value_context import FORMER
-from pagelog.learning.repair.wrapper_structure import Slot
-from pagelog.learning.signals.similarity import lineage, overlap, value_likeness
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.repair.extracted_records import Cell, RecordTable, Row
+from pagelog.learning.repair.field_profiles import FieldProfile, usually
+from pagelog.learning.repair.field_similarity import field_similarity, same_label, text_similarity
+from pagelog.learning.repair.page_content import elements_in
+from pagelog.learning.repair.record_matching import Pairs, agreement, are_strays, pair_up, shows
+from pagelog.learning.repair.value_context import OLD_PRICE
+from pagelog.learning.repair.wrapper_structure import WrapperField
+from pagelog.learning.signals.sampling import NEARLY_ALL, shares, spread
+from pagelog.learning.signals.similarity import best_similarity, dice, tag_and_classes
 from pagelog.page import Element, text_of
+from pagelog.page.tree import lineage
 from pagelog.roles.old_price import is_old_price
 
 RECORDS_READ = 30
 ELEMENTS_READ = 3000
 BROKEN_SHARE = 0.4  # of the records, beyond the share on the good pages, that break a declared count or type
 COLLAPSE = 0.35  # of a field's former fill
-ALWAYS = 0.9
 FEWEST_TO_TELL = 5  # records that all lack a field which all used to have
-SAME_BUILD = 0.6  # the overlap of the records' tags and classes from which their design counts as the same
+SAME_MARKUP = 0.6  # the similarity of the records' tags and classes from which their design counts as the same
 LIKE_VALUE = 0.8
-# The least resemblance to the old values: in an unchanged place, and in a changed one.
+# The least similarity to the old values: in an unchanged place, and in a changed one.
 UNLIKE = 0.35
 DOUBTFUL = 0.72
 LOST_SHARE = 0.2
 SHOWN = 40  # characters of a value in a sentence
 
 
-class Examination:
-    def __init__(self, old: Table, new: Table, locale: str | None) -> None:
+class ReadingComparison:
+    def __init__(self, old: RecordTable, new: RecordTable, locale: str | None) -> None:
         self.old, self.new, self._locale = old, new, locale
 
     @cached_property
@@ -42,144 +41,150 @@ class Examination:
         return pair_up(self.old, self.new)
 
     @cached_property
-    def is_rebuilt(self) -> bool:
+    def has_new_markup(self) -> bool:
         """Whether the records' markup has changed much."""
-        return overlap(_build(self.old.filled), _build(self.new.filled)) < SAME_BUILD
+        return dice(_usual_markup(self.old.filled), _usual_markup(self.new.filled)) < SAME_MARKUP
 
     def symptoms(self) -> list[str]:
-        of_fields = (self._of_field(slot) for slot in self.old.part.slots)
+        of_fields = (self._of_field(field) for field in self.old.kind.fields)
         return [sentence for sentence in (self._blank_records(), self._lost_records(), *of_fields) if sentence]
 
-    def _of_field(self, slot: Slot) -> str | None:
-        old, new = Profile.of(self.old, slot), Profile.of(self.new, slot)
+    def _of_field(self, field: WrapperField) -> str | None:
+        old, new = FieldProfile.of(self.old, field), FieldProfile.of(self.new, field)
         if not new.cells:
             return None
-        sentence = self._of_declarations(slot, old, new) or (old.filled and self._of_absence(slot, old, new))
-        if not sentence and old.filled and new.filled and not self._is_confirmed(slot):
-            sentence = self._of_values(slot, old, new)
-        return f"`{slot.name}` {sentence}." if sentence else None
+        sentence = self._of_declarations(field, old, new) or (old.filled and self._of_absence(field, old, new))
+        if not sentence and old.filled and new.filled and not self._is_confirmed(field):
+            sentence = self._of_values(field, old, new)
+        return f"`{field.name}` {sentence}." if sentence else None
 
-    def _of_declarations(self, slot: Slot, old: Profile, new: Profile) -> str | None:
+    def _of_declarations(self, field: WrapperField, old: FieldProfile, new: FieldProfile) -> str | None:
         missing, count = len(new.cells) - len(new.filled), len(new.cells)
-        if slot.is_required and missing / count - (1 - old.fill) * bool(old.cells) > BROKEN_SHARE:
-            return f"is declared `{slot.count}`, and is missing from {missing} of {count} records"
-        if slot.count in ("one", "optional") and _several(new) - _several(old) > BROKEN_SHARE:
-            return f"is declared `{slot.count}`, and now has several values in a record"
-        if (readable := new.readable(slot.type, self._locale)) < 1 - BROKEN_SHARE:
+        if field.is_required and missing / count - (1 - old.fill) * bool(old.cells) > BROKEN_SHARE:
+            return f"is declared `{field.count}`, and is missing from {missing} of {count} records"
+        if field.count in ("one", "optional") and _several(new) - _several(old) > BROKEN_SHARE:
+            return f"is declared `{field.count}`, and now has several values in a record"
+        if (readable := new.readable(field.type, self._locale)) < 1 - BROKEN_SHARE:
             # In the same place, a few such values, or any under the same label, are the site's own doing.
             is_excused = old.filled and (len(new.filled) < FEWEST_TO_TELL or same_label(old, new))
-            is_new = old.readable(slot.type, self._locale) - readable > BROKEN_SHARE
+            is_new = old.readable(field.type, self._locale) - readable > BROKEN_SHARE
             if is_new and (not is_excused or self._has_moved(old, new)):
-                return f"is declared `{slot.type}`, and now gives {_quoted(new)}"
+                return f"is declared `{field.type}`, and now gives {_quoted(new)}"
         return None
 
     def _blank_records(self) -> str | None:
         old, new = self.old, self.new
-        if old.part.is_list and old.fill - new.fill > BROKEN_SHARE and self.is_rebuilt:
-            return f"Only {len(new.filled)} of {len(new.rows)} `{old.part.pattern}` records have a value."
+        if old.kind.is_list and old.fill - new.fill > BROKEN_SHARE and self.has_new_markup:
+            return f"Only {len(new.filled)} of {len(new.rows)} `{old.kind.pattern}` records have a value."
         return None
 
     def _lost_records(self) -> str | None:
-        if not self.old.part.is_list or not self.old.names:
+        if not self.old.kind.is_list or not self.old.names:
             return None
         if len(self.pairs) == len(self.new.filled) and are_strays(self.old, self.pairs):
-            return f"`{self.old.part.pattern}` now finds only what stood outside the list."
-        slot, found = self.old.names[0], set(self.pairs.values())
-        read = {key for row in self.new.rows for key in row.keys(slot)}
-        values = spread(list(self.old.own_values(slot).items()), RECORDS_READ)
+            return f"`{self.old.kind.pattern}` now finds only what stood outside the list."
+        field, found = self.old.names[0], set(self.pairs.values())
+        read = {key for row in self.new.rows for key in row.keys(field)}
+        values = spread(list(self.old.own_values(field).items()), RECORDS_READ)
         gone = [(row, cell) for row, cell in values if row not in found and cell.key not in read]
         lost = sum(self._is_overlooked(row, cell) for row, cell in gone)
         if lost > 1 and lost > LOST_SHARE * (lost + len(values) - len(gone)):
-            return f"Some `{self.old.part.pattern}` records are still on the page, but are no longer found."
+            return f"Some `{self.old.kind.pattern}` records are still on the page, but are no longer found."
         return None
 
     def _is_overlooked(self, row: Row, cell: Cell) -> bool:
-        """A record that only gained a class, such as `sold`, or kept them all, is left out on purpose."""
+        """Whether a missing record is still shown in other markup. One that only gained a class is left out on purpose."""
         inside = set(elements_in(row.item))
-        if cell.element is None or not inside.issuperset(row.view.showing(cell.key, bool(cell.address))):
+        if cell.element is None or not inside.issuperset(row.content.showing(cell.key, bool(cell.address))):
             return False
         before = _lineage(cell.element)
-        places = (view.showing(cell.key, bool(cell.address))[:1] for view in self.new.views)
+        places = (content.showing(cell.key, bool(cell.address))[:1] for content in self.new.contents)
         return any(not before <= _lineage(element) for found in places for element in found)
 
-    def _is_confirmed(self, slot: Slot) -> bool:
-        return mostly(agreement(own[slot], row[slot]) > 0.5 for row, own in self.pairs.items() if own[slot])
+    def _is_confirmed(self, field: WrapperField) -> bool:
+        return usually(agreement(own[field], row[field]) > 0.5 for row, own in self.pairs.items() if own[field])
 
-    def _of_absence(self, slot: Slot, old: Profile, new: Profile) -> str | None:
-        had = [(row, own[slot][0]) for row, own in self.pairs.items() if own[slot]]
-        unread = [row for row, cell in had if not row[slot] and _is_unread(row, cell)]
-        if unread and len(unread) >= LOST_SHARE * len(had) and (unread[1:] or self._shows_anew(unread, old)):
+    def _of_absence(self, field: WrapperField, old: FieldProfile, new: FieldProfile) -> str | None:
+        had = [(row, own[field][0]) for row, own in self.pairs.items() if own[field]]
+        unread = [row for row, cell in had if not row[field] and _is_unread(row, cell)]
+        if unread and len(unread) >= LOST_SHARE * len(had) and (unread[1:] or self._has_new_place(unread, old)):
             return f"is still on the page in {len(unread)} of {len(had)} known records, but is no longer read"
         if new.fill > COLLAPSE * old.fill:
             return None
         lacking = [row for row, cells in new.cells.items() if not cells]
-        is_telling = old.fill >= ALWAYS and min(len(lacking), len(old.filled)) >= FEWEST_TO_TELL
-        if new.filled[1:] and _build(lacking) <= _build(self.old.filled):
+        is_telling = old.fill >= NEARLY_ALL and min(len(lacking), len(old.filled)) >= FEWEST_TO_TELL
+        if new.filled[1:] and _usual_markup(lacking) <= _usual_markup(self.old.filled):
             is_telling = False  # the rule still works, and the other records have no new place for the value
         is_expected = old.fill * len(new.cells) >= 1
-        if is_telling or (is_expected and (self.is_rebuilt or self._shows_anew(lacking, old))):
+        if is_telling or (is_expected and (self.has_new_markup or self._has_new_place(lacking, old))):
             was, now = (f"{len(each.filled)} of {len(each.cells)}" for each in (old, new))
             return f"was in {was} records, and is now in {now}"
         return None
 
-    def _shows_anew(self, rows: list[Row], old: Profile) -> bool:
+    def _has_new_place(self, rows: list[Row], old: FieldProfile) -> bool:
         """Whether markup that the good records did not have holds something like a field's values."""
-        known = {frozenset(names_of(e)) for row in spread(self.old.rows, RECORDS_READ) for e in elements_in(row.item)}
+        known = {
+            frozenset(tag_and_classes(e)) for row in spread(self.old.rows, RECORDS_READ) for e in elements_in(row.item)
+        }
         for row in spread(rows, RECORDS_READ):
-            novel = (e for e in islice(elements_in(row.item), ELEMENTS_READ) if frozenset(names_of(e)) not in known)
+            novel = (
+                e for e in islice(elements_in(row.item), ELEMENTS_READ) if frozenset(tag_and_classes(e)) not in known
+            )
             for element in novel:
                 text = (element.attr("href") or element.attr("src")) if old.is_link else text_of(element)
-                if text and max(value_likeness(text, model) for model in old.texts) >= LIKE_VALUE:
+                if text and best_similarity(text, old.texts) >= LIKE_VALUE:
                     return True
         return False
 
-    def _of_values(self, slot: Slot, old: Profile, new: Profile) -> str | None:
+    def _of_values(self, field: WrapperField, old: FieldProfile, new: FieldProfile) -> str | None:
         change = f"gave values such as {_quoted(old)}, and now gives {_quoted(new)}"
-        if new.roles.get(FORMER, 0.0) - old.roles.get(FORMER, 0.0) > 0.5:
+        if new.roles.get(OLD_PRICE, 0.0) - old.roles.get(OLD_PRICE, 0.0) > 0.5:
             return "now reads a former value, such as a crossed-out price"
-        if self._is_displaced(slot, old, new):
+        if self._is_displaced(field, old, new):
             return f"{change}, while the old ones are still in their records"
-        if len(new.filled) >= FEWEST_TO_TELL and slot in self.old.names and new.variety * len(new.filled) < 2:
+        if len(new.filled) >= FEWEST_TO_TELL and field in self.old.names and new.variety * len(new.filled) < 2:
             return f"told the records apart, and now gives {_quoted(new)} for all"
         if self._has_moved(old, new):
-            return change if same_label(old, new) is False or resemblance(old, new) < DOUBTFUL else None
+            return change if same_label(old, new) is False or field_similarity(old, new) < DOUBTFUL else None
         is_telling = min(len(old.filled), len(new.filled)) >= FEWEST_TO_TELL and not same_label(old, new)
-        return change if is_telling and value_resemblance(old, new) < UNLIKE else None
+        return change if is_telling and text_similarity(old, new) < UNLIKE else None
 
-    def _is_displaced(self, slot: Slot, old: Profile, new: Profile) -> bool:
-        """A lone price that is cut may well keep its old value beside it."""
-        had = [(row, own[slot][0]) for row, own in self.pairs.items() if own[slot] and row[slot]]
+    def _is_displaced(self, field: WrapperField, old: FieldProfile, new: FieldProfile) -> bool:
+        """Whether the old values are still in their records, unread. A reduced price may keep its old value beside it."""
+        had = [(row, own[field][0]) for row, own in self.pairs.items() if own[field] and row[field]]
         kept = [shows(row, cell) for row, cell in had]
-        return mostly(kept) and (self._has_moved(old, new) or (len(had) > 2 and slot.type != "money"))
+        return usually(kept) and (self._has_moved(old, new) or (len(had) > 2 and field.type != "money"))
 
-    def _has_moved(self, old: Profile, new: Profile) -> bool:
+    def _has_moved(self, old: FieldProfile, new: FieldProfile) -> bool:
         """Whether a field is read from another kind of place than before."""
-        headers = [{setting.header for setting in each.settings} - {""} for each in (old, new)]
+        headers = [{context.header for context in each.contexts} - {""} for each in (old, new)]
         has_other_header = all(headers) and headers[0].isdisjoint(headers[1]) and old.label != new.label
-        return self.is_rebuilt or has_other_header or overlap(old.names, new.names) < SAME_BUILD
+        return self.has_new_markup or has_other_header or dice(old.names, new.names) < SAME_MARKUP
 
 
-def _build(records: list[Row]) -> set[str]:
+def _usual_markup(records: list[Row]) -> set[str]:
     """The tags and classes that most records have."""
     rows = spread(records, RECORDS_READ)
-    names = ((name for e in islice(elements_in(row.item), ELEMENTS_READ) for name in names_of(e)) for row in rows)
+    names = (
+        (name for e in islice(elements_in(row.item), ELEMENTS_READ) for name in tag_and_classes(e)) for row in rows
+    )
     return {name for name, share in shares(names).items() if share >= 0.5}
 
 
 def _lineage(element: Element) -> set[str]:
-    return {name for outer in lineage(element) for name in names_of(outer)}
+    return {name for outer in lineage(element) for name in tag_and_classes(outer)}
 
 
 def _is_unread(row: Row, cell: Cell) -> bool:
-    """A price that is crossed out is rightly left alone."""
+    """Whether a record still shows a value, other than as an old price."""
     struck = filter(is_old_price, islice(elements_in(row.item), ELEMENTS_READ))
     return shows(row, cell) and not any(cell.text in text_of(element) for element in struck)
 
 
-def _several(profile: Profile) -> float:
+def _several(profile: FieldProfile) -> float:
     return sum(len({cell.key for cell in cells}) > 1 for cells in profile.cells.values()) / max(1, len(profile.filled))
 
 
-def _quoted(profile: Profile) -> str:
+def _quoted(profile: FieldProfile) -> str:
     text = profile.cells[profile.sample[0]][0].text
     return f'"{text if len(text) <= SHOWN else text[: SHOWN - 1] + "…"}"'

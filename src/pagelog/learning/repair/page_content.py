@@ -1,4 +1,4 @@
-"""What a page shows, in a form that outlasts its markup: its texts in order, and its links."""
+"""What repair compares of a page, whatever its markup: its texts or JSON values, and its links."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from functools import cached_property
 
 from pagelog.elog import Item, Json, Region, Span
 from pagelog.learning.grid import fingerprint
-from pagelog.learning.synthesis.rule_runner import Reader
+from pagelog.learning.signals.similarity import tag_and_classes
+from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Element, Node, Page
 from pagelog.page.folding import fold_text
 from pagelog.page.index import TextStream
@@ -19,15 +20,15 @@ from pagelog.records.tracking import without_tracking
 _SCHEME = re.compile(r"^https?://(?:www\.)?")
 
 
-class View:
-    """Each part is worked out when it is first asked for. Texts are folded, and a leaf is one run of text."""
+class PageContent:
+    """Texts are folded, and come from the page's index. Each part is computed when it is first used."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
 
     @cached_property
-    def reader(self) -> Reader:
-        return Reader(self.page)
+    def runner(self) -> RuleRunner:
+        return RuleRunner(self.page)
 
     @cached_property
     def fingerprint(self) -> tuple[str, ...]:
@@ -72,7 +73,7 @@ class View:
 
     @cached_property
     def markup(self) -> Counter[str]:
-        return Counter(name for element in self.page.document.select("body *") for name in names_of(element))
+        return Counter(name for element in self.page.document.select("body *") for name in tag_and_classes(element))
 
     def address(self, href: str) -> str:
         """A link in the form in which links are compared."""
@@ -102,12 +103,6 @@ def nodes_of(item: Item | None) -> tuple[Node, ...]:
 
 def elements_in(item: Item | None) -> Iterator[Element]:
     return (element for node in nodes_of(item) for element in node.iter_elements(include_self=True))
-
-
-def names_of(element: Element) -> list[str]:
-    """An element's tag and classes. Numbers in a class often differ from one record to the next."""
-    classes = element.attr("class")
-    return [element.tag, *(f".{name}" for name in re.sub(r"\d+", "0", classes).split())] if classes else [element.tag]
 
 
 def scalars(values: list[object]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Guesses at the rule for the new records: the old rule, one learned from returning values, and discovered lists."""
+"""Candidates for the new records' rule: the old rule, one learned from returning values, and discovered lists."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from pagelog.errors import PagelogError
 from pagelog.learning.discovery import find_lists
 from pagelog.learning.examples import study
 from pagelog.learning.model import Plan, RuleBody
-from pagelog.learning.repair.extracted_records import Row, Table
-from pagelog.learning.repair.page_content import View, nodes_of
-from pagelog.learning.repair.wrapper_structure import Slot
-from pagelog.learning.signals.values import Value
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.repair.extracted_records import RecordTable, Row
+from pagelog.learning.repair.page_content import PageContent, nodes_of
+from pagelog.learning.repair.wrapper_structure import WrapperField
+from pagelog.learning.signals.marks import ExampleValue
+from pagelog.learning.signals.sampling import spread
 from pagelog.page import Node
 
 RECORDS_SOUGHT = 120
@@ -22,59 +22,61 @@ LISTS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Guess:
+class RecordCandidate:
     record: tuple[RuleBody, ...]  # none: the wrapper's own rules
     columns: tuple[tuple[RuleBody, ...], ...] = ()  # rules that may give its fields
     prominence: float = 0.0  # the log-odds that it is the page's main list
 
     @classmethod
-    def of(cls, plan: Plan, prominence: float = 0.0) -> Guess:
+    def of(cls, plan: Plan, prominence: float = 0.0) -> RecordCandidate:
         return cls(plan.record, tuple(column.rules for column in plan.columns), prominence)
 
 
-def relearned(old: Table, views: Sequence[View]) -> Guess | None:
-    """From the old records that the new pages still have."""
-    examples: dict[View, list[Mapping[str, object]]] = {view: [] for view in views}
+def relearned(old: RecordTable, contents: Sequence[PageContent]) -> RecordCandidate | None:
+    """Learn from the old records that the new pages still have."""
+    examples: dict[PageContent, list[Mapping[str, object]]] = {content: [] for content in contents}
     for row in spread(old.filled, RECORDS_SOUGHT):
-        for view, record in ((view, _sighted(row, view)) for view in views):
-            names = [slot for slot in old.names if row[slot]] or [slot for slot in old.part.slots if row[slot]]
-            if 2 * sum(slot.pattern in record for slot in names) > len(names) - bool(old.names):
-                examples[view].append(record)
+        for content, record in ((content, _values_on_page(row, content)) for content in contents):
+            names = [field for field in old.names if row[field]] or [field for field in old.kind.fields if row[field]]
+            if 2 * sum(field.pattern in record for field in names) > len(names) - bool(old.names):
+                examples[content].append(record)
                 break
     return _learned(examples)
 
 
-def refined(rows: Sequence[Row], unwanted: Sequence[Row]) -> Guess | None:
-    """From the best records of another guess: the learner finds their kin, and leaves the rest out."""
-    examples: dict[View, list[Mapping[str, object]]] = {}
+def refined(rows: Sequence[Row], unwanted: Sequence[Row]) -> RecordCandidate | None:
+    """Learn from the best records of another candidate, to take those like them and leave the rest out."""
+    examples: dict[PageContent, list[Mapping[str, object]]] = {}
     for row in spread(rows, EXAMPLES):
-        examples.setdefault(row.view, []).append(
-            {slot.pattern: _given(slot, [cell.text for cell in cells]) for slot, cells in row.cells.items() if cells}
+        examples.setdefault(row.content, []).append(
+            {field.pattern: _given(field, [cell.text for cell in cells]) for field, cells in row.cells.items() if cells}
         )
     return _learned(examples, [node for row in unwanted for node in nodes_of(row.item)[:1]])
 
 
-def _learned(examples: Mapping[View, Sequence[Mapping[str, object]]], not_records: Sequence[Node] = ()) -> Guess | None:
-    given = [(view.page, spread(records, EXAMPLES)) for view, records in examples.items() if records]
+def _learned(
+    examples: Mapping[PageContent, Sequence[Mapping[str, object]]], not_records: Sequence[Node] = ()
+) -> RecordCandidate | None:
+    given = [(content.page, spread(records, EXAMPLES)) for content, records in examples.items() if records]
     try:
         plan = study(given, not_records).plan
     except PagelogError:
         return None
-    return Guess.of(plan) if plan.record else None
+    return RecordCandidate.of(plan) if plan.record else None
 
 
-def discovered(view: View) -> Iterator[Guess]:
-    return (Guess.of(listing.plan, listing.score) for listing in find_lists(view.page, LISTS, minor=True))
+def discovered(content: PageContent) -> Iterator[RecordCandidate]:
+    return (RecordCandidate.of(listing.plan, listing.score) for listing in find_lists(content.page, LISTS, minor=True))
 
 
-def _sighted(row: Row, view: View) -> dict[str, object]:
+def _values_on_page(row: Row, content: PageContent) -> dict[str, object]:
     record: dict[str, object] = {}
-    for slot, cells in row.cells.items():
-        texts = [view.as_written(cell.address) or cell.text for cell in cells]
-        if texts := [text for text in texts if view.reader.finder.sightings(Value.of(text, view.page))]:
-            record[slot.pattern] = _given(slot, texts)
+    for field, cells in row.cells.items():
+        texts = [content.as_written(cell.address) or cell.text for cell in cells]
+        if texts := [text for text in texts if content.runner.search.occurrences(ExampleValue.of(text, content.page))]:
+            record[field.pattern] = _given(field, texts)
     return record
 
 
-def _given(slot: Slot, texts: list[str]) -> object:
-    return texts if slot.count in ("many", "any") or texts[1:] else texts[0]
+def _given(field: WrapperField, texts: list[str]) -> object:
+    return texts if field.count in ("many", "any") or texts[1:] else texts[0]

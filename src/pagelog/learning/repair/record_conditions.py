@@ -1,27 +1,29 @@
-"""A record rule's conditions: those that say which records its author wants must outlast a redesign."""
+"""Split a record rule into its steps and its conditions. Those that choose among records must outlast a repair."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pagelog.elog import ElogWrapper
-from pagelog.elog.printer import print_term
-from pagelog.elog.syntax import Atom, Call, Rule, Steps, Term, Tested, Variable
+from pagelog.elog.printer import print_body
+from pagelog.elog.syntax import Atom, Call, Pair, Steps, Term, Tested, Variable
+from pagelog.learning.model import argument_of, css
 
-_TEXT = "elementtext"
+_TEXT = Steps(("elementtext",))
 _NOT_SELECTOR = re.compile(r"(?<=[\w\])*]):not\((?:[^()]|\([^()]*\))*\)")
 
 
 @dataclass(frozen=True, slots=True)
-class Filter:
-    bare: str  # the rule's body with no conditions
-    of_markup: tuple[str, ...]  # the conditions that only ask for tags and classes
-    of_content: tuple[str, ...]
-    ranges: str  # one that keeps the first few; one that skips a header row is a matter of markup
+class RecordConditions:
+    steps: tuple[Atom, ...]  # the rule's body with no conditions
+    of_markup: tuple[Atom, ...]  # the conditions that only ask for tags and classes
+    of_content: tuple[Atom, ...]
+    ranges: tuple[tuple[int, int], ...]  # one that keeps the first few; one that skips a header is a matter of markup
 
     @classmethod
-    def of(cls, wrapper: ElogWrapper, pattern: str) -> Filter:
+    def of(cls, wrapper: ElogWrapper, pattern: str) -> RecordConditions:
         checked = wrapper.checked.rules[pattern][0]
         names = {checked.scope: "S", checked.target: "X"}
         body = [_renamed(atom, names) for atom in checked.rule.body if atom.name not in checked.parents or atom.negated]
@@ -29,20 +31,28 @@ class Filter:
         step, *tests = _without_text_tests(body[last])
         conditions = [*tests, *body[last + 1 :]]
         return cls(
-            ", ".join(map(print_term, [*body[:last], step])),
-            tuple(print_term(atom) for atom in conditions if _is_of_markup(atom)),
-            tuple(print_term(atom) for atom in conditions if not _is_of_markup(atom)),
-            _leading_ranges(checked.rule),
+            (*body[:last], step),
+            tuple(filter(_is_of_markup, conditions)),
+            tuple(atom for atom in conditions if not _is_of_markup(atom)),
+            tuple((first, last) for first, last in checked.rule.ranges if first == 1 and last > 0)[:1],
         )
 
-    def applied(self, body: str, with_markup: bool = False) -> str:
-        return ", ".join([body, *self.of_markup * with_markup, *self.of_content]) + self.ranges
+    def applied(self, steps: Sequence[Atom], with_markup: bool = False) -> str:
+        """The body of a rule with other steps and these conditions."""
+        return print_body([*steps, *self.of_markup * with_markup, *self.of_content], self.ranges)
 
     def loosened(self) -> str | None:
-        """The body without what may rightly turn every record away. None if it has no such part."""
-        kept = [condition for condition in self.of_markup if not condition.startswith("not")]
-        body = ", ".join([_NOT_SELECTOR.sub("", self.bare), *kept]) + self.ranges
-        return body if body != self.applied(self.bare, with_markup=True) else None
+        """The body without what may rightly leave out every record. None if it has no such part."""
+        steps = [replace(step, args=tuple(map(_without_negations, step.args))) for step in self.steps]
+        kept = [atom for atom in self.of_markup if not atom.negated and not atom.name.startswith("not")]
+        body = print_body([*steps, *kept], self.ranges)
+        return body if body != self.applied(self.steps, with_markup=True) else None
+
+
+def _without_negations(path: Term) -> Term:
+    if isinstance(path, Tested):
+        return replace(path, path=_without_negations(path.path))
+    return css(_NOT_SELECTOR.sub("", selector)) if (selector := argument_of(path, "css")) else path
 
 
 def _without_text_tests(step: Atom) -> list[Atom]:
@@ -50,22 +60,22 @@ def _without_text_tests(step: Atom) -> list[Atom]:
     path = step.args[1] if step.name == "subelem" else None
     if not isinstance(path, Tested):
         return [step]
-    others = tuple(test for test in path.tests if test.name != _TEXT)
+    others = tuple(test for test in path.tests if not _is_text(test))
     plain: Term = replace(path, tests=others) if others else path.path
-    texts = [(Variable("X"), Steps((_TEXT,)), test.value) for test in path.tests if test.name == _TEXT]
-    return [replace(step, args=(step.args[0], plain, step.args[2])), *(Atom("hasProperty", args) for args in texts)]
+    conditions = (Atom("hasProperty", (Variable("X"), _TEXT, test.value)) for test in path.tests if _is_text(test))
+    return [replace(step, args=(step.args[0], plain, step.args[2])), *conditions]
+
+
+def _is_text(term: Term) -> bool:
+    return term == _TEXT or (isinstance(term, Pair) and (term.name,) == _TEXT.names)
 
 
 def _is_of_markup(atom: Atom) -> bool:
-    if _TEXT in print_term(atom) or any(isinstance(term, Variable) and term.name not in "SX" for term in atom.args):
-        return False  # the latter: another condition goes on from what it finds
-    return any(isinstance(term, Call | Steps | Tested) for term in atom.args)
+    is_chained = any(isinstance(term, Variable) and term.name not in ("S", "X") for term in atom.args)
+    has_path = any(isinstance(term, Call | Steps | Tested) for term in atom.args)
+    return has_path and not is_chained and not any(map(_is_text, atom.walk()))
 
 
 def _renamed(atom: Atom, names: dict[str, str]) -> Atom:
     args = (Variable(names.get(term.name, term.name)) if isinstance(term, Variable) else term for term in atom.args)
     return replace(atom, args=tuple(args))
-
-
-def _leading_ranges(rule: Rule) -> str:
-    return next((f" [1, {last}]" for first, last in rule.ranges if first == 1 and last > 0), "")

@@ -1,4 +1,4 @@
-"""Find the old records again among the new ones, by the values that name them."""
+"""Find the old records again among the new ones, by the values that identify them."""
 
 from __future__ import annotations
 
@@ -7,71 +7,73 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from pagelog.learning.repair.extracted_records import Cell, Cells, Row, Table
-from pagelog.learning.repair.page_content import elements_in
-from pagelog.learning.repair.wrapper_structure import Slot
-from pagelog.learning.signals.similarity import overlap
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.repair.extracted_records import Cell, Cells, RecordTable, Row
+from pagelog.learning.repair.page_content import elements_in, nodes_of
+from pagelog.learning.repair.wrapper_structure import WrapperField
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.similarity import dice
+from pagelog.page import Element
 from pagelog.page.folding import fold_text
 
 RECORDS_SOUGHT = 200
 LONGEST_BY_CHANCE = 3  # characters
+STRAY_SHARE = 0.15
 
 Pairs = dict[Row, Row]  # a new record -> the old one that it is
 
 
-def pair_up(old: Table, new: Table) -> Pairs:
-    if not old.part.is_list:
+def pair_up(old: RecordTable, new: RecordTable) -> Pairs:
+    if not old.kind.is_list:
         return _pair_pages(old, new)
-    votes = Counter((row, own) for slot in old.names for row, own in _holders(old, slot, new.rows))
+    votes = Counter((row, own) for field in old.names for row, own in _holders(old, field, new.rows))
     pairs: Pairs = {}
     taken: set[Row] = set()
     for (row, own), count in votes.most_common():
-        if row not in pairs and own not in taken and 2 * count >= min(3, sum(bool(own[slot]) for slot in old.names)):
+        if row not in pairs and own not in taken and 2 * count >= min(3, sum(bool(own[field]) for field in old.names)):
             pairs[row] = own
             taken.add(own)
     return pairs
 
 
 def agreement(old: Cells, new: Cells) -> float:
-    return overlap({cell.key for cell in old}, {cell.key for cell in new})
+    return dice({cell.key for cell in old}, {cell.key for cell in new})
 
 
 def shows(row: Row, cell: Cell) -> bool:
     """Whether a record has a value anywhere in its text or its links. A short one must be a text of its own."""
-    if cell.address and not row.view.data:
+    if cell.address and not row.content.data:
         return cell.key in _addresses(row)
     if len(cell.key) > LONGEST_BY_CHANCE:
-        return fold_text(cell.text) in row.view.text_in(row.item)
-    leaves = row.view.extent(row.item)
-    return cell.key in row.view.texts[leaves.start : leaves.stop]
+        return fold_text(cell.text) in row.content.text_in(row.item)
+    leaves = row.content.extent(row.item)
+    return cell.key in row.content.texts[leaves.start : leaves.stop]
 
 
-def _pair_pages(old: Table, new: Table) -> Pairs:
-    """A page is the same record if it has the same address, or else shows every value that names that record."""
+def _pair_pages(old: RecordTable, new: RecordTable) -> Pairs:
+    """A page is the same record if it has the same address, or else shows every value that identifies that record."""
     pairs: Pairs = {}
     for row in new.rows:
-        same = [own for own in old.filled if own.view.page.url and own.view.page.url == row.view.page.url]
+        same = [own for own in old.filled if own.content.page.url and own.content.page.url == row.content.page.url]
         named = [own for own in old.filled if (cells := _naming(old, own)) and all(shows(row, cell) for cell in cells)]
         if len(found := same if len(same) == 1 else named) == 1:
             pairs[row] = found[0]
     return pairs
 
 
-def _naming(table: Table, row: Row) -> list[Cell]:
-    return [row[slot][0] for slot in table.names if row[slot]]
+def _naming(table: RecordTable, row: Row) -> list[Cell]:
+    return [row[field][0] for field in table.names if row[field]]
 
 
-def _holders(old: Table, slot: Slot, rows: Sequence[Row]) -> Iterator[tuple[Row, Row]]:
-    """Each old record whose value just one of the rows has, with that row."""
-    values = list(old.own_values(slot).items())
-    read = Counter(key for row in rows for key in row.keys(slot))
-    exact = {key: row for row in rows for key in row.keys(slot) if read[key] == 1}
+def _holders(old: RecordTable, field: WrapperField, rows: Sequence[Row]) -> Iterator[tuple[Row, Row]]:
+    """Pair each old record with the one row that has its value, if just one has."""
+    values = list(old.own_values(field).items())
+    read = Counter(key for row in rows for key in row.keys(field))
+    exact = {key: row for row in rows for key in row.keys(field) if read[key] == 1}
     yield from ((exact[cell.key], own) for own, cell in values if cell.key in exact)
     if not (values := spread([(own, cell) for own, cell in values if cell.key not in exact], RECORDS_SOUGHT)):
         return
     edge = "\0" if values[0][1].address else ""
-    texts = ["\0".join(["", *(_addresses(row) if edge else [row.view.text_in(row.item)]), ""]) for row in rows]
+    texts = ["\0".join(["", *(_addresses(row) if edge else [row.content.text_in(row.item)]), ""]) for row in rows]
     stream, starts = "".join(texts), list(accumulate(map(len, texts), initial=0))
     for own, cell in values:
         first, last = (bisect_right(starts, find(edge + cell.key + edge)) for find in (stream.find, stream.rfind))
@@ -80,7 +82,19 @@ def _holders(old: Table, slot: Slot, rows: Sequence[Row]) -> Iterator[tuple[Row,
 
 
 def _addresses(row: Row) -> set[str]:
-    if row.item == row.view.page.document:
-        return row.view.addresses
+    if row.item == row.content.page.document:
+        return row.content.addresses
     hrefs = (element.attr("href") or element.attr("src") for element in elements_in(row.item))
-    return {row.view.address(href) for href in hrefs if href}
+    return {row.content.address(href) for href in hrefs if href}
+
+
+def are_strays(old: RecordTable, pairs: Pairs) -> bool:
+    """Whether the only good records that came back are odd matches from outside the list."""
+    if not pairs:
+        return False
+    places = Counter(map(_place, old.filled))
+    return sum(places[place] for place in set(map(_place, pairs.values()))) <= STRAY_SHARE * len(old.filled)
+
+
+def _place(row: Row) -> tuple[str, ...]:
+    return tuple(outer.tag for node in nodes_of(row.item)[:1] for outer in node.ancestors if isinstance(outer, Element))

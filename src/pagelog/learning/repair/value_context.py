@@ -8,22 +8,21 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from pagelog.learning.repair.extracted_records import Cell, Row
-from pagelog.learning.repair.page_content import View, elements_in, names_of, nodes_of
+from pagelog.learning.repair.page_content import PageContent, elements_in, nodes_of
+from pagelog.learning.signals.similarity import tag_and_classes
 from pagelog.page import Element, lines_of, text_of
 from pagelog.page.folding import fold_text
-from pagelog.page.tables import cells_of
 from pagelog.roles.old_price import ends_with_old_price_label, is_old_price
 
-SIDE_LINK, SEVERAL_LINES, FORMER = "side link", "several lines", "former"
+SIDE_LINK, SEVERAL_LINES, OLD_PRICE = "side link", "several lines", "old price"
 
 LINKS_READ = 20
 LEVELS_READ = 4
-HEADER_ROWS = 3  # a table's header may come after a row or two of captions
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
+class ValueContext:
     before: str = ""  # the rest of its run of text, or else the run before it in the record
     after: str = ""
     header: str = ""  # of its table column
@@ -34,45 +33,49 @@ class Setting:
     names: frozenset[str] = frozenset()  # the tags and classes of its element, and of those around it
 
 
-def setting_of(row: Row, cell: Cell) -> Setting:
-    view, element = row.view, cell.element
+def context_of(row: Row, cell: Cell) -> ValueContext:
+    content, element = row.content, cell.element
     if element is None:
-        return Setting()
-    record, (start, end) = view.extent(row.item), _span(view, cell, element)
-    first, last = view.stream.piece_at(start), view.stream.piece_at(end)
-    lead = view.stream.text[view.stream.offsets[first] : start]
-    before = lead or (view.texts[first - 1] if first > record.start else "")
-    holder = _holder(view, cell, element, start, end)
+        return ValueContext()
+    record, (start, end) = content.extent(row.item), _span(content, cell, element)
+    first, last = content.stream.piece_at(start), content.stream.piece_at(end)
+    lead = content.stream.text[content.stream.offsets[first] : start]
+    before = lead or (content.texts[first - 1] if first > record.start else "")
+    holder = _holder(content, cell, element, start, end)
     roles = _roles(row, cell, element) | {
         "cut at its start": lead,
-        "cut at its end": end > view.stream.offsets[last],
+        "cut at its end": end > content.stream.offsets[last],
         "outside": first < record.start,
-        FORMER: is_old_price(holder) or (ends_with_old_price_label(before) and re.search(r"\d", cell.text)),
+        OLD_PRICE: is_old_price(holder) or (ends_with_old_price_label(before) and re.search(r"\d", cell.text)),
     }
-    return Setting(
+    return ValueContext(
         before=before,
-        after=view.stream.text[end : view.stream.offsets[last + 1]] if last < record.stop else "",
+        after=content.stream.text[end : content.stream.offsets[last + 1]] if last < record.stop else "",
         header=_header(row, holder),
         caption=(text_of(element) or element.attr("alt") or "") if cell.attribute or cell.address else "",
-        share=min(1.0, (end - start) / max(1, view.stream.offsets[record.stop] - view.stream.offsets[record.start])),
+        share=min(
+            1.0, (end - start) / max(1, content.stream.offsets[record.stop] - content.stream.offsets[record.start])
+        ),
         place=max(0, first - record.start) / max(1, len(record)),
         roles=frozenset(name for name, holds in roles.items() if holds),
-        names=frozenset(name for outer in _chain(element, row) for name in names_of(outer)),
+        names=frozenset(name for outer in _chain(element, row) for name in tag_and_classes(outer)),
     )
 
 
-def _span(view: View, cell: Cell, element: Element) -> tuple[int, int]:
+def _span(content: PageContent, cell: Cell, element: Element) -> tuple[int, int]:
     """Where the value is in the page's text. An attribute stands where its element's text does."""
-    leaves = view.extent(element)
-    start, end = view.stream.offsets[leaves.start], view.stream.offsets[leaves.stop]
-    at = -1 if cell.attribute or cell.address else view.stream.text.find(cell.key, start, end)
+    leaves = content.extent(element)
+    start, end = content.stream.offsets[leaves.start], content.stream.offsets[leaves.stop]
+    at = -1 if cell.attribute or cell.address else content.stream.text.find(cell.key, start, end)
     return (start, end) if at < 0 else (at, at + len(cell.key))
 
 
-def _holder(view: View, cell: Cell, element: Element, start: int, end: int) -> Element:
+def _holder(content: PageContent, cell: Cell, element: Element, start: int, end: int) -> Element:
     """The element of the one run of text that a value is in, if there is one."""
-    is_in_one = start < end and not cell.attribute and view.stream.piece_at(start) == view.stream.piece_at(end - 1)
-    parent = view.leaf(view.stream.piece_at(start)).parent if is_in_one else None
+    is_in_one = (
+        start < end and not cell.attribute and content.stream.piece_at(start) == content.stream.piece_at(end - 1)
+    )
+    parent = content.leaf(content.stream.piece_at(start)).parent if is_in_one else None
     return parent if isinstance(parent, Element) else element
 
 
@@ -107,15 +110,7 @@ def _chain(element: Element, row: Row) -> list[Element]:
 
 
 def _header(row: Row, element: Element) -> str:
+    """The header of the value's column, where the record is a row or a cell of a table."""
     cell = element.closest("td, th")
-    table = None if cell is None else cell.closest("table")
-    if cell is None or table is None or not any(node in (cell.parent, cell) for node in nodes_of(row.item)):
-        return ""
-    columns = row.view.reader.evaluation.columns
-    for line in islice(table.iter_elements("tr"), HEADER_ROWS):
-        is_header = len(cells_of(line)) > 1 and line.select_one("td > a[href], td > * > a[href]") is None
-        if line != cell.parent and is_header and (own := columns.of(cell)):
-            header = columns.in_row(line).get(own.start)
-            text = "" if header is None else fold_text(text_of(header))
-            return "" if re.search(r"\d", text) else text
-    return ""
+    is_own = cell is not None and any(node in (cell.parent, cell) for node in nodes_of(row.item))
+    return fold_text(row.content.runner.headers.of(cell)) if cell is not None and is_own else ""

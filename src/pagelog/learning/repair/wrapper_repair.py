@@ -1,18 +1,18 @@
-"""Mend a wrapper part by part, from the start page on."""
+"""Repair a wrapper's records and pagers one by one, from the start page on."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
 from pagelog.elog import ElogWrapper
-from pagelog.learning.repair.page_sets import ElogSample, Pages, samples_of
-from pagelog.learning.repair.pager_repair import lost_link, pager_bodies
-from pagelog.learning.repair.placeholders import without_placeholders
-from pagelog.learning.repair.record_repair import Mender
-from pagelog.learning.repair.redesign_check import compare, judge_part
-from pagelog.learning.repair.rewriting import rewritten
-from pagelog.learning.repair.wrapper_structure import Pager, Part
+from pagelog.learning.repair.lost_pagers import lost_link
+from pagelog.learning.repair.page_sets import ElogPageSet, Pages, page_sets
+from pagelog.learning.repair.placeholder_rows import without_placeholders
+from pagelog.learning.repair.record_repair import RecordRepairer
+from pagelog.learning.repair.redesign_check import check_kind, compare
+from pagelog.learning.repair.rule_replacement import with_rules_replaced
+from pagelog.learning.repair.wrapper_structure import Pager, RecordKind
+from pagelog.learning.synthesis.pagination import next_page_rule
 from pagelog.records.wrapper import Wrapper
 
 
@@ -21,36 +21,43 @@ def repair(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] 
 
     Only broken rules are replaced, and only as far as the pages show. A wrapper that fits is given back as it is.
     """
-    old, sample = samples_of(wrapper, good, new, params)
-    fit = compare(old, sample)
-    if fit.ok or fit.verdict == "blocked" or not isinstance(old, ElogSample) or not isinstance(sample, ElogSample):
-        return wrapper if fit.ok else None
-    for piece in _pieces(old):
-        mended = _with_part(piece, old, sample) if isinstance(piece, Part) else _with_pager(piece, old, sample)
-        if mended is None or mended.schema != wrapper.schema:
+    old, sample = page_sets(wrapper, good, new, params)
+    result = compare(old, sample)
+    if (
+        result.ok
+        or result.verdict == "blocked"
+        or not isinstance(old, ElogPageSet)
+        or not isinstance(sample, ElogPageSet)
+    ):
+        return wrapper if result.ok else None
+    for each in _kinds_and_pagers(old):
+        repaired = _with_kind(each, old, sample) if isinstance(each, RecordKind) else _with_pager(each, old, sample)
+        if repaired is None or repaired.schema != wrapper.schema:
             return None
-        sample = sample if mended is sample.wrapper else sample.read_by(mended)
+        sample = sample if repaired is sample.wrapper else sample.read_by(repaired)
     return sample.wrapper
 
 
-def _pieces(sample: ElogSample) -> list[Part | Pager]:
-    pieces: list[Part | Pager] = [*sample.anatomy.parts, *sample.anatomy.pagers]
-    return sorted(pieces, key=lambda piece: sample.anatomy.documents.index(piece.document))
+def _kinds_and_pagers(sample: ElogPageSet) -> list[RecordKind | Pager]:
+    found: list[RecordKind | Pager] = [*sample.structure.kinds, *sample.structure.pagers]
+    return sorted(found, key=lambda each: sample.structure.documents.index(each.document))
 
 
-def _with_part(part: Part, old: ElogSample, sample: ElogSample) -> ElogWrapper | None:
-    if not sample.tables[part].views or (fit := judge_part(part, old, sample)).ok:
+def _with_kind(kind: RecordKind, old: ElogPageSet, sample: ElogPageSet) -> ElogWrapper | None:
+    if not sample.tables[kind].contents or (result := check_kind(kind, old, sample)).ok:
         return sample.wrapper
-    if fit.gives_blanks:
-        return without_placeholders(part, old, sample)
-    return Mender(part, old, sample).mended() if old.tables[part].filled else None
+    if result.gives_blanks:
+        return without_placeholders(kind, old, sample)
+    return RecordRepairer(kind, old, sample).repaired() if old.tables[kind].filled else None
 
 
-def _with_pager(pager: Pager, old: ElogSample, sample: ElogSample) -> ElogWrapper | None:
+def _with_pager(pager: Pager, old: ElogPageSet, sample: ElogPageSet) -> ElogWrapper | None:
     if not (lost := lost_link(pager, old, sample)):
         return sample.wrapper
-    bodies = pager_bodies(sample, *lost)
+    content, link = lost
+    if (rule := next_page_rule(content.page, link)) is None:
+        return None
     if sample.wrapper.checked.kinds[pager.pattern] == "string":  # its rule fetches an address, not an element's link
-        bodies = tuple(re.sub(r"^subelem(\(.*), X\)", r"subatt\1, href, X)", body) for body in bodies)
-    mended = rewritten(sample.wrapper, pager.pattern, pager.document, bodies) if bodies else None
-    return mended if mended and not lost_link(pager, old, sample.read_by(mended)) else None
+        rule = rule._replace(attribute="href")
+    repaired = with_rules_replaced(sample.wrapper, pager.pattern, pager.document, [rule.text()])
+    return repaired if repaired and not lost_link(pager, old, sample.read_by(repaired)) else None

@@ -1,4 +1,4 @@
-"""The parts of a wrapper that a redesign can break one by one: its records, their fields and its pagers."""
+"""The parts of a wrapper that a redesign can break one by one: its kinds of record, their fields and its pagers."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from pagelog.records.schema import Count, Type
 
 
 @dataclass(frozen=True, slots=True)
-class Slot:
+class WrapperField:
     """A field, or a hidden pattern whose values lead to other pages."""
 
     pattern: str
@@ -27,13 +27,13 @@ class Slot:
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class RecordKind:
     """One kind of record in one kind of page."""
 
     document: str
     pattern: str  # the document's own, where the whole page is the record
     parent: str | None  # the nearest record or document around it; None where the whole page is the record
-    slots: tuple[Slot, ...]
+    fields: tuple[WrapperField, ...]
 
     @property
     def is_list(self) -> bool:
@@ -48,8 +48,8 @@ class Pager:
     pattern: str
 
 
-class Anatomy:
-    """Outer parts come before inner ones, and a page's before those of the pages that it leads to."""
+class WrapperStructure:
+    """Outer records come before inner ones, and a page's before those of the pages that it leads to."""
 
     def __init__(self, wrapper: ElogWrapper) -> None:
         self._checked, self._declared = wrapper.checked, wrapper.checked.declared
@@ -64,18 +64,18 @@ class Anatomy:
             for name in self._members(document)
             if self._children[name] == [document]
         ]
-        self.parts = [part for document in self.documents for part in self._parts(document, (document,))]
+        self.kinds = [kind for document in self.documents for kind in self._kinds(document, (document,))]
 
-    def _parts(self, document: str, path: tuple[str, ...]) -> Iterator[Part]:
+    def _kinds(self, document: str, path: tuple[str, ...]) -> Iterator[RecordKind]:
         pattern = path[-1]
         members = [name for name in self._members(pattern) if name not in path]
         records = [name for name in members if self._is_record(name)]
         values = [name for name in members if name not in records and Pager(document, name) not in self.pagers]
-        slots = tuple(self._slot(name, pattern) for name in values if self._is_visible(name) or self._followed(name))
-        if slots:
-            yield Part(document, pattern, path[-2] if path[1:] else None, slots)
+        fields = tuple(self._field(name, pattern) for name in values if self._is_visible(name) or self._followed(name))
+        if fields:
+            yield RecordKind(document, pattern, path[-2] if path[1:] else None, fields)
         for record in records:
-            yield from self._parts(document, (*path, record))
+            yield from self._kinds(document, (*path, record))
 
     def _members(self, pattern: str) -> list[str]:
         """The patterns below one, in its own page, as far as the records inside it."""
@@ -85,7 +85,7 @@ class Anatomy:
     def _inside(self, name: str) -> list[str]:
         return [] if self._is_document(name) or self._is_visible(name) else self._children[name]
 
-    def _slot(self, pattern: str, record: str) -> Slot:
+    def _field(self, pattern: str, record: str) -> WrapperField:
         declared = self._declared
         is_address = any(
             rule.fetch and rule.fetch.atom.args[0] == Variable(rule.scope)
@@ -95,7 +95,7 @@ class Anatomy:
         )
         type = declared.types.get(pattern, "url" if is_address and not self._is_visible(pattern) else None)
         is_key = any(word.text == pattern for word in declared.keys.get(record, ()))
-        return Slot(pattern, declared.names.get(pattern, pattern), type, declared.counts.get(pattern), is_key)
+        return WrapperField(pattern, declared.names.get(pattern, pattern), type, declared.counts.get(pattern), is_key)
 
     def _followed(self, pattern: str) -> list[str]:
         return list(filter(self._is_document, self._children[pattern]))

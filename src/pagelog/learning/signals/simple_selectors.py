@@ -1,12 +1,17 @@
-"""What a selector can hold on to in one element, and how likely each hold is to outlast the page's next release."""
+"""An element's simple selectors, such as `.price`, each costed by the risk that the site's next release changes it."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from pagelog.page import Element
+from pagelog.page.selectors import is_identifier
+from pagelog.page.tree import tag_selector
 
-# A hook's cost is its risk of breaking or of meaning something else. Positions, in selectors.py, cost 1 to 1.6.
+Costed = tuple[float, str]  # a selector or regex after its cost
+
+# A cost is the risk that a name changes or means something else. Positions are costed in selector_candidates.py.
+TAG_COST = 0.2
 ITEMPROP_COST = 0.3
 TEST_ID_COST = 0.45
 CONTENT_CLASS_COST = 0.5
@@ -20,15 +25,19 @@ DATA_ATTRIBUTE_COST = 1.15
 COLSPAN_COST = 1.2
 VARIANT_COST = 1.3  # a numbered class, or a modifier such as card--wide
 FILE_TYPE_COST = 1.8
-LOOK_COST = 1.9  # a name for how the element looks
+APPEARANCE_COST = 1.9  # a name for how the element looks
 LATER_CLASS_COST = 0.02  # the first class usually says what an element is
+NO_TAG_COST = 0.05  # .price, where the tag would have said something
+SELECTORS_TRIED = 4
+
+GENERIC_TAGS = frozenset({"div", "span"})
 
 _NAMING_ATTRIBUTES = {
     **dict.fromkeys(("itemprop", "itemtype", "property"), ITEMPROP_COST),
     **dict.fromkeys(("role", "rel", "name", "slot", "headers", "typeof", "data-label", "data-th"), ROLE_COST),
 }
 _TEST_ID = re.compile(r"data-(.*test.*|qa.*|cy|e2e|hook|automation.*|component.*|role|type|field|.*-id)")
-_PLUMBING = re.compile(r"data-(v-|react|ng-|src|lazy|original|toggle|bs-|aos|astro|ved|ga|gtm|track)")
+_FRAMEWORK_ATTRIBUTE = re.compile(r"data-(v-|react|ng-|src|lazy|original|toggle|bs-|aos|astro|ved|ga|gtm|track)")
 _PLAIN_RELS = re.compile(r".*\b(nofollow|noopener|noreferrer|external|presentation|none)\b.*")
 _CONTENT = re.compile(
     r"title|name|head(line|ing)|price|date|time|author|desc|summary|snippet|excerpt|abstract|rating"
@@ -56,7 +65,7 @@ _STATE = re.compile(
       |loading|lazy\w*|disabled|enabled)(?:[-_]?(?:row|child|item))?|(?:is|has|no|not|with|category|tag|status|format)-.*""",
     re.X | re.I,
 )
-_LOOK = re.compile(
+_APPEARANCE = re.compile(
     r"""(?:.*[-_])?(?:bold|italic|small(?:er)?|medium|large|big|tiny|mini|normal|light|dark|muted|left|right|center(?:ed)?
       |red|green|blue|gr[ae]y|black|white|orange|uppercase|underline|nowrap|hidden|hide|show|wide|full|xs|sm|md|lg|xl)
       |(?:.*-)?(?:font|size|colou?r|fs|fw)-.*|row|columns?|container|wrap(?:per)?|inner|outer|group""",
@@ -65,47 +74,53 @@ _LOOK = re.compile(
 _GENERATOR = re.compile(r"(css|sc|jsx|jss|svelte|emotion|astro|tw|styled|ember|yui|ext-gen)[-_\d].*|_\w+", re.I)
 _HASHED = re.compile(r"([A-Za-z][A-Za-z_-]{3,}?(?:___?|--|-sc-))([\w-]{5,10})")
 _NUMBERED = re.compile(r"([A-Za-z][A-Za-z_-]{3,}?)[-_]?\d.*")
-_IDENTIFIER = re.compile(r"-?[^\W\d][\w-]*")
 
 
-class Hook(NamedTuple):
+class SimpleSelector(NamedTuple):
     cost: float
-    text: str  # a simple selector, such as .price or [itemprop=name]
+    text: str  # such as .price or [itemprop=name]
 
 
-def hooks(element: Element) -> list[Hook]:
-    """The element's hooks, best first."""
-    found = list(_class_hooks(element.attr("class") or ""))
+def simple_selectors(element: Element) -> list[SimpleSelector]:
+    """The selectors for the element's id, classes and attributes, best first."""
+    found = list(_class_selectors(element.attr("class") or ""))
     for name in element.attrs:
-        if name != "class" and (hook := _attribute_hook(name, element.attr(name) or "")):
-            found.append(hook)
+        if name != "class" and (selector := _attribute_selector(name, element.attr(name) or "")):
+            found.append(selector)
     return sorted(found)
+
+
+def compound_selectors(element: Element) -> list[Costed]:
+    """Selectors that name the element by itself: first its tag, then its best simple selectors with and without it."""
+    tag = tag_selector(element)
+    found = [(TAG_COST, tag)]
+    for cost, text in simple_selectors(element)[:SELECTORS_TRIED]:
+        if tag in GENERIC_TAGS or text[0] == "#":
+            found += [(cost, text), (cost + NO_TAG_COST, tag + text)][: 1 if text[0] == "#" else 2]
+        else:
+            found += [(cost, tag + text), (cost + NO_TAG_COST, text)]
+    return found
 
 
 def meaningful_classes(element: Element) -> list[str]:
     """The classes that say what the element is, best first."""
-    found = sorted(_class_hooks(element.attr("class") or ""))
-    return [text[1:] for cost, text in found if text[0] == "." and cost < LOOK_COST]
+    found = sorted(_class_selectors(element.attr("class") or ""))
+    return [text[1:] for cost, text in found if text[0] == "." and cost < APPEARANCE_COST]
 
 
 def attribute_test(name: str, operator: str, value: str) -> str:
-    if not _IDENTIFIER.fullmatch(value):
+    if not is_identifier(value):
         value = "'" + re.sub(r"(['\\])", r"\\\1", value) + "'"
     return f"[{name}{operator}{value}]"
-
-
-def is_identifier(name: str) -> bool:
-    """Whether CSS takes the name as it stands."""
-    return bool(_IDENTIFIER.fullmatch(name))
 
 
 @lru_cache(maxsize=4096)
 def is_generated(name: str) -> bool:
     """Whether a program made the name up: a hash, or the number of one item."""
-    return bool(_GENERATOR.fullmatch(name)) or any(map(_is_noise, re.split(r"[-_\W]+", name)))
+    return bool(_GENERATOR.fullmatch(name)) or any(map(_is_random, re.split(r"[-_\W]+", name)))
 
 
-def _is_noise(word: str) -> bool:
+def _is_random(word: str) -> bool:
     if re.search(r"\d{3}|\d[A-Za-z]+\d", word) or (len(word) > 4 and re.search(r"\d[a-z]|^\d", word)):
         return True
     humps = re.findall(r"[A-Z]+[a-z]*|[a-z]+", word)
@@ -115,26 +130,26 @@ def _is_noise(word: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _class_hooks(classes: str) -> tuple[Hook, ...]:
-    found = filter(None, map(_class_hook, dict.fromkeys(classes.split())))
-    return tuple(Hook(cost + LATER_CLASS_COST * place, text) for place, (cost, text) in enumerate(found))
+def _class_selectors(classes: str) -> tuple[SimpleSelector, ...]:
+    found = filter(None, map(_class_selector, dict.fromkeys(classes.split())))
+    return tuple(SimpleSelector(cost + LATER_CLASS_COST * place, text) for place, (cost, text) in enumerate(found))
 
 
 @lru_cache(maxsize=4096)
-def _class_hook(name: str) -> Hook | None:
+def _class_selector(name: str) -> SimpleSelector | None:
     if _LAYOUT.fullmatch(name) or _STATE.fullmatch(name):
         return None
     hashed = _HASHED.fullmatch(name)
     if hashed and not is_generated(hashed[1]) and (is_generated(hashed[2]) or re.search(r"\d.|.[A-Z]{2}", hashed[2])):
-        return Hook(STEM_COST, attribute_test("class", "*=", hashed[1]))
+        return SimpleSelector(STEM_COST, attribute_test("class", "*=", hashed[1]))
     if is_generated(name) or not is_identifier(name) or name.endswith("-"):
         return None
-    return Hook(_class_cost(name), "." + name)
+    return SimpleSelector(_class_cost(name), "." + name)
 
 
 def _class_cost(name: str) -> float:
-    if _LOOK.fullmatch(name):
-        return LOOK_COST
+    if _APPEARANCE.fullmatch(name):
+        return APPEARANCE_COST
     if "--" in name or re.search(r"\d", name):
         return VARIANT_COST
     if len(name) < 3 or name.startswith("js-"):
@@ -142,39 +157,42 @@ def _class_cost(name: str) -> float:
     return CONTENT_CLASS_COST if _CONTENT.search(name) else RECORD_CLASS_COST if _RECORD.search(name) else CLASS_COST
 
 
-def _attribute_hook(name: str, value: str) -> Hook | None:
+@lru_cache(maxsize=4096)
+def _attribute_selector(name: str, value: str) -> SimpleSelector | None:
     if name == "id":
-        return _id_hook(value)
+        return _id_selector(value)
     if name == "href":
-        return _link_hook(value)
+        return _link_selector(value)
     if name == "colspan":
-        return Hook(COLSPAN_COST, "[colspan]") if value.strip() != "1" else None
+        return SimpleSelector(COLSPAN_COST, "[colspan]") if value.strip() != "1" else None
     if name not in _NAMING_ATTRIBUTES and not name.startswith("data-"):
         return None
     is_name = 1 < len(value) < 50 and value.isprintable() and not re.search(r"\d", value) and not is_generated(value)
     if name in _NAMING_ATTRIBUTES:
         fits = is_name and not _PLAIN_RELS.fullmatch(value)
-        return Hook(_NAMING_ATTRIBUTES[name], attribute_test(name, "=", value)) if fits else None
-    if not is_identifier(name) or _PLUMBING.match(name) or is_generated(name):
+        return SimpleSelector(_NAMING_ATTRIBUTES[name], attribute_test(name, "=", value)) if fits else None
+    if not is_identifier(name) or _FRAMEWORK_ATTRIBUTE.match(name) or is_generated(name):
         return None
     if is_name and _TEST_ID.fullmatch(name) and is_identifier(value) and value not in ("true", "false"):
-        return Hook(TEST_ID_COST if re.search("test|qa", name) else ROLE_COST, attribute_test(name, "=", value))
-    return Hook(DATA_ATTRIBUTE_COST, f"[{name}]")
+        return SimpleSelector(
+            TEST_ID_COST if re.search("test|qa", name) else ROLE_COST, attribute_test(name, "=", value)
+        )
+    return SimpleSelector(DATA_ATTRIBUTE_COST, f"[{name}]")
 
 
-def _link_hook(href: str) -> Hook | None:
-    """What kind of thing a link leads to."""
+def _link_selector(href: str) -> SimpleSelector | None:
+    """A selector for the kind of thing that a link leads to."""
     if scheme := re.match(r"(mailto|tel):", href):
-        return Hook(CLASS_COST, attribute_test("href", "^=", scheme[0]))
+        return SimpleSelector(CLASS_COST, attribute_test("href", "^=", scheme[0]))
     suffix = re.search(r"\.(pdf|docx?|xlsx?|csv|zip|mp[34])$", href)
-    return Hook(FILE_TYPE_COST, attribute_test("href", "$=", suffix[0])) if suffix else None
+    return SimpleSelector(FILE_TYPE_COST, attribute_test("href", "$=", suffix[0])) if suffix else None
 
 
-def _id_hook(value: str) -> Hook | None:
+def _id_selector(value: str) -> SimpleSelector | None:
     if is_identifier(value) and not is_generated(value) and not re.search(r"\d", value):
-        return Hook(ID_COST, "#" + value)
+        return SimpleSelector(ID_COST, "#" + value)
     if (named := re.fullmatch(r".*\d.*?([-_][A-Za-z]{4,})", value)) and not is_generated(named[1][1:]):
-        return Hook(STEM_COST, attribute_test("id", "$=", named[1]))
+        return SimpleSelector(STEM_COST, attribute_test("id", "$=", named[1]))
     if (numbered := _NUMBERED.fullmatch(value)) and not is_generated(numbered[1] + "-"):
-        return Hook(STEM_COST + LATER_CLASS_COST, attribute_test("id", "^=", numbered[1]))
+        return SimpleSelector(STEM_COST + LATER_CLASS_COST, attribute_test("id", "^=", numbered[1]))
     return None

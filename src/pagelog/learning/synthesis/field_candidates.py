@@ -1,196 +1,216 @@
-"""All the ways worth trying for a field, from where its examples were sighted."""
+"""Generate the rules worth trying for a field, from where its examples stand."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
 
-from pagelog.elog import Span
-from pagelog.learning.model import RuleBody, css
-from pagelog.learning.signals.occurrences import PART_COST, Sighting
-from pagelog.learning.signals.values import Value, spans_of
+from pagelog.elog import Json, Span
+from pagelog.elog.syntax import String
+from pagelog.learning.model import RuleBody, argument_of, css
+from pagelog.learning.signals.marks import ExampleValue
+from pagelog.learning.signals.occurrences import PART_COST, SCRIPT_COST, Occurrence, likeliest
+from pagelog.learning.signals.sampling import spread
 from pagelog.learning.synthesis import field_paths
-from pagelog.learning.synthesis.field_paths import PATHS_KEPT, Option
-from pagelog.learning.synthesis.json_paths import json_ways
-from pagelog.learning.synthesis.regexes import cuts, splits
-from pagelog.learning.synthesis.rule_runner import Case, Refusals, selector_of
-from pagelog.learning.synthesis.selector_candidates import narrowings
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.synthesis.field_paths import CostedRule
+from pagelog.learning.synthesis.field_spec import FieldSpec
+from pagelog.learning.synthesis.json_paths import json_rules
+from pagelog.learning.synthesis.regexes import item_regexes, regexes_for
+from pagelog.learning.synthesis.rule_runner import Case
+from pagelog.learning.synthesis.selector_candidates import filters_for, is_positional
 from pagelog.page import Element, lines_of
 from pagelog.page.folding import fold_value
+from pagelog.page.tree import is_inside
 from pagelog.roles.old_price import old_price_parts
 
 LINE_COST = 0.5
 INNER_LINE_COST = 0.5  # a line that is neither the first nor the last
-NAMESAKE_BONUS = 0.25  # the path has a word of the field's name
-FAMILIAR_BONUS = 0.4  # a link is best read from the element that gives its text
-OWN_VALUE_COST = 6.0
+NAME_BONUS = 0.25  # the path has a word of the field's name
+TITLE_BONUS = 0.4  # a link is best read from the element that gives its text
+EXAMPLE_VALUE_COST = 6.0
 
 SEEDS = 2
-SIGHTINGS_TRIED = 4
-SIGHTING_SLACK = 1.5  # sightings that cost this much more than the best are not tried
-CUTS_TRIED = 24
-ROUTES_CHECKED = 40
+OCCURRENCES_TRIED = 4
+OCCURRENCE_SLACK = 1.5  # occurrences that cost this much more than the best are not tried
+INHERITED_SLACK = 1.3  # a value that is cut from a heading is as good as a whole one further away
+PATHS_CHECKED = 40
+PATHS_KEPT = 5
 
 _NOT_IN_SLUG = re.compile(r"[\W_]+")
 
 
-@dataclass(frozen=True, slots=True)
-class Wish:
-    """What is known of a field besides its examples."""
-
-    name: str = ""
-    is_list: bool = False
-    refusals: Refusals = field(default_factory=Refusals)
-    familiar: Collection[str | Element] = ()  # the paths and the example elements of the record's text fields
-    taken: Collection[RuleBody] = ()  # the rules of the record's other fields
-    own_words: Collection[str] = ()  # the examples' values as slugs, which would tie a rule to their records
-
-
-def options_for(examples: Sequence[Case], wish: Wish) -> list[Option]:
-    """The cheapest come first."""
-    shown = [case for case in examples if case.wanted]
+def field_candidates(examples: Sequence[Case], spec: FieldSpec) -> list[CostedRule]:
+    """The rules that may give the examples. The cheapest comes first."""
+    filled = [case for case in examples if case.expected]
     costs: dict[RuleBody, float] = {}
-    for case in spread(shown, SEEDS):
-        for cost, way in _options(case, spread(shown, 2 * SEEDS), wish):
-            costs[way] = min(cost, costs.get(way, cost))
-    words = [word.removesuffix("s") for word in re.findall(r"[a-z]{4,}", wish.name.lower())]
-    options = ((cost - _bonus(way, words, wish), way) for way, cost in costs.items())
-    return sorted(options, key=lambda option: option[0])
+    for case in spread(filled, SEEDS):
+        found = _from_mark(case, spec) if spec.selects_elements else _from_case(case, spread(filled, 2 * SEEDS), spec)
+        for cost, rule in found:
+            costs[rule] = min(cost, costs.get(rule, cost))
+    words = [word.removesuffix("s") for word in re.findall(r"[a-z]{4,}", spec.name.lower())]
+    return sorted(((cost - _bonus(rule, words, spec), rule) for rule, cost in costs.items()), key=lambda each: each[0])
 
 
-def _is_beside(link: Element, familiar: Collection[str | Element]) -> bool:
-    return any(node in familiar for node in (link, link.parent, *link.iter_elements()))
+def rules_reading(element: Element, case: Case, template: RuleBody) -> Iterator[RuleBody]:
+    """The template with each of the cheaper paths whose first match in the record, or before it, is the element."""
+    if element == case.item or is_inside(element, case.scope):
+        rules = [rule for _, rule in field_paths.by_selector(element, case.scope, template)[:PATHS_CHECKED]]
+    else:
+        found = field_paths.before_record(element, case.page.document, template)[:PATHS_CHECKED]
+        rules = [rule for _, rule in found if not is_positional(argument_of(rule.base_path, "css") or "")]
+    return (rule for rule in rules if not rule.path or case.items(RuleBody(rule.path))[:1] == [element])
 
 
 def slug_of(text: str) -> str:
     return _NOT_IN_SLUG.sub("-", f" {text.lower()} ")
 
 
-def _bonus(way: RuleBody, words: list[str], wish: Wish) -> float:
-    text = (way.path + (way.json or "")).lower()
-    is_shared = way.attribute == "href" and way.path in wish.familiar
-    slug = slug_of(text + (way.regex or ""))
-    if any(word in slug for word in wish.own_words):
-        return -OWN_VALUE_COST
-    return NAMESAKE_BONUS * any(word in text for word in words) + FAMILIAR_BONUS * is_shared
+def _bonus(rule: RuleBody, words: list[str], spec: FieldSpec) -> float:
+    bonus = TITLE_BONUS * (rule.attribute == "href" and rule.path is not None and rule.path == spec.title_path)
+    if not words and not spec.example_slugs:
+        return bonus
+    strings = [term.value for term in rule.path.walk() if isinstance(term, String)] if rule.path else []
+    text = " ".join([*strings, rule.json or ""]).lower()
+    slug = slug_of(f"{text} {rule.regex or ''}") if spec.example_slugs else ""
+    if any(example in slug for example in spec.example_slugs):
+        return -EXAMPLE_VALUE_COST
+    return bonus + NAME_BONUS * any(word in text for word in words)
 
 
-def _options(case: Case, examples: Sequence[Case], wish: Wish) -> Iterator[Option]:
-    is_list = wish.is_list
-    yield from json_ways(case)
+def _from_mark(case: Case, spec: FieldSpec) -> Iterator[CostedRule]:
+    mark = (case.expected or ())[0].mark
+    assert mark is not None and isinstance(mark.node, Element)
+    yield from field_paths.by_selector(mark.node, case.scope, RuleBody())
+    if title := argument_of(spec.title_path, "css"):  # with the title's own selector, a page has both or neither
+        yield from ((0.0, RuleBody(css(selector))) for selector in (title, f"{title} a"))
+
+
+def _from_case(case: Case, examples: Sequence[Case], spec: FieldSpec) -> Iterator[CostedRule]:
+    yield from json_rules(case)
     if isinstance(case.item, Span):
-        yield from _cut(0.0, RuleBody(), (case.wanted or ())[0], case, is_list)
-    for value in spread(case.wanted or (), SEEDS + 1):
-        sightings = case.sightings(value)
-        near = [sighting for sighting in sightings if sighting.cost <= sightings[0].cost + SIGHTING_SLACK]
-        for sighting in near[:SIGHTINGS_TRIED]:
-            bonus = FAMILIAR_BONUS * (sighting.attribute == "href" and _is_beside(sighting.element, wish.familiar))
-            for cost, way in _from_sighting(sighting, value, case, examples, is_list):
-                yield cost + sighting.cost - bonus, way
-        for sighting in near[SIGHTINGS_TRIED : 3 * SIGHTINGS_TRIED]:
-            yield from field_paths.labelled(sighting, value, case.scope)
-        is_outside = (
-            not any(one.sightings(wanted) for one in examples for wanted in one.wanted or ())
-            if not sightings
-            else False
-        )
-        if is_outside and (before := case.sighting_before(value)):
+        yield from _with_regexes(0.0, RuleBody(), (case.expected or ())[0], case, spec.is_list)
+    for value in spread(case.expected or (), SEEDS + 1):
+        near = likeliest(case.occurrences(value), OCCURRENCE_SLACK)
+        for occurrence in near[:OCCURRENCES_TRIED]:
+            bonus = TITLE_BONUS * (occurrence.attribute == "href" and _is_at_title(occurrence.element, spec))
+            for cost, rule in _from_occurrence(occurrence, value, case, examples, spec.is_list):
+                yield cost + occurrence.cost - bonus, rule
+        for occurrence in near[OCCURRENCES_TRIED : 3 * OCCURRENCES_TRIED]:
+            yield from field_paths.by_label(occurrence, value, case.scope)
+        is_outside = not near and not any(one.occurrences(each) for one in examples for each in one.expected or ())
+        if is_outside and (before := _occurrence_before(value, case)):
             yield from _inherited(before, value, case, examples)
 
 
-def _from_sighting(
-    sighting: Sighting, value: Value, case: Case, examples: Sequence[Case], is_list: bool
-) -> Iterator[Option]:
-    routes = [
-        route
-        for element in field_paths.holders(sighting, case.scope)
-        for route in field_paths.routes(element, sighting.attribute, case.scope)
-    ]
-    labels = list(field_paths.labelled(sighting, value, case.scope))
-    if sighting.whole:
-        yield from routes + labels
-        yield from _beside_struck(sighting, value, case)
+def _is_at_title(link: Element, spec: FieldSpec) -> bool:
+    return any(node in spec.title_elements for node in (link, link.parent, *link.iter_elements()))
+
+
+def _from_occurrence(
+    occurrence: Occurrence, value: ExampleValue, case: Case, examples: Sequence[Case], is_list: bool
+) -> Iterator[CostedRule]:
+    direct: list[CostedRule] = []
+    for element in field_paths.holders(occurrence, case.scope):
+        direct += field_paths.by_selector(element, case.scope, RuleBody(attribute=occurrence.attribute))
+        direct += () if occurrence.attribute else field_paths.by_header(element, case)
+    labels = list(field_paths.by_label(occurrence, value, case.scope))
+    if occurrence.whole:
+        yield from direct + labels
+        yield from _beside_old_price(occurrence, value, case)
         return
-    yield from ((cost - min(sighting.cost, PART_COST), way) for cost, way in labels)
-    paths = _holding(routes, examples)
-    if not sighting.attribute:
-        yield from field_paths.trimmed(sighting, value, paths)
-        yield from field_paths.own_text(sighting, value, case.scope)
-        yield from _by_lines(sighting, value, case, paths, is_list)
-    for cost, way in paths + labels:
-        yield from _cut(cost, way, value, case, is_list)
+    yield from ((cost - min(occurrence.cost, PART_COST), rule) for cost, rule in labels)
+    paths = _holding(direct, examples)
+    if not occurrence.attribute:
+        yield from field_paths.without_children(occurrence.element, value, paths)
+        yield from field_paths.own_text(occurrence, value, case.scope)
+        yield from _by_lines(occurrence, value, case, paths, is_list)
+    for cost, rule in paths + labels:
+        yield from _with_regexes(cost, rule, value, case, is_list)
 
 
-def _beside_struck(sighting: Sighting, value: Value, case: Case) -> Iterator[Option]:
+def _beside_old_price(occurrence: Occurrence, value: ExampleValue, case: Case) -> Iterator[CostedRule]:
     """A reduced price may have an element of its own, where the others stand directly in the element around it."""
-    outer = sighting.element.parent
-    if (
-        isinstance(outer, Element)
-        and not sighting.attribute
-        and field_paths.is_inside(outer, case.scope)
-        and old_price_parts(outer)
-    ):
-        paths = field_paths.routes(outer, None, case.scope)[:PATHS_KEPT]
-        yield from field_paths.trimmed(replace(sighting, element=outer), value, paths)
+    outer = None if occurrence.attribute else occurrence.element.parent
+    if isinstance(outer, Element) and is_inside(outer, case.scope) and old_price_parts(outer):
+        paths = field_paths.by_selector(outer, case.scope, RuleBody())[:PATHS_KEPT]
+        yield from field_paths.without_children(outer, value, paths)
 
 
-def _inherited(sighting: Sighting, value: Value, case: Case, examples: Sequence[Case]) -> Iterator[Option]:
-    routes = sorted(field_paths.inherited(sighting, case.page.document), key=lambda option: option[0])[:ROUTES_CHECKED]
-    routes = sorted([*routes, *_past_records(routes[:PATHS_KEPT], sighting, examples)], key=lambda option: option[0])
-    if sighting.whole:
-        yield from routes
+def _occurrence_before(value: ExampleValue, case: Case) -> Occurrence | None:
+    """The value's last occurrence before the record."""
+    if isinstance(case.item, Json | Span):
+        return None
+    search = case.runner.search
+    start = search.extent(case.scope).start
+    before = [found for found in search.occurrences(value) if found.number < start and found.cost < SCRIPT_COST]
+    return max(likeliest(before, INHERITED_SLACK), key=lambda found: found.number, default=None)
+
+
+def _inherited(
+    occurrence: Occurrence, value: ExampleValue, case: Case, examples: Sequence[Case]
+) -> Iterator[CostedRule]:
+    document, template = case.page.document, RuleBody(attribute=occurrence.attribute)
+    each = (field_paths.before_record(one, document, template) for one in field_paths.holders(occurrence, document))
+    rules = sorted((rule for rules in each for rule in rules), key=lambda option: option[0])[:PATHS_CHECKED]
+    rules += _skipping_records(rules[:PATHS_KEPT], occurrence, examples)
+    if occurrence.whole:
+        yield from rules
     else:
-        for cost, way in _holding(routes, examples):
-            yield from _cut(cost, way, value, case, False)
+        for cost, rule in _holding(rules, examples):
+            yield from _with_regexes(cost, rule, value, case, False)
 
 
-def _past_records(routes: list[Option], sighting: Sighting, examples: Sequence[Case]) -> Iterator[Option]:
-    """Filters for a heading that looks like a part of the records that follow it."""
-    for cost, way in routes:
-        hits = ((hit, case.wanted or ()) for case in examples for hit in case.read(way))
-        wrong = [hit.element for hit, wanted in hits if hit.element and wanted[0].folded not in fold_value(hit.text)]
-        selector = selector_of(way.path.removeprefix("nearest(")[:-1]) or "*"
-        if wrong and (heading := sighting.element.closest(selector)):
-            for extra, text in narrowings([heading], wrong)[:SEEDS]:
-                yield cost + extra, replace(way, path=f"nearest({css(selector + text)})")
+def _skipping_records(
+    rules: list[CostedRule], occurrence: Occurrence, examples: Sequence[Case]
+) -> Iterator[CostedRule]:
+    """Add filters to the rules for a heading that is marked up like a part of the records that follow it."""
+    for cost, rule in rules:
+        read = ((found, case.expected or ()) for case in examples for found in case.read(rule))
+        wrong = [
+            one.element for one, expected in read if one.element and expected[0].folded not in fold_value(one.text)
+        ]
+        selector = argument_of(rule.base_path, "css") or "*"
+        if wrong and (heading := occurrence.element.closest(selector)):
+            for extra, text in filters_for([heading], wrong)[:SEEDS]:
+                yield cost + extra, rule.with_base(css(selector + text))
 
 
-def _holding(routes: list[Option], examples: Sequence[Case]) -> list[Option]:
-    """The routes whose text holds the value in the most examples, and little else."""
+def _holding(rules: list[CostedRule], examples: Sequence[Case]) -> list[CostedRule]:
+    """The few rules whose text holds the value in the most examples, and little else."""
 
-    def rank(route: Option) -> tuple[int, float]:
-        found = [([fold_value(hit.text) for hit in case.read(route[1])], case.wanted or ()) for case in examples]
-        held = sum(any(wanted[0].folded in text for text in texts) for texts, wanted in found)
-        return -held, route[0] + any(len(texts) > 1 for texts, _ in found)
+    def rank(option: CostedRule) -> tuple[int, float]:
+        read = [([fold_value(found.text) for found in case.read(option[1])], case.expected or ()) for case in examples]
+        held = sum(any(expected[0].folded in text for text in texts) for texts, expected in read)
+        return -held, option[0] + any(len(texts) > 1 for texts, _ in read)
 
-    cheap = sorted(routes, key=lambda route: route[0])
-    return sorted(cheap[:ROUTES_CHECKED] + spread(cheap[ROUTES_CHECKED:], ROUTES_CHECKED // 2), key=rank)[:PATHS_KEPT]
+    cheap = sorted(rules, key=lambda option: option[0])
+    return sorted(cheap[:PATHS_CHECKED] + spread(cheap[PATHS_CHECKED:], PATHS_CHECKED // 2), key=rank)[:PATHS_KEPT]
 
 
-def _by_lines(sighting: Sighting, value: Value, case: Case, paths: list[Option], is_list: bool) -> Iterator[Option]:
-    inside = field_paths.is_inside(sighting.element, case.scope) or not isinstance(case.scope, tuple)
-    lines = lines_of(sighting.element) if inside else lines_of(*case.scope)
+def _by_lines(
+    occurrence: Occurrence, value: ExampleValue, case: Case, paths: list[CostedRule], is_list: bool
+) -> Iterator[CostedRule]:
+    scope = case.scope
+    is_run = isinstance(scope, tuple) and not is_inside(occurrence.element, scope)
+    lines = lines_of(*scope) if is_run else lines_of(occurrence.element)
     number = next((at for at, line in enumerate(lines, 1) if value.folded in fold_value(line)), None)
     if len(lines) < 2 or number is None:
         return
-    places = [0] if is_list else [number, number - len(lines) - 1]
-    for place in places:
-        for cost, way in paths[:2]:
+    for place in [0] if is_list else [number, number - len(lines) - 1]:
+        for cost, rule in paths[:2]:
             cost += LINE_COST + INNER_LINE_COST * (abs(place) > 1) + (LINE_COST / 5 if place < 0 else 0)
             if fold_value(lines[number - 1]) == value.folded:
-                yield cost, replace(way, line=place)
+                yield cost, rule._replace(line=place)
             else:
-                yield from _cut(cost, replace(way, line=place), value, case, False)
+                yield from _with_regexes(cost, rule._replace(line=place), value, case, False)
 
 
-def _cut(cost: float, way: RuleBody, value: Value, case: Case, is_list: bool) -> Iterator[Option]:
-    """The way with each regex that takes the value from its text."""
-    for hit in case.read(way):
-        if spans := spans_of(value, hit.text):
+def _with_regexes(cost: float, rule: RuleBody, value: ExampleValue, case: Case, is_list: bool) -> Iterator[CostedRule]:
+    """The rule with each regex that takes the value from its text."""
+    for found in case.read(rule):
+        if spans := value.spans_in(found.text):
             for span in spans[:SEEDS]:
-                for extra, regex, group in cuts(hit.text, *span)[:CUTS_TRIED]:
-                    yield cost + extra, replace(way, regex=regex, group=group)
+                for extra, regex, group in regexes_for(found.text, *span):
+                    yield cost + extra, rule._replace(regex=regex, group=group)
             if is_list:
-                for extra, regex in splits(hit.text, [item.text for item in case.wanted or ()]):
-                    yield cost + extra, replace(way, regex=regex)
+                for extra, regex in item_regexes(found.text, [item.text for item in case.expected or ()]):
+                    yield cost + extra, rule._replace(regex=regex)
             return

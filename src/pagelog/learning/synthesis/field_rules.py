@@ -1,167 +1,150 @@
-"""Choose one field's rules: those that give the examples, are cheap, and give like values in the other records."""
+"""Synthesise one field's rules: those that give the examples, are cheap, and give similar values elsewhere."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
-from pagelog.learning.model import RuleBody, css
-from pagelog.learning.synthesis.field_candidates import Wish, options_for
-from pagelog.learning.synthesis.field_paths import Option
-from pagelog.learning.synthesis.field_scoring import ABSENT, ANY_MISS_COST, LAST_COST, MISS_COST, MODELS, Judge, Verdict
-from pagelog.learning.synthesis.rule_runner import Case, Hit, selector_of
-from pagelog.learning.synthesis.selector_candidates import narrowings
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.model import RuleBody, argument_of, css
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.synthesis.field_candidates import field_candidates
+from pagelog.learning.synthesis.field_paths import CostedRule
+from pagelog.learning.synthesis.field_scoring import ABSENT, ANY_MISS_COST, LAST_COST, MISS_COST, MODELS, FieldScorer
+from pagelog.learning.synthesis.field_spec import FieldSpec
+from pagelog.learning.synthesis.rule_runner import Case, FieldValue
+from pagelog.learning.synthesis.selector_candidates import filters_for
+from pagelog.learning.synthesis.selector_choice import CANDIDATES_REFINED, Scored, rank_candidates
 from pagelog.page import Element
 
-RIVAL_SLACK = 0.25  # ways that cannot win are still weighed this far, to know of doubt
+RIVAL_SLACK = 0.25
 FALLBACK_COST = 1.0
 BACKUP_COST = 1.5
-
-OPTIONS_TRIED = 160
-OPTIONS_WEIGHED = 30
-OPTIONS_NARROWED = 3
 ALTERNATIVES = 3
 
-_DECLARED = re.compile(r'label\(.*|css\("(?:h1|\w*\[itemprop=\w+\]|meta\[[^]]*\])"\)')
+_SEMANTIC_SELECTOR = re.compile(r"h1|\w*\[itemprop=\w+\]|meta\[[^]]*\]")
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
-    rules: tuple[RuleBody, ...]
+class FieldRules:
+    rules: tuple[RuleBody, ...]  # alternatives, tried in order
     cost: float  # with that of its mistakes
-    judge: Judge
-    rivals: tuple[Verdict, ...] = ()  # other rules that give the examples
+    scorer: FieldScorer
+    rivals: tuple[Scored[RuleBody], ...] = ()  # other rules that give the examples
 
     @property
     def misses(self) -> list[Case]:
         """The examples that it does not give."""
-        return [case for case in self.judge.examples if self.judge.miss(case, self.read(case)) > 0.5]
+        return self.missed(self.scorer.examples)
 
-    def read(self, case: Case) -> list[Hit]:
-        return next(filter(None, (case.read(way) for way in self.rules)), [])
+    def missed(self, examples: Sequence[Case]) -> list[Case]:
+        return [case for case in examples if self.scorer.miss(case, self.read(case)) > 0.5]
+
+    def read(self, case: Case) -> list[FieldValue]:
+        return next(filter(None, (self.scorer.read(case, rule) for rule in self.rules)), [])
 
 
-def choose(cases: Sequence[Case], field: Wish) -> Choice | None:
-    """None if no rule gives any of the examples."""
-    judge = Judge(cases, field)
-    ranked = _search(judge)
-    if not ranked:
+def synthesize_field(cases: Sequence[Case], spec: FieldSpec) -> FieldRules | None:
+    """The best rule, and alternatives for the examples that it misses. None if no rule gives any example."""
+    field = best_rule(cases, spec)
+    while field and len(field.rules) < ALTERNATIVES and (wider := _with_alternative(field)):
+        field = wider
+    return field
+
+
+def best_rule(cases: Sequence[Case], spec: FieldSpec) -> FieldRules | None:
+    """The best single rule. None if no rule gives any example."""
+    scorer = FieldScorer(cases, spec)
+    if not (ranked := _ranked(scorer)):
         return None
-    best = ranked[0]
-    choice = Choice((best.way,), best.total, judge, tuple(other for other in ranked[1:] if other.miss <= best.miss))
-    while len(choice.rules) < ALTERNATIVES and (wider := _with_alternative(choice)):
-        choice = wider
-    return choice
+    best, *others = ranked
+    return FieldRules((best.candidate,), best.total, scorer, tuple(one for one in others if one.miss <= best.miss))
 
 
-def with_backup(choice: Choice) -> Choice:
-    """The pages about single things vary more than a list's records, so a class is backed by a label or a property."""
-    judge = choice.judge
-    if len(choice.rules) > 1 or _is_declared(choice.rules[0]):
-        return choice
-    options = options_for(judge.examples, judge.wish)
-    verdicts = (judge.weigh(cost, way, MISS_COST) for cost, way in options if cost <= BACKUP_COST and _is_declared(way))
-    backup = next((verdict.way for verdict in verdicts if verdict and not verdict.miss), None)
-    return replace(choice, rules=(*choice.rules, backup)) if backup else choice
+def with_backup(field: FieldRules) -> FieldRules:
+    """Add a rule by a label or a property. Pages about single things vary more than a list's records do."""
+    scorer = field.scorer
+    if len(field.rules) > 1 or _is_semantic(field.rules[0]):
+        return field
+    candidates = field_candidates(scorer.examples, scorer.spec)
+    scored = (
+        scorer.score(cost, rule, MISS_COST) for cost, rule in candidates if cost <= BACKUP_COST and _is_semantic(rule)
+    )
+    backup = next((one.candidate for one in scored if one and not one.miss), None)
+    return replace(field, rules=(*field.rules, backup)) if backup else field
 
 
-def _is_declared(way: RuleBody) -> bool:
+def _is_semantic(rule: RuleBody) -> bool:
     """Whether the page itself says what the value is."""
-    return "@type" in (way.json or "") or (not way.regex and bool(_DECLARED.fullmatch(way.path)))
+    is_named = rule.function == "label" or bool(_SEMANTIC_SELECTOR.fullmatch(rule.selector or ""))
+    return "@type" in (rule.json or "") or (is_named and not rule.regex)
 
 
-def _search(judge: Judge) -> list[Verdict]:
-    ranked = _rank(judge, options_for(judge.examples, judge.wish), [])
-    for _ in range(2):
-        best = ranked[:1]
-        ranked = _rank(judge, sorted(_refinements(judge, ranked), key=lambda option: option[0]), ranked)
-        if ranked[:1] == best:
-            break
-    return ranked
+def _ranked(scorer: FieldScorer) -> list[Scored[RuleBody]]:
+    candidates = field_candidates(scorer.examples, scorer.spec)
+    return rank_candidates(candidates, scorer.score, partial(_refinements, scorer), RIVAL_SLACK)
 
 
-def _rank(judge: Judge, options: list[Option], known: list[Verdict]) -> list[Verdict]:
-    ranked = list(known)
-    bound = ranked[0].total if ranked else float("inf")
-    for cost, way in options[:OPTIONS_TRIED] + spread(options[OPTIONS_TRIED:], OPTIONS_TRIED // 4):
-        is_settled = len(ranked) - len(known) >= OPTIONS_WEIGHED and any(not verdict.miss for verdict in ranked)
-        if cost > bound + RIVAL_SLACK or is_settled:
-            break
-        # A way that is a little worse is kept: a filter may yet make it the best.
-        if verdict := judge.weigh(cost, way, bound + ANY_MISS_COST):
-            ranked.append(verdict)
-            bound = min(bound, verdict.total)
-    return sorted(ranked, key=lambda verdict: verdict.total)
-
-
-def _refinements(judge: Judge, ranked: list[Verdict]) -> Iterator[Option]:
+def _refinements(scorer: FieldScorer, ranked: list[Scored[RuleBody]]) -> Iterator[CostedRule]:
     """The most promising selectors, with filters against their wrong matches or joined to each other."""
-    plain = [verdict for verdict in ranked if selector_of(verdict.way.path)]
-    cheap = sorted(plain, key=lambda verdict: verdict.cost)[:1]
-    for verdict in dict.fromkeys(plain[:OPTIONS_NARROWED] + cheap):
-        way, selector = replace(verdict.way, pick=None), selector_of(verdict.way.path) or ""
-        right, wrong = _sorted_matches(judge, way)
-        if right and wrong and "," not in selector:
-            for cost, text in narrowings(spread(right, 2 * MODELS), spread(wrong, MODELS))[:MODELS]:
-                yield verdict.cost + cost, replace(way, path=css(selector + text))
-        if not judge.is_list and wrong:
-            yield verdict.cost + LAST_COST, replace(way, pick=-1)
-    if judge.is_list and plain and plain[0].miss:
-        first = plain[0]
+    selectors = {
+        one: text for one in ranked if one.candidate.function != "nearest" and (text := _selector(one.candidate))
+    }
+    plain = list(selectors)
+    for scored in dict.fromkeys(plain[:CANDIDATES_REFINED] + sorted(plain, key=lambda one: one.cost)[:1]):
+        rule = scored.candidate._replace(pick=None)
+        right, wrong = _right_and_wrong(scorer, rule)
+        if right and wrong and "," not in selectors[scored]:
+            for cost, text in filters_for(spread(right, 2 * MODELS), spread(wrong, MODELS))[:MODELS]:
+                yield scored.cost + cost, rule.with_base(css(selectors[scored] + text))
+        if wrong and not (scorer.spec.is_list or scorer.spec.selects_elements):
+            yield scored.cost + LAST_COST, rule._replace(pick=-1)
+    if scorer.spec.is_list and plain and (first := plain[0]).miss:
         for other in plain[1:]:
-            joined = css(f"{selector_of(first.way.path)}, {selector_of(other.way.path)}")
-            if other.way == replace(first.way, path=other.way.path):
-                yield first.cost + other.cost, replace(first.way, path=joined)
+            if other.candidate == first.candidate.with_base(css(selectors[other])):
+                yield first.cost + other.cost, first.candidate.with_base(css(f"{selectors[first]}, {selectors[other]}"))
 
 
-def _sorted_matches(judge: Judge, way: RuleBody) -> tuple[list[Element], list[Element]]:
-    """The matches that are examples, and those that are wrong or unlike them."""
-    right, wrong = [], []
-    for case in (*judge.examples, *judge.others):
-        hits = case.read(way)
-        best = max((judge.quality([hit]) for hit in hits[: 2 * MODELS]), default=0.0)
-        for hit in hits[: 10 * MODELS]:
-            if hit.element is None:
-                continue
-            if case.wanted is None:
-                if judge.quality([hit]) < max(ABSENT, best - 0.1):
-                    wrong.append(hit.element)
-            elif not judge.refusals.cover([hit]) and any(case.gives(hit, value) for value in case.wanted):
-                right.append(hit.element)
-            else:
-                wrong.append(hit.element)
-    return right, [node for node in wrong if node not in right]
+def _selector(rule: RuleBody) -> str | None:
+    return argument_of(rule.base_path, "css")
 
 
-def _with_alternative(choice: Choice) -> Choice | None:
-    """The choice with one more rule, for the examples that it still misses."""
-    judge = choice.judge
-    missed = [case for case in choice.misses if case.wanted]
-    if not missed:
+def _right_and_wrong(scorer: FieldScorer, rule: RuleBody) -> tuple[list[Element], list[Element]]:
+    """The rule's matches that are examples, and those that are wrong or unlike the examples."""
+    right: list[Element | None] = []
+    wrong: list[Element | None] = []
+    for case in scorer.examples:
+        for found in scorer.read(case, rule)[: 10 * MODELS]:
+            is_expected = any(scorer.gives(case, found, value) for value in case.expected or ())
+            (right if is_expected and not scorer.spec.exclusions.cover([found]) else wrong).append(found.element)
+    for case in scorer.others:
+        qualities = {found: scorer.quality([found]) for found in case.read(rule)[: 10 * MODELS]}
+        least = max(ABSENT, max(qualities.values(), default=0.0) - 0.1)
+        wrong += [found.element for found, quality in qualities.items() if quality < least]
+    return [one for one in right if one is not None], [one for one in wrong if one is not None and one not in right]
+
+
+def _with_alternative(field: FieldRules) -> FieldRules | None:
+    """The field with one more rule, for the examples that it still misses."""
+    scorer = field.scorer
+    if not (missed := [case for case in field.misses if case.expected]):
         return None
-    blank = [case for case in missed if not choice.read(case)]
-    if blank:  # a rule for the records where the others find nothing
-        rest = [case for case in judge.others if not choice.read(case)]
-        cases = [*blank, *(case for case in judge.examples if case.wanted == ())]
+    if blank := [case for case in missed if not field.read(case)]:  # a rule for where the others find nothing
+        rest = [case for case in scorer.others if not field.read(case)]
+        cases = [*blank, *(case for case in scorer.examples if case.expected == ())]
     else:  # a rule to try first, which must find nothing where the others are right
         rest = []
-        cases = [*missed, *(replace(case, wanted=()) for case in judge.examples if case not in missed)]
-    ranked = _search(Judge([*cases, *rest[:MODELS]], judge.wish))
-    if not ranked or not (blank or _is_apart(ranked[0].way, cases)):
+        cases = [*missed, *(case.expecting(()) for case in scorer.examples if case not in missed)]
+    best = next(iter(_ranked(FieldScorer([*cases, *rest[:MODELS]], scorer.spec))), None)
+    if not best or not (blank or _spares_others(best.candidate, cases)):
         return None
-    rules = (*choice.rules, ranked[0].way) if blank else (ranked[0].way, *choice.rules)
-    wider = replace(choice, rules=rules, rivals=())
-    before, after = (sum(judge.miss(case, one.read(case)) for case in judge.examples) for one in (choice, wider))
-    saved = MISS_COST * (before - after) / len(judge.examples)
-    cost = ranked[0].cost + FALLBACK_COST
-    return (
-        replace(wider, cost=choice.cost - saved + cost)
-        if before - after > 0.5 and cost < 2 * ANY_MISS_COST + saved
-        else None
-    )
+    wider = replace(field, rules=(*field.rules, best.candidate) if blank else (best.candidate, *field.rules), rivals=())
+    before, after = (sum(scorer.miss(case, one.read(case)) for case in scorer.examples) for one in (field, wider))
+    saved, cost = MISS_COST * (before - after) / len(scorer.examples), best.cost + FALLBACK_COST
+    is_worth_it = before - after > 0.5 and cost < 2 * ANY_MISS_COST + saved
+    return replace(wider, cost=field.cost - saved + cost) if is_worth_it else None
 
 
-def _is_apart(way: RuleBody, cases: Sequence[Case]) -> bool:
-    return not way.path.startswith("nearest") and not any(case.read(way) for case in cases if not case.wanted)
+def _spares_others(rule: RuleBody, cases: Sequence[Case]) -> bool:
+    return rule.function != "nearest" and not any(case.read(rule) for case in cases if not case.expected)

@@ -1,17 +1,22 @@
-"""Weigh a rule for a field: by its own cost, by the examples, and by what it gives in the other records."""
+"""Score a field's rule by its own cost, by the examples, and by what it gives in the other records."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from math import sqrt
+from statistics import fmean
 
 from pagelog.learning.model import RuleBody
-from pagelog.learning.signals.similarity import overlap, setting_of, value_likeness
-from pagelog.learning.signals.values import Value, spans_of
-from pagelog.learning.synthesis.field_candidates import Wish
-from pagelog.learning.synthesis.rule_runner import Case, Hit, is_torn
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.signals.formats import has_digit
+from pagelog.learning.signals.marks import ExampleValue
+from pagelog.learning.signals.occurrences import Occurrence
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.similarity import best_similarity, dice, local_markup
+from pagelog.learning.synthesis.field_spec import FieldSpec
+from pagelog.learning.synthesis.rule_runner import Case, FieldValue, picked, splits_word
+from pagelog.learning.synthesis.selector_choice import Scored
+from pagelog.page import Element
 from pagelog.page.folding import fold_value
 from pagelog.roles.old_price import is_old_price, old_price_parts
 
@@ -25,139 +30,164 @@ FIRST_COST = 0.6  # the value is the first of several matches
 LAST_COST = 1.5
 NTH_COST = 2.0
 
-# How good a record's value is, from 0 to 1.
+# The quality of a record's value, from 0 to 1.
 ABSENT = 0.4
-SETTING_WEIGHT = 0.4
+MARKUP_WEIGHT = 0.4
 SHORTENED = 0.9  # it ends in an ellipsis, and no example does
-TORN = 0.2
+SPLIT_WORD = 0.2
 
 FEW_COPIED = 3
 MODELS = 6
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    total: float
-    cost: float
-    way: RuleBody
-    miss: float  # the share of the examples that it does not give
+class FieldScorer:
+    """`examples` are the records whose values are known, and `others` the rest."""
 
+    def __init__(self, cases: Sequence[Case], spec: FieldSpec) -> None:
+        self.spec, self._cases = spec, cases
+        self.examples = [case for case in cases if case.expected is not None]
+        self.others = [case for case in cases if case.expected is None]
+        self._models = spread([(case, value) for case in self.examples for value in case.expected or ()], MODELS)
+        self.texts = [value.text for _, value in self._models]
+        self._qualities: dict[FieldValue, float] = {}
 
-class Judge:
-    """Weighs ways by the examples, and by what they give in the other records."""
-
-    def __init__(self, cases: Sequence[Case], wish: Wish) -> None:
-        self.wish, self.is_list, self.refusals = wish, wish.is_list, wish.refusals
-        self.examples = [case for case in cases if case.wanted is not None]
-        self.others = [case for case in cases if case.wanted is None]
-        shown = spread([(case, value) for case in self.examples for value in case.wanted or ()], MODELS)
-        self.texts = [value.text for _, value in shown]
-        sighted = [found for case, value in shown if (found := case.sightings(value))]
-        self.elements = [found[0].element for found in sighted]
-        self._settings = {setting_of(one.element) for found in sighted for one in found if one.cost == found[0].cost}
-        self.is_old_price = any(is_old_price(element) or old_price_parts(element) for element in self.elements)
-        self._is_shortened = any(map(_is_shortened, self.texts))
-        self._is_torn = any(_is_cut_from_word(case, value) for case, value in shown)
-        self._is_lone = len(self.examples) == 1
-        self._qualities: dict[Hit, float] = {}
-
-    def weigh(self, cost: float, way: RuleBody, bound: float) -> Verdict | None:
-        """None if the way gives no example, or cannot come under the bound."""
-        way, extra = self._picked(way)
+    def score(self, cost: float, rule: RuleBody, bound: float) -> Scored[RuleBody] | None:
+        """None if the rule gives no example, or is far from the bound. A filter may yet mend one that is near it."""
+        rule, total = self._with_range(rule, cost)
         missed = 0.0
         for case in self.examples:
-            missed += self.miss(case, case.read(way)) / len(self.examples)
-            if missed and cost + extra + self._miss_cost(missed) > bound:
+            missed += self.miss(case, self.read(case, rule)) / len(self.examples)
+            if missed and total + self._miss_cost(missed) > bound + ANY_MISS_COST:
                 return None
         if missed > 0.999:
             return None
-        qualities = [self.quality(case.read(way)) for case in self.others]
-        unlike = 1 - sum(qualities) / len(qualities) if qualities else 0.0
-        total = cost + extra + self._miss_cost(missed) + UNLIKE_COST * unlike
-        if any(self._repeats(way, other) for other in self.wish.taken):
+        total += self._miss_cost(missed)
+        if self.others:
+            total += UNLIKE_COST * (1 - fmean(self.quality(case.read(rule)) for case in self.others))
+        if any(self._repeats(rule, other) for other in self.spec.other_rules):
             total += REPEAT_COST
-        if self.refusals and any(self.refusals.cover(case.read(way)) for case in self.others):
+        if self.spec.exclusions and any(self.spec.exclusions.cover(case.read(rule)) for case in self.others):
             total += MISS_COST / 2
-        return Verdict(total, cost, way, missed)
+        return Scored(total, cost, rule, missed)
 
-    def _repeats(self, way: RuleBody, other: RuleBody) -> bool:
+    def read(self, case: Case, rule: RuleBody) -> list[FieldValue]:
+        return picked(case.elements(rule), rule) if self.spec.selects_elements else case.read(rule)
+
+    def gives(self, case: Case, found: FieldValue, value: ExampleValue) -> bool:
+        if self.spec.selects_elements:
+            return value.mark is not None and found.element == value.mark.node
+        return value.is_read_as(found.text, case.page)
+
+    def miss(self, case: Case, found: list[FieldValue]) -> float:
+        """How wrong these values are for an example, from 0 to 1."""
+        expected = case.expected or ()
+        if not expected or not found:
+            return float(bool(expected or found))
+        if self.spec.exclusions.cover(found):
+            return 1.0
+        if not self.spec.is_list:
+            return float(not self.gives(case, found[0], expected[0]))
+        if self.spec.selects_elements:
+            return float(len(found) != len(expected) or not all(map(partial(self.gives, case), found, expected)))
+        texts = {fold_value(value.text) for value in found}
+        if expected[0].link:
+            texts |= {fold_value(case.page.absolute(value.text)) for value in found}
+        given = sum(value.folded in texts or value.link in texts for value in expected)
+        is_start = 1 < given == len(expected) <= FEW_COPIED and self.gives(case, found[0], expected[0])
+        if is_start and len(self.examples) == 1 and _are_siblings(found):  # a person copies the first few of a list
+            return 0.0
+        miss = 1 - given / len(expected) * sqrt(min(1.0, given / len(found)))
+        return miss if given == len(expected) else max(miss, LOST_ITEM_MISS)
+
+    def quality(self, found: list[FieldValue]) -> float:
+        """How similar a record's values are to the examples: up to 1, and -1 for what must not be read."""
+        if not found:
+            return ABSENT
+        if self.spec.exclusions.cover(found):
+            return -1.0
+        for value in found[:MODELS]:
+            if value not in self._qualities:
+                self._qualities[value] = self._quality(value)
+        return sum(self._qualities[value] for value in found[:MODELS]) / len(found[:MODELS])
+
+    @cached_property
+    def elements(self) -> list[Element]:
+        """Where the examples most likely stand."""
+        return [found[0].element for found in self._occurrences]
+
+    @cached_property
+    def wants_old_price(self) -> bool:
+        return any(is_old_price(element) or old_price_parts(element) for element in self.elements)
+
+    @cached_property
+    def _occurrences(self) -> list[list[Occurrence]]:
+        return [found for case, value in self._models if (found := case.occurrences(value))]
+
+    @cached_property
+    def _markups(self) -> set[frozenset[object]]:
+        return {local_markup(one.element) for found in self._occurrences for one in found if one.cost == found[0].cost}
+
+    @cached_property
+    def _wants_split_word(self) -> bool:
+        parts = (
+            (value, one.text()) for case, value in self._models for one in case.occurrences(value)[:1] if not one.whole
+        )
+        return any(splits_word(text, *span) for value, text in parts for span in value.spans_in(text)[:1])
+
+    def _quality(self, value: FieldValue) -> float:
+        quality = best_similarity(value.text, self.texts)
+        if _is_shortened(value.text) and not any(map(_is_shortened, self.texts)):
+            quality *= SHORTENED
+        if value.splits_word and not self._wants_split_word:
+            quality *= SPLIT_WORD
+        if value.element is None or not self._markups:
+            return quality
+        if has_digit(value.text) and is_old_price(value.element) and not self.wants_old_price:
+            return -1.0
+        markup = local_markup(value.element)
+        return quality * (1 - MARKUP_WEIGHT * (1 - max(dice(markup, model) for model in self._markups)))
+
+    def _repeats(self, rule: RuleBody, other: RuleBody) -> bool:
         """Two fields may agree in the examples, but nobody wants the same one twice."""
-        return all(case.read(way) == case.read(other) for case in (*self.examples, *self.others))
+        return all(case.read(rule) == case.read(other) for case in self._cases)
 
     def _miss_cost(self, missed: float) -> float:
-        """An odd item in a long list is no reason for a rule that suits only this page."""
-        gravity = min(1.0, missed / SLIGHT_MISS) if self.is_list else float(missed > 0)
+        """An odd item in a long list costs little, since it is no reason for a rule that suits only this page."""
+        gravity = min(1.0, missed / SLIGHT_MISS) if self.spec.is_list else float(missed > 0)
         return ANY_MISS_COST * gravity + MISS_COST * missed
 
-    def miss(self, case: Case, hits: list[Hit]) -> float:
-        wanted = case.wanted or ()
-        if not wanted or not hits:
-            return float(bool(wanted or hits))
-        if self.refusals.cover(hits):
-            return 1.0
-        if not self.is_list:
-            return float(not case.gives(hits[0], wanted[0]))
-        texts = {fold_value(hit.text) for hit in hits}
-        if wanted[0].link:
-            texts |= {fold_value(case.page.absolute(hit.text)) for hit in hits}
-        given = sum(value.folded in texts or value.link in texts for value in wanted)
-        is_start = self._is_lone and 1 < given == len(wanted) <= FEW_COPIED and case.gives(hits[0], wanted[0])
-        if is_start and _are_siblings(hits):  # a person copies the first few of a long list
-            return 0.0
-        miss = 1 - given / len(wanted) * sqrt(min(1.0, given / len(hits)))
-        return miss if given == len(wanted) else max(miss, LOST_ITEM_MISS)
-
-    def quality(self, hits: list[Hit]) -> float:
-        """How much a record's values are like the examples."""
-        if self.refusals.cover(hits):
-            return -1.0
-        for hit in hits[:MODELS]:
-            if hit not in self._qualities:
-                self._qualities[hit] = self._quality(hit)
-        return sum(self._qualities[hit] for hit in hits[:MODELS]) / len(hits[:MODELS]) if hits else ABSENT
-
-    def _quality(self, hit: Hit) -> float:
-        quality = max((value_likeness(hit.text, text) for text in self.texts), default=1.0)
-        if _is_shortened(hit.text) and not self._is_shortened:
-            quality *= SHORTENED
-        quality *= TORN if hit.is_torn and not self._is_torn else 1.0
-        if hit.element is None or not self._settings:
-            return quality
-        if not self.is_old_price and any(map(str.isdigit, hit.text)) and is_old_price(hit.element):
-            return -1.0
-        setting = setting_of(hit.element)
-        return quality * (1 - SETTING_WEIGHT * (1 - max(overlap(setting, model) for model in self._settings)))
-
-    def _picked(self, way: RuleBody) -> tuple[RuleBody, float]:
-        """The way with the range that it needs to give one value, and the range's cost."""
-        if self.is_list or way.pick:
-            return way, 0.0
-        places = []
-        for case in self.examples[:MODELS]:
-            hits = case.matches(way)
-            found = [at for at, hit in enumerate(hits) if case.wanted and case.gives(hit, case.wanted[0])]
-            places += [(found[0] + 1, found[-1] - len(hits))] if found else []
+    def _with_range(self, rule: RuleBody, cost: float) -> tuple[RuleBody, float]:
+        """The rule with the range that it needs to give one value, and its cost with that range."""
+        if self.spec.is_list or rule.pick or not any(self._is_ambiguous(case, rule) for case in self._cases):
+            return rule, cost
+        places = [place for case in self.examples[:MODELS] if (place := self._place(case, rule))]
         firsts = [first for first, _ in places]
-        if not firsts:
-            return way, 0.0
-        is_single = all(len({hit.text for hit in case.read(way)}) <= 1 for case in (*self.examples, *self.others))
-        if is_single:
-            return way, 0.0
-        if max(firsts) > 1:
+        if max(firsts, default=1) > 1:
             if all(last == -1 for _, last in places):
-                return replace(way, pick=-1), LAST_COST
+                return rule._replace(pick=-1), cost + LAST_COST
             if (usual := max(firsts, key=firsts.count)) > 1:
-                return replace(way, pick=usual), NTH_COST + FIRST_COST * min(usual - 2, 10)
-        return replace(way, pick=1), FIRST_COST
+                return rule._replace(pick=usual), cost + NTH_COST + FIRST_COST * min(usual - 2, 10)
+        return rule._replace(pick=1), cost + FIRST_COST
+
+    def _is_ambiguous(self, case: Case, rule: RuleBody) -> bool:
+        return len(case.items(rule)) > 1 if self.spec.selects_elements else gives_several(case, rule)
+
+    def _place(self, case: Case, rule: RuleBody) -> tuple[int, int] | None:
+        """Which of the rule's matches is the example's value, counted from the start and from the end."""
+        # A selector can count an element's place itself, except in a run.
+        if not case.expected or (self.spec.selects_elements and not isinstance(case.scope, tuple)):
+            return None
+        matches = case.elements(rule) if self.spec.selects_elements else case.matches(rule)
+        right = [at for at, found in enumerate(matches) if self.gives(case, found, case.expected[0])]
+        return (right[0] + 1, right[-1] - len(matches)) if right else None
 
 
-def _is_cut_from_word(case: Case, value: Value) -> bool:
-    texts = [found.text() for found in case.sightings(value)[:1] if not found.whole]
-    return any(is_torn(text, *span) for text in texts for span in spans_of(value, text)[:1])
+def gives_several(case: Case, rule: RuleBody) -> bool:
+    return len(found := case.read(rule)) > 1 and len({value.text for value in found}) > 1
 
 
-def _are_siblings(hits: list[Hit]) -> bool:
-    return len({(hit.element.parent, setting_of(hit.element)) if hit.element else None for hit in hits}) == 1
+def _are_siblings(found: list[FieldValue]) -> bool:
+    return len({(one.element.parent, local_markup(one.element)) if one.element else None for one in found}) == 1
 
 
 def _is_shortened(text: str) -> bool:

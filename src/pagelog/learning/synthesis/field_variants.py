@@ -1,78 +1,63 @@
-"""Adapt a field's rules to what other records have and no example shows: badges, old prices, images not yet loaded."""
+"""Adapt a field's rules to what other records have and no example shows: badges, old prices, lazily loaded images."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pagelog.learning.model import RuleBody, css
-from pagelog.learning.signals.simple_selectors import is_identifier, meaningful_classes
-from pagelog.learning.synthesis.field_rules import Choice
-from pagelog.learning.synthesis.rule_runner import Case, selector_of
+from pagelog.learning.model import RuleBody, css, without
+from pagelog.learning.signals.formats import LAZY_SOURCES, has_digit, is_no_address
+from pagelog.learning.signals.simple_selectors import meaningful_classes
+from pagelog.learning.synthesis.field_rules import FieldRules
+from pagelog.learning.synthesis.rule_runner import Case
 from pagelog.page import Element, text_of
 from pagelog.page.folding import fold_value
-from pagelog.roles.old_price import is_old_price_class, old_price_parts
+from pagelog.roles.old_price import old_price_parts, old_price_selector
 
-LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy")
 LONGEST_BADGE = 30
-FEWEST_BADGES = 2
 
 _HIGHLIGHT = re.compile(r"(?i)high|hl|match|keyword|search|query|term|hit|mark|bold|currency|symbol|unit")
 
 
-def adapted(choice: Choice, records: Sequence[Case]) -> Choice:
-    """The choice with its rules adapted, if they still give the examples."""
-    first, *others = choice.rules
+def adapted(field: FieldRules, records: Sequence[Case]) -> FieldRules:
+    """The field with its rules adapted to these records, if they still give the examples."""
+    first, *others = field.rules
     if first.attribute:
         rules = _with_lazy_source(first, records)
-    elif selector_of(first.path) and not choice.judge.is_list:
-        rules = [_without_extras(first, choice, records)]
+    elif first.selector and not field.scorer.spec.is_list:
+        rules = [_without_extras(first, field, records)]
     else:
-        return choice
-    changed = replace(choice, rules=tuple(dict.fromkeys([*rules, *others])))
-    return changed if len(changed.misses) <= len(choice.misses) else choice
+        return field
+    changed = replace(field, rules=tuple(dict.fromkeys([*rules, *others])))
+    return changed if len(changed.misses) <= len(field.misses) else field
 
 
-def _with_lazy_source(way: RuleBody, records: Sequence[Case]) -> list[RuleBody]:
+def _with_lazy_source(rule: RuleBody, records: Sequence[Case]) -> list[RuleBody]:
     """A page may load its first images at once, and keep the others' addresses in another attribute."""
-    if way.attribute == "src":
-        lazy = [replace(way, attribute=name) for name in LAZY_SOURCES]
-        return [*[one for one in lazy if any(case.read(one) not in ([], case.read(way)) for case in records)][:1], way]
-    eager = replace(way, attribute="src")
-    loaded = (hit.text for case in records if not case.read(way) for hit in case.read(eager))
-    return (
-        [way, eager] if way.attribute in LAZY_SOURCES and any(not url.startswith("data:") for url in loaded) else [way]
-    )
+    if rule.attribute == "src":
+        lazy = (rule._replace(attribute=name) for name in LAZY_SOURCES)
+        return [
+            *[one for one in lazy if any(case.read(one) not in ([], case.read(rule)) for case in records)][:1],
+            rule,
+        ]
+    eager = rule._replace(attribute="src")
+    loaded = (found.text for case in records if not case.read(rule) for found in case.read(eager))
+    return [rule, eager] if rule.attribute in LAZY_SOURCES and not all(map(is_no_address, loaded)) else [rule]
 
 
-def _without_extras(way: RuleBody, choice: Choice, records: Sequence[Case]) -> RuleBody:
-    elements = [hit.element for case in records for hit in case.read(RuleBody(way.path, pick=way.pick)) if hit.element]
-    names = (
-        set()
-        if choice.judge.is_old_price
-        else {_name_of_struck(part) for node in elements for part in _old_values(node)}
-    )
-    examples = fold_value("".join(choice.judge.texts))
+def _without_extras(rule: RuleBody, field: FieldRules, records: Sequence[Case]) -> RuleBody:
+    whole = RuleBody(rule.path, pick=rule.pick)
+    elements = [found.element for case in records for found in case.read(whole) if found.element]
+    old = [] if field.scorer.wants_old_price else [part for element in elements for part in _old_prices(element)]
+    examples = fold_value("".join(field.scorer.texts))
     badges = Counter(badge for element in elements for badge in _badges(element))
-    names |= {
-        name for (name, text), count in badges.items() if count >= FEWEST_BADGES and fold_value(text) not in examples
-    }
-    return replace(way, path=f"without({way.path}, {css(', '.join(sorted(names)))})") if names else way
+    names = {name for (name, text), count in badges.items() if count > 1 and fold_value(text) not in examples}
+    names.update(map(old_price_selector, old))
+    return rule._replace(path=without(rule.path, css(", ".join(sorted(names))))) if names else rule
 
 
-def _old_values(element: Element) -> list[Element]:
-    return [
-        part for part in old_price_parts(element) if re.search(r"\d", part.text) and text_of(part) != text_of(element)
-    ]
-
-
-def _name_of_struck(element: Element) -> str:
-    if element.tag in ("del", "s", "strike"):
-        return element.tag
-    classes = [
-        name for name in (element.attr("class") or "").split() if is_identifier(name) and is_old_price_class(name)
-    ]
-    return "." + classes[0] if classes else "[style*=line-through]"
+def _old_prices(element: Element) -> list[Element]:
+    return [part for part in old_price_parts(element) if has_digit(part.text) and text_of(part) != text_of(element)]
 
 
 def _is_highlight(child: Element, name: str) -> bool:
@@ -83,9 +68,9 @@ def _is_highlight(child: Element, name: str) -> bool:
 
 def _badges(element: Element) -> list[tuple[str, str]]:
     """The selector and text of each short, classed child at an end of the element's text, such as "New"."""
-    whole, found = text_of(element), []
+    found = []
     for child in element.select(":scope > :is(span, small, sup, div)[class]"):
-        text, classes = text_of(child), meaningful_classes(child)
+        whole, text, classes = text_of(element), text_of(child), meaningful_classes(child)
         is_at_end = whole.startswith(text) or whole.endswith(text)
         is_word = re.fullmatch(r"\D*[^\W\d]{3}\D*", text) and len(text) <= min(LONGEST_BADGE, len(whole) / 2)
         if classes and is_at_end and is_word and not _is_highlight(child, classes[0]):

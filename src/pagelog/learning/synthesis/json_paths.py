@@ -1,17 +1,18 @@
-"""Values and records that stand in JSON: a JSON response, JSON-LD, or a script's data."""
+"""Synthesise the paths to values and records in JSON: a JSON response, JSON-LD, or a script's data."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pagelog.elog.items import Json
+from pagelog.elog.syntax import Term
 from pagelog.learning.model import RuleBody, css
+from pagelog.learning.signals.marks import ExampleValue
 from pagelog.learning.signals.occurrences import SCRIPT_COST
-from pagelog.learning.signals.values import Value
-from pagelog.learning.synthesis.field_paths import Option
-from pagelog.learning.synthesis.rule_runner import Case, Reader
+from pagelog.learning.synthesis.field_paths import CostedRule
+from pagelog.learning.synthesis.rule_runner import Case, RuleRunner
 from pagelog.page import Document, Page
 
 JSON_LD = css("script[type$='ld+json']")
@@ -22,103 +23,115 @@ KEY_COST = 0.12
 ANYWHERE_COST = 0.5
 INDEX_COST = 0.8
 PLACES_TRIED = 6
+DEEPEST_FIELD = 4
+
+_PLAIN_KEY = re.compile(r"[\w@$-]+")
 
 
-class Step(NamedTuple):
+class JsonStep(NamedTuple):
     """A container, and the key or index that leads on from it."""
 
     holder: object
     key: str | int
 
 
-Trail = tuple[Step, ...]
+Location = tuple[JsonStep, ...]
 
 
-def json_ways(case: Case) -> Iterator[Option]:
-    """The ways through JSON to a field's first value."""
-    if not case.wanted:
+def key_step(key: str) -> str:
+    """A key as a step of a path."""
+    return key if _PLAIN_KEY.fullmatch(key) else f'["{key}"]' if "'" in key else f"['{key}']"
+
+
+def joined(steps: Iterable[str]) -> str:
+    return "".join(step if step[0] == "[" else "." + step for step in steps).removeprefix(".")
+
+
+def fields_of(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each plain value in a record, after the steps that lead to it."""
+    if isinstance(value, dict):
+        for key, inner in value.items() if len(path) < DEEPEST_FIELD else ():
+            if _PLAIN_KEY.fullmatch(key.replace(" ", "")) and key not in ("@type", "@context", "__typename"):
+                yield from fields_of(inner, (*path, key_step(key)))
+    elif isinstance(value, list):
+        yield from (found for member in value if not isinstance(member, list) for found in fields_of(member, path))
+    elif value is not None and str(value).strip():
+        yield path, str(value)
+
+
+def json_rules(case: Case) -> Iterator[CostedRule]:
+    """The rules that lead through JSON to a field's first value."""
+    if not case.expected:
         return
-    value = case.wanted[0]
+    value = case.expected[0]
     if isinstance(case.item, Json):
-        for trail in trails(case.item.value, value, case.page):
-            yield from ((cost, RuleBody(json=path)) for cost, path in _paths(trail, anywhere=False))
+        for location in locate(case.item.value, value, case.page):
+            yield from ((cost, RuleBody(json=path)) for cost, path in _paths(location, anywhere=False))
     elif isinstance(case.item, Document):
-        is_shown = any(sighting.cost < SCRIPT_COST for sighting in case.sightings(value)) and not case.page.is_json
-        for source in (JSON_LD,) if is_shown else (JSON_LD, ""):
-            for root in roots(case.reader, source):
-                for trail in trails(root, value, case.page):
-                    extra = 0.0 if source else KEY_COST
-                    yield from (
-                        (cost + extra, RuleBody(source, json=path)) for cost, path in _paths(trail, anywhere=True)
-                    )
+        is_shown = any(found.cost < SCRIPT_COST for found in case.occurrences(value)) and not case.page.is_json
+        for source in (JSON_LD,) if is_shown else (JSON_LD, None):
+            for location in locate_in_page(case.runner, value, source):
+                extra = 0.0 if source else KEY_COST
+                yield from ((cost + extra, RuleBody(source, json=path)) for cost, path in _paths(location, True))
 
 
-def roots(reader: Reader, source: str = "") -> list[object]:
-    found = reader.items(RuleBody(source, json=""), reader.page.document)
-    return [item.value for item in found if isinstance(item, Json)]
-
-
-def trails(root: object, value: Value, page: Page) -> list[Trail]:
-    """The places where JSON holds a value."""
-    found: list[Trail] = []
-    stack: list[tuple[object, Trail]] = [(root, ())]
-    while stack and len(found) < PLACES_TRIED:
-        held, trail = stack.pop()
-        if isinstance(held, dict | list):
-            pairs = held.items() if isinstance(held, dict) else enumerate(held)
-            stack += reversed([(inner, (*trail, Step(held, key))) for key, inner in pairs])
-        elif held is not None and value.is_read_as(str(held), page):
-            found.append(trail)
-    return found
-
-
-def list_ways(reader: Reader, value: Value) -> list[RuleBody]:
-    """The ways to the lists of objects, one of which holds the value. The innermost come first."""
+def list_rules(runner: RuleRunner, value: ExampleValue) -> list[RuleBody]:
+    """The rules for the lists of objects, one of which holds the value. The innermost come first."""
     found = []
-    for source in (JSON_LD, ""):
-        for root in roots(reader, source):
-            for trail in trails(root, value, reader.page):
-                for end in reversed(range(len(trail) - 1)):
-                    if isinstance(trail[end].key, int):
-                        paths = sorted(_paths(trail[:end], anywhere=True))
-                        found += [RuleBody(source, json=path + "[*]") for _, path in paths]
-                if trail:  # the root may be a member itself, since a list of objects counts as its members
-                    found.append(RuleBody(source, json="" if source else "[*]"))
+    for source in (JSON_LD, None):
+        for location in locate_in_page(runner, value, source):
+            for end in reversed(range(len(location) - 1)):
+                if isinstance(location[end].key, int):
+                    found += [RuleBody(source, json=path + "[*]") for _, path in sorted(_paths(location[:end], True))]
+            if location:  # the root may be a member itself, since a list of objects counts as its members
+                found.append(RuleBody(source, json="" if source else "[*]"))
         if found:
             break
     return list(dict.fromkeys(found))
 
 
-def _paths(trail: Trail, anywhere: bool) -> Iterator[tuple[float, str]]:
-    keys = sum(isinstance(step.key, str) for step in trail)
-    yield PATH_COST + KEY_COST * keys, _spelt(trail)
-    if any(isinstance(step.key, int) for step in trail):
-        yield PATH_COST + KEY_COST * keys + INDEX_COST, _spelt(trail, with_indexes=True)
-    if not anywhere:
-        return
-    for start, (holder, key) in enumerate(trail):
-        rest = trail[start:]
+def locate_in_page(runner: RuleRunner, value: ExampleValue, source: Term | None = None) -> list[Location]:
+    roots = runner.items(RuleBody(source, json=""), runner.page.document)
+    return [location for root in roots if isinstance(root, Json) for location in locate(root.value, value, runner.page)]
+
+
+def locate(root: object, value: ExampleValue, page: Page) -> list[Location]:
+    """The first few places where JSON holds a value."""
+    found: list[Location] = []
+    stack: list[tuple[object, Location]] = [(root, ())]
+    while stack and len(found) < PLACES_TRIED:
+        held, location = stack.pop()
+        if isinstance(held, dict | list):
+            pairs = held.items() if isinstance(held, dict) else enumerate(held)
+            stack += reversed([(inner, (*location, JsonStep(held, key))) for key, inner in pairs])
+        elif held is not None and value.is_read_as(str(held), page):
+            found.append(location)
+    return found
+
+
+def _paths(location: Location, anywhere: bool) -> Iterator[tuple[float, str]]:
+    keys = sum(isinstance(step.key, str) for step in location)
+    yield PATH_COST + KEY_COST * keys, _path_of(location)
+    if any(isinstance(step.key, int) for step in location):
+        yield PATH_COST + KEY_COST * keys + INDEX_COST, _path_of(location, with_indexes=True)
+    for start, (holder, key) in enumerate(location if anywhere else ()):
+        rest = location[start:]
         left = sum(isinstance(step.key, str) for step in rest)
-        if isinstance(holder, dict) and (kind := _type_of(holder)):
+        if isinstance(holder, dict) and (kind := _schema_type(holder)):
             # A type near the root says what the page is about; one further in, such as Person, may be anyone's.
-            depth = sum(isinstance(step.holder, dict) and "@type" in step.holder for step in trail[:start])
-            yield TYPED_COST + KEY_COST * (left + 2 * depth), f"..[@type={kind}].{_spelt(rest)}".replace("].[", "][")
+            depth = sum(isinstance(step.holder, dict) and "@type" in step.holder for step in location[:start])
+            yield TYPED_COST + KEY_COST * (left + 2 * depth), f"..[@type={kind}].{_path_of(rest)}".replace("].[", "][")
         if start and isinstance(key, str) and left <= 2:
-            yield PATH_COST + ANYWHERE_COST - KEY_COST * left, ".." + _spelt(rest)
+            yield PATH_COST + ANYWHERE_COST - KEY_COST * left, ".." + _path_of(rest)
 
 
-def _type_of(holder: dict[str, object]) -> str | None:
+def _schema_type(holder: dict[str, object]) -> str | None:
     kinds = holder.get("@type")
     kind = kinds[0] if isinstance(kinds, list) and kinds else kinds
     return kind if isinstance(kind, str) and kind.isalnum() else None
 
 
-def _spelt(trail: Sequence[Step], with_indexes: bool = False) -> str:
+def _path_of(location: Location, with_indexes: bool = False) -> str:
     """A key applies to each member of a list, so indexes may be left out."""
-    parts = []
-    for _, key in trail:
-        if isinstance(key, int):
-            parts.append(f"[{key}]" if with_indexes else "")
-        else:
-            parts.append(f".{key}" if re.fullmatch(r"[\w@$-]+", key) else f'["{key}"]' if "'" in key else f"['{key}']")
-    return "".join(parts).removeprefix(".")
+    steps = (step.key for step in location if with_indexes or isinstance(step.key, str))
+    return joined(key_step(key) if isinstance(key, str) else f"[{key}]" for key in steps)

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from pagelog.elog import quote
-from pagelog.learning.model import RuleBody, call, css
-from pagelog.learning.signals.simple_selectors import attribute_test, hooks
+from pagelog.learning.model import RuleBody, call, css, with_text
+from pagelog.learning.signals.formats import leads_to_page
+from pagelog.learning.signals.simple_selectors import attribute_test, simple_selectors
+from pagelog.learning.synthesis.regexes import with_any_digits
+from pagelog.learning.synthesis.selector_candidates import is_positional, selectors_for
 from pagelog.page import Element, Page, text_of
 from pagelog.page.urls import host_of, without_fragment
 
-# How sure each sign is. A link is followed from SURE_ENOUGH.
+# The confidence that each sign gives. A link is followed from SURE_ENOUGH.
 REL = 5.0
 NEXT_PAGE_WORDS = 4.5
 NEXT_WORD = 3.0
@@ -60,49 +62,72 @@ _AFTER_PLAIN_NUMBER = (
 
 
 @dataclass(frozen=True, slots=True)
-class Lead:
+class NextLink:
     """A link that may lead to the next page, and the rule that finds it."""
 
-    sureness: float
+    confidence: float
     link: Element
-    body: str
+    rule: RuleBody
 
 
-def next_page(page: Page, records: Sequence[Element] = ()) -> tuple[str, ...]:
-    """The body of the rule for the next page's link, if the page has one outside its records."""
-    lead = _best(page, records)
-    return (lead.body,) if lead else ()
+def next_page(page: Page, records: Sequence[Element] = ()) -> tuple[RuleBody, ...]:
+    """The rule for the next page's link, if the page has one outside its records."""
+    found = _best(page, _links_outside(page, records))
+    return (found.rule,) if found else ()
 
 
 def next_link(page: Page, records: Sequence[Element] = ()) -> Element | None:
-    lead = _best(page, records)
-    return lead.link if lead else None
+    found = _best(page, _links_outside(page, records))
+    return found.link if found else None
 
 
-def _best(page: Page, records: Sequence[Element]) -> Lead | None:
+def next_page_rule(page: Page, link: Element) -> RuleBody | None:
+    """The rule for a link that is known to lead to the next page. None if only its number or its place marks it."""
+    href, label = link.attr("href"), text_of(link)
+    if found := _best(page, [other for other in _links_outside(page, ()) if other.attr("href") == href]):
+        return found.rule
+    if label and not _NUMBER.fullmatch(label) and (found := next(_by_label(page, link, label, 0.0), None)):
+        return found.rule
+    named = (text for _, text in selectors_for(link, page.document) if re.search(r"[.#\[][^ >]*$", text))
+    exact = (text for text in named if not is_positional(text) and _finds_only(page.document.select(text), link))
+    return next((RuleBody(css(selector), pick=1) for selector in exact), None)
+
+
+def says_next(label: str) -> bool:
+    """Whether a link's words say that it leads to the next page."""
+    return bool(_wording(label))
+
+
+def _links_outside(page: Page, records: Sequence[Element]) -> list[Element]:
     inside = {link for record in records for link in record.iter_elements("a", include_self=True)}
-    links = [link for link in page.document.select("a[href], link[rel~=next i][href]") if link not in inside]
+    return [link for link in page.document.select("a[href], link[rel~=next i][href]") if link not in inside]
+
+
+def _best(page: Page, links: list[Element]) -> NextLink | None:
     labels = {link: text_of(link) for link in links if len(link.text.strip()) <= 10 * LONGEST_LABEL}
     numbers = {link: int(match[1]) for link, label in labels.items() if (match := _NUMBER.fullmatch(label))}
-    numbered = [lead for link, number in numbers.items() for lead in _by_number(page, link, number)]
-    signed = [lead for link, label in labels.items() for lead in _by_signs(page, link, label)]
-    following = {lead.link.attr("href") for lead in numbered}
+    numbered = [found for link, number in numbers.items() for found in _by_number(page, link, number)]
+    signed = [found for link, label in labels.items() for found in _by_signs(page, link, label)]
+    following = {found.link.attr("href") for found in numbered}
     others = {link.attr("href") for link in numbers} - following if following else set()
 
-    def sureness(lead: Lead) -> float:
-        href = lead.link.attr("href")
-        agreement = IS_NEXT_NUMBER * (href in following and lead not in numbered) + IS_OTHER_NUMBER * (href in others)
-        return lead.sureness + agreement + IN_PAGER * bool(_named_around(lead.link, _PAGER_NAME))
+    def confidence(found: NextLink) -> float:
+        href = found.link.attr("href")
+        agreement = IS_NEXT_NUMBER * (href in following and found not in numbered) + IS_OTHER_NUMBER * (href in others)
+        return found.confidence + agreement + IN_PAGER * bool(_named_around(found.link, _PAGER_NAME))
 
-    leads = [lead for lead in signed + numbered if _leads_on(page, lead.link)]
-    best = max(leads, key=sureness, default=None)
-    return best if best and sureness(best) >= SURE_ENOUGH else None
+    best = max((found for found in signed + numbered if _leads_on(page, found.link)), key=confidence, default=None)
+    return best if best and confidence(best) >= SURE_ENOUGH else None
+
+
+def _finds_only(matches: Iterable[Element], link: Element) -> bool:
+    return {match.attr("href") for match in matches} == {link.attr("href")}
 
 
 def _leads_on(page: Page, link: Element) -> bool:
     """Whether the link gives another page of the same site, with no script."""
     href = (link.attr("href") or "").strip()
-    if not href or href[0] == "#" or re.match(r"(?!https?:)[a-z]+:", href, re.I) or _named_around(link, _OTHER_NAME):
+    if not leads_to_page(href) or _named_around(link, _OTHER_NAME):
         return False
     target = without_fragment(page.absolute(href))
     sites = {tuple(host_of(url).split(".")[-2:]) for url in (target, page.url or target)}
@@ -120,22 +145,22 @@ def _names(element: Element) -> str:
     return " ".join(element.attr(name) or "" for name in ("class", "id", "aria-label"))
 
 
-def _by_signs(page: Page, link: Element, label: str) -> Iterator[Lead]:
+def _by_signs(page: Page, link: Element, label: str) -> Iterator[NextLink]:
     if "next" in (link.attr("rel") or "").lower().split():
         yield from _by_selector(page, link, REL, f"{link.tag}[rel~=next]")
-    said = _wording(label)
-    if said or label in _ARROWS:
-        yield from _by_label(page, link, label, said or _ARROWS[label])
+    worded = _wording(label)
+    if worded or label in _ARROWS:
+        yield from _by_label(page, link, label, worded or _ARROWS[label])
     for holder in (link, *link.iter_elements("img")):
         for name in ("aria-label", "title", "alt"):
-            if sureness := _wording(value := holder.attr(name) or ""):
+            if confidence := _wording(value := holder.attr(name) or ""):
                 stem = re.split(r",? ?(?:page )?\d", value)[0]
                 test = attribute_test(name, "=" if stem == value else "^=", stem)
-                yield from _by_selector(page, link, sureness, f"a{test}" if holder == link else f"a:has(img{test})")
-    if said or not any(map(str.isalnum, label)) or label.lower().endswith("more"):
+                yield from _by_selector(page, link, confidence, f"a{test}" if holder == link else f"a:has(img{test})")
+    if worded or not any(map(str.isalnum, label)) or label.lower().endswith("more"):
         # A class outlasts a change of wording, so it wins where both are there.
         for selector in _next_classes(link):
-            yield from _by_selector(page, link, said + 0.1 if said else NEXT_CLASS, selector)
+            yield from _by_selector(page, link, worded + 0.1 if worded else NEXT_CLASS, selector)
 
 
 def _wording(label: str) -> float:
@@ -148,32 +173,32 @@ def _next_classes(link: Element) -> Iterator[str]:
     for element, form in places:
         if isinstance(element, Element) and _NEXT_NAME.search(_names(element)):
             tag = "" if element == link else element.tag
-            yield from (form.format(tag + text) for _, text in hooks(element) if _NEXT_NAME.search(text))
+            yield from (form.format(tag + text) for _, text in simple_selectors(element) if _NEXT_NAME.search(text))
 
 
-def _by_selector(page: Page, link: Element, sureness: float, selector: str) -> Iterator[Lead]:
+def _by_selector(page: Page, link: Element, confidence: float, selector: str) -> Iterator[NextLink]:
     for scoped in (scope + selector for scope in ["", *_pager_scopes(link)]):
-        if {found.attr("href") for found in page.document.select(scoped)} == {link.attr("href")}:
-            yield Lead(sureness, link, RuleBody(css(scoped), pick=1).body())
+        if _finds_only(page.document.select(scoped), link):
+            yield NextLink(confidence, link, RuleBody(css(scoped), pick=1))
             return
 
 
-def _by_label(page: Page, link: Element, label: str, sureness: float) -> Iterator[Lead]:
+def _by_label(page: Page, link: Element, label: str, confidence: float) -> Iterator[NextLink]:
     # "Next 20" may be "Next 7" on the last page but one.
-    pattern = re.sub(r"\d+", r"\\d+", re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", label))
+    pattern = with_any_digits(label)
     for selector in (scope + "a" for scope in [*_pager_scopes(link), ""]):
         alike = (found for found in page.document.select(selector) if re.fullmatch(pattern, text_of(found)))
-        if {found.attr("href") for found in alike} == {link.attr("href")}:
-            yield Lead(sureness, link, RuleBody(f"({css(selector)}, [(elementtext, {quote(pattern)})])", pick=1).body())
+        if _finds_only(alike, link):
+            yield NextLink(confidence, link, RuleBody(with_text(css(selector), pattern), pick=1))
             return
 
 
 def _pager_scopes(link: Element) -> list[str]:
     around = [node for node in islice(link.ancestors, PAGER_LEVELS) if isinstance(node, Element)]
-    return [f"{text} " for node in around for _, text in hooks(node) if _PAGER_NAME.search(text)][:1]
+    return [f"{text} " for node in around for _, text in simple_selectors(node) if _PAGER_NAME.search(text)][:1]
 
 
-def _by_number(page: Page, link: Element, number: int) -> Iterator[Lead]:
+def _by_number(page: Page, link: Element, number: int) -> Iterator[NextLink]:
     """A numbered link that comes right after the current page's number, which is marked or is no link."""
     entry = link
     while isinstance(entry.parent, Element) and len(entry.parent.select("a")) == 1 and _is_just(entry.parent, number):
@@ -185,11 +210,11 @@ def _by_number(page: Page, link: Element, number: int) -> Iterator[Lead]:
         selector = f"{mark} ~ {entry.tag}" + ("" if entry == link else " a")
         for scoped in (scope + selector for scope in [*_pager_scopes(entry), ""]):
             if page.document.select_one(scoped) == link:
-                yield Lead(NUMBER, link, RuleBody(f'({css(scoped)}, [(elementtext, "\\W?\\d+\\W?")])', pick=1).body())
+                yield NextLink(NUMBER, link, RuleBody(with_text(css(scoped), r"\W?\d+\W?"), pick=1))
                 return
     if not isinstance(before, Element) or (before.select_one("a[href]") is None and not before.matches("a[href]")):
         for path in (path for path in _AFTER_PLAIN_NUMBER if page.document.xpath_one(path) == link):
-            yield Lead(NUMBER, link, RuleBody(call("xpath", path), pick=1).body())
+            yield NextLink(NUMBER, link, RuleBody(call("xpath", path), pick=1))
 
 
 def _is_just(element: Element, number: int) -> bool:

@@ -1,9 +1,12 @@
-"""Regexes that cut a value out of a longer text. They name the text around it and its form, never the value."""
+"""Synthesise regexes that take a value from a longer text, by its form and the text around it, never by its words."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from pagelog.learning.synthesis.selector_candidates import Costed
+from pagelog.elog.printer import escape_regex
+from pagelog.learning.signals.formats import has_digit
+from pagelog.learning.signals.simple_selectors import Costed
 
 REGEX_COST = 0.6
 CHARACTER_COST = 0.015
@@ -16,6 +19,20 @@ SHORT_CONTEXT_COST = 0.15  # it stops within a run of marks, so a value may hold
 CONTEXT_TOKENS = 3
 LONGEST_FORM = 9
 LONG_TEXT = 2000
+REGEXES_KEPT = 24
+LONGEST_CODE = 30
+MOST_FORMS = 3
+
+_AMOUNT = r"\d(?:[\d.,]*\d)?"
+PRICE_FORMS = (rf"[$€£¥₹] ?{_AMOUNT}", rf"{_AMOUNT} ?[€£]")
+DATE_FORMS = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/.]\d\d?[-/.]\d{4}",
+    r"\d\d?/\d\d?/\d\d\b",
+    r"\b[A-Z][a-z]+\.? \d\d?, \d{4}",
+    r"\b\d\d?\.? \w{3,}\.? \d{4}",
+    r"\d{4}年\d\d?月\d\d?日",
+)
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|\s+|.", re.DOTALL)
 _LEADING_WORD = re.compile(r"(?:\\x22|\\\W|[^\w(\[^\\])*[^\W\d]{3}")
@@ -35,38 +52,47 @@ _FORMS = (
 _SEPARATORS = ",;|/·•>"
 
 
-def cuts(text: str, start: int, end: int) -> list[tuple[float, str, int | None]]:
-    """Each regex's cost, its text, and the group that holds text[start:end]."""
-    value, found = text[start:end], []
-    forms = _forms(value)
+def regexes_for(text: str, start: int, end: int) -> list[tuple[float, str, int | None]]:
+    """The cheapest regexes that find text[start:end]: each one's cost, its text, and the group that holds the value."""
+    fitting = (
+        (cost, regex, group)
+        for cost, regex, group in sorted(_candidates(text, start, end), key=lambda candidate: candidate[:2])
+        if any(match.span(group or 0) == (start, end) for match in re.finditer(regex, text))
+    )
+    return list(islice(fitting, REGEXES_KEPT))
+
+
+def code_regexes(texts: Sequence[str]) -> list[str]:
+    """Regexes that find values of the same strict form as these anywhere in a text. None for free text."""
+    if not all(len(text) <= LONGEST_CODE and has_digit(text) for text in texts):
+        return []
+    forms = (
+        sorted({with_any_digits(text, exact) for text in texts}, key=lambda f: (-len(f), f)) for exact in (False, True)
+    )
+    groups = (re.sub("[-‐–—]", "[-–]", "|".join(each)) for each in forms if len(each) <= MOST_FORMS)
+    return [rf"(?<![\w-])(?:{group})(?![\w-])" for group in groups]
+
+
+def with_any_digits(text: str, same_length: bool = False) -> str:
+    """A regex for this text with any other numbers in it."""
+    return re.sub(r"\d+", lambda digits: rf"\d{{{len(digits[0])}}}" if same_length else r"\d+", escape_regex(text))
+
+
+def _candidates(text: str, start: int, end: int) -> Iterator[tuple[float, str, int | None]]:
+    forms, rights = _forms(text[start:end]), _rights(text[end:])
     for left_cost, left in _lefts(text[:start]):
-        if not suits(left, text):
-            continue
-        for right_cost, right in _rights(text[end:]):
-            bodies = list(forms)
-            if left and right:
-                bodies.append((ANY_TEXT_COST, ".+" if right == "$" else ".+?"))
-            for body_cost, body in bodies:
-                is_bare = left in ("", "^") and right in ("", "$")
+        # In a long text, such as a script, a regex that no word leads is slow to run and likely to mislead.
+        for right_cost, right in rights if len(text) <= LONG_TEXT or _LEADING_WORD.match(left) else ():
+            is_bare = left in ("", "^") and right in ("", "$")
+            any_text = [(ANY_TEXT_COST, ".+" if right == "$" else ".+?")] if left and right else []
+            for body_cost, body in forms + any_text:
                 regex = left + body + right if is_bare else f"{left}({body}){right}".replace("(.+)$", "(.+)")
                 cost = REGEX_COST + left_cost + right_cost + body_cost + CHARACTER_COST * len(regex)
-                if any(match.span(0 if is_bare else 1) == (start, end) for match in re.finditer(regex, text)):
-                    found.append(
-                        (
-                            cost + (EDGE_ONLY_COST * is_bare if left or right else UNANCHORED_COST),
-                            regex,
-                            None if is_bare else 1,
-                        )
-                    )
-    return sorted(found, key=lambda cut: cut[:2])
+                cost += EDGE_ONLY_COST * is_bare if left or right else UNANCHORED_COST
+                yield cost, regex, None if is_bare else 1
 
 
-def suits(regex: str, text: str) -> bool:
-    """In a long text, such as a script, a regex that no word leads is slow to run and likely to mislead."""
-    return len(text) <= LONG_TEXT or bool(_LEADING_WORD.match(regex))
-
-
-def splits(text: str, values: Sequence[str]) -> Iterator[Costed]:
+def item_regexes(text: str, values: Sequence[str]) -> Iterator[Costed]:
     """Regexes for the items of a list that is written as one text."""
     for separator in _SEPARATORS:
         if separator in text and not any(separator in value for value in values):
@@ -94,11 +120,11 @@ def _form_of(token: str) -> str:
 
 
 def _literal(token: str) -> str:
-    return r"\d+" if token.isdigit() else re.sub(r"([.^$*+?()\[\]{}|\\])", r"\\\1", token).replace('"', r"\x22")
+    return with_any_digits(token).replace('"', r"\x22")
 
 
 def _contexts(tokens: list[str]) -> Iterator[tuple[float, list[str]]]:
-    """Ever longer stretches of the tokens beside a value, which come nearest first."""
+    """Longer and longer contexts from the tokens beside a value. The nearest token comes first."""
     taken = 0
     for count, token in enumerate(tokens, 1):
         if not token.isspace():

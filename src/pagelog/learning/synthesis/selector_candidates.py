@@ -5,14 +5,17 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
-from pagelog.learning.signals.simple_selectors import hooks, is_identifier
-from pagelog.page import Element, Node
+from pagelog.learning.signals.simple_selectors import (
+    GENERIC_TAGS,
+    SELECTORS_TRIED,
+    TAG_COST,
+    Costed,
+    compound_selectors,
+    simple_selectors,
+)
+from pagelog.page import Element
+from pagelog.page.tree import Scope, tag_selector
 
-Scope = Node | tuple[Node, ...]  # a node, or a run of siblings
-Costed = tuple[float, str]
-
-TAG_COST = 0.2
-NO_TAG_COST = 0.05  # .price, where the tag would have said something
 STEP_COST = 0.3
 CHILD_COST = 0.05
 SIBLING_COST = 0.6
@@ -21,25 +24,23 @@ EDGE_COST = 1.4  # first or last
 POSITION_COST = 1.6
 FILTER_COST = 0.45  # :has() or :not()
 EMPHASIS_COST = 2.0  # whether a record has a bold word or a picture is chance
-# A selector with no hook at all may match something else on the next page.
+# A selector with no class, id or attribute may match something else on the next page.
 VAGUE_COST = 1.5
-TELLING_VAGUE_COST = 0.45
+SEMANTIC_TAG_COST = 0.45
 VAGUE_TARGET_COST = 0.4
 DISTANCE_COST = 0.02  # for each level between a context and the node
 
 FILTERS_JOINED = 3
-HOOKS_TRIED = 4
 LEVELS_TRIED = 12
 DEEPEST_PATH = 40
 
-_MUTE_TAGS = frozenset({"div", "span"})
 _EMPHASIS = frozenset({"b", "br", "em", "font", "i", "img", "span", "mark", "strong", "sub", "sup", "u"})
-_TELLING_TAG = re.compile(
+_SEMANTIC_TAG = re.compile(
     r"h[1-6]|article|main|time|img|address|cite|blockquote|figcaption|d[dlt]|title|ins|\w+-[\w-]+"
 )
 
 
-def candidates(node: Element, scope: Scope) -> list[Costed]:
+def selectors_for(node: Element, scope: Scope) -> list[Costed]:
     """Selectors that match the node below the scope, and maybe others. The cheapest comes first."""
     chain = _chain(node, scope)
     in_run = isinstance(scope, tuple)
@@ -50,12 +51,12 @@ def candidates(node: Element, scope: Scope) -> list[Costed]:
     return sorted((round(cost, 3), selector) for selector, cost in costs.items())
 
 
-def narrowings(wanted: Sequence[Element], unwanted: Sequence[Element]) -> list[Costed]:
+def filters_for(wanted: Sequence[Element], unwanted: Sequence[Element]) -> list[Costed]:
     """Filters to append to a selector, which keep all the wanted nodes and drop some of the unwanted."""
-    options = [(cost, f":not({text})") for node in unwanted for cost, text in _marks(node)]
+    options = [(cost, f":not({text})") for cost, text in _distinctions(unwanted)]
     options += [(cost, f":has({text})") for cost, text in _contents(wanted[0])]
     options += [(cost + TAG_COST, f":not(:has({text}))") for node in unwanted for cost, text in _contents(node)]
-    options += [(cost - FILTER_COST + STEP_COST, text) for cost, text in hooks(wanted[0])]
+    options += [(cost - FILTER_COST + STEP_COST, text) for cost, text in simple_selectors(wanted[0])]
     options += [(EDGE_COST, ":not(:first-child)"), (EDGE_COST, ":not(:last-child)")]
     costs = {text: cost for cost, text in sorted(options, reverse=True)}
     filters = sorted(
@@ -66,31 +67,19 @@ def narrowings(wanted: Sequence[Element], unwanted: Sequence[Element]) -> list[C
     return list(dict.fromkeys([*_joined(filters, unwanted), *filters]))
 
 
+def is_positional(selector: str) -> bool:
+    """Whether a selector counts places among siblings."""
+    return bool(re.search(r":(?:nth|first|last)-", selector))
+
+
 def _joined(filters: list[Costed], unwanted: Sequence[Element]) -> list[Costed]:
-    """The few filters that together drop every unwanted node, as one."""
+    """One filter, joined from a few, that drops every unwanted node."""
     taken: list[Costed] = []
     while unwanted and len(taken) < FILTERS_JOINED and filters:
         left = {option: [node for node in unwanted if node.matches("*" + option[1])] for option in filters}
         taken.append(min(filters, key=lambda option: option[0] / (len(unwanted) - len(left[option]) + 0.01)))
         unwanted = left[taken[-1]]
     return [] if unwanted or not taken else [(sum(cost for cost, _ in taken), "".join(text for _, text in taken))]
-
-
-def steps(element: Element) -> list[Costed]:
-    """Ways to name the element by itself: its tag, and its best hooks."""
-    tag = tag_step(element)
-    found = [(TAG_COST, tag)]
-    for cost, text in hooks(element)[:HOOKS_TRIED]:
-        if tag in _MUTE_TAGS or text[0] == "#":
-            found += [(cost, text), (cost + NO_TAG_COST, tag + text)][: 1 if text[0] == "#" else 2]
-        else:
-            found += [(cost, tag + text), (cost + NO_TAG_COST, text)]
-    return found
-
-
-def tag_step(element: Element) -> str:
-    """The element's tag as a selector. Broken markup gives tags that CSS cannot name."""
-    return element.tag if is_identifier(element.tag) else "*"
 
 
 def _chain(node: Element, scope: Scope) -> list[Element]:
@@ -103,7 +92,7 @@ def _chain(node: Element, scope: Scope) -> list[Element]:
 
 
 def _positions(element: Element) -> list[Costed]:
-    tag = tag_step(element)
+    tag = tag_selector(element)
     before = [node.tag for node in element.previous_siblings if isinstance(node, Element)]
     if tag in ("td", "th"):
         return [(COLUMN_COST, f"{tag}:nth-child({len(before) + 1})")]
@@ -115,39 +104,50 @@ def _positions(element: Element) -> list[Costed]:
 
 
 def _neighbours(element: Element) -> list[Costed]:
-    """The element as the sibling that follows another."""
+    """Selectors for the element as the sibling that follows another."""
     before = next((node for node in element.previous_siblings if isinstance(node, Element)), None)
     if before is None:
         return []
     extra = TAG_COST + (SIBLING_COST if before.tag != element.tag else POSITION_COST)
-    return [(cost + extra, f"{text} + {tag_step(element)}") for cost, text in _naming(steps(before))]
+    return [
+        (cost + extra, f"{text} + {tag_selector(element)}")
+        for cost, text in _cheapest_spellings(compound_selectors(before))
+    ]
 
 
-def _naming(options: list[Costed]) -> list[Costed]:
-    """Of the two spellings of each hook, the one that reads better."""
-    seen = {re.sub(r"^[\w-]+(?=[.\[])", "", text): (cost, text) for cost, text in sorted(options, reverse=True)}
-    return sorted(seen.values())
+def _cheapest_spellings(options: list[Costed]) -> list[Costed]:
+    """Of each selector with and without its tag, the cheaper one."""
+    return sorted({_without_tag(option[1]): option for option in sorted(options, reverse=True)}.values())
+
+
+@lru_cache(maxsize=8192)
+def _without_tag(selector: str) -> str:
+    return re.sub(r"^[\w-]+(?=[.\[])", "", selector)
 
 
 def _combinations(chain: list[Element], in_run: bool) -> Iterator[Costed]:
     # A run's members stand at another place in their parent for each record.
     places = [[] if in_run and element == chain[-1] else _positions(element) for element in chain[: LEVELS_TRIED + 1]]
-    own = steps(chain[0]) + _neighbours(chain[0])
+    own = compound_selectors(chain[0]) + _neighbours(chain[0])
     yield from own + places[0]
-    targets = _naming(own)[:HOOKS_TRIED] + places[0]
+    targets = _cheapest_spellings(own)[:SELECTORS_TRIED] + places[0]
     route = ""  # the tags between the context and the node
     for level, ancestor in enumerate(chain[1 : LEVELS_TRIED + 1], 1):
-        contexts = [step for step in _naming(steps(ancestor)) if level == 1 or step[1] not in _MUTE_TAGS]
+        contexts = [
+            step
+            for step in _cheapest_spellings(compound_selectors(ancestor))
+            if level == 1 or step[1] not in GENERIC_TAGS
+        ]
         if level < 4 or ancestor.tag in ("td", "tr", "dd", "table") or ancestor == chain[-1]:
             contexts += places[level] + _neighbours(ancestor)
         for context_cost, context in contexts:
             for target_cost, target in targets:
                 cost = context_cost + target_cost + STEP_COST + DISTANCE_COST * level
-                if not (context in _MUTE_TAGS or context in ("html", "body", "tbody")):
+                if not (context in GENERIC_TAGS or context in ("html", "body", "tbody")):
                     yield cost, f"{context} {target}"
                 if level < 5:
                     yield cost + CHILD_COST + STEP_COST * (level - 1), f"{context} > {route}{target}"
-        route = f"{tag_step(ancestor)} > {route}"
+        route = f"{tag_selector(ancestor)} > {route}"
     if not in_run and len(chain) <= LEVELS_TRIED:
         yield from _from_scope(chain, targets, places)
     for last_step in [own[0], *places[0][:1]]:
@@ -156,7 +156,7 @@ def _combinations(chain: list[Element], in_run: bool) -> Iterator[Costed]:
 
 def _from_scope(chain: list[Element], targets: list[Costed], places: list[list[Costed]]) -> Iterator[Costed]:
     """Child steps all the way from the scope, with at most one position on the way."""
-    tags = [tag_step(element) for element in chain]
+    tags = [tag_selector(element) for element in chain]
     for target_cost, target in targets:
         cost = target_cost + STEP_COST * (len(chain) - 1) + CHILD_COST
         yield cost, " ".join(f"> {step}" for step in reversed([target, *tags[1:]]))
@@ -169,14 +169,14 @@ def _from_scope(chain: list[Element], targets: list[Costed], places: list[list[C
 
 
 def _exact_paths(chain: list[Element], target: Costed, in_run: bool) -> Iterator[Costed]:
-    """The last resort: from a hook or the scope, each step with its position if it has siblings of its kind."""
+    """The last resort: from a named ancestor or the scope, each step with its position if it has siblings of its kind."""
     cost, route = target
     for element in chain[1:]:
-        for hook_cost, text in _naming(steps(element)[1:])[:2]:
-            yield cost + hook_cost + STEP_COST + CHILD_COST, f"{text} > {route}"
+        for name_cost, text in _cheapest_spellings(compound_selectors(element)[1:])[:2]:
+            yield cost + name_cost + STEP_COST + CHILD_COST, f"{text} > {route}"
         places = _positions(element)
         is_alone = len(places) == 2 and "first" in places[0][1]
-        step_cost, step = (0.0, tag_step(element)) if is_alone or (in_run and element == chain[-1]) else places[0]
+        step_cost, step = (0.0, tag_selector(element)) if is_alone or (in_run and element == chain[-1]) else places[0]
         cost, route = cost + step_cost + STEP_COST, f"{step} > {route}"
     yield cost + CHILD_COST, route if in_run or chain[-1].tag == "html" else f"> {route}"
 
@@ -184,27 +184,28 @@ def _exact_paths(chain: list[Element], target: Costed, in_run: bool) -> Iterator
 @lru_cache(maxsize=8192)
 def _vagueness(selector: str) -> float:
     target = selector.rpartition(" ")[2]
-    cost = VAGUE_TARGET_COST if target in _MUTE_TAGS else 0.0
+    cost = VAGUE_TARGET_COST if target in GENERIC_TAGS else 0.0
     if re.search(r"[.#\[]|t[dh]:nth", selector):
         return cost
-    telling = any(_TELLING_TAG.fullmatch(tag) for tag in re.findall(r"(?:^| )([\w-]+)", selector))
-    if telling:
-        return cost + TELLING_VAGUE_COST
-    return cost + (TELLING_VAGUE_COST + STEP_COST if selector[0] == ">" or ":" in selector else VAGUE_COST)
+    is_semantic = any(_SEMANTIC_TAG.fullmatch(tag) for tag in re.findall(r"(?:^| )([\w-]+)", selector))
+    if is_semantic:
+        return cost + SEMANTIC_TAG_COST
+    return cost + (SEMANTIC_TAG_COST + STEP_COST if selector[0] == ">" or ":" in selector else VAGUE_COST)
 
 
-def _marks(node: Element) -> Iterator[Costed]:
-    """What sets a node apart: its own hooks, or what it stands in."""
-    yield from hooks(node)
-    for ancestor in islice(node.ancestors, LEVELS_TRIED):
+def _distinctions(nodes: Sequence[Element]) -> Iterator[Costed]:
+    """Selectors for what may set these nodes apart: their own names, or an ancestor's."""
+    yield from (selector for node in nodes for selector in simple_selectors(node))
+    for ancestor in {outer for node in nodes for outer in islice(node.ancestors, LEVELS_TRIED)}:
         if isinstance(ancestor, Element):
-            for cost, text in _naming(steps(ancestor))[:3]:
+            for cost, text in _cheapest_spellings(compound_selectors(ancestor))[:3]:
                 yield cost + STEP_COST + _vagueness(text) / 2, f"{text} *"
 
 
 def _contents(node: Element) -> Iterator[Costed]:
+    """Selectors for what a node holds."""
     for inner in islice(node.iter_elements(), 30):
-        for cost, text in _naming(steps(inner))[:2]:
+        for cost, text in _cheapest_spellings(compound_selectors(inner))[:2]:
             cost += EMPHASIS_COST * (text in _EMPHASIS)
             yield cost + _vagueness(text) / 2, text
             if inner.parent == node:

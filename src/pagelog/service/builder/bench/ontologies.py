@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import Any
 
 from pagelog.errors import UsageError, WrapperError
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.signals.sampling import spread
 from pagelog.page import Page
 from pagelog.page.urls import resolve
 from pagelog.records.wrapper import Problem, Request, Run

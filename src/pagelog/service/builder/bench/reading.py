@@ -10,7 +10,7 @@ from pagelog.elog import Instance, Item, Link, compile_elog, parse, pattern_name
 from pagelog.elog.checker import check
 from pagelog.elog.evaluation import Evaluation
 from pagelog.elog.mistakes import shown_in
-from pagelog.learning.discovery import Listing, find_lists
+from pagelog.learning.discovery import DiscoveredList, find_lists
 from pagelog.page import Page
 
 
@@ -97,7 +97,7 @@ class Reading:
 
 
 @lru_cache(maxsize=16)
-def offers(page: Page) -> list[Listing]:
+def offers(page: Page) -> list[DiscoveredList]:
     return find_lists(page)
 
 

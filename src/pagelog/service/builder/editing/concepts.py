@@ -6,12 +6,12 @@ import re
 from typing import Any, Literal
 
 from pagelog.elog import pattern_name, quote
+from pagelog.elog.edit import atoms_of, with_directive
 from pagelog.elog.syntax import Listing, String
 from pagelog.errors import UsageError
 from pagelog.page import text_of
 from pagelog.records.concepts import BUILT_IN
 from pagelog.service.builder.bench.bench import Bench
-from pagelog.service.builder.editing.text import atoms_of, with_directive
 
 FINDINGS_SHOWN = 6
 _WORDS = {"isMoney": "a price", "isEmail": "an email address", "isURL": "a web address", "isPhone": "a phone number"}

@@ -7,11 +7,12 @@ from itertools import count
 
 from pagelog.elog import quote
 from pagelog.elog.checker import CheckedRule
+from pagelog.elog.edit import rule_from, rules_for, with_changed, without
 from pagelog.elog.predicates import EXTRACTIONS, FETCHES
+from pagelog.elog.printer import escape_regex
 from pagelog.elog.syntax import Atom, Rule, Variable
 from pagelog.errors import UsageError
 from pagelog.service.builder.bench.bench import Bench
-from pagelog.service.builder.editing.text import literal, rule_from, rules_for, with_changed, without
 
 # In Elog, before(S, X, P) says that P comes before X. The form speaks of X, which then comes after P.
 LANDMARKS = {
@@ -53,7 +54,7 @@ def add_condition(
 
 def add_landmark(bench: Bench, pattern: str, kind: str, words: str, path: str = "") -> None:
     """A landmark is an element's path, or words. Beside a string, only its own text can be searched."""
-    regex = r"\s+".join(map(literal, words.split()))
+    regex = r"\s+".join(map(escape_regex, words.split()))
     is_inner, is_string = kind in ("contains", "lacks"), bench.rules.checked.kinds[pattern] == "string"
     if is_string and not regex:
         raise UsageError(f"{bench.rules.label(pattern)} is a piece of text, so its conditions are about words.")

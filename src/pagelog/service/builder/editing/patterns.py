@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Literal
 
-from pagelog.elog import parse, pattern_name, quote
+from pagelog.elog import pattern_name, quote
+from pagelog.elog.edit import atoms_of, renamed, with_directive, without_patterns
 from pagelog.errors import UsageError
 from pagelog.records.schema import Count, Type
 from pagelog.service.builder.bench.bench import Bench
-from pagelog.service.builder.editing.text import atoms_of, renamed, with_directive, without
 
 LONGEST_NAME = 60
 
@@ -88,14 +88,7 @@ def remove(bench: Bench, pattern: str) -> None:
     gone = _dependants(bench, pattern)
     if others := [bench.rules.label(name) for name in bench.rules.names if name in gone - {pattern}]:
         bench.note = f"With {bench.rules.label(pattern)} went {', '.join(others)}. Undo brings them back."
-    text = without(bench.text, [rule for rule in parse(bench.text).rules if atoms_of(rule, gone)])
-    for directive in parse(text).directives:
-        for subject in (word.text for word in directive.subjects):
-            if subject in gone:
-                text = with_directive(text, directive.name, subject, None)
-            elif directive.name == "key":
-                names = [word.text for word in bench.rules.declared.keys[subject] if word.text not in gone]
-                text = with_directive(text, "key", subject, ", ".join(names) or None)
+    text = without_patterns(bench.text, gone)
     examples = tuple(one for one in bench.work.examples if one.pattern not in gone)
     emptied = [name for name in bench.rules.checked.parents(pattern) if name not in bench.rules.documents]
     lists = [*bench.work.lists, *(name for name in emptied if pattern in bench.rules.fields(name))]

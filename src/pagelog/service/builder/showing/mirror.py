@@ -10,9 +10,9 @@ import re
 from typing import Any
 from urllib.parse import quote
 
+from pagelog.learning.signals.formats import LAZY_SOURCES
 from pagelog.page import Comment, Document, Element, Page, Text
 from pagelog.page.urls import resolve
-from pagelog.service.builder.teaching.places import LAZY_SOURCES
 
 DEEPEST = 400  # browsers flatten what nests deeper, too
 # A style sheet grows by its own address for each one in it.

@@ -6,7 +6,7 @@ from typing import Any
 
 from pagelog.errors import WrapperError
 from pagelog.fetch.shells import render_hint
-from pagelog.learning.discovery import Listing
+from pagelog.learning.discovery import DiscoveredList
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import offers, rules_of
 from pagelog.service.builder.editing.concepts import own_concepts
@@ -60,7 +60,7 @@ def mistake_of(error: WrapperError) -> dict[str, Any]:
     return {"reason": reason, "line": None if error.offset is None else error.line, "column": error.column}
 
 
-def _offer(listing: Listing) -> dict[str, Any]:
+def _offer(listing: DiscoveredList) -> dict[str, Any]:
     names = [column.name for column in listing.plan.columns if column.type != "url"]
     rows = [[row[name] for name in names if isinstance(row.get(name), str)] for row in listing.rows[:ROWS_OFFERED]]
     return {

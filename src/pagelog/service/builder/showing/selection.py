@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from pagelog.learning.signals.similarity import lineage
+from pagelog.learning.signals.formats import leads_to_page
 from pagelog.page import Element, text_of
+from pagelog.page.tree import lineage
 from pagelog.page.urls import URL_ATTRIBUTES
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import rules_of
@@ -26,7 +27,7 @@ def card_of(bench: Bench) -> dict[str, Any] | None:
     place, rules = selection.place, bench.rules
     record, link = clicks.record_at(bench, place), places.link_at(bench.page, place)
     parent = record.pattern if record else bench.reading.document
-    is_link = link is not None and links.leads_somewhere(link)
+    is_link = link is not None and leads_to_page(link.attr("href") or "")
     is_known = selection.pattern in rules.names
     has_list = bool(clicks.page_lists(bench))
     others = [name for name in _older(bench, rules.fields(parent)) if name != selection.pattern]

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from pagelog.elog.printer import print_term
 from pagelog.errors import UsageError
-from pagelog.learning.model import css
-from pagelog.learning.signals.similarity import lineage
-from pagelog.learning.synthesis.selector_choice import field_selector
+from pagelog.learning.model import argument_of, css
 from pagelog.page import Element, Node, Text
 from pagelog.page.folding import fold_text
+from pagelog.page.tree import lineage
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match
 from pagelog.service.builder.editing.conditions import LANDMARKS, add_landmark
@@ -50,14 +50,14 @@ def _landmark(bench: Bench, pattern: str, kind: str, place: Place) -> None:
     node, record = node_at(bench.page, place.node), fields.holder(bench, bench.rules.parent(pattern), place)
     if record is None:
         raise UsageError(f"Pick something inside one {bench.rules.label(bench.rules.parent(pattern))}.")
-    scope = record.item if isinstance(record.item, Element) else bench.page.document
-    selector = field_selector([(scope, [node])]) if isinstance(node, Element) and not place.text else None
+    path = fields.path_to(bench, node, record) if isinstance(node, Element) and not place.text else None
+    selector = argument_of(path, "css")
     words = "" if place.attribute else places.text_at(bench.page, place)
     if words and selector and (":" in selector or ">" in selector or selector.isalnum()):
         selector = None
     if not words and not selector:
         raise UsageError("Nothing tells this part from the others. Pick some words instead.")
-    add_landmark(bench, pattern, kind, words, css(selector) if selector else "")
+    add_landmark(bench, pattern, kind, words, print_term(css(selector)) if selector else "")
 
 
 def match_at(bench: Bench, node: Node, place: Place, patterns: list[str]) -> Match | None:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Literal
 
 from pagelog.errors import UsageError
-from pagelog.learning.signals.similarity import lineage, names_of, overlap, value_likeness
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.similarity import dice, own_markup, value_similarity
 from pagelog.learning.synthesis.pagination import next_link
-from pagelog.learning.synthesis.selector_choice import spread
 from pagelog.page import Node, text_of
 from pagelog.page.folding import fold_text
+from pagelog.page.tree import lineage
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match
 from pagelog.service.builder.state import Place, Selection
@@ -152,8 +153,8 @@ def most_alike(bench: Bench, patterns: list[str], place: Place, last: str = "") 
         for reading in bench.readings().values():
             for match in spread(reading.matches[pattern], MODELS):
                 if (members := members_of(match.item)) and bool(attribute_of(match.item)) == bool(place.attribute):
-                    markup = overlap(names_of(lineage(members[0])[0]), names_of(element))
-                    best = max(best, value_likeness(text, reading.text(match)) * (1 - MARKUP_WEIGHT * (1 - markup)))
+                    markup = dice(own_markup(lineage(members[0])[0]), own_markup(element))
+                    best = max(best, value_similarity(text, reading.text(match)) * (1 - MARKUP_WEIGHT * (1 - markup)))
         return best + LAST_FIELD_BONUS * (pattern == last)
 
     best = max(patterns, key=likeness, default=None)

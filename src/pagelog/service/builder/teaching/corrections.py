@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pagelog.elog import Item
+from pagelog.elog.edit import with_directive
 from pagelog.errors import UsageError
-from pagelog.learning.signals.similarity import lineage, names_of, overlap, value_likeness
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.similarity import dice, own_markup, value_similarity
 from pagelog.page import Node
+from pagelog.page.tree import lineage
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match, Reading
-from pagelog.service.builder.editing.text import with_directive
 from pagelog.service.builder.state import Place
 from pagelog.service.builder.teaching.fields import NO_RULE, holder, learn
 from pagelog.service.builder.teaching.places import members_of, node_at, place_of, text_at
@@ -95,12 +96,12 @@ def drop_value(bench: Bench, wrong: Match) -> None:
 def _likeness(reading: Reading, match: Match, other: Match) -> float:
     """Of their texts, and of the markup around them."""
     ours, theirs = (_markup(next(iter(members_of(one.item)), reading.page.document)) for one in (match, other))
-    return value_likeness(reading.text(match), reading.text(other)) + overlap(ours, theirs)
+    return value_similarity(reading.text(match), reading.text(other)) + dice(ours, theirs)
 
 
 def _markup(node: Node) -> frozenset[tuple[int, str]]:
     around = lineage(node)[:LEVELS_COMPARED]
-    return frozenset((level, name) for level, element in enumerate(around) for name in names_of(element))
+    return frozenset((level, name) for level, element in enumerate(around) for name in own_markup(element))
 
 
 def widen_to_list(bench: Bench, pattern: str) -> None:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pagelog.elog.syntax import Term
 from pagelog.errors import UsageError
 from pagelog.learning.examples import learn_field
 from pagelog.learning.model import ColumnPlan, RuleBody, css
-from pagelog.learning.synthesis.selector_candidates import candidates
-from pagelog.learning.synthesis.selector_choice import field_selector
+from pagelog.learning.synthesis.field_candidates import rules_reading
+from pagelog.learning.synthesis.rule_runner import Case, RuleRunner
+from pagelog.learning.synthesis.selector_candidates import selectors_for
 from pagelog.page import Element, Node
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match, offers
@@ -66,8 +68,8 @@ def redefine(bench: Bench, pattern: str, place: Place) -> None:
 def learn(
     bench: Bench, parent: str, wanted: Sequence[Place], unwanted: Sequence[Place] = (), pattern: str = ""
 ) -> ColumnPlan | None:
-    if len(wanted) == 1 and wanted[0].last and (way := _run(bench, parent, wanted[0])):
-        return ColumnPlan(pattern, (way,), None, "optional")
+    if len(wanted) == 1 and wanted[0].last and (rule := _run(bench, parent, wanted[0])):
+        return ColumnPlan(pattern, (rule,), None, "optional")
     marks = [[mark_of(bench.shelf.page(one.page), one) for one in places] for places in (wanted, unwanted)]
     try:
         return learn_field(parents_of(bench, parent), marks[0], marks[1], pattern, bench.rules.is_list(pattern))
@@ -83,16 +85,20 @@ def _run(bench: Bench, parent: str, place: Place) -> RuleBody | None:
     if not (record and isinstance(first, Element) and isinstance(last, Element) and isinstance(container, Element)):
         return None
     scope = record.item if isinstance(record.item, Node) else members_of(record.item)
-    path = "_"
-    if container != scope and not (isinstance(scope, tuple) and first in scope):
-        selector = field_selector([(scope, [container])])
-        path = css(selector) if selector else ""
+    is_own = container == scope or (isinstance(scope, tuple) and first in scope)
+    path = None if is_own else path_to(bench, container, record)
     inner = [node for node in nodes[1:-1] if isinstance(node, Element)]
     earlier = [node for node in first.previous_siblings if isinstance(node, Element)]
     ends = _only(first, container, [*earlier, *inner]), _only(last, container, inner)
-    return RuleBody(path, run=(css(ends[0]), css(ends[1])), pick=1) if path and all(ends) else None
+    return RuleBody(path, css(ends[0]), css(ends[1]), pick=1) if (is_own or path) and all(ends) else None
+
+
+def path_to(bench: Bench, element: Element, record: Match) -> Term | None:
+    """The best path whose first match in a record is this element."""
+    rules = rules_reading(element, Case(RuleRunner(bench.page), record.item), RuleBody())
+    return next((rule.path for rule in rules), None)
 
 
 def _only(node: Element, container: Element, others: list[Element]) -> str:
-    selectors = (text.removeprefix("> ") for _, text in candidates(node, container))
+    selectors = (text.removeprefix("> ") for _, text in selectors_for(node, container))
     return next((text for text in selectors if not any(other.matches(text) for other in others)), "")

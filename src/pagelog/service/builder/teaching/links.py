@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from pagelog.elog import quote
+from pagelog.elog.edit import with_directive, with_rules
 from pagelog.errors import PageError, UsageError
 from pagelog.fetch import FetchError
-from pagelog.learning.model import ColumnPlan, Plan, RuleBody, css
-from pagelog.learning.synthesis.pagination import next_page
-from pagelog.learning.synthesis.selector_choice import record_selector
+from pagelog.learning.model import RuleBody, css
+from pagelog.learning.signals.formats import leads_to_page
+from pagelog.learning.synthesis.pagination import next_page_rule
+from pagelog.learning.synthesis.record_rules import exact_selector
 from pagelog.page import Element, Page, text_of
 from pagelog.records.wrapper import Request
 from pagelog.service.builder.bench.bench import MOST_SAMPLES, Bench
 from pagelog.service.builder.editing.patterns import free_name
-from pagelog.service.builder.editing.text import literal, with_directive, with_rules
 from pagelog.service.builder.state import Place
 from pagelog.service.builder.teaching.fields import holder, make_field
 from pagelog.service.builder.teaching.places import attribute_of, link_at
@@ -26,17 +26,13 @@ DETAIL_SAMPLES = 3  # with several, the learner can tell a page's values from it
 
 def selected_link(bench: Bench) -> Element:
     link = link_at(bench.page, bench.selection.place)
-    if link is None or not leads_somewhere(link):
+    if link is None or not leads_to_page(link.attr("href") or ""):
         raise UsageError("This is not a link to another page.")
     return link
 
 
-def leads_somewhere(link: Element) -> bool:
-    return not re.match(r"\s*($|#|(?!https?:)[a-z]+:)", link.attr("href") or "", re.IGNORECASE)
-
-
 def follow_next(bench: Bench, link: Element) -> None:
-    document, bodies = bench.reading.document, _next_bodies(bench.page, link)
+    document, bodies = bench.reading.document, [_next_rule(bench.page, link).text()]
     if pager := next(iter(bench.rules.pagers(document)), None):
         is_wrong = bool(bench.reading.matches[pager]) and _href(bench, link) not in _targets(bench, document)
         if is_wrong and not is_learned(bench, pager):
@@ -52,26 +48,14 @@ def follow_next(bench: Bench, link: Element) -> None:
     _move(bench, document, [Request(_href(bench, link))])
 
 
-def _next_bodies(page: Page, link: Element) -> tuple[str, ...]:
-    """What discovery would write if this were the only link; or else a rule by the link's words, or by its markup."""
-    href, label = link.attr("href"), text_of(link)
-    links = page.document.select("a[href], link[href]")
-    if bodies := next_page(page, [other for other in links if other.attr("href") != href and other.tag == "a"]):
-        found = (
-            Plan((), (ColumnPlan("none", (RuleBody(".html.html"),)),), next_page=bodies)
-            .wrapper()
-            .instances(page)
-            .children
-        )
-        if [one.item.attr("href") for one in found if isinstance(one.item, Element)] == [href]:
-            return bodies
-    if re.fullmatch(r"\W*\d+\W*", label):
+def _next_rule(page: Page, link: Element) -> RuleBody:
+    """As a last resort the link is known by its place, since the person can see whether that works."""
+    if rule := next_page_rule(page, link):
+        return rule
+    if re.fullmatch(r"\W*\d+\W*", text_of(link)):
         raise UsageError("On later pages this number will not be the next one. Click a link such as “Next” or “›”.")
-    regex = re.sub(r"\d+", r"\\d+", literal(label))
-    if label and {other.attr("href") for other in links if re.fullmatch(regex, text_of(other))} == {href}:
-        return (RuleBody(f"({css('a')}, [(elementtext, {quote(regex)})])", pick=1).body(),)
-    twins = [other for other in links if other.attr("href") == href]
-    return (RuleBody(css(record_selector(page.document, [link], twins)), pick=1).body(),)
+    same = [other for other in page.document.select("a[href], link[href]") if other.attr("href") == link.attr("href")]
+    return RuleBody(css(exact_selector(page.document, [link], same)), pick=1)
 
 
 def follow_link(bench: Bench, link: Element, parent: str) -> None:

@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from pagelog.elog import Region, parse
+from pagelog.elog.edit import body_of, with_directive
 from pagelog.elog.minimal import Keep
 from pagelog.errors import PagelogError, UsageError
 from pagelog.learning.examples import learn_records, study
 from pagelog.learning.model import Plan, RuleBody
-from pagelog.learning.signals.similarity import build_of, lineage, names_of, overlap
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.similarity import dice, inner_markup, own_markup
 from pagelog.page import Element, Node
+from pagelog.page.tree import lineage
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match, offers
 from pagelog.service.builder.editing.patterns import declare, free_name
-from pagelog.service.builder.editing.text import body_of, with_directive
 from pagelog.service.builder.state import BLANK, Place, Work
 from pagelog.service.builder.teaching.corrections import models_of, refit
 from pagelog.service.builder.teaching.fields import holder
@@ -78,7 +79,7 @@ def _plan_around(bench: Bench, place: Place) -> Plan | None:
 
 def _new_list(bench: Bench, parent: str, rules: Sequence[RuleBody], keep: Keep = "innermost") -> str:
     pattern = free_name(bench, "item" if parent == bench.rules.start else "group")
-    write_bodies(bench, pattern, parent, [way.body() for way in rules])
+    write_bodies(bench, pattern, parent, [rule.text() for rule in rules])
     text = with_directive(bench.text, "keep", pattern, None if keep == "innermost" else keep)
     bench.change(text=text, lists=(*bench.work.lists, pattern))
     if parent != bench.rules.start:
@@ -123,7 +124,7 @@ def _recut(bench: Bench, pattern: str, rules: Sequence[RuleBody], instead: bool 
         pattern = _new_list(bench, pattern, rules)
     elif is_learned(bench, pattern):
         forget(bench, pattern)
-        write_bodies(bench, pattern, bench.rules.parent(pattern), [way.body() for way in rules])
+        write_bodies(bench, pattern, bench.rules.parent(pattern), [rule.text() for rule in rules])
     else:
         raise UsageError(f"The rule of {bench.rules.label(pattern)} has hand-written parts. Change it in the Elog tab.")
     for field, places in models.items():
@@ -140,7 +141,7 @@ def missed_record(bench: Bench, pattern: str, node: Node) -> tuple[float, Place 
 
     def likeness(element: Element) -> float:
         alike = (
-            overlap(names_of(element), names_of(model)) + overlap(build_of(element), build_of(model))
+            dice(own_markup(element), own_markup(model)) + dice(inner_markup(element), inner_markup(model))
             for model in models
             if model.tag == element.tag
         )
@@ -170,7 +171,7 @@ def drop_record(bench: Bench, wrong: Match) -> None:
     had = _items(bench, pattern)
     if is_learned(bench, pattern) and isinstance(wrong.item, Element):
         remember(bench, pattern, Place(bench.sample.page, bench.page.order.start[wrong.item]), False)
-        like = names_of(wrong.item) | build_of(wrong.item)
+        like = own_markup(wrong.item) | inner_markup(wrong.item)
         others = [match for match in bench.reading.matches[pattern] if _shape(match) != like]
         if _relearn(bench, pattern, others) and _items(bench, pattern) <= had - {wrong.item}:
             return
@@ -179,7 +180,7 @@ def drop_record(bench: Bench, wrong: Match) -> None:
 
 
 def _shape(match: Match) -> frozenset[str]:
-    return names_of(match.item) | build_of(match.item) if isinstance(match.item, Element) else frozenset()
+    return own_markup(match.item) | inner_markup(match.item) if isinstance(match.item, Element) else frozenset()
 
 
 def _items(bench: Bench, pattern: str) -> set[object]:
@@ -203,6 +204,6 @@ def _learn(bench: Bench, parent: str, wanted: Sequence[Place], unwanted: Sequenc
     runs = [nodes_of(bench.shelf.page(place.page), place) for place in dict.fromkeys(wanted)]
     positives = [nodes if len(nodes) > 1 else lineage(nodes[0])[0] for nodes in runs]
     negatives = [node_at(bench.shelf.page(place.page), place.node) for place in unwanted]
-    if not (way := learn_records(parents_of(bench, parent), positives, negatives)):
+    if not (rule := learn_records(parents_of(bench, parent), positives, negatives)):
         raise UsageError(NO_RULE)
-    return way
+    return rule

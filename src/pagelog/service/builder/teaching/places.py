@@ -10,14 +10,13 @@ from pagelog.elog import Item, Region, Span
 from pagelog.elog.items import LINES, SOURCE
 from pagelog.errors import UsageError
 from pagelog.learning.examples import Mark
+from pagelog.learning.signals.formats import LAZY_SOURCES
 from pagelog.page import Element, Node, Page, Text, text_of
 from pagelog.page.folding import fold_text
 from pagelog.page.order import is_text_run
 from pagelog.page.text import BLOCKS, is_hidden, text_of_all
 from pagelog.service.builder.bench.reading import Match, Reading
 from pagelog.service.builder.state import Place
-
-LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy")
 
 
 def node_at(page: Page, number: int) -> Node:

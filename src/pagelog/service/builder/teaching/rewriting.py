@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from pagelog.elog import Item, quote
+from pagelog.elog.edit import body_of, rule_from, rules_for, with_directive, with_rules
+from pagelog.elog.printer import escape_regex, print_term
 from pagelog.errors import UsageError
-from pagelog.learning.model import RuleBody, css
-from pagelog.learning.synthesis.selector_candidates import narrowings
-from pagelog.learning.synthesis.selector_choice import spread
+from pagelog.learning.model import RuleBody, css, of_one_kind
+from pagelog.learning.signals.sampling import spread
+from pagelog.learning.synthesis.selector_candidates import filters_for
 from pagelog.page import Element, Page
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import Match
 from pagelog.service.builder.editing.conditions import require
-from pagelog.service.builder.editing.text import body_of, literal, rule_from, rules_for, with_directive, with_rules
 from pagelog.service.builder.state import Example, Place
 
-WHOLE_TEXT = r"(?s)\S.*"
 MODELS = 30
 FILTERS_TRIED = 8
 LONGEST_QUOTE = 80
@@ -31,11 +30,11 @@ def write(bench: Bench, pattern: str, parent: str, rules: Sequence[RuleBody], in
     """Give a pattern these rules, as alternatives in order, instead of those that it has or after them."""
     old = rules_for(bench.text, pattern)
     stays = bool(old) and not instead
-    if any(map(_is_string, rules)) or (stays and bench.rules.checked.kinds[pattern] == "string"):
-        if stays and bench.rules.checked.kinds[pattern] != "string":
-            raise UsageError(f"The rule of {bench.rules.label(pattern)} gives whole elements, and this is not one.")
-        rules = [way if _is_string(way) else replace(way, regex=WHOLE_TEXT) for way in rules]
-    write_bodies(bench, pattern, parent, [way.body() for way in rules], instead)
+    is_string = stays and bench.rules.checked.kinds[pattern] == "string"
+    if stays and not is_string and not all(rule.gives_trees for rule in rules):
+        raise UsageError(f"The rule of {bench.rules.label(pattern)} gives whole elements, and this is not one.")
+    rules = of_one_kind(rules, as_strings=is_string)
+    write_bodies(bench, pattern, parent, [rule.text() for rule in rules], instead)
     if not stays:
         bench.change(text=with_directive(bench.text, "first", pattern, "" if len(rules) > 1 else None))
 
@@ -43,10 +42,6 @@ def write(bench: Bench, pattern: str, parent: str, rules: Sequence[RuleBody], in
 def write_bodies(bench: Bench, pattern: str, parent: str, bodies: Sequence[str], instead: bool = True) -> None:
     text = with_rules(bench.text, pattern, parent, bodies, rules_for(bench.text, pattern) if instead else ())
     bench.change(text=text, learned=tuple(dict.fromkeys([*bench.work.learned, *map(body_of, map(rule_from, bodies))])))
-
-
-def _is_string(way: RuleBody) -> bool:
-    return bool(way.attribute or way.regex or way.json is not None or way.line is not None or not way.path)
 
 
 def parents_of(bench: Bench, parent: str) -> list[tuple[Page, list[Item]]]:
@@ -87,13 +82,13 @@ def _exclusions(bench: Bench, wrong: Match, others: list[Item]) -> Iterator[tupl
     if isinstance(node := wrong.item, Element) and elements:
         for name in (node.attr("class") or "").split():
             if not any(other.has_class(name) for other in elements):
-                yield "not hasProperty({X}, class, {value})", {"value": quote(literal(name))}
-        for _, test in narrowings(spread(elements, MODELS), [node])[:FILTERS_TRIED]:
+                yield "not hasProperty({X}, class, {value})", {"value": quote(escape_regex(name))}
+        for _, test in filters_for(spread(elements, MODELS), [node])[:FILTERS_TRIED]:
             if all(other.matches(test) for other in elements):
                 if test.startswith(":has("):
-                    yield "contains({X}, {path})", {"path": css(test[5:-1])}
+                    yield "contains({X}, {path})", {"path": print_term(css(test[5:-1]))}
                 elif test.startswith(":not(:has("):
-                    yield "notcontains({X}, {path})", {"path": css(test[10:-2])}
+                    yield "notcontains({X}, {path})", {"path": print_term(css(test[10:-2]))}
     text = bench.reading.text(wrong)
-    regex = literal(text[:LONGEST_QUOTE].strip()) + ".*" * (len(text) > LONGEST_QUOTE)
+    regex = escape_regex(text[:LONGEST_QUOTE].strip()) + ".*" * (len(text) > LONGEST_QUOTE)
     yield "not hasProperty({X}, elementtext, {value})", {"value": quote(regex)}
