@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import pagelog
 from pagelog.elog import parse, syntax
-from pagelog.elog.printer import print_program
+from pagelog.elog.printer import print_statement
 from pagelog.errors import WrapperError
 from tests.elog import plain
 from tests.elog.running import START
@@ -26,17 +26,17 @@ def several(members, least=0):
     return st.lists(members, min_size=least, max_size=3).map(tuple)
 
 
-pairs = st.builds(syntax.Pair, st.sampled_from(["href", "data-x", "a b"]), regexes)
+pairs = st.builds(syntax.PairTerm, st.sampled_from(["href", "data-x", "a b"]), regexes)
 paths = st.recursive(
     steps | st.builds(syntax.Call, st.just("css"), st.tuples(strings)),
     lambda inner: (
-        st.builds(syntax.Tested, inner, several(pairs))
+        st.builds(syntax.TestedPath, inner, several(pairs))
         | st.builds(syntax.Call, st.just("without"), st.tuples(inner, inner))
     ),
     max_leaves=3,
 )
 operands = variables | numbers | strings | st.sampled_from(["1", "query"]).map(syntax.Parameter)
-listings = several(st.builds(syntax.Pair, names, operands) | strings).map(syntax.Listing)
+listings = several(st.builds(syntax.PairTerm, names, operands) | strings).map(syntax.ListTerm)
 terms = operands | paths | listings | st.just(syntax.Anonymous()) | st.builds(syntax.Binding, variables, strings)
 atoms = st.recursive(
     st.builds(syntax.Atom, names, several(terms), st.booleans())
@@ -63,7 +63,7 @@ programs = several(statements).map(syntax.Program)
 
 @given(programs)
 def test_a_printed_program_parses_back(program):
-    assert parse(print_program(program)) == program
+    assert parse("\n".join(map(print_statement, program.statements))) == program
 
 
 @settings(max_examples=300)

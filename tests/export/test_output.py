@@ -4,7 +4,7 @@ import pytest
 
 from pagelog.errors import PagelogError
 from pagelog.export import FORMATS, Output
-from pagelog.export.files import save
+from pagelog.export.atomic_file import save
 from pagelog.records.schema import Field, Schema
 
 SCHEMA = Schema((Field("item", fields=(Field("name", count="one"),)),))

@@ -2,7 +2,7 @@ import pytest
 
 import pagelog
 from pagelog.fetch import Settings
-from pagelog.fetch.shells import render_hint
+from pagelog.fetch.app_shell import render_hint
 from tests.crawling.sites import wrapper
 from tests.fetch.server import Server
 

@@ -9,10 +9,10 @@ import pytest
 
 from pagelog.errors import UsageError
 from pagelog.fetch import FetchError, Settings, Validators
-from pagelog.fetch.blocking import BlockingFetcher, fetch
 from pagelog.fetch.client import Fetcher
 from pagelog.fetch.failures import retry_after
 from pagelog.fetch.politeness import Politeness
+from pagelog.fetch.sync import SyncFetcher, fetch
 from pagelog.page import text_of
 from pagelog.records.wrapper import Request
 from tests.fetch.server import Reply, Server, bomb, cut_short, endless, in_turn, redirect, slow
@@ -23,7 +23,7 @@ def site(routes, **settings):
     """A server, and a function that fetches its paths through one fetcher."""
     with Server(routes) as server:
         chosen = Settings(**{"backoff": 0} | settings).allowing(server.url()).trusting(server.url())
-        with BlockingFetcher(chosen) as fetcher:
+        with SyncFetcher(chosen) as fetcher:
             server.fetcher = fetcher
             yield server, lambda path="/", form=None, **more: fetcher.fetch(Request(server.url(path), form), **more)
 

@@ -5,7 +5,7 @@ import brotli
 import pytest
 
 from pagelog.fetch import FetchError, Settings
-from pagelog.fetch.blocking import fetch
+from pagelog.fetch.sync import fetch
 from tests.fetch.server import Reply, Server
 
 BODY = "".join(f"<li>Item {number * 7919}" for number in range(30_000)).encode()

@@ -6,8 +6,8 @@ import pytest
 
 from pagelog.errors import UsageError
 from pagelog.fetch import FetchError, Settings, guard
-from pagelog.fetch.address import address_of
-from pagelog.fetch.blocking import fetch, send
+from pagelog.fetch.sync import fetch, send
+from pagelog.fetch.urls import parse_url
 from tests.fetch.server import Reply, Server, redirect
 
 
@@ -67,7 +67,7 @@ def test_a_bad_entry_is_named():
     ],
 )
 def test_a_url_is_sent_as_a_browser_sends_it(url, sent):
-    assert address_of(url).url == sent
+    assert parse_url(url).url == sent
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_url_is_sent_as_a_browser_sends_it(url, sent):
 )
 def test_only_sound_web_urls_are_usable(url):
     with pytest.raises(FetchError, match="Not a usable URL"):
-        address_of(url)
+        parse_url(url)
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])

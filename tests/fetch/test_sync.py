@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from pagelog.fetch.blocking import iterate
+from pagelog.fetch.sync import iterate
 
 
 @pytest.mark.parametrize("gather_seconds", [0, 0.02])
@@ -13,7 +13,7 @@ def test_every_item_before_an_error_is_given(gather_seconds, monkeypatch):
             yield number
         raise KeyError
 
-    monkeypatch.setattr("pagelog.fetch.blocking.GATHER_SECONDS", gather_seconds)
+    monkeypatch.setattr("pagelog.fetch.sync.GATHER_SECONDS", gather_seconds)
     taken = []
     with pytest.raises(KeyError):
         taken.extend(iterate(items()))

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from pagelog.records.concepts import BUILT_IN, regex_concept, word_concept
-from pagelog.records.hints import Hints
+from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.values import Money
 
 CONCEPTS = BUILT_IN | {
@@ -66,7 +66,7 @@ def test_finding(name, text, expected):
 )
 def test_holding_and_the_normal_form(name, text, normal):
     assert CONCEPTS[name].holds(text) == (normal is not None)
-    assert CONCEPTS[name].normal(text, Hints(locale="en-GB")) == normal
+    assert CONCEPTS[name].normal(text, LocaleHints(locale="en-GB")) == normal
 
 
 def test_concepts_can_be_pickled_without_their_data():

@@ -3,11 +3,11 @@ from decimal import Decimal
 
 import pytest
 
-from pagelog.records.clocks import is_relative_time
-from pagelog.records.comparing import changed_fields, record_checksum
-from pagelog.records.hints import Hints
+from pagelog.records.diff import changed_fields, record_checksum
+from pagelog.records.durations import is_relative_time
 from pagelog.records.keys import infer_key, record_key
-from pagelog.records.reading import reader
+from pagelog.records.locale_hints import LocaleHints
+from pagelog.records.readers import reader
 from pagelog.records.schema import Field, Schema
 from pagelog.records.tracking import without_tracking
 from pagelog.records.values import Money, parse_json, restore, to_json
@@ -134,8 +134,8 @@ def test_what_is_a_change(old, new, changed):
 )
 def test_typed_clocks_tick_against_stored_records(type, old, new, changed):
     schema = Schema((Field("item", fields=(Field("x", type),)),))
-    first = {"x": reader(type)(old, Hints(now=NOW))}
-    second = {"x": reader(type)(new, Hints(now=NOW + timedelta(hours=25)))}
+    first = {"x": reader(type)(old, LocaleHints(now=NOW))}
+    second = {"x": reader(type)(new, LocaleHints(now=NOW + timedelta(hours=25)))}
     [kind] = schema.kinds
     assert bool(changed_fields(restore(parse_json(to_json(first)), schema), second, kind)) == changed
     assert (record_checksum(first, kind) != record_checksum(second, kind)) == changed
@@ -157,7 +157,7 @@ def test_a_bare_duration_ticks_only_under_a_countdowns_name(name, ticks):
 
 def test_a_clock_that_has_become_a_date_is_no_change():
     schema = Schema((Field("item", fields=(Field("x", "datetime"),)),))
-    old, new = ({"x": reader("datetime")(text, Hints(now=NOW))} for text in ("2 days ago", "1 May 2026"))
+    old, new = ({"x": reader("datetime")(text, LocaleHints(now=NOW))} for text in ("2 days ago", "1 May 2026"))
     assert changed_fields(restore(parse_json(to_json(old)), schema), new, schema.kinds[0]) == []
 
 

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from pagelog.errors import UsageError
-from pagelog.records.saved import read_records
+from pagelog.records.files import read_records
 
 CUPS = [{"name": "Cup, tall", "price": "4,50"}, {"name": "Jug", "price": None}]
 

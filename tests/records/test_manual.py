@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from pagelog.records.comparing import changed_fields
-from pagelog.records.hints import Hints
-from pagelog.records.reading import Unreadable, reader
+from pagelog.records.diff import changed_fields
+from pagelog.records.locale_hints import LocaleHints
+from pagelog.records.readers import Unreadable, reader
 from pagelog.records.schema import Field
 from pagelog.records.values import to_text
 
@@ -18,7 +18,7 @@ MANUAL = (Path(__file__).parents[2] / "docs" / "values.md").read_text(encoding="
 @pytest.mark.parametrize(("type", "text", "value"), re.findall(r"(?m)^\| (\w+) \| `(.+?)` \| `?(.+?)`? \|$", MANUAL))
 def test_values(type, text, value):
     try:
-        read = to_text(reader(type)(text, Hints(now=datetime(2026, 12, 31, 12, 30, tzinfo=UTC))))
+        read = to_text(reader(type)(text, LocaleHints(now=datetime(2026, 12, 31, 12, 30, tzinfo=UTC))))
     except Unreadable:
         read = "unreadable"
     assert read == value

@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 
 from pagelog.errors import PagelogError
 from pagelog.page import Page
-from pagelog.records.hints import Hints, check_locale
-from pagelog.records.reading import Unreadable, guess_type, reader
+from pagelog.records.locale_hints import LocaleHints, check_locale
+from pagelog.records.readers import Unreadable, guess_type, reader
 
 NOW = datetime(2026, 12, 31, 12, 30, tzinfo=UTC)
 LOCALES = "en-US en-GB en-IN de-DE de-CH fr-FR es-ES it-IT pt-BR nl-NL sv-SE pl-PL cs-CZ ru-RU tr-TR hu-HU ja-JP"
 
 
 def read(type, text, lang="", body="", url=None, locale=None):
-    return reader(type)(text, Hints(Page(f'<html lang="{lang}"><body>{body}', url), locale, NOW))
+    return reader(type)(text, LocaleHints(Page(f'<html lang="{lang}"><body>{body}', url), locale, NOW))
 
 
 def rows(table):
@@ -255,7 +255,7 @@ def test_the_page_settles_the_decimal_mark(page, expected):
 
 
 def test_numbers_for_programs_have_a_decimal_point_in_any_language():
-    assert reader("number")("4.125", Hints(locale="de-DE").machine) == Decimal("4.125")
+    assert reader("number")("4.125", LocaleHints(locale="de-DE").machine) == Decimal("4.125")
 
 
 @pytest.mark.parametrize(
@@ -331,14 +331,14 @@ def test_what_is_unclear_is_not_guessed(type, text, reason):
     ],
 )
 def test_guessing_a_type(texts, expected):
-    assert guess_type(texts, Hints(now=NOW)) == expected
+    assert guess_type(texts, LocaleHints(now=NOW)) == expected
 
 
 @pytest.mark.parametrize("locale", LOCALES.split())
 @settings(max_examples=15)
 @given(amount=st.decimals(-(10**9), 10**9, places=2), day=st.dates(date(2001, 1, 1), date(2031, 1, 1)))
 def test_what_cldr_writes_is_read_back(locale, amount, day):
-    hints, name = Hints(locale=locale, now=NOW), locale.replace("-", "_")
+    hints, name = LocaleHints(locale=locale, now=NOW), locale.replace("-", "_")
     assert reader("number")(format_decimal(amount, locale=name), hints) == amount
     assert reader("money")(format_currency(amount, "EUR", locale=name), hints).amount == amount
     for length in ("short", "medium", "long", "full"):
@@ -353,7 +353,7 @@ PIECES = [*"0123456789 .,:-/+$€'²½٣İıhdm", "99", "2020", "May", " ago", "
 def test_any_text_gives_a_value_or_a_reason(text):
     for type in ("integer", "number", "money", "date", "datetime", "duration", "bool"):
         try:
-            assert reader(type)(text, Hints(now=NOW)) is not None
+            assert reader(type)(text, LocaleHints(now=NOW)) is not None
         except Unreadable as error:
             assert error.reason
 
@@ -367,9 +367,9 @@ def test_an_unknown_locale_is_refused():
 def test_common_forms_load_no_locale_data():
     program = """
 import sys
-from pagelog.records.reading import Hints, reader
+from pagelog.records.readers import LocaleHints, reader
 for type, text in [("money", "$1,299.00"), ("money", "24,99 €"), ("integer", "1,234 reviews"), ("date", "3 May 2020")]:
-    reader(type)(text, Hints())
+    reader(type)(text, LocaleHints())
 print("babel" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"

@@ -5,7 +5,7 @@ import pytest
 
 from pagelog.errors import UsageError
 from pagelog.export import Output
-from pagelog.records.saved import read_records
+from pagelog.records.files import read_records
 from pagelog.records.schema import Field, Schema
 from pagelog.records.scoring import Tolerance, score
 from pagelog.records.values import Money

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from pagelog.cli.main import main
 from pagelog.page import Page
-from pagelog.wondel.pointing import Pointing
+from pagelog.wondel.pointer_wrapper import PointerWrapper
 from tests.wondel.university import university_site
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -35,4 +35,4 @@ def test_commands(page, tmp_path, monkeypatch):
 )
 def test_pointers(pointer, result):
     page = Page(dict(FILE.findall(XPOINTER))["staff.html"])
-    assert " / ".join(record["text"] for record in Pointing(pointer).extract(page)) == result
+    assert " / ".join(record["text"] for record in PointerWrapper(pointer).extract(page)) == result

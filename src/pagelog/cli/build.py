@@ -18,7 +18,7 @@ import click
 
 from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.sources import param_option, read_page, url_option
-from pagelog.crawling.sources import operator_sources
+from pagelog.crawling.sources import parse_operator_sources
 from pagelog.errors import UsageError, WrapperError
 from pagelog.fetch import Settings
 from pagelog.page import Page
@@ -58,7 +58,7 @@ def command(
     SOURCE is a URL, a saved page, or - for standard input. An ontology that names its own pages needs none.
     """
     text = _text_of(path, dtd)
-    sources, settings = operator_sources([source] if source else [], settings, base, params)
+    sources, settings = parse_operator_sources([source] if source else [], settings, base, params)
     url = next((one for one in sources if isinstance(one, str)), "")
     if offline and url:
         raise UsageError("--offline is for a saved page, and SOURCE is a URL.")
@@ -83,9 +83,9 @@ def _text_of(path: Path | None, dtd: Path | None) -> str:
     if path and is_ontology:
         from pagelog.wondel.bundle import pack
         from pagelog.wondel.dtd import load_dtd
-        from pagelog.wondel.folder import gather
+        from pagelog.wondel.folder import read_folder
 
-        bundle = gather(path)
+        bundle = read_folder(path)
         return pack(replace(bundle, dtd=load_dtd(dtd)) if dtd else bundle)
     if path is None or not path.exists():
         return BLANK

@@ -12,7 +12,7 @@ from pagelog.cli.progress import ProgressReporter
 from pagelog.crawling import Crawl
 from pagelog.errors import UsageError
 from pagelog.export import Output, dtd_of
-from pagelog.export.files import Successor
+from pagelog.export.atomic_file import AtomicFile
 from pagelog.records.schema import Schema
 from pagelog.records.wrapper import Problem, Wrapper
 
@@ -29,7 +29,7 @@ class Destinations:
         self._remove_gone = False
         self._problems: set[str] = set()  # their kinds
         self._model: Dtd | None = None
-        self._files: list[Successor] = []
+        self._files: list[AtomicFile] = []
         self._generated: dict[str, str] = {}
         self._folder = Path()
 
@@ -116,7 +116,7 @@ class Destinations:
 
     def _add_file(self, path: Path, text: str) -> None:
         self._refuse_input_path(path)
-        file = self._stack.enter_context(closing(Successor(path)))
+        file = self._stack.enter_context(closing(AtomicFile(path)))
         file.stream.write(text.encode(errors="replace"))
         self._files.append(file)
 

@@ -9,10 +9,10 @@ from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import output_options, write_records
 from pagelog.cli.sources import read_page, url_option
 from pagelog.errors import PagelogError, UsageError
-from pagelog.export.files import save
+from pagelog.export.atomic_file import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
-from pagelog.fetch.shells import render_hint
+from pagelog.fetch.app_shell import render_hint
 from pagelog.learning.discovery import DiscoveredList, find_lists
 from pagelog.learning.grid import Grid
 from pagelog.page import Page

@@ -12,7 +12,7 @@ from pagelog.cli.output import FAILED, output_options, status_of
 from pagelog.cli.progress import ProgressReporter, counted
 from pagelog.cli.sources import param_option, url_option
 from pagelog.crawling import Crawl
-from pagelog.crawling.sources import operator_sources
+from pagelog.crawling.sources import parse_operator_sources
 from pagelog.errors import UsageError
 from pagelog.fetch import Settings
 from pagelog.wrappers import load
@@ -65,7 +65,7 @@ def command(
     if (table or remove_gone) and not db:
         raise UsageError(f"{'--table' if table else '--remove-gone'} needs --db.")
     wrapper = load(wrapper_file)
-    sources, settings = operator_sources(typed, settings, base, params)
+    sources, settings = parse_operator_sources(typed, settings, base, params)
     progress = ProgressReporter()
     with ExitStack() as stack:
         stack.callback(progress.clear)

@@ -10,14 +10,14 @@ from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import PARTIAL, output_options, write_records
 from pagelog.cli.sources import read_pages, url_option
 from pagelog.errors import PagelogError, UsageError
-from pagelog.export.files import save
+from pagelog.export.atomic_file import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
-from pagelog.fetch.shells import render_hint
+from pagelog.fetch.app_shell import render_hint
 from pagelog.learning.examples import Lesson, NotOnPage, study
 from pagelog.learning.examples.parsing import by_page, saved_record, typed_records
 from pagelog.page import Page
-from pagelog.records.saved import read_records
+from pagelog.records.files import read_records
 from pagelog.records.schema import Record
 
 MOST_PAGES = 50

@@ -9,7 +9,7 @@ from pagelog.cli.output import output_options, report, write_records
 from pagelog.cli.progress import ProgressReporter, counted
 from pagelog.crawling import Crawl
 from pagelog.crawling.sitemap import SiteMap, draw
-from pagelog.crawling.sources import operator_sources
+from pagelog.crawling.sources import parse_operator_sources
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
 from pagelog.records.wrapper import Found
@@ -29,7 +29,7 @@ def command(
     With -f or -o, each of those pages is a record with its path.
     """
     sitemap = SiteMap(keywords, depth)
-    sources, settings = operator_sources([url], settings, None, None)
+    sources, settings = parse_operator_sources([url], settings, None, None)
     crawl = Crawl(sitemap, sources, settings, fetch=sitemap.fetch)
     pages = _walk(crawl)
     matches = [page for page in pages if page.record["keywords"]]

@@ -8,10 +8,10 @@ from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import output_options, report, write_records
 from pagelog.cli.sources import url_option
 from pagelog.crawling import Crawl
-from pagelog.crawling.sources import operator_sources
+from pagelog.crawling.sources import parse_operator_sources
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
-from pagelog.wondel.pointing import Pointing
+from pagelog.wondel.pointer_wrapper import PointerWrapper
 
 
 @click.command("point")
@@ -30,8 +30,8 @@ def command(
     \b
     pagelog point page.html 'ROOT().DESCENDANT(ALL,A).ATTR(HREF)'
     """
-    wrapper = Pointing(pointer)
-    sources, settings = operator_sources([source], settings, base, None)
+    wrapper = PointerWrapper(pointer)
+    sources, settings = parse_operator_sources([source], settings, base, None)
     crawl = Crawl(wrapper, sources, settings, base=base)
     found = list(crawl)
     if format or output:

@@ -11,7 +11,7 @@ from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.sources import param_option, url_option
 from pagelog.elog import ElogWrapper
 from pagelog.errors import PagelogError
-from pagelog.export.files import save
+from pagelog.export.atomic_file import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
 from pagelog.learning.repair import CheckResult, check, repair, unchecked_fields

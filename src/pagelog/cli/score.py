@@ -11,12 +11,12 @@ from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import report
 from pagelog.cli.sources import param_option, url_option
 from pagelog.crawling import Crawl
-from pagelog.crawling.sources import operator_sources
-from pagelog.export.shapes import untyped
+from pagelog.crawling.sources import parse_operator_sources
+from pagelog.export.schema import untyped
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
-from pagelog.records.saved import read_records
-from pagelog.records.scoring import Cell, Score, Tolerance, score
+from pagelog.records.files import read_records
+from pagelog.records.scoring import Score, ScoredValue, Tolerance, score
 from pagelog.wrappers import load
 
 DIFFERENCES_SHOWN = 10
@@ -62,7 +62,7 @@ def command(
     tolerances = {name: Tolerance.parse(k) for name, _, k in (text.rpartition("=") for text in tolerance)}
     schema = untyped(wrapper.schema) if raw else wrapper.schema
     score([], expected, schema, key, tolerances)  # a wrong name is refused before the crawl
-    sources, settings = operator_sources(typed, settings, base, params)
+    sources, settings = parse_operator_sources(typed, settings, base, params)
     crawl = Crawl(wrapper, sources, settings, params, raw, base, secrets=os.environ)
     records = [found.record for found in crawl]
     result = score(records, expected, schema, key, tolerances)
@@ -102,7 +102,7 @@ def _remarks(result: Score) -> Iterator[str]:
         yield f"Not scored, since no expected record names them: {', '.join(result.unscored)}."
 
 
-def _difference(cell: Cell) -> str:
+def _difference(cell: ScoredValue) -> str:
     wanted, got = (f'"{str(value)[:VALUE_SHOWN]}"' if value else "nothing" for value in (cell.expected, cell.extracted))
     doubt = f" (the expected {cell.expected.doubt})" if cell.expected and cell.expected.doubt else ""
     return f"{cell.field}: expected {wanted}, got {got}{doubt}"

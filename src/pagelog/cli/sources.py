@@ -6,9 +6,9 @@ from itertools import islice
 import click
 
 from pagelog.cli.fetch_options import pairs
-from pagelog.crawling.reader import reason_of
-from pagelog.crawling.saved import Saved, saved_pages
-from pagelog.crawling.sources import operator_sources
+from pagelog.crawling.runner import reason_of
+from pagelog.crawling.saved_pages import UnparsedPage, saved_pages
+from pagelog.crawling.sources import parse_operator_sources
 from pagelog.errors import PageError, UsageError
 from pagelog.fetch import Settings
 from pagelog.page import Page
@@ -28,9 +28,9 @@ def read_pages(
     source: str, settings: Settings, base: str | None = None, params: Mapping[str, str] | None = None
 ) -> Iterator[Page]:
     """The page at a URL or in a file, or each page of a folder or an archive. No link is followed."""
-    [parsed], settings = operator_sources([source], settings, base, params)
+    [parsed], settings = parse_operator_sources([source], settings, base, params)
     if isinstance(parsed, str):
-        from pagelog.fetch.blocking import fetch
+        from pagelog.fetch.sync import fetch
 
         yield fetch(parsed, settings).page()
     else:
@@ -46,7 +46,7 @@ def read_page(
     return pages[0]
 
 
-def _page(saved: Saved) -> Page:
+def _page(saved: UnparsedPage) -> Page:
     try:
         return saved.page()
     except PageError as error:

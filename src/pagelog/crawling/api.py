@@ -7,7 +7,7 @@ from os import PathLike
 from typing import Any
 
 from pagelog.crawling.crawler import Crawl
-from pagelog.crawling.sources import SourceArgument, operator_sources
+from pagelog.crawling.sources import SourceArgument, parse_operator_sources
 from pagelog.errors import PagelogError
 from pagelog.fetch import Settings
 from pagelog.page import Page
@@ -94,6 +94,6 @@ def _new_crawl(
         choices[name] = tuple(dict(choices.get(name) or ()).items())
     choices["allowed"] = frozenset(choices.get("allowed", ()))
     arguments = [source] if isinstance(source, str | PathLike | Page) else source
-    sources, settings = operator_sources(arguments, Settings(**choices), base, params)
+    sources, settings = parse_operator_sources(arguments, Settings(**choices), base, params)
     secrets = os.environ if secrets is None else secrets
     return Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=on_problem, secrets=secrets)

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from pagelog.crawling.batch import Batch
 from pagelog.crawling.page_limit import PageLimit
-from pagelog.crawling.reader import WrapperRunner
+from pagelog.crawling.runner import WrapperRunner
 from pagelog.crawling.sources import Source
 from pagelog.errors import UsageError
 from pagelog.fetch import Settings
@@ -97,7 +97,7 @@ class Crawl:
         if saved and len(saved) == len(self._sources):
             yield from map(self._count, runner.read_saved(saved, self._limit))
         else:
-            from pagelog.fetch.blocking import iterate
+            from pagelog.fetch.sync import iterate
 
             yield from map(self._count, iterate(self._online()))
         self._finish()

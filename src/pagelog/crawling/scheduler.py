@@ -10,7 +10,7 @@ from itertools import groupby
 from pagelog.crawling.batch import Batch
 from pagelog.crawling.downloader import Download, Downloader
 from pagelog.crawling.page_limit import PageLimit
-from pagelog.crawling.reader import WrapperRunner, reason_of, with_hint
+from pagelog.crawling.runner import WrapperRunner, reason_of, with_render_hint
 from pagelog.crawling.sources import Source
 from pagelog.errors import PageError
 from pagelog.fetch import FetchError, Response, Settings
@@ -130,7 +130,7 @@ class Scheduler:
         problems = [p for p in active.run.problems if not (active.cut_off and p.kind == "empty")]
         self._batch.found += active.buffered
         self._batch.problems += (
-            with_hint(problems, active.start_page, self._settings) if active.start_page else problems
+            with_render_hint(problems, active.start_page, self._settings) if active.start_page else problems
         )
         active.buffered.clear()
         active.run.problems.clear()

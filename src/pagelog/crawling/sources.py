@@ -34,7 +34,7 @@ def parse_source(argument: SourceArgument, base: str | None = None, params: Mapp
     return path
 
 
-def operator_sources(
+def parse_operator_sources(
     arguments: Iterable[SourceArgument], settings: Settings, base: str | None, params: Mapping[str, str] | None
 ) -> tuple[list[Source], Settings]:
     """Parse sources that the operator typed. Returns them, and settings that exempt their hosts from the guard."""

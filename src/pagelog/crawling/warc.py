@@ -10,7 +10,7 @@ from typing import Any
 from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 
-from pagelog.crawling.saved import Saved
+from pagelog.crawling.saved_pages import UnparsedPage
 from pagelog.errors import PageError
 from pagelog.fetch.http import charset_of, media_type_of
 from pagelog.page.page import MAX_SIZE
@@ -19,7 +19,7 @@ _PAGE_TYPE = re.compile(r"text/(html|xml)|application/(.+\+)?(xml|json)|")
 _ABSENT = ("404", "410")  # every archive has some, such as robots.txt and icons
 
 
-def warc_pages(path: Path) -> Iterator[Saved]:
+def warc_pages(path: Path) -> Iterator[UnparsedPage]:
     """Yield each archived page under its own URL. Damage ends the archive, and is yielded as a failed page."""
     try:
         # gzip, unlike warcio, also reads an archive that was compressed as a whole.
@@ -29,7 +29,7 @@ def warc_pages(path: Path) -> Iterator[Saved]:
                     yield saved
     except (ArchiveLoadFailed, OSError, zlib.error, AttributeError) as error:
         reason = "a record has no URL" if isinstance(error, AttributeError) else " ".join(str(error).split())[:80]
-        yield Saved(str(path), PageError(f"The archive is damaged, or is not a WARC file ({reason})."))
+        yield UnparsedPage(str(path), PageError(f"The archive is damaged, or is not a WARC file ({reason})."))
 
 
 class _StrictStream:
@@ -51,18 +51,18 @@ class _StrictStream:
         return data
 
 
-def _page(record: Any) -> Saved | None:
+def _page(record: Any) -> UnparsedPage | None:
     url, http = record.rec_headers.get_header("WARC-Target-URI", ""), record.http_headers
     content_type = (http.get_header("Content-Type") if http else record.content_type) or ""
     status = http.get_statuscode() if http else "200"
     if not _PAGE_TYPE.fullmatch(media_type_of(content_type)) or status in _ABSENT or status.startswith(("1", "3")):
         return None
     if not status.startswith("2"):
-        return Saved(url, PageError(f"It was archived with HTTP {status}."))
+        return UnparsedPage(url, PageError(f"It was archived with HTTP {status}."))
     body = record.content_stream().read(MAX_SIZE + 1)
     if record.rec_headers.get_header("WARC-Truncated") or _is_cut_short(record.raw_stream):
-        return Saved(url, PageError("It is cut short in the archive."))
-    return Saved(url, body, url, charset_of(content_type))
+        return UnparsedPage(url, PageError("It is cut short in the archive."))
+    return UnparsedPage(url, body, url, charset_of(content_type))
 
 
 def _is_cut_short(stream: Any) -> bool:

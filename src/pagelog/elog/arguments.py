@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
-from pagelog.elog.mistakes import Mistake, unknown
+from pagelog.elog.errors import ElogError, unknown_name
 from pagelog.elog.predicates import CONCEPT_SIGNATURES, INPUTS, PATH_FUNCTIONS, SIGNATURES
 from pagelog.elog.strings import variables_in
 from pagelog.elog.syntax import (
@@ -13,14 +13,14 @@ from pagelog.elog.syntax import (
     Atom,
     Binding,
     Call,
-    Listing,
+    ListTerm,
     Number,
-    Pair,
+    PairTerm,
     Parameter,
     Steps,
     String,
     Term,
-    Tested,
+    TestedPath,
     Variable,
 )
 from pagelog.page.templates import placeholders
@@ -60,11 +60,11 @@ def modes_of(atom: Atom, vocabulary: Vocabulary) -> list[str]:
     elif atom.name in SIGNATURES:
         signatures = SIGNATURES[atom.name]
     else:
-        raise unknown("name", atom.name, (*vocabulary.names, *SIGNATURES), atom.at)
+        raise unknown_name("name", atom.name, (*vocabulary.names, *SIGNATURES), atom.at)
     forms = {len(modes): modes for modes in map(str.split, signatures)}
     if len(atom.args) not in forms:
         counts = " or ".join(map(str, forms))
-        raise Mistake(f"`{atom.name}` takes {counts} arguments, but has {len(atom.args)}.", atom.at)
+        raise ElogError(f"`{atom.name}` takes {counts} arguments, but has {len(atom.args)}.", atom.at)
     return forms[len(atom.args)]
 
 
@@ -72,10 +72,10 @@ def check_argument(term: Term, mode: str) -> None:
     if isinstance(term, Anonymous) and (mode.endswith("?") or mode.startswith(">") or mode == "either"):
         return
     mode = mode.removesuffix("?")
-    if mode in ("path", "sought") and isinstance(term, Tested | Call):
+    if mode in ("path", "sought") and isinstance(term, TestedPath | Call):
         _check_path(term)
     elif not _fits(term, mode):
-        raise Mistake(f"expected {_WANTED.get(mode, 'a variable, whose name starts with a capital')}.", term.at)
+        raise ElogError(f"expected {_WANTED.get(mode, 'a variable, whose name starts with a capital')}.", term.at)
 
 
 def _fits(term: Term, mode: str) -> bool:
@@ -86,9 +86,9 @@ def _fits(term: Term, mode: str) -> bool:
             return True
         case "address", Call("post", (String() | Parameter(), fields)):
             return _fits(fields, "fields")
-        case "fields", Listing(members):
+        case "fields", ListTerm(members):
             values = String | Number | Variable | Parameter
-            return all(isinstance(pair, Pair) and isinstance(pair.value, values) for pair in members)
+            return all(isinstance(pair, PairTerm) and isinstance(pair.value, values) for pair in members)
         case "group" | "line" | "whole", Number(value):
             return value == int(value) and {"group": value >= 0, "line": value != 0, "whole": True}[mode]
         case "name", Steps(names):
@@ -108,15 +108,15 @@ def _fits(term: Term, mode: str) -> bool:
     return isinstance(term, allowed.get(mode, () if mode in _WANTED else (Variable,)))
 
 
-def _check_path(path: Tested | Call) -> None:
-    if isinstance(path, Tested):
+def _check_path(path: TestedPath | Call) -> None:
+    if isinstance(path, TestedPath):
         check_argument(path.path, "path")
         return
     if path.name not in PATH_FUNCTIONS:
-        raise unknown("kind of path", path.name, PATH_FUNCTIONS, path.at)
+        raise unknown_name("kind of path", path.name, PATH_FUNCTIONS, path.at)
     modes = PATH_FUNCTIONS[path.name].split()
     if len(modes) != len(path.args):
-        raise Mistake(f"`{path.name}` takes {len(modes)} argument{'s' * (len(modes) > 1)}.", path.at)
+        raise ElogError(f"`{path.name}` takes {len(modes)} argument{'s' * (len(modes) > 1)}.", path.at)
     for term, mode in zip(path.args, modes, strict=True):
         check_argument(term, mode)
 

@@ -8,15 +8,15 @@ from itertools import product
 
 from pagelog.elog import context
 from pagelog.elog.comparisons import comparison, operand
+from pagelog.elog.errors import ElogError
 from pagelog.elog.evaluation import Bindings, Evaluation, Finder
 from pagelog.elog.extractions import attribute_name, definition_of, extraction, is_member, substrings
 from pagelog.elog.items import Item, Region, Span
-from pagelog.elog.mistakes import Mistake
 from pagelog.elog.paths import Paths
 from pagelog.elog.planner import Literal
 from pagelog.elog.predicates import EXTRACTIONS
 from pagelog.elog.strings import Definition, as_span, piece_of
-from pagelog.elog.syntax import COMPARISONS, Atom, Number, Pair, Parameter, String, Term, Tested, Variable
+from pagelog.elog.syntax import COMPARISONS, Atom, Number, PairTerm, Parameter, String, Term, TestedPath, Variable
 from pagelog.page import Node
 from pagelog.page.urls import host_of
 from pagelog.records.concepts import Concept
@@ -39,7 +39,7 @@ def solutions(atom: Atom, paths: Paths, narrowed: Filter) -> Solutions:
     if atom.name in ("before", "after"):
         least, most = [term.value for term in atom.args[3:5] if isinstance(term, Number)] or _WHOLE_RANGE
         if least > most:
-            raise Mistake("the least distance comes first, and then the greatest.", atom.args[3].at)
+            raise ElogError("the least distance comes first, and then the greatest.", atom.args[3].at)
         near = context.near(narrowed(_sought(atom.args[2], paths)), atom.name == "after", least, most)
         return lambda evaluation, bindings: near(evaluation, bindings[names[0]], bindings[names[1]])
     if atom.name in ("above", "below"):
@@ -142,9 +142,9 @@ def captures(literal: Literal, paths: Paths) -> Callable[[Evaluation, Item, Item
         definition, group = (Definition(sought, paths.concepts), 0) if sought else definition_of(atom, paths)
         return lambda evaluation, scope, item: _in_match(evaluation, definition, group, scope, item)
     if atom.name == "hasProperty":
-        tests: Iterable[Pair] = [Pair(attribute_name(atom.args[1]), atom.args[2])]
+        tests: Iterable[PairTerm] = [PairTerm(attribute_name(atom.args[1]), atom.args[2])]
     else:
-        tests = [test for arg in atom.args if isinstance(arg, Tested) for test in arg.tests]
+        tests = [test for arg in atom.args if isinstance(arg, TestedPath) for test in arg.tests]
     definitions = [(test.name.lower(), Definition(test.value, paths.concepts)) for test in tests]
 
     def bound(evaluation: Evaluation, _: Item, item: Item) -> Iterator[Mapping[str, Item]]:

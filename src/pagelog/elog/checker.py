@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from pagelog.elog.arguments import Vocabulary
 from pagelog.elog.declarations import Declarations, declarations_of
-from pagelog.elog.mistakes import Mistake
+from pagelog.elog.errors import ElogError
 from pagelog.elog.planner import Kinds, Literal, literal_of, order_body
 from pagelog.elog.predicates import EXTRACTIONS, FETCHES, is_reserved
 from pagelog.elog.syntax import Anonymous, Binding, Parameter, Program, Rule, String, Variable
@@ -58,7 +58,7 @@ def check(program: Program) -> Checked:
     vocabulary = Vocabulary(patterns, declared.concepts, (*patterns, *declared.concepts))
     rules = [_split(rule, number, vocabulary) for number, rule in enumerate(program.rules)]
     if not any(rule.is_start for rule in rules):
-        raise Mistake(f"the wrapper has no start rule. Add: {_START_RULE}", rules[0].rule.start if rules else 0)
+        raise ElogError(f"the wrapper has no start rule. Add: {_START_RULE}", rules[0].rule.start if rules else 0)
     checked = Checked(program, {name: [] for name in patterns}, _kinds(rules), declared)
     for rule in rules:
         checked.rules[rule.pattern].append(rule)
@@ -72,9 +72,9 @@ def check(program: Program) -> Checked:
 def _pattern_of(rule: Rule) -> str:
     head = rule.head
     if is_reserved(head.name):
-        raise Mistake(f"`{head.name}` is built in. Choose another name; @rename can give it this one.", head.at)
+        raise ElogError(f"`{head.name}` is built in. Choose another name; @rename can give it this one.", head.at)
     if len(head.args) != 2 or len({arg for arg in head.args if isinstance(arg, Variable)}) != 2:
-        raise Mistake(f"a rule's head has two different variables, as in {head.name}(S, X).", head.at)
+        raise ElogError(f"a rule's head has two different variables, as in {head.name}(S, X).", head.at)
     return head.name
 
 
@@ -86,12 +86,12 @@ def _split(rule: Rule, number: int, vocabulary: Vocabulary) -> CheckedRule:
     references = [literal for literal in body if "either" in literal.modes and not literal.atom.negated]
     for literal in (part for whole in body for part in whole.walk() if part.atom.name in FETCHES):
         if literal.atom.args[-1] != target or checked.fetch or literal not in body:
-            raise Mistake(f"a rule fetches one document, and it must be `{target.name}`.", literal.atom.at)
+            raise ElogError(f"a rule fetches one document, and it must be `{target.name}`.", literal.atom.at)
         checked.fetch = literal
     start = checked.fetch.atom.args[0] if checked.fetch else None
     if isinstance(start, Binding):
         if start.variable != scope or references:
-            raise Mistake(f"a start rule has no parent, and reads like this: {_START_RULE}", start.at)
+            raise ElogError(f"a start rule has no parent, and reads like this: {_START_RULE}", start.at)
     elif parent := next((literal for literal in references if literal.atom.args[1] == scope), None):
         checked.parents = [parent.atom.name]
         if isinstance(parent.atom.args[0], Anonymous):
@@ -99,7 +99,7 @@ def _split(rule: Rule, number: int, vocabulary: Vocabulary) -> CheckedRule:
     elif old := next((literal for literal in references if literal.atom.args == (scope, target)), None):
         checked.narrows = old.atom.name
     else:
-        raise Mistake(f"this rule has no parent. Start its body with one, as in page(_, {scope.name}).", rule.start)
+        raise ElogError(f"this rule has no parent. Start its body with one, as in page(_, {scope.name}).", rule.start)
     return checked
 
 
@@ -110,10 +110,10 @@ def _kinds(rules: list[CheckedRule]) -> dict[str, str]:
     while waiting:
         found = [(rule, _kind_of(rule, kinds)) for rule in waiting]
         if not any(kind for _, kind in found):
-            raise Mistake(f"`{waiting[0].pattern}` is defined only by patterns that need it.", waiting[0].rule.start)
+            raise ElogError(f"`{waiting[0].pattern}` is defined only by patterns that need it.", waiting[0].rule.start)
         for rule, kind in found:
             if kind and kinds.setdefault(rule.pattern, kind) != kind:
-                raise Mistake(
+                raise ElogError(
                     f"`{rule.pattern}` mixes {kinds[rule.pattern]} and {kind} rules. A pattern has one kind; "
                     'subtext(Y, ".+", X) gives a tree\'s text as a string.',
                     rule.rule.start,
@@ -126,7 +126,7 @@ def _kind_of(rule: CheckedRule, kinds: dict[str, str]) -> str | None:
     target = Variable(rule.target)
     producers = [literal for literal in rule.body if not literal.is_test and target in literal.outputs]
     if not producers:
-        raise Mistake(f"nothing in this rule gives `{rule.target}`.", rule.rule.head.args[1].at)
+        raise ElogError(f"nothing in this rule gives `{rule.target}`.", rule.rule.head.args[1].at)
     producer = rule.fetch or min(producers, key=lambda literal: literal.atom.name not in EXTRACTIONS)
     mode = next(
         (mode for arg, mode in zip(producer.atom.args, producer.modes, strict=True) if arg == target), ">string"
@@ -134,7 +134,9 @@ def _kind_of(rule: CheckedRule, kinds: dict[str, str]) -> str | None:
     if mode == "either":
         kind = kinds.get(producer.atom.name) if producer.atom.args[1] == target else "tree"
         if kind == "document":
-            raise Mistake("a document pattern cannot be specialized. Put the conditions on its rule.", producer.atom.at)
+            raise ElogError(
+                "a document pattern cannot be specialized. Put the conditions on its rule.", producer.atom.at
+            )
         return kind
     if mode == ">like":
         sought = producer.atom.args[producer.modes.index("sought")]
@@ -165,7 +167,7 @@ def _plan_rule(rule: CheckedRule, checked: Checked) -> None:
     for literal in counters:
         used = rule.fetch and literal.atom.args[0] in rule.fetch.inputs and not literal.is_test
         if not used or literal is not counters[0] or literal not in rule.body:
-            raise Mistake('a document rule may have one counter, for its URL: url("?page={N}").', literal.atom.at)
+            raise ElogError('a document rule may have one counter, for its URL: url("?page={N}").', literal.atom.at)
 
 
 def _on_arrival(rule: CheckedRule) -> list[Literal]:
@@ -191,6 +193,6 @@ def _check_declarations(checked: Checked) -> None:
     for (directive, pattern), at in checked.declared.places.items():
         is_document = checked.kinds.get(pattern) == "document"
         if directive == "limit" and not is_document:
-            raise Mistake(f"@limit caps a document pattern. For `{pattern}`, add a range such as [1, 5].", at)
+            raise ElogError(f"@limit caps a document pattern. For `{pattern}`, add a range such as [1, 5].", at)
         if directive in ("field", "keep", "ignore") and is_document:
-            raise Mistake(f"`{pattern}` is a document pattern, so it has no value for @{directive}.", at)
+            raise ElogError(f"`{pattern}` is a document pattern, so it has no value for @{directive}.", at)

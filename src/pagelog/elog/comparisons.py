@@ -13,7 +13,7 @@ from pagelog.elog.evaluation import Bindings, Evaluation
 from pagelog.elog.items import Json, Region, Span
 from pagelog.elog.syntax import Number, Parameter, String, Term, Variable
 from pagelog.page import Node
-from pagelog.records.reading import Unreadable, reader
+from pagelog.records.readers import Unreadable, reader
 from pagelog.records.schema import Type
 from pagelog.records.values import Ambiguous, Money
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from pagelog.elog.arguments import check_argument
-from pagelog.elog.minimal import Keep
-from pagelog.elog.mistakes import Mistake, unknown
+from pagelog.elog.errors import ElogError, unknown_name
+from pagelog.elog.match_filters import Keep
 from pagelog.elog.predicates import SIGNATURES
-from pagelog.elog.syntax import Call, Directive, Listing, Number, Pair, Parameter, Program, String, Term, Word
+from pagelog.elog.syntax import Call, Directive, ListTerm, Number, PairTerm, Parameter, Program, String, Term, Word
 from pagelog.errors import PagelogError
 from pagelog.page.selectors import css_mistake
 from pagelog.records.concepts import BUILT_IN, Concept, regex_concept, word_concept
-from pagelog.records.hints import check_locale
+from pagelog.records.locale_hints import check_locale
 from pagelog.records.schema import Count, Type
 from pagelog.records.wrapper import Login, Secret
 
@@ -55,9 +55,9 @@ def declarations_of(program: Program, patterns: Collection[str]) -> Declarations
         for subject in directive.subjects:
             if directive.name == "concept":
                 if subject.text in patterns or subject.text in SIGNATURES:
-                    raise Mistake(f"`{subject.text}` already names a pattern or a predicate.", subject.at)
+                    raise ElogError(f"`{subject.text}` already names a pattern or a predicate.", subject.at)
             elif subject.text not in patterns:
-                raise unknown("pattern", subject.text, patterns, subject.at)
+                raise unknown_name("pattern", subject.text, patterns, subject.at)
             declared.places[directive.name, subject.text] = subject.at
             _declare(declared, directive, subject)
     return declared
@@ -97,13 +97,13 @@ def _declare_for_program(declared: Declarations, directive: Directive) -> None:
             try:
                 check_locale(name)
             except PagelogError as error:
-                raise Mistake(str(error), word.at) from None
+                raise ElogError(str(error), word.at) from None
             declared.locale = name
-        case "login", (String(url), Listing(pairs)):
+        case "login", (String(url), ListTerm(pairs)):
             declared.login = Login(url, _login_fields(pairs, directive))
-        case "login", (String(url), Listing(pairs), Call("css", (String(proof) as selector,))):
+        case "login", (String(url), ListTerm(pairs), Call("css", (String(proof) as selector,))):
             if reason := css_mistake(proof):
-                raise Mistake(reason, selector.at)
+                raise ElogError(reason, selector.at)
             declared.login = Login(url, _login_fields(pairs, directive), proof)
         case _:
             raise _wrong_form(directive)
@@ -113,16 +113,16 @@ def _login_fields(pairs: tuple[Term, ...], directive: Directive) -> tuple[tuple[
     fields: list[tuple[str, str | Secret]] = []
     for pair in pairs:
         match pair:
-            case Pair(name, String(text)):
+            case PairTerm(name, String(text)):
                 fields.append((name, text))
-            case Pair(name, Parameter(parameter)):
+            case PairTerm(name, Parameter(parameter)):
                 fields.append((name, f"{{{parameter}}}"))
-            case Pair(name, Call("secret", (String(secret),))):
+            case PairTerm(name, Call("secret", (String(secret),))):
                 fields.append((name, Secret(secret)))
             case _:
                 raise _wrong_form(directive)
     if not any(isinstance(value, Secret) for _, value in fields):
-        raise Mistake('a password must not stand in a wrapper. Name it with secret("NAME").', directive.start)
+        raise ElogError('a password must not stand in a wrapper. Name it with secret("NAME").', directive.start)
     return tuple(fields)
 
 
@@ -132,23 +132,25 @@ def _concept(definition: Term, directive: Directive) -> Concept:
             try:
                 return regex_concept(regex)
             except PagelogError as error:
-                raise Mistake(str(error), definition.at) from None
-        case Listing(members) if members and all(isinstance(member, String) for member in members):
+                raise ElogError(str(error), definition.at) from None
+        case ListTerm(members) if members and all(isinstance(member, String) for member in members):
             return word_concept([member.value for member in members if isinstance(member, String)])
         case Call("file", (String(),)):
-            raise Mistake("only a wrapper that is loaded from a file can read one. List the words here.", definition.at)
+            raise ElogError(
+                "only a wrapper that is loaded from a file can read one. List the words here.", definition.at
+            )
     raise _wrong_form(directive)
 
 
 def _check_word(word: Word, what: str, known: tuple[str, ...]) -> None:
     if word.text not in known:
-        raise unknown(what, word.text, known, word.at)
+        raise unknown_name(what, word.text, known, word.at)
 
 
 def _set(declared: dict[str, Any], subject: Word, value: object) -> None:
     if declared.setdefault(subject.text, value) != value:
-        raise Mistake(f"this contradicts an earlier declaration of `{subject.text}`.", subject.at)
+        raise ElogError(f"this contradicts an earlier declaration of `{subject.text}`.", subject.at)
 
 
-def _wrong_form(directive: Directive) -> Mistake:
-    return Mistake(f"@{directive.name} reads like this: {_FORMS[directive.name]}", directive.start)
+def _wrong_form(directive: Directive) -> ElogError:
+    return ElogError(f"@{directive.name} reads like this: {_FORMS[directive.name]}", directive.start)

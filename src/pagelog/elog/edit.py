@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pagelog.elog.parser import parse
-from pagelog.elog.printer import print_body, print_statement
+from pagelog.elog.printer import pattern_name, print_body, print_statement, quote
 from pagelog.elog.syntax import Atom, Directive, Rule, Statement, Word
 from pagelog.errors import WrapperError
 
@@ -94,7 +94,22 @@ def with_directive(text: str, name: str, subject: str, value: str | None) -> str
     return text.rstrip("\r\n") + newline * (1 if directives else 2) + line + newline if wanted else text
 
 
-def renamed(text: str, old: str, new: str) -> str:
+def with_field_name(text: str, pattern: str, name: str) -> tuple[str, str]:
+    """The text with a field renamed, and its new pattern. A name that no pattern can have is given by `@rename`."""
+    program = parse(text)
+    concepts = (word.text for one in program.directives if one.name == "concept" for word in one.subjects)
+    new = pattern_name(name, {*(rule.head.name for rule in program.rules), *concepts} - {pattern})
+    return with_directive(_renamed(text, pattern, new), "rename", new, None if new == name else quote(name)), new
+
+
+def aligned(text: str) -> str:
+    """Put the arrows of all rules under each other."""
+    arrows = {rule.start: _arrow_of(text, rule).start() for rule in parse(text).rules}
+    width = max(len(text[start:end].rstrip()) for start, end in arrows.items())
+    return _spliced(text, [(start, end, text[start:end].rstrip().ljust(width + 1)) for start, end in arrows.items()])
+
+
+def _renamed(text: str, old: str, new: str) -> str:
     """Rename a pattern in every rule and directive."""
     places = []
     for statement in parse(text).statements:

@@ -16,7 +16,7 @@ from pagelog.page import Element, Node, Page, Text, lines_of, text_of
 from pagelog.page.order import is_leaf
 from pagelog.page.tables import Columns
 from pagelog.page.text import BLOCKS, CELLS, text_of_all
-from pagelog.records.hints import Hints
+from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.values import Unreadable
 from pagelog.records.wrapper import Problem
 
@@ -39,7 +39,7 @@ class Evaluation:
         self, page: Page, params: Mapping[str, str] | None = None, locale: str | None = None, raw: bool = False
     ) -> None:
         self.page, self.params, self.raw = page, params or {}, raw
-        self.hints = Hints(page, locale)
+        self.hints = LocaleHints(page, locale)
         self.removed: frozenset[Node] = frozenset()  # the regions of @remove, and all that they hold
         self.facts: dict[str, Facts] = {}
         # Results that an atom computes once and reuses for many parents.

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 
+from pagelog.elog.errors import ElogError
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import LINES, SOURCE, Item, Region, Span
 from pagelog.elog.jsonpath import json_finder
-from pagelog.elog.mistakes import Mistake
 from pagelog.elog.paths import Paths
 from pagelog.elog.strings import Definition, as_span, piece_of
 from pagelog.elog.syntax import Anonymous, Atom, Number, Steps, String, Term
@@ -49,7 +49,7 @@ def definition_of(atom: Atom, paths: Paths) -> tuple[Definition, int]:
     """The regex of a `subtext`, and the group that it gives."""
     definition, group = Definition(atom.args[1], paths.concepts), atom.args[2]
     if isinstance(group, Number) and group.value > definition.groups:
-        raise Mistake(f"the regex has no group {group.value}.", group.at)
+        raise ElogError(f"the regex has no group {group.value}.", group.at)
     return definition, int(group.value) if isinstance(group, Number) else 0
 
 

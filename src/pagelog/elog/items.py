@@ -71,7 +71,7 @@ class Link:
 Item = Node | Region | Span | Json | Link
 
 
-def united(links: Iterable[Link]) -> list[Link]:
+def merge_links(links: Iterable[Link]) -> list[Link]:
     """Merge equal links, keeping all the rules that gave each: its page may meet the conditions of any of them."""
     found: dict[Link, Link] = {}
     for link in links:

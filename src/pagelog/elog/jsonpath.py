@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
+from pagelog.elog.errors import ElogError
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import Item, Json
-from pagelog.elog.mistakes import Mistake
 from pagelog.elog.syntax import String
 from pagelog.page import Document, Element
 from pagelog.page.scripts import json_roots, values_in, values_of
@@ -29,7 +29,7 @@ def json_finder(path: String) -> Finder:
     at, kind = 0, None
     while at < len(text):
         if not (match := _STEP.match(text, at)):
-            raise Mistake(f"this JSON path goes wrong at `{text[at:]}`. It reads like offers[*].price.", path.at)
+            raise ElogError(f"this JSON path goes wrong at `{text[at:]}`. It reads like offers[*].price.", path.at)
         steps.append(_step(match))
         at, kind = match.end(), match.lastgroup
     if kind not in ("all", "index"):  # JSON-LD gives one value or a list of them in the same place

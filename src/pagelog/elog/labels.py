@@ -11,14 +11,13 @@ from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import Item, Region, node_of
 from pagelog.page import Element, Node, Text, text_of
 from pagelog.page.order import is_text_run
-from pagelog.page.tables import cells_of, row_after, rows_of
+from pagelog.page.tables import HEADER_ROWS, cells_of, row_after, rows_of
 from pagelog.page.text import BLOCKS, CELLS, is_hidden
 
 _COLONS = (":", "：")
 _STARTS_WITH_LABEL = re.compile(r"[^\W\d][^\d:：]{0,30}[:：](?:\s|$)").match
 _MENU_ENTRIES = ("a", "button", "li", "option")
 _SPANS = '[colspan]:not([colspan="1"]), [rowspan]:not([rowspan="1"])'
-_HEADER_ROWS = 3  # how far down a table a header may stand in plain cells
 
 
 def normalize_label(label: str) -> str:
@@ -205,7 +204,7 @@ def under_header(header: str) -> Finder:
             cells = (
                 cell
                 for number, row in enumerate(rows_of(table))
-                for cell in (cells_of(row) if number < _HEADER_ROWS else row.select(":scope > th"))
+                for cell in (cells_of(row) if number < HEADER_ROWS else row.select(":scope > th"))
             )
             evaluation.cache[find, table] = next(
                 (cell for cell in cells if normalize_label(text_of(cell)) == wanted), None

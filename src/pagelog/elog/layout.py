@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 
-from pagelog.elog.mistakes import Mistake, unknown
+from pagelog.elog.errors import ElogError, unknown_name
 from pagelog.elog.patterns import CompiledPatterns
 from pagelog.elog.strata import reachable
 from pagelog.records.schema import PATTERN, VALUE, Field, Schema
@@ -80,7 +80,7 @@ class RecordLayout:
         declared = self._declared
         self._field_count += 1
         if self._field_count > MAX_FIELDS or len(enclosing) > MAX_NESTING:
-            raise Mistake("the records would have too many fields, or nest too deeply.", self._place(pattern))
+            raise ElogError("the records would have too many fields, or nest too deeply.", self._place(pattern))
         count, ignored = declared.counts.get(pattern), pattern in declared.marked["ignore"]
         if pattern in enclosing:
             return Field(self.name_of(pattern), None, count, ignored=ignored, recurs=self.name_of(pattern))
@@ -95,14 +95,14 @@ class RecordLayout:
         fields = {VALUE: Field(VALUE, own_type, "optional")} if own_type else {}
         for member in filter(self.is_visible, members):
             if (name := self.name_of(member)) in fields or name == PATTERN:
-                raise Mistake(f"`{pattern}` has two fields named `{name}`. Use @rename.", self._place(member))
+                raise ElogError(f"`{pattern}` has two fields named `{name}`. Use @rename.", self._place(member))
             fields[name] = self._field(member, enclosing)
         key = []
         for word in self._declared.keys.get(pattern, ()):
             if (field := fields.get(self.name_of(word.text))) is None:
-                raise unknown(f"field of `{pattern}`:", word.text, fields, word.at)
+                raise unknown_name(f"field of `{pattern}`:", word.text, fields, word.at)
             if field.fields or field.recurs or field.is_list:
-                raise Mistake(f"a key is made of single values, and `{word.text}` is not one.", word.at)
+                raise ElogError(f"a key is made of single values, and `{word.text}` is not one.", word.at)
             key.append(field.name)
         return Field(self.name_of(pattern), fields=tuple(fields.values()), key=tuple(key))
 
@@ -117,11 +117,13 @@ class RecordLayout:
     def _check(self) -> None:
         if not self.kinds:
             advice = 'Add one, as in: title(S, X) <- page(_, S), subelem(S, css("h1"), X)'
-            raise Mistake(f"the wrapper has no visible pattern. {advice}", self._patterns.starts[0].rule.start)
+            raise ElogError(f"the wrapper has no visible pattern. {advice}", self._patterns.starts[0].rule.start)
         for pattern in self._declared.keys:
             if pattern not in self.objects and pattern not in self.kinds:
-                raise Mistake(f"`{pattern}` gives no records, so it has no key.", self._declared.places["key", pattern])
+                raise ElogError(
+                    f"`{pattern}` gives no records, so it has no key.", self._declared.places["key", pattern]
+                )
         names = [kind.name for kind in self.kinds.values()]
         for pattern, kind in self.kinds.items():
             if names.count(kind.name) > 1:
-                raise Mistake(f"two kinds of record are named `{kind.name}`.", self._place(pattern))
+                raise ElogError(f"two kinds of record are named `{kind.name}`.", self._place(pattern))

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from pagelog.elog.evaluation import Bindings, Evaluation
 from pagelog.elog.items import Item, Link, Region, Span
-from pagelog.elog.syntax import Atom, Binding, Call, Listing, Number, Pair, Parameter, String, Term, Variable
+from pagelog.elog.syntax import Atom, Binding, Call, ListTerm, Number, PairTerm, Parameter, String, Term, Variable
 from pagelog.errors import UsageError
 from pagelog.page import Element, Node
 from pagelog.page.forms import submission
@@ -128,8 +128,8 @@ def _text(term: Term, encode: bool) -> _Text:
 
 
 def _fields(listing: Term) -> Callable[[Evaluation, Bindings], list[tuple[str, str]]]:
-    assert isinstance(listing, Listing)
-    texts = [(pair.name, _text(pair.value, encode=False)) for pair in listing.members if isinstance(pair, Pair)]
+    assert isinstance(listing, ListTerm)
+    texts = [(pair.name, _text(pair.value, encode=False)) for pair in listing.members if isinstance(pair, PairTerm)]
     return lambda evaluation, bindings: [(name, text(evaluation, bindings)) for name, text in texts]
 
 

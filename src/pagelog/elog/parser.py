@@ -2,7 +2,7 @@
 
 import re
 
-from pagelog.elog.mistakes import Mistake, shown_in, unknown
+from pagelog.elog.errors import ElogError, unknown_name, with_source_location
 from pagelog.elog.syntax import COMPARISONS, Atom, Directive, Program, Rule, Term, Word
 from pagelog.elog.terms import NAME, TermParser
 from pagelog.errors import WrapperError
@@ -43,7 +43,7 @@ def parse(text: str, name: str | None = None) -> Program:
     """Parse a program. `name` is the file name to show in error messages."""
     if len(text) > MAX_LENGTH:
         raise WrapperError(f"the wrapper is longer than the limit of {MAX_LENGTH:,} characters.", name=name)
-    with shown_in(text, name):
+    with with_source_location(text, name):
         return _ProgramParser(text).program()
 
 
@@ -60,7 +60,7 @@ class _ProgramParser(TermParser):
         statements: list[Rule | Directive] = []
         while not self.scanner.finished:
             if len(statements) == MAX_STATEMENTS:
-                raise Mistake(f"the wrapper has more than the limit of {MAX_STATEMENTS} rules.", self.scanner.at)
+                raise ElogError(f"the wrapper has more than the limit of {MAX_STATEMENTS} rules.", self.scanner.at)
             statements.append(self._directive() if self.scanner.sees("@") else self._rule())
         return Program(tuple(statements))
 
@@ -75,7 +75,7 @@ class _ProgramParser(TermParser):
         while self._body_goes_on():
             body.append(self._atom())
             if len(body) > MAX_ATOMS:
-                raise Mistake(f"this rule has more than the limit of {MAX_ATOMS} atoms.", start)
+                raise ElogError(f"this rule has more than the limit of {MAX_ATOMS} atoms.", start)
         ranges = []
         while scanner.sees("["):
             ranges.append(self._range())
@@ -98,7 +98,7 @@ class _ProgramParser(TermParser):
         if negated and scanner.take("("):
             inner = self.separated(lambda _: self._atom(), ")")
             if len(inner) != 1:
-                raise Mistake("`not` takes one condition.", at)
+                raise ElogError("`not` takes one condition.", at)
             return Atom(inner[0].name, inner[0].args, not inner[0].negated, at=at)
         if operator := scanner.take(*_OPERATORS):
             scanner.expect("(")
@@ -122,9 +122,9 @@ class _ProgramParser(TermParser):
         self.scanner.expect("[")
         ends = self.separated(lambda _: int(self.scanner.expect_piece(_INTEGER, "a whole number")), "]")
         if len(ends) != 2 or 0 in ends:
-            raise Mistake("a range is [first, last], counted from 1, or from -1 at the end.", at)
+            raise ElogError("a range is [first, last], counted from 1, or from -1 at the end.", at)
         if ends[0] > ends[1] and (ends[0] > 0) == (ends[1] > 0):
-            raise Mistake("this range ends before it starts.", at)
+            raise ElogError("this range ends before it starts.", at)
         return ends[0], ends[1]
 
     def _directive(self) -> Directive:
@@ -132,7 +132,7 @@ class _ProgramParser(TermParser):
         scanner.expect("@")
         name = scanner.expect_piece(NAME, "a directive's name")
         if name not in DIRECTIVES:
-            raise unknown("directive", f"@{name}", [f"@{known}" for known in DIRECTIVES], start)
+            raise unknown_name("directive", f"@{name}", [f"@{known}" for known in DIRECTIVES], start)
         form = DIRECTIVES[name]
         subjects: list[Word] = []
         while form.startswith("names") and (not subjects or scanner.take(",")):

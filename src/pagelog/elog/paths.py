@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from pagelog.elog import labels
+from pagelog.elog.errors import ElogError
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import Item, Region, Span, node_of
-from pagelog.elog.mistakes import Mistake
 from pagelog.elog.strings import Definition
-from pagelog.elog.syntax import ANY_LEVELS, Call, Steps, String, Term, Tested
+from pagelog.elog.syntax import ANY_LEVELS, Call, Steps, String, Term, TestedPath
 from pagelog.errors import WrapperError
 from pagelog.page import Document, Element, Node, Text
 from pagelog.page.order import is_text_run
@@ -33,7 +33,7 @@ class Paths:
     def finder(self, path: Term, any_depth: bool = False) -> Finder:
         """Compile a path to a finder that returns its matches in document order."""
         match path:
-            case Tested(inner, tests):
+            case TestedPath(inner, tests):
                 find = self.finder(inner, any_depth)
                 for test in tests:
                     find = _passing(find, self.test(test.name, test.value))
@@ -42,11 +42,11 @@ class Paths:
                 find = _with_regions(_steps((ANY_LEVELS, *names) if any_depth else names, path.at))
             case Call("css", (String(selector) as text,)):
                 if reason := css_mistake(selector):
-                    raise Mistake(reason, text.at)
+                    raise ElogError(reason, text.at)
                 find = _css(", ".join(alternatives(selector)))
             case Call("xpath", (String(expression) as text,)):
                 if reason := xpath_mistake(expression):
-                    raise Mistake(reason, text.at)
+                    raise ElogError(reason, text.at)
                 find = _xpath(expression)
             case Call("label", (String(label),)):
                 find = labels.values_after(_with_regions(labels.named(label)), label)
@@ -57,7 +57,7 @@ class Paths:
             case Call("without", (inner, unwanted)):
                 find = _without(self.finder(inner, any_depth), self.finder(unwanted, any_depth=True))
             case _:
-                raise Mistake('expected a path, as in .*.td or css("td.price").', path.at)
+                raise ElogError('expected a path, as in .*.td or css("td.price").', path.at)
         return _passing(find, _is_kept) if self.removes else find
 
     def test(self, name: str, value: Term) -> Callable[[Evaluation, Item], bool]:
@@ -135,9 +135,9 @@ def _steps(names: tuple[str, ...], at: int) -> Callable[[Evaluation, Node], list
     wants_text = names[-1] == CONTENT
     names = names[:-1] if wants_text else names
     if CONTENT in names:
-        raise Mistake(f"`{CONTENT}` is text, so it can only be a path's last step.", at)
+        raise ElogError(f"`{CONTENT}` is text, so it can only be a path's last step.", at)
     if names.count("tr") > _MAX_ROW_STEPS:
-        raise Mistake(f"a path has at most {_MAX_ROW_STEPS} `tr` steps. Skip levels with `*`.", at)
+        raise ElogError(f"a path has at most {_MAX_ROW_STEPS} `tr` steps. Skip levels with `*`.", at)
     itself = all(name == ANY_LEVELS for name in names)
     from_element, from_document = (_selector(names, document) for document in (False, True))
 

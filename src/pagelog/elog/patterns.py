@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from pagelog.elog.checker import Checked, CheckedRule
+from pagelog.elog.errors import ElogError
 from pagelog.elog.evaluation import Evaluation, Facts, Finder
-from pagelog.elog.items import Item, united
-from pagelog.elog.minimal import Keep, in_order, in_ranges, kept
-from pagelog.elog.mistakes import Mistake
+from pagelog.elog.items import Item, merge_links
+from pagelog.elog.match_filters import Keep, apply_keep, in_order, in_ranges
 from pagelog.elog.paths import Paths, whole_trees
 from pagelog.elog.rules import RuleCompiler
 from pagelog.elog.strata import Stratum, check_references, reachable, strata_of
@@ -45,7 +45,7 @@ class CompiledPatterns:
         reached = {*starts, *reachable(starts, self.children.__getitem__)}
         for name, rules in self.checked.rules.items():
             if name not in reached:
-                raise Mistake(f"no chain of parents leads from a start rule to `{name}`.", rules[0].rule.start)
+                raise ElogError(f"no chain of parents leads from a start rule to `{name}`.", rules[0].rule.start)
 
     def evaluation(self, page: Page, params: Mapping[str, str] | None, raw: bool = False) -> Evaluation:
         evaluation = Evaluation(page, params, self.checked.declared.locale, raw)
@@ -77,22 +77,22 @@ class CompiledPatterns:
         keep = "all" if loose else keep
 
         if self.is_document(pattern):
-            return lambda evaluation, scope: united(link for find in finders for link in find(evaluation, scope))
+            return lambda evaluation, scope: merge_links(link for find in finders for link in find(evaluation, scope))
 
         def union(evaluation: Evaluation, scope: Item) -> list[Item]:
             found = [items for find in finders if (items := find(evaluation, scope))]
             if len(found) < 2:
                 return found[0] if found else []
-            return kept(evaluation, in_order(evaluation, [item for items in found for item in items]), keep)
+            return apply_keep(evaluation, in_order(evaluation, [item for items in found for item in items]), keep)
 
         return union
 
     def _counted(self, rule: CheckedRule, keep: Keep) -> Finder:
         matches, ranges = self.matches[rule.number], rule.rule.ranges
         if ranges:
-            return lambda evaluation, scope: in_ranges(kept(evaluation, matches(evaluation, scope), keep), ranges)
+            return lambda evaluation, scope: in_ranges(apply_keep(evaluation, matches(evaluation, scope), keep), ranges)
         return lambda evaluation, scope: (
-            found if len(found := matches(evaluation, scope)) < 2 else kept(evaluation, found, keep)
+            found if len(found := matches(evaluation, scope)) < 2 else apply_keep(evaluation, found, keep)
         )
 
     def solve(self, evaluation: Evaluation, document: str) -> None:

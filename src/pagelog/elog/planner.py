@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from pagelog.elog.arguments import Vocabulary, captures_of, check_argument, inputs_of, modes_of
-from pagelog.elog.mistakes import Mistake
+from pagelog.elog.errors import ElogError
 from pagelog.elog.predicates import EXTRACTIONS, FETCHES
 from pagelog.elog.syntax import Atom, Parameter, String, Term, Variable
 
@@ -38,7 +38,7 @@ class Literal:
 def literal_of(atom: Atom, vocabulary: Vocabulary) -> Literal:
     if atom.name == "forall":
         if len(atom.args) < 2:
-            raise Mistake("`forall` takes a condition that finds matches, and then what each must meet.", atom.at)
+            raise ElogError("`forall` takes a condition that finds matches, and then what each must meet.", atom.at)
         inner = tuple(literal_of(part, vocabulary) for part in atom.args if isinstance(part, Atom))
         return Literal(atom, (), (), (), inner)
     modes = modes_of(atom, vocabulary)
@@ -61,7 +61,7 @@ def order_body(literals: list[Literal], kinds: Kinds, pattern_kinds: Mapping[str
         if not ready:
             unbound = [v for literal in waiting for v in _unbound(literal, kinds, shared)]
             variable = next((v for v in unbound if v.name not in shared), unbound[0])
-            raise Mistake(f"nothing binds `{variable.name}` before it is needed here.", variable.at)
+            raise ElogError(f"nothing binds `{variable.name}` before it is needed here.", variable.at)
         literal = min(ready, key=lambda literal: _cost(literal, kinds))
         waiting = [other for other in waiting if other is not literal]
         done.append(_typed(literal, kinds, pattern_kinds))
@@ -93,7 +93,7 @@ def _typed(literal: Literal, kinds: Kinds, pattern_kinds: Mapping[str, str]) -> 
         first = order_body(list(literal.inner[:1]), own, pattern_kinds)
         return replace(literal, inner=(*first, *order_body(list(literal.inner[1:]), own, pattern_kinds)))
     if atom.negated and atom.name in FETCHES:
-        raise Mistake(f"`{atom.name}` cannot be negated.", atom.at)
+        raise ElogError(f"`{atom.name}` cannot be negated.", atom.at)
     subject = kinds[literal.inputs[-1].name] if literal.inputs else "tree"
     for term, mode in zip(atom.args, literal.modes, strict=True):
         _check_kind(term, mode, atom, kinds, subject)
@@ -120,16 +120,18 @@ def _check_kind(term: Term, mode: str, atom: Atom, kinds: Kinds, subject: str) -
         if mode == "tree" and kind == "string":
             advice = " Use getDocument." if atom.name == "getDocumentOfHref" else ""
             advice = " subtext, subline, subjson and between read strings." if atom.name in EXTRACTIONS else advice
-            raise Mistake(f"`{atom.name}` needs a tree, but `{term.name}` is a string.{advice}", term.at)
+            raise ElogError(f"`{atom.name}` needs a tree, but `{term.name}` is a string.{advice}", term.at)
         if mode == "document" and kind != "document":
-            raise Mistake(f"`{atom.name}` needs a document, but `{term.name}` is a {kind}.", term.at)
+            raise ElogError(f"`{atom.name}` needs a document, but `{term.name}` is a {kind}.", term.at)
         if mode == "address" and kind != "string":
             advice = "Use getDocumentOfHref for an element's link."
-            raise Mistake(f"`getDocument` needs a string, but `{term.name}` is a {kind}. {advice}", term.at)
+            raise ElogError(f"`getDocument` needs a string, but `{term.name}` is a {kind}. {advice}", term.at)
     if mode != "sought":
         return
     is_regex = isinstance(term, String | Parameter)
     if subject == "string" and not is_regex:
-        raise Mistake(f"in a string, `{atom.name}` looks for a regex, not a path. Put it in double quotes.", term.at)
+        raise ElogError(f"in a string, `{atom.name}` looks for a regex, not a path. Put it in double quotes.", term.at)
     if subject != "string" and is_regex and atom.name.endswith(("before", "after")):
-        raise Mistake(f'in a tree, `{atom.name}` looks for a path, as in (.content, [(elementtext, "...")]).', term.at)
+        raise ElogError(
+            f'in a tree, `{atom.name}` looks for a path, as in (.content, [(elementtext, "...")]).', term.at
+        )

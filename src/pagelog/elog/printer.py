@@ -32,10 +32,6 @@ def pattern_name(wanted: str, taken: Container[str] = ()) -> str:
     return free
 
 
-def print_program(program: syntax.Program) -> str:
-    return "".join(f"{print_statement(statement)}\n" for statement in program.statements)
-
-
 def print_statement(statement: syntax.Rule | syntax.Directive) -> str:
     if isinstance(statement, syntax.Rule):
         return f"{print_term(statement.head)} <- {print_body(statement.body, statement.ranges)}"
@@ -60,11 +56,11 @@ def print_term(term: syntax.Term) -> str:
             return f"{value:f}"
         case syntax.Steps(names):
             return "." + ".".join(names)
-        case syntax.Pair(name, value):
+        case syntax.PairTerm(name, value):
             return f"({name if MARKUP_NAME.fullmatch(name) else quote(name)}, {print_term(value)})"
-        case syntax.Listing(members):
+        case syntax.ListTerm(members):
             return f"[{_listed(members)}]"
-        case syntax.Tested(path, tests):
+        case syntax.TestedPath(path, tests):
             return f"({print_term(path)}, [{_listed(tests)}])"
         case syntax.Call(name, args):
             return f"{name}({_listed(args)})"

@@ -12,7 +12,7 @@ from pagelog.elog.evaluation import Bindings, Evaluation, Finder
 from pagelog.elog.extractions import extraction
 from pagelog.elog.items import Item, Link, Span
 from pagelog.elog.links import CounterPages, requester, whole_number
-from pagelog.elog.minimal import in_order
+from pagelog.elog.match_filters import in_order
 from pagelog.elog.paths import Paths
 from pagelog.elog.planner import Literal
 from pagelog.elog.predicates import EXTRACTIONS, FETCHES

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from pagelog.elog.mistakes import Mistake
+from pagelog.elog.errors import ElogError
 from pagelog.elog.syntax import String
 
 _SPACE = re.compile(r"(?:\s|%[^\r\n]*)*+")
@@ -57,14 +57,14 @@ class Scanner:
             return match[0]
         raise self.expected(wanted)
 
-    def expected(self, wanted: str) -> Mistake:
+    def expected(self, wanted: str) -> ElogError:
         if self.finished:
-            return Mistake(f"expected {wanted}, but the text ends.", self.end)
+            return ElogError(f"expected {wanted}, but the text ends.", self.end)
         char = self.text[self.at]
         word = re.compile(r"\w{1,30}").match(self.text, self.at)
         found = f"`{word[0] if word else char}`" if word or (char.isascii() and char.isprintable()) else _named(char)
         advice = ' Use straight double quotes: "...".' if char in _WRONG_QUOTES else ""
-        return Mistake(f"expected {wanted}, but found {found}.{advice}", self.at)
+        return ElogError(f"expected {wanted}, but found {found}.{advice}", self.at)
 
     def quoted(self) -> String:
         at = self.at
@@ -75,7 +75,7 @@ class Scanner:
         line = self.text[at:].splitlines()[0]
         curly = next((char for char in line if char in _WRONG_QUOTES[:4]), None)
         advice = f" {_named(curly)} does not close it." if curly else ""
-        raise Mistake(f'this text has no closing " on its line.{advice}', at)
+        raise ElogError(f'this text has no closing " on its line.{advice}', at)
 
     def bare(self) -> String:
         """Read an unquoted regex, up to the first comma or closing bracket outside its own brackets."""
@@ -87,7 +87,7 @@ class Scanner:
         if end == start or self.text[start] in _WRONG_QUOTES:
             raise self.expected("a regex")
         if depth:
-            raise Mistake("this regex has a bracket that is not closed. Put the regex in double quotes.", start)
+            raise ElogError("this regex has a bracket that is not closed. Put the regex in double quotes.", start)
         self.move_to(end)
         return String(self.text[start:end].rstrip(), bare=True, at=start)
 

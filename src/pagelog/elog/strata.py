@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from pagelog.elog.checker import Checked, CheckedRule
-from pagelog.elog.mistakes import Mistake
+from pagelog.elog.errors import ElogError
 from pagelog.elog.syntax import Atom, Variable
 
 
@@ -67,10 +67,12 @@ def _refers_into(rule: CheckedRule, group: tuple[str, ...], checked: Checked) ->
     inward = [(atom, negative) for atom, negative in references(rule) if atom.name in group]
     for atom, negative in inward:
         if negative:
-            raise Mistake(f"`{rule.pattern}` depends on its own negation, through `{atom.name}`.", atom.at)
+            raise ElogError(f"`{rule.pattern}` depends on its own negation, through `{atom.name}`.", atom.at)
         is_parent = atom.args[1] == Variable(rule.scope)
         if not is_parent and (rule.rule.ranges or rule.pattern in checked.declared.marked["first"]):
-            raise Mistake(f"a range or @first cannot count `{rule.pattern}`, since it refers to itself here.", atom.at)
+            raise ElogError(
+                f"a range or @first cannot count `{rule.pattern}`, since it refers to itself here.", atom.at
+            )
     return any(atom.args[1] != Variable(rule.scope) for atom, _ in inward)
 
 
@@ -88,6 +90,6 @@ def check_references(checked: Checked, insides: dict[str, dict[str, None]]) -> N
             else:
                 near = any(atom.name in inside for _, inside in homes)
             if not near:
-                raise Mistake("this reaches into another page, and a rule can refer only to its own.", atom.at)
+                raise ElogError("this reaches into another page, and a rule can refer only to its own.", atom.at)
         for part in (part for literal in rule.on_arrival for part in literal.walk() if "either" in part.modes):
-            raise Mistake("a condition on a document cannot refer to a pattern.", part.atom.at)
+            raise ElogError("a condition on a document cannot refer to a pattern.", part.atom.at)

@@ -8,9 +8,9 @@ from itertools import pairwise, product
 from math import prod
 from typing import NamedTuple
 
+from pagelog.elog.errors import ElogError
 from pagelog.elog.evaluation import Evaluation
 from pagelog.elog.items import Item, Span
-from pagelog.elog.mistakes import Mistake
 from pagelog.elog.syntax import Parameter, String, Term
 from pagelog.errors import PageError, PagelogError, WrapperError
 from pagelog.records.concepts import Concept
@@ -41,9 +41,9 @@ class Definition:
         # An unquoted value also matches literally: the Elog paper writes (next page) and means the brackets too.
         self._literal = text if isinstance(term, String) and term.bare else None
         if len(set(self.variables)) < len(self.variables):
-            raise Mistake("a variable may stand in a regex only once.", term.at)
+            raise ElogError("a variable may stand in a regex only once.", term.at)
         if lacking := [name for name in self.variables if name not in concepts]:
-            raise Mistake(f"\\var[{lacking[0]}] needs a concept in its rule, as in isNumber({lacking[0]}).", term.at)
+            raise ElogError(f"\\var[{lacking[0]}] needs a concept in its rule, as in isNumber({lacking[0]}).", term.at)
         self._concepts = [concepts[name] for name in self.variables]
         self._marks = [chr(_FIRST_PLACEHOLDER + number) for number in range(len(self.variables))]
         marks = iter(self._marks)
@@ -52,7 +52,7 @@ class Definition:
             self._regex = compile_regex(spelt)
         except PagelogError as error:
             reason = error.reason if isinstance(error, WrapperError) else str(error)
-            raise Mistake(reason, term.at) from None
+            raise ElogError(reason, term.at) from None
         self.groups = self._regex.groups
         self._lone_variable = spelt in self._marks
 

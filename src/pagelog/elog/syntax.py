@@ -66,7 +66,7 @@ class Steps(Term):
 
 
 @dataclass(frozen=True)
-class Pair(Term):
+class PairTerm(Term):
     """An attribute test or a form's field."""
 
     name: str
@@ -77,7 +77,7 @@ class Pair(Term):
 
 
 @dataclass(frozen=True)
-class Listing(Term):
+class ListTerm(Term):
     """`[a, b]`: pairs, or a concept's words."""
 
     members: tuple[Term, ...]
@@ -88,11 +88,11 @@ class Listing(Term):
 
 
 @dataclass(frozen=True)
-class Tested(Term):
+class TestedPath(Term):
     """A path with attribute tests."""
 
     path: Term
-    tests: tuple[Pair, ...]
+    tests: tuple[PairTerm, ...]
 
     def parts(self) -> tuple[Term, ...]:
         return (self.path, *self.tests)

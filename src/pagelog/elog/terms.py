@@ -5,20 +5,20 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import TypeVar
 
-from pagelog.elog.mistakes import Mistake
+from pagelog.elog.errors import ElogError
 from pagelog.elog.scanner import Scanner
 from pagelog.elog.syntax import (
     ANY_LEVELS,
     Anonymous,
     Binding,
     Call,
-    Listing,
+    ListTerm,
     Number,
-    Pair,
+    PairTerm,
     Parameter,
     Steps,
     Term,
-    Tested,
+    TestedPath,
     Variable,
 )
 
@@ -45,7 +45,7 @@ class TermParser:
         """Parse comma-separated members and the closing bracket. `member` is called with each one's position."""
         self._depth += 1
         if self._depth > MAX_NESTING:
-            raise Mistake(f"brackets nest deeper than the limit of {MAX_NESTING}.", self.scanner.at)
+            raise ElogError(f"brackets nest deeper than the limit of {MAX_NESTING}.", self.scanner.at)
         members: list[T] = []
         while not self.scanner.take(closing):
             if members:
@@ -68,7 +68,7 @@ class TermParser:
             return Call(match[1], self.separated(lambda _: self.term(), ")"), at=at, end=scanner.end)
         if scanner.take("["):
             members = self.separated(lambda _: self._pair(self.term) if scanner.sees("(") else self.term(), "]")
-            return Listing(members, at=at, end=scanner.end)
+            return ListTerm(members, at=at, end=scanner.end)
         if scanner.take("("):
             return self._tested(at)
         if (match := scanner.peek(NAME)) and match[0][0].isupper():
@@ -96,9 +96,9 @@ class TermParser:
         if scanner.peek(_SURELY_A_PATH):
             return self.term()
         try:
-            if isinstance(path := self.term(), Steps | Tested) and scanner.sees(",", ")"):
+            if isinstance(path := self.term(), Steps | TestedPath) and scanner.sees(",", ")"):
                 return path
-        except Mistake:
+        except ElogError:
             self._depth = depth
         scanner.move_to(end)
         return self.regex()
@@ -119,19 +119,19 @@ class TermParser:
             case (Term() as path,):
                 return path
             case (Term() as path, tuple() as tests):
-                return Tested(path, tests, at=at)
-        raise Mistake('a path with tests reads (path, [(name, "regex"), ...]).', at)
+                return TestedPath(path, tests, at=at)
+        raise ElogError('a path with tests reads (path, [(name, "regex"), ...]).', at)
 
-    def _tests(self) -> tuple[Pair, ...]:
+    def _tests(self) -> tuple[PairTerm, ...]:
         self.scanner.expect("[", "`[`, to start the attribute tests")
         return self.separated(lambda _: self._pair(self.regex), "]")
 
-    def _pair(self, value: Callable[[], Term]) -> Pair:
+    def _pair(self, value: Callable[[], Term]) -> PairTerm:
         scanner, at = self.scanner, self.scanner.at
         scanner.expect("(")
         name = scanner.quoted().value if scanner.sees('"') else scanner.expect_piece(MARKUP_NAME, "a name")
         scanner.expect(",")
         parts = self.separated(lambda _: value(), ")")
         if len(parts) != 1:
-            raise Mistake("a pair holds a name and one value. Put a value with a comma in double quotes.", at)
-        return Pair(name, parts[0], at=at)
+            raise ElogError("a pair holds a name and one value. Put a value with a comma in double quotes.", at)
+        return PairTerm(name, parts[0], at=at)

@@ -15,7 +15,7 @@ from pagelog.elog.links import is_link_attribute, link_of
 from pagelog.page import Element, Node, text_of
 from pagelog.page.scripts import ENTITY
 from pagelog.page.urls import URL_ATTRIBUTES
-from pagelog.records.reading import Unreadable, reader
+from pagelog.records.readers import Unreadable, reader
 from pagelog.records.schema import Type
 from pagelog.records.wrapper import Problem
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from pagelog.elog.assembly import Assembler
 from pagelog.elog.checker import check
 from pagelog.elog.collector import Collector, Instance, PatternBranch, branches_of
+from pagelog.elog.errors import ElogError, with_source_location
 from pagelog.elog.evaluation import Evaluation
-from pagelog.elog.items import Link, Span, united
+from pagelog.elog.items import Link, Span, merge_links
 from pagelog.elog.layout import RecordLayout
 from pagelog.elog.links import needs_source
-from pagelog.elog.mistakes import Mistake, shown_in
 from pagelog.elog.page_reader import PageReader
 from pagelog.elog.parser import parse
 from pagelog.elog.patterns import CompiledPatterns
@@ -30,7 +30,7 @@ class ElogWrapper(Wrapper):
     def __init__(self, source: str, name: str | None = None) -> None:
         self.source = source = source.removeprefix("\ufeff")
         self.program = parse(source, name)
-        with shown_in(source, name):
+        with with_source_location(source, name):
             self.checked = check(self.program)
             self._patterns = CompiledPatterns(self.checked)
             self._layout = RecordLayout(self._patterns)
@@ -55,11 +55,11 @@ class ElogWrapper(Wrapper):
         links = [
             link for rule in self._patterns.starts for link in self._patterns.matches[rule.number](evaluation, source)
         ]
-        return ElogRun(reader, united(links))
+        return ElogRun(reader, merge_links(links))
 
     def start_on(self, page: Page, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
         request = Request(without_fragment(page.url or ""))
-        links = united(Link(rule.pattern, request, (rule.number,)) for rule in self._first_rules)
+        links = merge_links(Link(rule.pattern, request, (rule.number,)) for rule in self._first_rules)
         return ElogRun(self._reader(params, raw, page.url), links, page)
 
     def read(
@@ -87,7 +87,7 @@ class ElogWrapper(Wrapper):
         )
 
     def explain(self) -> str:
-        from pagelog.elog.explaining import explain
+        from pagelog.elog.explanation import explain
 
         return explain(self.checked)
 
@@ -104,13 +104,13 @@ def compile_elog(text: str, name: str | None = None) -> ElogWrapper:
 def bundled(text: str, path: Path, read: Callable[[Path], str]) -> str:
     """A wrapper's text with each concept's file replaced by its words, one for each line."""
     directives = parse(text, str(path)).directives if "file" in text else []
-    with shown_in(text, str(path)):
+    with with_source_location(text, str(path)):
         for call in reversed([arg for d in directives if d.name == "concept" for arg in d.args]):
             match call:
                 case Call("file", (String(name),)):
                     file = (path.parent / name).resolve()
                     if not file.is_relative_to(path.parent.resolve()) or not file.is_file():
-                        raise Mistake(f"there is no file {name} in the wrapper's folder.", call.at)
+                        raise ElogError(f"there is no file {name} in the wrapper's folder.", call.at)
                     words = [quote(line.strip()) for line in read(file).splitlines() if line.strip()]
                     text = f"{text[: call.at]}[{', '.join(words)}]{text[call.end :]}"
     return text

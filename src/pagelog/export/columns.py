@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from pagelog.export.shapes import Path, as_list, unique_name
+from pagelog.export.schema import Path, as_list, unique_name
 from pagelog.records.schema import PATTERN, VALUE, Count, Field, Record, Schema
 from pagelog.records.values import Money
 

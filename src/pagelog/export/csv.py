@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import BinaryIO
 
 from pagelog.export.columns import OutputColumn, columns_of
-from pagelog.export.shapes import has_declared_counts
+from pagelog.export.schema import has_declared_counts
 from pagelog.export.terminal import printable
 from pagelog.export.writer import SpoolingWriter
 from pagelog.records.schema import Record, Schema

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from pagelog.errors import PagelogError, UsageError
-from pagelog.export.shapes import untyped
+from pagelog.export.schema import untyped
 from pagelog.export.writer import FormatWriter
 from pagelog.records.schema import Record, Schema
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Self
 
 from pagelog.errors import UsageError
-from pagelog.export.files import Successor, writing
+from pagelog.export.atomic_file import AtomicFile, reporting_write_errors
 from pagelog.export.formats import BINARY_FORMATS, format_of, writer_of
-from pagelog.export.shapes import untyped
+from pagelog.export.schema import untyped
 from pagelog.records.schema import Record, Schema
 
 
@@ -26,7 +26,7 @@ class Output:
             raise UsageError(f"A terminal cannot show {self.format}. Add -o FILE.{self.format}.")
         writer = writer_of(self.format)
         self._where = path or "the output"
-        self._file = Successor(path) if path else None
+        self._file = AtomicFile(path) if path else None
         self._stream = self._file.stream if self._file else sys.stdout.buffer
         self._writer = writer(untyped(schema) if raw else schema, self._stream)
 
@@ -39,21 +39,21 @@ class Output:
             self._file.close()
 
     def write(self, record: Record) -> None:
-        with writing(self._where):
+        with reporting_write_errors(self._where):
             self._writer.write(record)
             if not self._file:
                 self._stream.flush()  # the next command in a pipe gets each record as it is found
 
     def write_lines(self, lines: str) -> None:
         """Write records that are already serialised. Only for the format `jsonl`."""
-        with writing(self._where):
+        with reporting_write_errors(self._where):
             self._writer.emit(lines)
             if not self._file:
                 self._stream.flush()
 
     def finish(self, partial: bool = False) -> Path | None:
         """Complete the output, and give the file that holds it. A partial one is NAME.partial.EXT."""
-        with writing(self._where):
+        with reporting_write_errors(self._where):
             self._writer.finish()
             self._stream.flush()
             return self._file.complete(partial) if self._file else None

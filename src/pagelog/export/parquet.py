@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pagelog.export.columns import OutputColumn, columns_of
-from pagelog.export.shapes import as_list
+from pagelog.export.schema import as_list
 from pagelog.export.writer import SpoolingWriter
 from pagelog.records.schema import Field, Schema
 from pagelog.records.values import to_text

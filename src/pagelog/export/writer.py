@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from pagelog.export.shapes import CountInference
+from pagelog.export.schema import CountInference
 from pagelog.records.schema import Record, Schema
 
 _SPOOL_IN_MEMORY = 8 * 2**20

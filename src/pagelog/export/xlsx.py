@@ -16,7 +16,7 @@ import xlsxwriter
 
 from pagelog.errors import PagelogError
 from pagelog.export.columns import OutputColumn, columns_of
-from pagelog.export.shapes import unique_name
+from pagelog.export.schema import unique_name
 from pagelog.export.writer import SpoolingWriter
 from pagelog.records.schema import Field, Record
 from pagelog.records.values import to_text

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, BinaryIO
 from xml.parsers import expat
 
-from pagelog.export.shapes import as_list, unique_name, untyped
+from pagelog.export.schema import as_list, unique_name, untyped
 from pagelog.export.writer import FormatWriter
 from pagelog.page.xml import xml_text
 from pagelog.records.schema import Field, Interleaved, Record, Schema

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Self
 from urllib.parse import urlencode
 
 from pagelog.fetch import failures
-from pagelog.fetch.accounts import Account
-from pagelog.fetch.address import ParsedUrl, address_of
 from pagelog.fetch.cache import ResponseCache
 from pagelog.fetch.http import FORM, HttpRequest, Response, Validators
+from pagelog.fetch.login.account import Account
 from pagelog.fetch.login.form import submit_login_form
 from pagelog.fetch.login.session import LoginSession
-from pagelog.fetch.politeness import Politeness, delay_for, lane
+from pagelog.fetch.politeness import Politeness, delay_for, rate_limit_key
 from pagelog.fetch.redirects import redirected
 from pagelog.fetch.retries import RetryPolicy
 from pagelog.fetch.robots import RobotsPolicy
 from pagelog.fetch.settings import Settings
 from pagelog.fetch.transport import Transport
+from pagelog.fetch.urls import ParsedUrl, parse_url
 from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import Request
 
@@ -88,7 +88,7 @@ class Fetcher:
         """Send one of the browser's requests. Redirects and error bodies are returned for the browser to handle."""
 
         async def attempt() -> Response:
-            response, _ = await self._hop(message, address_of(message.url), seconds)
+            response, _ = await self._hop(message, parse_url(message.url), seconds)
             if retry and (error := failures.from_status(response)).retryable:
                 raise error
             return response
@@ -97,9 +97,9 @@ class Fetcher:
 
     async def wait_to_connect(self, url: str) -> None:
         """Apply robots.txt and politeness to a WebSocket, which holds no slot while it stays open."""
-        address = address_of(url)
+        address = parse_url(url)
         crawl_delay = await self._robots.check_allowed(address, url) if self.settings.robots else None
-        host = lane(address.site.host_and_port)
+        host = rate_limit_key(address.site.host_and_port)
         async with self._politeness.turn(host, delay_for(address.site.host, self.settings, crawl_delay)):
             self._politeness.check_open(host, url)
 
@@ -111,7 +111,7 @@ class Fetcher:
 
     def _cache_variant(self, request: Request) -> dict[str, str]:
         """The credentials and render options that can change the response to a request, for its cache key."""
-        settings, site = self.settings, address_of(request.url).site
+        settings, site = self.settings, parse_url(request.url).site
         variant = self.transport.credentials.headers_for(site)
         variant |= {each.url: each.identity for each in settings.accounts if each.origin == site.origin}
         if settings.renders:
@@ -120,7 +120,7 @@ class Fetcher:
         return variant
 
     async def _load_logged_in(self, request: Request, validators: Validators | None) -> Response:
-        origin = address_of(request.url).site.origin
+        origin = parse_url(request.url).site.origin
         if origin not in self._sessions:
             return await self._load(request, validators)
         return await self._sessions[origin].fetch(request, validators, has_cookies=bool(len(self.transport.cookies)))
@@ -144,7 +144,7 @@ class Fetcher:
     async def _follow_redirects(self, first: HttpRequest, hop: Hop, redirects: bool = True) -> Response:
         message, seconds = first, self.settings.timeout
         for _ in range(self.settings.max_redirects + 1):
-            response, spent = await hop(message, address_of(message.url), seconds)
+            response, spent = await hop(message, parse_url(message.url), seconds)
             following = redirected(message, response) if redirects else None
             if following is None:
                 return _accepted(response, message)
@@ -161,7 +161,7 @@ class Fetcher:
     async def _send_politely(
         self, message: HttpRequest, address: ParsedUrl, seconds: float, crawl_delay: float | None = None
     ) -> tuple[Response, float]:
-        host = lane(address.site.host_and_port)
+        host = rate_limit_key(address.site.host_and_port)
         async with self._politeness.turn(host, delay_for(address.site.host, self.settings, crawl_delay)):
             self._politeness.check_open(host, message.url)
             return await self._send_now(message, address, seconds)

@@ -2,8 +2,8 @@
 
 from base64 import b64encode
 
-from pagelog.fetch.address import SiteAddress
 from pagelog.fetch.settings import Settings
+from pagelog.fetch.urls import SiteAddress
 
 
 class Credentials:

@@ -7,8 +7,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
 from pagelog.errors import UsageError
-from pagelog.fetch.address import address_of
 from pagelog.fetch.errors import FetchError
+from pagelog.fetch.urls import parse_url
 
 # No system uses this errno. Unlike an exception's class, it survives when the errors of a host's addresses are merged.
 NOT_PUBLIC = 20_001
@@ -46,7 +46,7 @@ def public_socket(address_info: tuple[Any, ...]) -> socket.socket:
 
 
 def host_and_port(url: str) -> str:
-    return address_of(url).site.host_and_port
+    return parse_url(url).site.host_and_port
 
 
 def allowed_hosts(entries: Iterable[str]) -> frozenset[str]:
@@ -78,7 +78,7 @@ def refusal(url: str) -> FetchError:
 def check_host(host: str, port: int, allowed: Iterable[str] = ()) -> None:
     """Raise unless a host is public or allowed, for a connection that a proxy or library makes. It blocks on DNS."""
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    site = address_of(url).site
+    site = parse_url(url).site
     if is_allowed(site.host_and_port, allowed_hosts(allowed)):
         return
     try:

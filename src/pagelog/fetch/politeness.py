@@ -22,7 +22,7 @@ def delay_for(host: str, settings: Settings, crawl_delay: float | None) -> float
     return max(0 if is_loopback(host) else DELAY, min(crawl_delay or 0, settings.max_wait))
 
 
-def lane(host_and_port: str) -> str:
+def rate_limit_key(host_and_port: str) -> str:
     """The key by which rate limits are counted: the host, or on loopback the host and port."""
     host = host_and_port.rpartition(":")[0]
     return host_and_port if is_loopback(host.strip("[]")) else host

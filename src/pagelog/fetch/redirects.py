@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from pagelog.fetch.address import address_of
 from pagelog.fetch.http import HttpRequest, Response
+from pagelog.fetch.urls import parse_url
 from pagelog.page.urls import resolve
 
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
@@ -14,8 +14,8 @@ def redirected(message: HttpRequest, response: Response) -> HttpRequest | None:
     """The next request, or None if this is no redirect."""
     if response.status not in _REDIRECTS or "location" not in response.headers:
         return None
-    target = address_of(resolve(message.url, response.headers["location"]))
-    same_origin = target.site.origin == address_of(message.url).site.origin
+    target = parse_url(resolve(message.url, response.headers["location"]))
+    same_origin = target.site.origin == parse_url(message.url).site.origin
     if message.body is None:
         return replace(message, url=target.url, headers=message.headers if same_origin else {})
     if response.status in _KEEP_METHOD and (same_origin or _is_upgrade(message.url, target.url)):
@@ -25,4 +25,4 @@ def redirected(message: HttpRequest, response: Response) -> HttpRequest | None:
 
 
 def _is_upgrade(url: str, target: str) -> bool:
-    return address_of(target).site.origin == address_of(url).site.origin.replace("http:", "https:", 1)
+    return parse_url(target).site.origin == parse_url(url).site.origin.replace("http:", "https:", 1)

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from pagelog.fetch import failures
-from pagelog.fetch.address import address_of
 from pagelog.fetch.errors import FetchError
 from pagelog.fetch.http import Response
-from pagelog.fetch.politeness import Politeness, lane
+from pagelog.fetch.politeness import Politeness, rate_limit_key
 from pagelog.fetch.settings import Settings
+from pagelog.fetch.urls import parse_url
 
 
 class RetryPolicy:
@@ -31,7 +31,7 @@ class RetryPolicy:
 
     async def _slow_down_host(self, error: FetchError, backoff: float) -> None:
         """Apply a 429 or a Retry-After to all requests to the host."""
-        host = lane(address_of(error.url).site.host_and_port)
+        host = rate_limit_key(parse_url(error.url).site.host_and_port)
         if error.retry_after is not None and error.retry_after > self._settings.max_wait:
             await self._politeness.close(host, error.retry_after, error.status or 0)
             raise failures.too_long_a_wait(error, error.url)

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 from protego import Protego
 
 from pagelog.fetch import failures
-from pagelog.fetch.address import ParsedUrl
 from pagelog.fetch.errors import FetchError
 from pagelog.fetch.http import HttpRequest, Response
+from pagelog.fetch.urls import ParsedUrl
 
 MAX_BYTES = 8 * 2**20
 PARSED_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pagelog.errors import UsageError
-from pagelog.fetch.accounts import Account, accounts_for
-from pagelog.fetch.address import SiteAddress, address_of
 from pagelog.fetch.errors import FetchError, without_userinfo
+from pagelog.fetch.login.account import Account, accounts_for
+from pagelog.fetch.urls import SiteAddress, parse_url
 from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import Login
 
@@ -107,6 +107,6 @@ class Settings:
 
 def _checked_site(url: str) -> SiteAddress:
     try:
-        return address_of(url).site
+        return parse_url(url).site
     except FetchError as error:
         raise UsageError(str(error)) from error

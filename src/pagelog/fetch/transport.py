@@ -9,11 +9,11 @@ import aiohttp
 from yarl import URL
 
 from pagelog.fetch import compression, failures, guard
-from pagelog.fetch.address import ParsedUrl, SiteAddress, address_of
 from pagelog.fetch.credentials import Credentials
 from pagelog.fetch.errors import FetchError, without_userinfo
 from pagelog.fetch.http import HttpRequest, Response
 from pagelog.fetch.settings import Settings
+from pagelog.fetch.urls import ParsedUrl, SiteAddress, parse_url
 
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 MAX_HEADER_BYTES = 64 * 1024  # real security policies are longer than aiohttp's default allows
@@ -81,7 +81,7 @@ class Transport:
 
     async def open_websocket(self, message: HttpRequest, protocols: Sequence[str]) -> aiohttp.ClientWebSocketResponse:
         """Open a WebSocket. The request has the `http` form of its URL."""
-        address = address_of(message.url)
+        address = parse_url(message.url)
         try:
             async with asyncio.timeout(self._settings.timeout):
                 session = await self._session_for(address.site, message)

@@ -12,9 +12,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pagelog.elog import ElogWrapper, compile_elog, pattern_name, quote
-from pagelog.elog.minimal import Keep
+from pagelog.elog.match_filters import Keep
 from pagelog.elog.printer import print_body
-from pagelog.elog.syntax import Anonymous, Atom, Call, Number, Pair, Steps, String, Term, Tested, Variable
+from pagelog.elog.syntax import Anonymous, Atom, Call, Number, PairTerm, Steps, String, Term, TestedPath, Variable
 from pagelog.page.selectors import is_identifier
 from pagelog.records.schema import Count, Type
 
@@ -46,8 +46,8 @@ def without(path: Term | None, unwanted: Term) -> Call:
     return Call("without", (path or ITSELF, unwanted))
 
 
-def with_text(path: Term, regex: str) -> Tested:
-    return Tested(path, (Pair("elementtext", String(regex)),))
+def with_text(path: Term, regex: str) -> TestedPath:
+    return TestedPath(path, (PairTerm("elementtext", String(regex)),))
 
 
 def contains(path: Term) -> Atom:

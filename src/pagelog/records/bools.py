@@ -2,7 +2,7 @@
 
 import re
 
-from pagelog.records.hints import Hints
+from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.values import Unreadable
 
 _YES = "true yes ja oui sí si sì sim tak ano да так evet kyllä igen ναι 是 はい 예 ✓ ✔ ✅ ☑"
@@ -26,7 +26,7 @@ _NEGATION = re.compile(r"(?:not|nicht|non|no|não|niet|нет|0) ")
 _COUNT = re.compile(r"^(?:only )?[1-9]\d*\+? (?:left )?")
 
 
-def read_bool(text: str, hints: Hints) -> bool:
+def read_bool(text: str, hints: LocaleHints) -> bool:
     """Read a yes or a no. Only a whole phrase counts, so "back in stock soon" is unreadable."""
     phrase = " ".join(_ASIDE.sub(" ", text.lower()).replace("_", " ").split()).strip(" .!")
     phrase = _COUNT.sub("", phrase)

@@ -10,7 +10,7 @@ from functools import cached_property
 from pagelog.records import places, recognizers
 from pagelog.records.currencies import currency_of, is_currency
 from pagelog.records.dates import read_date
-from pagelog.records.hints import Hints
+from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.money import read_money
 from pagelog.records.numbers import read_number
 from pagelog.records.recognizers import Span, splits_a_word
@@ -36,7 +36,7 @@ class Concept(ABC):
         text = text.strip()
         return self.find(text) == [(0, len(text))]
 
-    def normal(self, text: str, hints: Hints, report: Callable[[Ambiguous], None] | None = None) -> object | None:
+    def normal(self, text: str, hints: LocaleHints, report: Callable[[Ambiguous], None] | None = None) -> object | None:
         """Return the value to compare a match by, or None if the text is no match or is ambiguous."""
         try:
             return self._normal(text.strip(), hints) if self.holds(text) else None
@@ -48,20 +48,20 @@ class Concept(ABC):
     @abstractmethod
     def _candidates(self, text: str) -> Iterable[Span]: ...
 
-    def _normal(self, text: str, hints: Hints) -> object:
+    def _normal(self, text: str, hints: LocaleHints) -> object:
         return text
 
 
 class _BuiltInConcept(Concept):
     """A built-in concept, made of a function that finds it and one that reads it."""
 
-    def __init__(self, finder: Callable[[str], Iterable[Span]], read: Callable[[str, Hints], object]) -> None:
+    def __init__(self, finder: Callable[[str], Iterable[Span]], read: Callable[[str, LocaleHints], object]) -> None:
         self._finder, self._read = finder, read
 
     def _candidates(self, text: str) -> Iterable[Span]:
         return self._finder(text)
 
-    def _normal(self, text: str, hints: Hints) -> object:
+    def _normal(self, text: str, hints: LocaleHints) -> object:
         return self._read(text, hints)
 
 
@@ -116,7 +116,7 @@ class _WordConcept(Concept):
                 if tuple(tokens[first : last + 1]) in self._forms and not splits_a_word(text, start, end):
                     yield start, end
 
-    def _normal(self, text: str, hints: Hints) -> object:
+    def _normal(self, text: str, hints: LocaleHints) -> object:
         return self._forms[_tokens(text)]
 
 
@@ -153,7 +153,7 @@ def _tokens(name: str) -> tuple[str, ...]:
     return tuple(map(_folded, _TOKEN.findall(name)))
 
 
-def _currency_code(text: str, hints: Hints) -> str | None:
+def _currency_code(text: str, hints: LocaleHints) -> str | None:
     return currency_of(text.removesuffix(".").replace(" ", ""), hints)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from pagelog.records.hints import Hints
+from pagelog.records.locale_hints import LocaleHints
 
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL JMD TTD BBD BSD BZD BMD FJD NAD GYD KYD BND XCD"
 _SIGNS_OF = {
@@ -45,7 +45,7 @@ def stands_for(sign: str, code: str) -> bool:
     return code in _CODES_OF.get(sign, ())
 
 
-def currency_of(sign: str | None, hints: Hints) -> str | None:
+def currency_of(sign: str | None, hints: LocaleHints) -> str | None:
     """Return the ISO code if the sign or the page determines it, else the sign."""
     if sign is None:
         return hints.currency
@@ -56,7 +56,7 @@ def currency_of(sign: str | None, hints: Hints) -> str | None:
     return hints.settled_signs[sign]
 
 
-def _settle(codes: list[str], hints: Hints) -> str | None:
+def _settle(codes: list[str], hints: LocaleHints) -> str | None:
     declared = [code for code in codes if code in hints.currencies]
     if len(declared) == 1:
         return declared[0]

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cache
 
-from pagelog.records.clocks import moment_of, relative_times
-from pagelog.records.hints import Hints
+from pagelog.records.durations import moment_of, relative_times
+from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.months import month_number
 from pagelog.records.numbers import single_value
 from pagelog.records.values import Ambiguous, RelativeDate, RelativeDatetime, Unreadable
@@ -51,7 +51,7 @@ _RANGE_AFTER = re.compile(rf"{_TO}\d\d?(?:st|nd|rd|th)?(?:,|$| \d{{4}})")
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class DateMatch:
     """A date found in a text. `unordered` is set if its day and month are numbers that may be swapped."""
 
     start: int
@@ -71,10 +71,10 @@ def find_times(text: str) -> list[re.Match[str]]:
     return list(_compiled()[0].finditer(text))
 
 
-def find_dates(text: str, language: str = "", any_language: bool = False) -> list[Mention]:
+def find_dates(text: str, language: str = "", any_language: bool = False) -> list[DateMatch]:
     """The dates in a text, in order. Month names of any language count beside a full year, or if asked for."""
     times, forms = _compiled()
-    mentions: list[Mention] = []
+    mentions: list[DateMatch] = []
 
     def take(found: re.Match[str]) -> str:
         mention = _mention(found, language, any_language)
@@ -87,7 +87,7 @@ def find_dates(text: str, language: str = "", any_language: bool = False) -> lis
     return sorted(mentions, key=lambda mention: mention.start)
 
 
-def _mention(found: re.Match[str], language: str, any_language: bool) -> Mention | None:
+def _mention(found: re.Match[str], language: str, any_language: bool) -> DateMatch | None:
     parts = found.groupdict()
     year, day = parts.get("year"), int(parts["day"])
     if name := parts.get("name"):
@@ -98,15 +98,15 @@ def _mention(found: re.Match[str], language: str, any_language: bool) -> Mention
         month = int(parts.get("month") or parts["other"])
     if not month or not day or max(day, month) > 31 or (month > 12 and (day > 12 or "other" not in parts)):
         return None
-    return Mention(found.start(), found.start() + len(found[0].rstrip(".")), year, month, day, "other" in parts)
+    return DateMatch(found.start(), found.start() + len(found[0].rstrip(".")), year, month, day, "other" in parts)
 
 
-def read_date(text: str, hints: Hints) -> date:
+def read_date(text: str, hints: LocaleHints) -> date:
     moment = _exact(text) or _day(text, hints)
     return (RelativeDate if isinstance(moment, RelativeDatetime) else date)(moment.year, moment.month, moment.day)
 
 
-def read_datetime(text: str, hints: Hints) -> datetime:
+def read_datetime(text: str, hints: LocaleHints) -> datetime:
     if moment := _exact(text):
         return moment
     moment, times = _day(text, hints), find_times(text)
@@ -125,7 +125,7 @@ def _exact(text: str) -> datetime | None:
     return None
 
 
-def _day(text: str, hints: Hints) -> datetime:
+def _day(text: str, hints: LocaleHints) -> datetime:
     """Return the start of the day that a text names, or the exact moment if it is a relative time."""
     mentions, relative = find_dates(text, hints.language), relative_times(text)
     if not mentions and not relative:
@@ -137,7 +137,7 @@ def _day(text: str, hints: Hints) -> datetime:
     return single_value(text, days + [RelativeDatetime.combine(moment, moment.timetz()) for moment in moments], "date")
 
 
-def _date(mention: Mention, text: str, hints: Hints) -> date:
+def _date(mention: DateMatch, text: str, hints: LocaleHints) -> date:
     if _RANGE_BEFORE.search(text, max(0, mention.start - 12), mention.start) or (
         not mention.year and _RANGE_AFTER.match(text, mention.end)
     ):
@@ -164,7 +164,7 @@ def _date(mention: Mention, text: str, hints: Hints) -> date:
     return min(days, key=lambda candidate: abs(candidate - today))
 
 
-def _ordered(mention: Mention, text: str, hints: Hints) -> tuple[str | None, int, int]:
+def _ordered(mention: DateMatch, text: str, hints: LocaleHints) -> tuple[str | None, int, int]:
     year, first, second = mention.year or "", mention.day, mention.month
     if len(year) == 2 and second <= 12 and hints.date_order == "YMD":
         return f"{first:02}", second, int(year)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from itertools import combinations
 
-from pagelog.records.clocks import is_relative_time
+from pagelog.records.durations import is_relative_time
 from pagelog.records.schema import PATTERN, Field, Record
 from pagelog.records.tracking import without_tracking
 from pagelog.records.values import Money, RelativeDate, RelativeDatetime, to_text

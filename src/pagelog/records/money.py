@@ -17,7 +17,7 @@ from pagelog.records.currencies import (
     is_currency,
     stands_for,
 )
-from pagelog.records.hints import Hints
+from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.numbers import (
     DIGITS,
     MINUS,
@@ -79,7 +79,7 @@ class _PriceRegexes:
 _regexes = cache(_PriceRegexes)
 
 
-def read_money(text: str, hints: Hints) -> Money:
+def read_money(text: str, hints: LocaleHints) -> Money:
     if common := _COMMON.fullmatch(text):
         first, whole, mark, cents, last = common.groups("")
         amount = Decimal(f"{whole.replace(mark, '') if mark else whole}.{cents}")
@@ -160,7 +160,7 @@ def _stands_alone(price: Price, text: str) -> bool:
     return bool(_regexes().bare.fullmatch(text, 0, price.start)) and not text[price.end :].strip(" *")
 
 
-def _value(price: Price, text: str, hints: Hints) -> Money:
+def _value(price: Price, text: str, hints: LocaleHints) -> Money:
     currency = currency_of(price.sign, hints)
     mark = ambiguous_separator(price.digits)
     amount = to_decimal(price.digits, mark is not None and _groups(mark, currency, hints), text)
@@ -168,7 +168,7 @@ def _value(price: Price, text: str, hints: Hints) -> Money:
     return Money(amount.copy_negate() if price.negative and amount else amount, currency)
 
 
-def _groups(mark: str, currency: str | None, hints: Hints) -> bool:
+def _groups(mark: str, currency: str | None, hints: LocaleHints) -> bool:
     """Whether a lone separator before three digits marks thousands. It mostly does: few prices have three decimals."""
     if hints.fixed_decimal_mark:
         return mark != hints.fixed_decimal_mark

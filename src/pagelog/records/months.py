@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache, lru_cache
 
-from pagelog.records.hints import known_locale
+from pagelog.records.locale_hints import known_locale
 
 _NAMES = "january february march april may june july august september october november december"
 _ENGLISH = {name[:length]: number for number, name in enumerate(_NAMES.split(), 1) for length in (3, 9)} | {"sept": 9}

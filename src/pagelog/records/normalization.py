@@ -12,9 +12,9 @@ from decimal import Decimal
 from typing import Any
 
 from pagelog.page import Page
-from pagelog.records.hints import Hints
 from pagelog.records.keys import canonical
-from pagelog.records.reading import reader
+from pagelog.records.locale_hints import LocaleHints
+from pagelog.records.readers import reader
 from pagelog.records.schema import PATTERN, VALUE, Field, Record, Type
 from pagelog.records.values import Money, Unreadable, parse_json, to_text
 
@@ -49,11 +49,11 @@ class NormalizedRecord:
 def normalize_records(records: Sequence[Record], shape: Field) -> list[NormalizedRecord]:
     # As on a page, the unambiguous values decide the order of dates and the decimal mark.
     texts = (value for record in records[:HINT_RECORDS] for value in record.values() if isinstance(value, str))
-    hints = Hints(Page("<p>".join(map(html.escape, texts))))
+    hints = LocaleHints(Page("<p>".join(map(html.escape, texts))))
     return [_entry(record, shape, {}, hints) for record in records]
 
 
-def _entry(record: Record, shape: Field, around: Mapping[str, Field], hints: Hints) -> NormalizedRecord:
+def _entry(record: Record, shape: Field, around: Mapping[str, Field], hints: LocaleHints) -> NormalizedRecord:
     around = {**around, shape.name: shape}
     known = {one.name: around.get(one.recurs or "", one) for one in shape.fields}
     entry = NormalizedRecord(key=shape.key)
@@ -102,7 +102,9 @@ def _members(value: Any, shape: Field) -> list[Any]:
     return [one for one in members if one is not None and (not isinstance(one, str) or one.strip())]
 
 
-def _member(value: Any, shape: Field, around: Mapping[str, Field], hints: Hints) -> NormalizedValue | NormalizedRecord:
+def _member(
+    value: Any, shape: Field, around: Mapping[str, Field], hints: LocaleHints
+) -> NormalizedValue | NormalizedRecord:
     if isinstance(value, dict) and not shape.fields and value.keys() == {"amount", "currency"}:
         amount = _value(value["amount"], "money", hints)
         return NormalizedValue(amount.text, value["currency"] or amount.currency, False, amount.doubt)
@@ -111,7 +113,7 @@ def _member(value: Any, shape: Field, around: Mapping[str, Field], hints: Hints)
     return _value(value, shape.type, hints)
 
 
-def _value(value: Any, type: Type | None, hints: Hints) -> NormalizedValue:
+def _value(value: Any, type: Type | None, hints: LocaleHints) -> NormalizedValue:
     if type is None or type in _AS_WRITTEN:
         return NormalizedValue(unicodedata.normalize("NFC", " ".join(to_text(value).split())))
     if isinstance(value, str) and type in ("money", "number") and _PLAIN_NUMBER.fullmatch(value):

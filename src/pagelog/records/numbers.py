@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import TypeVar
 
-from pagelog.records.hints import Hints
+from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.values import Ambiguous, Unreadable
 
 MAX_DIGITS = 100
@@ -47,13 +47,13 @@ _RATING_SCALE = re.compile(
 _Value = TypeVar("_Value")
 
 
-def read_number(text: str, hints: Hints) -> Decimal:
+def read_number(text: str, hints: LocaleHints) -> Decimal:
     if _PLAIN.fullmatch(text):
         return Decimal(text)
     return single_value(text, [_value(found, hints) for found in _candidates(text)], "number")
 
 
-def read_integer(text: str, hints: Hints) -> int:
+def read_integer(text: str, hints: LocaleHints) -> int:
     if text.isdecimal() and len(text) <= MAX_DIGITS:
         return int(text)
     if (count := _COUNT.fullmatch(text)) and count[2] not in POWERS and not hints.fixed_decimal_mark:
@@ -85,7 +85,7 @@ def _candidates(text: str) -> list[re.Match[str]]:
     return found if len(found) < 2 else list(NUMBER.finditer(_RATING_SCALE.sub(" ", text)))
 
 
-def _value(found: re.Match[str], hints: Hints, whole: bool = False) -> Decimal:
+def _value(found: re.Match[str], hints: LocaleHints, whole: bool = False) -> Decimal:
     digits, text = found["digits"], found.string
     power = POWERS.get(found["scale"], 0) if found["scale"] != "m" else 0  # metres or minutes, outside money
     groups = False

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from pagelog.records.hints import known_locale
+from pagelog.records.locale_hints import known_locale
 
 _LANGUAGES = ("de", "fr", "es", "pt", "it", "nl", "pl", "ru", "tr", "zh", "ja", "en")
 _SHORT_NAMES = {"USA": "US", "US": "US", "U.S.": "US", "U.S.A.": "US", "United States of America": "US", "UK": "GB"}

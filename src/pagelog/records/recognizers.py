@@ -8,8 +8,8 @@ from calendar import monthrange
 from collections.abc import Iterator
 
 from pagelog.records.currencies import SIGNS, is_currency
-from pagelog.records.dates import Mention, find_dates, find_times
-from pagelog.records.hints import Hints
+from pagelog.records.dates import DateMatch, find_dates, find_times
+from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.money import find_prices
 from pagelog.records.numbers import NUMBER
 
@@ -62,7 +62,7 @@ def dates(text: str) -> Iterator[Span]:
             yield mention.start, end
 
 
-def _exists(mention: Mention) -> bool:
+def _exists(mention: DateMatch) -> bool:
     month, day = sorted((mention.month, mention.day)) if mention.unordered else (mention.month, mention.day)
     return day <= monthrange(int(mention.year or _LEAP_YEAR) or _LEAP_YEAR, month)[1]
 
@@ -71,7 +71,7 @@ def emails(text: str) -> Iterator[Span]:
     return (found.span() for found in re.finditer(_EMAIL, text))
 
 
-def normal_email(text: str, hints: Hints) -> str:
+def normal_email(text: str, hints: LocaleHints) -> str:
     name, _, domain = text.rpartition("@")
     return f"{name}@{domain.lower()}"
 
@@ -86,7 +86,7 @@ def urls(text: str) -> Iterator[Span]:
         yield found.start(), found.start() + len(url)
 
 
-def normal_url(text: str, hints: Hints) -> str:
+def normal_url(text: str, hints: LocaleHints) -> str:
     return f"https://{text}" if text.lower().startswith("www.") else text
 
 
@@ -99,7 +99,7 @@ def phones(text: str) -> Iterator[Span]:
             yield start, found.end()
 
 
-def normal_phone(text: str, hints: Hints) -> str:
+def normal_phone(text: str, hints: LocaleHints) -> str:
     """Return a number in E.164 if it or the page names the country, else its digits."""
     regions = ["US"] if text.startswith("+") else hints.regions
     return next(filter(None, (_e164(text, region) for region in regions)), re.sub(r"\D", "", text))

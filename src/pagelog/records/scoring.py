@@ -45,7 +45,7 @@ class Tolerance:
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class ScoredValue:
     """An extracted value and the expected one that corresponds to it. Either may be missing."""
 
     field: str
@@ -56,7 +56,7 @@ class Cell:
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    cells: list[Cell]
+    cells: list[ScoredValue]
     unscored: list[str] = field(default_factory=list)  # the wrapper's fields that no expected record names
     foreign: list[str] = field(default_factory=list)  # the expected fields that the wrapper does not have
 
@@ -130,7 +130,7 @@ class _Scorer:
     named: Mapping[str, None]
     tolerances: Mapping[str, Tolerance]
 
-    def lists(self, got: Sequence[_Member], wanted: Sequence[_Member], path: str) -> Iterator[Cell]:
+    def lists(self, got: Sequence[_Member], wanted: Sequence[_Member], path: str) -> Iterator[ScoredValue]:
         partners = {0: 0} if path and len(got) == len(wanted) == 1 else self._partners(got, wanted, path)
         for number, member in enumerate(wanted):
             yield from self._cells(got[partners[number]] if number in partners else None, member, path)
@@ -139,10 +139,10 @@ class _Scorer:
             if number not in paired:
                 yield from self._cells(member, None, path)
 
-    def _cells(self, got: _Member | None, wanted: _Member | None, path: str) -> Iterator[Cell]:
+    def _cells(self, got: _Member | None, wanted: _Member | None, path: str) -> Iterator[ScoredValue]:
         ours, theirs = (one if isinstance(one, NormalizedValue) else None for one in (got, wanted))
         if ours or theirs:
-            yield Cell(path, ours, theirs, self._relevance(ours, theirs, path) if ours and theirs else 0)
+            yield ScoredValue(path, ours, theirs, self._relevance(ours, theirs, path) if ours and theirs else 0)
         left, right = (one.fields if isinstance(one, NormalizedRecord) else {} for one in (got, wanted))
         for name in {**right, **left}:
             if _path(path, name) in self.named:

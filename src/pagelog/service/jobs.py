@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from pagelog.export.terminal import printable
-from pagelog.fetch.politeness import lane
+from pagelog.fetch.politeness import rate_limit_key
 from pagelog.service.alerts.delivery import deliver, pending
 from pagelog.service.alerts.formatting import describe_run
 from pagelog.service.cluster import live_processes
@@ -54,13 +54,13 @@ def _due_runs() -> list[Job]:
     running = [
         source for source in Source.objects.filter(leased_until__gt=now).only("host", *_LEASE) if is_held(source)
     ]
-    taken = {lane(source.host) for source in running} | set(closed_hosts().values_list("name", flat=True))
+    taken = {rate_limit_key(source.host) for source in running} | set(closed_hosts().values_list("name", flat=True))
     overdue = Source.objects.filter(watches__paused=False, watches__next_run_at__lte=now)
     jobs = []
     for pk, host, _ in (
         overdue.values_list("pk", "host").annotate(since=Min("watches__next_run_at")).order_by("since", "pk")
     ):
-        if (name := lane(host)) not in taken:
+        if (name := rate_limit_key(host)) not in taken:
             taken.add(name)
             jobs.append(Job("run", pk))
     return jobs[:MOST_DUE]
@@ -69,7 +69,7 @@ def _due_runs() -> list[Job]:
 def lane_of(job: Job) -> str | None:
     """The host that a run's rate limit counts against. Runs with the same one take turns."""
     hosts = Source.objects.filter(pk=job.id).values_list("host", flat=True) if job.kind == "run" else []
-    return next(map(lane, hosts), None)
+    return next(map(rate_limit_key, hosts), None)
 
 
 def perform(job: Job) -> None:

@@ -19,7 +19,7 @@ from pagelog.wondel.xpointer.tree import tree_of
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 
 
-def gather(path: Path) -> Bundle:
+def read_folder(path: Path) -> Bundle:
     """The root, the documents that it calls and the local pages that they reach. What is missing is left out."""
     text = decode(read_file(path, path.name), path.name)
     bundle = unpack(text)

@@ -14,7 +14,7 @@ from pagelog.records.wrapper import Run, Wrapper
 from pagelog.wondel.bundle import UNNAMED, Bundle, pack, unpack
 from pagelog.wondel.dtd import Dtd
 from pagelog.wondel.explanation import explain
-from pagelog.wondel.folder import gather
+from pagelog.wondel.folder import read_folder
 from pagelog.wondel.inference import schema_of
 from pagelog.wondel.program import OUTPUT, OntologyProgram
 from pagelog.wondel.run import OntologyRun
@@ -23,12 +23,12 @@ from pagelog.wondel.xmlfiles import decode
 
 
 @dataclass(frozen=True, slots=True)
-class Branch:
+class OutlineNode:
     """A document and those that it calls. Each document's calls are listed only where it first appears."""
 
     name: str
     kind: Literal["leaf", "node"]
-    children: tuple[Branch, ...]
+    children: tuple[OutlineNode, ...]
 
 
 class Ontology(Wrapper):
@@ -81,15 +81,15 @@ class Ontology(Wrapper):
         earlier = {file: text for file, text in (given or {}).items() if file != OUTPUT}
         return Ontology(Bundle(name, self.files, self._bundle.pages, None, earlier, skip_leaves), self._store)
 
-    def outline(self) -> Branch:
+    def outline(self) -> OutlineNode:
         return self._branch(self._bundle.root, set())
 
-    def _branch(self, name: str, shown: set[str]) -> Branch:
+    def _branch(self, name: str, shown: set[str]) -> OutlineNode:
         document = self._program.documents[name]
         called = [] if name in shown else list(dict.fromkeys(call.model for call in calls_in(document)))
         shown.add(name)
         children = tuple(self._branch(model, shown) for model in called)
-        return Branch(name, "leaf" if isinstance(document, Leaf) else "node", children)
+        return OutlineNode(name, "leaf" if isinstance(document, Leaf) else "node", children)
 
 
 def compile_ontology(text: str) -> Ontology:
@@ -99,4 +99,4 @@ def compile_ontology(text: str) -> Ontology:
 
 def load_ontology(path: str | Path) -> Ontology:
     """The ontology whose root is this file. Only files inside its folder are read."""
-    return Ontology(gather(Path(path)))
+    return Ontology(read_folder(Path(path)))

@@ -14,10 +14,10 @@ import pagelog
 from pagelog.cli.main import main
 from pagelog.errors import UsageError
 from pagelog.fetch import FetchError, Settings
-from pagelog.fetch.blocking import BlockingFetcher, fetch
 from pagelog.fetch.browser import launcher, tab
 from pagelog.fetch.client import Fetcher
 from pagelog.fetch.errors import BrowserError, LoginError
+from pagelog.fetch.sync import SyncFetcher, fetch
 from pagelog.page import text_of
 from pagelog.records.wrapper import Request
 from tests.chromium import chromium_path
@@ -48,7 +48,7 @@ def browser(*allowed, **choices):
     """Gives a function from a URL to its rendered rows, or to its error as text."""
     chromium_path()
     settings = Settings(render=True, backoff=0, **choices).allowing(*allowed).trusting(allowed[0])
-    with BlockingFetcher(settings) as fetcher:
+    with SyncFetcher(settings) as fetcher:
 
         def rows(url, **flags):
             try:

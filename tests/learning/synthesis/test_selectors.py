@@ -3,9 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagelog import Page
+from pagelog.learning.signals.marks import ExampleValue
 from pagelog.learning.signals.simple_selectors import meaningful_classes, simple_selectors
+from pagelog.learning.synthesis.field_rules import best_rule
+from pagelog.learning.synthesis.field_spec import FieldSpec
 from pagelog.learning.synthesis.record_rules import exact_selector
-from pagelog.learning.synthesis.selector_choice import candidates, field_selector, select
+from pagelog.learning.synthesis.rule_runner import Case, RuleRunner
+from pagelog.learning.synthesis.selector_candidates import selectors_for
+from pagelog.page.selectors import select
 
 
 def first(markup):
@@ -59,8 +64,12 @@ def test_record_selector(markup, selector):
 
 
 def test_field_selector_finds_nothing_in_a_record_without_the_field():
-    records = Page("<li><b class=note>a</b><b class=cost>1</b><li><b class=note>b</b>").document.select("li")
-    assert field_selector([(record, record.select(".cost")) for record in records]) == "b.cost"
+    page = Page("<li><b class=note>a</b><b class=cost>1</b><li><b class=note>b</b>")
+    runner = RuleRunner(page)
+    cases = [
+        Case(runner, li, [ExampleValue.of(b, page) for b in li.select(".cost")]) for li in page.document.select("li")
+    ]
+    assert best_rule(cases, FieldSpec(selects_elements=True)).rules[0].selector == "b.cost"
 
 
 TAGS = st.sampled_from(
@@ -72,4 +81,4 @@ TAGS = st.sampled_from(
 def test_every_candidate_matches_its_node(tags):
     body = Page("<body><p></p>" + "".join(tags)).document.select_one("body")
     node = body.select("*")[-1]
-    assert all(node in select(body, selector) for _, selector in candidates(node, body))
+    assert all(node in select(body, selector) for _, selector in selectors_for(node, body))

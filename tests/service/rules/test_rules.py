@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from pagelog.errors import UsageError
-from pagelog.records.comparing import changed_fields
+from pagelog.records.diff import changed_fields
 from pagelog.records.schema import Field, Schema
 from pagelog.records.values import Money
 from pagelog.service.rules import Change, parse_rules

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pagelog.errors import WrapperError
 from pagelog.page import Page
-from pagelog.wondel.pointing import Pointing
+from pagelog.wondel.pointer_wrapper import PointerWrapper
 from pagelog.wondel.xpointer.parser import is_pointer, parse_pointer
 
 
@@ -50,5 +50,5 @@ SPAN(CHILD(1),FOLLOWING(2)) SPAN(STRING(1,"a"),CHILD(1)) SUBSET(1) STRING(ALL,""
 @given(st.lists(st.sampled_from(TERMS.split()), min_size=1, max_size=5))
 def test_any_chain_of_terms_selects_or_says_why_not(terms):
     with suppress(WrapperError):
-        found, problems = Pointing(".".join(terms)).read(Page("<p id=x>a <b>b</b><!--c--><script>d</script><p>e"))
+        found, problems = PointerWrapper(".".join(terms)).read(Page("<p id=x>a <b>b</b><!--c--><script>d</script><p>e"))
         assert bool(found) != bool(problems)

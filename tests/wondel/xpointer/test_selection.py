@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagelog.page import Page, text_of
-from pagelog.wondel.pointing import Pointing
+from pagelog.wondel.pointer_wrapper import PointerWrapper
 
 PAGE = """<title>Staff</title><body><!-- note -->
 <h1 id=top>People</h1>
@@ -17,7 +17,7 @@ PAGE = """<title>Staff</title><body><!-- note -->
 
 def selected(pointer, page=PAGE):
     """An element's id, or else the text."""
-    records = Pointing(pointer).extract(Page(page, "https://uni.example/x/"))
+    records = PointerWrapper(pointer).extract(Page(page, "https://uni.example/x/"))
     return [r["node"].split(' id="')[1].split('"')[0] if ' id="' in r["node"] else r["text"] for r in records]
 
 

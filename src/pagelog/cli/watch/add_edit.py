@@ -140,7 +140,7 @@ def _given(flags: dict[str, Any], settings: Settings, options: dict[str, Any]) -
 
 def _secrets(text: str | None, kept: dict[str, str]) -> dict[str, str]:
     """Collect the login secrets that the watch lacks. They are stored, since a worker never reads its environment."""
-    from pagelog.fetch.accounts import secret_names
+    from pagelog.fetch.login.account import secret_names
     from pagelog.service.models.sources import compiled
 
     secrets = {}

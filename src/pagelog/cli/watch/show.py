@@ -66,7 +66,7 @@ def show(name: str, only_wrapper: bool, number: int | None) -> None:
 
 
 def _facts(watch: Watch) -> list[tuple[str, str]]:
-    from pagelog.export.tables.address import without_password
+    from pagelog.export.tables.database_url import without_password
     from pagelog.service.rules.parser import DEFAULT_RULES
     from pagelog.service.schedules import Schedule
 

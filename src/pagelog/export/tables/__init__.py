@@ -1,6 +1,6 @@
 """Loads records into SQL tables and keeps them current, on SQLite, PostgreSQL and MariaDB or MySQL."""
 
-from pagelog.export.tables.address import check_url, without_password
+from pagelog.export.tables.database_url import check_url, without_password
 from pagelog.export.tables.load import Load
 from pagelog.export.tables.report import Counts, DatabaseError, Report
 

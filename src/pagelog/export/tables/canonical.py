@@ -13,7 +13,7 @@ from itertools import islice, repeat
 
 from pagelog.export.tables.columnar import Cells, PackedField
 from pagelog.export.tables.model import FieldShape
-from pagelog.records.clocks import without_clocks
+from pagelog.records.durations import mask_relative_times
 from pagelog.records.keys import canonical
 
 Texts = list[str | None]
@@ -48,7 +48,7 @@ def comparable(cells: Cells, shape: FieldShape, part: int, loose: bool = True) -
         case "date" | "datetime":
             return [None if cell is None else str(cell) for cell in cells]
     texts = cells if _are_canonical(cells) else [cell and canonical(cell) for cell in cells]
-    return [text and without_clocks(text) for text in texts] if loose and shape.field.type != "url" else texts
+    return [text and mask_relative_times(text) for text in texts] if loose and shape.field.type != "url" else texts
 
 
 def _are_canonical(texts: Texts) -> bool:

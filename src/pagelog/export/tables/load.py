@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pagelog.errors import UsageError
 from pagelog.export.tables import ddl
-from pagelog.export.tables.address import check_url
+from pagelog.export.tables.database_url import check_url
 from pagelog.export.tables.databases import check_reachable, connected
 from pagelog.export.tables.databases.base import Database
 from pagelog.export.tables.duplicates import DuplicateDetector

@@ -10,9 +10,9 @@ from typing import Any, Protocol, Self
 from urllib.parse import parse_qsl, quote, quote_plus
 
 from pagelog.fetch import failures
-from pagelog.fetch.accounts import Account
 from pagelog.fetch.errors import FetchError, LoginError
 from pagelog.fetch.http import HttpRequest, Response
+from pagelog.fetch.login.account import Account
 from pagelog.fetch.settings import Settings
 from pagelog.fetch.transport import Transport
 from pagelog.page.urls import host_of, resolve

@@ -8,7 +8,7 @@ from itertools import count
 from playwright.async_api import Locator
 
 from pagelog.fetch.browser.tab import Tab
-from pagelog.records.clocks import without_clocks
+from pagelog.records.durations import mask_relative_times
 
 MIN_NEW_ITEMS = 4  # fewer new texts and links than this may be a spinner, not rows
 MAX_LOST_SHARE = 0.5  # of the items added. A page that loses this many replaces its rows
@@ -96,6 +96,6 @@ async def _button(tab: Tab) -> Locator | None:
 async def _content(tab: Tab) -> Content:
     """Count the page's texts and links, ignoring clocks. Those with no word all count as ""."""
     texts = (
-        _CLOCK_TIME.sub("", without_clocks(text)) for text in (await tab.run_script("content")).split("\0") if text
+        _CLOCK_TIME.sub("", mask_relative_times(text)) for text in (await tab.run_script("content")).split("\0") if text
     )
     return Counter(text if _WORD.search(text) else "" for text in texts)

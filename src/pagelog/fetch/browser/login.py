@@ -2,9 +2,9 @@
 
 import json
 
-from pagelog.fetch.accounts import Account
 from pagelog.fetch.browser.tab import Tab
 from pagelog.fetch.errors import FetchError
+from pagelog.fetch.login.account import Account
 
 
 async def submit_in_browser(tab: Tab, account: Account) -> None:

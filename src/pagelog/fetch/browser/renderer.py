@@ -9,8 +9,7 @@ from typing import Any
 from playwright.async_api import Browser, Error, WebSocketRoute
 
 from pagelog.errors import UsageError
-from pagelog.fetch.accounts import Account
-from pagelog.fetch.address import address_of
+from pagelog.fetch.app_shell import is_app_shell
 from pagelog.fetch.browser.cookies import SharedCookies
 from pagelog.fetch.browser.interception import BrowserNetwork, Interceptor, PausedRequest
 from pagelog.fetch.browser.launcher import first_line, launch
@@ -20,7 +19,8 @@ from pagelog.fetch.browser.tab import Tab
 from pagelog.fetch.browser.websockets import proxy_websocket
 from pagelog.fetch.errors import BrowserError, FetchError
 from pagelog.fetch.http import HttpRequest, Response
-from pagelog.fetch.shells import is_app_shell
+from pagelog.fetch.login.account import Account
+from pagelog.fetch.urls import parse_url
 from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import Request
 
@@ -98,7 +98,7 @@ class Renderer:
         except Error as error:
             raise BrowserError(f"Chromium has stopped: {first_line(error)}") from error
         self._interceptor = Interceptor(self._network, _for_browser(document), self._assets)
-        self._origin = address_of(document.url).site.origin
+        self._origin = parse_url(document.url).site.origin
         tab = Tab(page, self._interceptor, without_fragment(url))
         try:
             await page.goto(document.url + "".join(url.partition("#")[1:]), wait_until="commit")

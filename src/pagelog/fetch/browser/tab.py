@@ -10,11 +10,11 @@ from playwright.async_api import Page as BrowserPage
 from playwright.async_api import Request as BrowserRequest
 
 from pagelog.fetch import failures
-from pagelog.fetch.address import address_of
 from pagelog.fetch.browser.interception import FailedRequest, Importance, Interceptor
 from pagelog.fetch.browser.launcher import first_line
 from pagelog.fetch.errors import FetchError
 from pagelog.fetch.http import Response
+from pagelog.fetch.urls import parse_url
 
 POLL_SECONDS = 0.05
 QUIET_SECONDS = 0.5  # with no request and no change, before a page counts as loaded
@@ -117,7 +117,7 @@ class Tab:
 
     async def snapshot(self) -> Response:
         try:
-            url = address_of(self.page.url).url
+            url = parse_url(self.page.url).url
         except FetchError:
             self.check(include_uncertain=True)
             raise self.failure("Its scripts lead away, to what is no web page.") from None

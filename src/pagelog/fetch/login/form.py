@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlencode
 
-from pagelog.fetch.accounts import Account
 from pagelog.fetch.errors import FetchError, LoginError
 from pagelog.fetch.http import FORM, HttpRequest, Response
+from pagelog.fetch.login.account import Account
 from pagelog.page import Page
 from pagelog.page.forms import Submission, submission
 from pagelog.page.urls import without_fragment

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from pagelog.fetch.accounts import Account
 from pagelog.fetch.errors import FetchError, LoginError
 from pagelog.fetch.http import Response, Validators
+from pagelog.fetch.login.account import Account
 from pagelog.records.wrapper import Request
 
 LoadPage = Callable[[Request, Validators | None], Awaitable[Response]]

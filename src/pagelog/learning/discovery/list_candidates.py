@@ -137,7 +137,7 @@ def _lifted(group: Group) -> Group:
 
 
 def _levelled(group: Group) -> Group:
-    """Where only some records have a wrapper element, lift the members that are parts of the others to their records."""
+    """Where only some records are wrapped once more, lift each member that is a part of another to that record."""
     if len(sorts := {_sort_of(box) for box in group}) == 1:
         return group
     members = Counter(box.parent for box in group)

@@ -1,4 +1,4 @@
-"""Propose the columns that are a substring of a longer text: a date or a price in it, or what stands between separators."""
+"""Propose the columns that are part of a longer text: a date, a price, or what stands between separators."""
 
 from __future__ import annotations
 
@@ -162,7 +162,7 @@ def _lead_in(column: CandidateColumn) -> str:
 
 
 def _trimmed(column: CandidateColumn) -> CandidateColumn:
-    """The column without the punctuation that only sets a value off from its neighbours, or the words that lead in to it."""
+    """The column without the punctuation around its values, or the words that lead in to them."""
     if _can_be_cut(column) and (words := _lead_in(column)):
         trimmed = _matched(column, rf"^(?:{words})?(.+)", 1)
         return replace(trimmed, name=column.name or ("" if column.is_date else "author"))

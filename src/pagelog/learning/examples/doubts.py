@@ -76,8 +76,8 @@ def _rivalry(name: str, field: FieldRules, hypothesis: Hypothesis) -> Doubt | No
             if is_other and field.scorer.quality(theirs) >= field.scorer.quality(ours) - 0.1:
                 return Doubt(
                     name,
-                    f"for {_name_of(case, hypothesis, name)} the rule gives {_listed(ours)}, but {_listed(theirs)} fits the "
-                    "examples too. Add that record as an example to settle it.",
+                    f"for {_name_of(case, hypothesis, name)} the rule gives {_listed(ours)}, "
+                    f"but {_listed(theirs)} fits the examples too. Add that record as an example to settle it.",
                 )
     return None
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from math import log, sqrt
 
 from pagelog.elog.items import Json
-from pagelog.elog.minimal import Keep
+from pagelog.elog.match_filters import Keep
 from pagelog.elog.syntax import Term
 from pagelog.learning.examples.anchors import LocatedExample
 from pagelog.learning.examples.record_boundaries import Boundaries

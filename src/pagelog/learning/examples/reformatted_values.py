@@ -8,7 +8,7 @@ from pagelog.learning.signals.marks import ExampleValue
 from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page.order import is_text_run
 from pagelog.page.tree import lineage
-from pagelog.records.dates import Mention, find_dates
+from pagelog.records.dates import DateMatch, find_dates
 
 Values = Mapping[str, tuple[ExampleValue, ...]]
 
@@ -77,6 +77,6 @@ def _dates(text: str, runner: RuleRunner) -> list[str]:
     return spellings if len(spellings) == 1 or is_one_day else []
 
 
-def _days(mention: Mention) -> set[tuple[str, int, int]]:
+def _days(mention: DateMatch) -> set[tuple[str, int, int]]:
     year = (mention.year or "")[-2:]
     return {(year, mention.month, mention.day), *[(year, mention.day, mention.month)] * mention.unordered}

@@ -16,8 +16,8 @@ from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.sampling import mostly, shares, spread
 from pagelog.learning.signals.similarity import best_similarity, value_similarity
 from pagelog.learning.synthesis.declarations import is_readable
-from pagelog.records.hints import Hints
-from pagelog.records.reading import guess_type
+from pagelog.records.locale_hints import LocaleHints
+from pagelog.records.readers import guess_type
 from pagelog.records.schema import Type
 
 VALUES_READ = 16
@@ -126,8 +126,8 @@ class FieldProfile:
         hints = {row.content: self._hints(row, locale) for row in self.sample}
         return fmean(is_readable(self.cells[row][0].text, type, hints[row.content]) for row in self.sample)
 
-    def _hints(self, row: Row, locale: str | None) -> Hints:
-        hints = Hints(row.content.page, locale) if locale else row.content.runner.evaluation.hints
+    def _hints(self, row: Row, locale: str | None) -> LocaleHints:
+        hints = LocaleHints(row.content.page, locale) if locale else row.content.runner.evaluation.hints
         cell = self.cells[row][0]
         return hints.machine if cell.element is None or cell.attribute in ("content", "datetime") else hints
 

@@ -93,7 +93,7 @@ class ReadingComparison:
         return None
 
     def _is_overlooked(self, row: Row, cell: Cell) -> bool:
-        """Whether a missing record is still shown in other markup. One that only gained a class is left out on purpose."""
+        """Whether a missing record is now in other markup. One that only gained a class is left out on purpose."""
         inside = set(elements_in(row.item))
         if cell.element is None or not inside.issuperset(row.content.showing(cell.key, bool(cell.address))):
             return False
@@ -150,7 +150,7 @@ class ReadingComparison:
         return change if is_telling and text_similarity(old, new) < UNLIKE else None
 
     def _is_displaced(self, field: WrapperField, old: FieldProfile, new: FieldProfile) -> bool:
-        """Whether the old values are still in their records, unread. A reduced price may keep its old value beside it."""
+        """Whether the old values are still in their records. A reduced price may keep its old value beside it."""
         had = [(row, own[field][0]) for row, own in self.pairs.items() if own[field] and row[field]]
         kept = [shows(row, cell) for row, cell in had]
         return usually(kept) and (self._has_moved(old, new) or (len(had) > 2 and field.type != "money"))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from pagelog.elog import ElogWrapper
 from pagelog.elog.printer import print_body
-from pagelog.elog.syntax import Atom, Call, Pair, Steps, Term, Tested, Variable
+from pagelog.elog.syntax import Atom, Call, PairTerm, Steps, Term, TestedPath, Variable
 from pagelog.learning.model import argument_of, css
 
 _TEXT = Steps(("elementtext",))
@@ -50,7 +50,7 @@ class RecordConditions:
 
 
 def _without_negations(path: Term) -> Term:
-    if isinstance(path, Tested):
+    if isinstance(path, TestedPath):
         return replace(path, path=_without_negations(path.path))
     return css(_NOT_SELECTOR.sub("", selector)) if (selector := argument_of(path, "css")) else path
 
@@ -58,7 +58,7 @@ def _without_negations(path: Term) -> Term:
 def _without_text_tests(step: Atom) -> list[Atom]:
     """The step, and then its path's tests of the text, as conditions of their own."""
     path = step.args[1] if step.name == "subelem" else None
-    if not isinstance(path, Tested):
+    if not isinstance(path, TestedPath):
         return [step]
     others = tuple(test for test in path.tests if not _is_text(test))
     plain: Term = replace(path, tests=others) if others else path.path
@@ -67,12 +67,12 @@ def _without_text_tests(step: Atom) -> list[Atom]:
 
 
 def _is_text(term: Term) -> bool:
-    return term == _TEXT or (isinstance(term, Pair) and (term.name,) == _TEXT.names)
+    return term == _TEXT or (isinstance(term, PairTerm) and (term.name,) == _TEXT.names)
 
 
 def _is_of_markup(atom: Atom) -> bool:
     is_chained = any(isinstance(term, Variable) and term.name not in ("S", "X") for term in atom.args)
-    has_path = any(isinstance(term, Call | Steps | Tested) for term in atom.args)
+    has_path = any(isinstance(term, Call | Steps | TestedPath) for term in atom.args)
     return has_path and not is_chained and not any(map(_is_text, atom.walk()))
 
 

@@ -73,7 +73,7 @@ class RecordRepairer:
                 yield repair
 
     def _fails_only_conditions(self) -> bool:
-        """Whether only a condition fails. A class such as `in-stock` may be renamed or rightly absent, so none can tell."""
+        """Whether only a condition fails, so that a class such as `in-stock` may be renamed or rightly absent."""
         if self._sample.tables[self._kind].filled or not self._bare:
             return False
         table = self._sample.table_by(self._bare, self._kind)

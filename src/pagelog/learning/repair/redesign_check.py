@@ -112,7 +112,7 @@ def _judge(old: RecordTable, new: RecordTable, locale: str | None) -> CheckResul
 
 
 def _of_records(comparison: ReadingComparison, frame: SiteFrame) -> CheckResult:
-    """Check a page that gave records. It may still be a block page, in which a rule for `h1` or `li` finds something."""
+    """Check a page that gave records. It may be a block page, in which a rule for `h1` or `li` finds something."""
     old, new, symptoms = comparison.old, comparison.new, comparison.symptoms()
     if not new.filled or not old.filled or (old.kind.is_list and comparison.pairs):
         return _redesign(symptoms)

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from pagelog.learning.signals.sampling import mostly
-from pagelog.records.clocks import is_relative_time
 from pagelog.records.dates import find_dates
+from pagelog.records.durations import is_relative_time
 from pagelog.records.money import find_prices
 
 LONGEST_PRICE = 30

@@ -13,9 +13,9 @@ from pagelog.learning.synthesis.field_scoring import gives_several
 from pagelog.learning.synthesis.names import PRICES, is_code_name
 from pagelog.learning.synthesis.rule_runner import Case
 from pagelog.page.urls import URL_ATTRIBUTES
-from pagelog.records.hints import Hints
 from pagelog.records.keys import infer_key
-from pagelog.records.reading import Unreadable, guess_type, reader
+from pagelog.records.locale_hints import LocaleHints
+from pagelog.records.readers import Unreadable, guess_type, reader
 from pagelog.records.schema import Field, Record, Type
 
 VALUES_READ = 200
@@ -35,7 +35,7 @@ def column_plan(name: str, field: FieldRules, records: Sequence[Case]) -> Column
     return ColumnPlan(name, tuple(rules), type, "optional")
 
 
-def infer_type(name: str, rules: Sequence[RuleBody], values: Iterable[str], hints: Hints) -> Type:
+def infer_type(name: str, rules: Sequence[RuleBody], values: Iterable[str], hints: LocaleHints) -> Type:
     texts = list(dict.fromkeys(values))[:VALUES_READ]
     if _are_links(rules, texts):
         return "url"
@@ -59,7 +59,7 @@ def with_required(columns: Iterable[ColumnPlan], names: Container[str]) -> tuple
     return tuple(replace(column, count="one") if column.name in names else column for column in columns)
 
 
-def is_readable(text: str, type: Type, hints: Hints) -> bool:
+def is_readable(text: str, type: Type, hints: LocaleHints) -> bool:
     try:
         reader(type)(text, hints)
     except Unreadable:

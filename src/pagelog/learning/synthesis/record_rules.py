@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from pagelog.elog.minimal import Keep
+from pagelog.elog.match_filters import Keep
 from pagelog.elog.syntax import Term
 from pagelog.learning.model import RuleBody, contains, css
 from pagelog.learning.signals.sampling import spread

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pagelog.elog.bodies import BodyEvaluation, compile_step
 from pagelog.elog.evaluation import Finder
 from pagelog.elog.items import Item, Json, Region, Span, element_of
-from pagelog.elog.minimal import in_ranges, kept
+from pagelog.elog.match_filters import apply_keep, in_ranges
 from pagelog.elog.values import value_reader
 from pagelog.errors import WrapperError
 from pagelog.learning.model import RuleBody
@@ -73,7 +73,7 @@ class RuleRunner:
     def matches(self, rule: RuleBody, parent: Item) -> list[FieldValue]:
         """The rule's values in a parent, blank ones too, before its range applies."""
         if (found := self._matches.get(key := (_steps_of(rule), parent))) is None:
-            items = kept(self.evaluation, self.items(rule, parent), "innermost")
+            items = apply_keep(self.evaluation, self.items(rule, parent), "innermost")
             found = self._matches[key] = [self._values.get(item) or self._value_of(item) for item in items]
         return found
 

@@ -169,7 +169,7 @@ def _from_scope(chain: list[Element], targets: list[Costed], places: list[list[C
 
 
 def _exact_paths(chain: list[Element], target: Costed, in_run: bool) -> Iterator[Costed]:
-    """The last resort: from a named ancestor or the scope, each step with its position if it has siblings of its kind."""
+    """The last resort: every step from a named ancestor or the scope, with a position wherever one is needed."""
     cost, route = target
     for element in chain[1:]:
         for name_cost, text in _cheapest_spellings(compound_selectors(element)[1:])[:2]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from pagelog.fetch import FetchError, Settings
-from pagelog.fetch.blocking import send
+from pagelog.fetch.sync import send
 from pagelog.records.values import to_json
 from pagelog.service.alerts.errors import DeliveryError
 from pagelog.service.alerts.formatting import as_json

@@ -15,7 +15,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from pagelog.errors import UsageError
-from pagelog.export.files import Successor, writing
+from pagelog.export.atomic_file import AtomicFile, reporting_write_errors
 from pagelog.service.backup.archive import END, FORMAT, TRANSIENT_TABLES, VERSION, Table, dump_value, tables_at
 from pagelog.service.migrator import applied
 
@@ -30,7 +30,7 @@ _SNAPSHOTS = {
 def save_backup(path: Path) -> Counter[str]:
     """Save the database as it is, without migrating it. Returns the number of rows of each table."""
     counts: Counter[str] = Counter()
-    with _snapshot(), closing(Successor(path, private=True)) as successor, writing(path):
+    with _snapshot(), closing(AtomicFile(path, private=True)) as successor, reporting_write_errors(path):
         with gzip.GzipFile("", "wb", 6, successor.stream) as file:
             for entry in _entries(counts):
                 file.write(json.dumps(entry, separators=(",", ":")).encode() + b"\n")

@@ -185,7 +185,7 @@ def begin(shelf: Shelf, saved: Saved | None, text: str = "", files: Mapping[str,
     bench = Bench(state := State(), shelf)
     text = _text_of(files) if files else text
     if is_ontology(text):
-        from pagelog.service.builder.bench.ontologies import ontology_of
+        from pagelog.service.builder.ontologies import ontology_of
 
         if ontology_of(text).needs_source and not (saved or shelf.access.source):
             raise UsageError("This ontology does not name all its pages in full. Give the address of the site too.")
@@ -202,7 +202,7 @@ def begin(shelf: Shelf, saved: Saved | None, text: str = "", files: Mapping[str,
 
 def _text_of(files: Mapping[str, bytes]) -> str:
     if any(name.lower().endswith(".xml") for name in files):
-        from pagelog.service.builder.bench.ontologies import packed
+        from pagelog.service.builder.ontologies import packed
 
         return packed(files)
     if len(files) > 1:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pagelog.errors import PagelogError
-from pagelog.export.files import save
+from pagelog.export.atomic_file import save
 from pagelog.service.builder.bench.shelf import Access
 from pagelog.service.builder.state import is_ontology
 

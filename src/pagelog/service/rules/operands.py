@@ -8,8 +8,8 @@ from decimal import Decimal
 from typing import Any
 
 from pagelog.records.currencies import currency_of
-from pagelog.records.hints import Hints
-from pagelog.records.reading import reader
+from pagelog.records.locale_hints import LocaleHints
+from pagelog.records.readers import reader
 from pagelog.records.schema import Type
 from pagelog.records.values import Money, Unreadable, to_text
 
@@ -61,13 +61,13 @@ def movement_test(direction: int, text: str) -> Callable[[Any, Any], bool]:
 def read_operand(type: Type, text: str) -> Any:
     if type == "datetime" and ":" not in text:
         text += " 00:00"
-    return reader(type)(text, Hints())
+    return reader(type)(text, LocaleHints())
 
 
 def read_amount(text: str) -> Money:
     """A number, with a currency if one is named. A point is the decimal mark, whatever the page's language."""
     words = [word.upper() if len(word) == 3 and word.isascii() else word for word in text.split()]
-    money = reader("money")(" ".join(words), Hints().machine)
+    money = reader("money")(" ".join(words), LocaleHints().machine)
     assert isinstance(money, Money)
     return money
 
@@ -75,7 +75,7 @@ def read_amount(text: str) -> Money:
 def as_money(value: Any) -> Money | None:
     if isinstance(value, str):
         try:
-            value = reader("money")(value, Hints())
+            value = reader("money")(value, LocaleHints())
         except Unreadable:
             return None
     if isinstance(value, int | Decimal) and not isinstance(value, bool):
@@ -88,7 +88,7 @@ def _amount_in(currency: str | None, value: Any) -> Decimal | None:
     if money is None or currency in (None, money.currency):
         return money.amount if money else None
     # A sign that several currencies share, such as $, names each of them.
-    hints = Hints()
+    hints = LocaleHints()
     hints.currencies = frozenset([money.currency or ""])
     return money.amount if currency_of(currency, hints) == money.currency else None
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from django.db import connection
 
-from pagelog.records.comparing import changed_fields
+from pagelog.records.diff import changed_fields
 from pagelog.records.schema import Field, Record, Schema
 from pagelog.service.models import Source, StoredRecord, Version
 from pagelog.service.rules import Change

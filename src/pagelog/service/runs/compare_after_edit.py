@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from pagelog.records.comparing import changed_fields
+from pagelog.records.diff import changed_fields
 from pagelog.service.rules import Change
 from pagelog.service.runs.crawl import CrawlResult, CrawlSession
 from pagelog.service.runs.keys import Key, KeyedRecords

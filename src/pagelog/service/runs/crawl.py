@@ -13,8 +13,8 @@ from typing import Any, Self, TypeVar, cast
 from pagelog.crawling import Crawl
 from pagelog.errors import PageError, PagelogError
 from pagelog.fetch import FetchError, Response
-from pagelog.fetch.blocking import BackgroundLoop
 from pagelog.fetch.client import Fetcher
+from pagelog.fetch.sync import BackgroundLoop
 from pagelog.page import Page
 from pagelog.records.wrapper import Found, Problem, Request, Wrapper
 from pagelog.service.hosts.politeness import SharedPoliteness

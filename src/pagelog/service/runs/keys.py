@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pagelog.errors import UsageError
-from pagelog.records.comparing import record_checksum
+from pagelog.records.diff import record_checksum
 from pagelog.records.keys import infer_key, record_key
 from pagelog.records.schema import Field, Record, Schema
 from pagelog.records.wrapper import Found

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from pagelog.records.comparing import changed_fields
+from pagelog.records.diff import changed_fields
 from pagelog.records.schema import Record
 from pagelog.records.wrapper import Wrapper
 from pagelog.service.models import WrapperVersion

@@ -9,7 +9,7 @@ from django.db.models import Case, Count, F, Q, QuerySet, When
 
 from pagelog.errors import UsageError
 from pagelog.records.currencies import currency_of
-from pagelog.records.hints import Hints
+from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.schema import Record
 from pagelog.service.models import StoredRecord, Watch
 from pagelog.service.search.index import has_words
@@ -80,7 +80,7 @@ def _price_filter(low: Number | None, high: Number | None, currency: str | None)
     if low is not None and high is not None and float(low) > float(high):
         raise UsageError(f"The lowest price, {low}, is above the highest, {high}.")
     sign = storable((currency or "").strip())
-    return Q(**bounds) & (Q(currency__in={sign, sign.upper(), currency_of(sign, Hints())}) if sign else Q())
+    return Q(**bounds) & (Q(currency__in={sign, sign.upper(), currency_of(sign, LocaleHints())}) if sign else Q())
 
 
 def _first_matches(counts: dict[int, int], terms: Sequence[str], priced: Q, wanted: int) -> list[int]:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pagelog.crawling.reader import with_hint
+from pagelog.crawling.runner import with_render_hint
 from pagelog.errors import PagelogError, UsageError
 from pagelog.fetch import FetchError, Settings
-from pagelog.fetch.shells import render_hint
+from pagelog.fetch.app_shell import render_hint
 from pagelog.page import Page
 from pagelog.records.schema import Record
 from pagelog.records.wrapper import Problem, Request, Wrapper
@@ -101,7 +101,7 @@ def preview_of(source: Source, text: str | None, key: Sequence[str]) -> Preview:
         chosen = choose_key(wrapper.schema, records, key)
         good = session.bodies.rows(sample, good=True)
         page = session.page(sample[0])
-        problems = crawled.problems if records else with_hint(crawled.problems, page, session.settings)
+        problems = crawled.problems if records else with_render_hint(crawled.problems, page, session.settings)
         return Preview(wrapper, records, chosen, problems, page, text is None, good)
 
 

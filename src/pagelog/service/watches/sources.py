@@ -9,9 +9,9 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from pagelog.errors import PagelogError, UsageError
-from pagelog.fetch.address import address_of
 from pagelog.fetch.guard import host_and_port
 from pagelog.fetch.settings import RENDER_OPTIONS
+from pagelog.fetch.urls import parse_url
 from pagelog.records.schema import Schema
 from pagelog.service.models import Source
 from pagelog.service.models.sources import compiled
@@ -154,7 +154,7 @@ def _keep_secrets(stored: Source, edited: Source, text: str, given: Mapping[str,
     """Keep the stored secrets only if the watch stays on the site that they were given for."""
 
     def origins(source: Source, text: str) -> set[str]:
-        return {address_of(url).site.origin for url in start_urls(source, compiled(text))}
+        return {parse_url(url).site.origin for url in start_urls(source, compiled(text))}
 
     stays = stored.secrets and origins(edited, text) <= origins(stored, stored.wrapper_text)
     edited.secrets = (stored.secrets if stays else {}) | dict(given)

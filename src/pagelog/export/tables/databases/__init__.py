@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from importlib import import_module
 from pathlib import Path
 
-from pagelog.export.tables.address import DatabaseUrl
+from pagelog.export.tables.database_url import DatabaseUrl
 from pagelog.export.tables.databases.base import Database
 from pagelog.export.tables.report import DatabaseError
 

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from pagelog.export.tables.address import DatabaseUrl
 from pagelog.export.tables.canonical import digests
 from pagelog.export.tables.columnar import Cells
+from pagelog.export.tables.database_url import DatabaseUrl
 from pagelog.export.tables.model import ID, POSITION, ForeignKey, SqlColumn, SqlTable, SqlType
 from pagelog.export.tables.report import DatabaseError
 

@@ -9,9 +9,9 @@ from typing import Any
 import pymysql
 
 from pagelog.errors import UsageError
-from pagelog.export.tables.address import DatabaseUrl
 from pagelog.export.tables.canonical import plain_decimal
 from pagelog.export.tables.columnar import Cells
+from pagelog.export.tables.database_url import DatabaseUrl
 from pagelog.export.tables.databases.base import (
     CONNECT_SECONDS,
     LOCK_SECONDS,

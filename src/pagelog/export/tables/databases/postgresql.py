@@ -6,8 +6,8 @@ from typing import Any
 
 import psycopg
 
-from pagelog.export.tables.address import DatabaseUrl
 from pagelog.export.tables.columnar import Cells
+from pagelog.export.tables.database_url import DatabaseUrl
 from pagelog.export.tables.databases.base import (
     CONNECT_SECONDS,
     LOCK_SECONDS,

@@ -11,9 +11,9 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from pagelog.export.tables.address import DatabaseUrl
 from pagelog.export.tables.canonical import plain_decimal
 from pagelog.export.tables.columnar import Cells
+from pagelog.export.tables.database_url import DatabaseUrl
 from pagelog.export.tables.databases.base import (
     INTEGERS,
     LOCK_SECONDS,

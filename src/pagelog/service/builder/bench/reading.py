@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 
 from pagelog.elog import Instance, Item, Link, compile_elog, parse, pattern_name
 from pagelog.elog.checker import check
+from pagelog.elog.errors import with_source_location
 from pagelog.elog.evaluation import Evaluation
-from pagelog.elog.mistakes import shown_in
 from pagelog.learning.discovery import DiscoveredList, find_lists
 from pagelog.page import Page
 
@@ -18,7 +18,7 @@ class Rules:
     """Unlike a wrapper, a draft may have nothing to give yet."""
 
     def __init__(self, text: str) -> None:
-        with shown_in(text):
+        with with_source_location(text):
             self.checked = checked = check(parse(text))
         self.declared, self.names = checked.declared, list(checked.rules)
         self.documents = [name for name in self.names if checked.kinds[name] == "document"]

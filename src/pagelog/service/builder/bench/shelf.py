@@ -17,7 +17,7 @@ from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import Found, Login, Request, Run
 
 if TYPE_CHECKING:
-    from pagelog.fetch.blocking import BlockingFetcher
+    from pagelog.fetch.sync import SyncFetcher
 
 MOST_BYTES = 64 * 2**20  # of all of a draft's pages
 LARGEST_PAGE = 12 * 2**20
@@ -67,7 +67,7 @@ class Shelf:
         self.fresh: dict[str, Saved] = {}  # what the server has yet to store
         self.generated: dict[str, str] = {}  # the documents of an ontology's last whole run
         self.login: Login | None = None
-        self._fetchers: dict[Login | None, BlockingFetcher] = {}
+        self._fetchers: dict[Login | None, SyncFetcher] = {}
         self._open = ExitStack()
 
     def close(self) -> None:
@@ -125,12 +125,12 @@ class Shelf:
         run.feed(request, self.page(key))
         return [key]
 
-    def _fetcher(self) -> BlockingFetcher:
+    def _fetcher(self) -> SyncFetcher:
         """It stays open, so that the site's cookies last as they do in a crawl."""
-        from pagelog.fetch.blocking import BlockingFetcher
+        from pagelog.fetch.sync import SyncFetcher
 
         if self.login not in self._fetchers:
             access, starts = self.access, [self.access.source] if self.access.source else []
             settings = access.settings.trusting(*starts).logging_in(self.login, starts, access.params, access.secrets)
-            self._fetchers[self.login] = self._open.enter_context(BlockingFetcher(settings))
+            self._fetchers[self.login] = self._open.enter_context(SyncFetcher(settings))
         return self._fetchers[self.login]

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pagelog.elog import pattern_name, quote
 from pagelog.elog.edit import atoms_of, with_directive
-from pagelog.elog.syntax import Listing, String
+from pagelog.elog.syntax import ListTerm, String
 from pagelog.errors import UsageError
 from pagelog.page import text_of
 from pagelog.records.concepts import BUILT_IN
@@ -52,7 +52,7 @@ def own_concepts(bench: Bench) -> list[dict[str, Any]]:
         match directive.args:
             case (String(regex),):
                 form, definition = "regex", regex
-            case (Listing(members),):
+            case (ListTerm(members),):
                 form, definition = "words", "\n".join(one.value for one in members if isinstance(one, String))
         found += [{"name": word.text, "form": form, "definition": definition} for word in directive.subjects]
     return found

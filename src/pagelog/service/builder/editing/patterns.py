@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Literal
 
-from pagelog.elog import pattern_name, quote
-from pagelog.elog.edit import atoms_of, renamed, with_directive, without_patterns
+from pagelog.elog import pattern_name
+from pagelog.elog.edit import atoms_of, with_directive, with_field_name, without_patterns
 from pagelog.errors import UsageError
 from pagelog.records.schema import Count, Type
 from pagelog.service.builder.bench.bench import Bench
@@ -28,8 +28,7 @@ def rename(bench: Bench, old: str, wanted: str) -> str:
         raise UsageError(f"A name has 1 to {LONGEST_NAME} characters, and no double quote, backquote or backslash.")
     if any(rules.label(other) == wanted for other in rules.fields(rules.parent(old))):
         raise UsageError(f"There is a field called {wanted} already.")
-    new = pattern_name(wanted, {*rules.names, *rules.declared.concepts} - {old})
-    text = with_directive(renamed(bench.text, old, new), "rename", new, None if new == wanted else quote(wanted))
+    text, new = with_field_name(bench.text, old, wanted)
     bench.change(text=text)
     _follow(bench, old, new)
     return new

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from pagelog.elog.explaining import rule_words
+from pagelog.elog.explanation import rule_words
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.editing import conditions
 from pagelog.service.builder.editing.concepts import concept_words

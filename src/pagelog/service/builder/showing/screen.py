@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from pagelog.errors import WrapperError
-from pagelog.fetch.shells import render_hint
+from pagelog.fetch.app_shell import render_hint
 from pagelog.learning.discovery import DiscoveredList
 from pagelog.service.builder.bench.bench import Bench
 from pagelog.service.builder.bench.reading import offers, rules_of

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from pagelog.elog import Region, parse
 from pagelog.elog.edit import body_of, with_directive
-from pagelog.elog.minimal import Keep
+from pagelog.elog.match_filters import Keep
 from pagelog.errors import PagelogError, UsageError
 from pagelog.learning.examples import learn_records, study
 from pagelog.learning.model import Plan, RuleBody

@@ -17,7 +17,7 @@ from django.views.decorators.http import require_GET
 
 from pagelog.errors import PagelogError
 from pagelog.fetch import Response
-from pagelog.fetch.blocking import send
+from pagelog.fetch.sync import send
 from pagelog.service.builder import drafts
 from pagelog.service.builder.desk import desks
 from pagelog.service.builder.models import Draft

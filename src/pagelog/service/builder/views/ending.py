@@ -11,7 +11,7 @@ from django.utils.text import slugify
 from pagelog.errors import UsageError
 from pagelog.export import MEDIA_TYPES
 from pagelog.fetch import Settings
-from pagelog.fetch.accounts import secret_names
+from pagelog.fetch.login.account import secret_names
 from pagelog.service.builder import drafts
 from pagelog.service.builder.desk import desks
 from pagelog.service.builder.models import Draft

@@ -22,6 +22,7 @@ from pagelog.service.web.templatetags.pagelog import host
 from pagelog.service.web.watches import drafts, operations, shared_wrappers
 from pagelog.service.web.watches.access_forms import LoginForm, RenderForm
 from pagelog.service.web.watches.forms import AddressForm, ColumnsForm, WatchForm
+from pagelog.service.web.watches.list_preview import is_discovered
 
 LONGEST_SUGGESTION = 60
 
@@ -51,7 +52,9 @@ class ListChoice:
         schema = compiled(self.found["wrapper"]).schema
         self.names = field_names(schema)
         self.table = RecordTable.of(schema, [typed_record(data, schema) for data in self.found["records"]])
-        self.form = ColumnsForm(post_data(request), self.table.names, self.found["key"], editable="plan" in self.found)
+        self.form = ColumnsForm(
+            post_data(request), self.table.names, self.found["key"], editable=is_discovered(self.found)
+        )
 
     def chosen(self) -> tuple[dict[str, str], dict[str, Any]]:
         """The columns' new names, and the wrapper and key."""

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from pagelog.fetch import Settings
-from pagelog.fetch.accounts import secret_names
+from pagelog.fetch.login.account import secret_names
 from pagelog.page.templates import placeholders
 from pagelog.records.wrapper import Login
 from pagelog.service.models import Source

@@ -1,20 +1,18 @@
 """A preview of an address, stored while the person chooses a list and its columns."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from pydantic import TypeAdapter
 
+from pagelog.elog import compile_elog, edit
 from pagelog.errors import UsageError
-from pagelog.learning.model import Plan
 from pagelog.service.web import quotas, slow_requests
 from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.models import Draft
-from pagelog.service.web.watches.list_preview import preview_lists
+from pagelog.service.web.watches.list_preview import is_discovered, preview_lists
 
 KEPT = 10  # for each person
 
@@ -47,16 +45,21 @@ def listed(draft: Draft, number: int) -> dict[str, Any]:
 
 def reshaped(found: Mapping[str, Any], names: Mapping[str, str], key: list[str]) -> str:
     """A discovered list's wrapper with only these columns, under their new names. The key has the new names."""
-    if "plan" not in found:
+    if not is_discovered(found):
         return str(found["wrapper"])
-    plan = TypeAdapter(Plan).validate_python(found["plan"])
+    checked = compile_elog(found["wrapper"]).checked
+    record = next(name for name, count in checked.declared.counts.items() if count == "many")
+    fields = {checked.declared.names.get(name, name): name for name in checked.rules if record in checked.parents(name)}
     if not names or len(set(names.values())) < len(names):
         raise UsageError("Keep at least one column, and give each a name of its own.")
-    if unknown := (set(names) - {column.name for column in plan.columns}) | (set(key) - set(names.values())):
+    if unknown := (set(names) - set(fields)) | (set(key) - set(names.values())):
         raise UsageError(f"There is no column {min(unknown)!r}.")
     if odd := [
         name for name in names.values() if not name.isprintable() or name[:1] in "_" or set(name) & set("`\\\"'")
     ]:
         raise UsageError(f"{odd[0]!r} cannot name a column. Start with a letter, and leave out quotes and backslashes.")
-    columns = tuple(replace(column, name=names[column.name]) for column in plan.columns if column.name in names)
-    return replace(plan, columns=columns, key=tuple(key)).text()
+    text = edit.without_patterns(found["wrapper"], {fields[name] for name in fields if name not in names})
+    patterns = {}
+    for old, new in names.items():
+        text, patterns[new] = edit.with_field_name(text, fields[old], new)
+    return edit.aligned(edit.with_directive(text, "key", record, ", ".join(patterns[name] for name in key) or None))

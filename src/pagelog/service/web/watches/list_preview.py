@@ -1,9 +1,9 @@
 """The lists at an address, as data that a draft can keep."""
 
-from dataclasses import asdict
+from collections.abc import Mapping
 from typing import Any
 
-from pagelog.learning.discovery import Listing, find_lists
+from pagelog.learning.discovery import DiscoveredList, find_lists
 from pagelog.page import Page, text_of
 from pagelog.records.schema import Record
 from pagelog.service.stored_records import storable
@@ -28,9 +28,14 @@ def preview_lists(url: str, wrapper: str | None, **given: Any) -> tuple[str, lis
     ]
 
 
-def _discovered(listing: Listing, page: Page) -> dict[str, Any]:
+def is_discovered(found: Mapping[str, Any]) -> bool:
+    """Whether a previewed list was discovered. Only the preview of a given wrapper lists problems."""
+    return "problems" not in found
+
+
+def _discovered(listing: DiscoveredList, page: Page) -> dict[str, Any]:
     wrapper = listing.plan.wrapper()
-    return _list_data(wrapper.source, wrapper.extract(page), list(listing.plan.key)) | {"plan": asdict(listing.plan)}
+    return _list_data(wrapper.source, wrapper.extract(page), list(listing.plan.key))
 
 
 def _list_data(text: str, records: list[Record], key: list[str]) -> dict[str, Any]:

@@ -43,7 +43,7 @@ _FRACTION = re.compile(r"(?<![\w.,])(?:\d+(?:[.,]\d{3})*([.,])(?:\d\d?|\d{4,})|0
 _CLEAR_MAJORITY = 4  # times as many numbers with one decimal mark as with the other
 
 
-class Hints:
+class LocaleHints:
     """What one page says of its locale. Cheap to create: each hint is computed when a value first needs it."""
 
     def __init__(self, page: Page | None = None, locale: str | None = None, now: datetime | None = None) -> None:
@@ -55,9 +55,9 @@ class Hints:
         return self._now or datetime.now(UTC)
 
     @cached_property
-    def machine(self) -> Hints:
+    def machine(self) -> LocaleHints:
         """The same hints for machine-readable values, as in JSON, where the decimal mark is always a point."""
-        hints = Hints(self.page, self.locale, self._now)
+        hints = LocaleHints(self.page, self.locale, self._now)
         hints.fixed_decimal_mark = "."
         return hints
 

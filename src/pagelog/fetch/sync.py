@@ -82,7 +82,7 @@ class _Batcher(Generic[T]):
         return None
 
 
-class BlockingFetcher:
+class SyncFetcher:
     """A synchronous `Fetcher`, for a `with` block. Any number of threads may share it."""
 
     def __init__(self, settings: Settings) -> None:
@@ -110,7 +110,7 @@ class BlockingFetcher:
 
 def fetch(url: str, settings: Settings) -> Response:
     """Fetch one page with a fetcher of its own."""
-    with BlockingFetcher(settings.trusting(url)) as fetcher:
+    with SyncFetcher(settings.trusting(url)) as fetcher:
         return fetcher.fetch(Request(url))
 
 
@@ -122,5 +122,5 @@ def send(
     headers: Mapping[str, str] | None = None,
 ) -> Response:
     """Send one request with a fetcher of its own. See `Fetcher.send`."""
-    with BlockingFetcher(settings) as fetcher:
+    with SyncFetcher(settings) as fetcher:
         return fetcher.send(url, method, body, headers)

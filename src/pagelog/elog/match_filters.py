@@ -30,7 +30,7 @@ def _place(evaluation: Evaluation, item: Item | None) -> tuple[int, ...]:
     return start, -end
 
 
-def kept(evaluation: Evaluation, items: list[Any], keep: Keep) -> list[Item]:
+def apply_keep(evaluation: Evaluation, items: list[Any], keep: Keep) -> list[Item]:
     """Drop the outer or the inner of nested matches, as `keep` says. `items` must be in document order."""
     if keep == "all" or len(items) < 2:
         return items

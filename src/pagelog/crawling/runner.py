@@ -8,14 +8,14 @@ from pathlib import Path
 
 from pagelog.crawling.batch import Batch
 from pagelog.crawling.page_limit import PageLimit
-from pagelog.crawling.saved import Saved, is_collection, saved_pages
+from pagelog.crawling.saved_pages import UnparsedPage, is_collection, saved_pages
 from pagelog.errors import PageError
 from pagelog.fetch import Settings
-from pagelog.fetch.shells import render_hint
+from pagelog.fetch.app_shell import render_hint
 from pagelog.page import Page
 from pagelog.records.wrapper import Problem, Run, Wrapper
 
-Numbered = tuple[int, Saved]  # with the number of its source
+Numbered = tuple[int, UnparsedPage]  # with the number of its source
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +58,12 @@ class WrapperRunner:
         except PageError as error:
             return number, Batch(problems=[Problem("page", reason_of(error, saved.url), saved.name)], failed=1)
         found, problems = self.wrapper.read(page, self.raw, self.params)
-        problems = problems if found else with_hint(problems, page, self.settings)
+        problems = problems if found else with_render_hint(problems, page, self.settings)
         batch = Batch(found, [replace(problem, url=saved.name or None) for problem in problems], pages=1)
         return number, batch.as_lines() if self.as_lines else batch
 
 
-def with_hint(problems: list[Problem], page: Page, settings: Settings) -> list[Problem]:
+def with_render_hint(problems: list[Problem], page: Page, settings: Settings) -> list[Problem]:
     """Add the advice to render to the first problem, if the page that gave no record is an app shell."""
     if problems and (hint := render_hint(page, settings)):
         return [replace(problems[0], message=f"{problems[0].message} {hint}"), *problems[1:]]

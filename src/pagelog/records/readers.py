@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Iterable
 
 from pagelog.records.bools import YES_OR_NO, read_bool
-from pagelog.records.clocks import find_durations, read_duration, relative_times
 from pagelog.records.dates import find_dates, find_times, read_date, read_datetime
-from pagelog.records.hints import Hints
+from pagelog.records.durations import find_durations, read_duration, relative_times
+from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.money import find_prices, read_money
 from pagelog.records.numbers import read_integer, read_number
 from pagelog.records.schema import Type
@@ -16,7 +16,7 @@ from pagelog.records.values import Unreadable
 
 __all__ = ["Reader", "Unreadable", "guess_type", "reader"]
 
-Reader = Callable[[str, Hints], object]
+Reader = Callable[[str, LocaleHints], object]
 
 _READERS: dict[Type, Reader] = {
     "text": lambda text, hints: text,
@@ -43,7 +43,7 @@ def reader(type: Type) -> Reader:
     return _READERS[type]
 
 
-def guess_type(texts: Iterable[str], hints: Hints) -> Type:
+def guess_type(texts: Iterable[str], hints: LocaleHints) -> Type:
     """The type that reads every text and drops nothing from it. In doubt, text."""
     values = list(dict.fromkeys(text.strip() for text in texts if text and text.strip()))
     if not values or any(len(value) > _LONGEST_VALUE for value in values):
@@ -51,7 +51,7 @@ def guess_type(texts: Iterable[str], hints: Hints) -> Type:
     return next((type for type in _likely_types(values, hints) if _reads_all(type, values, hints)), "text")
 
 
-def _likely_types(values: list[str], hints: Hints) -> list[Type]:
+def _likely_types(values: list[str], hints: LocaleHints) -> list[Type]:
     if all(value.lower() in YES_OR_NO for value in values):
         return ["bool"]
     if not all(re.search(r"\d", value) for value in values):
@@ -65,7 +65,7 @@ def _likely_types(values: list[str], hints: Hints) -> list[Type]:
     return ["duration"] if all(map(_is_duration, values)) else []
 
 
-def _reads_all(type: Type, values: list[str], hints: Hints) -> bool:
+def _reads_all(type: Type, values: list[str], hints: LocaleHints) -> bool:
     try:
         for value in values:
             reader(type)(value, hints)
@@ -81,7 +81,7 @@ def _are_codes(values: list[str]) -> bool:
     return all(map(str.isdecimal, values)) and (min(lengths) >= _SHORTEST_CODE or max(lengths) > _LONGEST_COUNT)
 
 
-def _has_fractions(values: list[str], hints: Hints) -> bool:
+def _has_fractions(values: list[str], hints: LocaleHints) -> bool:
     marks = {found[1] for value in values if (found := re.search(r"([.,])\d+$", value))}
     return any(mark == (hints.decimal_mark or ".") for mark in marks) or not _reads_all("integer", values, hints)
 
@@ -95,7 +95,7 @@ def _is_price(value: str) -> bool:
     return sum(map(str.isalnum, value[: prices[0].start] + value[prices[0].end :])) <= _LETTERS_BESIDE_PRICE
 
 
-def _is_date(value: str, hints: Hints) -> bool:
+def _is_date(value: str, hints: LocaleHints) -> bool:
     mentions = find_dates(value, hints.language)
     if len(mentions) != 1 or not (year := mentions[0].year) or relative_times(value):
         return False

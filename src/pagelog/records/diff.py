@@ -7,17 +7,17 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from hashlib import blake2b
 
-from pagelog.records.clocks import (
+from pagelog.records.dates import find_dates, find_times
+from pagelog.records.durations import (
     DAYS_FROM_NOW,
     TIME_PLACEHOLDER,
     is_relative_time,
+    mask_relative_times,
     read_duration,
     relative_times,
-    without_clocks,
 )
-from pagelog.records.dates import find_dates, find_times
-from pagelog.records.hints import Hints
 from pagelog.records.keys import canonical, is_link
+from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.schema import PATTERN, Field, Record
 from pagelog.records.tracking import without_tracking
 from pagelog.records.values import Countdown, RelativeDate, RelativeDatetime, Unreadable, to_json
@@ -98,7 +98,7 @@ def _stable_text(value: object, field: Field, enclosing: Enclosing) -> str:
             return text
         if "://" in text:
             text = _LINK_IN_TEXT.sub(lambda link: without_tracking(link[0].replace("&amp;", "&")), text)
-        return without_clocks(text)
+        return mask_relative_times(text)
     if isinstance(value, list):
         members = sorted(_stable_text(member, field, enclosing) for member in value)
         return to_json(members) if len(members) > 1 else "".join(members)
@@ -116,7 +116,7 @@ def _stable_text(value: object, field: Field, enclosing: Enclosing) -> str:
 
 def _became_date(old: str, new: str) -> bool:
     """Whether a relative time was replaced by a date, as "yesterday" is by "3 May"."""
-    before, clock, after = without_clocks(old).partition(TIME_PLACEHOLDER)
+    before, clock, after = mask_relative_times(old).partition(TIME_PLACEHOLDER)
     if not clock or not (new.startswith(before) and new.endswith(after)):
         return False
     if any(found["left"] or DAYS_FROM_NOW.get(found[0].lower(), 0) > 0 for found in relative_times(old)):
@@ -138,6 +138,6 @@ def _counted_down(old: str, new: str, field: Field) -> bool:
     if not (is_relative_time(old) or _COUNTDOWN_NAME.search(field.name)):
         return False
     try:
-        return read_duration(now[0], Hints()) < read_duration(was[0], Hints())
+        return read_duration(now[0], LocaleHints()) < read_duration(was[0], LocaleHints())
     except Unreadable:
         return False

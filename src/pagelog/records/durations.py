@@ -6,7 +6,7 @@ import re
 from datetime import datetime, timedelta
 from functools import cache
 
-from pagelog.records.hints import Hints
+from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.numbers import normalize_number_text, single_value
 from pagelog.records.values import Countdown, Unreadable, duration_from_iso
 
@@ -99,10 +99,10 @@ def relative_times(text: str) -> list[re.Match[str]]:
 
 def is_relative_time(text: str) -> bool:
     """Whether a text holds something that changes by itself as time passes."""
-    return without_clocks(text) != text
+    return mask_relative_times(text) != text
 
 
-def without_clocks(text: str) -> str:
+def mask_relative_times(text: str) -> str:
     """Replace each relative time with a placeholder. "Ships in 3 days" stays, since it does not change with time."""
     if not re.search(_PREFILTER, text.lower()):
         return text
@@ -130,7 +130,7 @@ def moment_of(found: re.Match[str], now: datetime) -> datetime:
         raise Unreadable(found.string, "is too far from now") from None
 
 
-def read_duration(text: str, hints: Hints) -> timedelta:
+def read_duration(text: str, hints: LocaleHints) -> timedelta:
     try:
         span = _duration(text)
     except OverflowError:

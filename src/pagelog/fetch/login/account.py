@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from pagelog.errors import UsageError
-from pagelog.fetch.address import address_of
 from pagelog.fetch.errors import FetchError, LoginError
+from pagelog.fetch.urls import parse_url
 from pagelog.page import Element, Page
 from pagelog.page.templates import fill
 from pagelog.page.urls import resolve
@@ -45,7 +45,7 @@ class Account:
 
     def is_same_origin(self, url: str) -> bool:
         try:
-            return address_of(url).site.origin == self.origin
+            return parse_url(url).site.origin == self.origin
         except FetchError:
             return False
 
@@ -131,9 +131,9 @@ def accounts_for(
     plain = tuple((name, fill(value, params, encode=False)) for name, value in login.fields if isinstance(value, str))
     secret = tuple((name, secrets[value.name]) for name, value in login.fields if isinstance(value, Secret))
     accounts: dict[str, Account] = {}
-    for start in map(address_of, start_urls):
+    for start in map(parse_url, start_urls):
         url = resolve(start.url, fill(login.url, params))
-        form, route = address_of(url), "".join(url.partition("#")[1:])  # a browser needs a route such as #/login
+        form, route = parse_url(url), "".join(url.partition("#")[1:])  # a browser needs a route such as #/login
         account = Account(start.site.origin, form.url + route, plain, secret, login.proof)
         if form.site.origin != account.origin:
             raise account.cross_origin_error(form.url)

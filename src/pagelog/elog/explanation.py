@@ -19,7 +19,7 @@ from pagelog.elog.syntax import (
     Steps,
     String,
     Term,
-    Tested,
+    TestedPath,
     Variable,
 )
 
@@ -204,7 +204,7 @@ def path_words(path: Term) -> str:
     match path:
         case Steps(names):
             return _steps_words(names)
-        case Tested(inner, tests):
+        case TestedPath(inner, tests):
             clauses = [f"whose {_TESTED.get(t.name, t.name)} matches {regex_words(t.value)}" for t in tests]
             return " ".join([path_words(inner), " and ".join(clauses)]).strip()
         case Call("css", (String(selector),)):

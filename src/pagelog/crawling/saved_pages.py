@@ -22,7 +22,7 @@ _NOT_A_PAGE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Saved:
+class UnparsedPage:
     """A page that is not yet parsed, and so is cheap to hand to another process."""
 
     name: str  # for messages
@@ -45,26 +45,26 @@ def is_collection(source: Path | Page) -> bool:
     return isinstance(source, Path) and (source.is_dir() or _is_warc(source))
 
 
-def saved_pages(source: Path | Page, base: str | None = None) -> Iterator[Saved]:
+def saved_pages(source: Path | Page, base: str | None = None) -> Iterator[UnparsedPage]:
     """Yield a source's pages. `base` is the URL of a file, or of the place that a folder mirrors."""
     if isinstance(source, Page):
-        yield Saved(source.url or "", source)
+        yield UnparsedPage(source.url or "", source)
     elif source.is_dir():
         yield from _folder(source, base)
     else:
         yield from _file(source, base)
 
 
-def _file(path: Path, url: str | None) -> Iterator[Saved]:
+def _file(path: Path, url: str | None) -> Iterator[UnparsedPage]:
     if _is_warc(path):
         from pagelog.crawling.warc import warc_pages
 
         yield from warc_pages(path)
     else:
-        yield Saved(str(path), path, url)
+        yield UnparsedPage(str(path), path, url)
 
 
-def _folder(folder: Path, base: str | None) -> Iterator[Saved]:
+def _folder(folder: Path, base: str | None) -> Iterator[UnparsedPage]:
     with os.scandir(folder) as entries:
         names = sorted((entry.name for entry in entries if not entry.name.startswith(".")), key=_natural_sort_key)
     for name in names:

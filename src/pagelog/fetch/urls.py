@@ -32,7 +32,7 @@ class ParsedUrl(NamedTuple):
     url: str  # encoded, with no login or fragment
 
 
-def address_of(url: str) -> ParsedUrl:
+def parse_url(url: str) -> ParsedUrl:
     """Parse a URL. Raises a FetchError unless it is a valid `http` or `https` URL."""
     parts = _URL.match(url.strip())
     assert parts  # both groups may be empty

@@ -14,13 +14,13 @@ from typing import BinaryIO
 from pagelog.errors import PagelogError
 
 
-class Successor:
+class AtomicFile:
     """Writes to a hidden file that `complete` renames over the target. A pipe or a device is written directly."""
 
     def __init__(self, path: str | Path, private: bool = False) -> None:
         self.path = Path(path).expanduser()
         self._temporary: Path | None = None
-        with writing(self.path):
+        with reporting_write_errors(self.path):
             exists = self.path.exists()
             if exists and not os.access(self.path, os.W_OK):
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
@@ -52,13 +52,13 @@ class Successor:
 
 def save(path: str | Path, text: str) -> None:
     """Write a text file atomically."""
-    with closing(Successor(path)) as file, writing(path):
+    with closing(AtomicFile(path)) as file, reporting_write_errors(path):
         file.stream.write(text.encode(errors="replace"))
         file.complete()
 
 
 @contextmanager
-def writing(where: object) -> Iterator[None]:
+def reporting_write_errors(where: object) -> Iterator[None]:
     """Turn an OSError into an error that names the file. A broken pipe, as from `head`, is left to the caller."""
     try:
         yield

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pagelog.errors import WrapperError
 
 
-class Mistake(Exception):
+class ElogError(Exception):
     """An error at an offset in the program's text."""
 
     def __init__(self, reason: str, at: int) -> None:
@@ -14,15 +14,15 @@ class Mistake(Exception):
 
 
 @contextmanager
-def shown_in(text: str, name: str | None = None) -> Iterator[None]:
+def with_source_location(text: str, name: str | None = None) -> Iterator[None]:
     """Turn an error at an offset into a WrapperError that shows the line, the column and a caret."""
     try:
         yield
-    except Mistake as mistake:
+    except ElogError as mistake:
         raise WrapperError(mistake.reason, text, mistake.at, name) from None
 
 
-def unknown(what: str, name: str, known: Iterable[str], at: int) -> Mistake:
+def unknown_name(what: str, name: str, known: Iterable[str], at: int) -> ElogError:
     """Build the error for an unknown name, suggesting the closest known one."""
     from difflib import get_close_matches
 
@@ -31,4 +31,4 @@ def unknown(what: str, name: str, known: Iterable[str], at: int) -> Mistake:
         advice = f" Did you mean `{spellings[close[0]]}`?"
     else:
         advice = f" There are: {', '.join(spellings.values())}." if 0 < len(spellings) <= 14 else ""
-    return Mistake(f"unknown {what} `{name}`.{advice}", at)
+    return ElogError(f"unknown {what} `{name}`.{advice}", at)

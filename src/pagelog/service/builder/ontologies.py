@@ -19,7 +19,7 @@ from pagelog.service.builder.showing.screen import mistake_of
 from pagelog.wondel import Ontology, compile_ontology
 from pagelog.wondel.bundle import Bundle, pack, unpack
 from pagelog.wondel.dtd import Dtd, read_dtd
-from pagelog.wondel.ontology import Branch
+from pagelog.wondel.ontology import OutlineNode
 from pagelog.wondel.parser import parse_document
 from pagelog.wondel.program import OUTPUT
 from pagelog.wondel.syntax import Leaf, calls_in
@@ -114,7 +114,7 @@ def screen_of(bench: Bench) -> dict[str, Any]:
     return {"panel": panel, "text": bundle.documents[name], "document": name, "mistake": mistake}
 
 
-def _rows(branch: Branch, depth: int) -> Iterator[dict[str, Any]]:
+def _rows(branch: OutlineNode, depth: int) -> Iterator[dict[str, Any]]:
     yield {"name": branch.name, "kind": branch.kind, "depth": min(depth, 6)}
     for child in branch.children:
         yield from _rows(child, depth + 1)

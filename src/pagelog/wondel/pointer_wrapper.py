@@ -15,7 +15,7 @@ from pagelog.wondel.xpointer.syntax import Pointer
 from pagelog.wondel.xpointer.tree import Node, Tree
 
 
-class Pointing(Wrapper):
+class PointerWrapper(Wrapper):
     """A wrapper that gives a record for each element, text run or string that a pointer selects."""
 
     schema = Schema((Field("match", fields=(Field("node", count="one"), Field("text", count="optional"))),))
