@@ -156,7 +156,7 @@ def _settle(bench: Bench, name: str) -> None:
 
 
 def _on_ontology(bench: Bench, name: str, arguments: Mapping[str, Any]) -> Outcome:
-    from pagelog.service.builder.bench import ontologies as these
+    from pagelog.service.builder import ontologies as these
 
     commands = _named(look, these.open_document, these.add_document, these.write_document, these.run_document)
     _call(commands.get(name), bench, arguments)
