@@ -6,7 +6,7 @@ from itertools import islice
 import click
 
 from pagelog.cli.fetch_options import pairs
-from pagelog.crawling.runner import reason_of
+from pagelog.crawling.answers import reason_of
 from pagelog.crawling.saved_pages import UnparsedPage, saved_pages
 from pagelog.crawling.sources import parse_operator_sources
 from pagelog.errors import PageError, UsageError

@@ -6,6 +6,7 @@ from itertools import groupby, takewhile
 from operator import itemgetter
 from pathlib import Path
 
+from pagelog.crawling.answers import reason_of
 from pagelog.crawling.batch import Batch
 from pagelog.crawling.page_limit import PageLimit
 from pagelog.crawling.saved_pages import UnparsedPage, is_collection, saved_pages
@@ -68,11 +69,6 @@ def with_render_hint(problems: list[Problem], page: Page, settings: Settings) ->
     if problems and (hint := render_hint(page, settings)):
         return [replace(problems[0], message=f"{problems[0].message} {hint}"), *problems[1:]]
     return problems
-
-
-def reason_of(error: PageError, url: str | None) -> str:
-    """A page's error without its URL, which a problem shows anyway."""
-    return str(error).replace(url, "It", 1) if url else str(error)
 
 
 def _merge_empty_problems(batches: Iterable[Batch]) -> Iterator[Batch]:

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 
+from pagelog.crawling.answers import answer_from
 from pagelog.crawling.batch import Batch
 from pagelog.crawling.downloader import Download, Downloader
 from pagelog.crawling.page_limit import PageLimit
-from pagelog.crawling.runner import WrapperRunner, reason_of, with_render_hint
+from pagelog.crawling.runner import WrapperRunner, with_render_hint
 from pagelog.crawling.sources import Source
-from pagelog.errors import PageError
 from pagelog.fetch import FetchError, Response, Settings
 from pagelog.fetch.client import Fetcher
 from pagelog.fetch.errors import without_userinfo
 from pagelog.page import Page
-from pagelog.records.wrapper import Found, Problem, Request, Run
+from pagelog.records.wrapper import LATER, Deferred, Found, Problem, Request, Run, deliver, drive
 
 MAX_RUNS = 32  # sources that load at a time
 MAX_BUFFERED = 2000  # records that a run may gather before it waits for the runs ahead of it
@@ -111,17 +111,16 @@ class Scheduler:
     def _poll(self, active: _ActiveRun) -> None:
         """Buffer a run's finished records, and start the downloads that it wants."""
         active.needs_poll = False
-        active.buffered += active.run.records()
-        while requests := active.run.wanted():
-            for request in requests:
-                if download := self._downloader.start(request):
-                    active.pending += 1
-                    download.add_done_callback(partial(self._on_done, active, request))
-                else:
-                    active.cut_off = True
-                    active.run.skip(request)
-            active.buffered += active.run.records()
-        active.buffered += active.run.records()
+        active.buffered += drive(active.run, partial(self._start_download, active))
+
+    def _start_download(self, active: _ActiveRun, request: Request) -> Deferred | None:
+        """Start a download, to be delivered later. Past the page limit, the page is left out."""
+        if not (download := self._downloader.start(request)):
+            active.cut_off = True
+            return None
+        active.pending += 1
+        download.add_done_callback(partial(self._on_done, active, request))
+        return LATER
 
     def _flush(self, active: _ActiveRun) -> None:
         """Move a run's buffered records and its problems into the current batch."""
@@ -142,31 +141,14 @@ class Scheduler:
     def _deliver(self, active: _ActiveRun, request: Request, download: Download) -> None:
         active.pending -= 1
         active.needs_poll = True
-        answer = download.result()
-        if isinstance(answer, Response):
-            self._feed(active, request, answer)
-        elif answer.partial:
-            self._batch.problems.append(Problem("limit", answer.reason, answer.url))
-            self._feed(active, request, answer.partial)
-        elif request.speculative and answer.missing:
-            active.run.skip(request)
-        else:
-            self._fail(active.run, request, _reason(answer, request))
-
-    def _feed(self, active: _ActiveRun, request: Request, response: Response) -> None:
-        try:
-            page = response.page()
-        except PageError as error:
-            self._fail(active.run, request, reason_of(error, response.url))
-        else:
+        result = download.result()
+        if isinstance(result, FetchError) and result.partial:
+            self._batch.problems.append(Problem("limit", result.reason, result.url))
+            result = result.partial
+        answer = answer_from(request, result)
+        if isinstance(answer, Page):
             self._batch.pages += 1
-            active.start_page = None if active.has_records else active.start_page or page
-            active.run.feed(request, page)
-
-    def _fail(self, run: Run, request: Request, reason: str) -> None:
-        self._batch.failed += 1
-        run.fail(request, reason)
-
-
-def _reason(error: FetchError, request: Request) -> str:
-    return error.reason if error.url == request.url.partition("#")[0] else f"It leads to {error}"
+            active.start_page = None if active.has_records else active.start_page or answer
+        elif answer:
+            self._batch.failed += 1
+        deliver(active.run, request, answer)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from enum import Enum
+from typing import Final, Literal
 
 from pagelog.errors import UsageError
 from pagelog.page import Page
@@ -65,12 +66,30 @@ class Login:
     proof: str | None = None  # a CSS selector that every page matches while logged in
 
 
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """Why a requested page could not be read."""
+
+    reason: str
+
+
+class Deferred(Enum):
+    """The type of `LATER`, which tells `drive` that the caller will `deliver` the answer itself."""
+
+    LATER = "later"
+
+
+LATER: Final = Deferred.LATER
+
+Answer = Page | Failure | None  # None leaves the page out without a problem
+
+
 class Run(ABC):
     """One pass of a wrapper over one source and the pages that it leads to.
 
-    The driver repeats: take `records()`, fetch what is `wanted()`, and answer each request, in any order, with `feed`,
+    `drive` repeats: take `records()`, fetch what is `wanted()`, and answer each request, in any order, with `feed`,
     `fail` or `skip`. The run is over when no request is unanswered and `wanted()` gives none. It asks only for a
-    bounded window ahead of the first record that is not yet complete. The driver may drain `problems` as it goes.
+    bounded window ahead of the first record that is not yet complete. A caller may drain `problems` as it goes.
     """
 
     problems: list[Problem]
@@ -95,6 +114,30 @@ class Run(ABC):
     @abstractmethod
     def records(self) -> list[Found]:
         """The records completed since the last call, in an order that does not depend on the order of answers."""
+
+
+def drive(run: Run, answer: Callable[[Request], Answer | Deferred]) -> list[Found]:
+    """Ask `answer` for each page that the run wants, until it wants no more. Return the records completed meanwhile.
+
+    That is the whole run, unless `answer` returned `LATER`. Then `deliver` those answers as they come, and drive again.
+    """
+    found = run.records()
+    while requests := run.wanted():
+        for request in requests:
+            if (given := answer(request)) is not LATER:
+                deliver(run, request, given)
+        found += run.records()
+    return found + run.records()
+
+
+def deliver(run: Run, request: Request, answer: Answer) -> None:
+    """Give a run the answer to one of its requests."""
+    if answer is None:
+        run.skip(request)
+    elif isinstance(answer, Failure):
+        run.fail(request, answer.reason)
+    else:
+        run.feed(request, answer)
 
 
 class Wrapper(ABC):
@@ -124,12 +167,7 @@ class Wrapper(ABC):
         if not isinstance(page, Page):
             raise UsageError(f"A wrapper reads a Page, not a {type(page).__name__}. Pass pagelog.Page(html, url).")
         run = self.start_on(page, params, raw)
-        found = run.records()
-        while requests := run.wanted():
-            for request in requests:
-                run.skip(request)
-            found += run.records()
-        return found + run.records(), run.problems
+        return drive(run, lambda _: None), run.problems
 
     def extract(self, page: Page, raw: bool = False, params: Mapping[str, str] | None = None) -> list[Record]:
         """This page's records. Fields of linked pages are null."""

@@ -18,7 +18,7 @@ from pagelog.page import Page
 from pagelog.page.templates import placeholders
 from pagelog.page.urls import without_fragment
 from pagelog.records.schema import Field, Record
-from pagelog.records.wrapper import Found, Wrapper
+from pagelog.records.wrapper import Found, Wrapper, drive
 
 Pages = Page | Sequence[Page]
 
@@ -159,13 +159,7 @@ class OntologyPageSet(PageSet):
     def _found(self) -> list[Found]:
         pages = {without_fragment(content.page.url or ""): content.page for content in self._contents[1:]}
         run = self._wrapper.start_on(self.start.page, self._params, raw=True)
-        while requests := run.wanted():
-            for request in requests:
-                if page := pages.get(request.url):
-                    run.feed(request, page)
-                else:
-                    run.skip(request)
-        return run.records()
+        return drive(run, lambda request: pages.get(request.url))
 
     def _row(self, found: Found, leaves: Mapping[tuple[str, ...], WrapperField]) -> Row:
         cells = {

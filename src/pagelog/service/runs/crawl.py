@@ -11,12 +11,13 @@ from itertools import count
 from typing import Any, Self, TypeVar, cast
 
 from pagelog.crawling import Crawl
-from pagelog.errors import PageError, PagelogError
+from pagelog.crawling.answers import answer_from
+from pagelog.errors import PagelogError
 from pagelog.fetch import FetchError, Response
 from pagelog.fetch.client import Fetcher
 from pagelog.fetch.sync import BackgroundLoop
 from pagelog.page import Page
-from pagelog.records.wrapper import Found, Problem, Request, Wrapper
+from pagelog.records.wrapper import Answer, Found, Problem, Request, Wrapper, drive
 from pagelog.service.hosts.politeness import SharedPoliteness
 from pagelog.service.hosts.query_bridge import QueryBridge
 from pagelog.service.models import Source
@@ -206,23 +207,25 @@ class CrawlSession:
     def _drive(self, wrapper: Wrapper, get_page: Callable[[Request], FetchedPage | FetchError | None]) -> CrawlResult:
         self._load_saved()
         crawled, run = CrawlResult(wrapper), wrapper.start(start_url(self.source, login=False), self.source.params)
-        while requests := run.wanted():
-            for request in requests:
-                fetched = get_page(request)
-                try:
-                    if isinstance(fetched, FetchError):
-                        raise fetched
-                    if fetched and fetched.digest:
-                        run.feed(request, self.bodies.response(fetched).page())
-                        crawled.fetched_pages.append(fetched)
-                    else:
-                        run.skip(request)
-                        crawled.skipped += [] if fetched else [request]
-                except (FetchError, PageError) as error:
-                    run.fail(request, error.reason if isinstance(error, FetchError) else str(error))
-                    crawled.failed.append(request)
-            crawled.found += run.records()
-        crawled.found += run.records()
+
+        def answer(request: Request) -> Answer:
+            fetched = get_page(request)
+            if fetched is None:
+                crawled.skipped.append(request)
+                return None
+            if isinstance(fetched, FetchError):
+                crawled.failed.append(request)
+                return answer_from(request, fetched)
+            if not fetched.digest:  # the end of a counter
+                return None
+            page = answer_from(request, self.bodies.response(fetched))
+            if isinstance(page, Page):
+                crawled.fetched_pages.append(fetched)
+            else:
+                crawled.failed.append(request)
+            return page
+
+        crawled.found = drive(run, answer)
         crawled.problems = run.problems
         return crawled
 
