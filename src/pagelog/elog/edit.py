@@ -14,8 +14,9 @@ from pagelog.errors import WrapperError
 
 Splice = tuple[int, int, str]  # where a stretch of the text starts and ends, and what replaces it
 
-_ARROW = re.compile("<-|←|:-")
+_ARROW_OR_COMMENT = re.compile("<-|←|:-|%.*")
 _REST_OF_LINE = re.compile(r"[ \t]*(%[^\r\n]*)?(?=\r?\n|\Z)")
+_PERCENT_TO_LINE_END = re.compile(r"(?=(%.*)\n)")
 _BLANK_TO_LINE_END = re.compile(r"[ \t]*(\r?\n|\Z)")
 
 
@@ -42,11 +43,11 @@ def with_rules(text: str, pattern: str, parent: str, bodies: Sequence[str], inst
     """Add a rule for each body: in place of the rules in `instead`, or else after the pattern's others, or last."""
     beside, newline = (instead or rules_for(text, pattern) or parse(text).rules)[0 if instead else -1], _newline(text)
     arrow = _arrow_of(text, beside)
-    head = f"{pattern}(S, X)".ljust(arrow.start() - beside.start - 1)
+    before_arrow = text[beside.start : arrow.start()]
+    head = f"{pattern}(S, X)".ljust(0 if "\n" in before_arrow else len(before_arrow) - 1)
     lines = newline.join(f"{head} {arrow[0]} {parent}(_, S), {body}" for body in bodies)
     if instead:
-        first = (beside.start, beside.end, _comments_in(text, beside) + lines)
-        return _spliced(text, [first, *(_removal(text, rule) for rule in instead[1:])])
+        return _spliced(text, [_replacement(text, beside, lines), *(_removal(text, rule) for rule in instead[1:])])
     if rest := _REST_OF_LINE.match(text, beside.end):
         return _spliced(text, [(rest.end(), rest.end(), newline + lines)])
     return _spliced(text, [(beside.end, beside.end, newline + lines + newline)])
@@ -57,8 +58,8 @@ def with_changed(text: str, rules: Iterable[Rule], change: Callable[[Rule], Rule
     splices = []
     for rule in rules:
         head, changed = text[rule.start : _arrow_of(text, rule).end()], change(rule)
-        body = print_body(changed.body, changed.ranges)
-        splices.append((rule.start, rule.end, f"{_comments_in(text, rule)}{head} {body}"))
+        comments = _comments_in(text, rule, skip=len(head))
+        splices.append((rule.start, rule.end, f"{comments}{head} {print_body(changed.body, changed.ranges)}"))
     return _spliced(text, splices)
 
 
@@ -75,7 +76,8 @@ def without_patterns(text: str, patterns: Container[str]) -> str:
                 text = with_directive(text, directive.name, subject, None)
             elif directive.name == "key":
                 names = [word.text for word in directive.args if isinstance(word, Word) and word.text not in patterns]
-                text = with_directive(text, "key", subject, ", ".join(names) or None)
+                if len(names) < len(directive.args):
+                    text = with_directive(text, "key", subject, ", ".join(names) or None)
     return text
 
 
@@ -86,9 +88,9 @@ def with_directive(text: str, name: str, subject: str, value: str | None) -> str
     directives, newline = parse(text).directives, _newline(text)
     for directive in (one for one in directives if one.name == name and Word(subject) in one.subjects):
         if others := tuple(word for word in directive.subjects if word.text != subject):
-            splices.append((directive.start, directive.end, print_statement(replace(directive, subjects=others))))
+            splices.append(_replacement(text, directive, print_statement(replace(directive, subjects=others))))
         else:
-            splices.append((directive.start, directive.end, line) if wanted else _removal(text, directive))
+            splices.append(_replacement(text, directive, line) if wanted else _removal(text, directive))
             wanted = False
     text = _spliced(text, splices)
     return text.rstrip("\r\n") + newline * (1 if directives else 2) + line + newline if wanted else text
@@ -103,10 +105,11 @@ def with_field_name(text: str, pattern: str, name: str) -> tuple[str, str]:
 
 
 def aligned(text: str) -> str:
-    """Put the arrows of all rules under each other."""
-    arrows = {rule.start: _arrow_of(text, rule).start() for rule in parse(text).rules}
-    width = max(len(text[start:end].rstrip()) for start, end in arrows.items())
-    return _spliced(text, [(start, end, text[start:end].rstrip().ljust(width + 1)) for start, end in arrows.items()])
+    """Put the arrows of all rules under each other. One that follows a comment stays, or it would join the comment."""
+    spans = ((rule.start, _arrow_of(text, rule).start()) for rule in parse(text).rules)
+    heads = [(start, end, text[start:end].rstrip()) for start, end in spans if "%" not in text[start:end]]
+    width = max((len(head) for _, _, head in heads), default=0)
+    return _spliced(text, [(start, end, head.ljust(width + 1)) for start, end, head in heads])
 
 
 def _renamed(text: str, old: str, new: str) -> str:
@@ -133,9 +136,11 @@ def _newline(text: str) -> str:
 
 
 def _arrow_of(text: str, rule: Rule) -> re.Match[str]:
-    arrow = _ARROW.search(text, rule.start)
-    assert arrow is not None
-    return arrow
+    return next(found for found in _ARROW_OR_COMMENT.finditer(text, rule.start) if found[0][0] != "%")
+
+
+def _replacement(text: str, statement: Statement, new: str) -> Splice:
+    return statement.start, statement.end, _comments_in(text, statement) + new
 
 
 def _removal(text: str, statement: Statement) -> Splice:
@@ -144,11 +149,14 @@ def _removal(text: str, statement: Statement) -> Splice:
     return statement.start, blank.end() if blank else statement.end, _comments_in(text, statement)
 
 
-def _comments_in(text: str, statement: Statement) -> str:
-    """The comments between a statement's lines. A % starts one if the statement means the same without the rest."""
+def _comments_in(text: str, statement: Statement, skip: int = 0) -> str:
+    """The comments inside a statement, after its first `skip` characters.
+
+    A % may also stand in a string or a regex. It starts a comment if the statement means the same without the rest.
+    """
     own = text[statement.start : statement.end]
     comments: dict[int, str] = {}
-    for found in re.finditer(r"(?=(%.*)\n)", own):
+    for found in _PERCENT_TO_LINE_END.finditer(own, skip):
         with suppress(WrapperError):
             if parse(own[: found.start()] + own[found.end(1) :]).statements == (statement,):
                 comments.setdefault(found.end(1), found[1])
