@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measure import report
 from tests.chromium import chromium, tab
-from tests.service.builder.built import Screen, built
+from tests.service.builder.browser import Screen, running_builder
 
 SIZE = 2**20
 GOAL_MS = 300
@@ -58,7 +58,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "page.html").write_text(html, "utf-8")
         with (
-            built(Path(folder), "page.html", "--offline") as server,
+            running_builder(Path(folder), "page.html", "--offline") as server,
             chromium() as browser,
             tab(browser, server.url) as page,
         ):
@@ -68,7 +68,7 @@ def main() -> None:
                 page.locator("#tab-elog").click()
                 page.locator("#text").fill(f"% {turn}\npage(S, X) <- getDocument(S = $1, X)\n")
                 screen.click(page.locator("#tab-patterns"))
-                page.locator(".offer").first.wait_for()
+                page.locator(".suggestion").first.wait_for()
                 screen.settle()
                 for field in FIELDS:
                     page.evaluate(STOPWATCH, field)

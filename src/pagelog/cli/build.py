@@ -23,8 +23,8 @@ from pagelog.errors import UsageError, WrapperError
 from pagelog.fetch import Settings
 from pagelog.page import Page
 from pagelog.page.urls import host_of
-from pagelog.service.builder.bench.shelf import Access, Saved
-from pagelog.service.builder.desk import Desk, desks
+from pagelog.service.builder.local_drafts import LocalDraft, local_drafts
+from pagelog.service.builder.page_cache import CachedPage, DraftAccess
 from pagelog.service.builder.state import BLANK
 from pagelog.service.web.server import WebServer
 from pagelog.wrappers import load
@@ -66,13 +66,15 @@ def command(
     page = (
         read_page(str(file), settings, base) if file else next((one for one in sources if isinstance(one, Page)), None)
     )
-    access = Access(
+    access = DraftAccess(
         settings.allowing(base) if base else settings, SECONDS, url or base or "", params, dict(os.environ), offline
     )
-    desk = Desk(access, path or _free_path(file.name if file else host_of(url)), text, file and file.resolve().parent)
-    if not desk.path.parent.is_dir():
-        raise UsageError(f"Cannot save to {desk.path}: its folder does not exist.")
-    _serve(desk, Saved.of(page) if page else None, file.name if file else "", port)
+    local = LocalDraft(
+        access, path or _free_path(file.name if file else host_of(url)), text, file and file.resolve().parent
+    )
+    if not local.path.parent.is_dir():
+        raise UsageError(f"Cannot save to {local.path}: its folder does not exist.")
+    _serve(local, CachedPage.of(page) if page else None, file.name if file else "", port)
 
 
 def _text_of(path: Path | None, dtd: Path | None) -> str:
@@ -103,7 +105,7 @@ def _free_path(name: str) -> Path:
     return next(path for path in paths if not path.exists())
 
 
-def _serve(desk: Desk, saved: Saved | None, title: str, port: int) -> None:
+def _serve(local: LocalDraft, saved: CachedPage | None, title: str, port: int) -> None:
     # With a key of its own, a session of this process is worth nothing once it has ended, or to `pagelog serve`.
     os.environ.update(PAGELOG_BASE_URL="", PAGELOG_SECRET_KEY=secrets.token_urlsafe(48))
     server = WebServer(port=port)
@@ -111,17 +113,17 @@ def _serve(desk: Desk, saved: Saved | None, title: str, port: int) -> None:
     from pagelog.service.builder.models import Draft
     from pagelog.service.watches.owners import operator
 
-    access = desk.access
-    draft = Draft(owner=operator(), url=access.source, title=title or desk.path.name, offline=access.offline)
-    desks[drafts.create(draft, access, saved, desk.saved).pk] = desk
+    access = local.access
+    draft = Draft(owner=operator(), url=access.source, title=title or local.path.name, offline=access.offline)
+    local_drafts[drafts.create(draft, access, saved, local.saved).pk] = local
     link = server.login_link(draft.get_absolute_url())
-    click.echo(f"The builder is at {link}\nIts Save button writes {desk.path}. Ctrl-C ends it.")
+    click.echo(f"The builder is at {link}\nIts Save button writes {local.path}. Ctrl-C ends it.")
     try:
         with _browser_at(link):
             server.run(scheduler=False)
     finally:
         if left := Draft.objects.filter(pk=draft.pk).first():
-            if drafts.state_of(left).work.text == desk.saved:
+            if drafts.state_of(left).content.text == local.saved:
                 left.delete()
             else:
                 click.echo("Unsaved changes are kept as a draft. The web app lists it under /builder/.")

@@ -12,7 +12,7 @@ from pagelog.page import Element, Page, Text
 from pagelog.practice import Shop
 from tests.chromium import chromium, tab
 from tests.fetch.server import Reply, Server
-from tests.service.builder.built import Screen, built, pagelog
+from tests.service.builder.browser import Screen, pagelog, running_builder
 from tests.wondel.university import EXAMPLE, university_site
 
 HAS_COLOUR = "(tag) => getComputedStyle(frames[0].document.querySelector(tag)).color === 'rgb(1, 2, 3)'"
@@ -28,7 +28,7 @@ def browser():
 def test_the_shop_is_wrapped_by_clicks_alone(tmp_path, browser):
     with (
         Shop() as shop,
-        built(tmp_path, shop.url, "--save", "shop.elog") as server,
+        running_builder(tmp_path, shop.url, "--save", "shop.elog") as server,
         tab(browser, server.url, viewport=SCREEN) as page,
     ):
         screen, first, later = Screen(page, server.link), shop.items[0], shop.items[9]
@@ -111,7 +111,7 @@ def test_a_click_names_the_engines_node_and_the_page_can_do_nothing(tmp_path, br
         own.routes["/"] = html = UNRULY.format(other=other.url(""), own=own.url(""))
         nodes = Page(html).order.nodes
         with (
-            built(tmp_path, own.url("/")) as server,
+            running_builder(tmp_path, own.url("/")) as server,
             tab(browser, server.url, other.url("/"), viewport=SCREEN) as page,
         ):
             screen, clicked, answered = Screen(page, server.link), [], []
@@ -143,7 +143,7 @@ def test_a_saved_page_by_keyboard_and_by_its_text(tmp_path, browser):
     cards = "".join(f"<li><h3>{name}</h3><p>£{len(name)}.00</p></li>" for name in ("Kettle", "Mug", "Teapot", "Spoon"))
     (tmp_path / "page.html").write_text(f'<link rel="stylesheet" href="page_files/a.css"><ul>{cards}</ul>', "utf-8")
     with (
-        built(tmp_path, "page.html", "--offline") as server,
+        running_builder(tmp_path, "page.html", "--offline") as server,
         tab(browser, server.url, viewport=SCREEN, color_scheme="dark") as page,
     ):
         screen = Screen(page, server.link)
@@ -162,20 +162,20 @@ def test_a_saved_page_by_keyboard_and_by_its_text(tmp_path, browser):
         assert screen.rows[1:3] == [{"title": "–", "cost": "3.00 GBP"}, {"title": "Teapot", "cost": "6.00 GBP"}]
 
         screen.click(page.get_by_role("tab", name="Elog"))
-        good = f"% Mine\n{screen.text}"
-        page.locator("#text").fill(good.replace("contains", "contans"))
+        last_valid_text = f"% Mine\n{screen.text}"
+        page.locator("#text").fill(last_valid_text.replace("contains", "contans"))
         assert page.locator("#backdrop mark").text_content() == "contans"
         page.reload()
         screen.settle()
         screen.click(page.get_by_role("tab", name="Elog"))
         assert "Did you mean `contains`" in page.locator("#mistake").text_content()
-        page.locator("#text").fill(good)
+        page.locator("#text").fill(last_valid_text)
         page.keyboard.press("Control+s")
         screen.settle()
-        assert (tmp_path / "page.elog").read_text() == good
+        assert (tmp_path / "page.elog").read_text() == last_valid_text
 
         (tmp_path / "page.elog").write_text("% Someone else's")
-        page.locator("#text").fill(f"{good}% More")
+        page.locator("#text").fill(f"{last_valid_text}% More")
         screen.press("Save")
         assert "changed by something else" in screen.note
         assert (page.errors, page.blocked) == ([], [])
@@ -186,7 +186,7 @@ def test_an_ontology_is_edited_run_and_saved(tmp_path, browser):
     shutil.copytree(EXAMPLE / "ontology", tmp_path / "ontology")
     with (
         university_site() as site,
-        built(
+        running_builder(
             tmp_path, site.url("/"), "--save", "ontology/University.xml", "--dtd", EXAMPLE / "university.dtd"
         ) as server,
         tab(browser, server.url, viewport=SCREEN) as page,

@@ -7,7 +7,7 @@ import pytest
 from pagelog.errors import UsageError
 from pagelog.practice import Shop, wrapper_text
 from tests.fetch.server import Server
-from tests.service.builder.hands import Hands
+from tests.service.builder.driver import Driver
 from tests.service.builder.test_clicks import shop as cards
 from tests.wondel.university import EXAMPLE, university_site
 
@@ -18,12 +18,12 @@ def shop():
         yield shop
 
 
-def fits(hands):
-    return [(sample["label"], sample.get("verdict")) for sample in hands.ask("records")["samples"]]
+def fits(driver):
+    return [(sample["label"], sample.get("verdict")) for sample in driver.ask("records")["samples"]]
 
 
-def exported(hands):
-    return json.loads(hands.ask("export", format="json")["data"])
+def exported(driver):
+    return json.loads(driver.ask("export", format="json")["data"])
 
 
 @pytest.mark.parametrize("link", ["Next", "Carry on", '<img src="a.png">'])
@@ -32,66 +32,66 @@ def test_any_link_can_be_the_next_page(link):
         onward = f'<a class="onward" href="/{number + 1}">{link}</a>' * (number < 3)
         return cards(after=f'<p><a href="/help">Help</a> {onward}</p>').replace("Oak", f"Oak {number}")
 
-    with Server({f"/{number}": page(number) for number in (1, 2, 3)}) as site, Hands(url=site.url("/1")) as hands:
-        hands.click("Oak").click(on="p img, .onward", nth=-1).do("next_page")
-        assert hands.page.url == site.url("/2")
-        assert [one["title"] for one in exported(hands)[1::6]] == ["Oak 1 stool", "Oak 2 stool", "Oak 3 stool"]
+    with Server({f"/{number}": page(number) for number in (1, 2, 3)}) as site, Driver(url=site.url("/1")) as driver:
+        driver.click("Oak").click(on="p img, .onward", nth=-1).do("next_page")
+        assert driver.page.url == site.url("/2")
+        assert [one["title"] for one in exported(driver)[1::6]] == ["Oak 1 stool", "Oak 2 stool", "Oak 3 stool"]
 
 
 def test_a_bare_number_is_not_taken_for_the_next_page():
     with pytest.raises(UsageError, match="this number will not be the next one"):
-        Hands(cards(after='<p>See <a href="/7">7</a></p>')).click("Oak").click(on="p a").do("next_page")
+        Driver(cards(after='<p>See <a href="/7">7</a></p>')).click("Oak").click(on="p a").do("next_page")
 
 
 def test_the_next_page_can_come_first_and_is_not_made_twice(shop):
-    with Hands(url=shop.url) as hands:
-        hands.click("Next").do("next_page").click(shop.items[8].name)
-        assert len(exported(hands)) == 30
-        text = hands.text
-        assert hands.click("Next").do("next_page").text == text and hands.page.url.endswith("page=3")
+    with Driver(url=shop.url) as driver:
+        driver.click("Next").do("next_page").click(shop.items[8].name)
+        assert len(exported(driver)) == 30
+        text = driver.text
+        assert driver.click("Next").do("next_page").text == text and driver.page.url.endswith("page=3")
 
 
 def test_a_linked_page_adds_fields_and_unread_ones_are_not_called_empty(shop):
-    with Hands(url=shop.url) as hands:
-        hands.click(shop.items[1].name).do("open_link").click(shop.items[1].description)
-        shown = hands.ask("records")
+    with Driver(url=shop.url) as driver:
+        driver.click(shop.items[1].name).do("open_link").click(shop.items[1].description)
+        shown = driver.ask("records")
         assert [bool(one.unknown) for one in shown["found"]] == [False] * 3 + [True] * 5 and not shown["problems"]
-        assert not hands.ask("records", more=True)["has_more"]
-        assert [one["description"] for one in exported(hands)] == [item.description for item in shop.items[:8]]
-        assert hands.open("title").page.url == shop.url
-        assert fits(hands.do("remove", pattern="link")) == [("page 1", "fits")]
+        assert not driver.ask("records", more=True)["has_more"]
+        assert [one["description"] for one in exported(driver)] == [item.description for item in shop.items[:8]]
+        assert driver.open("title").page.url == shop.url
+        assert fits(driver.do("remove", pattern="link")) == [("page 1", "fits")]
 
 
 def test_the_rule_stays_when_its_page_cannot_be_had():
-    with Server({"/": cards()}) as site, Hands(url=site.url("/")) as hands:
-        hands.click("Oak").do("open_link")
-        assert "404" in hands.screen["note"] and "getDocument(S, X)" in hands.text
+    with Server({"/": cards()}) as site, Driver(url=site.url("/")) as driver:
+        driver.click("Oak").do("open_link")
+        assert "404" in driver.screen["note"] and "getDocument(S, X)" in driver.text
 
 
 def test_each_sample_says_whether_it_fits(shop):
-    with Hands(url=shop.url, text=wrapper_text()) as hands:
-        hands.do("add_sample", url=f"{shop.url}?page=4").do("add_sample", html="<h1>Hold on</h1>")
-        hands.do("add_sample", file=shop.html("/").replace('"sku"', '"code"').encode()).open("stock")
-        assert [verdict for _, verdict in fits(hands)] == ["fits", "fits", "does not fit", "lacks sku", "fits"]
-        assert len(fits(hands.do("remove_sample"))) == 4
+    with Driver(url=shop.url, text=wrapper_text()) as driver:
+        driver.do("add_sample", url=f"{shop.url}?page=4").do("add_sample", html="<h1>Hold on</h1>")
+        driver.do("add_sample", file=shop.html("/").replace('"sku"', '"code"').encode()).open("stock")
+        assert [verdict for _, verdict in fits(driver)] == ["fits", "fits", "does not fit", "lacks sku", "fits"]
+        assert len(fits(driver.do("remove_sample"))) == 4
 
 
 def test_an_export_with_a_failed_page_says_so():
-    with Server({"/": cards(after='<a rel="next" href="/2">Next</a>')}) as site, Hands(url=site.url("/")) as hands:
-        done = hands.do("use_offer", number=0).ask("export", format="csv")
+    with Server({"/": cards(after='<a rel="next" href="/2">Next</a>')}) as site, Driver(url=site.url("/")) as driver:
+        done = driver.do("use_suggestion", number=0).ask("export", format="csv")
         assert done["count"] == 6 and "404" in done["lacks"]
 
 
 @pytest.fixture
 def university():
     files = {file.name: file.read_bytes() for file in [*(EXAMPLE / "ontology").iterdir(), EXAMPLE / "university.dtd"]}
-    with university_site() as site, Hands(url=site.url("/"), files=files) as hands:
-        hands.site = site
-        yield hands
+    with university_site() as site, Driver(url=site.url("/"), files=files) as driver:
+        driver.site = site
+        yield driver
 
 
-def output(hands, name, **options):
-    run = hands.do("open_document", name=name).do("run_document", **options).panel["run"]
+def output(driver, name, **options):
+    run = driver.do("open_document", name=name).do("run_document", **options).panel["run"]
     return "\n".join(line for line, _ in run["lines"]), run
 
 

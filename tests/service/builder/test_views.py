@@ -1,4 +1,4 @@
-"""The builder in the web app, as account holders use it. The bench is a real process."""
+"""The builder in the web app, as account holders use it, with a real child process."""
 
 import pytest
 from django.core.cache import cache
@@ -28,7 +28,7 @@ def ann(db, settings):
 
 @pytest.fixture
 def site(monkeypatch):
-    """A bench takes its environment when it starts."""
+    """A local site. The child process reads its environment at start, so it is restarted."""
     with Server({"/": shop()}) as site:
         monkeypatch.setenv("PAGELOG_ALLOW_HOSTS", site.url("/"))
         close_processes()
@@ -49,14 +49,14 @@ class Draft:
 
     def asset(self, url):
         """Asked for as the first image is."""
-        nodes = self.call("tree", page=self.act("look")["page"]).json()["nodes"]
+        nodes = self.call("tree", page=self.act("refresh")["page"]).json()["nodes"]
         image = next(node[2]["src"] for node in nodes if node and node[1] == "img")
         return self.owner.get(image.partition("?")[0], u=url)
 
 
-def test_undo_and_redo_outlast_the_bench(ann):
+def test_undo_and_redo_outlast_the_process(ann):
     draft = Draft(ann, html=shop())
-    made = draft.act("use_offer", number=0)["text"]
+    made = draft.act("use_suggestion", number=0)["text"]
     draft.act("open_pattern", pattern="price")
     assert "price" not in draft.act("remove", pattern="price")["text"]
     close_processes()
@@ -74,7 +74,7 @@ def test_typing_through_mistakes_is_one_step(ann):
 def test_a_page_stays_text_in_every_part(ann):
     markup = "&lt;img src=x onerror=alert(1)&gt; {{ 6*7 }}"
     draft = Draft(ann, html=shop().replace("Oak", markup).replace("Shop", markup))
-    parts = [*draft.act("look")["parts"].values(), *draft.act("use_offer", number=0)["parts"].values()]
+    parts = [*draft.act("refresh")["parts"].values(), *draft.act("use_suggestion", number=0)["parts"].values()]
     parts += [*draft.call("records").json()["parts"].values(), ann.get(draft.path).text, ann.get("/builder/").text]
     document = Page("".join(parts)).document
     assert not document.select("[onerror]") and document.text.count("<img src=x onerror=alert(1)> {{ 6*7 }}") >= 4
@@ -97,7 +97,7 @@ def test_a_draft_ends_as_a_watch(ann, site, monkeypatch):
     monkeypatch.setattr(slow_requests, "run_isolated", lambda function, *args, **kwargs: function(*args, **kwargs))
     draft = Draft(ann, url=site.url("/"))
     assert "no field yet" in draft.call("watch").json()["error"]
-    draft.act("use_offer", number=0)
+    draft.act("use_suggestion", number=0)
     assert "Oak stool" in said(ann.get(draft.call("watch").json()["go"]))
 
 
@@ -120,11 +120,11 @@ def test_styles_and_images_come_through_the_guard_and_nothing_else_does(ann, sit
 def test_work_that_takes_too_long_is_stopped_and_loses_nothing(ann, site, settings):
     site.routes["/slow"] = slow()
     draft = Draft(ann, url=site.url("/"))
-    made, usual = draft.act("use_offer", number=0)["text"], settings.PAGELOG_SLOW_SECONDS
+    made, usual = draft.act("use_suggestion", number=0)["text"], settings.PAGELOG_SLOW_SECONDS
     settings.PAGELOG_SLOW_SECONDS = 0.3
     assert "was stopped" in draft.act("add_sample", url=site.url("/slow"))["error"]
     settings.PAGELOG_SLOW_SECONDS = usual
-    assert draft.act("look")["text"] == made
+    assert draft.act("refresh")["text"] == made
 
 
 @pytest.mark.parametrize(

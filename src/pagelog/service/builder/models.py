@@ -1,4 +1,4 @@
-"""A draft, the states that it has been in, and its pages."""
+"""The tables of drafts, their undo steps and their cached pages."""
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -13,8 +13,8 @@ class Draft(models.Model):
     url = models.TextField(blank=True)
     render = models.BooleanField(default=False)
     offline = models.BooleanField(default=False)
-    token = models.CharField(max_length=32, default=new_token)  # in its styles' and images' addresses
-    step = models.PositiveIntegerField(default=0)  # later ones can be redone
+    token = models.CharField(max_length=32, default=new_token)  # part of the URLs of its styles and images
+    step = models.PositiveIntegerField(default=0)  # the current step; later ones can be redone
     edited_at = models.DateTimeField()
 
     def get_absolute_url(self) -> str:

@@ -1,4 +1,4 @@
-"""The WONDEL Builder: an ontology's documents as a tree, each edited and run alone on the kept pages."""
+"""The commands and the screen for a WONDEL ontology, whose documents are edited and run one at a time."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from pagelog.learning.signals.sampling import spread
 from pagelog.page import Page
 from pagelog.page.urls import resolve
 from pagelog.records.wrapper import Problem, Request, Run
-from pagelog.service.builder.bench.bench import Bench
-from pagelog.service.builder.showing.screen import mistake_of
+from pagelog.service.builder.session import BuilderSession
+from pagelog.service.builder.view_models.screen import mistake_of
 from pagelog.wondel import Ontology, compile_ontology
 from pagelog.wondel.bundle import Bundle, pack, unpack
 from pagelog.wondel.dtd import Dtd, read_dtd
@@ -41,15 +41,15 @@ ontology_of = lru_cache(maxsize=4)(compile_ontology)
 
 
 def packed(files: Mapping[str, bytes]) -> str:
-    """Uploaded files as one ontology. Its root is the document that no other calls."""
+    """Pack uploaded files into one ontology's text. Its root is the document that no other calls."""
     texts = {name: decode(data, name) for name, data in files.items() if name.lower().endswith(".xml")}
     if len(texts) == 1 and (bundle := unpack(text := next(iter(texts.values())))).documents[bundle.root] != text:
         texts, root, pages, dtd = bundle.documents, bundle.root, bundle.pages, bundle.dtd
     else:
-        called = {
+        draft_endpoint = {
             call.model for name in texts for call in calls_in(parse_document(texts[name], name)) if call.model != name
         }
-        if len(roots := [name for name in texts if name not in called]) != 1:
+        if len(roots := [name for name in texts if name not in draft_endpoint]) != 1:
             raise UsageError(f"An ontology has one root, which no other document calls. These files have {len(roots)}.")
         root, dtd = roots[0], None
         pages = {name: data for name, data in files.items() if not name.lower().endswith((".xml", ".dtd"))}
@@ -57,33 +57,33 @@ def packed(files: Mapping[str, bytes]) -> str:
     return pack(Bundle(root, texts, pages, dtd))
 
 
-def _opened(bench: Bench) -> tuple[Bundle, str]:
-    bundle = unpack(bench.text)
-    return bundle, bench.state.opened if bench.state.opened in bundle.documents else bundle.root
+def _opened(session: BuilderSession) -> tuple[Bundle, str]:
+    bundle = unpack(session.text)
+    return bundle, session.state.opened if session.state.opened in bundle.documents else bundle.root
 
 
-def open_document(bench: Bench, name: str) -> None:
-    bench.state.opened = name
+def open_document(session: BuilderSession, name: str) -> None:
+    session.state.opened = name
 
 
-def add_document(bench: Bench, name: str) -> None:
+def add_document(session: BuilderSession, name: str) -> None:
     name = name.strip().removesuffix(".xml") + ".xml"
     if not re.fullmatch(r"\w[\w-]{0,59}\.xml", name):
         raise UsageError("Name the document with letters, digits, - and _.")
-    if name.casefold() in map(str.casefold, unpack(bench.text).documents):
+    if name.casefold() in map(str.casefold, unpack(session.text).documents):
         raise UsageError(f"There is a document called {name} already.")
-    write_document(bench, NEW_LEAF, name)
-    bench.state.opened = name
+    write_document(session, NEW_LEAF, name)
+    session.state.opened = name
 
 
-def write_document(bench: Bench, text: str, name: str) -> None:
-    """A text with a mistake is kept too."""
-    bundle = unpack(bench.text)
+def write_document(session: BuilderSession, text: str, name: str) -> None:
+    """Replace a document's text, even if the new one has a mistake."""
+    bundle = unpack(session.text)
     if name not in bundle.documents and text is not NEW_LEAF:
         raise UsageError(f"The ontology has no document {name}.")
-    good = bench.state.good or bench.text
-    bench.change(text=pack(replace(bundle, documents={**bundle.documents, name: text.replace("\r\n", "\n")})))
-    bench.state.good = good if _mistake(bench.text) else ""
+    last_valid_text = session.state.last_valid_text or session.text
+    session.change(text=pack(replace(bundle, documents={**bundle.documents, name: text.replace("\r\n", "\n")})))
+    session.state.last_valid_text = last_valid_text if _mistake(session.text) else ""
 
 
 def _mistake(text: str) -> WrapperError | None:
@@ -95,9 +95,9 @@ def _mistake(text: str) -> WrapperError | None:
     return None
 
 
-def screen_of(bench: Bench) -> dict[str, Any]:
-    (bundle, name), error = _opened(bench), _mistake(bench.text)
-    rows = list(_rows(ontology_of(bench.state.good or bench.text).outline(), 0))
+def screen_of(session: BuilderSession) -> dict[str, Any]:
+    (bundle, name), error = _opened(session), _mistake(session.text)
+    rows = list(_rows(ontology_of(session.state.last_valid_text or session.text).outline(), 0))
     rows += [{"name": other, "depth": 0} for other in bundle.documents if all(row["name"] != other for row in rows)]
     mistake = error and mistake_of(error)
     if error and mistake and error.name != name:
@@ -108,7 +108,7 @@ def screen_of(bench: Bench) -> dict[str, Any]:
         "is_leaf": "<LEAF" in bundle.documents[name],
         "is_root": name == bundle.root,
         "faulty": error and error.name,
-        "pages": [key for key in bench.shelf.saved if "://" in key],
+        "pages": [key for key in session.page_cache.pages if "://" in key],
         "dtd": bundle.dtd and {"name": PurePath(bundle.dtd.name).name, "text": bundle.dtd.text},
     }
     return {"panel": panel, "text": bundle.documents[name], "document": name, "mistake": mistake}
@@ -120,72 +120,72 @@ def _rows(branch: OutlineNode, depth: int) -> Iterator[dict[str, Any]]:
         yield from _rows(child, depth + 1)
 
 
-def run_document(bench: Bench, page: str = "", skip_leaves: bool = False) -> None:
-    """A document is run among what the whole ontology generates, so the first run of any is a whole one."""
-    if error := _mistake(bench.text):
+def run_document(session: BuilderSession, page: str = "", skip_leaves: bool = False) -> None:
+    """Run the open document. It may need generated documents, so the whole ontology is run first if it never was."""
+    if error := _mistake(session.text):
         raise UsageError(str(error).partition("\n")[0])
-    (bundle, name), ontology, shelf = _opened(bench), ontology_of(bench.text), bench.shelf
+    (bundle, name), ontology, page_cache = _opened(session), ontology_of(session.text), session.page_cache
     is_leaf = isinstance(parse_document(bundle.documents[name], name), Leaf)
     is_whole = name == bundle.root and not (page.strip() if is_leaf else skip_leaves)
     where = ""
-    if is_whole or not (shelf.generated or (is_leaf and page.strip())):
-        output, problems = _output(bench, ontology, None, shelf.generated)
+    if is_whole or not (page_cache.generated or (is_leaf and page.strip())):
+        output, problems = _output(session, ontology, None, page_cache.generated)
     if is_leaf and not is_whole:
-        where, on = _leaf_page(bench, ontology.part(name), bundle, page.strip())
-        output, problems = _output(bench, ontology.part(name), on, {})
+        where, on = _leaf_page(session, ontology.part(name), bundle, page.strip())
+        output, problems = _output(session, ontology.part(name), on, {})
     elif not is_whole:
-        output, problems = _output(bench, ontology.part(name, shelf.generated, skip_leaves), None, {})
+        output, problems = _output(session, ontology.part(name, page_cache.generated, skip_leaves), None, {})
     form = {"page": where, "typed": page, "skip_leaves": skip_leaves}
-    bench.result = {
+    session.result = {
         "run": form | _checked(output, bundle.dtd) | {"problems": list(map(str, problems[:PROBLEMS_SHOWN]))}
     }
 
 
 def _checked(output: str, dtd: Dtd | None) -> dict[str, Any]:
-    """Every faulty line is marked, and each kind of fault is told once."""
+    """Validate output against the DTD. Every faulty line is marked, and each message is reported once."""
     found = faults(output, dtd, whole=False) if dtd and output else []
     lines, faulty = output.splitlines(), {fault.line for fault in found}
     firsts = {fault.message: fault.line for fault in reversed(found)}
-    told = sorted((line, message) for message, line in firsts.items())[:PROBLEMS_SHOWN]
+    reported = sorted((line, message) for message, line in firsts.items())[:PROBLEMS_SHOWN]
     return {
         "lines": [(line, number in faulty) for number, line in enumerate(lines[:LINES_SHOWN], 1)],
         "lines_left": max(0, len(lines) - LINES_SHOWN),
-        "faults": [{"line": line, "message": message} for line, message in told],
+        "faults": [{"line": line, "message": message} for line, message in reported],
         "fault_count": len(found),
         "dtd": dtd and PurePath(dtd.name).name,
     }
 
 
 def _output(
-    bench: Bench, ontology: Ontology, page: Page | None, store: dict[str, str], most: int = MOST_PAGES
+    session: BuilderSession, ontology: Ontology, page: Page | None, store: dict[str, str], most: int = MOST_PAGES
 ) -> tuple[str, list[Problem]]:
     store.clear()
-    run = _start(bench, ontology.keeping(store), page)
+    run = _start(session, ontology.keeping(store), page)
     try:
-        bench.shelf.drive(run, min(most, bench.shelf.access.settings.max_pages or most))
-    except DocumentError as error:  # the output is there all the same
+        session.page_cache.drive(run, min(most, session.page_cache.access.settings.max_pages or most))
+    except DocumentError as error:  # the output was still generated
         run.problems.append(Problem("value", str(error).partition("\n")[0]))
     return store.get(OUTPUT, ""), run.problems
 
 
-def _start(bench: Bench, ontology: Ontology, page: Page | None) -> Run:
-    access, samples = bench.shelf.access, bench.state.samples
+def _start(session: BuilderSession, ontology: Ontology, page: Page | None) -> Run:
+    access, samples = session.page_cache.access, session.state.samples
     if page is None and samples and not access.source:
-        page = bench.shelf.page(samples[0].page)
+        page = session.page_cache.page(samples[0].page)
     return ontology.start_on(page, access.params) if page else ontology.start(access.source or None, access.params)
 
 
-def _leaf_page(bench: Bench, leaf: Ontology, bundle: Bundle, typed: str) -> tuple[str, Page]:
-    """The page that was named, or else the kept page in which the leaf finds most."""
+def _leaf_page(session: BuilderSession, leaf: Ontology, bundle: Bundle, typed: str) -> tuple[str, Page]:
+    """The page whose address was typed, or else the cached page in which the leaf finds the most values."""
     if typed:
-        key = bench.shelf.fetch(Request(resolve(bench.shelf.access.source or None, typed)))
-        return key, bench.shelf.page(key)
-    pages = {key: bench.shelf.page(key) for key in spread(list(bench.shelf.saved), PAGES_TRIED)}
+        key = session.page_cache.fetch(Request(resolve(session.page_cache.access.source or None, typed)))
+        return key, session.page_cache.page(key)
+    pages = {key: session.page_cache.page(key) for key in spread(list(session.page_cache.pages), PAGES_TRIED)}
     pages |= {name: Page(data) for name, data in spread(list(bundle.pages.items()), PAGES_TRIED)}
     if not pages:
         raise UsageError("No page has been read yet. Type the address of one.")
 
     def values(key: str) -> int:
-        return len(re.findall(r"[^>\s]</", _output(bench, leaf, pages[key], {}, most=0)[0]))
+        return len(re.findall(r"[^>\s]</", _output(session, leaf, pages[key], {}, most=0)[0]))
 
     return (best := max(pages, key=values)), pages[best]

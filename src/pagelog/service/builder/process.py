@@ -1,4 +1,4 @@
-"""The process that runs one person's commands, and keeps their draft's pages parsed between commands."""
+"""The child process that runs one user's commands, and keeps their page cache between commands. It runs no Django."""
 
 from __future__ import annotations
 
@@ -11,17 +11,17 @@ from functools import partial
 from typing import Any
 
 from pagelog.errors import PagelogError
-from pagelog.service.builder.bench.shelf import Access, Saved, Shelf
+from pagelog.service.builder.page_cache import CachedPage, DraftAccess, PageCache
 from pagelog.service.isolation import IsolatedProcess
 
-MOST_PROCESSES = 6  # beyond that, the least recently used is closed, and its person waits a moment for a new one
+MOST_PROCESSES = 6  # beyond that, the least recently used is closed, and restarted when its user returns
 LARGEST_RESULT = 128 * 2**20  # the server has to hold it, and has no memory limit of its own
-# Every click makes many small objects beside a large, lasting tree, which the collector would walk again and again.
+# Each click allocates many small objects, and by default the collector would keep rescanning the large page tree.
 ALLOCATIONS_PER_COLLECTION = 200_000
 
 _processes: dict[int, BuilderProcess] = {}  # by person
 _lock = threading.Lock()
-_shelf: Shelf | None = None  # in the child: the pages of the last call's draft
+_page_cache: PageCache | None = None  # in the child: the pages of the last call's draft
 
 
 class BuilderProcess:
@@ -32,21 +32,21 @@ class BuilderProcess:
         self.used_at = time.monotonic()
 
     def pages_of(self, draft: str) -> set[str]:
-        """The pages that need not be sent again."""
+        """The keys of the draft's pages that the child has, which need not be sent again."""
         return self._pages if draft == self._draft else set()
 
     def call(
-        self, draft: str, access: Access, pages: Mapping[str, Saved], function: str, *arguments: Any
-    ) -> tuple[Any, dict[str, Saved]]:
-        """Call a function of `commands`. Returns its result or its PagelogError, and the pages that it fetched."""
+        self, draft: str, access: DraftAccess, pages: Mapping[str, CachedPage], function: str, *arguments: Any
+    ) -> tuple[Any, dict[str, CachedPage]]:
+        """Call a function of `dispatch`. Returns its result or its PagelogError, and the pages that it fetched."""
         command = partial(_run_command, draft != self._draft, access, pages, function, arguments)
         self.used_at = float("inf")
         try:
-            outcome, fresh = pickle.loads(self.child.call(command, access.seconds))
+            outcome, unstored = pickle.loads(self.child.call(command, access.seconds))
         finally:
             self.used_at = time.monotonic()
-        self._pages, self._draft = {*self.pages_of(draft), *pages, *fresh}, draft
-        return outcome, fresh
+        self._pages, self._draft = {*self.pages_of(draft), *pages, *unstored}, draft
+        return outcome, unstored
 
 
 def process_of(person: int) -> BuilderProcess:
@@ -63,22 +63,22 @@ def process_of(person: int) -> BuilderProcess:
 
 
 def _run_command(
-    is_new_draft: bool, access: Access, pages: Mapping[str, Saved], function: str, arguments: tuple[Any, ...]
+    is_new_draft: bool, access: DraftAccess, pages: Mapping[str, CachedPage], function: str, arguments: tuple[Any, ...]
 ) -> bytes:
     """The child's side of `BuilderProcess.call`. It pickles the result itself, to check its size."""
-    from pagelog.service.builder import commands  # only the child needs the learning code
+    from pagelog.service.builder import dispatch  # only the child needs the learning code
 
-    global _shelf
-    if _shelf is None or is_new_draft:
-        if _shelf:
-            _shelf.close()
-        _shelf = Shelf(access)
-    _shelf.saved |= pages
+    global _page_cache
+    if _page_cache is None or is_new_draft:
+        if _page_cache:
+            _page_cache.close()
+        _page_cache = PageCache(access)
+    _page_cache.pages |= pages
     try:
-        outcome = getattr(commands, function)(_shelf, *arguments)
+        outcome = getattr(dispatch, function)(_page_cache, *arguments)
     except PagelogError as error:  # the pages that it fetched before that must still be stored
         outcome = error
-    if len(result := pickle.dumps((outcome, _shelf.fresh))) > LARGEST_RESULT:
-        result = pickle.dumps((PagelogError("That gives more than the builder can show."), _shelf.fresh))
-    _shelf.fresh.clear()
+    if len(result := pickle.dumps((outcome, _page_cache.unstored))) > LARGEST_RESULT:
+        result = pickle.dumps((PagelogError("That gives more than the builder can show."), _page_cache.unstored))
+    _page_cache.unstored.clear()
     return result

@@ -2,22 +2,22 @@
 
 from django.urls import include, path
 
-from pagelog.service.builder.views import assets, ending, opening, screen
+from pagelog.service.builder.views import assets, output, screen, start
 
-of_a_draft = [
+draft_routes = [
     path("act", screen.act, name="builder-act"),
     path("tree", screen.tree),
     path("records", screen.records),
     path("frame", assets.frame),
     path("assets/<key>", assets.asset, name="builder-asset"),
-    path("wrapper", ending.download),
-    path("export", ending.export),
-    path("save", ending.save),
-    path("watch", ending.watch, name="builder-watch"),
-    path("remove", opening.remove, name="builder-remove"),
+    path("wrapper", output.download),
+    path("export", output.export),
+    path("save", output.save),
+    path("watch", output.watch, name="builder-watch"),
+    path("remove", start.remove, name="builder-remove"),
 ]
 urlpatterns = [
-    path("", opening.start, name="builder"),
+    path("", start.start, name="builder"),
     path("<int:work>/", screen.screen, name="builder-screen"),
-    path("<int:work>/", include(of_a_draft)),
+    path("<int:work>/", include(draft_routes)),
 ]

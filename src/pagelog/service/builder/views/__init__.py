@@ -1,1 +1,1 @@
-"""The builder's routes."""
+"""The builder's Django views."""

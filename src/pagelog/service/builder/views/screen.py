@@ -9,10 +9,10 @@ from django.template.loader import render_to_string
 from pagelog.records.schema import Schema
 from pagelog.records.wrapper import Found
 from pagelog.service.builder import drafts
-from pagelog.service.builder.desk import desks
+from pagelog.service.builder.local_drafts import local_drafts
 from pagelog.service.builder.models import Draft
-from pagelog.service.builder.views.answers import called, count_as_preview
 from pagelog.service.builder.views.assets import prefix_of
+from pagelog.service.builder.views.decorators import count_as_preview, draft_endpoint
 from pagelog.service.stored_records import storable
 from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.records.tables import TableCell
@@ -27,12 +27,14 @@ _ONTOLOGY_PARTS = ("documents", "runner", "output")
 
 
 def screen(request: AuthenticatedRequest, work: int) -> HttpResponse:
-    draft = drafts.own(request, work)
+    draft = drafts.owned_draft(request, work)
     template = "ontology" if drafts.state_of(draft).is_ontology else "elog"
-    return render(request, f"builder/{template}.html", {"draft": draft, "desk": desks.get(work), "formats": FORMATS})
+    return render(
+        request, f"builder/{template}.html", {"draft": draft, "local": local_drafts.get(work), "formats": FORMATS}
+    )
 
 
-@called
+@draft_endpoint
 def act(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
     arguments: dict[str, Any] = storable(request.POST.dict())
     command = arguments.pop("do", "")
@@ -44,12 +46,12 @@ def act(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
     return JsonResponse(answer | {"parts": _parts(_ONTOLOGY_PARTS if "document" in answer else _ELOG_PARTS, panel)})
 
 
-@called
+@draft_endpoint
 def tree(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
     return JsonResponse(drafts.ask(draft, "tree", page=request.POST.get("page", ""), prefix=prefix_of(draft)))
 
 
-@called
+@draft_endpoint
 def records(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
     if more := "more" in request.POST:
         count_as_preview(request)
@@ -62,7 +64,7 @@ def _parts(names: tuple[str, ...], context: dict[str, Any]) -> dict[str, str]:
 
 
 def _table(schema: Schema, found: list[Found]) -> dict[str, Any]:
-    """A cell is None while the page that would fill it has not been read."""
+    """The records table. A cell is None while the page that would fill it has not been read."""
     columns = {field.name: field.type in _AMOUNTS for kind in schema.kinds for field in kind.fields}
     rows = [
         [

@@ -1,4 +1,4 @@
-// The wrapper's text. A copy of it lies behind the text area, and carries the mark of a mistake.
+// The editor of the wrapper's text. A text area cannot underline, so a mistake is marked in a copy behind it.
 
 import { part } from "./parts.js";
 
@@ -18,7 +18,7 @@ export function watchText(write) {
   send = write;
   area.addEventListener("input", () => {
     isUnsent = true;
-    underlay(null);
+    markMistake(null);
     clearTimeout(timer);
     timer = setTimeout(flushText, PAUSE_MS);
   });
@@ -32,18 +32,18 @@ export function flushText(isLast = false) {
   send(area.value, isLast).finally(() => (unanswered -= 1));
 }
 
-/** What is being typed is never overwritten. @param {string} text @param {Mistake | null} mistake @param {boolean} isEcho */
+/** Show the server's text and mistake, unless the user has typed since. @param {string} text @param {Mistake | null} mistake @param {boolean} isEcho */
 export function showText(text, mistake, isEcho) {
   if (isUnsent || unanswered > Number(isEcho)) return;
   if (!isEcho && area.value !== text) area.value = text;
-  underlay(mistake);
+  markMistake(mistake);
   area.ariaInvalid = String(Boolean(mistake));
   const textContent = mistake && `${mistake.line ? `Line ${mistake.line}: ` : ""}${mistake.reason}`;
   Object.assign(part("mistake"), { hidden: !mistake, textContent });
 }
 
 /** @param {Mistake | null} mistake */
-function underlay(mistake) {
+function markMistake(mistake) {
   const lines = `${area.value} `.split("\n");
   if (!mistake?.line || mistake.line > lines.length) return part("backdrop").replaceChildren(lines.join("\n"));
   const letters = [...lines[mistake.line - 1]];

@@ -1,16 +1,16 @@
 // The builder's screen. The server decides everything: this sends it commands, and shows what it answers.
 
-import { Copy } from "./copy.js";
+import { PageCopy } from "./page_copy.js";
 import { flushText, showText, watchText } from "./editor.js";
-import { Painter } from "./marks.js";
-import { draw, part, showTab, tell } from "./parts.js";
-import { listen } from "./pointing.js";
-import { inTurn, isBehind, post } from "./server.js";
+import { Highlighter } from "./highlights.js";
+import { draw, part, showTab, showNote } from "./parts.js";
+import { listenForPicks } from "./picker.js";
+import { enqueue, hasQueuedCalls, post } from "./server.js";
 
-/** @typedef {import("./marks.js").Marks} Marks */
+/** @typedef {import("./highlights.js").Highlights} Highlights */
 /** @typedef {import("./server.js").Fields} Fields */
 /**
- * @typedef {object} Screen An Elog draft's has a page, and an ontology's a document.
+ * @typedef {object} Screen `page` is set for an Elog draft, and `document` for an ontology.
  * @property {Record<string, string>} parts
  * @property {string} text
  * @property {import("./editor.js").Mistake | null} mistake
@@ -20,68 +20,68 @@ import { inTurn, isBehind, post } from "./server.js";
  * @property {boolean} is_saved
  * @property {string} [document]
  * @property {string} [page]
- * @property {Record<string, Marks>} [marks]
- * @property {Marks[]} [offers]
+ * @property {Record<string, Highlights>} [highlights]
+ * @property {Highlights[]} [suggestions]
  */
 
 const styles = /** @type {HTMLInputElement | null} */ (document.getElementById("styles"));
 /** @type {Screen | undefined} */
 let screen;
-/** @type {{page: string, painter: Painter} | undefined} */
-let framed;
+/** @type {{page: string, highlighter: Highlighter} | undefined} */
+let shownPage;
 
-/** Run work in its turn, and tell of its failure. @param {() => Promise<void>} work @param {string} [wait] */
-function attempt(work, wait) {
+/** Queue work, and show its error if it fails. @param {() => Promise<void>} work @param {string} [wait] */
+function runQueued(work, wait) {
   flushText();
-  if (wait) tell(wait, "waiting");
-  return inTurn(work).catch((error) => tell(error.message, "error"));
+  if (wait) showNote(wait, "waiting");
+  return enqueue(work).catch((error) => showNote(error.message, "error"));
 }
 
 /** @param {Fields} fields @param {string} [wait] */
 function act(fields, wait) {
   const command = fields instanceof FormData ? fields.get("do") : fields.do;
-  const done = attempt(async () => {
+  const done = runQueued(async () => {
     const answer = await post("act", fields).catch((error) => {
-      // A refused choice must not stay on the screen as if it held.
+      // Reset the forms, so that a refused value does not look accepted.
       for (const form of document.querySelectorAll("form")) if ("auto" in form.dataset) form.reset();
       throw error;
     });
     await show(await answer.json(), String(command).startsWith("write_"));
   }, wait);
-  if (styles) attempt(async () => void (isBehind() || !screen || (await call("records", {}))));
+  if (styles) runQueued(async () => void (hasQueuedCalls() || !screen || (await call("records", {}))));
   return done;
 }
 
-/** @param {Screen} next @param {boolean} isEcho It answers the typing of its text. */
+/** @param {Screen} next @param {boolean} isEcho Whether this is the answer to typing in the editor. */
 async function show(next, isEcho) {
   screen = next;
-  const isNewPage = next.page !== framed?.page;
+  const isNewPage = next.page !== shownPage?.page;
   if (next.page && isNewPage) await frame(next.page);
-  framed?.painter.paintAll({ ...next.marks, ...(next.offers?.length ? { "(offer)": next.offers[0] } : {}) });
-  if (isNewPage) framed?.painter.reveal("(offer)");
+  shownPage?.highlighter.paintAll({ ...next.highlights, ...(next.suggestions?.length ? { "(suggestion)": next.suggestions[0] } : {}) });
+  if (isNewPage) shownPage?.highlighter.reveal("(suggestion)");
   await draw(next.parts);
   showText(next.text, next.mistake, isEcho);
   part("undo").toggleAttribute("disabled", !next.can_undo);
   part("redo").toggleAttribute("disabled", !next.can_redo);
   document.getElementById("save")?.replaceChildren(next.is_saved ? "Saved" : "Save");
-  tell(next.note);
+  showNote(next.note);
 }
 
 /** @param {string} page */
 async function frame(page) {
   const tree = await (await post("tree", { page })).json();
-  const copy = await Copy.of(/** @type {HTMLIFrameElement} */ (part("page")), tree);
-  framed = { page, painter: new Painter(copy) };
+  const copy = await PageCopy.of(/** @type {HTMLIFrameElement} */ (part("page")), tree);
+  shownPage = { page, highlighter: new Highlighter(copy) };
   if (!styles?.checked) copy.setStyled(false);
   copy.document.addEventListener("keydown", shortcut);
-  listen(copy, framed.painter, (pick) => {
+  listenForPicks(copy, shownPage.highlighter, (pick) => {
     if (part("pane-elog").hidden) showTab(part("tab-patterns"));
     part("pane-patterns").scrollTo(0, 0);
     act({ do: "click", page, ...pick });
   });
 }
 
-/** A call that changes no rule. Its answer is a file, parts of the screen, or a place to go. @param {string} route @param {Fields} fields */
+/** Call a route that changes no rule. It answers with a file, parts of the screen, or a URL to go to. @param {string} route @param {Fields} fields */
 async function call(route, fields) {
   const answer = await post(route, fields);
   const name = answer.headers.get("X-Name");
@@ -106,7 +106,7 @@ function shortcut(event) {
   if (key === "escape" && !closeMenus(null) && styles) act({ do: "dismiss" });
 }
 
-/** @param {EventTarget | null} target Whose own menu stays open. */
+/** Close every menu but the one that contains the target. @param {EventTarget | null} target */
 function closeMenus(target) {
   const menus = [...document.querySelectorAll(".menu[open]")].filter((menu) => !(target instanceof Node && menu.contains(target)));
   for (const menu of menus) menu.removeAttribute("open");
@@ -123,8 +123,8 @@ document.addEventListener("click", ({ target }) => {
   if (!isPlain) return;
   const { do: command, call: route, wait } = button.dataset;
   const fields = button.name ? { [button.name]: button.value } : {};
-  if (command) act({ do: command, ...fields }, wait).then(() => command === "open_pattern" && framed?.painter.reveal(button.value));
-  if (route) attempt(async () => tell(await call(route, fields)), wait);
+  if (command) act({ do: command, ...fields }, wait).then(() => command === "open_pattern" && shownPage?.highlighter.reveal(button.value));
+  if (route) runQueued(async () => showNote(await call(route, fields)), wait);
 });
 
 document.addEventListener("submit", async (event) => {
@@ -137,15 +137,15 @@ document.addEventListener("submit", async (event) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target === styles) framed?.painter.copy.setStyled(Boolean(styles?.checked));
+  if (target === styles) shownPage?.highlighter.copy.setStyled(Boolean(styles?.checked));
   if (target instanceof Element) /** @type {HTMLFormElement | null} */ (target.closest("form[data-auto]"))?.requestSubmit();
 });
 
 for (const type of ["mouseover", "focusin"]) {
   document.addEventListener(type, ({ target }) => {
-    const offer = target instanceof Element ? target.closest("button.offer") : null;
-    const marks = offer && screen?.offers?.[Number(offer.getAttribute("value"))];
-    if (marks) framed?.painter.paint("(offer)", marks), framed?.painter.reveal("(offer)");
+    const suggestion = target instanceof Element ? target.closest("button.suggestion") : null;
+    const highlights = suggestion && screen?.suggestions?.[Number(suggestion.getAttribute("value"))];
+    if (highlights) shownPage?.highlighter.paint("(suggestion)", highlights), shownPage?.highlighter.reveal("(suggestion)");
   });
 }
 
@@ -154,4 +154,4 @@ watchText((text, isLast) => {
   const fields = screen?.document ? { do: "write_document", name: screen.document, text } : { do: "write_text", text };
   return isLast ? post("act", fields, true) : act(fields);
 });
-act({ do: "look" }, "Opening…");
+act({ do: "refresh" }, "Opening…");

@@ -1,4 +1,4 @@
-// The parts of the screen that the server draws, and the note at its foot.
+// The parts of the screen that the server renders, the tabs, and the status note.
 
 const NOTE_MS = 8000;
 
@@ -8,7 +8,7 @@ let released = Promise.resolve();
 /** @type {WeakMap<Element, string>} */
 const drawn = new WeakMap();
 
-// Leaving an input redraws its part, which must not take a button from under the press that left it.
+// Pressing a button can blur an input, which redraws its part. Drawing waits for the release, or the click would be lost.
 document.addEventListener("pointerdown", ({ target }) => {
   if (!(target instanceof Element && target.closest("button, summary"))) return;
   released = new Promise((resolve) => {
@@ -19,7 +19,7 @@ document.addEventListener("pointerdown", ({ target }) => {
 /** @param {string} id */
 export const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** The focus, the scrolling and what is unfolded stay as they are. @param {Record<string, string>} parts */
+/** Replace the parts' HTML, keeping the focus, scroll positions and open sections. @param {Record<string, string>} parts */
 export async function draw(parts) {
   await released;
   const focused = document.activeElement;
@@ -38,10 +38,10 @@ export async function draw(parts) {
 }
 
 /** @param {string} text @param {"done" | "waiting" | "error"} kind */
-export function tell(text, kind = "done") {
+export function showNote(text, kind = "done") {
   Object.assign(part("note"), { textContent: text, className: kind });
   clearTimeout(noteTimer);
-  if (text && kind === "done") noteTimer = setTimeout(tell, NOTE_MS, "");
+  if (text && kind === "done") noteTimer = setTimeout(showNote, NOTE_MS, "");
 }
 
 /** @param {Element} chosen */

@@ -10,11 +10,11 @@ let waiting = 0;
 
 /** @typedef {FormData | Record<string, string | number | boolean>} Fields */
 
-/** Whether other work waits behind the one that runs. */
-export const isBehind = () => waiting > 1;
+/** Whether more calls are queued behind the running one. */
+export const hasQueuedCalls = () => waiting > 1;
 
 /** @param {() => Promise<void>} work @returns {Promise<void>} */
-export function inTurn(work) {
+export function enqueue(work) {
   waiting += 1;
   document.body.ariaBusy = "true";
   const done = last.then(work).finally(() => {

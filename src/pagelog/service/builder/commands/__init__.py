@@ -1,0 +1,1 @@
+"""The commands that change an Elog draft, and the learning of rules from clicks."""

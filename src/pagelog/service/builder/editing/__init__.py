@@ -1,1 +1,0 @@
-"""Changes to the Elog text, made in place."""

@@ -1,0 +1,137 @@
+"""The cache of a draft's pages. Each is fetched once, as the crawler would fetch it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING
+from urllib.parse import urlencode
+
+from pagelog.errors import PageError, UsageError
+from pagelog.fetch import FetchError, Settings
+from pagelog.page import Page
+from pagelog.page.urls import without_fragment
+from pagelog.records.wrapper import Found, Login, Request, Run
+
+if TYPE_CHECKING:
+    from pagelog.fetch.sync import SyncFetcher
+
+MOST_BYTES = 64 * 2**20  # of all of a draft's pages
+LARGEST_PAGE = 12 * 2**20
+PAGES_PARSED = 40
+NOT_READ = "It has not been read yet."
+
+
+@dataclass(frozen=True)
+class DraftAccess:
+    """A draft's fetch settings, time limit, source, parameters and secrets."""
+
+    settings: Settings
+    seconds: float
+    source: str = ""
+    params: Mapping[str, str] = field(default_factory=dict)
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    offline: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class CachedPage:
+    body: bytes
+    url: str | None = None
+    charset: str | None = None
+
+    @classmethod
+    def of(cls, page: Page) -> CachedPage:
+        if isinstance(page.data, str):
+            return cls(page.data.encode(errors="replace"), page.url, "utf-8")
+        return cls(page.data, page.url, page.charset)
+
+
+def key_of(request: Request) -> str:
+    url = without_fragment(request.url)
+    return url if request.form is None else f"{url} {urlencode(request.form)}"
+
+
+@lru_cache(maxsize=PAGES_PARSED)
+def _parsed(saved: CachedPage) -> Page:
+    return Page(saved.body, saved.url, saved.charset)
+
+
+class PageCache:
+    def __init__(self, access: DraftAccess) -> None:
+        self.access = access
+        self.pages: dict[str, CachedPage] = {}
+        self.unstored: dict[str, CachedPage] = {}  # the pages that the server has yet to store
+        self.generated: dict[str, str] = {}  # the documents of an ontology's last whole run
+        self.login: Login | None = None
+        self._fetchers: dict[Login | None, SyncFetcher] = {}
+        self._open = ExitStack()
+
+    def close(self) -> None:
+        self._open.close()
+
+    def page(self, key: str) -> Page:
+        if key not in self.pages:
+            raise UsageError("That page is not in this draft. Reload the builder.")
+        return _parsed(self.pages[key])
+
+    def add(self, saved: CachedPage, key: str = "") -> str:
+        """Cache a page and return its key: the given one, or else its URL if that is free, or else a made-up one."""
+        if len(saved.body) > LARGEST_PAGE:
+            raise PageError(f"The builder shows pages of up to {LARGEST_PAGE >> 20} MiB, and this one is larger.")
+        if len(saved.body) + sum(len(other.body) for other in self.pages.values()) > MOST_BYTES:
+            raise PageError(f"A draft keeps up to {MOST_BYTES >> 20} MiB of pages, and this one is full.")
+        _parsed(saved)
+        key = key or without_fragment(saved.url or "")
+        if not key or key in self.pages:
+            key = f"saved page {len(self.pages) + 1}"
+        self.pages[key] = self.unstored[key] = saved
+        return key
+
+    def fetch(self, request: Request) -> str:
+        """Fetch a page unless it is cached, and return its key."""
+        if (key := key_of(request)) in self.pages:
+            return key
+        if self.access.offline:
+            raise FetchError("It is not fetched, because of --offline.", request.url, "refused")
+        response = self._fetcher().fetch(request)
+        return self.add(CachedPage(response.body, response.url, response.charset), key)
+
+    def drive(self, run: Run, most: int = 0) -> tuple[list[Found], list[str]]:
+        """Run a wrapper, fetching at most `most` uncached pages. Return its records and the keys of the pages read."""
+        deadline = time.monotonic() + self.access.seconds / 2
+        found, read = run.records(), []
+        while requests := run.wanted():
+            for request in requests:
+                if key_of(request) not in self.pages and (most < 1 or time.monotonic() > deadline):
+                    run.fail(request, NOT_READ)
+                    continue
+                most -= key_of(request) not in self.pages
+                read += self._answer(run, request)
+            found += run.records()
+        return found + run.records(), read
+
+    def _answer(self, run: Run, request: Request) -> list[str]:
+        try:
+            key = self.fetch(request)
+        except (FetchError, PageError) as error:
+            if isinstance(error, FetchError) and error.missing and request.speculative:
+                run.skip(request)
+            else:
+                run.fail(request, error.reason if isinstance(error, FetchError) else str(error))
+            return []
+        run.feed(request, self.page(key))
+        return [key]
+
+    def _fetcher(self) -> SyncFetcher:
+        """The fetcher for the current login. It stays open, so that cookies last as they do in a crawl."""
+        from pagelog.fetch.sync import SyncFetcher
+
+        if self.login not in self._fetchers:
+            access, starts = self.access, [self.access.source] if self.access.source else []
+            settings = access.settings.trusting(*starts).logging_in(self.login, starts, access.params, access.secrets)
+            self._fetchers[self.login] = self._open.enter_context(SyncFetcher(settings))
+        return self._fetchers[self.login]

@@ -1,1 +1,0 @@
-"""What the screen shows, as plain data."""

@@ -1,1 +1,0 @@
-"""From clicks to rules."""

@@ -1,0 +1,1 @@
+"""What the screen shows, as plain data for the templates and the browser code."""

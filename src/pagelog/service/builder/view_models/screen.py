@@ -1,0 +1,74 @@
+"""The whole screen of an Elog draft, except its records, which are slower and have a query of their own."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pagelog.errors import WrapperError
+from pagelog.fetch.app_shell import render_hint
+from pagelog.learning.discovery import DiscoveredList
+from pagelog.service.builder.commands.clicks import page_lists
+from pagelog.service.builder.commands.concepts import user_concepts
+from pagelog.service.builder.commands.conditions import LANDMARKS
+from pagelog.service.builder.extraction import compile_rules, discovered_lists
+from pagelog.service.builder.session import BuilderSession
+from pagelog.service.builder.view_models.highlights import Highlights, highlights_of
+from pagelog.service.builder.view_models.patterns import editor_of, tree_of
+from pagelog.service.builder.view_models.selection import card_of
+
+PREVIEW_ROWS = 2
+PREVIEW_VALUES = 4
+
+
+def screen_of(session: BuilderSession) -> dict[str, Any]:
+    state, rules = session.state, session.rules
+    suggested = discovered_lists(session.page) if rules.is_blank and not state.last_valid_text else []
+    mistake = None
+    try:
+        compile_rules(session.text)
+    except WrapperError as error:
+        mistake = mistake_of(error)
+    panel = {
+        "tree": [] if rules.names == [rules.start] else tree_of(session),
+        "editor": editor_of(session),
+        "card": card_of(session),
+        "suggestions": [_suggestion(discovered) for discovered in suggested],
+        "is_blank": rules.is_blank,
+        "is_shell": rules.is_blank
+        and not suggested
+        and bool(render_hint(session.page, session.page_cache.access.settings)),
+        "has_list": bool(page_lists(session)),
+        "has_pager": bool(rules.pagers(rules.start)),
+        "click_mode": state.click_mode,
+        "click_mode_words": LANDMARKS.get(state.click_mode, ("",))[0],
+        "user_concepts": user_concepts(session),
+        "documents": {name: rules.label(name) for name in rules.documents},
+        "is_broken": mistake is not None,
+    }
+    outlines = [
+        Highlights("suggestion").add_nodes(session.page, (n for nodes in one.nodes for n in nodes)) for one in suggested
+    ]
+    return {
+        "panel": panel,
+        "page": session.sample.page,
+        "highlights": highlights_of(session),
+        "suggestions": list(map(vars, outlines)),
+        "text": session.text,
+        "mistake": mistake,
+    }
+
+
+def mistake_of(error: WrapperError) -> dict[str, Any]:
+    """An error as the editor shows it. `line` is None if the error has no position in the text."""
+    reason = error.reason[:1].upper() + error.reason[1:]
+    return {"reason": reason, "line": None if error.offset is None else error.line, "column": error.column}
+
+
+def _suggestion(discovered: DiscoveredList) -> dict[str, Any]:
+    names = [column.name for column in discovered.plan.columns if column.type != "url"]
+    rows = [[row[name] for name in names if isinstance(row.get(name), str)] for row in discovered.rows[:PREVIEW_ROWS]]
+    return {
+        "count": len(discovered.rows),
+        "columns": [column.name for column in discovered.plan.columns],
+        "rows": [" · ".join(row[:PREVIEW_VALUES]) for row in rows],
+    }
