@@ -162,7 +162,7 @@ def _output(
     store.clear()
     run = _start(session, ontology.keeping(store), page)
     try:
-        session.page_cache.drive(run, min(most, session.page_cache.access.settings.max_pages or most))
+        session.page_cache.records_of(run, min(most, session.page_cache.access.settings.max_pages or most))
     except DocumentError as error:  # the output was still generated
         run.problems.append(Problem("value", str(error).partition("\n")[0]))
     return store.get(OUTPUT, ""), run.problems

@@ -10,11 +10,12 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
+from pagelog.crawling.answers import answer_from
 from pagelog.errors import PageError, UsageError
 from pagelog.fetch import FetchError, Settings
 from pagelog.page import Page
 from pagelog.page.urls import without_fragment
-from pagelog.records.wrapper import Found, Login, Request, Run
+from pagelog.records.wrapper import Answer, Failure, Found, Login, Request, Run, drive
 
 if TYPE_CHECKING:
     from pagelog.fetch.sync import SyncFetcher
@@ -100,31 +101,24 @@ class PageCache:
         response = self._fetcher().fetch(request)
         return self.add(CachedPage(response.body, response.url, response.charset), key)
 
-    def drive(self, run: Run, most: int = 0) -> tuple[list[Found], list[str]]:
+    def records_of(self, run: Run, most: int = 0) -> tuple[list[Found], list[str]]:
         """Run a wrapper, fetching at most `most` uncached pages. Return its records and the keys of the pages read."""
         deadline = time.monotonic() + self.access.seconds / 2
-        found, read = run.records(), []
-        while requests := run.wanted():
-            for request in requests:
-                if key_of(request) not in self.pages and (most < 1 or time.monotonic() > deadline):
-                    run.fail(request, NOT_READ)
-                    continue
-                most -= key_of(request) not in self.pages
-                read += self._answer(run, request)
-            found += run.records()
-        return found + run.records(), read
+        read: list[str] = []
 
-    def _answer(self, run: Run, request: Request) -> list[str]:
-        try:
-            key = self.fetch(request)
-        except (FetchError, PageError) as error:
-            if isinstance(error, FetchError) and error.missing and request.speculative:
-                run.skip(request)
-            else:
-                run.fail(request, error.reason if isinstance(error, FetchError) else str(error))
-            return []
-        run.feed(request, self.page(key))
-        return [key]
+        def answer(request: Request) -> Answer:
+            nonlocal most
+            if key_of(request) not in self.pages:
+                if most < 1 or time.monotonic() > deadline:
+                    return Failure(NOT_READ)
+                most -= 1
+            try:
+                read.append(key := self.fetch(request))
+            except (FetchError, PageError) as error:
+                return answer_from(request, error)
+            return self.page(key)
+
+        return drive(run, answer), read
 
     def _fetcher(self) -> SyncFetcher:
         """The fetcher for the current login. It stays open, so that cookies last as they do in a crawl."""

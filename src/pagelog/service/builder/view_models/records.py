@@ -53,7 +53,7 @@ def _run(session: BuilderSession, most: int) -> tuple[list[Found], list[Problem]
         return [], [], 0
     for sample in (session.state.samples[0], session.sample):
         run = session.rules.wrapper.start_on(session.page_cache.page(sample.page), session.page_cache.access.params)
-        found, read = session.page_cache.drive(run, most)
+        found, read = session.page_cache.records_of(run, most)
         if session.sample.page in (sample.page, *read) or session.extraction.document != session.rules.start:
             break
     return found, run.problems, len({sample.page, *read})
