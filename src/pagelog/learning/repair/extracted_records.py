@@ -68,7 +68,7 @@ class Row:
 
 
 @dataclass(frozen=True, eq=False)
-class RecordTable:
+class RowSet:
     kind: RecordKind
     contents: Sequence[PageContent]
     rows: Sequence[Row]
@@ -98,8 +98,8 @@ class RecordTable:
         firsts = ((row, row[field][0]) for row in self.rows if row[field])
         return {row: cell for row, cell in firsts if counts[cell.key] == 1 and len(cell.key) >= SHORTEST_NAME}
 
-    def on(self, content: PageContent) -> RecordTable:
-        return RecordTable(self.kind, [content], [row for row in self.rows if row.content is content])
+    def on(self, content: PageContent) -> RowSet:
+        return RowSet(self.kind, [content], [row for row in self.rows if row.content is content])
 
     def _names_records(self, field: WrapperField) -> bool:
         keys = [row[field][0].key for row in self.filled if row[field]]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from pagelog.learning.model import RuleBody
-from pagelog.learning.repair.extracted_records import RecordTable, Row
+from pagelog.learning.repair.extracted_records import Row, RowSet
 from pagelog.learning.repair.field_profiles import FieldProfile, usually
 from pagelog.learning.repair.field_search import FieldCandidate, candidate_of, likely_rules, synthesized
 from pagelog.learning.repair.field_similarity import (
@@ -58,8 +58,8 @@ class FieldMatcher:
 
     def __init__(
         self,
-        old: RecordTable,
-        new: RecordTable,
+        old: RowSet,
+        new: RowSet,
         pairs: Pairs,
         suggested: Sequence[tuple[RuleBody, ...]],
         locale: str | None,

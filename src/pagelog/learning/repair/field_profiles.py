@@ -10,7 +10,7 @@ from functools import cached_property
 from math import log
 from statistics import fmean
 
-from pagelog.learning.repair.extracted_records import Cell, Cells, RecordTable, Row
+from pagelog.learning.repair.extracted_records import Cell, Cells, Row, RowSet
 from pagelog.learning.repair.value_context import ValueContext, context_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.sampling import mostly, shares, spread
@@ -35,7 +35,7 @@ class FieldProfile:
     cells: Mapping[Row, Cells]
 
     @classmethod
-    def of(cls, table: RecordTable, field: WrapperField) -> FieldProfile:
+    def of(cls, table: RowSet, field: WrapperField) -> FieldProfile:
         return cls({row: row[field] for row in table.records if field in row.cells})
 
     @cached_property

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import islice
 
-from pagelog.learning.repair.extracted_records import Cell, RecordTable, Row
+from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
 from pagelog.learning.repair.field_profiles import FieldProfile, usually
 from pagelog.learning.repair.field_similarity import field_similarity, same_label, text_similarity
 from pagelog.learning.repair.page_content import elements_in
@@ -33,7 +33,7 @@ SHOWN = 40  # characters of a value in a sentence
 
 
 class ReadingComparison:
-    def __init__(self, old: RecordTable, new: RecordTable, locale: str | None) -> None:
+    def __init__(self, old: RowSet, new: RowSet, locale: str | None) -> None:
         self.old, self.new, self._locale = old, new, locale
 
     @cached_property

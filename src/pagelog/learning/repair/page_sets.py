@@ -10,7 +10,7 @@ from pagelog.elog import ElogWrapper, Instance, Link
 from pagelog.elog.syntax import Parameter, String
 from pagelog.errors import UsageError
 from pagelog.learning.grid import likeness
-from pagelog.learning.repair.extracted_records import Cell, RecordTable, Row, instances_of, rows_in
+from pagelog.learning.repair.extracted_records import Cell, Row, RowSet, instances_of, rows_in
 from pagelog.learning.repair.page_content import PageContent
 from pagelog.learning.repair.wrapper_structure import Pager, RecordKind, WrapperField, WrapperStructure
 from pagelog.learning.signals.similarity import dice
@@ -46,7 +46,7 @@ def page_sets(
 
 class PageSet:
     start: PageContent
-    tables: dict[RecordKind, RecordTable]
+    tables: dict[RecordKind, RowSet]
     locale: str | None = None
 
 
@@ -74,13 +74,11 @@ class ElogPageSet(PageSet):
     def read_by(self, wrapper: ElogWrapper) -> ElogPageSet:
         return ElogPageSet(wrapper, self.contents, self.params, self.earlier)
 
-    def table_by(self, wrapper: ElogWrapper, kind: RecordKind) -> RecordTable:
+    def table_by(self, wrapper: ElogWrapper, kind: RecordKind) -> RowSet:
         """What another wrapper with the same patterns reads for one kind of record."""
         contents = self.pages_of(kind.document)
         roots = {content: wrapper.instances(content.page, kind.document, self.params) for content in contents}
-        return RecordTable(
-            kind, contents, [row for content, root in roots.items() for row in rows_in(kind, content, root)]
-        )
+        return RowSet(kind, contents, [row for content, root in roots.items() for row in rows_in(kind, content, root)])
 
     def pages_of(self, document: str) -> list[PageContent]:
         return [content for content, root in self.roots.items() if root.pattern == document]
@@ -91,9 +89,9 @@ class ElogPageSet(PageSet):
             link.request.url for found in instances_of(pager.pattern, self.roots[content]) for link in _links(found)
         ]
 
-    def _table(self, kind: RecordKind, is_sampled: bool) -> RecordTable:
+    def _table(self, kind: RecordKind, is_sampled: bool) -> RowSet:
         contents = self.pages_of(kind.document)
-        return RecordTable(
+        return RowSet(
             kind,
             contents,
             [row for content in contents for row in rows_in(kind, content, self.roots[content], is_sampled)],
@@ -153,7 +151,7 @@ class OntologyPageSet(PageSet):
             leaves = dict(_leaves(sort, ()))
             kind = RecordKind("", sort.name, "", tuple(leaves.values()))
             own = [found for found in self._found if wrapper.schema.kind_of(found.record) is sort]
-            self.tables[kind] = RecordTable(kind, [self.start], [self._row(found, leaves) for found in own])
+            self.tables[kind] = RowSet(kind, [self.start], [self._row(found, leaves) for found in own])
 
     @cached_property
     def _found(self) -> list[Found]:

@@ -9,7 +9,7 @@ from pagelog.errors import PagelogError
 from pagelog.learning.discovery import find_lists
 from pagelog.learning.examples import study
 from pagelog.learning.model import Plan, RuleBody
-from pagelog.learning.repair.extracted_records import RecordTable, Row
+from pagelog.learning.repair.extracted_records import Row, RowSet
 from pagelog.learning.repair.page_content import PageContent, nodes_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.marks import ExampleValue
@@ -32,7 +32,7 @@ class RecordCandidate:
         return cls(plan.record, tuple(column.rules for column in plan.columns), prominence)
 
 
-def relearned(old: RecordTable, contents: Sequence[PageContent]) -> RecordCandidate | None:
+def relearned(old: RowSet, contents: Sequence[PageContent]) -> RecordCandidate | None:
     """Learn from the old records that the new pages still have."""
     examples: dict[PageContent, list[Mapping[str, object]]] = {content: [] for content in contents}
     for row in spread(old.filled, RECORDS_SOUGHT):

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from pagelog.learning.repair.extracted_records import Cell, Cells, RecordTable, Row
+from pagelog.learning.repair.extracted_records import Cell, Cells, Row, RowSet
 from pagelog.learning.repair.page_content import elements_in, nodes_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.sampling import spread
@@ -22,7 +22,7 @@ STRAY_SHARE = 0.15
 Pairs = dict[Row, Row]  # a new record -> the old one that it is
 
 
-def pair_up(old: RecordTable, new: RecordTable) -> Pairs:
+def pair_up(old: RowSet, new: RowSet) -> Pairs:
     if not old.kind.is_list:
         return _pair_pages(old, new)
     votes = Counter((row, own) for field in old.names for row, own in _holders(old, field, new.rows))
@@ -49,7 +49,7 @@ def shows(row: Row, cell: Cell) -> bool:
     return cell.key in row.content.texts[leaves.start : leaves.stop]
 
 
-def _pair_pages(old: RecordTable, new: RecordTable) -> Pairs:
+def _pair_pages(old: RowSet, new: RowSet) -> Pairs:
     """A page is the same record if it has the same address, or else shows every value that identifies that record."""
     pairs: Pairs = {}
     for row in new.rows:
@@ -60,11 +60,11 @@ def _pair_pages(old: RecordTable, new: RecordTable) -> Pairs:
     return pairs
 
 
-def _naming(table: RecordTable, row: Row) -> list[Cell]:
+def _naming(table: RowSet, row: Row) -> list[Cell]:
     return [row[field][0] for field in table.names if row[field]]
 
 
-def _holders(old: RecordTable, field: WrapperField, rows: Sequence[Row]) -> Iterator[tuple[Row, Row]]:
+def _holders(old: RowSet, field: WrapperField, rows: Sequence[Row]) -> Iterator[tuple[Row, Row]]:
     """Pair each old record with the one row that has its value, if just one has."""
     values = list(old.own_values(field).items())
     read = Counter(key for row in rows for key in row.keys(field))
@@ -88,7 +88,7 @@ def _addresses(row: Row) -> set[str]:
     return {row.content.address(href) for href in hrefs if href}
 
 
-def are_strays(old: RecordTable, pairs: Pairs) -> bool:
+def are_strays(old: RowSet, pairs: Pairs) -> bool:
     """Whether the only good records that came back are odd matches from outside the list."""
     if not pairs:
         return False

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from pagelog.learning.repair.extracted_records import RecordTable
+from pagelog.learning.repair.extracted_records import RowSet
 from pagelog.learning.repair.lost_pagers import lost_link
 from pagelog.learning.repair.misread_records import ReadingComparison
 from pagelog.learning.repair.page_content import PageContent
@@ -79,7 +79,7 @@ def check_kind(kind: RecordKind, old: PageSet, new: PageSet) -> CheckResult:
     return result
 
 
-def _gives_blanks(old: RecordTable, new: RecordTable) -> bool:
+def _gives_blanks(old: RowSet, new: RowSet) -> bool:
     """Whether a list gives only blank records, where the good pages gave none such."""
     return old.kind.is_list and old.fill == 1 and not new.filled and any(row.item is not None for row in new.rows)
 
@@ -96,7 +96,7 @@ def _fail_only_conditions(kind: RecordKind, old: PageSet, new: PageSet) -> bool:
     return bool(before.filled) and _judge(before, after, new.locale).verdict == "fits"
 
 
-def _judge(old: RecordTable, new: RecordTable, locale: str | None) -> CheckResult:
+def _judge(old: RowSet, new: RowSet, locale: str | None) -> CheckResult:
     comparison = ReadingComparison(old, new, locale)
     if not old.contents:  # with nothing to compare, only the declarations count
         return _redesign(comparison.symptoms())
@@ -124,7 +124,7 @@ def _of_records(comparison: ReadingComparison, frame: SiteFrame) -> CheckResult:
     return CheckResult("blocked", (f"{_name(content)} {NOT_THE_SITE}",))
 
 
-def _of_unfilled(old: RecordTable, frame: SiteFrame, content: PageContent) -> CheckResult:
+def _of_unfilled(old: RowSet, frame: SiteFrame, content: PageContent) -> CheckResult:
     """Check a page that gave no records."""
     is_framed = frame.is_in(content)
     if sign := sign_of_records(old, frame, content, is_framed):

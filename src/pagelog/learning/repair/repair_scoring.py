@@ -10,7 +10,7 @@ from math import log
 from statistics import fmean, median
 
 from pagelog.elog import ElogWrapper
-from pagelog.learning.repair.extracted_records import Cell, RecordTable, Row
+from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
 from pagelog.learning.repair.field_matching import FieldMatch
 from pagelog.learning.repair.field_profiles import FieldProfile
 from pagelog.learning.repair.page_content import nodes_of
@@ -47,9 +47,9 @@ NEAR_CONFIDENCE = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Repair:
-    old: RecordTable
+    old: RowSet
     wrapper: ElogWrapper
-    table: RecordTable  # what the wrapper now reads
+    table: RowSet  # what the wrapper now reads
     candidate: RecordCandidate
     matches: Mapping[WrapperField, FieldMatch]
 
@@ -167,12 +167,12 @@ def _competes(repair: Repair, best: Repair) -> bool:
     return is_as_prominent and bool(best.candidate.record) and best.confidence - repair.confidence < NEAR_CONFIDENCE
 
 
-def _sameness(table: RecordTable, one: WrapperField, other: WrapperField) -> float:
+def _sameness(table: RowSet, one: WrapperField, other: WrapperField) -> float:
     both = [row.keys(one) == row.keys(other) for row in table.rows if row[one] and row[other]]
     return fmean(both) if both else 0.0
 
 
-def skipped_share(table: RecordTable) -> float:
+def skipped_share(table: RowSet) -> float:
     """Of the records' siblings with their tag and about their size, the share that are no records."""
     rows = [(row.content, row.item) for row in table.filled if isinstance(row.item, Element)]
     if not rows:

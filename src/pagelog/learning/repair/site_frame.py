@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 
 from pagelog.learning.grid import likeness
-from pagelog.learning.repair.extracted_records import Cell, RecordTable, Row
+from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
 from pagelog.learning.repair.page_content import PageContent, elements_in
 from pagelog.learning.signals.similarity import tag_and_classes
 from pagelog.page.folding import fold_text
@@ -28,7 +28,7 @@ _BLOCK_MESSAGE = re.compile(
 
 
 class SiteFrame:
-    def __init__(self, table: RecordTable) -> None:
+    def __init__(self, table: RowSet) -> None:
         self._table, self._content = table, table.contents[0]
         self._rows = [row for row in table.rows if row.content is self._content]
 

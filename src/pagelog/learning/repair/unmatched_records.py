@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pagelog.learning.discovery import DiscoveredList, find_lists
-from pagelog.learning.repair.extracted_records import RecordTable
+from pagelog.learning.repair.extracted_records import RowSet
 from pagelog.learning.repair.field_profiles import FieldProfile
 from pagelog.learning.repair.page_content import PageContent
 from pagelog.learning.repair.site_frame import RECORDS_SOUGHT, SiteFrame
@@ -18,7 +18,7 @@ LONGEST_NOTICE = 600  # characters that may say that nothing was found
 LIKE_VALUE = 0.9
 
 
-def sign_of_records(old: RecordTable, frame: SiteFrame, content: PageContent, is_framed: bool) -> str | None:
+def sign_of_records(old: RowSet, frame: SiteFrame, content: PageContent, is_framed: bool) -> str | None:
     """What shows that a page has records which the wrapper does not find."""
     enough = max(1, RETURNED_SHARE * min(len(old.on(old.contents[0]).filled), RECORDS_SOUGHT))
     if (returned := frame.returned([content])) >= enough:
@@ -37,7 +37,7 @@ def sign_of_records(old: RecordTable, frame: SiteFrame, content: PageContent, is
     return None
 
 
-def _is_novel(listing: DiscoveredList, content: PageContent, novel: Sequence[int], old: RecordTable) -> bool:
+def _is_novel(listing: DiscoveredList, content: PageContent, novel: Sequence[int], old: RowSet) -> bool:
     if not listing.nodes:  # it is in JSON
         values = [value for row in listing.rows for value in row.values() if isinstance(value, str)]
         return bool(content.data) or sum(
@@ -48,7 +48,7 @@ def _is_novel(listing: DiscoveredList, content: PageContent, novel: Sequence[int
     return sum(len(content.texts[at]) for at in leaves.intersection(novel)) >= NOVEL_SHARE * size > 0
 
 
-def _has_lone_record(old: RecordTable, content: PageContent, novel: Sequence[int]) -> bool:
+def _has_lone_record(old: RowSet, content: PageContent, novel: Sequence[int]) -> bool:
     """Whether new texts and links have the forms of several fields. Discovery cannot find a single record."""
     texts = [content.texts[at] if content.data else text_of(content.leaf(at)) for at in novel]
     known = {address for each in old.contents for address in each.links}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property, partial
 from math import sqrt
-from statistics import fmean
 
 from pagelog.learning.model import RuleBody
 from pagelog.learning.signals.formats import has_digit
@@ -53,8 +52,11 @@ class FieldScorer:
 
     def score(self, cost: float, rule: RuleBody, bound: float) -> Scored[RuleBody] | None:
         """None if the rule gives no example, or is far from the bound. A filter may yet mend one that is near it."""
-        rule, total = self._with_range(rule, cost)
-        missed = 0.0
+        total, missed = cost, 0.0
+        if not self.spec.is_list and not rule.pick:
+            if not (places := self._places(rule, bound - cost)):
+                return None
+            rule, total = self._with_range(rule, cost, places)
         for case in self.examples:
             missed += self.miss(case, self.read(case, rule)) / len(self.examples)
             if missed and total + self._miss_cost(missed) > bound + ANY_MISS_COST:
@@ -63,7 +65,7 @@ class FieldScorer:
             return None
         total += self._miss_cost(missed)
         if self.others:
-            total += UNLIKE_COST * (1 - fmean(self.quality(case.read(rule)) for case in self.others))
+            total += UNLIKE_COST * (1 - sum(self.quality(case.read(rule)) for case in self.others) / len(self.others))
         if any(self._repeats(rule, other) for other in self.spec.other_rules):
             total += REPEAT_COST
         if self.spec.exclusions and any(self.spec.exclusions.cover(case.read(rule)) for case in self.others):
@@ -105,10 +107,7 @@ class FieldScorer:
             return ABSENT
         if self.spec.exclusions.cover(found):
             return -1.0
-        for value in found[:MODELS]:
-            if value not in self._qualities:
-                self._qualities[value] = self._quality(value)
-        return sum(self._qualities[value] for value in found[:MODELS]) / len(found[:MODELS])
+        return sum(map(self._quality, found[:MODELS])) / min(len(found), MODELS)
 
     @cached_property
     def elements(self) -> list[Element]:
@@ -135,6 +134,11 @@ class FieldScorer:
         return any(splits_word(text, *span) for value, text in parts for span in value.spans_in(text)[:1])
 
     def _quality(self, value: FieldValue) -> float:
+        if (quality := self._qualities.get(value)) is None:
+            quality = self._qualities[value] = self._similarity(value)
+        return quality
+
+    def _similarity(self, value: FieldValue) -> float:
         quality = best_similarity(value.text, self.texts)
         if _is_shortened(value.text) and not any(map(_is_shortened, self.texts)):
             quality *= SHORTENED
@@ -156,30 +160,37 @@ class FieldScorer:
         gravity = min(1.0, missed / SLIGHT_MISS) if self.spec.is_list else float(missed > 0)
         return ANY_MISS_COST * gravity + MISS_COST * missed
 
-    def _with_range(self, rule: RuleBody, cost: float) -> tuple[RuleBody, float]:
+    def _places(self, rule: RuleBody, allowance: float) -> list[tuple[int, bool]]:
+        """Which of the rule's matches each example is, and whether it is the last. None if too many are no match."""
+        places, missed = [], 0.0
+        for case in self.examples:
+            if case.expected and (place := self._place(case, rule, case.expected[0])):
+                places.append(place)
+            elif case.expected and MISS_COST * (missed := missed + 1 / len(self.examples)) > allowance:
+                return []
+        return places
+
+    def _place(self, case: Case, rule: RuleBody, value: ExampleValue) -> tuple[int, bool] | None:
+        matches = case.elements(rule) if self.spec.selects_elements else case.matches(rule)
+        first = next((at for at, found in enumerate(matches, 1) if self.gives(case, found, value)), None)
+        return (first, self.gives(case, matches[-1], value)) if first else None
+
+    def _with_range(self, rule: RuleBody, cost: float, places: list[tuple[int, bool]]) -> tuple[RuleBody, float]:
         """The rule with the range that it needs to give one value, and its cost with that range."""
-        if self.spec.is_list or rule.pick or not any(self._is_ambiguous(case, rule) for case in self._cases):
+        if self.spec.selects_elements:
+            is_ambiguous = any(len(case.items(rule)) > 1 for case in self._cases)
+        else:
+            is_ambiguous = any(gives_several(case, rule) for case in self._cases)
+        if not is_ambiguous:
             return rule, cost
-        places = [place for case in self.examples[:MODELS] if (place := self._place(case, rule))]
         firsts = [first for first, _ in places]
-        if max(firsts, default=1) > 1:
-            if all(last == -1 for _, last in places):
+        # A selector can count an element's place itself, except in a run.
+        if max(firsts) > 1 and (not self.spec.selects_elements or isinstance(self.examples[0].scope, tuple)):
+            if all(is_last for _, is_last in places):
                 return rule._replace(pick=-1), cost + LAST_COST
             if (usual := max(firsts, key=firsts.count)) > 1:
-                return rule._replace(pick=usual), cost + NTH_COST + FIRST_COST * min(usual - 2, 10)
+                return rule._replace(pick=usual), cost + NTH_COST + FIRST_COST * (usual - 2)
         return rule._replace(pick=1), cost + FIRST_COST
-
-    def _is_ambiguous(self, case: Case, rule: RuleBody) -> bool:
-        return len(case.items(rule)) > 1 if self.spec.selects_elements else gives_several(case, rule)
-
-    def _place(self, case: Case, rule: RuleBody) -> tuple[int, int] | None:
-        """Which of the rule's matches is the example's value, counted from the start and from the end."""
-        # A selector can count an element's place itself, except in a run.
-        if not case.expected or (self.spec.selects_elements and not isinstance(case.scope, tuple)):
-            return None
-        matches = case.elements(rule) if self.spec.selects_elements else case.matches(rule)
-        right = [at for at, found in enumerate(matches) if self.gives(case, found, case.expected[0])]
-        return (right[0] + 1, right[-1] - len(matches)) if right else None
 
 
 def gives_several(case: Case, rule: RuleBody) -> bool:

@@ -50,8 +50,10 @@ class Exclusions:
         return bool(self._places)
 
     def cover(self, values: Iterable[FieldValue]) -> bool:
-        places = ((value.element, text) for value in values for text in ("", fold_value(value.text)))
-        return bool(self._places) and not self._places.isdisjoint(places)
+        places = self._places
+        return bool(places) and any(
+            (one.element, text) in places for one in values for text in ("", fold_value(one.text))
+        )
 
 
 class RuleRunner:
@@ -65,17 +67,20 @@ class RuleRunner:
 
     def items(self, rule: RuleBody, parent: Item) -> list[Item]:
         """The rule's instances in a parent, nested ones too, before its range applies."""
-        try:
-            return self.evaluation.matches(_steps_of(rule), parent)
-        except WrapperError:  # a regex that runs out of time is no use
-            return []
+        return self._run(_steps_of(rule), parent)
 
     def matches(self, rule: RuleBody, parent: Item) -> list[FieldValue]:
         """The rule's values in a parent, blank ones too, before its range applies."""
         if (found := self._matches.get(key := (_steps_of(rule), parent))) is None:
-            items = apply_keep(self.evaluation, self.items(rule, parent), "innermost")
+            items = apply_keep(self.evaluation, self._run(key[0], parent), "innermost")
             found = self._matches[key] = [self._values.get(item) or self._value_of(item) for item in items]
         return found
+
+    def _run(self, steps: tuple[Finder, ...], parent: Item) -> list[Item]:
+        try:
+            return self.evaluation.matches(steps, parent)
+        except WrapperError:  # a regex that runs out of time is no use
+            return []
 
     def _value_of(self, item: Item) -> FieldValue:
         is_split = isinstance(item, Span) and splits_word(item.base, item.start, item.end)
