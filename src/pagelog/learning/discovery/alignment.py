@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from pagelog.learning.discovery.spans import BoxSpan
+from pagelog.learning.signals.sampling import MOST
 from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.learning.synthesis.rule_runner import Case, RuleRunner
 from pagelog.page import Element, Node, text_of
@@ -19,7 +20,6 @@ from pagelog.roles.old_price import is_marked_old
 RUN = "#run"
 BOXES_READ = 600  # of one record
 REPEATS_ALLOWED = 0.1  # a class names one part if no more of its records have it twice
-USUALLY_ONE = 0.8  # where this share of records has one of a kind, a second is another field
 LARGEST_MEMBER = 3  # leaves, in a value of a repeated field
 
 
@@ -96,7 +96,7 @@ class Alignment:
             return False
         is_named = isinstance(box.node, Element) and bool(meaningful_classes(box.node))
         is_varied = len(counts) > 2 or min(counts) == 1
-        if counts[1] >= USUALLY_ONE * len(families):
+        if counts[1] >= MOST * len(families):
             return False
         if box.tag == "p":
             return len(counts) > 2

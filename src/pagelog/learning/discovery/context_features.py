@@ -9,9 +9,9 @@ from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from pagelog.learning.discovery.list_features import PEERS_READ, RECORDS_READ, Features
+from pagelog.learning.discovery.list_features import Features
 from pagelog.learning.discovery.spans import BoxSpan, surroundings
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import MODELS, QUICK_SAMPLE, WIDE_SAMPLE, spread
 from pagelog.learning.synthesis.pagination import says_next
 from pagelog.page import Page
 from pagelog.page.boxes import Box, BoxTree
@@ -19,7 +19,6 @@ from pagelog.page.boxes import Box, BoxTree
 PAGER_REACH = 150  # characters after the list
 LONGEST_TITLE = 60  # a longer link is no more likely to be the title
 HEADING_BONUS = 60
-QUERY_WORDS = 8
 
 
 class ContextFeatures:
@@ -41,7 +40,7 @@ class ContextFeatures:
         self._query = _query(page)
 
     def of(self, spans: Sequence[BoxSpan]) -> Features:
-        sample = spread(spans, RECORDS_READ)
+        sample = spread(spans, QUICK_SAMPLE)
         return self._titles(spans, sample) | {
             "holds_header": fmean(_count(self._headers, span) > 0 for span in sample),
             "under_header": self._is_under_header(spans[0][0]),
@@ -74,7 +73,7 @@ class ContextFeatures:
 
     def _main_link(self, span: BoxSpan) -> Box | None:
         first, last = bisect_left(self._link_starts, span[0].start), bisect_left(self._link_starts, span[-1].end)
-        places = range(first, min(last, first + PEERS_READ))
+        places = range(first, min(last, first + WIDE_SAMPLE))
         return self._links[max(places, key=self._weights.__getitem__)] if places else None
 
     def _is_under_header(self, first: Box) -> bool:
@@ -90,7 +89,7 @@ class ContextFeatures:
     def _is_on_topic(self, span: BoxSpan) -> bool:
         if not self._query:
             return False
-        text = " ".join(self._tree.texts[span[0].start : min(span[-1].end, span[0].start + PEERS_READ)]).lower()
+        text = " ".join(self._tree.texts[span[0].start : min(span[-1].end, span[0].start + WIDE_SAMPLE)]).lower()
         return any(word in text for word in self._query)
 
 
@@ -109,4 +108,4 @@ def _pagers(tree: BoxTree) -> list[int]:
 def _query(page: Page) -> list[str]:
     """The words that stand in the page's search box."""
     box = page.document.select_one("input[value]:not([value='']):is([type=search], [type=text], :not([type]))")
-    return re.findall(r"\w{3,}|[^\W\x00-\u2e7f]{2}", (box.attr("value") or "").lower())[:QUERY_WORDS] if box else []
+    return re.findall(r"\w{3,}|[^\W\x00-\u2e7f]{2}", (box.attr("value") or "").lower())[:MODELS] if box else []

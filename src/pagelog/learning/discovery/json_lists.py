@@ -7,10 +7,11 @@ from collections import defaultdict
 from dataclasses import replace
 from math import log
 
+from pagelog.learning.discovery.column_choice import LEAST_FILL, MOST_COLUMNS
 from pagelog.learning.discovery.list_plan import DiscoveredList
 from pagelog.learning.model import ColumnPlan, Plan, RuleBody
 from pagelog.learning.signals.formats import is_date
-from pagelog.learning.signals.sampling import mostly, spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, QUICK_SAMPLE, mostly, spread
 from pagelog.learning.synthesis.json_paths import fields_of, joined, key_step
 from pagelog.learning.synthesis.names import snake_case
 from pagelog.page import Page
@@ -28,11 +29,6 @@ DECLARED = 2.0  # it has a schema.org type
 WHOLE_PAGE = 12.0  # the page is nothing but JSON
 NESTED = -2.0  # it is gathered from the records of another list
 
-MANY = 30
-RECORDS_READ = 30
-DEEPEST_LIST = 14
-MOST_COLUMNS = 16
-LEAST_FILL = 0.3
 
 _ROLES = {
     "title": r"title|name|headline|(?:product|job|display|item|full)_?(?:name|title)|title_(?:text|rendered)",
@@ -62,7 +58,7 @@ def json_lists(page: Page, no_list: float) -> list[DiscoveredList]:
 
 def _gather(value: object, path: Path, found: dict[Path, list[Object]], listed: bool = True) -> None:
     """Collect the objects that stand in arrays, or at the top, by their path and their type."""
-    if len(path) > DEEPEST_LIST:
+    if len(path) > QUICK_SAMPLE:
         return
     if isinstance(value, list):
         for member in value:
@@ -80,7 +76,7 @@ def _gather(value: object, path: Path, found: dict[Path, list[Object]], listed: 
 def _list_of(path: Path, objects: list[Object], is_json: bool) -> DiscoveredList | None:
     if not is_json and _BOILERPLATE.search(joined(path)):
         return None
-    sample = spread(objects, RECORDS_READ)
+    sample = spread(objects, FULL_SAMPLE)
     values: dict[Path, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     for at, record in enumerate(sample):
         for field, value in fields_of(record):
@@ -89,7 +85,7 @@ def _list_of(path: Path, objects: list[Object], is_json: bool) -> DiscoveredList
     roles = {column.name for column in columns} & _ROLES.keys()
     if not columns or not (is_json or roles):
         return None
-    score = BASE + COUNT * log(min(len(objects), MANY)) + TITLED * ("title" in roles)
+    score = BASE + COUNT * log(min(len(objects), FULL_SAMPLE)) + TITLED * ("title" in roles)
     score += FOR_EACH_ROLE * len(roles - {"title"}) + DECLARED * ("@type" in objects[0]) + WHOLE_PAGE * is_json
     plan = Plan((RuleBody(json=joined(path) or "$"),), tuple(columns))
     return DiscoveredList(plan, (), (), score + NESTED * is_json * len(path) / 2)

@@ -13,7 +13,7 @@ from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.learning.model import RuleBody, call, css, nearest
 from pagelog.learning.signals.headers import is_header_row
 from pagelog.learning.signals.labels import leading_label
-from pagelog.learning.signals.sampling import mostly, spread
+from pagelog.learning.signals.sampling import QUICK_SAMPLE, WIDE_SAMPLE, mostly, spread
 from pagelog.learning.synthesis.names import snake_case
 from pagelog.learning.synthesis.record_rules import exact_selector
 from pagelog.page import Element, Page
@@ -21,9 +21,7 @@ from pagelog.page.boxes import Box
 from pagelog.page.tables import cells_of
 from pagelog.page.text import CELLS, HEADINGS
 
-ROWS_COMPARED = 10
 LABELLED_SHARE = 0.3  # of the records, for words before a colon to be a label
-LEAVES_READ = 200
 HEADING_REACH = 6  # boxes before a group of records
 
 _HEADING_NAME = re.compile(r"head(?:er|ing)\b|title\b", re.I)
@@ -38,7 +36,7 @@ def header_names(alignment: Alignment) -> dict[Slot, str]:
 
 def without_header(spans: Sequence[BoxSpan]) -> Sequence[BoxSpan]:
     """The records without a first row that only names the columns."""
-    first, *rest = (span[0].node for span in spread(spans, ROWS_COMPARED))
+    first, *rest = (span[0].node for span in spread(spans, QUICK_SAMPLE))
     if len(spans) < 3 or not isinstance(first, Element) or first.tag != "tr" or not is_header_row(first):
         return spans
     has_no_data = first.select_one(":scope > td") is None and all(row.select_one(":scope > td") for row in rest)
@@ -58,7 +56,7 @@ def label_columns(alignment: Alignment) -> Iterator[CandidateColumn]:
     labels: dict[str, dict[int, list[Box]]] = defaultdict(dict)
     tree, least = alignment.tree, max(2, LABELLED_SHARE * alignment.count)
     for at, record in enumerate(alignment.records):
-        for leaf in tree.leaves[record.start : min(record.end, record.start + LEAVES_READ)]:
+        for leaf in tree.leaves[record.start : min(record.end, record.start + WIDE_SAMPLE)]:
             if not (leaf.href or leaf.in_heading) and (
                 label := leading_label(tree.text(leaf), _holder(leaf, record).tag)
             ):

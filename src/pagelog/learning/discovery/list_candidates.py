@@ -9,34 +9,29 @@ from itertools import pairwise, takewhile
 from pagelog.learning.discovery.page_regions import PageRegions
 from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.learning.grid import Grid
+from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, QUICK_SAMPLE, WIDE_SAMPLE
 from pagelog.learning.signals.similarity import jaccard
-from pagelog.learning.synthesis.sibling_runs import opening
+from pagelog.learning.synthesis.names import SHORTEST_TITLE
+from pagelog.learning.synthesis.sibling_runs import LONGEST_RUN, opening
 from pagelog.page.boxes import EMPHASIS, TEXT, Box, BoxTree
 from pagelog.page.text import BLOCKS
 
 Group = tuple[Box, ...]
 
 GROUPS_KEPT = 50  # the largest ones
-GROUPS_PLACED = 300
 BOILERPLATE_WORTH = 0.1  # or the many parts of a large menu would crowd out a short list
-GROUPS_SPLIT = 16
-SUBSETS_OF_A_GROUP = 5
-RUN_GROUPS_KEPT = 40
 ALIKE = 0.4  # the similarity from which two shapes are of one kind
 SMALLEST_SHARE = 0.02  # of the largest group's size
-LONGEST_RUN = 40
-KINDS_OF_LINK = 10
-SHORTEST_TITLE = 8
 
 
 def candidate_lists(tree: BoxTree, grid: Grid, regions: PageRegions) -> list[tuple[BoxSpan, ...]]:
     """The candidate lists, each as its records in document order."""
     found = _largest(tree, regions, [*_alike_by_markup(tree), *_around_links(tree), *_from_grid(tree, grid)])
-    subsets = [subset for group in found[:GROUPS_SPLIT] for subset in _subsets(tree, group)]
+    subsets = [subset for group in found[:QUICK_SAMPLE] for subset in _subsets(tree, group)]
     groups = list(dict.fromkeys([*found, *map(_lifted, subsets)]))
     heads = dict.fromkeys([*groups, *_heads(tree)])
     runs = sorted(filter(None, map(_runs, heads)), key=lambda spans: -size_of(tree, spans))
-    return [*(tuple((box,) for box in group) for group in groups), *runs[:RUN_GROUPS_KEPT]]
+    return [*(tuple((box,) for box in group) for group in groups), *runs[:FULL_SAMPLE]]
 
 
 def size_of(tree: BoxTree, spans: Iterable[BoxSpan]) -> int:
@@ -75,7 +70,7 @@ def _around_links(tree: BoxTree) -> Iterator[Group]:
     for box in tree.elements:
         if box.tag == "a" and tree.size(box.start, box.end) >= SHORTEST_TITLE:
             kinds[tree.kinds[box.start]].append(box)
-    for links in sorted(kinds.values(), key=len, reverse=True)[:KINDS_OF_LINK]:
+    for links in sorted(kinds.values(), key=len, reverse=True)[:QUICK_SAMPLE]:
         starts, ends = (
             [0, *(link.end for link in links[:-1])],
             [*(link.start for link in links[1:]), len(tree.leaves)],
@@ -119,7 +114,7 @@ def _largest(tree: BoxTree, regions: PageRegions, groups: Iterable[Group]) -> li
     for group in dict.fromkeys(_lifted(group) for group in groups if len(group) > 1):
         each = sorted(tree.size(box.start, box.end) for box in group)
         sizes[group] = sum(each) - each[-1] + each[-2]
-    for group in sorted(sizes, key=lambda group: -sizes[group])[:GROUPS_PLACED]:
+    for group in sorted(sizes, key=lambda group: -sizes[group])[:WIDE_SAMPLE]:
         if regions.is_boilerplate(group[0]) and regions.is_boilerplate(group[-1]):
             sizes[group] *= BOILERPLATE_WORTH
     ranked = sorted(sizes, key=lambda group: -sizes[group])[:GROUPS_KEPT]
@@ -155,7 +150,7 @@ def _subsets(tree: BoxTree, group: Group) -> Iterator[Group]:
         for kind in shape:
             holders[kind].append(box)
     votes = Counter(tuple(boxes) for boxes in holders.values() if min(3, len(group) // 2) <= len(boxes) < len(group))
-    likely = sorted(votes, key=lambda boxes: -votes[boxes] * len(boxes))[:SUBSETS_OF_A_GROUP]
+    likely = sorted(votes, key=lambda boxes: -votes[boxes] * len(boxes))[:MODELS]
     alike = tuple(box for box, shape in zip(group, shapes, strict=True) if jaccard(shape, usual) >= ALIKE)
     return (subset for subset in (alike, *likely) if len(subset) > 1)
 

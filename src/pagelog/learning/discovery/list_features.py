@@ -13,7 +13,7 @@ from statistics import fmean, median_low
 from pagelog.learning.discovery.list_candidates import usual_shape
 from pagelog.learning.discovery.page_regions import REGIONS, PageRegions
 from pagelog.learning.discovery.spans import BoxSpan, surroundings
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import QUICK_SAMPLE, WIDE_SAMPLE, spread
 from pagelog.learning.signals.similarity import jaccard
 from pagelog.page import Page
 from pagelog.page.boxes import TEXT, Box, BoxTree
@@ -21,8 +21,6 @@ from pagelog.page.text import HEADINGS
 
 Features = dict[str, float]
 
-RECORDS_READ = 16
-PEERS_READ = 200
 ODD = 0.3  # a record that is less similar to the usual shape is an outlier
 SIMILAR = 0.6
 LONG_TEXT = 120
@@ -71,7 +69,7 @@ class ListFeatures:
         self._title = next((box.start for box in tree.elements if box.tag == "h1" and box.start < box.end), 0)
 
     def of(self, spans: Sequence[BoxSpan]) -> Features:
-        sample = spread(spans, RECORDS_READ)
+        sample = spread(spans, QUICK_SAMPLE)
         found = self._extent(spans) | self._regularity(spans) | self._content(sample) | self._markup(sample)
         return found | {
             "menu": found["all_linked"] * max(found["in_navigation"], found["in_margin"]),
@@ -131,7 +129,7 @@ class ListFeatures:
             "near_similar_left_out": is_near,
             "same_class_left_out": (same_class := _same_class_left_out(spans)),
             "hard_to_name": min(1.0, 4 * same_class) * (len(spans[0]) == 1 and spans[0][0].tag != "tr"),
-            "inner_list": fmean(map(self._repetition, spread(spans, RECORDS_READ))),
+            "inner_list": fmean(map(self._repetition, spread(spans, QUICK_SAMPLE))),
             "one_parent": spans[0][0].parent is spans[-1][0].parent,
             "one_path": len({span[0].path for span in spans}) == 1,
             "one_class": len({tuple(span[0].classes[:1]) for span in spans}) == 1,
@@ -143,7 +141,7 @@ class ListFeatures:
             usual = usual_shape([self.tree.shape(span[0].start, span[0].end) for span in spans])
         members = {span[0] for span in spans}
         others = [box for box in self._peers[spans[len(spans) // 2][0].path] if box not in members]
-        read = spread(others, PEERS_READ)
+        read = spread(others, WIDE_SAMPLE)
         similar = [box for box in read if jaccard(self.tree.shape(box.start, box.end), usual) >= SIMILAR]
         similar = [box for box in similar if not _overlaps_a_record(box, spans)]
         start, end = surroundings(spans)
@@ -151,13 +149,13 @@ class ListFeatures:
 
     def _repetition(self, span: BoxSpan) -> float:
         """How often a record repeats its kinds of leaf. One that is really several records repeats them all."""
-        leaves = range(span[0].start, min(span[-1].end, span[0].start + PEERS_READ))
+        leaves = range(span[0].start, min(span[-1].end, span[0].start + WIDE_SAMPLE))
         kinds = self.tree.kinds
         counts = Counter(kinds[at] for at in leaves if at == leaves.start or kinds[at] != kinds[at - 1])
         return fmean(map(log, counts.values()))
 
     def _content(self, sample: Sequence[BoxSpan]) -> Features:
-        ranges = [slice(span[0].start, min(span[-1].end, span[0].start + PEERS_READ)) for span in sample]
+        ranges = [slice(span[0].start, min(span[-1].end, span[0].start + WIDE_SAMPLE)) for span in sample]
         leaves = [self.tree.leaves[each] for each in ranges]
         texts = [" ".join(self.tree.texts[each]) for each in ranges]
         links = [{leaf.href for leaf in each if leaf.href} for each in leaves]
@@ -223,7 +221,7 @@ def _overlaps_a_record(box: Box, spans: Sequence[BoxSpan]) -> bool:
 
 
 def _crosses_rule(span: BoxSpan) -> bool:
-    return any(box.tag == "hr" and span[0].start < box.start < span[-1].end for box in span[:PEERS_READ])
+    return any(box.tag == "hr" and span[0].start < box.start < span[-1].end for box in span[:WIDE_SAMPLE])
 
 
 def _headings(leaves: list[Box]) -> int:

@@ -13,14 +13,13 @@ from pagelog.learning.discovery.list_rules import best_named, column_rules, reco
 from pagelog.learning.discovery.spans import are_runs
 from pagelog.learning.model import ColumnPlan, Plan, has_text
 from pagelog.learning.signals.formats import has_digit
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, spread
 from pagelog.learning.synthesis.declarations import infer_type, key_among, with_required
 from pagelog.learning.synthesis.names import PRICES, is_code_name
 from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Node
 from pagelog.records.schema import Record, Type
 
-RECORDS_ALIGNED = 30
 MISSED_RECORDS = 5.0  # what a list loses of its score if no rule gives the records that were meant
 
 
@@ -35,7 +34,7 @@ class DiscoveredList:
 def planned(runner: RuleRunner, candidate: ListCandidate) -> DiscoveredList | None:
     """The list with its rules, and as yet no rows. None if it has no column, or no rule gives its records."""
     spans = without_header(best_named(candidate.spans))
-    alignment = Alignment(runner, spread(spans, RECORDS_ALIGNED), are_runs(spans))
+    alignment = Alignment(runner, spread(spans, FULL_SAMPLE), are_runs(spans))
     columns: dict[str, ColumnPlan] = {}
     for column in choose_columns(alignment, list(section_columns(runner.page, alignment, spans))):
         if rules := column_rules(column, alignment, columns.get("title")):

@@ -11,7 +11,7 @@ from pagelog.learning.discovery.column_candidates import CandidateColumn
 from pagelog.learning.discovery.spans import BoxSpan, are_runs
 from pagelog.learning.model import ColumnPlan, RuleBody, css, without
 from pagelog.learning.signals.marks import ExampleValue, Mark
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import QUICK_SAMPLE, spread
 from pagelog.learning.signals.simple_selectors import simple_selectors
 from pagelog.learning.synthesis.field_rules import best_rule
 from pagelog.learning.synthesis.field_spec import FieldSpec
@@ -22,7 +22,6 @@ from pagelog.page import Element
 from pagelog.page.boxes import TEXT, Box
 from pagelog.page.tables import cells_of, rows_of
 
-RECORDS_TRIED = 10
 NO_NAME_COST = 2.0
 
 
@@ -86,10 +85,10 @@ def _rules(
     spec = FieldSpec(is_list=column.is_list, title_path=title_path, selects_elements=True)
     cases = [_example(column, at, alignment) for at in range(alignment.count) if at not in skipped]
     filled, empty = [case for case in cases if case.expected], [case for case in cases if not case.expected]
-    tried = [*spread(filled, RECORDS_TRIED), *spread(empty, RECORDS_TRIED // 2)]
+    tried = [*spread(filled, QUICK_SAMPLE), *spread(empty, QUICK_SAMPLE // 2)]
     field = best_rule(tried, spec)
     if field and (wrong := [case for case in field.missed(cases) if case not in tried]):
-        field = best_rule([*tried, *wrong[:RECORDS_TRIED]], spec)
+        field = best_rule([*tried, *wrong[:QUICK_SAMPLE]], spec)
     if not field or len(field.missed(cases)) > (0 if is_exact else len(filled) / 2):
         return ()
     rule = field.rules[0]

@@ -15,7 +15,6 @@ from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Element, Page
 
 LISTS = 5
-RECORDS_ALIGNED = 30
 # Scores are log-odds against the page having no list.
 SURE = 4.0  # with such a list in the markup, the page's scripts are not read
 FAINTEST = -6.0

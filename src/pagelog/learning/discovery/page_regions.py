@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from pagelog.learning.signals.sampling import MOST
 from pagelog.page import Element
 from pagelog.page.boxes import Box, BoxTree
 
-WIDEST_REGION = 0.8  # an element with more of the page's text is the page, whatever its class says
 FEWEST_LEAVES = 8  # smaller furniture hardly adds to a page's size
 
 _REGION_WORDS = {
@@ -25,7 +25,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 class PageRegions:
     def __init__(self, tree: BoxTree) -> None:
         self._tree = tree
-        self._widest = WIDEST_REGION * tree.size(0, len(tree.leaves))
+        self._widest = MOST * tree.size(0, len(tree.leaves))
         self._regions: dict[Box, frozenset[str]] = {tree.root: frozenset()}
 
     def of(self, box: Box) -> frozenset[str]:

@@ -8,13 +8,11 @@ from dataclasses import dataclass
 from pagelog.learning.examples.hypotheses import Hypothesis
 from pagelog.learning.examples.missing_values import quoted
 from pagelog.learning.examples.training_set import TrainingSet
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import QUICK_SAMPLE, WIDE_SAMPLE, spread
 from pagelog.learning.synthesis.field_rules import FieldRules
 from pagelog.learning.synthesis.rule_runner import Case, FieldValue
 
 RIVAL_MARGIN = 0.7  # a rule that costs at most this much more than the best is a real rival
-RIVALS_COMPARED = 10
-RECORDS_COMPARED = 100
 FRAGILE_COST = 2.2  # a rule this costly rests on positions, which one page cannot confirm
 
 
@@ -67,8 +65,8 @@ def _failure(name: str, field: FieldRules) -> Doubt | None:
 
 
 def _rivalry(name: str, field: FieldRules, hypothesis: Hypothesis) -> Doubt | None:
-    rivals = [rival for rival in field.rivals if rival.total <= field.cost + RIVAL_MARGIN][:RIVALS_COMPARED]
-    for case in spread(hypothesis.records, RECORDS_COMPARED):
+    rivals = [rival for rival in field.rivals if rival.total <= field.cost + RIVAL_MARGIN][:QUICK_SAMPLE]
+    for case in spread(hypothesis.records, WIDE_SAMPLE):
         ours = field.read(case)
         for rival in rivals:
             theirs = case.read(rival.candidate)

@@ -15,16 +15,16 @@ from pagelog.learning.examples.record_scores import holds_several_records, recor
 from pagelog.learning.examples.training_set import ExampleRecord, TrainingSet
 from pagelog.learning.model import RuleBody
 from pagelog.learning.signals.marks import ExampleValue
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, QUICK_SAMPLE, TRIES, WIDE_SAMPLE, spread
 from pagelog.learning.signals.similarity import dice, inner_markup, similar_elements
 from pagelog.learning.synthesis.field_candidates import slug_of
 from pagelog.learning.synthesis.field_rules import FieldRules, synthesize_field, with_backup
-from pagelog.learning.synthesis.field_scoring import MISS_COST
 from pagelog.learning.synthesis.field_spec import FieldSpec
 from pagelog.learning.synthesis.field_variants import adapted
 from pagelog.learning.synthesis.json_paths import list_rules, locate
-from pagelog.learning.synthesis.record_rules import LOST_EXAMPLE_COST, excluded_among, synthesize_records, with_guard
+from pagelog.learning.synthesis.record_rules import excluded_among, synthesize_records, with_guard
 from pagelog.learning.synthesis.rule_runner import Case, Exclusions
+from pagelog.learning.synthesis.selector_choice import MISS_COST
 from pagelog.learning.synthesis.sibling_runs import RunStart, container_path
 from pagelog.page import Document, Element
 from pagelog.page.tree import lineage
@@ -38,9 +38,6 @@ SEVERAL_RECORDS_COST = 3.0
 RUN_COST = 1.0
 INHERITED_COST = 3.0  # for each field after the first that stands before the record
 SHORTEST_SLUG = 6  # with a hyphen at each end
-FIRST_SAMPLE = 12
-FULL_SAMPLE = 40
-JSON_LISTS_TRIED = 4
 
 Fields = Mapping[str, FieldRules]
 ExampleCases = Mapping[ExampleRecord, Case]  # each example's record
@@ -76,7 +73,7 @@ def list_hypothesis(training: TrainingSet, boundaries: Boundaries, located: Sequ
     else:
         found = _of_elements(training, examples, boundaries.anchor)
     cost = SEVERAL_RECORDS_COST * holds_several_records(found.fields.get(boundaries.anchor))
-    return replace(found, score=found.score - cost - LOST_EXAMPLE_COST * (1 - len(examples) / len(located)))
+    return replace(found, score=found.score - cost - MISS_COST * (1 - len(examples) / len(located)))
 
 
 def json_hypotheses(training: TrainingSet) -> list[Hypothesis]:
@@ -84,7 +81,7 @@ def json_hypotheses(training: TrainingSet) -> list[Hypothesis]:
     first = max(training.examples, key=lambda example: len(example.values))
     anchor = max((values[0] for values in first.values.values() if values), key=lambda value: len(value.text))
     found = []
-    for rule in list_rules(training.runners[first.page], anchor)[:JSON_LISTS_TRIED]:
+    for rule in list_rules(training.runners[first.page], anchor)[:TRIES]:
         records = _records_by(rule, training)
         examples = {example: case for example in training.examples if (case := _json_record_of(example, records))}
         if len({case.item for case in examples.values()}) == len(training.examples):
@@ -99,12 +96,12 @@ def json_hypotheses(training: TrainingSet) -> list[Hypothesis]:
 def refitted(training: TrainingSet, hypothesis: Hypothesis) -> Hypothesis:
     """Synthesise the fields again, on a larger sample, now that the records are known."""
     fields = _fields(training, hypothesis.examples, hypothesis.records, FULL_SAMPLE)
-    records = spread(hypothesis.records, 5 * FULL_SAMPLE)
+    records = spread(hypothesis.records, WIDE_SAMPLE)
     return replace(hypothesis, fields={name: adapted(field, records) for name, field in fields.items()})
 
 
 def _fields(
-    training: TrainingSet, examples: ExampleCases, records: Sequence[Case], sample: int = FIRST_SAMPLE
+    training: TrainingSet, examples: ExampleCases, records: Sequence[Case], sample: int = QUICK_SAMPLE
 ) -> Fields:
     """The rules of each field that has any. Links come last, since they are best read from the title's element."""
     known = {case.item for case in examples.values()}

@@ -10,9 +10,8 @@ from pagelog.learning.examples.hypotheses import Hypothesis, json_hypotheses, li
 from pagelog.learning.examples.record_boundaries import possible_boundaries
 from pagelog.learning.examples.training_set import TrainingSet
 from pagelog.learning.signals.occurrences import SCRIPT_COST
+from pagelog.learning.signals.sampling import MODELS, TRIES
 
-ANCHORS_TRIED = 3
-BOUNDARIES_TRIED = 8
 # With one example on each page, there is a list only if it has this many likely records on each.
 # The keys say whether there are several pages, which speak against a list, and several fields, which speak for one.
 SHORTEST_LIST = {(False, True): 1.8, (False, False): 2.5, (True, True): 2.5, (True, False): 7.5}
@@ -34,9 +33,9 @@ def best_hypothesis(training: TrainingSet) -> Hypothesis:
 def _from_several(training: TrainingSet, located: Sequence[LocatedExample]) -> list[Hypothesis]:
     """Another field is tried as the anchor for as long as no hypothesis is plainly right."""
     found: dict[object, Hypothesis] = {}
-    for rank in range(min(ANCHORS_TRIED, len(training.fields))):
+    for rank in range(min(TRIES, len(training.fields))):
         fresh = [each for each in possible_boundaries(located, rank) if each.scopes not in found]
-        found |= {each.scopes: list_hypothesis(training, each, located) for each in fresh[:BOUNDARIES_TRIED]}
+        found |= {each.scopes: list_hypothesis(training, each, located) for each in fresh[:MODELS]}
         best = max(found.values(), key=lambda hypothesis: hypothesis.score, default=None)
         if best and _is_complete(training, best) and not best.record[0].run and best.support > len(located):
             break
@@ -52,7 +51,7 @@ def _from_one_per_page(training: TrainingSet, located: Sequence[LocatedExample])
         return []
     whole = (each for each in possible_boundaries(located) if None not in each.scopes)
     likely = [each for each in whole if len(located) == 1 or not each.run_start]
-    return [list_hypothesis(training, each, located) for each in likely[:BOUNDARIES_TRIED]]
+    return [list_hypothesis(training, each, located) for each in likely[:MODELS]]
 
 
 def _is_complete(training: TrainingSet, hypothesis: Hypothesis) -> bool:

@@ -16,12 +16,10 @@ from pagelog.learning.examples.missing_values import Missing, NotOnPage, missing
 from pagelog.learning.examples.training_set import Examples, TrainingSet
 from pagelog.learning.model import Plan
 from pagelog.learning.signals.marks import Mark
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import WIDE_SAMPLE, spread
 from pagelog.learning.synthesis.declarations import column_plan, key_among, with_required
 from pagelog.learning.synthesis.pagination import next_page
 from pagelog.page import Element, Node
-
-RECORDS_TYPED = 300
 
 
 class LearningWarning(UserWarning):
@@ -65,7 +63,7 @@ def study(
 
 
 def _plan_of(hypothesis: Hypothesis) -> Plan:
-    records, fields = spread(hypothesis.records, RECORDS_TYPED), hypothesis.fields
+    records, fields = spread(hypothesis.records, WIDE_SAMPLE), hypothesis.fields
     columns = tuple(column_plan(name, field, records) for name, field in fields.items())
     if not hypothesis.record:
         return Plan((), columns)

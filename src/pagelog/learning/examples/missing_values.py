@@ -10,6 +10,8 @@ from heapq import nlargest
 from pagelog.errors import PagelogError
 from pagelog.learning.examples.training_set import TrainingSet
 from pagelog.learning.signals.marks import ExampleValue
+from pagelog.learning.signals.sampling import FULL_SAMPLE
+from pagelog.learning.signals.similarity import CHARACTERS_READ
 from pagelog.learning.synthesis.json_paths import locate_in_page
 from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Page, lines_of
@@ -18,10 +20,8 @@ from pagelog.page.order import is_text_run
 
 NEAREST = 3
 LEAST_SIMILARITY = 0.5
-TEXTS_COMPARED = 60
 MISSING_LISTED = 10
 LONGEST_QUOTE = 100
-LONGEST_COMPARED = 300
 SHORTEST_TRACE = 6  # a shorter value is somewhere in any page's source
 
 
@@ -34,15 +34,13 @@ class Missing:
     def nearest(self) -> list[str]:
         """The page's values that are most like it, the likeliest first."""
         value = ExampleValue.of(self.text, self.page)
-        wanted = (value.link or value.folded)[:LONGEST_COMPARED]
+        wanted = (value.link or value.folded)[:CHARACTERS_READ]
         bigrams = _bigrams(wanted)
-        likely = nlargest(
-            TEXTS_COMPARED, dict.fromkeys(_texts(self.page, value)), key=lambda text: _shared(bigrams, text)
-        )
+        likely = nlargest(FULL_SAMPLE, dict.fromkeys(_texts(self.page, value)), key=lambda text: _shared(bigrams, text))
         parts = dict.fromkeys(part for text in likely for part in _parts(text, len(value.text.split())))
-        best = nlargest(TEXTS_COMPARED, parts, key=lambda text: _shared(bigrams, text, whole=True))
+        best = nlargest(FULL_SAMPLE, parts, key=lambda text: _shared(bigrams, text, whole=True))
         ratios = {
-            text: SequenceMatcher(None, wanted, fold_value(text)[:LONGEST_COMPARED], False).ratio() for text in best
+            text: SequenceMatcher(None, wanted, fold_value(text)[:CHARACTERS_READ], False).ratio() for text in best
         }
         found: list[str] = []
         for text in sorted(ratios, key=lambda text: -ratios[text]):
@@ -105,7 +103,7 @@ def _texts(page: Page, value: ExampleValue) -> Iterator[str]:
 def _parts(text: str, length: int) -> Iterator[str]:
     """A text, and if it is much longer than the value, its stretches of as many words."""
     yield text
-    words = text.split()[:LONGEST_COMPARED]
+    words = text.split()[:CHARACTERS_READ]
     if len(words) > 1.5 * length:
         yield from (" ".join(words[at : at + length]) for at in range(len(words) - length + 1))
 

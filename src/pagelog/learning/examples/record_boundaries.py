@@ -9,7 +9,7 @@ from itertools import islice
 from pagelog.learning.examples.anchors import ANCHOR_SLACK, LocatedExample
 from pagelog.learning.examples.run_boundaries import runs_around
 from pagelog.learning.signals.occurrences import Occurrence, likeliest
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, TRIES, spread
 from pagelog.learning.signals.similarity import dice, inner_markup, own_markup, position_similarity
 from pagelog.learning.signals.simple_selectors import CRYPTIC_COST, simple_selectors
 from pagelog.learning.synthesis.sibling_runs import RunStart
@@ -17,11 +17,7 @@ from pagelog.page import Element
 from pagelog.page.tree import Scope, lineage, tag_path
 
 SIMILAR_SIBLING = 0.5
-SIBLINGS_COMPARED = 6  # among this many siblings on each side
-LEVELS_TRIED = 30
 HELD_WEIGHT = 3.0
-ANCHORS_TRIED = 3
-COUNTERPARTS_TRIED = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,13 +47,13 @@ def possible_boundaries(located: Sequence[LocatedExample], rank: int = 0) -> lis
 def _from_seed(seed: LocatedExample, rank: int, located: Sequence[LocatedExample]) -> Iterator[Boundaries]:
     name = seed.values[min(rank, len(seed.values) - 1)][0]
     near = likeliest(seed.occurrences(name), ANCHOR_SLACK)
-    for anchor in sorted(near[:COUNTERPARTS_TRIED], key=lambda one: _spread(seed, one))[:ANCHORS_TRIED]:
+    for anchor in sorted(near[:MODELS], key=lambda one: _spread(seed, one))[:TRIES]:
         yield from _around(seed, name, anchor, located)
 
 
 def _spread(seed: LocatedExample, anchor: Occurrence) -> float:
     """The size of the smallest element around an occurrence that holds the whole example."""
-    chain = lineage(anchor.element)[:LEVELS_TRIED]
+    chain = lineage(anchor.element)[:FULL_SAMPLE]
     core = next((node for node in chain if seed.held(node) == len(seed.values)), chain[-1])
     return len(seed.runner.search.extent(core)) // 500 + anchor.cost
 
@@ -72,7 +68,7 @@ def _around(
         if one is not seed and other.leaf != anchor.leaf
         for node in lineage(other.element)
     }
-    chain = lineage(anchor.element)[:LEVELS_TRIED]
+    chain = lineage(anchor.element)[:FULL_SAMPLE]
     free = [node for node in chain if node not in taken and node.tag not in ("html", "body")]
     levels = _levels(seed, free, bounded=bool(taken & set(chain)))
     for level in levels:
@@ -130,9 +126,7 @@ def _has_similar_sibling(node: Element, anchor: Element) -> bool:
     if node.tag in ("td", "th") and len(inside) < 3:
         return False
     for side in (node.next_siblings, node.previous_siblings):
-        for other in islice(
-            (other for other in side if isinstance(other, Element) and other.tag == node.tag), SIBLINGS_COMPARED
-        ):
+        for other in islice((other for other in side if isinstance(other, Element) and other.tag == node.tag), MODELS):
             is_alike = dice(own_markup(node), own_markup(other)) >= SIMILAR_SIBLING <= dice(inside, inner_markup(other))
             if is_alike and (not path or other.select_one(f":scope > {path}")):
                 return True
@@ -153,15 +147,15 @@ def _counterpart(occurrences: list[Occurrence], model: Occurrence) -> Occurrence
             - 5 * (occurrence.leaf == model.leaf)
         )
 
-    return max(occurrences[:COUNTERPARTS_TRIED], key=similarity)
+    return max(occurrences[:MODELS], key=similarity)
 
 
 def _record_of(one: LocatedExample, name: str, model: Element, held: int, taken: set[Scope | None]) -> Element | None:
     """The element around an example's values that is most like the model record."""
-    occurrences = one.occurrences(name)[: 3 * COUNTERPARTS_TRIED]
+    occurrences = one.occurrences(name)[: 3 * MODELS]
     outside = set(lineage(model))
     options = dict.fromkeys(
-        node for found in occurrences for node in lineage(found.element)[:LEVELS_TRIED] if node.tag == model.tag
+        node for found in occurrences for node in lineage(found.element)[:FULL_SAMPLE] if node.tag == model.tag
     )
     names, inside = own_markup(model), inner_markup(model)
 

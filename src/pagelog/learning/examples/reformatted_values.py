@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
 from pagelog.learning.signals.marks import ExampleValue
+from pagelog.learning.signals.sampling import TRIES
 from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page.order import is_text_run
 from pagelog.page.tree import lineage
@@ -13,7 +14,6 @@ from pagelog.records.dates import DateMatch, find_dates
 Values = Mapping[str, tuple[ExampleValue, ...]]
 
 CLOSER = 3  # another spelling wins only if it is this many times closer to the rest of its example
-ANCHORS_USED = 4
 
 _AMOUNT = re.compile(r"(\D{0,4}?)(\d(?:[\d.,' ]{0,18}\d)?)(\D{0,4})")
 _MARKS = ((",", "."), ("", "."), (".", ","), ("", ","), (" ", ","), ("'", "."))  # of groups, and of decimals
@@ -24,7 +24,7 @@ def in_page_spelling(record: Values, runner: RuleRunner) -> Values:
     given = [value for values in record.values() for value in values if not value.mark]
     worded = [value for value in given if not _AMOUNT.fullmatch(value.text) and runner.search.occurrences(value)]
     anchor = max(worded, key=lambda value: len(value.text), default=None)
-    occurrences = runner.search.occurrences(anchor)[:ANCHORS_USED] if anchor else []
+    occurrences = runner.search.occurrences(anchor)[:TRIES] if anchor else []
     holders = [runner.page.document, *(node for found in occurrences for node in lineage(found.element))]
     places = sorted(map(runner.search.extent, holders), key=len)
     return {name: tuple(_best_spelling(one, places, runner) for one in some) for name, some in record.items()}

@@ -6,14 +6,12 @@ from collections.abc import Sequence
 from itertools import islice
 
 from pagelog.learning.examples.anchors import LocatedExample
-from pagelog.learning.signals.occurrences import Occurrence, likeliest
+from pagelog.learning.signals.occurrences import PART_SLACK, Occurrence, likeliest
+from pagelog.learning.signals.sampling import TRIES
 from pagelog.learning.signals.similarity import inner_markup
-from pagelog.learning.synthesis.sibling_runs import RunStart, Siblings, run_starts
+from pagelog.learning.synthesis.sibling_runs import LONGEST_RUN, RunStart, Siblings, run_starts
 from pagelog.page import Element
 
-LONGEST_RUN = 40  # siblings, texts included
-STARTS_TRIED = 3
-VALUE_SLACK = 1.3
 SAME_RUN = 0.7  # the share of a run's markup that another must have
 
 Runs = tuple[Siblings | None, ...]  # each example's
@@ -34,7 +32,7 @@ def runs_around(
         runs = tuple(start.run_around(one.runner, stretch) if stretch else None for one, stretch in stretches.items())
         if _count(runs) > 1 or (_count(runs) and _repeats(own, start.cut(seed.runner, container))):
             found.setdefault(runs, start)
-    return sorted(found.items(), key=lambda pair: -_count(pair[0]))[:STARTS_TRIED]
+    return sorted(found.items(), key=lambda pair: -_count(pair[0]))[:TRIES]
 
 
 def _count(runs: Runs) -> int:
@@ -59,7 +57,7 @@ def _stretch(one: LocatedExample, anchor: Occurrence, depth: int) -> Siblings | 
     search, places = one.runner.search, [len(before)]
     extents = [search.extent(node) for node in near]
     for _, value in one.values:
-        likely = {found.number for found in likeliest(search.occurrences(value, near), VALUE_SLACK)}
+        likely = {found.number for found in likeliest(search.occurrences(value, near), PART_SLACK)}
         if holders := [at for at, extent in enumerate(extents) if any(number in extent for number in likely)]:
             places.append(min(holders, key=lambda at: (max(*places, at) - min(*places, at), -at)))
     return near[min(places) : max(places) + 1]

@@ -10,7 +10,7 @@ from pagelog.errors import UsageError
 from pagelog.learning.examples.record_scores import score_by_similarity
 from pagelog.learning.model import ColumnPlan, RuleBody
 from pagelog.learning.signals.marks import ExampleValue, Mark
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, WIDE_SAMPLE, spread
 from pagelog.learning.signals.similarity import similar_elements
 from pagelog.learning.synthesis.declarations import column_plan
 from pagelog.learning.synthesis.field_rules import synthesize_field
@@ -23,9 +23,6 @@ from pagelog.page import Element, Node, Page
 from pagelog.page.folding import fold_value
 
 Parents = Sequence[tuple[Page, Sequence[Item]]]
-
-PARENTS_SAMPLED = 30
-PARENTS_SEARCHED = 200
 
 
 def learn_field(
@@ -47,12 +44,12 @@ def learn_field(
         case = _owner(mark, cases)
         expected.setdefault(case, []).append(ExampleValue.of(mark, case.page))
     examples = [case.expecting(values) for case, values in expected.items()]
-    others = dict.fromkeys([*(_owner(mark, cases) for mark in wrong), *spread(cases, PARENTS_SAMPLED)])
+    others = dict.fromkeys([*(_owner(mark, cases) for mark in wrong), *spread(cases, FULL_SAMPLE)])
     spec = FieldSpec(name, many or any(len(values) > 1 for values in expected.values()), Exclusions(wrong))
     field = synthesize_field([*examples, *(case for case in others if case not in expected)], spec)
     if field is None or field.misses or any(spec.exclusions.cover(field.read(case)) for case in others):
         return None
-    sample = spread(cases, PARENTS_SEARCHED)
+    sample = spread(cases, WIDE_SAMPLE)
     return column_plan(name, adapted(field, sample), sample)
 
 
@@ -73,7 +70,7 @@ def learn_records(
     negatives = list(negatives)
     searched = [
         *(root for node in negatives for root in node.ancestors if root in roots),
-        *spread([*roots], PARENTS_SAMPLED),
+        *spread([*roots], FULL_SAMPLE),
     ]
     return _learn_elements({roots[root]: examples.get(root, []) for root in (*searched, *examples)}, negatives)
 

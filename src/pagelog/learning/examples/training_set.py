@@ -9,14 +9,13 @@ from functools import cached_property
 from pagelog.errors import UsageError
 from pagelog.learning.examples.reformatted_values import in_page_spelling
 from pagelog.learning.signals.marks import ExampleValue, Mark
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import TRIES, spread
 from pagelog.learning.synthesis.rule_runner import Exclusions, RuleRunner
 from pagelog.page import Node, Page
 
 Examples = Iterable[tuple[Page, Iterable[Mapping[str, object]]]]
 
 EXAMPLES_USED = 40  # more add time, and little else
-OTHER_PAGES_USED = 4  # those with no example show what else a rule would give
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -67,7 +66,7 @@ class TrainingSet:
         exclusions = {name: Exclusions(marks) for name, marks in not_values.items()}
         used = _sampled(list(distinct.values()))
         with_examples = dict.fromkeys(example.page for example in used)
-        others = spread([page for page, _ in pages if page not in with_examples], OTHER_PAGES_USED)
+        others = spread([page for page, _ in pages if page not in with_examples], TRIES)
         runners = {page: RuleRunner(page) for page in (*with_examples, *others)}
         return cls([one.as_on_page(runners[one.page]) for one in used], runners, list(not_records), exclusions)
 

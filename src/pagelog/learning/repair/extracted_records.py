@@ -13,15 +13,13 @@ from pagelog.elog.items import element_of
 from pagelog.elog.values import value_reader
 from pagelog.learning.repair.page_content import PageContent
 from pagelog.learning.repair.wrapper_structure import RecordKind, WrapperField
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import MOST, WIDE_SAMPLE, spread
 from pagelog.learning.synthesis.rule_runner import Case
 from pagelog.page import Element
 from pagelog.page.folding import fold_text
 from pagelog.page.urls import URL_ATTRIBUTES
 
-RECORDS_SAMPLED = 100
 # What it takes for a field's values to tell one record from another.
-DISTINCT = 0.8
 SHORTEST_NAME = 5
 QUANTITIES = ("integer", "number", "money", "date", "datetime", "duration", "bool")
 
@@ -103,7 +101,7 @@ class RowSet:
 
     def _names_records(self, field: WrapperField) -> bool:
         keys = [row[field][0].key for row in self.filled if row[field]]
-        is_distinct = len(keys) >= len(self.filled) / 2 and len(set(keys)) >= DISTINCT * len(keys) > 0
+        is_distinct = len(keys) >= len(self.filled) / 2 and len(set(keys)) >= MOST * len(keys) > 0
         return is_distinct and (field.is_key or field.type not in QUANTITIES) and bool(self.own_values(field))
 
 
@@ -112,9 +110,7 @@ def rows_in(kind: RecordKind, content: PageContent, root: Instance, is_sampled: 
     readers = {field: value_reader(field.name, field.type, raw=True) for field in kind.fields}
     fields = {field.pattern: field for field in kind.fields}
     records = instances_of(kind.pattern, root)
-    for record in (
-        records[:RECORDS_SAMPLED] + spread(records[RECORDS_SAMPLED:], RECORDS_SAMPLED) if is_sampled else records
-    ):
+    for record in records[:WIDE_SAMPLE] + spread(records[WIDE_SAMPLE:], WIDE_SAMPLE) if is_sampled else records:
         cells: dict[WrapperField, list[Cell]] = {field: [] for field in kind.fields}
         for instance in _below(record, kind.pattern):
             if (field := fields.get(instance.pattern)) and (

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from pagelog.learning.model import RuleBody
 from pagelog.learning.repair.extracted_records import Row, RowSet
-from pagelog.learning.repair.field_profiles import FieldProfile, usually
+from pagelog.learning.repair.field_profiles import FEWEST_TO_TELL, FieldProfile, usually
 from pagelog.learning.repair.field_search import FieldCandidate, candidate_of, likely_rules, synthesized
 from pagelog.learning.repair.field_similarity import (
     field_similarity,
@@ -20,15 +20,10 @@ from pagelog.learning.repair.field_similarity import (
 from pagelog.learning.repair.record_matching import Pairs, agreement, shows
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, MOST, NEARLY_ALL, spread
 
-RECORDS_READ = 36
-PAIRS_READ = 24
-EXAMPLES = 6
-READABLE = 0.8
 # The share of known records in which a rule must give the old value.
 CONFIRMED = 0.7
-CONFIRMED_PAGES = 0.9
 TIE_BREAK = 0.2  # the weight of similarity among rules that are confirmed
 KEPT = 0.03  # what the wrapper's own rule has over others
 NEW_REGEX = 0.02  # a regex, where the field was a whole text
@@ -41,7 +36,6 @@ LEAST_LIKE_CODE = 0.75  # values with many digits have a form, which a redesign 
 MARGIN = 0.04  # over the best column with other values
 NESTED_MARGIN = 0.015  # over one that is more or less of the same text
 FULLER = 0.6  # a column that is filled this much more often is another field, as a price is to a sale price
-FEWEST_FOR_FILL = 5
 FEWEST_EXPECTED = 2  # a field is lost only if it gives nothing where this many values were to be expected
 
 
@@ -65,8 +59,8 @@ class FieldMatcher:
         locale: str | None,
     ):
         self._old, self._suggested, self._locale = old, suggested, locale
-        self._pairs = dict(spread(list(pairs.items()), PAIRS_READ))
-        unknown = spread([row for row in new.rows if row not in pairs], RECORDS_READ)
+        self._pairs = dict(spread(list(pairs.items()), FULL_SAMPLE))
+        unknown = spread([row for row in new.rows if row not in pairs], FULL_SAMPLE)
         self.rows = [row for row in new.rows if row in self._pairs or row in unknown]
         self._settled: list[tuple[FieldProfile, FieldProfile]] = []
 
@@ -104,7 +98,7 @@ class FieldMatcher:
             learned,
             *(self._candidates(field, old, regexes) if agreeing(learned) < 1 or len(known) < 3 else ()),
         ]
-        least = CONFIRMED if self._old.kind.is_list else CONFIRMED_PAGES
+        least = CONFIRMED if self._old.kind.is_list else NEARLY_ALL
         scores = {
             candidate: agreeing(candidate)
             + TIE_BREAK * field_similarity(old, candidate.values)
@@ -133,7 +127,7 @@ class FieldMatcher:
         leads = all(scores[best] - scores[other] >= _margin(best.values, other.values, shortfall) for other in scores)
         is_formless = old.is_link or old.is_prose or "" != old.label == best.values.label
         has_form = is_formless or text_similarity(old, best.values) >= LEAST_LIKE_CODE
-        is_as_full = len(self.rows) < FEWEST_FOR_FILL or best.values.fill - old.fill <= FULLER
+        is_as_full = len(self.rows) < FEWEST_TO_TELL or best.values.fill - old.fill <= FULLER
         if not (leads and has_form and is_as_full and (self._old.kind.is_list or self._suits_pages(field, old, best))):
             return FieldMatch(best, scores[best], is_doubtful=True)
         return FieldMatch(best if best is kept else self._resynthesized(field, old, best), scores[best])
@@ -173,7 +167,7 @@ class FieldMatcher:
         """The candidate with rules synthesised from its best values, which are sturdier than those of one place."""
         cells = candidate.values.cells
         rows = sorted(candidate.values.filled, key=lambda row: -old.similarity(row, cells[row][0]))
-        wanted = {row: [cell.text for cell in cells[row]] for row in spread(rows[: 1 + len(rows) * 2 // 3], EXAMPLES)}
+        wanted = {row: [cell.text for cell in cells[row]] for row in spread(rows[: 1 + len(rows) * 2 // 3], MODELS)}
         other = candidate_of(synthesized(field, _is_list(field, old), wanted, self.rows), field, self.rows)
         is_same = all(
             other.values.cells[row][:1] and other.values.cells[row][0].key == cells[row][0].key for row in rows
@@ -193,7 +187,7 @@ class FieldMatcher:
             return False
         if field.type == "html" and any(not rule.gives_trees for rule in candidate.rules):
             return False
-        return values.readable(field.type, self._locale) >= READABLE * old.readable(field.type, self._locale)
+        return values.readable(field.type, self._locale) >= MOST * old.readable(field.type, self._locale)
 
 
 def _is_list(field: WrapperField, old: FieldProfile) -> bool:

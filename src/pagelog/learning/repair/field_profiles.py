@@ -13,19 +13,18 @@ from statistics import fmean
 from pagelog.learning.repair.extracted_records import Cell, Cells, Row, RowSet
 from pagelog.learning.repair.value_context import ValueContext, context_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import mostly, shares, spread
-from pagelog.learning.signals.similarity import best_similarity, value_similarity
+from pagelog.learning.signals.labels import LONGEST_LABEL
+from pagelog.learning.signals.sampling import QUICK_SAMPLE, mostly, shares, spread
+from pagelog.learning.signals.similarity import CHARACTERS_READ, best_similarity, value_similarity
 from pagelog.learning.synthesis.declarations import is_readable
 from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.readers import guess_type
 from pagelog.records.schema import Type
 
-VALUES_READ = 16
-CHARACTERS_READ = 300
+FEWEST_TO_TELL = 5  # records, for a change in all of them to be no chance
 USUAL = 0.6  # the share of values that must have a trait for the field to have it
 PROSE_DIGITS = 0.15
 COMMON_WORD = 0.25
-LONGEST_LABEL = 30
 
 
 @dataclass(frozen=True)
@@ -48,13 +47,13 @@ class FieldProfile:
 
     @cached_property
     def sample(self) -> list[Row]:
-        return spread(self.filled, VALUES_READ)
+        return spread(self.filled, QUICK_SAMPLE)
 
     @cached_property
     def texts(self) -> list[str]:
         """A sample of the values. Links are made absolute, since a design may write them either way."""
-        cells = [(row, cell) for row in self.sample for cell in spread(self.cells[row], VALUES_READ)]
-        return [row.content.page.absolute(c.text) if c.address else c.text for row, c in spread(cells, VALUES_READ)]
+        cells = [(row, cell) for row in self.sample for cell in spread(self.cells[row], QUICK_SAMPLE)]
+        return [row.content.page.absolute(c.text) if c.address else c.text for row, c in spread(cells, QUICK_SAMPLE)]
 
     @cached_property
     def contexts(self) -> list[ValueContext]:

@@ -15,7 +15,7 @@ from pagelog.learning.repair.page_content import elements_in, nodes_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.formats import is_no_address
 from pagelog.learning.signals.marks import ExampleValue
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import MODELS, SCAN_LIMIT, TRIES, WIDE_SAMPLE, spread
 from pagelog.learning.signals.similarity import best_similarity
 from pagelog.learning.synthesis.declarations import column_plan
 from pagelog.learning.synthesis.field_candidates import rules_reading
@@ -28,15 +28,7 @@ from pagelog.page import Element, lines_of, text_of
 from pagelog.page.text import is_hidden
 from pagelog.records.regexes import compile_regex
 
-SEED_RECORDS = 4
-PLACES_TRIED = 8  # in each of them
-PLACES_OF_A_TEXT = 3
-HEADINGS_TRIED = 3
-TEXTS_BEFORE = 300
 SELECTORS_TRIED = 2  # for each place
-ELEMENTS_READ = 4000
-MODELS = 6
-LINES_READ = 6
 
 _LINKS = ("href", "src", "data-src")
 
@@ -82,12 +74,12 @@ def likely_rules(
     # A new design may put a value of a strict form inside a longer text.
     forms = DATE_FORMS if old.guessed_type == "date" else [] if old.is_link else code_regexes(old.texts)
     regexes, models = [*regexes, *(RuleBody(regex=form) for form in forms)], spread(old.texts, MODELS)
-    for row in spread(rows, SEED_RECORDS):
-        for element, template in _likeliest(_places(old, regexes, row), models, PLACES_TRIED * (1 + old.is_link)):
+    for row in spread(rows, TRIES):
+        for element, template in _likeliest(_places(old, regexes, row), models, MODELS * (1 + old.is_link)):
             rules = [template] if element is None else rules_reading(element, row.case, template)
             yield from (rule._replace(pick=None if is_list else 1) for rule in islice(rules, SELECTORS_TRIED))
         if old.roles.get("outside") and not old.is_link:
-            for element, template in _likeliest(_places_before(regexes, row), models, HEADINGS_TRIED):
+            for element, template in _likeliest(_places_before(regexes, row), models, TRIES):
                 yield from islice(rules_reading(element, row.case, template) if element else (), SELECTORS_TRIED)
 
 
@@ -98,7 +90,7 @@ def _likeliest(places: Iterable[tuple[_Place, str]], models: Sequence[str], coun
     by_text.pop("", None)
     for text in sorted(by_text, key=lambda text: -best_similarity(text, models))[:count]:
         outer = {element.parent for element, _ in by_text[text] if element is not None}
-        yield from sorted(by_text[text], key=lambda place: place[0] is None or place[0] in outer)[:PLACES_OF_A_TEXT]
+        yield from sorted(by_text[text], key=lambda place: place[0] is None or place[0] in outer)[:TRIES]
 
 
 def _places(old: FieldProfile, regexes: Sequence[RuleBody], row: Row) -> Iterator[tuple[_Place, str]]:
@@ -106,7 +98,7 @@ def _places(old: FieldProfile, regexes: Sequence[RuleBody], row: Row) -> Iterato
     if isinstance(row.item, Json):
         yield from (((None, RuleBody(json=joined(path))), text) for path, text in fields_of(row.item.value) if path)
     attributes = {cell.attribute for each in old.sample for cell in old.cells[each] if cell.attribute}
-    for element in [None] * isinstance(row.item, Region) + list(islice(elements_in(row.item), ELEMENTS_READ)):
+    for element in [None] * isinstance(row.item, Region) + list(islice(elements_in(row.item), SCAN_LIMIT)):
         for name in sorted(attributes.union(_LINKS) if old.is_link else attributes):
             if element is not None and not is_no_address(value := element.attr(name) or ""):
                 value = row.content.page.absolute(value) if old.is_link else value
@@ -115,14 +107,14 @@ def _places(old: FieldProfile, regexes: Sequence[RuleBody], row: Row) -> Iterato
             continue
         lines = lines_of(*([element] if element is not None else nodes_of(row.item)))
         yield from _with_parts(element, RuleBody(), " ".join(lines), regexes)
-        if 1 < len(lines) <= LINES_READ and (element is None or element.select_one(":scope > br") is not None):
+        if 1 < len(lines) <= MODELS and (element is None or element.select_one(":scope > br") is not None):
             yield from (((element, RuleBody(line=number)), line) for number, line in enumerate(lines, 1))
 
 
 def _places_before(regexes: Sequence[RuleBody], row: Row) -> Iterator[tuple[_Place, str]]:
     """A record may inherit a value from a heading above it."""
     start = row.content.extent(row.item).start
-    for leaf in map(row.content.leaf, reversed(range(max(0, start - TEXTS_BEFORE), start))):
+    for leaf in map(row.content.leaf, reversed(range(max(0, start - WIDE_SAMPLE), start))):
         if isinstance(element := leaf.parent, Element):
             yield from _with_parts(element, RuleBody(), text_of(element), regexes)
 

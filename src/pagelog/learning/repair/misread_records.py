@@ -6,23 +6,20 @@ from functools import cached_property
 from itertools import islice
 
 from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
-from pagelog.learning.repair.field_profiles import FieldProfile, usually
+from pagelog.learning.repair.field_profiles import FEWEST_TO_TELL, FieldProfile, usually
 from pagelog.learning.repair.field_similarity import field_similarity, same_label, text_similarity
 from pagelog.learning.repair.page_content import elements_in
 from pagelog.learning.repair.record_matching import Pairs, agreement, are_strays, pair_up, shows
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import NEARLY_ALL, shares, spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, SCAN_LIMIT, shares, spread
 from pagelog.learning.signals.similarity import best_similarity, dice, tag_and_classes
 from pagelog.page import Element, text_of
 from pagelog.page.tree import lineage
 from pagelog.roles.old_price import is_old_price
 
-RECORDS_READ = 30
-ELEMENTS_READ = 3000
 BROKEN_SHARE = 0.4  # of the records, beyond the share on the good pages, that break a declared count or type
 COLLAPSE = 0.35  # of a field's former fill
-FEWEST_TO_TELL = 5  # records that all lack a field which all used to have
 SAME_MARKUP = 0.6  # the similarity of the records' tags and classes from which their design counts as the same
 LIKE_VALUE = 0.8
 # The least similarity to the old values: in an unchanged place, and in a changed one.
@@ -85,7 +82,7 @@ class ReadingComparison:
             return f"`{self.old.kind.pattern}` now finds only what stood outside the list."
         field, found = self.old.names[0], set(self.pairs.values())
         read = {key for row in self.new.rows for key in row.keys(field)}
-        values = spread(list(self.old.own_values(field).items()), RECORDS_READ)
+        values = spread(list(self.old.own_values(field).items()), FULL_SAMPLE)
         gone = [(row, cell) for row, cell in values if row not in found and cell.key not in read]
         lost = sum(self._is_overlooked(row, cell) for row, cell in gone)
         if lost > 1 and lost > LOST_SHARE * (lost + len(values) - len(gone)):
@@ -124,12 +121,10 @@ class ReadingComparison:
     def _has_new_place(self, rows: list[Row], old: FieldProfile) -> bool:
         """Whether markup that the good records did not have holds something like a field's values."""
         known = {
-            frozenset(tag_and_classes(e)) for row in spread(self.old.rows, RECORDS_READ) for e in elements_in(row.item)
+            frozenset(tag_and_classes(e)) for row in spread(self.old.rows, FULL_SAMPLE) for e in elements_in(row.item)
         }
-        for row in spread(rows, RECORDS_READ):
-            novel = (
-                e for e in islice(elements_in(row.item), ELEMENTS_READ) if frozenset(tag_and_classes(e)) not in known
-            )
+        for row in spread(rows, FULL_SAMPLE):
+            novel = (e for e in islice(elements_in(row.item), SCAN_LIMIT) if frozenset(tag_and_classes(e)) not in known)
             for element in novel:
                 text = (element.attr("href") or element.attr("src")) if old.is_link else text_of(element)
                 if text and best_similarity(text, old.texts) >= LIKE_VALUE:
@@ -164,10 +159,8 @@ class ReadingComparison:
 
 def _usual_markup(records: list[Row]) -> set[str]:
     """The tags and classes that most records have."""
-    rows = spread(records, RECORDS_READ)
-    names = (
-        (name for e in islice(elements_in(row.item), ELEMENTS_READ) for name in tag_and_classes(e)) for row in rows
-    )
+    rows = spread(records, FULL_SAMPLE)
+    names = ((name for e in islice(elements_in(row.item), SCAN_LIMIT) for name in tag_and_classes(e)) for row in rows)
     return {name for name, share in shares(names).items() if share >= 0.5}
 
 
@@ -177,7 +170,7 @@ def _lineage(element: Element) -> set[str]:
 
 def _is_unread(row: Row, cell: Cell) -> bool:
     """Whether a record still shows a value, other than as an old price."""
-    struck = filter(is_old_price, islice(elements_in(row.item), ELEMENTS_READ))
+    struck = filter(is_old_price, islice(elements_in(row.item), SCAN_LIMIT))
     return shows(row, cell) and not any(cell.text in text_of(element) for element in struck)
 
 

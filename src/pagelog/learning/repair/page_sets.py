@@ -13,6 +13,7 @@ from pagelog.learning.grid import likeness
 from pagelog.learning.repair.extracted_records import Cell, Row, RowSet, instances_of, rows_in
 from pagelog.learning.repair.page_content import PageContent
 from pagelog.learning.repair.wrapper_structure import Pager, RecordKind, WrapperField, WrapperStructure
+from pagelog.learning.signals.sampling import FULL_SAMPLE
 from pagelog.learning.signals.similarity import dice
 from pagelog.page import Page
 from pagelog.page.templates import placeholders
@@ -22,7 +23,6 @@ from pagelog.records.wrapper import Found, Wrapper, drive
 
 Pages = Page | Sequence[Page]
 
-ADDRESSES_COMPARED = 20
 UNSEEN_TEMPLATE = 0.6  # how like a kind of page we take one to be, while we have none of that kind
 ANY_PARAMETER = "1"  # a parameter mostly fills in an address, which is not fetched here
 
@@ -110,7 +110,7 @@ class ElogPageSet(PageSet):
 
     def _likeliest(self, content: PageContent, known: Mapping[str, str]) -> str:
         def fitness(document: str) -> float:
-            urls = [url for url, sort in known.items() if sort == document][-ADDRESSES_COMPARED:]
+            urls = [url for url, sort in known.items() if sort == document][-FULL_SAMPLE:]
             address = max((dice(_url_parts(url), _url_parts(content.page.url or "")) for url in urls), default=0.0)
             templates = [likeness(content.fingerprint, other.fingerprint) for other in self.pages_of(document)]
             # After a redesign, a match may be chance.

@@ -13,12 +13,8 @@ from pagelog.learning.repair.extracted_records import Row, RowSet
 from pagelog.learning.repair.page_content import PageContent, nodes_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.marks import ExampleValue
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, WIDE_SAMPLE, spread
 from pagelog.page import Node
-
-RECORDS_SOUGHT = 120
-EXAMPLES = 30
-LISTS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +31,7 @@ class RecordCandidate:
 def relearned(old: RowSet, contents: Sequence[PageContent]) -> RecordCandidate | None:
     """Learn from the old records that the new pages still have."""
     examples: dict[PageContent, list[Mapping[str, object]]] = {content: [] for content in contents}
-    for row in spread(old.filled, RECORDS_SOUGHT):
+    for row in spread(old.filled, WIDE_SAMPLE):
         for content, record in ((content, _values_on_page(row, content)) for content in contents):
             names = [field for field in old.names if row[field]] or [field for field in old.kind.fields if row[field]]
             if 2 * sum(field.pattern in record for field in names) > len(names) - bool(old.names):
@@ -47,7 +43,7 @@ def relearned(old: RowSet, contents: Sequence[PageContent]) -> RecordCandidate |
 def refined(rows: Sequence[Row], unwanted: Sequence[Row]) -> RecordCandidate | None:
     """Learn from the best records of another candidate, to take those like them and leave the rest out."""
     examples: dict[PageContent, list[Mapping[str, object]]] = {}
-    for row in spread(rows, EXAMPLES):
+    for row in spread(rows, FULL_SAMPLE):
         examples.setdefault(row.content, []).append(
             {field.pattern: _given(field, [cell.text for cell in cells]) for field, cells in row.cells.items() if cells}
         )
@@ -57,7 +53,7 @@ def refined(rows: Sequence[Row], unwanted: Sequence[Row]) -> RecordCandidate | N
 def _learned(
     examples: Mapping[PageContent, Sequence[Mapping[str, object]]], not_records: Sequence[Node] = ()
 ) -> RecordCandidate | None:
-    given = [(content.page, spread(records, EXAMPLES)) for content, records in examples.items() if records]
+    given = [(content.page, spread(records, FULL_SAMPLE)) for content, records in examples.items() if records]
     try:
         plan = study(given, not_records).plan
     except PagelogError:
@@ -66,7 +62,7 @@ def _learned(
 
 
 def discovered(content: PageContent) -> Iterator[RecordCandidate]:
-    return (RecordCandidate.of(listing.plan, listing.score) for listing in find_lists(content.page, LISTS, minor=True))
+    return (RecordCandidate.of(listing.plan, listing.score) for listing in find_lists(content.page, minor=True))
 
 
 def _values_on_page(row: Row, content: PageContent) -> dict[str, object]:

@@ -10,12 +10,11 @@ from itertools import accumulate
 from pagelog.learning.repair.extracted_records import Cell, Cells, Row, RowSet
 from pagelog.learning.repair.page_content import elements_in, nodes_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import WIDE_SAMPLE, spread
 from pagelog.learning.signals.similarity import dice
 from pagelog.page import Element
 from pagelog.page.folding import fold_text
 
-RECORDS_SOUGHT = 200
 LONGEST_BY_CHANCE = 3  # characters
 STRAY_SHARE = 0.15
 
@@ -70,7 +69,7 @@ def _holders(old: RowSet, field: WrapperField, rows: Sequence[Row]) -> Iterator[
     read = Counter(key for row in rows for key in row.keys(field))
     exact = {key: row for row in rows for key in row.keys(field) if read[key] == 1}
     yield from ((exact[cell.key], own) for own, cell in values if cell.key in exact)
-    if not (values := spread([(own, cell) for own, cell in values if cell.key not in exact], RECORDS_SOUGHT)):
+    if not (values := spread([(own, cell) for own, cell in values if cell.key not in exact], WIDE_SAMPLE)):
         return
     edge = "\0" if values[0][1].address else ""
     texts = ["\0".join(["", *(_addresses(row) if edge else [row.content.text_in(row.item)]), ""]) for row in rows]

@@ -19,8 +19,7 @@ from pagelog.learning.repair.repair_scoring import Repair, has_rival
 from pagelog.learning.repair.rule_replacement import with_field, with_rules_replaced
 from pagelog.learning.repair.site_frame import SiteFrame
 from pagelog.learning.repair.wrapper_structure import RecordKind, WrapperField
-
-FOUND_AGAIN = 0.8  # of the old records that the new pages still show
+from pagelog.learning.signals.sampling import MOST
 
 
 class RecordRepairer:
@@ -43,9 +42,7 @@ class RecordRepairer:
                 and len(repair.pairs) == len(repair.table.rows) >= self._returned
             ):
                 return repair.wrapper
-        sound = [
-            repair for repair in repairs if not repair.doubt and len(repair.pairs) >= FOUND_AGAIN * self._returned - 1
-        ]
+        sound = [repair for repair in repairs if not repair.doubt and len(repair.pairs) >= MOST * self._returned - 1]
         best = max(sound, key=lambda repair: repair.score, default=None)
         return best.wrapper if best and self._is_sure(best, repairs) else None
 

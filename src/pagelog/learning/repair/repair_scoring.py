@@ -17,10 +17,9 @@ from pagelog.learning.repair.page_content import nodes_of
 from pagelog.learning.repair.record_candidates import RecordCandidate
 from pagelog.learning.repair.record_matching import Pairs, are_strays, pair_up, shows
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import NEARLY_ALL, spread
+from pagelog.learning.signals.sampling import NEARLY_ALL, WIDE_SAMPLE, spread
 from pagelog.page import Element
 
-RECORDS_READ = 500
 CONFIRMED = 1.0  # what it is worth that old values came back
 FOUND_WEIGHT = 0.3  # for each e-fold of old records found again
 SIZE_WEIGHT = 0.05  # for each e-fold of complete records
@@ -105,7 +104,7 @@ class Repair:
         def was_left_out(cell: Cell) -> bool:
             return cell.key not in read and any(shows(page, cell) for page in pages) and cell.key not in taken
 
-        unknown = spread([row for row in self.table.filled if row not in self.pairs], RECORDS_READ)
+        unknown = spread([row for row in self.table.filled if row not in self.pairs], WIDE_SAMPLE)
         named = {row: [row[field][0] for field in self.old.names if row[field]] for row in unknown}
         return [row for row, cells in named.items() if cells and all(map(was_left_out, cells))]
 

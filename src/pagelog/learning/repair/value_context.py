@@ -9,15 +9,15 @@ from itertools import islice, takewhile
 
 from pagelog.learning.repair.extracted_records import Cell, Row
 from pagelog.learning.repair.page_content import PageContent, elements_in, nodes_of
+from pagelog.learning.signals.sampling import FULL_SAMPLE
 from pagelog.learning.signals.similarity import tag_and_classes
+from pagelog.learning.synthesis.names import LEVELS_READ
 from pagelog.page import Element, lines_of, text_of
 from pagelog.page.folding import fold_text
 from pagelog.roles.old_price import ends_with_old_price_label, is_old_price
 
 SIDE_LINK, SEVERAL_LINES, OLD_PRICE = "side link", "several lines", "old price"
 
-LINKS_READ = 20
-LEVELS_READ = 4
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 
 
@@ -98,7 +98,7 @@ def _roles(row: Row, cell: Cell, element: Element) -> dict[str, object]:
 def _main_link(row: Row) -> str | None:
     """The address under which a record has the most text."""
     sizes: Counter[str | None] = Counter()
-    for link in islice((each for each in elements_in(row.item) if each.tag == "a"), LINKS_READ):
+    for link in islice((each for each in elements_in(row.item) if each.tag == "a"), FULL_SAMPLE):
         sizes[link.attr("href")] += len(text_of(link))
     return max(sizes, key=sizes.__getitem__, default=None)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from pagelog.learning.signals.marks import ExampleValue, Mark
+from pagelog.learning.signals.sampling import QUICK_SAMPLE, SCAN_LIMIT, WIDE_SAMPLE
 from pagelog.page import Element, Node, Page, text_of
 from pagelog.page.folding import fold_text, fold_value
 from pagelog.page.index import TextStream
@@ -18,10 +19,7 @@ HIDDEN_COST = 0.8
 SCRIPT_COST = 3.0
 ATTRIBUTE_COSTS = {"href": 0.0, "src": 0.0, "data-src": 0.1, "content": 0.3, "datetime": 0.3, "title": 0.5}
 OTHER_ATTRIBUTE_COST = 0.8
-
-MATCHES_SCANNED = 3000
-PARTS_KEPT = 12
-WHOLES_KEPT = 60
+PART_SLACK = 1.3  # over the best occurrence: a value that is cut from a text may be meant as much as a whole one
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,14 +79,14 @@ class ValueSearch:
     def _in_texts(self, stream: TextStream, value: ExampleValue, within: range, cost: float) -> list[Occurrence]:
         matches, nodes = _matches(stream, fold_text(value.text), within), self.page.order.nodes
         found: list[Occurrence] = []
-        wholes = islice((match for match in matches if match[2]), WHOLES_KEPT)
-        parts = islice((match for match in matches if not match[2]), 4 * PARTS_KEPT)
+        wholes = islice((match for match in matches if match[2]), WIDE_SAMPLE)
+        parts = islice((match for match in matches if not match[2]), 4 * QUICK_SAMPLE)
         for first, last, fills in [*wholes, *parts]:
             number = stream.numbers[first]
             element = self._holder(nodes[number], stream.numbers[last])
             whole = fills and stream.within(self.extent(element)) == range(first, last + 1)
             if fills or (
-                len(found) < PARTS_KEPT and value.spans_in(text_of(nodes[number] if first == last else element))
+                len(found) < QUICK_SAMPLE and value.spans_in(text_of(nodes[number] if first == last else element))
             ):
                 extra = 0.0 if whole else PART_COST / 2 if fills else PART_COST
                 found.append(Occurrence(cost + extra, number, nodes[number], element, None, whole))
@@ -101,7 +99,7 @@ class ValueSearch:
         found, parts = [], 0
         for piece, _, fills in _matches(stream, needle.partition("?")[2] or needle, within):
             element, name = self.page.order.nodes[stream.numbers[piece]], names[piece]
-            if not isinstance(element, Element) or (not fills and not value.link and parts > 4 * PARTS_KEPT):
+            if not isinstance(element, Element) or (not fills and not value.link and parts > 4 * QUICK_SAMPLE):
                 continue
             text = element.attr(name) or ""
             whole = value.is_read_as(text, self.page)
@@ -117,4 +115,4 @@ class ValueSearch:
 
 
 def _matches(stream: TextStream, needle: str, within: range) -> list[tuple[int, int, bool]]:
-    return list(dict.fromkeys(islice(stream.find(needle, within), MATCHES_SCANNED)))
+    return list(dict.fromkeys(islice(stream.find(needle, within), SCAN_LIMIT)))

@@ -4,7 +4,16 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
-MOST = 0.8  # the share of a sample that settles what it is
+# Sample sizes. They bound the time that a large page takes.
+TRIES = 3  # of the best alternatives, or of the examples that candidates are generated from
+MODELS = 6  # the values or elements that others are compared with
+QUICK_SAMPLE = 12  # records, for ranking candidates
+FULL_SAMPLE = 30  # records, for the final choice
+WIDE_SAMPLE = 200  # records, for finding what is rare
+SCAN_LIMIT = 3000  # nodes or matches
+
+# Shares of a sample.
+MOST = 0.8
 NEARLY_ALL = 0.9
 
 T = TypeVar("T")

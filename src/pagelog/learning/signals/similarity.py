@@ -8,7 +8,7 @@ from math import sqrt
 from typing import NamedTuple, TypeVar
 
 from pagelog.learning.signals.formats import is_no_address, looks_like_link
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, TRIES, WIDE_SAMPLE, spread
 from pagelog.learning.signals.simple_selectors import compound_selectors
 from pagelog.page import Element, Node
 from pagelog.page.tree import Scope, lineage, tag_path
@@ -18,7 +18,6 @@ OTHER_FORMAT = 0.65  # the same, where one has a strict format such as a date's
 OTHER_SITE = 0.88  # two links with no word in common
 LINK_AND_TEXT = 0.2
 OTHER_DEPTH = 0.5  # the most that two positions can share if their ancestors' tags differ
-NODES_READ = 120
 CHARACTERS_READ = 300
 
 # What each kind of similarity to an example adds to the belief that an element is a record.
@@ -26,7 +25,6 @@ POSITION_WEIGHT = 0.4
 NAME_WEIGHT = 0.25
 INNER_WEIGHT = 0.35
 LEAST_SIMILARITY = 0.25  # by position and name; below it, the element's inside is not read
-MODELS = 4
 
 H = TypeVar("H", bound=Hashable)
 
@@ -107,7 +105,7 @@ def inner_markup(scope: Scope) -> frozenset[str]:
     """The tags and classes inside a record."""
     members = scope if isinstance(scope, tuple) else (scope,)
     inner = (node for member in members for node in member.iter_elements(include_self=isinstance(scope, tuple)))
-    return frozenset().union(*map(tag_and_classes, islice(inner, NODES_READ)))
+    return frozenset().union(*map(tag_and_classes, islice(inner, WIDE_SAMPLE)))
 
 
 def local_markup(element: Element) -> frozenset[object]:
@@ -134,16 +132,16 @@ def position_similarity(a: Node, b: Node) -> float:
 def similar_elements(models: Sequence[Element], root: Node) -> dict[Element, float]:
     """The root's elements that resemble a model, in document order, each with its similarity."""
     selectors = {text for model in models for _, text in compound_selectors(model)[1:]}
-    selectors |= {tag_path(lineage(model)[:30]) for model in models}
+    selectors |= {tag_path(lineage(model)[:FULL_SAMPLE]) for model in models}
     selectors |= {model.tag for model in models if model.tag in ("article", "tr")}  # these may stand at any depth
     by_form = {(own_markup(model), inner_markup(model), model.parent): model for model in models}
-    few = spread(list(by_form.values()), 2 * MODELS)
+    few = spread(list(by_form.values()), MODELS)
     names, insides = {own_markup(model) for model in few}, {inner_markup(model) for model in few}
     positions: dict[Node | None, float] = {model.parent: 1.0 for model in models}
     found = {}
     for node in root.select(", ".join(sorted(selectors))):
         if node.parent not in positions:
-            positions[node.parent] = max(position_similarity(node, model) for model in spread(few, MODELS))
+            positions[node.parent] = max(position_similarity(node, model) for model in spread(few, TRIES))
         own = own_markup(node)
         similarity = POSITION_WEIGHT * positions[node.parent] + NAME_WEIGHT * max(dice(own, other) for other in names)
         if similarity >= LEAST_SIMILARITY:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from pagelog.learning.model import ColumnPlan, RuleBody
 from pagelog.learning.signals.formats import is_price, looks_like_link
+from pagelog.learning.signals.sampling import WIDE_SAMPLE
 from pagelog.learning.synthesis.field_rules import FieldRules
 from pagelog.learning.synthesis.field_scoring import gives_several
 from pagelog.learning.synthesis.names import PRICES, is_code_name
@@ -17,8 +18,6 @@ from pagelog.records.keys import infer_key
 from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.readers import Unreadable, guess_type, reader
 from pagelog.records.schema import Field, Record, Type
-
-VALUES_READ = 200
 
 
 def column_plan(name: str, field: FieldRules, records: Sequence[Case]) -> ColumnPlan:
@@ -36,7 +35,7 @@ def column_plan(name: str, field: FieldRules, records: Sequence[Case]) -> Column
 
 
 def infer_type(name: str, rules: Sequence[RuleBody], values: Iterable[str], hints: LocaleHints) -> Type:
-    texts = list(dict.fromkeys(values))[:VALUES_READ]
+    texts = list(dict.fromkeys(values))[:WIDE_SAMPLE]
     if _are_links(rules, texts):
         return "url"
     type = guess_type(texts, hints if rules[0].json is None else hints.machine)

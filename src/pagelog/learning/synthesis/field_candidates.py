@@ -7,8 +7,8 @@ from pagelog.elog import Json, Span
 from pagelog.elog.syntax import String
 from pagelog.learning.model import RuleBody, argument_of, css
 from pagelog.learning.signals.marks import ExampleValue
-from pagelog.learning.signals.occurrences import PART_COST, SCRIPT_COST, Occurrence, likeliest
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.occurrences import PART_COST, PART_SLACK, SCRIPT_COST, Occurrence, likeliest
+from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, TRIES, spread
 from pagelog.learning.synthesis import field_paths
 from pagelog.learning.synthesis.field_paths import CostedRule
 from pagelog.learning.synthesis.field_spec import FieldSpec
@@ -22,17 +22,11 @@ from pagelog.page.tree import is_inside
 from pagelog.roles.old_price import old_price_parts
 
 LINE_COST = 0.5
-INNER_LINE_COST = 0.5  # a line that is neither the first nor the last
 NAME_BONUS = 0.25  # the path has a word of the field's name
 TITLE_BONUS = 0.4  # a link is best read from the element that gives its text
 EXAMPLE_VALUE_COST = 6.0
 
 SEEDS = 2
-OCCURRENCES_TRIED = 4
-OCCURRENCE_SLACK = 1.5  # occurrences that cost this much more than the best are not tried
-INHERITED_SLACK = 1.3  # a value that is cut from a heading is as good as a whole one further away
-PATHS_CHECKED = 40
-PATHS_KEPT = 5
 
 _NOT_IN_SLUG = re.compile(r"[\W_]+")
 
@@ -52,9 +46,9 @@ def field_candidates(examples: Sequence[Case], spec: FieldSpec) -> list[CostedRu
 def rules_reading(element: Element, case: Case, template: RuleBody) -> Iterator[RuleBody]:
     """The template with each of the cheaper paths whose first match in the record, or before it, is the element."""
     if element == case.item or is_inside(element, case.scope):
-        rules = [rule for _, rule in field_paths.by_selector(element, case.scope, template)[:PATHS_CHECKED]]
+        rules = [rule for _, rule in field_paths.by_selector(element, case.scope, template)[:FULL_SAMPLE]]
     else:
-        found = field_paths.before_record(element, case.page.document, template)[:PATHS_CHECKED]
+        found = field_paths.before_record(element, case.page.document, template)[:FULL_SAMPLE]
         rules = [rule for _, rule in found if not is_positional(argument_of(rule.base_path, "css") or "")]
     return (rule for rule in rules if not rule.path or case.items(RuleBody(rule.path))[:1] == [element])
 
@@ -88,12 +82,12 @@ def _from_case(case: Case, examples: Sequence[Case], spec: FieldSpec) -> Iterato
     if isinstance(case.item, Span):
         yield from _with_regexes(0.0, RuleBody(), (case.expected or ())[0], case, spec.is_list)
     for value in spread(case.expected or (), SEEDS + 1):
-        near = likeliest(case.occurrences(value), OCCURRENCE_SLACK)
-        for occurrence in near[:OCCURRENCES_TRIED]:
+        near = likeliest(case.occurrences(value), PART_SLACK)
+        for occurrence in near[:TRIES]:
             bonus = TITLE_BONUS * (occurrence.attribute == "href" and _is_at_title(occurrence.element, spec))
             for cost, rule in _from_occurrence(occurrence, value, case, examples, spec.is_list):
                 yield cost + occurrence.cost - bonus, rule
-        for occurrence in near[OCCURRENCES_TRIED : 3 * OCCURRENCES_TRIED]:
+        for occurrence in near[TRIES : 3 * TRIES]:
             yield from field_paths.by_label(occurrence, value, case.scope)
         is_outside = not near and not any(one.occurrences(each) for one in examples for each in one.expected or ())
         if is_outside and (before := _occurrence_before(value, case)):
@@ -130,7 +124,7 @@ def _beside_old_price(occurrence: Occurrence, value: ExampleValue, case: Case) -
     """A reduced price may have an element of its own, where the others stand directly in the element around it."""
     outer = None if occurrence.attribute else occurrence.element.parent
     if isinstance(outer, Element) and is_inside(outer, case.scope) and old_price_parts(outer):
-        paths = field_paths.by_selector(outer, case.scope, RuleBody())[:PATHS_KEPT]
+        paths = field_paths.by_selector(outer, case.scope, RuleBody())[:MODELS]
         yield from field_paths.without_children(outer, value, paths)
 
 
@@ -141,7 +135,7 @@ def _occurrence_before(value: ExampleValue, case: Case) -> Occurrence | None:
     search = case.runner.search
     start = search.extent(case.scope).start
     before = [found for found in search.occurrences(value) if found.number < start and found.cost < SCRIPT_COST]
-    return max(likeliest(before, INHERITED_SLACK), key=lambda found: found.number, default=None)
+    return max(likeliest(before, PART_SLACK), key=lambda found: found.number, default=None)
 
 
 def _inherited(
@@ -149,8 +143,8 @@ def _inherited(
 ) -> Iterator[CostedRule]:
     document, template = case.page.document, RuleBody(attribute=occurrence.attribute)
     each = (field_paths.before_record(one, document, template) for one in field_paths.holders(occurrence, document))
-    rules = sorted((rule for rules in each for rule in rules), key=lambda option: option[0])[:PATHS_CHECKED]
-    rules += _skipping_records(rules[:PATHS_KEPT], occurrence, examples)
+    rules = sorted((rule for rules in each for rule in rules), key=lambda option: option[0])[:FULL_SAMPLE]
+    rules += _skipping_records(rules[:MODELS], occurrence, examples)
     if occurrence.whole:
         yield from rules
     else:
@@ -182,7 +176,7 @@ def _holding(rules: list[CostedRule], examples: Sequence[Case]) -> list[CostedRu
         return -held, option[0] + any(len(texts) > 1 for texts, _ in read)
 
     cheap = sorted(rules, key=lambda option: option[0])
-    return sorted(cheap[:PATHS_CHECKED] + spread(cheap[PATHS_CHECKED:], PATHS_CHECKED // 2), key=rank)[:PATHS_KEPT]
+    return sorted(cheap[:FULL_SAMPLE] + spread(cheap[FULL_SAMPLE:], FULL_SAMPLE // 2), key=rank)[:MODELS]
 
 
 def _by_lines(
@@ -196,7 +190,7 @@ def _by_lines(
         return
     for place in [0] if is_list else [number, number - len(lines) - 1]:
         for cost, rule in paths[:2]:
-            cost += LINE_COST + INNER_LINE_COST * (abs(place) > 1) + (LINE_COST / 5 if place < 0 else 0)
+            cost += LINE_COST + LINE_COST * (abs(place) > 1) + (LINE_COST / 5 if place < 0 else 0)
             if fold_value(lines[number - 1]) == value.folded:
                 yield cost, rule._replace(line=place)
             else:

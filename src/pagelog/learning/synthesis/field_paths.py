@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pagelog.learning.model import RuleBody, call, css, nearest, without
-from pagelog.learning.signals.labels import label_before
+from pagelog.learning.signals.labels import REACH, label_before
 from pagelog.learning.signals.marks import ExampleValue
 from pagelog.learning.signals.occurrences import Occurrence
 from pagelog.learning.signals.sampling import spread
@@ -26,7 +26,6 @@ WITHOUT_COST = 0.5
 NEAREST_COST = 2.0
 OWN_TEXT_COST = 1.9
 HEADING_BONUS = 0.75  # a record has one heading, whatever its classes
-WRAPPERS_TRIED = 4
 SELECTORS_KEPT = 75
 
 _HEADING = re.compile(r"h[1-6]( a)?")
@@ -70,7 +69,7 @@ def holders(occurrence: Occurrence, scope: Scope) -> list[Element]:
     found = [occurrence.element]
     if not occurrence.attribute:
         text = text_of(occurrence.element)
-        for outer in lineage(occurrence.element)[1 : WRAPPERS_TRIED + 1]:
+        for outer in lineage(occurrence.element)[1 : REACH + 1]:
             if not is_inside(outer, scope) or text_of(outer) != text:
                 break
             found.append(outer)

@@ -8,20 +8,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from pagelog.learning.model import RuleBody, argument_of, css
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import MODELS, TRIES, spread
 from pagelog.learning.synthesis.field_candidates import field_candidates
 from pagelog.learning.synthesis.field_paths import CostedRule
-from pagelog.learning.synthesis.field_scoring import ABSENT, ANY_MISS_COST, LAST_COST, MISS_COST, MODELS, FieldScorer
+from pagelog.learning.synthesis.field_scoring import ABSENT, ANY_MISS_COST, LAST_COST, FieldScorer
 from pagelog.learning.synthesis.field_spec import FieldSpec
 from pagelog.learning.synthesis.rule_runner import Case, FieldValue
 from pagelog.learning.synthesis.selector_candidates import filters_for
-from pagelog.learning.synthesis.selector_choice import CANDIDATES_REFINED, Scored, rank_candidates
+from pagelog.learning.synthesis.selector_choice import MISS_COST, Scored, rank_candidates
 from pagelog.page import Element
 
 RIVAL_SLACK = 0.25
 FALLBACK_COST = 1.0
 BACKUP_COST = 1.5
-ALTERNATIVES = 3
 
 _SEMANTIC_SELECTOR = re.compile(r"h1|\w*\[itemprop=\w+\]|meta\[[^]]*\]")
 
@@ -48,7 +47,7 @@ class FieldRules:
 def synthesize_field(cases: Sequence[Case], spec: FieldSpec) -> FieldRules | None:
     """The best rule, and alternatives for the examples that it misses. None if no rule gives any example."""
     field = best_rule(cases, spec)
-    while field and len(field.rules) < ALTERNATIVES and (wider := _with_alternative(field)):
+    while field and len(field.rules) < TRIES and (wider := _with_alternative(field)):
         field = wider
     return field
 
@@ -92,7 +91,7 @@ def _refinements(scorer: FieldScorer, ranked: list[Scored[RuleBody]]) -> Iterato
         one: text for one in ranked if one.candidate.function != "nearest" and (text := _selector(one.candidate))
     }
     plain = list(selectors)
-    for scored in dict.fromkeys(plain[:CANDIDATES_REFINED] + sorted(plain, key=lambda one: one.cost)[:1]):
+    for scored in dict.fromkeys(plain[:TRIES] + sorted(plain, key=lambda one: one.cost)[:1]):
         rule = scored.candidate._replace(pick=None)
         right, wrong = _right_and_wrong(scorer, rule)
         if right and wrong and "," not in selectors[scored]:

@@ -10,16 +10,15 @@ from pagelog.learning.model import RuleBody
 from pagelog.learning.signals.formats import has_digit
 from pagelog.learning.signals.marks import ExampleValue
 from pagelog.learning.signals.occurrences import Occurrence
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import MODELS, spread
 from pagelog.learning.signals.similarity import best_similarity, dice, local_markup
 from pagelog.learning.synthesis.field_spec import FieldSpec
 from pagelog.learning.synthesis.rule_runner import Case, FieldValue, picked, splits_word
-from pagelog.learning.synthesis.selector_choice import Scored
+from pagelog.learning.synthesis.selector_choice import MISS_COST, Scored
 from pagelog.page import Element
 from pagelog.page.folding import fold_value
 from pagelog.roles.old_price import is_old_price, old_price_parts
 
-MISS_COST = 40.0  # of missing every example
 ANY_MISS_COST = 3.0
 SLIGHT_MISS = 0.15
 LOST_ITEM_MISS = 0.06  # the least for a list that lacks a given item, however long it is
@@ -36,7 +35,6 @@ SHORTENED = 0.9  # it ends in an ellipsis, and no example does
 SPLIT_WORD = 0.2
 
 FEW_COPIED = 3
-MODELS = 6
 
 
 class FieldScorer:

@@ -11,6 +11,7 @@ from pagelog.elog.syntax import Term
 from pagelog.learning.model import RuleBody, css
 from pagelog.learning.signals.marks import ExampleValue
 from pagelog.learning.signals.occurrences import SCRIPT_COST
+from pagelog.learning.signals.sampling import MODELS
 from pagelog.learning.synthesis.field_paths import CostedRule
 from pagelog.learning.synthesis.rule_runner import Case, RuleRunner
 from pagelog.page import Document, Page
@@ -22,7 +23,6 @@ PATH_COST = 1.2
 KEY_COST = 0.12
 ANYWHERE_COST = 0.5
 INDEX_COST = 0.8
-PLACES_TRIED = 6
 DEEPEST_FIELD = 4
 
 _PLAIN_KEY = re.compile(r"[\w@$-]+")
@@ -99,7 +99,7 @@ def locate(root: object, value: ExampleValue, page: Page) -> list[Location]:
     """The first few places where JSON holds a value."""
     found: list[Location] = []
     stack: list[tuple[object, Location]] = [(root, ())]
-    while stack and len(found) < PLACES_TRIED:
+    while stack and len(found) < MODELS:
         held, location = stack.pop()
         if isinstance(held, dict | list):
             pairs = held.items() if isinstance(held, dict) else enumerate(held)

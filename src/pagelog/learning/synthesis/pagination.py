@@ -9,6 +9,7 @@ from itertools import islice
 
 from pagelog.learning.model import RuleBody, call, css, with_text
 from pagelog.learning.signals.formats import leads_to_page
+from pagelog.learning.signals.labels import LONGEST_LABEL, REACH
 from pagelog.learning.signals.simple_selectors import attribute_test, simple_selectors
 from pagelog.learning.synthesis.regexes import with_any_digits
 from pagelog.learning.synthesis.selector_candidates import is_positional, selectors_for
@@ -28,8 +29,6 @@ IS_NEXT_NUMBER = 2.0  # it leads where the number after the current one does
 IS_OTHER_NUMBER = -4.0
 SURE_ENOUGH = 2.0
 
-PAGER_LEVELS = 4
-LONGEST_LABEL = 40
 
 _NEXT = (
     "next|older|weiter|vor|vorwärts|nächste[rs]?|ältere|suivante?s?|siguientes?|próxim[ao]s?|seguinte|següent|avanti"
@@ -135,7 +134,7 @@ def _leads_on(page: Page, link: Element) -> bool:
 
 
 def _named_around(link: Element, name: re.Pattern[str]) -> Element | None:
-    for node in (link, *islice(link.ancestors, PAGER_LEVELS)):
+    for node in (link, *islice(link.ancestors, REACH)):
         if isinstance(node, Element) and node.tag not in ("body", "html") and name.search(_names(node)):
             return node
     return None
@@ -194,7 +193,7 @@ def _by_label(page: Page, link: Element, label: str, confidence: float) -> Itera
 
 
 def _pager_scopes(link: Element) -> list[str]:
-    around = [node for node in islice(link.ancestors, PAGER_LEVELS) if isinstance(node, Element)]
+    around = [node for node in islice(link.ancestors, REACH) if isinstance(node, Element)]
     return [f"{text} " for node in around for _, text in simple_selectors(node) if _PAGER_NAME.search(text)][:1]
 
 

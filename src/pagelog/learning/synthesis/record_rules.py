@@ -13,25 +13,21 @@ from itertools import groupby, islice
 from pagelog.elog.match_filters import Keep
 from pagelog.elog.syntax import Term
 from pagelog.learning.model import RuleBody, contains, css
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import MODELS, TRIES, spread
 from pagelog.learning.signals.similarity import inner_markup, own_markup
 from pagelog.learning.signals.simple_selectors import Costed
 from pagelog.learning.synthesis.rule_runner import Case
 from pagelog.learning.synthesis.selector_candidates import FILTER_COST, filters_for, selectors_for
-from pagelog.learning.synthesis.selector_choice import CANDIDATES_REFINED, Scored, rank_candidates
+from pagelog.learning.synthesis.selector_choice import MISS_COST, Scored, rank_candidates
 from pagelog.page import Element, Node
 from pagelog.page.selectors import select
 from pagelog.page.tree import lineage
 
-LOST_EXAMPLE_COST = 40.0
 LOST_RECORDS_COST = 25.0  # of losing every likely record, or of taking as many wrong ones
 ANY_MISTAKE_COST = 2.0
 NESTING_COST = 0.8
 GUARDED_SCORE = -0.02  # of what the rule's condition leaves out anyway
 LEAST_RECALL = 0.7
-SEEDS = 3
-NODES_COMPARED = 6
-UNION_PARTS = 3
 
 # Sites give these classes to their adverts, answer boxes and related searches too.
 _GENERIC_CLASS = re.compile(r"(?:result|row|entry|box|module|block)s?$", re.IGNORECASE)
@@ -135,7 +131,7 @@ class _RecordScorer:
         """The best selector, joined with others for the examples that it leaves."""
         best = self._best()
         total, parts, taken = best.total, [best.candidate], set(self._matches(best.candidate))
-        while not taken.issuperset(self._examples) and len(parts) < UNION_PARTS:
+        while not taken.issuperset(self._examples) and len(parts) < TRIES:
             left = {root: [node for node in nodes if node not in taken] for root, nodes in self._roots.items()}
             scores = {node: min(score, 0.0) if node in taken else score for node, score in self._scores.items()}
             selector = _RecordScorer(left, scores, self._excluded)._best().candidate
@@ -146,19 +142,19 @@ class _RecordScorer:
         return total, ", ".join(parts)
 
     def _best(self) -> Scored[str]:
-        seeds = spread([(root, node) for root, nodes in self._roots.items() for node in nodes], SEEDS)
+        seeds = spread([(root, node) for root, nodes in self._roots.items() for node in nodes], TRIES)
         candidates = sorted({candidate for root, node in seeds for candidate in selectors_for(node, root)})
         return rank_candidates(candidates, self._score, self._refinements)[0]
 
     def _score(self, cost: float, selector: str, _: float) -> Scored[str]:
         found = self._matches(selector)
         if len(found) > 4 * len(self._scores) + 20:
-            return Scored(cost + 2 * LOST_EXAMPLE_COST + len(found) / self._most, cost, selector, 1.0)
+            return Scored(cost + 2 * MISS_COST + len(found) / self._most, cost, selector, 1.0)
         found, keep = _unnested(found, self._scores)
         taken = set(found)
         lost = sum(node not in taken for node in self._examples) / len(self._examples)
         is_wrong = bool(lost) or self._has_strays(found)
-        total = cost + LOST_EXAMPLE_COST * (lost + bool(self._excluded & taken))
+        total = cost + MISS_COST * (lost + bool(self._excluded & taken))
         total += LOST_RECORDS_COST * (1 - sum(self._scores.get(node, -1.0) for node in found) / self._most)
         total += ANY_MISTAKE_COST * is_wrong + NESTING_COST * (keep != "innermost")
         return Scored(total, cost, selector, lost or float(is_wrong))
@@ -167,9 +163,9 @@ class _RecordScorer:
         """The most promising selectors, with filters against their wrong matches."""
         promising = (one for one in ranked if one.cost + FILTER_COST < ranked[0].total)
         loose = ((one, strays) for one in promising if (strays := self._strays(one.candidate)))
-        for scored, strays in islice(loose, CANDIDATES_REFINED):
-            filters = filters_for(spread(self._sure, 4 * NODES_COMPARED), spread(strays, NODES_COMPARED))
-            yield from ((scored.cost + cost, scored.candidate + text) for cost, text in filters[: 2 * NODES_COMPARED])
+        for scored, strays in islice(loose, TRIES):
+            filters = filters_for(spread(self._sure, 4 * MODELS), spread(strays, MODELS))
+            yield from ((scored.cost + cost, scored.candidate + text) for cost, text in filters[: 2 * MODELS])
 
     def _strays(self, selector: str) -> list[Element]:
         """The matches to filter out. None for a selector that loses too much, since no filter brings a record back."""

@@ -6,6 +6,7 @@ from itertools import islice
 
 from pagelog.elog.printer import escape_regex
 from pagelog.learning.signals.formats import has_digit
+from pagelog.learning.signals.sampling import FULL_SAMPLE, TRIES
 from pagelog.learning.signals.simple_selectors import Costed
 
 REGEX_COST = 0.6
@@ -16,12 +17,9 @@ WEAK_CONTEXT_COST = 0.3  # values themselves hold commas and full stops
 EDGE_ONLY_COST = 0.25
 ANY_TEXT_COST = 0.25  # with no form to check, a changed text gives a wrong value instead of none
 SHORT_CONTEXT_COST = 0.15  # it stops within a run of marks, so a value may hold it too
-CONTEXT_TOKENS = 3
 LONGEST_FORM = 9
 LONG_TEXT = 2000
-REGEXES_KEPT = 24
 LONGEST_CODE = 30
-MOST_FORMS = 3
 
 _AMOUNT = r"\d(?:[\d.,]*\d)?"
 PRICE_FORMS = (rf"[$€£¥₹] ?{_AMOUNT}", rf"{_AMOUNT} ?[€£]")
@@ -59,7 +57,7 @@ def regexes_for(text: str, start: int, end: int) -> list[tuple[float, str, int |
         for cost, regex, group in sorted(_candidates(text, start, end), key=lambda candidate: candidate[:2])
         if any(match.span(group or 0) == (start, end) for match in re.finditer(regex, text))
     )
-    return list(islice(fitting, REGEXES_KEPT))
+    return list(islice(fitting, FULL_SAMPLE))
 
 
 def code_regexes(texts: Sequence[str]) -> list[str]:
@@ -69,7 +67,7 @@ def code_regexes(texts: Sequence[str]) -> list[str]:
     forms = (
         sorted({with_any_digits(text, exact) for text in texts}, key=lambda f: (-len(f), f)) for exact in (False, True)
     )
-    groups = (re.sub("[-‐–—]", "[-–]", "|".join(each)) for each in forms if len(each) <= MOST_FORMS)
+    groups = (re.sub("[-‐–—]", "[-–]", "|".join(each)) for each in forms if len(each) <= TRIES)
     return [rf"(?<![\w-])(?:{group})(?![\w-])" for group in groups]
 
 
@@ -133,7 +131,7 @@ def _contexts(tokens: list[str]) -> Iterator[tuple[float, list[str]]]:
             cost = SHORT_CONTEXT_COST if following and not following.isalnum() and not token.isalnum() else 0.0
             cost += WEAK_CONTEXT_COST * ("".join(tokens[:count]).strip() in (",", "."))
             yield cost + WORD_COST * sum(map(str.isalpha, tokens[:count])), [_literal(part) for part in tokens[:count]]
-            if taken == CONTEXT_TOKENS:
+            if taken == TRIES:
                 return
 
 

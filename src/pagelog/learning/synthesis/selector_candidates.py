@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
+from pagelog.learning.signals.sampling import FULL_SAMPLE, TRIES
 from pagelog.learning.signals.simple_selectors import (
     GENERIC_TAGS,
     SELECTORS_TRIED,
@@ -30,9 +31,7 @@ SEMANTIC_TAG_COST = 0.45
 VAGUE_TARGET_COST = 0.4
 DISTANCE_COST = 0.02  # for each level between a context and the node
 
-FILTERS_JOINED = 3
 LEVELS_TRIED = 12
-DEEPEST_PATH = 40
 
 _EMPHASIS = frozenset({"b", "br", "em", "font", "i", "img", "span", "mark", "strong", "sub", "sup", "u"})
 _SEMANTIC_TAG = re.compile(
@@ -75,7 +74,7 @@ def is_positional(selector: str) -> bool:
 def _joined(filters: list[Costed], unwanted: Sequence[Element]) -> list[Costed]:
     """One filter, joined from a few, that drops every unwanted node."""
     taken: list[Costed] = []
-    while unwanted and len(taken) < FILTERS_JOINED and filters:
+    while unwanted and len(taken) < TRIES and filters:
         left = {option: [node for node in unwanted if node.matches("*" + option[1])] for option in filters}
         taken.append(min(filters, key=lambda option: option[0] / (len(unwanted) - len(left[option]) + 0.01)))
         unwanted = left[taken[-1]]
@@ -151,7 +150,7 @@ def _combinations(chain: list[Element], in_run: bool) -> Iterator[Costed]:
     if not in_run and len(chain) <= LEVELS_TRIED:
         yield from _from_scope(chain, targets, places)
     for last_step in [own[0], *places[0][:1]]:
-        yield from _exact_paths(chain[:DEEPEST_PATH], last_step, in_run or len(chain) > DEEPEST_PATH)
+        yield from _exact_paths(chain[:FULL_SAMPLE], last_step, in_run or len(chain) > FULL_SAMPLE)
 
 
 def _from_scope(chain: list[Element], targets: list[Costed], places: list[list[Costed]]) -> Iterator[Costed]:

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Generic, NamedTuple, TypeVar
 
-from pagelog.learning.signals.sampling import spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, spread
 
+MISS_COST = 40.0  # of missing every example
 CHEAPEST_TRIED = 160
 COSTLIER_TRIED = 80  # spread over the rest
-ENOUGH_SCORED = 30  # once one of them gives every example
-CANDIDATES_REFINED = 3
 ROUNDS = 2
 
 T = TypeVar("T")
@@ -52,7 +51,7 @@ def _scored(
     found: list[Scored[T]] = []
     has_exact = False
     for cost, candidate in ordered[:CHEAPEST_TRIED] + spread(ordered[CHEAPEST_TRIED:], COSTLIER_TRIED):
-        if cost >= bound + slack or (has_exact and len(found) >= ENOUGH_SCORED):
+        if cost >= bound + slack or (has_exact and len(found) >= FULL_SAMPLE):
             break
         if scored := score(cost, candidate, bound):
             found.append(scored)

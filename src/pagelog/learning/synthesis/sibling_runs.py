@@ -12,6 +12,7 @@ from pagelog.elog import Region
 from pagelog.elog.printer import escape_regex
 from pagelog.elog.syntax import Term
 from pagelog.learning.model import TEXT_NODES, RuleBody, css, with_text
+from pagelog.learning.signals.sampling import NEARLY_ALL
 from pagelog.learning.signals.similarity import similar_elements
 from pagelog.learning.signals.simple_selectors import TAG_COST, Costed, compound_selectors
 from pagelog.learning.synthesis.record_rules import exact_selector
@@ -21,10 +22,10 @@ from pagelog.page import Element, Node, Text, text_of
 from pagelog.page.folding import fold_value
 from pagelog.page.tree import tag_selector
 
+LONGEST_RUN = 40  # siblings, texts included
 STARTS_BACK = 3  # a run may start this many elements before its first value
 EARLY_START_COST = 0.5
 OPENING_COST = 1.5
-SAME_CONTAINER = 0.9
 
 Siblings = tuple[Node, ...]
 
@@ -75,7 +76,7 @@ def container_path(runs: Sequence[Siblings], root: Node, are_all: bool = False) 
     if root in containers:
         return None
     similar = {} if are_all else similar_elements(containers, root)
-    return css(exact_selector(root, [node for node in similar if similar[node] >= SAME_CONTAINER] or containers))
+    return css(exact_selector(root, [node for node in similar if similar[node] >= NEARLY_ALL] or containers))
 
 
 def run_starts(model: Siblings, stretches: Sequence[Siblings], values: str = "") -> list[RunStart]:
