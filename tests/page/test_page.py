@@ -29,6 +29,34 @@ def test_encodings(encoding, charset):
 
 
 @pytest.mark.parametrize(
+    ("data", "charset", "text"),
+    [
+        (b"\x80\x81", "iso-8859-1", "€\x81"),
+        (b"\x87\x40", "shift_jis", "①"),
+        (b"\xad\xa1", "euc-jp", "①"),
+        (b'\x1b$B$"\x1b(B', "iso-2022-jp", "あ"),
+        (b"\x81\x41", "euc-kr", "갂"),
+        (b"\x87\x40", "big5", "䏰"),
+        (b"\x80\x81\x30\x81\x30", "gb2312", "€\x80"),
+        (b"\xae", "koi8-u", "ў"),
+        (b"\x80", "x-mac-cyrillic", "\u0410"),
+        (b"a\xff\xe2\x82", "utf-8", "a\ufffd\ufffd"),
+    ],
+)
+def test_the_source_is_decoded_as_browsers_do_and_not_as_pythons_codecs_do(data, charset, text):
+    page = Page(b"<p>" + data + b"</p>", charset=charset)
+    assert (page.document.text, page.source) == (text, f"<p>{text}</p>")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("charset", [None, "shift_jis"])
+def test_a_byte_order_mark_decides_the_encoding_and_is_left_out(encoding, charset):
+    html = "<meta charset=koi8-r><p>Crème 🍮</p>"
+    page = Page(f"\ufeff{html}".encode(encoding), charset=charset)
+    assert (page.document.text, page.source) == ("Crème 🍮", html)
+
+
+@pytest.mark.parametrize(
     ("data", "kind"),
     [(b"%PDF-1.7\n", "a PDF"), (gzip.compress(b"<p>"), "gzip data"), (bytes(range(256)), "binary data")],
 )

@@ -48,7 +48,9 @@ class Page:
         """The text as it was sent, tags and scripts included."""
         data = self.data
         if isinstance(data, bytes):
-            data = turbohtml._html.decode(data, self.document.encoding or "utf-8")
+            import turbohtml.detect  # noqa: F401  # registers the whatwg-* codecs, which are the parser's own decoders
+
+            data = data.decode(f"whatwg-{self.document.encoding or 'utf-8'}")
         return data.removeprefix("\ufeff")
 
     @cached_property
