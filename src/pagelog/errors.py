@@ -1,12 +1,44 @@
-"""The errors that every part of Pagelog shares."""
+"""The errors that every part of Pagelog shares, and their hints for the command line."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    """Advice that only helps on the command line, such as the flag that raises a limit.
+
+    It follows its message or, with `replaces`, takes the place of those words in it.
+    """
+
+    text: str
+    replaces: str = ""
+
+
+def with_hint(message: str, hint: Hint | None) -> str:
+    """The message as the command line shows it."""
+    if hint is None:
+        return message
+    return message.replace(hint.replaces, hint.text, 1) if hint.replaces else f"{message} {hint.text}"
 
 
 class PagelogError(Exception):
-    """The base of every error. Its message says what happened, where, and what to do."""
+    """The base of every error. `str` gives its `message` together with its `hint`."""
+
+    def __init__(self, *args: object, hint: Hint | None = None) -> None:
+        super().__init__(*args)
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return with_hint(super().__str__(), self.hint)
+
+    @property
+    def message(self) -> str:
+        """What happened and where, without the hint. The web app shows this, and the service stores it."""
+        return super().__str__() if self.hint else str(self)
 
 
 class UsageError(PagelogError):
-    """A wrong call: the command line exits with status 2."""
+    """The caller's arguments or input are wrong. The command line exits with status 2."""
 
 
 class WrapperError(UsageError):
@@ -28,4 +60,4 @@ class WrapperError(UsageError):
 
 
 class PageError(PagelogError):
-    """Input that is no page, or a page past a stated limit."""
+    """The input is not a web page, or the page exceeds a stated limit."""

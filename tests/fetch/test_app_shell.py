@@ -1,8 +1,9 @@
 import pytest
 
 import pagelog
+from pagelog.errors import with_hint
 from pagelog.fetch import Settings
-from pagelog.fetch.app_shell import render_hint
+from pagelog.fetch.app_shell import APP_SHELL, render_hint
 from tests.crawling.sites import wrapper
 from tests.fetch.server import Server
 
@@ -23,7 +24,7 @@ PROSE = "<p>" + "A page with something to say. " * 10
     ],
 )
 def test_a_shell_gets_a_hint(html, hinted):
-    assert ("--render" in render_hint(pagelog.Page(html), Settings())) == hinted
+    assert ("--render" in with_hint(APP_SHELL, render_hint(pagelog.Page(html), Settings()))) == hinted
     assert not render_hint(pagelog.Page(html), Settings(scroll=True))
 
 
@@ -32,4 +33,4 @@ def test_a_crawl_with_no_record_gives_the_hint():
         for source, hinted in [(server.url(), True), (pagelog.Page(SCRIPT), True), (server.url("/prose"), False)]:
             problems = []
             assert not list(pagelog.crawl(wrapper(), source, on_problem=problems.append))
-            assert ["--render" in problem.message for problem in problems] == [hinted]
+            assert ["--render" in str(problem) for problem in problems] == [hinted]

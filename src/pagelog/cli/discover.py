@@ -8,11 +8,11 @@ import click
 from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import output_options, write_records
 from pagelog.cli.sources import read_page, url_option
-from pagelog.errors import PagelogError, UsageError
+from pagelog.errors import PagelogError, UsageError, with_hint
 from pagelog.export.atomic_file import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
-from pagelog.fetch.app_shell import render_hint
+from pagelog.fetch.app_shell import APP_SHELL, render_hint
 from pagelog.learning.discovery import DiscoveredList, find_lists
 from pagelog.learning.grid import Grid
 from pagelog.page import Page
@@ -80,7 +80,7 @@ def _no_list(page: Page, minor: list[DiscoveredList], settings: Settings) -> Ite
     yield "No list of records was found on this page."
     yield "If it is about one thing, give an example: pagelog learn SOURCE --example FIELD=VALUE --save WRAPPER"
     if hint := render_hint(page, settings):
-        yield hint
+        yield with_hint(APP_SHELL, hint)
     if minor:
         yield "It has only these side lists, which --list N takes:"
         yield from (_summary(minor, each) for each in minor)

@@ -9,11 +9,11 @@ import click
 from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import PARTIAL, output_options, write_records
 from pagelog.cli.sources import read_pages, url_option
-from pagelog.errors import PagelogError, UsageError
+from pagelog.errors import PagelogError, UsageError, with_hint
 from pagelog.export.atomic_file import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
-from pagelog.fetch.app_shell import render_hint
+from pagelog.fetch.app_shell import APP_SHELL, render_hint
 from pagelog.learning.examples import Lesson, NotOnPage, study
 from pagelog.learning.examples.parsing import by_page, saved_record, typed_records
 from pagelog.page import Page
@@ -108,7 +108,7 @@ def _study(pages: Sequence[Page], records: Sequence[Record], settings: Settings)
             raise NotOnPage(lesson.missing)
     except NotOnPage as error:
         hint = render_hint(error.missing[0].page, settings)
-        raise PagelogError(_lines([*str(error).splitlines(), hint])) from None
+        raise PagelogError(_lines([*str(error).splitlines(), with_hint(APP_SHELL, hint) if hint else ""])) from None
     return lesson
 
 

@@ -15,7 +15,7 @@ def answer_from(request: Request, result: Response | FetchError | PageError) -> 
     if request.speculative and result.missing:
         return None
     is_redirected = result.url != request.url.partition("#")[0]
-    return Failure(f"It leads to {result}" if is_redirected else result.reason)
+    return Failure(f"It leads to {result.message}" if is_redirected else result.reason, result.hint)
 
 
 def reason_of(error: PageError, url: str | None) -> str:

@@ -25,7 +25,13 @@ class CrawlError(PagelogError):
         self.problems = problems
 
     def __str__(self) -> str:
-        lines = [str(problem) for problem in self.problems[:PROBLEMS_SHOWN]]
+        return self._summary([str(problem) for problem in self.problems[:PROBLEMS_SHOWN]])
+
+    @property
+    def message(self) -> str:
+        return self._summary([problem.text for problem in self.problems[:PROBLEMS_SHOWN]])
+
+    def _summary(self, lines: list[str]) -> str:
         if more := len(self.problems) - len(lines):
             lines.append(f"and {more:,} more")
         heading = "The crawl is incomplete. To take its records all the same, pass on_problem=print."

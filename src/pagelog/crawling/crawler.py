@@ -13,7 +13,7 @@ from pagelog.crawling.batch import Batch
 from pagelog.crawling.page_limit import PageLimit
 from pagelog.crawling.runner import WrapperRunner
 from pagelog.crawling.sources import Source
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError
 from pagelog.fetch import Settings
 from pagelog.fetch.errors import without_userinfo
 from pagelog.page import Page
@@ -53,7 +53,7 @@ class Crawl:
         if not given and wrapper.needs_source:
             raise UsageError("The wrapper names no start page. Give a source: a URL, a file, a folder or -.")
         if jobs < 1:
-            raise UsageError(f"--jobs must be at least 1, not {jobs}.")
+            raise UsageError(f"jobs must be at least 1, not {jobs}.", hint=Hint("--jobs", replaces="jobs"))
         settings = settings or Settings()
         self._runner = WrapperRunner(wrapper, dict(params or {}), raw, base, jobs, settings)
         self._sources = list(dict.fromkeys(fill(s, self._runner.params) if isinstance(s, str) else s for s in given))

@@ -1,5 +1,6 @@
 """The limit on the number of pages that a crawl reads."""
 
+from pagelog.errors import Hint
 from pagelog.fetch.settings import MAX_PAGES
 from pagelog.records.wrapper import Problem
 
@@ -24,4 +25,5 @@ class PageLimit:
 
     def problem(self) -> Problem:
         pages = "1 page" if self._taken == 1 else f"{self._taken:,} pages"
-        return Problem("limit", f"The crawl stopped at its limit of {pages}. Raise that with --max-pages.")
+        hint = Hint("Raise that with --max-pages.")
+        return Problem("limit", f"The crawl stopped at its limit of {pages}.", hint=hint)

@@ -8,7 +8,7 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from itertools import islice
 from typing import Any, TypeVar
 
-from pagelog.errors import PagelogError
+from pagelog.errors import Hint, PagelogError
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -31,7 +31,8 @@ def ordered_map(function: Callable[[T], R], items: Iterable[T], jobs: int) -> It
         while pending:
             yield from pending.popleft().result()
     except BrokenExecutor as error:
-        raise PagelogError("A worker process died, perhaps for lack of memory. Try fewer --jobs.") from error
+        hint = Hint("Try fewer --jobs.")
+        raise PagelogError("A worker process died, perhaps for lack of memory.", hint=hint) from error
     finally:
         pool.shutdown(cancel_futures=True)
 

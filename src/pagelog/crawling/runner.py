@@ -10,9 +10,9 @@ from pagelog.crawling.answers import reason_of
 from pagelog.crawling.batch import Batch
 from pagelog.crawling.page_limit import PageLimit
 from pagelog.crawling.saved_pages import UnparsedPage, is_collection, saved_pages
-from pagelog.errors import PageError
+from pagelog.errors import Hint, PageError, with_hint
 from pagelog.fetch import Settings
-from pagelog.fetch.app_shell import render_hint
+from pagelog.fetch.app_shell import APP_SHELL, render_hint
 from pagelog.page import Page
 from pagelog.records.wrapper import Problem, Run, Wrapper
 
@@ -67,7 +67,10 @@ class WrapperRunner:
 def with_render_hint(problems: list[Problem], page: Page, settings: Settings) -> list[Problem]:
     """Add the advice to render to the first problem, if the page that gave no record is an app shell."""
     if problems and (hint := render_hint(page, settings)):
-        return [replace(problems[0], message=f"{problems[0].message} {hint}"), *problems[1:]]
+        first = problems[0]
+        if first.hint:
+            hint = Hint(f"{first.hint.text} {with_hint(APP_SHELL, hint)}", replaces=APP_SHELL)
+        return [replace(first, message=f"{first.message} {APP_SHELL}", hint=hint), *problems[1:]]
     return problems
 
 

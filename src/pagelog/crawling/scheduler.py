@@ -143,7 +143,7 @@ class Scheduler:
         active.needs_poll = True
         result = download.result()
         if isinstance(result, FetchError) and result.partial:
-            self._batch.problems.append(Problem("limit", result.reason, result.url))
+            self._batch.problems.append(Problem("limit", result.reason, result.url, hint=result.hint))
             result = result.partial
         answer = answer_from(request, result)
         if isinstance(answer, Page):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus, urlsplit
 
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError
 from pagelog.fetch import FetchError, Response
 from pagelog.page import Page, text_of
 from pagelog.page.urls import host_of, without_fragment
@@ -102,10 +102,10 @@ class _SiteMapRun(Run):
         url = without_fragment(page.url or request.url)
         self._answers[request.url] = _VisitedPage(url, text_of(title) or None if title else None, list(links))
 
-    def fail(self, request: Request, reason: str) -> None:
+    def fail(self, request: Request, reason: str, hint: Hint | None = None) -> None:
         is_left_out = request.url in self._map.forbidden or request.url in self._map.downloads
         if not is_left_out or request.url == self._start:
-            self.problems.append(Problem("page", reason, request.url))
+            self.problems.append(Problem("page", reason, request.url, hint=hint))
         self.skip(request)
 
     def skip(self, request: Request) -> None:

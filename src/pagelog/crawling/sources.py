@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError
 from pagelog.fetch import Settings
 from pagelog.page import Page
 from pagelog.page.page import MAX_SIZE
@@ -39,6 +39,6 @@ def parse_operator_sources(
 ) -> tuple[list[Source], Settings]:
     """Parse sources that the operator typed. Returns them, and settings that exempt their hosts from the guard."""
     if base is not None and not _URL.match(base):
-        raise UsageError(f"--url needs a whole URL, such as https://{base}")
+        raise UsageError(f"url needs a whole URL, such as https://{base}", hint=Hint("--url", replaces="url"))
     sources = [parse_source(source, base, params) for source in arguments]
     return sources, settings.allowing(*(source for source in sources if isinstance(source, str)))

@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import Any
 
 from pagelog.elog.items import Item, Json, Link, Region, Span
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError
 from pagelog.page import Element, Node, Page, Text, lines_of, text_of
 from pagelog.page.order import is_leaf
 from pagelog.page.tables import Columns
@@ -67,7 +67,7 @@ class Evaluation:
             return self.params[name]
         if name == "1":
             return self.page.url or ""
-        raise UsageError(f"The wrapper needs a value for ${name}. Give it with --param {name}=VALUE.")
+        raise UsageError(f"The wrapper needs a value for ${name}.", hint=Hint(f"Give it with --param {name}=VALUE."))
 
     def text(self, item: Item) -> str:
         """A tree's visible text, or a string as it stands."""

@@ -14,7 +14,7 @@ from pagelog.elog.assembly import Assembler
 from pagelog.elog.items import Link
 from pagelog.elog.page_reader import PageReader, PageResult
 from pagelog.elog.pending import DetailCache, DetailResult, PendingRecord, links_in
-from pagelog.errors import PageError
+from pagelog.errors import Hint, PageError
 from pagelog.page import Page
 from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import Found, Problem, Request, Run
@@ -88,8 +88,8 @@ class ElogRun(Run):
                 self._left_out(link, is_detail)
         self._advance()
 
-    def fail(self, request: Request, reason: str) -> None:
-        self.problems.append(Problem("page", reason, request.url))
+    def fail(self, request: Request, reason: str, hint: Hint | None = None) -> None:
+        self.problems.append(Problem("page", reason, request.url, hint=hint))
         for link, is_detail in self._asked.pop(request):
             self._left_out(link, is_detail)
         self._advance()

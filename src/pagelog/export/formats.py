@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
-from pagelog.errors import PagelogError, UsageError
+from pagelog.errors import Hint, PagelogError, UsageError
 from pagelog.export.schema import untyped
 from pagelog.export.writer import FormatWriter
 from pagelog.records.schema import Record, Schema
@@ -39,7 +39,9 @@ _SUFFIXES = {f".{name}": name for name in FORMATS if name != "table"} | {".ndjso
 
 def format_of(path: str | Path) -> str:
     if (suffix := Path(path).suffix.lower()) not in _SUFFIXES:
-        raise UsageError(f"The name {path} does not tell the format. End it in {', '.join(_SUFFIXES)}, or add -f.")
+        advice = f"End it in {', '.join(_SUFFIXES)}"
+        hint = Hint(f"{advice}, or add -f", replaces=advice)
+        raise UsageError(f"The name {path} does not tell the format. {advice}.", hint=hint)
     return _SUFFIXES[suffix]
 
 
@@ -52,7 +54,8 @@ def writer_of(format: str) -> type[FormatWriter]:
     except ModuleNotFoundError as error:
         if format not in BINARY_FORMATS:
             raise
-        raise PagelogError(f"The {format} format needs {error.name}. Run: pip install 'pagelog[{format}]'") from None
+        hint = Hint(f"Run: pip install 'pagelog[{format}]'")
+        raise PagelogError(f"The {format} format needs {error.name}.", hint=hint) from None
     return writer
 
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Self
 
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError
 from pagelog.export.atomic_file import AtomicFile, reporting_write_errors
 from pagelog.export.formats import BINARY_FORMATS, format_of, writer_of
 from pagelog.export.schema import untyped
@@ -23,7 +23,7 @@ class Output:
         on_terminal = path is None and sys.stdout.isatty()
         self.format = format or (format_of(path) if path else "table" if on_terminal else "jsonl")
         if on_terminal and self.format in BINARY_FORMATS:
-            raise UsageError(f"A terminal cannot show {self.format}. Add -o FILE.{self.format}.")
+            raise UsageError(f"A terminal cannot show {self.format}.", hint=Hint(f"Add -o FILE.{self.format}."))
         writer = writer_of(self.format)
         self._where = path or "the output"
         self._file = AtomicFile(path) if path else None

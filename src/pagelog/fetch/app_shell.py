@@ -1,8 +1,10 @@
 """Detects an app shell: a page that is nearly empty until its scripts have run."""
 
+from pagelog.errors import Hint
 from pagelog.fetch.settings import Settings
 from pagelog.page import Page, text_of
 
+APP_SHELL = "The page is nearly empty until its scripts have run. Load it in a browser."
 MAX_SHELL_CHARACTERS = 200  # of a shell's own text, its menus and footer aside
 
 _SCRIPTS = "script:not([type]), script[type=''], script[type*=script i], script[type=module i]"
@@ -21,8 +23,8 @@ def is_app_shell(page: Page) -> bool:
     return len(text_of(body)) - around <= MAX_SHELL_CHARACTERS
 
 
-def render_hint(page: Page, settings: Settings) -> str:
-    """The advice to add to a "nothing found" message if the page needs rendering, or else ""."""
+def render_hint(page: Page, settings: Settings) -> Hint | None:
+    """The hint for `APP_SHELL`, if a page on which nothing was found needs rendering."""
     if settings.renders or not is_app_shell(page):
-        return ""
-    return "The page is nearly empty until its scripts have run. Load it in a browser, with --render."
+        return None
+    return Hint("Load it in a browser, with --render.", replaces="Load it in a browser.")

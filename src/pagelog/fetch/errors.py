@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Literal
 
-from pagelog.errors import PagelogError
+from pagelog.errors import Hint, PagelogError, with_hint
 
 if TYPE_CHECKING:
     from pagelog.fetch.http import Response
@@ -31,12 +31,17 @@ class FetchError(PagelogError):
         kind: Kind = "network",
         status: int | None = None,
         retry_after: float | None = None,
+        hint: Hint | None = None,
     ) -> None:
         url = without_userinfo(url)
-        super().__init__(reason, url, kind, status, retry_after)
+        super().__init__(reason, url, kind, status, retry_after, hint=hint)
         self.reason, self.url, self.kind, self.status, self.retry_after = reason, url, kind, status, retry_after
 
     def __str__(self) -> str:
+        return with_hint(self.message, self.hint)
+
+    @property
+    def message(self) -> str:
         return f"{self.url}: {self.reason}"
 
     @property
@@ -52,8 +57,8 @@ class FetchError(PagelogError):
 class LoginError(PagelogError):
     """The wrapper could not log in. If the site `rejected` the password, another try may lock the account."""
 
-    def __init__(self, message: str, rejected: bool = False) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, rejected: bool = False, hint: Hint | None = None) -> None:
+        super().__init__(message, hint=hint)
         self.rejected = rejected
 
 

@@ -8,6 +8,7 @@ from http.client import responses
 
 import aiohttp
 
+from pagelog.errors import Hint
 from pagelog.fetch import guard
 from pagelog.fetch.errors import FetchError
 from pagelog.fetch.http import Response
@@ -16,13 +17,14 @@ from pagelog.fetch.http import Response
 TRANSPORT_ERRORS = (aiohttp.ClientError, OSError, ValueError)
 
 _UNKNOWN = " was not found."
-_ADVICE = {401: " Give credentials with --auth, --header or --cookie.", 429: " Slow down with --delay."}
+_HINTS = {401: Hint("Give credentials with --auth, --header or --cookie."), 429: Hint("Slow down with --delay.")}
 
 
 def from_exception(error: Exception, url: str, timeout: float) -> FetchError:
     match error:
         case TimeoutError():
-            return FetchError(f"No complete answer in {timeout:g} s. Allow longer with --timeout.", url, "timeout")
+            hint = Hint("Allow longer with --timeout.")
+            return FetchError(f"No complete answer in {timeout:g} s.", url, "timeout", hint=hint)
         case aiohttp.ClientConnectorCertificateError():
             why = getattr(error.certificate_error, "verify_message", "unknown reason").rstrip(".")
             return FetchError(f"The TLS certificate is not trusted ({why}).", url, "tls")
@@ -57,9 +59,9 @@ def is_unknown_host(error: FetchError) -> bool:
 
 
 def from_status(response: Response) -> FetchError:
-    reason = f"{_status_line(response.status)}.{_ADVICE.get(response.status, '')}"
+    reason = f"{_status_line(response.status)}."
     wait = retry_after(response.headers.get("retry-after", ""), time.time())
-    return FetchError(reason, response.url, "status", response.status, wait)
+    return FetchError(reason, response.url, "status", response.status, wait, _HINTS.get(response.status))
 
 
 def retry_after(header: str, now: float) -> float | None:
@@ -75,27 +77,29 @@ def retry_after(header: str, now: float) -> float | None:
 
 def too_large(url: str, limit: int) -> FetchError:
     size = f"{limit / 2**20:g} MiB" if limit >= 2**20 else f"{limit:,} bytes"
-    return FetchError(f"It is larger than the limit of {size}. Raise that with --max-bytes.", url, "size")
+    return FetchError(f"It is larger than the limit of {size}.", url, "size", hint=Hint("Raise that with --max-bytes."))
 
 
 def too_many_redirects(url: str, limit: int) -> FetchError:
-    return FetchError(f"It redirects more than {limit} times. Raise that with --max-redirects.", url, "redirects")
+    hint = Hint("Raise that with --max-redirects.")
+    return FetchError(f"It redirects more than {limit} times.", url, "redirects", hint=hint)
 
 
 def too_long_a_wait(error: FetchError, url: str) -> FetchError:
     asked = f"{_status_line(error.status or 0)}: the site asks for a wait of {error.retry_after:,.0f} s."
-    return FetchError(f"{asked} Allow that with --max-wait.", url, "status", error.status, error.retry_after)
+    return FetchError(asked, url, "status", error.status, error.retry_after, Hint("Allow that with --max-wait."))
 
 
 def disallowed(url: str) -> FetchError:
-    return FetchError("robots.txt disallows it. On a site of your own, pass --ignore-robots.", url, "robots")
+    hint = Hint("On a site of your own, pass --ignore-robots.")
+    return FetchError("robots.txt disallows it.", url, "robots", hint=hint)
 
 
 def robots_unreadable(error: FetchError, url: str) -> FetchError:
     if error.kind != "status":  # the page would have failed in the same way
-        return FetchError(error.reason, url, error.kind)
+        return FetchError(error.reason, url, error.kind, hint=error.hint)
     if error.retry_after is not None:  # Retry-After applies to the whole site
-        return FetchError(error.reason, url, "robots", error.status, error.retry_after)
+        return FetchError(error.reason, url, "robots", error.status, error.retry_after, error.hint)
     reason = f"robots.txt gave {_status_line(error.status or 0)}, so what the site allows is not known."
     return FetchError(reason, url, "robots", error.status)
 

@@ -109,4 +109,4 @@ def _checked_site(url: str) -> SiteAddress:
     try:
         return parse_url(url).site
     except FetchError as error:
-        raise UsageError(str(error)) from error
+        raise UsageError(error.message, hint=error.hint) from error

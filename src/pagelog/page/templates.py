@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import quote
 
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError
 
 _PLACEHOLDER = re.compile(r"\{([^\W\d]\w*)(?::([^{}]*))?\}")
 
@@ -19,7 +19,8 @@ def fill(template: str, values: Mapping[str, str], encode: bool = True) -> str:
     def filled(match: re.Match[str]) -> str:
         name, separator = match.groups()
         if name not in values:
-            raise UsageError(f"{template} needs a value for {{{name}}}. Give it with --param {name}=VALUE.")
+            hint = Hint(f"Give it with --param {name}=VALUE.")
+            raise UsageError(f"{template} needs a value for {{{name}}}.", hint=hint)
         words = [values[name]] if separator is None else values[name].split()
         return (separator or "").join(quote(word, safe="") if encode else word for word in words)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Final, Literal
 
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError, with_hint
 from pagelog.page import Page
 from pagelog.records.schema import Record, Schema
 
@@ -45,8 +45,14 @@ class Problem:
     message: str
     url: str | None = None
     field: str | None = None
+    hint: Hint | None = None
 
     def __str__(self) -> str:
+        return with_hint(self.text, self.hint)
+
+    @property
+    def text(self) -> str:
+        """The URL and the message, without the hint."""
         return f"{self.url}: {self.message}" if self.url else self.message
 
 
@@ -71,6 +77,7 @@ class Failure:
     """Why a requested page could not be read."""
 
     reason: str
+    hint: Hint | None = None
 
 
 class Deferred(Enum):
@@ -104,7 +111,7 @@ class Run(ABC):
         """Hand in a page. Its `url` is the one after redirects."""
 
     @abstractmethod
-    def fail(self, request: Request, reason: str) -> None:
+    def fail(self, request: Request, reason: str, hint: Hint | None = None) -> None:
         """Report that a page could not be fetched. The run records it as a problem."""
 
     @abstractmethod
@@ -135,7 +142,7 @@ def deliver(run: Run, request: Request, answer: Answer) -> None:
     if answer is None:
         run.skip(request)
     elif isinstance(answer, Failure):
-        run.fail(request, answer.reason)
+        run.fail(request, answer.reason, answer.hint)
     else:
         run.feed(request, answer)
 

@@ -7,7 +7,7 @@ from typing import Any
 import environ
 import platformdirs
 
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError
 
 ENGINES = ("django.db.backends.sqlite3", "django.db.backends.postgresql", "django.db.backends.mysql")
 MAIL_SCHEMES = ("smtp", "smtps", "smtp+tls", "smtp+ssl", "consolemail", "filemail")
@@ -50,7 +50,8 @@ def _use_pymysql() -> None:
     try:
         import pymysql
     except ImportError:
-        raise UsageError("MariaDB needs a driver: pip install 'pagelog[mysql]'") from None
+        hint = Hint("driver: pip install 'pagelog[mysql]'", replaces="driver.")
+        raise UsageError("MariaDB needs a driver.", hint=hint) from None
     pymysql.install_as_MySQLdb()
 
 

@@ -11,7 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from pagelog.errors import PagelogError, UsageError
+from pagelog.errors import Hint, PagelogError, UsageError
 
 CORE = "pagelog.service.settings"
 
@@ -31,7 +31,8 @@ def start(settings_module: str = CORE, migrate: bool = True) -> None:
     except ImproperlyConfigured as error:
         if "psycopg" not in str(error):
             raise
-        raise UsageError("PostgreSQL needs a driver: pip install 'pagelog[postgresql]'") from None
+        hint = Hint("driver: pip install 'pagelog[postgresql]'", replaces="driver.")
+        raise UsageError("PostgreSQL needs a driver.", hint=hint) from None
     if connection.vendor == "sqlite":  # it holds secrets, and the home may be a folder that others can read
         os.close(os.open(connection.settings_dict["NAME"], os.O_CREAT, 0o600))
     if migrate:

@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from pagelog.errors import PagelogError, UsageError
+from pagelog.errors import Hint, PagelogError, UsageError
 from pagelog.service.isolation import IsolatedProcess, ProcessDied, ProcessTimedOut
 from pagelog.service.startup import CORE, Unavailable, start, upgrade, using_database
 
@@ -67,7 +67,8 @@ def _open_broker() -> Broker:
     try:
         from pagelog.service.broker import Broker
     except ModuleNotFoundError:
-        raise UsageError("PAGELOG_BROKER_URL needs Celery and Redis's client: pip install 'pagelog[celery]'") from None
+        hint = Hint("client: pip install 'pagelog[celery]'", replaces="client.")
+        raise UsageError("PAGELOG_BROKER_URL needs Celery and Redis's client.", hint=hint) from None
     return Broker(settings.PAGELOG_BROKER_URL)
 
 

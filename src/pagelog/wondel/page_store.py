@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Mapping
 from functools import lru_cache
 
-from pagelog.errors import PagelogError
+from pagelog.errors import Hint, PagelogError
 from pagelog.page import Page
 from pagelog.page.urls import resolve, without_fragment
 from pagelog.records.wrapper import Problem, Request
@@ -61,11 +61,11 @@ class PageStore:
         )
         self._kept[name] = zlib.compress(data, 1), page.url, charset
 
-    def give_up(self, name: str, reason: str | None) -> None:
+    def give_up(self, name: str, reason: str | None, hint: Hint | None = None) -> None:
         self._awaited.discard(name)
         self._kept[name] = None
         if reason:
-            self._problems.append(Problem("page", reason, name))
+            self._problems.append(Problem("page", reason, name, hint=hint))
 
     def _ask(self, name: str, detail: bool) -> None:
         if ":" not in name.partition("/")[0]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, MutableMapping
 from dataclasses import replace
 from typing import Any
 
+from pagelog.errors import Hint
 from pagelog.page import Page
 from pagelog.page.templates import fill
 from pagelog.page.urls import resolve, without_fragment
@@ -37,8 +38,8 @@ class PageStoreRun(Run):
     def feed(self, request: Request, page: Page) -> None:
         self._page_store.keep(request.url, page)
 
-    def fail(self, request: Request, reason: str) -> None:
-        self._page_store.give_up(request.url, reason)
+    def fail(self, request: Request, reason: str, hint: Hint | None = None) -> None:
+        self._page_store.give_up(request.url, reason, hint)
 
     def skip(self, request: Request) -> None:
         self._page_store.give_up(request.url, None)

@@ -82,6 +82,23 @@ def test_looking_at_a_watch(added, site, hook):
     assert "delivered" in pagelog("watch", "retry", "shop").stdout and len(hook.alerts) == 1
 
 
+def test_a_stored_problem_is_printed_with_its_hint(added, site):
+    site.per_page = 4
+    added("--max-pages", "2")
+    line = "The crawl stopped at its limit of 2 pages. Raise that with --max-pages.\n"
+    assert line in pagelog("watch", "run").stderr and line in pagelog("watch", "show", "shop").stdout
+
+
+def test_a_failure_is_printed_with_its_hint_and_sent_without_it(added, site, hook):
+    added("--notify", hook.target)
+    site.instead["*"] = Reply(status=401)
+    line = "HTTP 401 Unauthorized. Give credentials with --auth, --header or --cookie.\n"
+    for _ in range(3):
+        assert line in pagelog("watch", "run", status=1).stderr
+    assert pagelog("watch", "show", "shop").stdout.count(line) == 5  # the status, three runs and the alert
+    assert hook.alerts[0]["message"].endswith("HTTP 401 Unauthorized.")
+
+
 def test_changing_a_watch(added, site, hook):
     added("--max-pages", "7", "--when", "gone")
     pagelog("watch", "test", "shop", status=2)

@@ -12,7 +12,7 @@ from pagelog.service import jobs
 from pagelog.service.models import Watch
 from pagelog.service.runs.wrapper_versions import propose
 from pagelog.service.web.watches import rule_form
-from tests.fetch.server import Server
+from tests.fetch.server import Reply, Server
 from tests.service.web.people import run, said, texts
 
 
@@ -211,3 +211,21 @@ def test_a_repair_is_announced_and_the_earlier_wrapper_can_be_restored(ann, watc
 def test_search(ann, bob, watch, query, titles):
     assert texts(ann.get("/search", **query), "a.main") == titles
     assert texts(bob.get("/search", **query), "a.main") == []
+
+
+def test_a_run_at_its_page_limit_is_shown_without_advice_for_the_command_line(ann, shop):
+    watch = ann.watch(shop.url, wrapper=wrapper_text(), max_pages=2)
+    message = "The crawl stopped at its limit of 2 pages."
+    page = ann.get(f"/watches/{watch.pk}/runs").text
+    assert message in page and "--max-pages" not in page
+    assert ann.api("get", f"/watches/{watch.pk}/runs").json()["items"][0]["problems"] == [message]
+
+
+def test_a_failed_fetch_is_shown_without_advice_for_the_command_line(ann, monkeypatch):
+    with Server() as site:
+        monkeypatch.setenv("PAGELOG_ALLOW_HOSTS", site.url())
+        site.routes["/"] = Reply(status=401)
+        page = said(ann.post("/watches/new", url=site.url()))
+        answer = ann.api("post", "/watches", {"name": "Shop", "url": site.url(), "wrapper": wrapper_text()})
+    assert "HTTP 401 Unauthorized." in page and "--auth" not in page
+    assert answer.json()["detail"].endswith("HTTP 401 Unauthorized.")

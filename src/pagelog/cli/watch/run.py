@@ -59,10 +59,10 @@ def _run(watch: Watch) -> int:
     result = run_now(watch)
     say(f"{watch.name}: {describe_run(result)}", err=_STATUS.get(result.outcome) == FAILED)
     for problem in result.problems:
-        say(f"  {problem}", err=True)
+        say(f"  {result.with_hints(problem)}", err=True)
     alerts = result.alerts.filter(watch=watch).exclude(kind__in=["broken", "repaired"]).order_by("pk")
     for alert in alerts[:MOST_SHOWN]:
-        say(describe(alert))
+        say(result.with_hints(str(describe(alert))))
     if (more := alerts.count() - MOST_SHOWN) > 0:
         say(f"… and {counted(more, 'more alert')}.")
     if is_first:

@@ -70,10 +70,11 @@ def _facts(watch: Watch) -> list[tuple[str, str]]:
     from pagelog.service.rules.parser import DEFAULT_RULES
     from pagelog.service.schedules import Schedule
 
-    source = watch.source
+    source, latest = watch.source, watch.source.runs.order_by("pk").last()
+    reason = latest.with_hints(source.reason) if latest else source.reason
     return [
         ("Name", watch.name),
-        ("Status", f"{watch.status}. {source.reason}" if source.reason else watch.status),
+        ("Status", f"{watch.status}. {reason}" if reason else watch.status),
         ("URL", without_userinfo(source.url)),
         ("Params", ", ".join(f"{name}={value}" for name, value in source.params.items())),
         ("Records", f"{source.count:,}"),
@@ -99,11 +100,12 @@ def _show_recent(watch: Watch) -> None:
         say("\nLatest runs:")
         show_rows([[local_time(run.finished_at, watch.zone), describe_run(run)] for run in reversed(latest)], "  ")
         for problem in latest[0].problems:
-            say(f"    {problem}")
+            say(f"    {latest[0].with_hints(problem)}")
     if alerts := list(watch.alerts.order_by("-pk")[:RECENT]):
         say("\nLatest alerts:")
         for alert in reversed(alerts):
-            say(f"  {local_time(alert.created_at, watch.zone)}  {describe(alert)}".replace("\n", "\n  "))
+            text = alert.run.with_hints(str(describe(alert)))
+            say(f"  {local_time(alert.created_at, watch.zone)}  {text}".replace("\n", "\n  "))
 
 
 def _show_proposal(watch: Watch) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from urllib.parse import parse_qsl, unquote
 
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError
 
 _SYSTEMS = {
     "sqlite": "sqlite",
@@ -54,7 +54,8 @@ def check_url(url: str) -> DatabaseUrl:
         # The message leaves out the URL, which may hold a password anywhere.
         raise UsageError(f"the database URL must look like {_FORMS}")
     if find_spec(_DRIVERS[system]) is None:
-        raise UsageError(f'{parts[1]}:// needs a driver: pip install "pagelog[{system}]"')
+        hint = Hint(f'driver: pip install "pagelog[{system}]"', replaces="driver.")
+        raise UsageError(f"{parts[1]}:// needs a driver.", hint=hint)
     return _file(parts[2]) if system == "sqlite" else _server(system, parts[2], without_password(parts[0]))
 
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from pagelog.errors import Hint
 from pagelog.export.tables.databases.base import Database, ExistingTable, quoted
 from pagelog.export.tables.model import SOURCE, URL, SqlColumn, SqlTable, sql_name
 from pagelog.export.tables.report import DatabaseError
 
 FORMAT = 1
 
-_OTHER_TABLE = "or load into another table with --table NAME"
+_OTHER_TABLE = "or load into another table"
+_TABLE_HINT = Hint(f"{_OTHER_TABLE} with --table NAME", replaces=_OTHER_TABLE)
 _DECLARATIONS = {
     "text": "text",
     "integer": "integer",
@@ -64,7 +66,8 @@ def _check_metadata(table: SqlTable, stored: ExistingTable) -> None:
     metadata, wanted = _read_metadata(stored), _metadata(table)
     if not metadata:
         raise DatabaseError(
-            f"{table.name} is a table that Pagelog did not make, so it is left alone; rename it, {_OTHER_TABLE}"
+            f"{table.name} is a table that Pagelog did not make, so it is left alone; rename it, {_OTHER_TABLE}",
+            hint=_TABLE_HINT,
         )
     if metadata["pagelog"] > FORMAT:
         raise DatabaseError(f"a newer Pagelog made the table {table.name}; upgrade Pagelog to load into it")
@@ -76,9 +79,14 @@ def _check_metadata(table: SqlTable, stored: ExistingTable) -> None:
             else "remove the key"
         )
         advice = "use the DTD that made it" if metadata["identity"] == "natural" else advice
-        raise DatabaseError(f"the table {table.name} has {old}, but these records have {new}; {advice}, {_OTHER_TABLE}")
+        raise DatabaseError(
+            f"the table {table.name} has {old}, but these records have {new}; {advice}, {_OTHER_TABLE}",
+            hint=_TABLE_HINT,
+        )
     if (metadata["holds"], metadata["parents"]) != (wanted["holds"], wanted["parents"]):
-        raise DatabaseError(f"the table {table.name} was made for records of another shape; drop it, {_OTHER_TABLE}")
+        raise DatabaseError(
+            f"the table {table.name} was made for records of another shape; drop it, {_OTHER_TABLE}", hint=_TABLE_HINT
+        )
     table.name = stored.name
 
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError
 from pagelog.export.tables import ddl
 from pagelog.export.tables.database_url import check_url
 from pagelog.export.tables.databases import check_reachable, connected
@@ -49,7 +49,7 @@ class Load:
     ) -> None:
         self._address, self._schema, self._name, self._source = check_url(url), schema, table, source
         if table is not None and not table.strip():
-            raise UsageError("the name that --table gives is empty")
+            raise UsageError("the table's name is empty", hint=Hint("name that --table gives", replaces="table's name"))
         self._dtd_tables = _dtd_tables(dtd, table) if dtd else None
         if self._dtd_tables:
             self._kinds = {name: kind.shape for name, kind in self._dtd_tables.kinds.items()}

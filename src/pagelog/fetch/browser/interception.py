@@ -9,6 +9,7 @@ from enum import Enum, auto
 from typing import Any, Protocol, Self
 from urllib.parse import parse_qsl, quote, quote_plus
 
+from pagelog.errors import Hint
 from pagelog.fetch import failures
 from pagelog.fetch.errors import FetchError, LoginError
 from pagelog.fetch.http import HttpRequest, Response
@@ -192,7 +193,8 @@ class Interceptor:
     def count_bytes(self, size: int, url: str) -> None:
         self._bytes += size
         if self._bytes > (limit := PAGE_BYTES_FACTOR * self._settings.max_bytes):
-            self.limit_error = FetchError(f"It loads more than {limit:,} bytes. Raise --max-bytes.", url, "size")
+            hint = Hint("Raise --max-bytes.")
+            self.limit_error = FetchError(f"It loads more than {limit:,} bytes.", url, "size", hint=hint)
 
     def _may_send_during_login(self, account: Account, message: HttpRequest, is_asset: bool) -> bool:
         secrets = {value for _, value in account.secret}

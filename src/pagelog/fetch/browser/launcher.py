@@ -7,6 +7,7 @@ import shutil
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
+from pagelog.errors import Hint
 from pagelog.fetch.errors import BrowserError
 
 if TYPE_CHECKING:
@@ -55,9 +56,8 @@ def require_playwright() -> None:
     try:
         import playwright.async_api  # noqa: F401
     except ImportError:
-        raise BrowserError(
-            'Rendering needs Playwright. Install the extra `browser`: in Pagelog\'s folder, pip install ".[browser]"'
-        ) from None
+        hint = Hint('`browser`: in Pagelog\'s folder, pip install ".[browser]"', replaces="`browser`.")
+        raise BrowserError("Rendering needs Playwright. Install the extra `browser`.", hint=hint) from None
 
 
 def is_root() -> bool:

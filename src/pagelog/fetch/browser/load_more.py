@@ -7,6 +7,7 @@ from itertools import count
 
 from playwright.async_api import Locator
 
+from pagelog.errors import Hint
 from pagelog.fetch.browser.tab import Tab
 from pagelog.records.durations import mask_relative_times
 
@@ -34,7 +35,9 @@ async def load_all(tab: Tab) -> None:
     _check_rows_kept(tab, first, seen, now)
     if has_grown:
         limit = tab.settings.max_rounds
-        error = tab.failure(f"More still came after {limit:,} rounds of loading. Raise that with --max-rounds.")
+        error = tab.failure(
+            f"More still came after {limit:,} rounds of loading.", Hint("Raise that with --max-rounds.")
+        )
         error.partial = await tab.snapshot()
         raise error
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from playwright.async_api import Browser, Error, WebSocketRoute
 
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError
 from pagelog.fetch.app_shell import is_app_shell
 from pagelog.fetch.browser.cookies import SharedCookies
 from pagelog.fetch.browser.interception import BrowserNetwork, Interceptor, PausedRequest
@@ -61,7 +61,8 @@ class Renderer:
                 async with self._tab(document, account.url) as tab:
                     await submit_in_browser(tab, account)
             except FetchError as error:
-                raise account.error(account.without_secrets(error.reason)) from None
+                hint = account.hint_without_secrets(error.hint)
+                raise account.error(account.without_secrets(error.reason), hint=hint) from None
             self._assets.clear()
 
     async def _read(self, tab: Tab, request: Request) -> Response:
@@ -132,14 +133,18 @@ class Renderer:
         return browser
 
     async def _check_selectors(self) -> None:
-        chosen = {"--wait-for": self._settings.wait_for, "--click": self._settings.click}
+        chosen = {
+            Hint("--wait-for", replaces="wait_for"): self._settings.wait_for,
+            Hint("--click", replaces="click"): self._settings.click,
+        }
         if any(chosen.values()):
             async with await self._context.new_page() as blank:
-                for flag, selector in chosen.items():
+                for hint, selector in chosen.items():
                     try:
                         await blank.locator(selector or "*").count()
                     except Error:
-                        raise UsageError(f"{flag} takes a CSS selector, or text=WORDS; not {selector!r}.") from None
+                        message = f"{hint.replaces} takes a CSS selector, or text=WORDS; not {selector!r}."
+                        raise UsageError(message, hint=hint) from None
 
     def _on_request(self, event: dict[str, Any]) -> None:
         """Answer a paused request. One that comes between two pages stays paused until its page closes."""

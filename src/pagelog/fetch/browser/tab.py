@@ -9,6 +9,7 @@ from playwright.async_api import Error
 from playwright.async_api import Page as BrowserPage
 from playwright.async_api import Request as BrowserRequest
 
+from pagelog.errors import Hint
 from pagelog.fetch import failures
 from pagelog.fetch.browser.interception import FailedRequest, Importance, Interceptor
 from pagelog.fetch.browser.launcher import first_line
@@ -21,7 +22,7 @@ QUIET_SECONDS = 0.5  # with no request and no change, before a page counts as lo
 BRIEF_SECONDS = 0.1  # the same between two rounds
 TIMER_SECONDS = 3.2  # the same while one of the page's timers runs
 MAX_TIMER_SECONDS = 6  # the total wait for timers, since a carousel always has one running
-_IGNORE_HINT = "If the records do not need it, pass a part of its URL to --ignore-request."
+_IGNORE_HINT = Hint("If the records do not need it, pass a part of its URL to --ignore-request.")
 
 
 class Tab:
@@ -43,8 +44,8 @@ class Tab:
             importance = Importance.REQUIRED if self.interceptor.is_first_party(request.url) else Importance.UNCERTAIN
             self.interceptor.failures.setdefault((request.method, request.url, None), FailedRequest(importance, error))
 
-    def failure(self, reason: str) -> FetchError:
-        return FetchError(reason, self.url, "incomplete")
+    def failure(self, reason: str, hint: Hint | None = None) -> FetchError:
+        return FetchError(reason, self.url, "incomplete", hint=hint)
 
     async def run_script(self, name: str, argument: object = None) -> Any:
         """Call one of the functions of page.js."""
@@ -70,7 +71,7 @@ class Tab:
             spent += now - before if interceptor.network.in_flight or not interceptor.pending else 0
             before, changed, state = now, changed if shape == state else now, shape
             if interceptor.limit_error:
-                raise FetchError(interceptor.limit_error.reason, self.url, "size")
+                raise FetchError(interceptor.limit_error.reason, self.url, "size", hint=interceptor.limit_error.hint)
             late = spent > self.settings.timeout
             idle = now - max(changed, interceptor.last_time) if loaded and not interceptor.pending else 0
             first_idle = min(first_idle, now) if idle >= QUIET_SECONDS else first_idle
@@ -99,11 +100,13 @@ class Tab:
         interceptor, limit = self.interceptor, f"{self.settings.timeout:g} s"
         if missing:
             return self.failure(f"Nothing matched {missing!r} within {limit}.")
-        reason = f"It did not finish loading in {limit}. Allow longer with --timeout."
+        reason, longer = f"It did not finish loading in {limit}.", Hint("Allow longer with --timeout.")
         if interceptor.pending or (interceptor.last_url and now - interceptor.last_time < QUIET_SECONDS):
             url = next(iter(interceptor.pending.values()), interceptor.last_url)
-            reason += f" It was still asking for {_short(url)}. {_IGNORE_HINT}"
-        return self.failure(reason)
+            asking = f"It was still asking for {_short(url)}."
+            hint = Hint(f"{longer.text} {asking} {_IGNORE_HINT.text}", replaces=asking)
+            return self.failure(f"{reason} {asking}", hint)
+        return self.failure(reason, longer)
 
     def check(self, include_uncertain: bool = False) -> None:
         """Raise if a required request has failed or, with `include_uncertain`, one of uncertain importance."""
@@ -112,8 +115,11 @@ class Tab:
         ):
             if include_uncertain or failure.importance is Importance.REQUIRED:
                 error = failure.error
-                reason = f"Its request for {_short(error.url)} failed. {error.reason} {_IGNORE_HINT}"
-                raise FetchError(reason, self.url, "incomplete", error.status if error.status == 401 else None)
+                reason = f"Its request for {_short(error.url)} failed. {error.reason}"
+                hint = Hint(f"{error.hint.text} {_IGNORE_HINT.text}") if error.hint else _IGNORE_HINT
+                raise FetchError(
+                    reason, self.url, "incomplete", error.status if error.status == 401 else None, hint=hint
+                )
 
     async def snapshot(self) -> Response:
         try:

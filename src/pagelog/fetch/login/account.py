@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError
 from pagelog.fetch.errors import FetchError, LoginError
 from pagelog.fetch.urls import parse_url
 from pagelog.page import Element, Page
@@ -81,6 +81,9 @@ class Account:
             text = text.replace(secret, "***")
         return text
 
+    def hint_without_secrets(self, hint: Hint | None) -> Hint | None:
+        return hint and Hint(self.without_secrets(hint.text), self.without_secrets(hint.replaces))
+
     def find_password_input(self, page: Page) -> Element | None:
         """Find the password's input. If a sign-up form has one too, take the form that best matches our fields."""
         inputs = [each for each in page.document.select("input") if each.attr("name") == self.password_input]
@@ -92,12 +95,14 @@ class Account:
         ours = {name for name, _ in self.fields}
         return len(ours - asked), len(asked - ours)
 
-    def error(self, reason: str, rejected: bool = False) -> LoginError:
-        return LoginError(f"Could not log in at {self.url}: {reason}", rejected)
+    def error(self, reason: str, rejected: bool = False, hint: Hint | None = None) -> LoginError:
+        return LoginError(f"Could not log in at {self.url}: {reason}", rejected, hint)
 
     def submit_error(self, error: FetchError) -> LoginError:
         """The login error for a failure of the request that carried the password."""
-        return self.rejection_error() if error.status in _REJECTED_STATUSES else self.error(error.reason)
+        if error.status in _REJECTED_STATUSES:
+            return self.rejection_error()
+        return self.error(error.reason, hint=error.hint)
 
     def rejection_error(self) -> LoginError:
         return self.error("The site did not accept the user name or the password. It was not tried again.", True)

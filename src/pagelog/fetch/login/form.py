@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlencode
 
+from pagelog.errors import Hint
 from pagelog.fetch.errors import FetchError, LoginError
 from pagelog.fetch.http import FORM, HttpRequest, Response
 from pagelog.fetch.login.account import Account
@@ -18,7 +19,7 @@ async def submit_login_form(account: Account, limit: int, get: Send, post: Send)
     try:
         response = await get(HttpRequest(without_fragment(account.url), limit))
     except FetchError as error:
-        raise account.error(error.reason) from None
+        raise account.error(error.reason, hint=error.hint) from None
     page = response.html()
     if account.is_already_logged_in(response.url, page):
         return
@@ -37,9 +38,10 @@ def _filled(account: Account, page: Page | None) -> Submission:
     element = account.find_password_input(page) if page else None
     form = submission(page, element, list(account.fields)) if page and element is not None else None
     if form is None:
-        raise LoginError(f"{account.no_form_error()} If scripts draw the form, add --render.")
+        raise LoginError(account.no_form_error().message, hint=Hint("If scripts draw the form, add --render."))
     if not account.is_same_origin(form.url):
         raise account.cross_origin_error(form.url)
     if not form.posts:
-        raise LoginError(f"{account.password_in_url_error()} If scripts send the form, add --render.")
+        hint = Hint("If scripts send the form, add --render.")
+        raise LoginError(account.password_in_url_error().message, hint=hint)
     return form

@@ -84,13 +84,13 @@ def truncate(text: str, length: int) -> str:
 
 
 def describe_run(run: Run) -> str:
+    """A run in one line, for the command line and the worker's log."""
+    message = run.with_hints(run.message)
     if run.outcome in (Run.Outcome.FAILED, Run.Outcome.BROKEN):
-        return f"{run.outcome}. {run.message}"
+        return f"{run.outcome}. {message}"
     counts = [f"{count} {kind}" for kind in _OF_RECORDS if (count := getattr(run, kind))]
     changes = f": {', '.join(counts)}" if counts and run.outcome != Run.Outcome.BASELINE else ""
-    return (
-        f"{run.outcome}, {counted(run.count, 'record')} on {counted(run.pages, 'page')}{changes}. {run.message}".strip()
-    )
+    return f"{run.outcome}, {counted(run.count, 'record')} on {counted(run.pages, 'page')}{changes}. {message}".strip()
 
 
 def counted(count: int, noun: str) -> str:

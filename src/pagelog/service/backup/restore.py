@@ -15,7 +15,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from pagelog.errors import PagelogError, UsageError
+from pagelog.errors import Hint, PagelogError, UsageError
 from pagelog.service import migrator
 from pagelog.service.backup import archive
 from pagelog.service.backup.archive import TRANSIENT_TABLES, Table, tables_at
@@ -60,11 +60,13 @@ def restore_backup(path: Path, replace: bool = False) -> Restored:
 def _back_up_existing(tables: dict[str, Table], replace: bool) -> Path | None:
     """Check that the database may be overwritten. If it holds data, back that up and return the file."""
     if "pagelog.Worker" in tables and live_processes():
-        raise PagelogError("Pagelog is running on this database. Stop `pagelog serve` and every worker first.")
+        hint = Hint("`pagelog serve`", replaces="the server")
+        raise PagelogError("Pagelog is running on this database. Stop the server and every worker first.", hint=hint)
     if not any(_holds_data(label, table) for label, table in tables.items()):
         return None
     if not replace:
-        raise UsageError("The database holds watches or accounts. Restore into an empty one, or pass --replace.")
+        hint = Hint("an empty one, or pass --replace", replaces="an empty one")
+        raise UsageError("The database holds watches or accounts. Restore into an empty one.", hint=hint)
     kept: Path = settings.PAGELOG_HOME / f"replaced-{timezone.now():%Y%m%d-%H%M%S-%f}.backup"
     save_backup(kept)
     return kept

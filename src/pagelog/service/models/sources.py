@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -131,6 +132,7 @@ class Run(models.Model):
     outcome = models.CharField(max_length=10, choices=Outcome)
     message = models.TextField(blank=True)
     problems = models.JSONField(default=list)
+    hints = models.JSONField(default=dict)  # for each message that has a hint, its text on the command line
     repaired = models.BooleanField(default=False)
     pages = models.PositiveIntegerField(default=0)
     count = models.PositiveIntegerField(default=0)
@@ -140,3 +142,10 @@ class Run(models.Model):
     back = models.PositiveIntegerField(default=0)
 
     alerts: models.Manager[Alert]
+
+    def with_hints(self, text: str) -> str:
+        """A text that quotes this run's messages, such as a problem or an alert, as the command line shows it."""
+        if not self.hints:
+            return text
+        longest_first = sorted(self.hints, key=len, reverse=True)  # one message may quote another
+        return re.sub("|".join(map(re.escape, longest_first)), lambda match: self.hints[match[0]], text)

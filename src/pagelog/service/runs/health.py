@@ -35,7 +35,7 @@ def _after_reading(source: Source, result: RunResult, crawled: CrawlResult) -> N
     elif partial:
         first, *others = [problem for problem in crawled.problems if problem.kind in ("page", "count", "limit")]
         more = f" The run lists {len(others)} more like it." if others else ""
-        source.health, source.reason = Health.PARTIAL, storable(f"Not everything could be read. {first}{more}")
+        source.health, source.reason = Health.PARTIAL, storable(f"Not everything could be read. {first.text}{more}")
     else:
         source.health, source.reason = Health.OK, AT_PAGE_LIMIT if crawled.has("limit") else ""
 
@@ -50,4 +50,4 @@ def failure_reason(crawled: CrawlResult) -> str:
         return ""
     urls, problems = {request.url for request in failed}, [p for p in crawled.problems if p.kind == "page"]
     causes = [problem for problem in problems if problem.url in urls] or problems
-    return " ".join([f"{what} failed.", *map(str, causes[:1])])
+    return " ".join([f"{what} failed.", *(cause.text for cause in causes[:1])])

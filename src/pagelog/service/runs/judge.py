@@ -29,7 +29,8 @@ class WrapperBroken(PagelogError):
 
 def require_start(crawled: CrawlResult) -> None:
     if crawled.lists_failed and not crawled.found:
-        raise SiteUnreadable(next(str(problem) for problem in crawled.problems if problem.kind == "page"))
+        first = next(problem for problem in crawled.problems if problem.kind == "page")
+        raise SiteUnreadable(first.text, hint=first.hint)
 
 
 def require_fit(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> CrawlResult:

@@ -21,7 +21,7 @@ from pagelog.service.runs.judge import (
 )
 from pagelog.service.runs.keys import KeyedRecords
 from pagelog.service.runs.repair import RepairAttempt, try_repair
-from pagelog.service.runs.result import RunResult
+from pagelog.service.runs.result import RunResult, hints_of
 from pagelog.service.runs.saved_pages import load_good_pages
 from pagelog.service.runs.store import save_run
 
@@ -46,7 +46,7 @@ def evaluate(session: CrawlSession) -> RunResult:
         crawled = require_fit(session, crawled, good)
         return _compare(session, crawled, good)
     except WrapperBroken as error:
-        return _repair_or_fail(session, crawled, good, str(error))
+        return _repair_or_fail(session, crawled, good, error.message)
 
 
 def _repair_or_fail(session: CrawlSession, crawled: CrawlResult, good: GoodPages, why: str) -> RunResult:
@@ -75,8 +75,9 @@ def _compare(
         raise WrapperBroken(f"{listed.keyless} of its {len(crawled.found)} records have no key.")
     # Reaching a page limit that the owner chose does not make the run partial.
     incomplete = is_partial(crawled) or (crawled.has("limit") and "max_pages" not in source.options)
-    problems = [str(problem) for problem in crawled.problems if problem.kind != "empty"] + listed.notes()
+    problems = [problem.text for problem in crawled.problems if problem.kind != "empty"] + listed.notes()
     result = RunResult(Run.Outcome.UNCHANGED, "", problems, crawled.fetched_pages, crawled, repaired)
+    result.hints = hints_of(crawled.problems)
     result.checksum = "" if incomplete else listed.checksum()
     if not result.checksum or result.checksum != source.checksum:
         _find_changes(session, crawled, listed, good, result)

@@ -12,7 +12,7 @@ from pagelog.fetch.errors import LoginError
 from pagelog.service.leases import Superseded, lease, leased_row
 from pagelog.service.models import Run, Source, Watch
 from pagelog.service.runs.pipeline import run_pipeline
-from pagelog.service.runs.result import RunResult
+from pagelog.service.runs.result import RunResult, hints_of
 from pagelog.service.runs.retention import prune
 from pagelog.service.runs.saved_pages import BodyStore
 from pagelog.service.runs.sql_tables import update_tables
@@ -59,8 +59,8 @@ def _run(source: Source, requested_by: int | None = None) -> Run:
         raise
     except PagelogError as error:
         if isinstance(error, LoginError) and error.rejected:
-            leased_row(source).filter(revision=source.revision).update(refusal=storable(str(error)))
-        return _fail(source, str(error), started_at, requested_by)
+            leased_row(source).filter(revision=source.revision).update(refusal=storable(error.message))
+        return _fail(source, error.message, started_at, requested_by, hints_of([error]))
     except Exception as error:  # a bug of ours must show as a failed run, or the watch would go silent
         log.exception("The run of source %d failed", source.pk)
         return _fail(source, f"Pagelog itself failed, with {type(error).__name__}.", started_at, requested_by)
@@ -69,8 +69,13 @@ def _run(source: Source, requested_by: int | None = None) -> Run:
     return run
 
 
-def _fail(source: Source, reason: str, started_at: datetime | None = None, requested_by: int | None = None) -> Run:
+def _fail(
+    source: Source,
+    reason: str,
+    started_at: datetime | None = None,
+    requested_by: int | None = None,
+    hints: dict[str, str] | None = None,
+) -> Run:
     stored = leased_row(source).filter(revision=source.revision).first()  # a failed save may have altered `source`
-    return save_run(
-        stored or source, RunResult(Run.Outcome.FAILED, reason), started_at or timezone.now(), BodyStore(), requested_by
-    )
+    result = RunResult(Run.Outcome.FAILED, reason, hints=hints or {})
+    return save_run(stored or source, result, started_at or timezone.now(), BodyStore(), requested_by)

@@ -5,6 +5,7 @@ from pagelog.records.wrapper import Found
 from pagelog.service.leases import leased_row
 from pagelog.service.models import Run, Source
 from pagelog.service.runs.keys import with_key
+from pagelog.service.runs.result import hints_of
 from pagelog.service.runs.store import MOST_PROBLEMS
 from pagelog.service.stored_records import storable, typed_record
 
@@ -19,11 +20,12 @@ def update_tables(source: Source, run: Run) -> None:
         with Load(source.database_url, with_key(source.schema, source.key), table=source.table) as load:
             for data in source.records.filter(gone_at=None).order_by("pk").values_list("data", flat=True).iterator():
                 load.add(Found(typed_record(data, source.schema), None))
-            problems = [str(problem) for problem in load.commit(complete=True, remove_gone=True).problems]
+            problems = [problem.text for problem in load.commit(complete=True, remove_gone=True).problems]
         leased_row(source).filter(revision=source.revision).update(tables_behind=False)
     except PagelogError as error:
-        problems = [f"The tables were not updated, and the next run will try again. {error}"]
+        problems = [f"The tables were not updated, and the next run will try again. {error.message}"]
+        run.hints |= hints_of([error])
     if problems:
         run.problems += storable(problems[:MOST_PROBLEMS])
         run.outcome = run.outcome if run.outcome == Run.Outcome.BROKEN else Run.Outcome.PARTIAL
-        run.save(update_fields=["problems", "outcome"])
+        run.save(update_fields=["problems", "hints", "outcome"])

@@ -46,12 +46,14 @@ def save_run(
 
     problems = result.problems[:MOST_PROBLEMS]
     problems += [f"… and {more} more"] if (more := len(result.problems) - len(problems)) else []
+    stored_text = storable(" ".join([result.message, source.reason, *problems]))
     run = source.runs.create(
         started_at=started_at,
         finished_at=now,
         outcome=result.outcome,
         message=storable(result.message),
         problems=storable(problems),
+        hints={message: hinted for message, hinted in result.hints.items() if message in stored_text},
         repaired=bool(result.repair and result.crawled),
         pages=sum(bool(fetched.digest) for fetched in result.fetched_pages),
         count=source.count,

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from pagelog.crawling.runner import with_render_hint
-from pagelog.errors import PagelogError, UsageError
+from pagelog.errors import Hint, PagelogError, UsageError
 from pagelog.fetch import FetchError, Settings
-from pagelog.fetch.app_shell import render_hint
+from pagelog.fetch.app_shell import APP_SHELL, render_hint
 from pagelog.page import Page
 from pagelog.records.schema import Record
 from pagelog.records.wrapper import Problem, Request, Wrapper
@@ -38,12 +38,14 @@ class Preview:
         if not self.key:
             names = ", ".join(field.name for kind in self.wrapper.schema.kinds for field in kind.fields)
             why = "no field tells these records apart" if self.records else "there are no records to infer one from"
-            raise UsageError(f"A watch needs a key, and {why}. Name one with --key, from: {names}.")
+            hint = Hint("Name one with --key", replaces="Name one")
+            raise UsageError(f"A watch needs a key, and {why}. Name one, from: {names}.", hint=hint)
         listed = KeyedRecords.of_records(self.records, self.wrapper.schema, self.key)
         duplicates = sum(map(len, listed.duplicates.values()))
         if duplicates > len(listed.records) or (self.records and not listed.records):
             fields = ", ".join(name for names in self.key.values() for name in names)
-            raise UsageError(f"The key {fields} does not tell the records apart. Name another with --key.")
+            hint = Hint("Name another with --key.", replaces="Name another.")
+            raise UsageError(f"The key {fields} does not tell the records apart. Name another.", hint=hint)
         return self.key
 
 
@@ -121,6 +123,8 @@ def _discover(session: CrawlSession, url: str) -> Wrapper:
         raise fetched
     if wrappers := discover(session.page(fetched)):
         return wrappers[0]
-    advice = "Give a wrapper: `pagelog learn` writes one from example values."
-    hint = render_hint(session.page(fetched), session.settings) or advice
-    raise PagelogError(f"No list of records was found at {fetched.url}. {hint}")
+    no_list = f"No list of records was found at {fetched.url}."
+    if hint := render_hint(session.page(fetched), session.settings):
+        raise PagelogError(f"{no_list} {APP_SHELL}", hint=hint)
+    hint = Hint("Give a wrapper: `pagelog learn` writes one from example values.", replaces="Give a wrapper.")
+    raise PagelogError(f"{no_list} Give a wrapper.", hint=hint)

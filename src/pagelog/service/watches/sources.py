@@ -8,7 +8,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from pagelog.errors import PagelogError, UsageError
+from pagelog.errors import Hint, PagelogError, UsageError, with_hint
 from pagelog.fetch.guard import host_and_port
 from pagelog.fetch.settings import RENDER_OPTIONS
 from pagelog.fetch.urls import parse_url
@@ -39,7 +39,9 @@ def set_storage(source: Source, trusted: bool, name: str, **given: Any) -> None:
     if not trusted:
         raise UsageError("Only the operator can have a watch write to a database, from the command line.")
     if table and not url:
-        raise UsageError("--table names a table in the database of --db. Give that too.")
+        reason = "A table needs a database."
+        hint = Hint("--table names a table in the database of --db.", replaces=reason)
+        raise UsageError(f"{reason} Give that too.", hint=hint)
     source.database_url, source.table = url and _absolute(url), url and (table or name)
     if url:
         _check_database(source.database_url, "" if table else name)
@@ -65,7 +67,8 @@ def _check_database(url: str, table: str) -> None:
     if taken:
         raise UsageError(
             f"The database has a table {table!r} already, and the watch would remove the rows that the site lacks. "
-            "Name a new table with --table, or name that one to take it over."
+            "Name a new table, or name that one to take it over.",
+            hint=Hint("Name a new table with --table", replaces="Name a new table"),
         )
 
 
@@ -118,7 +121,9 @@ class SourceEdit:
             self.key = self.previewed.require_key()
             if not self.previewed.records and text != stored.wrapper_text and stored.count:
                 why = " ".join(problem.message for problem in self.previewed.problems)
-                raise UsageError(f"The new wrapper finds no records, so the watch keeps its own. {why}")
+                hinted = " ".join(with_hint(problem.message, problem.hint) for problem in self.previewed.problems)
+                hint = None if hinted == why else Hint(hinted, replaces=why)
+                raise UsageError(f"The new wrapper finds no records, so the watch keeps its own. {why}", hint=hint)
             # The operator's long time limit is for the operator's own wrappers and sites.
             if edited.trusted and not trusted:
                 edited.trusted = False

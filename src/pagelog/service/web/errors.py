@@ -1,13 +1,9 @@
 """The web app's errors, their HTTP statuses and their pages."""
 
-import re
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from pagelog.errors import PagelogError
-
-_COMMAND_LINE = re.compile(r" with --key| Give it with --param \S+|: `pagelog [^`]+`[^.]*")
 
 
 class NotAllowed(PagelogError):
@@ -24,7 +20,7 @@ def status_of(error: PagelogError) -> int:
 
 def error_text(error: PagelogError) -> str:
     """The message without its advice for the command line."""
-    return _COMMAND_LINE.sub("", str(error))
+    return error.message
 
 
 def render_notice(request: HttpRequest, title: str, text: str, status: int = 200) -> HttpResponse:

@@ -12,7 +12,7 @@ import waitress
 from django.conf import settings
 from django.db import connection
 
-from pagelog.errors import PagelogError, UsageError
+from pagelog.errors import Hint, PagelogError, UsageError
 from pagelog.service.startup import start
 from pagelog.service.worker import RETRY_SECONDS, SLOTS, join_cluster, log_to_stderr, work
 
@@ -54,13 +54,16 @@ class WebServer:
         if host in EVERY_ADDRESS and not os.environ.get("PAGELOG_BASE_URL"):
             example = f"http://{socket.gethostname()}:{port}"
             raise UsageError(
-                f"--host {host} needs PAGELOG_BASE_URL, the address that people will type, such as {example}"
+                f"Listening on {host} needs PAGELOG_BASE_URL, the address that people will type, such as {example}",
+                hint=Hint("--host", replaces="Listening on"),
             )
         try:
             self.socket = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         except OSError as error:
             reason = str(error.strerror).partition(" (")[0]
-            raise PagelogError(f"Cannot listen on {host}, port {port}: {reason}. Try another --port.") from error
+            raise PagelogError(
+                f"Cannot listen on {host}, port {port}: {reason}.", hint=Hint("Try another --port.")
+            ) from error
         port = self.socket.getsockname()[1]
         self.url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         if not os.environ.get("PAGELOG_BASE_URL"):

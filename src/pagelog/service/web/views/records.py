@@ -57,7 +57,7 @@ def records(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     try:
         page = paged(_chosen(request, own), page_number(request))
     except UsageError as error:
-        page, mistake = Paged([], 1, False), error
+        page, mistake = Paged([], 1, False), error.message
     table = RecordTable.of(own.source.schema, [history.typed(row, own.source.schema) for row in page.items])
     price = price_field(own.source.schema)
     charts = _trends(own, page.items, price) if price else {}
