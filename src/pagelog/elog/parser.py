@@ -47,14 +47,6 @@ def parse(text: str, name: str | None = None) -> Program:
         return _ProgramParser(text).program()
 
 
-def parse_path(text: str) -> Term:
-    parser = TermParser(text)
-    path = parser.term()
-    if not parser.scanner.finished:
-        raise parser.scanner.expected("the end of the path")
-    return path
-
-
 class _ProgramParser(TermParser):
     def program(self) -> Program:
         statements: list[Rule | Directive] = []

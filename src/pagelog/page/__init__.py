@@ -1,4 +1,4 @@
-"""Bytes to a browser-equal tree. Only this folder imports the parser; it hands out the parser's own nodes."""
+"""Parses a page into the tree that a browser would build. Only this folder imports the parser, whose nodes it uses."""
 
 from turbohtml import Comment, Document, Element, Node, Text
 

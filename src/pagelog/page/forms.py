@@ -17,7 +17,10 @@ class Submission(NamedTuple):
 
 
 def submission(page: Page, element: Element, filled: list[tuple[str, str]]) -> Submission | None:
-    """`element` is a form, or the button in it to press. Hidden tokens and other defaults are kept."""
+    """The request that submits a form, or None if `element` is neither a form nor in one.
+
+    A button as `element` is the one pressed. Fields that are not in `filled`, such as hidden tokens, keep their values.
+    """
     if (form := element.closest("form")) is None:
         return None
     fields = form.form_data()

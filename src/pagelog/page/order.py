@@ -1,4 +1,4 @@
-"""Where each node stands in its page. Built only for the rules that need it."""
+"""Numbers a page's nodes in document order. The numbering is built on first use."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _NEVER_SHOWN = UNSEEN | {"base", "link", "meta"}
 
 
 class Order:
-    """Nodes numbered in document order. A node covers the numbers from its `start` up to, but not, its `end`."""
+    """Nodes numbered in document order. A subtree has the numbers from its `start` up to its `end`, exclusive."""
 
     def __init__(self, document: Document) -> None:
         self.nodes: list[Node] = [document, *document.descendants]
@@ -25,6 +25,8 @@ class Order:
 
 
 class _Ends(dict[Node, int]):
+    """The number just past each node's subtree, computed when it is first asked for."""
+
     def __init__(self, start: dict[Node, int]) -> None:
         self._start = start
 
@@ -41,13 +43,14 @@ class _Ends(dict[Node, int]):
 
 
 def is_text_run(node: Node) -> bool:
-    """Whether a node is a non-blank run of text, outside scripts and their like."""
+    """Whether a node is a non-blank run of text, outside unseen elements such as scripts."""
     if not isinstance(node, Text) or not node.data.strip():
         return False
     return not (isinstance(node.parent, Element) and node.parent.tag in UNSEEN)
 
 
 def is_leaf(node: Node) -> bool:
+    """Whether a node is a non-blank run of text, or an empty element that may be shown, such as an image."""
     if isinstance(node, Element):
         return node.tag not in _NEVER_SHOWN and node.select_one("*") is None and not node.text.strip()
     return is_text_run(node)

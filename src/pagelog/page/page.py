@@ -1,4 +1,4 @@
-"""A page: its bytes, its tree and where it came from."""
+"""The `Page` class: a page's bytes, parsed tree and URL."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ class Page:
 
     @cached_property
     def base(self) -> str | None:
-        """What relative links start from."""
+        """The URL that relative links are resolved against."""
         tag = self.document.select_one("base[href]")
         return resolve(self.url, tag.attr("href") or "") if tag else self.url
 

@@ -13,7 +13,7 @@ from turbohtml import Element
 
 from pagelog.page.page import Page
 
-ENTITY = re.compile(r"&#?\w+;")  # with its semicolon: `&copy=1` in a URL is none
+ENTITY = re.compile(r"&#?\w+;")  # the semicolon is required, since `&copy=1` in a URL is not an entity
 _STRICT = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
 _STRING = r"""(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`(?:\\.|[^`\\])*+`)"""
 # A literal is known by the name that it is assigned to, is a property of, or is passed to.
@@ -38,13 +38,13 @@ _WRAPPING = re.compile(r"(?:\s|<!--|\)\]\}',?|/\*.*?\*/|(?://\s*)?<!\[CDATA\[)*+
 
 
 class _Literal(NamedTuple):
-    value: object  # None if there is none
+    value: object  # None if the text is not a literal
     end: int  # how far the text was read
-    code: list[tuple[int, int]]  # where its members are code, which may hold literals of its own
+    code: list[tuple[int, int]]  # the spans of members that are code, which may hold literals of their own
 
 
 def json_roots(page: Page) -> list[object]:
-    """The page itself if it is JSON or a script, else what its scripts hold. Decimals stay exact."""
+    """The values in a page's scripts, or in the page itself if it is JSON or a script. Decimals stay exact."""
     first, scripts = page.source.lstrip()[:1], page.document.select("script")
     if (first in ("{", "[", ")") or (first != "<" and not scripts)) and (roots := values_in(page.source)):
         return roots
@@ -52,7 +52,7 @@ def json_roots(page: Page) -> list[object]:
 
 
 def values_of(script: Element) -> list[object]:
-    """Sites escape the strings of JSON-LD as if they were HTML, and its readers undo that."""
+    """The values in a script. HTML entities in JSON-LD are decoded, since sites escape its strings as HTML."""
     text = script.text
     if "ld+json" in (script.attr("type") or ""):
         text = ENTITY.sub(lambda entity: json.dumps(html.unescape(entity[0]))[1:-1], text)
@@ -69,16 +69,16 @@ def values_in(text: str) -> list[object]:
             break
         values.append(value)
         start = _past_wrapping(text, end)
-    allowance = 20 * len(text)  # each try costs its length, so that no script takes quadratic time
-    stretches = [(start, len(text))]
-    while stretches and allowance > 0:
-        start, stop = stretches.pop()
+    budget = 20 * len(text)  # each try costs its length, so that no script takes quadratic time
+    spans = [(start, len(text))]
+    while spans and budget > 0:
+        start, stop = spans.pop()
         if named := _NAMED.search(text, start, stop):
             value, end, code = (_parsed_string if named[2] else _literal)(text, named.end())
             if value:
                 values.append({named[1]: value})
-            allowance -= end - named.end()
-            stretches += [(named.end(), stop)] if value is None else [(end, stop), *reversed(code)]
+            budget -= end - named.end()
+            spans += [(named.end(), stop)] if value is None else [(end, stop), *reversed(code)]
     return values
 
 
@@ -99,7 +99,7 @@ def _literal(text: str, start: int) -> _Literal:
 
 
 def _as_json(text: str, at: int) -> tuple[str, int, list[tuple[int, int]]]:
-    """A JavaScript literal respelt as JSON: names quoted, strings requoted, trailing commas dropped."""
+    """A JavaScript literal translated to JSON: names quoted, strings requoted, trailing commas dropped."""
     parts: list[str] = []
     code: list[tuple[int, int]] = []
     opened: list[str] = []
@@ -121,13 +121,13 @@ def _as_json(text: str, at: int) -> tuple[str, int, list[tuple[int, int]]]:
             if parts[-1] == ",":
                 parts.pop()
         if kind != "skip":
-            parts.append(_respelt(kind, word))
+            parts.append(_json_token(kind, word))
         if not opened:
             break
     return " ".join(parts), at, code
 
 
-def _respelt(kind: str, word: str) -> str:
+def _json_token(kind: str, word: str) -> str:
     if kind == "string":
         return json.dumps(_unescape(word[1:-1]))
     return str(Decimal(word)) if kind == "number" else _WORDS.get(word, word)

@@ -1,4 +1,4 @@
-"""Tables as a reader sees them: a grid of cells, whatever the spans."""
+"""A table's rows and cells, and the columns that cells cover given their colspan and rowspan."""
 
 from __future__ import annotations
 
@@ -19,13 +19,13 @@ class Columns:
         self._rows: dict[Node, dict[int, Element]] = {}
 
     def of(self, cell: Element) -> range:
-        """Empty for what is no cell of a table."""
+        """The columns that a cell covers. The range is empty if the element is not a table's cell."""
         if cell.parent is not None:
             self.in_row(cell.parent)
         return self._covered.get(cell, range(0))
 
     def in_row(self, row: Node) -> dict[int, Element]:
-        """A row's cell in each column, also one that reaches down from a row above."""
+        """A row's cell in each column, including cells that span down from a row above."""
         if row not in self._rows and isinstance(row, Element) and row.tag == "tr" and row.parent is not None:
             self._lay_out(row.parent)
         return self._rows.get(row, {})
@@ -51,7 +51,7 @@ def rows_of(table: Node) -> list[Element]:
 
 
 def row_after(row: Element) -> Element | None:
-    """The table's next row, also in its next group of rows."""
+    """The table's next row, which may be in a later thead, tbody or tfoot."""
     groups = row.parent.next_siblings if isinstance(row.parent, Element) and row.parent.tag in ROW_GROUPS else ()
     later = chain(row.next_siblings, chain.from_iterable(group for group in groups if isinstance(group, Element)))
     return next((node for node in later if isinstance(node, Element) and node.tag == "tr"), None)

@@ -14,7 +14,7 @@ def placeholders(template: str) -> list[str]:
 
 
 def fill(template: str, values: Mapping[str, str], encode: bool = True) -> str:
-    """Put the values in. They are percent-encoded, so a value can never change the URL's structure."""
+    """Replace the placeholders. With `encode`, values are percent-encoded, so none can change the URL's structure."""
 
     def filled(match: re.Match[str]) -> str:
         name, separator = match.groups()

@@ -1,4 +1,4 @@
-"""The text that a reader sees."""
+"""The visible text of nodes, as one string or as lines."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def _flow(nodes: Iterable[Node], skip: Container[Node], line_end: str) -> str:
     parts: list[str] = []
     stack = [(iter(roots), "")]
     around = roots[0].parent if roots and line_end == _LINE_END else None
-    # Inside <pre>, the source's line ends are the reader's too.
+    # Inside <pre>, a line end in the source is shown as one.
     depth_of_pre = int(isinstance(around, Element) and around.closest("pre") is not None)
     while stack:
         for node in stack[-1][0]:

@@ -31,7 +31,7 @@ def resolve(base: str | None, href: str) -> str:
 
 @lru_cache(maxsize=256)
 def _folder(base: str, steps: str) -> str | None:
-    """Where `/`, `../` or no step leads from a web address."""
+    """The URL of the folder that a prefix such as `/`, `../` or "" leads to. None unless `base` is HTTP or HTTPS."""
     return urljoin(base, steps or "./") if base.startswith(("http://", "https://")) else None
 
 

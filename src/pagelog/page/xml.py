@@ -17,7 +17,7 @@ _IN_VALUE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"
 
 
 def to_xml(page: Page, textflow: bool = False) -> str:
-    """With `textflow`, names are in upper case and each non-blank run of text is a TEXTFLOW element."""
+    """Serialise a page. With `textflow`, names are in upper case and non-blank text is put in TEXTFLOW elements."""
     parts = ['<?xml version="1.0" encoding="UTF-8"?>\n']
     stack: list[tuple[Iterator[Node], str]] = [(iter(page.document), "\n")]
     while stack:
@@ -38,7 +38,7 @@ def to_xml(page: Page, textflow: bool = False) -> str:
 
 
 def xml_text(text: str) -> str:
-    """XML cannot hold control characters, not even escaped."""
+    """Replace the characters that XML cannot hold even when escaped, such as control characters, with U+FFFD."""
     return _FORBIDDEN.sub("\ufffd", text)
 
 

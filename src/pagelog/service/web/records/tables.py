@@ -32,13 +32,13 @@ class TableCell:
 
 
 @dataclass(frozen=True, slots=True)
-class RecordTable:
+class HtmlTable:
     names: list[str]
     numbers: set[str]  # the columns that hold amounts
     rows: list[list[TableCell]]
 
     @classmethod
-    def of(cls, schema: Schema, records: Sequence[Record]) -> RecordTable:
+    def of(cls, schema: Schema, records: Sequence[Record]) -> HtmlTable:
         """The column that names the records comes first, then the amounts, and the links last."""
         types = {field.name: field.type for kind in schema.kinds for field in kind.fields}
         first = records[0] if records else {}

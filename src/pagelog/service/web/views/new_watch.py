@@ -17,7 +17,7 @@ from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.forms import errors_in_form, post_data
 from pagelog.service.web.models import Draft, Profile
 from pagelog.service.web.records.fields import field_names, key_fields
-from pagelog.service.web.records.tables import RecordTable
+from pagelog.service.web.records.tables import HtmlTable
 from pagelog.service.web.templatetags.pagelog import host
 from pagelog.service.web.watches import drafts, operations, shared_wrappers
 from pagelog.service.web.watches.access_forms import LoginForm, RenderForm
@@ -51,7 +51,7 @@ class ListChoice:
         self.found = drafts.listed(self.draft, self.number)
         schema = compiled(self.found["wrapper"]).schema
         self.names = field_names(schema)
-        self.table = RecordTable.of(schema, [typed_record(data, schema) for data in self.found["records"]])
+        self.table = HtmlTable.of(schema, [typed_record(data, schema) for data in self.found["records"]])
         self.form = ColumnsForm(
             post_data(request), self.table.names, self.found["key"], editable=is_discovered(self.found)
         )

@@ -23,7 +23,7 @@ from pagelog.service.web.forms import errors_in_form
 from pagelog.service.web.paging import SIZE, Paged, page_number, paged
 from pagelog.service.web.records.export import download
 from pagelog.service.web.records.price_chart import Chart, chart_of, price_field, steps_of
-from pagelog.service.web.records.tables import RecordTable, TableCell
+from pagelog.service.web.records.tables import HtmlTable, TableCell
 from pagelog.service.web.records.version_history import history_entries
 from pagelog.service.web.views.watch_layout import render_tab, state_of
 from pagelog.service.web.watches import operations
@@ -58,7 +58,7 @@ def records(request: AuthenticatedRequest, watch: int) -> HttpResponse:
         page = paged(_chosen(request, own), page_number(request))
     except UsageError as error:
         page, mistake = Paged([], 1, False), error.message
-    table = RecordTable.of(own.source.schema, [history.typed(row, own.source.schema) for row in page.items])
+    table = HtmlTable.of(own.source.schema, [history.typed(row, own.source.schema) for row in page.items])
     price = price_field(own.source.schema)
     charts = _trends(own, page.items, price) if price else {}
     rows = [
