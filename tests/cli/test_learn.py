@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from pagelog.cli.main import main
-from pagelog.learning.examples.parsing import typed_records
+from pagelog.learning.examples import typed_records
 from pagelog.practice import Shop
 from tests.learning.examples.shops import NAMES, cards
 

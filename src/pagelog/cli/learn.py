@@ -14,8 +14,7 @@ from pagelog.export.atomic_file import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
 from pagelog.fetch.app_shell import APP_SHELL, render_hint
-from pagelog.learning.examples import Lesson, NotOnPage, study
-from pagelog.learning.examples.parsing import by_page, saved_record, typed_records
+from pagelog.learning.examples import Lesson, NotOnPage, by_page, saved_record, study, typed_records
 from pagelog.page import Page
 from pagelog.records.files import read_records
 from pagelog.records.schema import Record
