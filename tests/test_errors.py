@@ -21,7 +21,7 @@ NOT_MESSAGES = {
     "fetch/browser/launcher.py": "--",  # Chromium's arguments
     "service/web/accounts/signup.py": "It is part of the link",  # tells the operator where the setup code is
 }
-OWN_WORDING = ("cli/", "practice/__main__.py", "learning/examples/parsing.py", "service/builder/")
+OWN_WORDING = ("cli/", "practice/__main__.py")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Learn a wrapper, or one pattern's rules, from examples."""
 
-from pagelog.learning.examples import by_page, saved_record, typed_records
 from pagelog.learning.examples.doubts import Doubt
 from pagelog.learning.examples.learner import LearningWarning, Lesson, learn, study
 from pagelog.learning.examples.missing_values import Missing, NotOnPage

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from pagelog.errors import UsageError
+from pagelog.errors import Hint, UsageError
 from pagelog.learning.examples.training_set import ExampleRecord
 from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Page
@@ -37,7 +37,8 @@ def typed_records(entries: Sequence[str]) -> list[Record]:
 def _pair(entry: str) -> tuple[str, str | None]:
     name, equals, value = entry.partition("=")
     if not equals or not name.strip().removesuffix(LIST_SUFFIX):
-        raise UsageError(f'An example reads FIELD=VALUE, as in --example "title=Blue cup", not {entry!r:.80}.')
+        message = f'An example reads FIELD=VALUE, as in "title=Blue cup", not {entry!r:.80}.'
+        raise UsageError(message, hint=Hint('--example "title=', replaces='"title='))
     return name.strip(), value.strip() or None
 
 

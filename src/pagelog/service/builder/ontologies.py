@@ -101,7 +101,7 @@ def screen_of(session: BuilderSession) -> dict[str, Any]:
     rows += [{"name": other, "depth": 0} for other in bundle.documents if all(row["name"] != other for row in rows)]
     mistake = error and mistake_of(error)
     if error and mistake and error.name != name:
-        mistake = {"reason": str(error).partition("\n")[0], "line": None, "column": 1}
+        mistake = {"reason": error.message.partition("\n")[0], "line": None, "column": 1}
     panel = {
         "tree": rows,
         "opened": name,
@@ -123,7 +123,7 @@ def _rows(branch: OutlineNode, depth: int) -> Iterator[dict[str, Any]]:
 def run_document(session: BuilderSession, page: str = "", skip_leaves: bool = False) -> None:
     """Run the open document. It may need generated documents, so the whole ontology is run first if it never was."""
     if error := _mistake(session.text):
-        raise UsageError(str(error).partition("\n")[0])
+        raise UsageError(error.message.partition("\n")[0])
     (bundle, name), ontology, page_cache = _opened(session), ontology_of(session.text), session.page_cache
     is_leaf = isinstance(parse_document(bundle.documents[name], name), Leaf)
     is_whole = name == bundle.root and not (page.strip() if is_leaf else skip_leaves)
@@ -164,7 +164,7 @@ def _output(
     try:
         session.page_cache.records_of(run, min(most, session.page_cache.access.settings.max_pages or most))
     except DocumentError as error:  # the output was still generated
-        run.problems.append(Problem("value", str(error).partition("\n")[0]))
+        run.problems.append(Problem("value", error.message.partition("\n")[0]))
     return store.get(OUTPUT, ""), run.problems
 
 

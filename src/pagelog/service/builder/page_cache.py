@@ -97,7 +97,7 @@ class PageCache:
         if (key := key_of(request)) in self.pages:
             return key
         if self.access.offline:
-            raise FetchError("It is not fetched, because of --offline.", request.url, "refused")
+            raise FetchError("It is not fetched, since the builder was started offline.", request.url, "refused")
         response = self._fetcher().fetch(request)
         return self.add(CachedPage(response.body, response.url, response.charset), key)
 

@@ -103,7 +103,7 @@ def _apply_selection(session: BuilderSession, location: PageLocation, last: str 
         else:
             (fields.redefine if selection.redefines else corrections.add_value)(session, pattern, location)
     except UsageError as error:
-        session.state.content, session.note, pattern = before, str(error), ""
+        session.state.content, session.note, pattern = before, error.message, ""
     session.state.selection = replace(session.selection, pattern=pattern)
 
 

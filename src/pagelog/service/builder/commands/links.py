@@ -102,7 +102,7 @@ def _show_linked_pages(session: BuilderSession, document: str, requests: list[Re
     try:
         session.show(session.add_sample(session.page_cache.fetch(requests[0]), document))
     except (FetchError, PageError, UsageError) as error:
-        session.note = f"The rule is in place, but its page cannot be shown. {error}"
+        session.note = f"The rule is in place, but its page cannot be shown. {error.message}"
         return
     for request in requests[1 : 1 + MOST_SAMPLES - len(session.state.samples)]:
         with suppress(FetchError, PageError):

@@ -60,4 +60,4 @@ def show_kind(session: BuilderSession, document: str) -> None:
         if link := next(links, None):
             session.show(session.add_sample(session.page_cache.fetch(link.request), document))
     except PagelogError as error:
-        session.note = f"No page of this kind can be shown. {error}"
+        session.note = f"No page of this kind can be shown. {error.message}"

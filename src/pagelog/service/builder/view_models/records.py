@@ -116,7 +116,7 @@ def export(session: BuilderSession, format: str) -> None:
 
     if access.offline or (start and not access.source):
         if start is None:
-            raise UsageError("With --offline there is no page to read.")
+            raise UsageError("The builder was started offline, so there is no page to read.")
         job = Crawl(wrapper, session.page_cache.page(samples[0].page), params=access.params)
     else:
         sources = [access.source] if access.source else []
@@ -125,7 +125,7 @@ def export(session: BuilderSession, format: str) -> None:
     for step in job.steps():
         found += step
         if time.monotonic() > deadline:
-            lacks = "The crawl was stopped for time. `pagelog extract` has no such limit."
+            lacks = "The crawl was stopped for time. A watch has no such limit."
             break
     lacks = lacks or "".join(f"{len(job.problems):,} problem(s), the first: {first}" for first in job.problems[:1])
     write((one.record for one in found), wrapper.schema, format, stream := BytesIO())

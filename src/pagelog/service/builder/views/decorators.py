@@ -33,4 +33,4 @@ def count_as_preview(request: AuthenticatedRequest) -> None:
     try:
         quotas.throttle(request, "preview")
     except TooManyRequests as error:
-        raise UsageError(str(error)) from None
+        raise UsageError(error.message) from None

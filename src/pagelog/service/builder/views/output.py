@@ -46,7 +46,9 @@ def export(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
 @draft_endpoint
 def save(request: AuthenticatedRequest, draft: Draft) -> HttpResponse:
     if not (local := local_drafts.get(draft.pk)):
-        raise UsageError("Only `pagelog build` saves to a file. Download the wrapper instead.")
+        raise UsageError(
+            "Only a builder that was started on the command line saves to a file. Download the wrapper instead."
+        )
     drafts.ask(draft, "check_finished")
     local.save(drafts.state_of(draft).content.text)
     return JsonResponse({"note": f"Saved to {local.path}"})
