@@ -1,0 +1,46 @@
+"""The one reader of roles: what a card or a page gives as its product's price, stock, title and so on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Protocol
+
+from pagelog.page import Document, Node, Page
+from pagelog.records.locale_hints import LocaleHints
+from pagelog.roles.scope import ProductScope, RoleValue
+
+
+class VariantScope(Protocol):
+    """One of a product's variants, which knows its own values. It is hashable."""
+
+    def read(self, role: str) -> RoleValue | None: ...
+
+
+RoleScope = Node | tuple[Node, ...] | VariantScope
+
+_READERS: dict[str, Callable[[ProductScope], RoleValue | None]] = {}
+
+
+class RoleReader:
+    """Reads the roles of one page. A scope is its Document, an element, a tuple of siblings, or a variant."""
+
+    def __init__(self, page: Page, hints: LocaleHints | None = None) -> None:
+        self._whole = ProductScope(page, None, hints)
+        self._cards: dict[tuple[Node, ...], ProductScope] = {}
+
+    def read(self, role: str, scope: RoleScope) -> RoleValue | None:
+        """The role's value, or None if the scope has none. Doubt raises Unreadable, with the reason."""
+        if isinstance(scope, Node | tuple):
+            return self.product_scope(scope).once(_READERS[role])
+        return scope.read(role)
+
+    def variants(self, scope: Node | tuple[Node, ...]) -> list[VariantScope]:
+        return []
+
+    def product_scope(self, scope: Node | tuple[Node, ...]) -> ProductScope:
+        if isinstance(scope, Document):
+            return self._whole
+        nodes = scope if isinstance(scope, tuple) else (scope,)
+        if nodes not in self._cards:
+            self._cards[nodes] = self._whole.card(nodes)
+        return self._cards[nodes]
