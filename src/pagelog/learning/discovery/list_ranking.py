@@ -10,7 +10,7 @@ from pagelog.learning.discovery.list_features import Features, ListFeatures, pag
 from pagelog.learning.discovery.nesting_features import nesting
 from pagelog.learning.discovery.page_regions import PageRegions
 from pagelog.learning.discovery.spans import BoxSpan
-from pagelog.learning.discovery.weights import WEIGHTS
+from pagelog.learning.discovery.weights import LIST_WEIGHTS
 from pagelog.learning.grid import Grid
 from pagelog.page import Page
 from pagelog.page.boxes import BoxTree
@@ -51,4 +51,4 @@ def _score(features: Features, no_list: float) -> float:
 
 
 def weigh(features: Features) -> float:
-    return sum(WEIGHTS.get(name, 0.0) * value for name, value in features.items())
+    return sum(LIST_WEIGHTS.get(name, 0.0) * value for name, value in features.items())

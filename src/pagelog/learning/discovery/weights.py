@@ -1,6 +1,6 @@
 """The weight of each feature of a candidate list. tools/fit_discovery.py writes this file."""
 
-WEIGHTS = {
+LIST_WEIGHTS = {
     "count": 0.33,
     "pair": -0.61,
     "few": -1.50,
