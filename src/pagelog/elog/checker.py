@@ -9,7 +9,9 @@ from pagelog.elog.declarations import Declarations, declarations_of
 from pagelog.elog.errors import ElogError
 from pagelog.elog.planner import Kinds, Literal, literal_of, order_body
 from pagelog.elog.predicates import EXTRACTIONS, FETCHES, is_reserved
+from pagelog.elog.role_paths import role_of
 from pagelog.elog.syntax import Anonymous, Binding, Parameter, Program, Rule, String, Variable
+from pagelog.roles import ROLE_TYPES, VARIANTS
 
 _START_RULE = "page(S, X) <- getDocument(S = $1, X)"
 
@@ -51,6 +53,10 @@ class Checked:
     def parents(self, pattern: str) -> list[str]:
         return list(dict.fromkeys(parent for rule in self.rules[pattern] for parent in rule.parents))
 
+    def role(self, pattern: str) -> str | None:
+        """The role that all of a pattern's rules give, if there is one."""
+        return role_of(rule.rule for rule in self.rules[pattern])
+
 
 def check(program: Program) -> Checked:
     patterns = dict.fromkeys(_pattern_of(rule) for rule in program.rules)
@@ -66,6 +72,7 @@ def check(program: Program) -> Checked:
     for rule in rules:
         _plan_rule(rule, checked)
     _check_declarations(checked)
+    _declare_roles(checked)
     return checked
 
 
@@ -187,6 +194,16 @@ def _on_arrival(rule: CheckedRule) -> list[Literal]:
         and literal.variables - early
         and not (literal.atom.name == "samedomain" and literal.variables & early)
     ]
+
+
+def _declare_roles(checked: Checked) -> None:
+    """Give a role's pattern the role's type, and make variants a list, unless @field says otherwise."""
+    parents = {parent for rule in checked.all_rules for parent in rule.parents}
+    for pattern in checked.rules:
+        if (role := checked.role(pattern)) == VARIANTS:
+            checked.declared.counts.setdefault(pattern, "any")
+        elif role in ROLE_TYPES and pattern not in parents:
+            checked.declared.types.setdefault(pattern, ROLE_TYPES[role])
 
 
 def _check_declarations(checked: Checked) -> None:

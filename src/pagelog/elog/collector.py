@@ -13,6 +13,7 @@ from pagelog.elog.items import Item, Link
 from pagelog.elog.layout import RecordLayout
 from pagelog.elog.patterns import CompiledPatterns
 from pagelog.elog.pending import LINKS, Bag, PendingRecord
+from pagelog.elog.role_paths import uses_roles
 from pagelog.elog.strata import reachable
 from pagelog.elog.values import Reader, value_reader
 from pagelog.errors import PageError
@@ -49,11 +50,13 @@ class Instance:
 def branches_of(patterns: CompiledPatterns, layout: RecordLayout, raw: bool) -> dict[str, list[PatternBranch]]:
     """For each pattern, the branches under it."""
     children, types = patterns.children, patterns.checked.declared.types
+    has_roles = uses_roles(patterns.checked.program.rules)
     below: dict[str, list[PatternBranch]] = {name: [] for name in children}
     for pattern in children:
         name = layout.name_of(pattern) if layout.is_visible(pattern) else None
         is_object, is_document = pattern in layout.objects, patterns.is_document(pattern)
-        read = value_reader(name, types.get(pattern), raw) if name and (pattern in types or not is_object) else None
+        has_value = pattern in types or not is_object
+        read = value_reader(name, types.get(pattern), raw, has_roles) if name and has_value else None
         recursive = pattern in reachable([pattern], lambda n: () if patterns.is_document(n) else children[n])
         for parent in patterns.checked.parents(pattern):
             find = patterns.finder(pattern, parent)
@@ -124,7 +127,7 @@ class Collector:
             value = read(self._evaluation, item) if read else None
             if branch.is_object:
                 value = self.fill({} if value is None else {VALUE: [value]}, below, item)
-                if top:
+                if top and branch.pattern in self._kinds:
                     self.objects.append(PendingRecord(self._kinds[branch.pattern], value, self._url))
                     self.items.append(item)
                     continue

@@ -15,7 +15,7 @@ from pagelog.elog.syntax import Number, Parameter, String, Term, Variable
 from pagelog.page import Node
 from pagelog.records.readers import Unreadable, reader
 from pagelog.records.schema import Type
-from pagelog.records.values import Ambiguous, Money
+from pagelog.records.values import Ambiguous, Money, to_text
 
 Operand = Callable[[Evaluation, Bindings], object]
 
@@ -51,6 +51,8 @@ def operand(term: Term) -> Operand:
 def _value(evaluation: Evaluation, item: Any) -> object:
     if isinstance(item, Span | Json) and type(item.value) in (int, Decimal):
         return Decimal(item.value)  # type: ignore[arg-type]
+    if isinstance(item, Span) and isinstance(item.value, bool | Unreadable):  # a role's
+        return item.text if isinstance(item.value, Unreadable) else to_text(item.value)
     if isinstance(item, Span) and item.value is not None:
         return item.value
     return " ".join(evaluation.text(item).split())

@@ -8,6 +8,7 @@ from pagelog.elog.checker import Checked, CheckedRule
 from pagelog.elog.planner import Literal
 from pagelog.elog.predicates import EXTRACTIONS, FETCHES
 from pagelog.elog.printer import print_term
+from pagelog.elog.role_paths import role_of
 from pagelog.elog.syntax import (
     ANY_LEVELS,
     COMPARISONS,
@@ -22,6 +23,7 @@ from pagelog.elog.syntax import (
     TestedPath,
     Variable,
 )
+from pagelog.roles import ROLE_TYPES
 
 # {0}, {1}, ... are the arguments in words. An extraction is named by what it gives.
 _PHRASES = {
@@ -62,6 +64,19 @@ _CONDITIONS = {
     "!=": "{0} is not {1}",
 }
 _CONCEPTS = {"isEmail": "an email address", "isMoney": "a price", "isPhone": "a phone number", "isURL": "a URL"}
+_ROLES = {
+    "title": "product's name",
+    "link": "product's address",
+    "price": "price that a buyer pays now",
+    "old_price": "price before a reduction",
+    "max_price": "high end of a price range",
+    "in_stock": "sign of whether the product is in stock",
+    "image": "product's image",
+    "brand": "product's brand",
+    "sku": "product's SKU",
+    "gtin": "product's GTIN",
+    "variants": "variant of the product",
+}
 _COUNTS = {"one": "exactly one", "optional": "at most one", "many": "one or more", "any": "any number"}
 _KEEP = {"outermost": "of nested matches, the outermost count", "all": "nested matches all count"}
 _TESTED = {"elementtext": "text", "colno": "column number"}
@@ -107,6 +122,8 @@ def rule_words(rule: CheckedRule) -> str:
         words, output = _atom_words(producer, names), producer.atom.args[-1]
         if output == Variable(rule.target):
             subject, names[rule.target] = words, "it"
+            if role_of([rule.rule]) in ROLE_TYPES:  # a scope has one value of a role
+                subject = f"{words.replace('each', 'the', 1)}, whatever its markup"
         elif isinstance(output, Variable) and not any(output.name in other.variables for other in conditions):
             names[output.name] = words
         else:
@@ -215,6 +232,8 @@ def path_words(path: Term) -> str:
             return f"value after the label {print_term(label)}"
         case Call("column", (header,)):
             return f"cell under the header {print_term(header)}"
+        case Call("role", (String(role),)):
+            return _ROLES.get(role, role)
         case Call("nearest", (inner,)):
             return f"nearest earlier {path_words(inner).removeprefix('child ')}"
         case Call("without", (inner, unwanted)):

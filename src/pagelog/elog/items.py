@@ -29,8 +29,8 @@ class Span(NamedTuple):
     start: int
     end: int
     owner: Item | None = None
-    part: str | int = ""  # an attribute's name, SOURCE, LINES, or its place among an XPath's strings
-    value: object = None  # a concept's normal form, or a number
+    part: str | int = ""  # an attribute's name, SOURCE, LINES, a ROLE, or its place among an XPath's strings
+    value: object = None  # a concept's normal form, a number, or a role's value
 
     @property
     def text(self) -> str:
@@ -44,6 +44,7 @@ class Span(NamedTuple):
 
 SOURCE = "<>"
 LINES = "\n"
+ROLE = "role "  # followed by the role's name
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +79,11 @@ def merge_links(links: Iterable[Link]) -> list[Link]:
         if (first := found.setdefault(link, link)) is not link:
             found[link] = replace(first, rules=(*first.rules, *link.rules))
     return list(found.values())
+
+
+def is_role(span: Span) -> bool:
+    """Whether a span is a whole match of a `role` path."""
+    return span.value is not None and isinstance(span.part, str) and span.part.startswith(ROLE)
 
 
 def node_of(item: Item | None) -> Node | None:

@@ -9,6 +9,7 @@ from pagelog.elog.errors import ElogError, unknown_name
 from pagelog.elog.patterns import CompiledPatterns
 from pagelog.elog.strata import reachable
 from pagelog.records.schema import PATTERN, VALUE, Field, Schema
+from pagelog.roles import VARIANTS
 
 MAX_NESTING = 50
 MAX_FIELDS = 10_000  # a pattern with several parents is a field of each, so a short program can describe very many
@@ -19,6 +20,8 @@ class RecordLayout:
         self._patterns, self._declared = patterns, patterns.checked.declared
         names = list(patterns.checked.rules)
         self.objects = {name for name in names if self.is_visible(name) and self._has_visible_children(name)}
+        # A page's variants belong to its own record, where other objects would be records beside it.
+        self._variants = {name for name in self.objects if patterns.checked.role(name) == VARIANTS}
         self.kinds: dict[str, Field] = {}  # by pattern; a document pattern's is the record of its page
         self.tops: dict[str, set[str]] = {}  # a document pattern that gives records -> those below it that do too
         self.listed: dict[str, list[str]] = {}  # such a document pattern -> the objects in it that are records
@@ -64,15 +67,16 @@ class RecordLayout:
         documents = {name for name in self._patterns.children if self._patterns.is_document(name)}
         near = self._beside(document, avoiding=documents)
         has_record = any(self.is_visible(name) and name not in self.objects for name in near)
+        records = self.objects - self._variants if has_record else self.objects
         followed = [name for name in near if name in documents]
         self.tops[document] = tops = {
-            name for name in followed if not has_record or {document, *self.objects} & {name, *self._beside(name)}
+            name for name in followed if not has_record or {document, *records} & {name, *self._beside(name)}
         }
-        members = [name for name in self._beside(document, avoiding=tops) if name not in self.objects]
+        members = [name for name in self._beside(document, avoiding=tops) if name not in records]
         self.details.update(documents.intersection(members) - tops)
         if has_record:
             self.kinds[document] = self._object(document, members, (document,))
-        self.listed[document] = [name for name in near if name in self.objects]
+        self.listed[document] = [name for name in near if name in records]
         self.kinds.update((name, self._field(name, ())) for name in self.listed[document])
         return sorted(tops, key=followed.index)
 

@@ -44,6 +44,7 @@ PATH_FUNCTIONS = {
     "xpath": "text",
     "label": "text",
     "column": "text",
+    "role": "text",
     "nearest": "path",
     "without": "path path",
 }

@@ -33,7 +33,7 @@ _LONE_PARAMETER = re.compile(rf"{_PARAMETER.pattern}(?=\s*[,)\]])")
 _ANONYMOUS = re.compile(r"[_-](?![\w-])")
 _CALL = re.compile(rf"({NAME.pattern})\s*\(")
 _STARS = ("*", "⋆", "∗")
-_SURELY_A_PATH = re.compile(r"\(?\s*(?:css|xpath|label|column|nearest|without)\s*\(|\([^\n\"]*?,\s*\[")
+_SURELY_A_PATH = re.compile(r"\(?\s*(?:css|xpath|label|column|role|nearest|without)\s*\(|\([^\n\"]*?,\s*\[")
 
 
 class TermParser:

@@ -10,13 +10,14 @@ from functools import partial
 
 from pagelog.elog.amounts import amount_text
 from pagelog.elog.evaluation import Evaluation
-from pagelog.elog.items import SOURCE, Item, Json, Region, Span
+from pagelog.elog.items import SOURCE, Item, Json, Region, Span, is_role
 from pagelog.elog.links import is_link_attribute, link_of
 from pagelog.page import Element, Node, text_of
 from pagelog.page.scripts import ENTITY
 from pagelog.page.urls import URL_ATTRIBUTES
 from pagelog.records.readers import Unreadable, reader
 from pagelog.records.schema import Type
+from pagelog.records.values import Money
 from pagelog.records.wrapper import Problem
 
 Reader = Callable[[Evaluation, Item], object]  # None for a blank instance
@@ -36,7 +37,10 @@ class Unread:
 UNREAD = Unread()
 
 
-def value_reader(name: str, type_: Type | None, raw: bool) -> Reader:
+def value_reader(name: str, type_: Type | None, raw: bool, has_roles: bool = False) -> Reader:
+    """The reader of a field. `has_roles` says that the wrapper has a `role` path, whose match any field may get."""
+    if has_roles:
+        return _with_roles(name, type_, raw, value_reader(name, type_, raw))
     if type_ == "url":
         return _written_link if raw else _link
     if type_ is None:
@@ -44,6 +48,29 @@ def value_reader(name: str, type_: Type | None, raw: bool) -> Reader:
     if raw or type_ == "text":
         return _text
     return _markup if type_ == "html" else _typed(name, type_)
+
+
+def _with_roles(name: str, type_: Type | None, raw: bool, read: Reader) -> Reader:
+    def value(evaluation: Evaluation, item: Item) -> object:
+        if type(item) is not Span or not is_role(item):
+            return read(evaluation, item)
+        found = item.value
+        if isinstance(found, Unreadable):
+            return _reported(evaluation, name, found)
+        if raw or not isinstance(found, Money | bool | str):
+            return item.text.strip() or None
+        if isinstance(found, str):
+            return found if type_ in (None, "text", "url") else read(evaluation, Span(found, 0, len(found)))
+        if type_ in (None, "money" if isinstance(found, Money) else "bool"):
+            return found
+        return read(evaluation, Span.of_value(found.amount) if isinstance(found, Money) and type_ in _AMOUNTS else item)
+
+    return value
+
+
+def _reported(evaluation: Evaluation, name: str, error: Unreadable) -> Unread:
+    evaluation.problems.append(Problem("value", f"{name}: {error}", evaluation.page.url, name))
+    return UNREAD
 
 
 def _text(evaluation: Evaluation, item: Item) -> str | None:
@@ -116,8 +143,7 @@ def _typed(name: str, type_: Type) -> Reader:
                 known = evaluation.cache[read, text] = read(text, evaluation.hints)
             return known
         except Unreadable as error:
-            evaluation.problems.append(Problem("value", f"{name}: {error}", evaluation.page.url, name))
-            return UNREAD
+            return _reported(evaluation, name, error)
 
     return value
 

@@ -24,8 +24,8 @@ _READERS: dict[str, Callable[[ProductScope], RoleValue | None]] = {}
 class RoleReader:
     """Reads the roles of one page. A scope is its Document, an element, a tuple of siblings, or a variant."""
 
-    def __init__(self, page: Page, hints: LocaleHints | None = None) -> None:
-        self._whole = ProductScope(page, None, hints)
+    def __init__(self, page: Page, hints: LocaleHints | None = None, removed: frozenset[Node] = frozenset()) -> None:
+        self._whole = ProductScope(page, None, hints, removed)
         self._cards: dict[tuple[Node, ...], ProductScope] = {}
 
     def read(self, role: str, scope: RoleScope) -> RoleValue | None:

@@ -25,14 +25,21 @@ class RoleValue:
 class ProductScope:
     """A whole page, if `nodes` is None, or a card: an element or a run of siblings. Make cards with `card`."""
 
-    def __init__(self, page: Page, nodes: tuple[Node, ...] | None = None, hints: LocaleHints | None = None) -> None:
+    def __init__(
+        self,
+        page: Page,
+        nodes: tuple[Node, ...] | None = None,
+        hints: LocaleHints | None = None,
+        removed: frozenset[Node] = frozenset(),
+    ) -> None:
         self.page, self.nodes, self.hints = page, nodes, hints or LocaleHints(page)
+        self.removed = removed  # nodes that the wrapper leaves out, with all that they hold
         self._whole: ProductScope | None = None
         self._results: dict[object, Any] = {}
 
     def card(self, nodes: tuple[Node, ...]) -> ProductScope:
         """A card of the same page, which shares the work that is done once for the page."""
-        card = ProductScope(self.page, nodes, self.hints)
+        card = ProductScope(self.page, nodes, self.hints, self.removed)
         card._whole = self.whole
         return card
 
@@ -46,7 +53,7 @@ class ProductScope:
         if self.nodes is None:
             return self
         if self._whole is None:
-            self._whole = ProductScope(self.page, None, self.hints)
+            self._whole = ProductScope(self.page, None, self.hints, self.removed)
         return self._whole
 
     @property

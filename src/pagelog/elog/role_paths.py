@@ -1,0 +1,93 @@
+"""The `role("...")` path: finds a product's price, stock and so on by their meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, cast
+
+from pagelog.elog.errors import unknown_name
+from pagelog.elog.evaluation import Evaluation, Finder
+from pagelog.elog.items import ROLE, Item, Region, Span
+from pagelog.elog.syntax import Call, Rule, String
+from pagelog.page import Node
+from pagelog.records.values import Unreadable, to_text
+from pagelog.roles import ROLE_TYPES, VARIANTS
+
+if TYPE_CHECKING:
+    from pagelog.roles.reader import RoleReader, RoleScope
+
+_OF_VARIANTS = ROLE + VARIANTS
+
+
+def role_finder(role: String) -> Finder:
+    """Compile a role. Its match is a span that holds the typed value, or the Unreadable that says why there is none."""
+    if (name := role.value) == VARIANTS:
+        return _variants
+    if name not in ROLE_TYPES:
+        raise unknown_name("role", name, (*ROLE_TYPES, VARIANTS), role.at)
+    part = ROLE + name
+
+    def find(evaluation: Evaluation, item: Item) -> list[Span]:
+        if (scope := _scope(item)) is None:
+            return []
+        try:
+            found = _reader(evaluation, item).read(name, scope)
+        except Unreadable as doubt:
+            return [Span(doubt.text, 0, len(doubt.text), item, part, doubt)]
+        if found is None:
+            return []
+        text = found.text or to_text(found.value)
+        return [Span(text, 0, len(text), item if found.node is None else found.node, part, found.value)]
+
+    return find
+
+
+def role_of(rules: Iterable[Rule]) -> str | None:
+    """The role that every one of these rules gives, if there is one."""
+    roles = set(map(_role_given, rules))
+    return roles.pop() if len(roles) == 1 else None
+
+
+def uses_roles(rules: Iterable[Rule]) -> bool:
+    terms = (term for rule in rules for atom in rule.body for term in atom.walk())
+    return any(isinstance(term, Call) and term.name == "role" for term in terms)
+
+
+def _role_given(rule: Rule) -> str | None:
+    for atom in rule.body:
+        match atom.name, atom.args:
+            case "subelem", (_, Call("role", (String(name),)), target) if target == rule.head.args[1]:
+                return name
+    return None
+
+
+def _variants(evaluation: Evaluation, item: Item) -> list[Span]:
+    if not isinstance(item, Node | Region):
+        return []
+    variants = _reader(evaluation, item).variants(item.nodes if isinstance(item, Region) else item)
+    titles = [title.text if (title := variant.read("title")) else "" for variant in variants]
+    # Consecutive pieces of one text keep their order, and none counts as nested in another.
+    text, spans, start = "\n".join(f"{title} " for title in titles), [], 0
+    for variant, title in zip(variants, titles, strict=True):
+        spans.append(Span(text, start, start + len(title) + 1, item, _OF_VARIANTS, variant))
+        start = spans[-1].end + 1
+    return spans
+
+
+def _scope(item: Item) -> RoleScope | None:
+    if isinstance(item, Node):
+        return item
+    if isinstance(item, Region):
+        return item.nodes if item.element is None else item.element
+    return cast("RoleScope", item.value) if isinstance(item, Span) and item.part == _OF_VARIANTS else None
+
+
+def _reader(evaluation: Evaluation, item: Item) -> RoleReader:
+    skip = item.skip if isinstance(item, Region) else None
+    reader: RoleReader | None = evaluation.cache.get((_reader, skip or None))
+    if reader is None:
+        from pagelog.roles.reader import RoleReader  # wrappers without roles do not load the models
+
+        reader = RoleReader(evaluation.page, evaluation.hints, evaluation.skipped(item))
+        evaluation.cache[_reader, skip or None] = reader
+    return reader
