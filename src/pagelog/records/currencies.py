@@ -45,6 +45,11 @@ def stands_for(sign: str, code: str) -> bool:
     return code in _CODES_OF.get(sign, ())
 
 
+def codes_of(sign: str) -> list[str]:
+    """The ISO codes that a sign can mean. A code means itself."""
+    return _CODES_OF.get(sign, [sign])
+
+
 def currency_of(sign: str | None, hints: LocaleHints) -> str | None:
     """Return the ISO code if the sign or the page determines it, else the sign."""
     if sign is None:

@@ -74,7 +74,7 @@ class LocaleHints:
     def regions(self) -> list[str]:
         """The page's likely countries, best first. Its host outranks its `lang`, which is often a default en-US."""
         of_lang = _region(self.lang) or _LANGUAGE_REGIONS.get(self.language)
-        regions = [of_lang, self._host_region] if self.locale else [self._host_region, of_lang]
+        regions = [of_lang, self.host_region] if self.locale else [self.host_region, of_lang]
         return [region for region in regions if region]
 
     @cached_property
@@ -132,7 +132,7 @@ class LocaleHints:
         return "" if root is None else text_of(root)
 
     @cached_property
-    def _host_region(self) -> str | None:
+    def host_region(self) -> str | None:
         try:
             labels = (urlsplit((self.page and self.page.url) or "").hostname or "").split(".")
         except ValueError:

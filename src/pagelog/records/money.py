@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from pagelog.records.currencies import (
     NO_DECIMALS,
@@ -42,8 +42,7 @@ _LETTER = "A-Za-zÀ-ɏЀ-ӿ"  # other scripts put no space between a sign and th
 _REACH = 16  # characters beside an amount that can hold its sign
 
 
-@dataclass(frozen=True, slots=True)
-class Price:
+class Price(NamedTuple):
     """An amount in a text, with the currency sign that stands beside it."""
 
     start: int
@@ -86,7 +85,7 @@ def read_money(text: str, hints: LocaleHints) -> Money:
         return Money(amount, currency_of(first or last, hints))
     if text.strip(" !*").casefold() in _FREE:
         return Money(Decimal(0), currency_of(None, hints))
-    written = _with_cents_joined(normalize_number_text(text).strip())
+    written = with_cents_joined(normalize_number_text(text).strip())
     prices = find_prices(written)
     if doubt := _ambiguity(written, prices):
         raise Unreadable(text, doubt)
@@ -120,7 +119,7 @@ def _price(found: re.Match[str]) -> Price:
     return Price(start, end, found["digits"], found["scale"], negative, sign, sides[0].span("sign") if sides else None)
 
 
-def _with_cents_joined(text: str) -> str:
+def with_cents_joined(text: str) -> str:
     """Rewrite cents that are raised, set apart or alone ("99¢") as the decimals of an amount."""
     regexes = _regexes()
     text = regexes.raised_cents.sub(lambda found: _joined(found[1], found[2].translate(_RAISED)), text)
@@ -161,11 +160,15 @@ def _stands_alone(price: Price, text: str) -> bool:
 
 
 def _value(price: Price, text: str, hints: LocaleHints) -> Money:
-    currency = currency_of(price.sign, hints)
+    return Money(amount_of(price, text, hints), currency_of(price.sign, hints))
+
+
+def amount_of(price: Price, text: str, hints: LocaleHints) -> Decimal:
+    """The amount of a price that was found in this text."""
     mark = ambiguous_separator(price.digits)
-    amount = to_decimal(price.digits, mark is not None and _groups(mark, currency, hints), text)
+    amount = to_decimal(price.digits, mark is not None and _groups(mark, currency_of(price.sign, hints), hints), text)
     amount = scaled(amount, POWERS.get(price.scale or "", 0))
-    return Money(amount.copy_negate() if price.negative and amount else amount, currency)
+    return amount.copy_negate() if price.negative and amount else amount
 
 
 def _groups(mark: str, currency: str | None, hints: LocaleHints) -> bool:

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from pagelog.page import Document, Node, Page
 from pagelog.records.locale_hints import LocaleHints
+from pagelog.roles.price import read_max_price, read_old_price, read_price
 from pagelog.roles.scope import ProductScope, RoleValue
 
 
@@ -18,7 +19,11 @@ class VariantScope(Protocol):
 
 RoleScope = Node | tuple[Node, ...] | VariantScope
 
-_READERS: dict[str, Callable[[ProductScope], RoleValue | None]] = {}
+_READERS: dict[str, Callable[[ProductScope], RoleValue | None]] = {
+    "price": read_price,
+    "old_price": read_old_price,
+    "max_price": read_max_price,
+}
 
 
 class RoleReader:

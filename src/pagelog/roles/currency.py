@@ -1,0 +1,62 @@
+"""The currency of a price, from its sign and from what its page says. The page's language is no evidence."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from pagelog.records.currencies import codes_of, is_currency
+from pagelog.roles.scope import ProductScope
+
+# What follows "urrency" in a setting, such as `currencyCode: "USD"`, `currency = {"active": "USD"` or `currency=USD`.
+_SETTING = re.compile(
+    r"""urrency(?:[_-]?(?:[cC]ode|[iI]so(?:_?[cC]ode)?|[iI]d))?(?:\W|&quot;|%22|%3A|active|content|value|code){1,12}?"""
+    r"""([A-Z]{3})(?![A-Za-z])"""
+)
+_BESIDE_AMOUNT = re.compile(r"\d\s?([A-Z]{3})\b|\b([A-Z]{3})\s?\$")
+_COUNTRY_SETTING = re.compile(r"""ountry(?:_?[cC]ode)?\\?["']?\s?[:=]\s?\\?["']([A-Z]{2})\\?["']""")
+_LOCALE_IN_PATH = re.compile(r"//[^/]+/(?:[a-z]{2}[-_])?([a-z]{2})(?:/|$)", re.IGNORECASE)
+_MAJORITY = 2  # times as many mentions as the next currency has
+
+
+def currency_of_sign(scope: ProductScope, sign: str | None) -> str | None:
+    """The ISO code if the sign or the page settles it, else the sign."""
+    settled = scope.whole.once(_settled_signs)
+    if sign not in settled:
+        codes = codes_of(sign) if sign else None
+        settled[sign] = codes[0] if codes and len(codes) == 1 else _settle(scope.whole, codes) or sign
+    return settled[sign]
+
+
+def _settled_signs(_: ProductScope) -> dict[str | None, str | None]:
+    return {}
+
+
+def _settle(scope: ProductScope, codes: list[str] | None) -> str | None:
+    """The one of these codes, or of all if None, that the best evidence names."""
+    for mentions in _evidence(scope, codes):
+        counts = Counter(code for code in mentions if (is_currency(code) if codes is None else code in codes))
+        best = counts.most_common(2)
+        if best and (len(best) == 1 or best[0][1] >= _MAJORITY * best[1][1]):
+            return best[0][0]
+    return None
+
+
+def _evidence(scope: ProductScope, codes: list[str] | None) -> Iterator[list[str]]:
+    """Lists of mentioned codes, the most telling first. A currency's code starts with its country's."""
+    hints, source = scope.hints, scope.page.source
+
+    def of_countries(countries: list[str | None]) -> list[str]:
+        return [code for country in countries for code in codes or () if country and code[:2] == country.upper()]
+
+    yield list(hints.currencies)
+    if hints.locale:
+        yield of_countries([*hints.regions[:1]])
+    yield _SETTING.findall(source)
+    if codes is None:
+        return
+    yield [after or before for after, before in _BESIDE_AMOUNT.findall(" ".join(scope.roots[0].stripped_strings))]
+    yield of_countries([hints.host_region])
+    yield of_countries(_LOCALE_IN_PATH.findall(scope.page.url or "")[:1])
+    yield of_countries(_COUNTRY_SETTING.findall(source))

@@ -1,0 +1,109 @@
+"""Chooses a product's price, old price and range among the amounts of its card or page.
+
+Each candidate's score is the sum of its features' fitted weights. A softmax over the scores, in which "no price" scores
+zero, gives each amount's probability.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from math import exp
+from typing import NamedTuple
+
+from pagelog.records.values import Money, Unreadable
+from pagelog.roles.amounts import ShownAmount
+from pagelog.roles.currency import currency_of_sign
+from pagelog.roles.page_prices import page_candidates
+from pagelog.roles.price_features import PriceCandidate, card_candidates, old_price_features
+from pagelog.roles.price_weights import OLD_PRICE_WEIGHTS, PRICE_WEIGHTS
+from pagelog.roles.scope import ProductScope, RoleValue
+
+LEAST_LEAD = 1.5  # the likeliest price must be this many times as likely as any other amount
+
+
+class Choice(NamedTuple):
+    """An amount's probability and its best candidate. None stands for no amount."""
+
+    probability: float
+    candidate: PriceCandidate | None
+
+
+def read_price(scope: ProductScope) -> RoleValue | None:
+    if (price := scope.once(_price)) is None:
+        return None
+    return _shown_value(scope, price.shown) if price.shown else _declared_value(scope, price, price.amount)
+
+
+def read_old_price(scope: ProductScope) -> RoleValue | None:
+    if (price := scope.once(_price)) is None:
+        return None
+    if price.offer:
+        return _declared_value(scope, price, price.offer.old_price)
+    if not (options := old_price_options(price, scope.once(price_candidates))):
+        return None
+    old = choices(options, OLD_PRICE_WEIGHTS)[0].candidate
+    return _shown_value(scope, old.shown, price.shown) if old and old.shown else None
+
+
+def read_max_price(scope: ProductScope) -> RoleValue | None:
+    if (price := scope.once(_price)) is None:
+        return None
+    if price.offer:
+        return _declared_value(scope, price, price.offer.max_price)
+    ends = (other.shown.high for other in (price, *price.near) if other.shown and other.amount == price.amount)
+    high = next(filter(None, ends), None)
+    return high and _shown_value(scope, high, price.shown)
+
+
+def price_candidates(scope: ProductScope) -> list[PriceCandidate]:
+    return page_candidates(scope) if scope.is_page else card_candidates(scope)
+
+
+def old_price_options(price: PriceCandidate, candidates: list[PriceCandidate]) -> list[tuple[PriceCandidate, set[str]]]:
+    return [(c, old_price_features(price, c)) for c in candidates if c.amount > price.amount and c.shown]
+
+
+def choices(options: Iterable[tuple[PriceCandidate, set[str]]], weights: Mapping[str, float]) -> list[Choice]:
+    """Each amount, and no amount, the likeliest first. An amount that is shown twice counts as its better showing."""
+    best: dict[Decimal | None, tuple[float, PriceCandidate | None]] = {None: (1.0, None)}
+    for candidate, features in options:
+        odds = exp(sum([weights.get(name, 0.0) for name in features]))
+        if candidate.amount not in best or odds > best[candidate.amount][0] * (1 + 1e-9):
+            best[candidate.amount] = odds, candidate
+    total = sum(odds for odds, _ in best.values())
+    return sorted((Choice(odds / total, c) for odds, c in best.values()), key=lambda choice: -choice.probability)
+
+
+def decide(ranked: list[Choice]) -> PriceCandidate | None:
+    """The likeliest choice. Raise Unreadable if another amount is nearly as likely."""
+    best = ranked[0].candidate
+    if best is None:
+        return None
+    rival = next((choice for choice in ranked[1:] if choice.candidate), None)
+    if rival and rival.candidate and ranked[0].probability < LEAST_LEAD * rival.probability:
+        raise Unreadable(_text(best), f"may be the price, but so may {_text(rival.candidate)!r}")
+    if best.offer and best.offer.unsure_units:
+        raise Unreadable(_text(best), "is a script's price that may count cents, and the page does not show it")
+    return best
+
+
+def _price(scope: ProductScope) -> PriceCandidate | None:
+    candidates = scope.once(price_candidates)
+    return decide(choices([(c, c.features) for c in candidates], PRICE_WEIGHTS)) if candidates else None
+
+
+def _text(candidate: PriceCandidate) -> str:
+    return candidate.shown.text if candidate.shown else f"{candidate.amount:f}"
+
+
+def _shown_value(scope: ProductScope, shown: ShownAmount, price: ShownAmount | None = None) -> RoleValue:
+    currency = currency_of_sign(scope, shown.sign or (price and price.sign))
+    return RoleValue(Money(shown.amount, currency), shown.text, shown.element)
+
+
+def _declared_value(scope: ProductScope, price: PriceCandidate, amount: Decimal | None) -> RoleValue | None:
+    if amount is None:
+        return None
+    currency = (price.offer and price.offer.currency) or currency_of_sign(scope, None)
+    return RoleValue(Money(amount, currency), f"{amount:f}")

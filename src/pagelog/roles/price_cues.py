@@ -1,0 +1,156 @@
+"""The words, in class names and in labels of many languages, that say what an amount is. Their weights are fitted."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from pagelog.page import Element
+from pagelog.page.text import HEADINGS, is_hidden
+from pagelog.roles.old_price import STRUCK_TAGS, class_words, ends_with_old_price_label, is_old_class, is_struck
+
+Cues = frozenset[str]
+
+
+def _patterns(**cues: str) -> list[tuple[str, re.Pattern[str]]]:
+    """Compile each cue's alternatives, which white space separates. `_` stands for a space."""
+    return [(cue, re.compile("|".join(words.split()).replace("_", " "))) for cue, words in cues.items()]
+
+
+_PRICE = r"""price preis prix precio prezz pre[cç]o prijs \bpris\b \bcen[ay]\b цен[аы] ціна fiyat hinta \bpre[tț]\b
+    \bár\b τιμή harga \bgiá 价 價 価格 가격 판매가 ราคา السعر מחיר"""
+_DELIVERY = r"""shipping deliver postage p&p versand liefer livraison \bport\b env[ií]o entrega spedizione consegna
+    verzend bezorg frete portes dostaw wysyłk doprav frakt fragt toimitus kargo доставк 运费 運費 免運 送料 배송"""
+_SAVING = r"""\bsav(?:e|ing) discount rebate coupon voucher cashback \bspar(?:en?|st|a)?\b ersparnis rabat gutschein
+    [ée]conomi remise réduction ahorr descuento dto\b cupón risparmi sconto bespaar korting voordeel desconto poup
+    oszczędz taniej ušetř sleva säästä indirim скидк эконом выгод 省 折扣 割引 할인(?!가) 쿠폰"""
+_INSTALMENT = r"""instal+ments? payments? financ klarna afterpay affirm clearpay sezzle monthly \braten?\b monatl \bmtl
+    mensualit \bfois\b cuotas? plazos parcelas? juros termijn \braty?\b taksit рассрочк кредит \bemi\b 分期"""
+_MEMBER = r"""member club loyalty \bprime\b \bvip\b subscri auto.?(?:ship|deliver) with_(?:card|code) mitglied kundenkarte
+    \babo\b adhérent fidélité \bsoci[oi]s?\b tarjeta \bleden medlem klub карт[еоы] 会员 會員 会員 회원"""
+_MEASURE = r"""(?:kg|kilo\w*|g|gr|gramm?\w*|mg|l|lt|ltr|lit(?:er|re|ro)s?|ml|cl|oz|fl\.?_?oz|ounce|lbs?|pound|m|m2|m²|qm
+    |met(?:er|re|ro)|sq\.?_?\w+|ft|foot|count|ct|serving|wash|load|sheet|dose|capsule|кг|г|л|мл)(?!\w)""".replace("\n    ", "")
+_PERIOD = r"(?:mo|mon|mth|month|monat|mois|mes|mês|mese|maand|mnd|mån|md|mies|мес|wk|week|woche|月|월)(?![a-z])"
+_PER = r"(?:/|per|pro|par|por|je|le|la|el|al|a|au|za|за|pr\.?)"
+_TAX = r"(?:vat|tax|gst|mwst|ust|tva|iva|btw|moms)"
+
+_IN_MARKUP = _patterns(
+    price=rf"{_PRICE} \bamount \bmoney \bcost\b \bprc\b",
+    now=r"\b(?:sales?|special|final|current|now|new|actual|our|offer|deal|promo|reduced|discounted|selling|pay|red)\b"
+    r" (?:sale|special|final|current|our|deal|offer|sell)price pricetopay",
+    regular=r"\b(?:regular|normal|standard|base|full|retail|list|initial)\b",
+    saving=r"\b(?:sav(?:e|ed|ings?)|discount|coupon|voucher|rebate|off|badge|percent\w*|reduction|cashback)\b",
+    unit=r"\b(?:unit|per|ppu|uom|kg|kilo|measure\w*|grundpreis|unitprice|baseprice|reference)\b",
+    instalment=r"instal+ment financ \b(?:month\w*|klarna|afterpay|affirm|sezzle|emi|rate[ns]?|credit|cuotas?|parcel\w+)\b",
+    delivery=r"ship deliver postage versand logistic freight",
+    member=r"member loyalty \b(?:club\w*|vip|prime|subscri\w+|sns)\b",
+    net=r"\b(?:excl\w*|ex|without)_(?:vat|tax) \bnet(?:to)?\b exvat",
+    lowest=r"omnibus lowest",
+    max=r"\b(?:max|maximum|high)_?price price_(?:max|to|high)\b",
+    cents=r"\b(?:cents?|fraction\w*|decimals?|sup|superscript|pence|centavos)\b",
+    spoken=r"sr_only screen_?reader visually_?hidden offscreen a11y \bclipped\b",
+    hidden=r"(?:^|\|)(?:is_|u_|a_|aok_)?(?:hidden|hide|d_none|invisible)(?:$|\|)",
+    title=r"\b(?:title|name|description|desc)\b",
+    rating=r"rating review \bstars?\b \b(?:count|qty|quantity|weight)\b",
+    option=r"\b(?:options?|variants?|swatch\w*|addons?|warranty|protection|bundle|accessor\w+|tier\w*)\b",
+    related=r"related recommend up_?sell cross_?sell similar carousel slider swiper \b(?:slick|owl|also|recent\w*|sponsor\w*)\b",
+    card=r"\b(?:card|tile|thumb\w*|miniature|teaser)\b (?:product|grid|list)_item\b",
+    frame=r"\b(?:header|footer|nav\w*|menu|announce\w*|banner|sidebar|filters?|facets?)\b",
+    overlay=r"\b(?:modal|popup|popover|drawer|tooltip|dialog|mini_?cart|dropdown)\b",
+    main=r"\b(?:main|pdp|buy_?box|summary|primary)\b product_(?:info|details?|single|form|view)",
+)
+_BEFORE = _patterns(
+    price=rf"(?:{'|'.join(_PRICE.split())})\D{{0,12}}$",
+    now=r"""\b(?:now|only|just|today|sale|jetzt|nur|maintenant|ahora|agora|por|ora|nu|voor|teraz|nyní|сейчас)\W*$
+        (?:sale|special|current|our|your|deal|offer|final|discounted)_price aktueller angebotspreis sonderpreis
+        verkaufspreis prix_(?:actuel|soldé|promo|réduit) precio_(?:actual|de_oferta) 할인가 特價 特价 现价 セール""",
+    regular=r"regular regulär normal habituel habitual régulier standard",
+    start=r"""\b(?:from|ab|dès|desde|da|vanaf|od|от|від|fra|från|alkaen)\W*$ partir partire start(?:s|ing) as_low_as""",
+    saving=rf"{_SAVING} \boff\b \bextra\b \bget\W*$ \bworth\b \bvalue\b gift_card",
+    unit=rf"unit_price grundpreis stückpreis prix_unitaire precio_unitario {_PER}_?\d*_?{_MEASURE}\W*$ \b{_MEASURE}_?[=:]\W*$",
+    instalment=rf"{_INSTALMENT} \d_?[x×]_?(?:de|of|di|von)?\W*$ \bpay_in\b",
+    delivery=_DELIVERY,
+    threshold=r"""\b(?:over|above|under|below|spend|up_to|orders?(?:_of)?|über|unter|bis_zu|jusqu.à|superiores?_a|más_de|oltre
+        |sopra|boven|powyżej|över|acima_de)\W*$ bestellwert minimum 满 滿""".replace("\n        ", ""),
+    member=_MEMBER,
+    net=rf"\b(?:ex|exc|excl\w*|exkl|ohne|sin|hors|zzgl)\.?_{_TAX}\W*$ \bnetto\W*$",
+    lowest=r"lowest niedrigst bestpreis plus_bas más_bajo più_basso laagste najniższa 30_(?:days|tage|jours|días|giorni|dni)",
+    other=r"""\b(?:used|refurbished|pre-owned|open.box|gebraucht|d.occasion|usado|usato|offers?|sellers?|approx\w*|total
+        |subtotal|deposit|pfand|éco-part\w*|dont|fee|warranty|protection|bid|earn)\b""".replace("\n        ", ""),
+    plus=r"\+_?$ \b(?:plus|zzgl\.?|add)_?$",
+    minus=r"^\W*[-−–]_?$",
+    bracket=r"\(_?$",
+)
+_AFTER = _patterns(
+    unit=rf"^\W*{_PER}_?[\d.,]*_?{_MEASURE}",
+    each=rf"^\W*(?:{_PER}_?)?(?:each|ea|pc|piece|item|stück|stk|st|pièce|unidad|ud|szt|шт)\b",
+    instalment=rf"^\W*(?:{_PER}|im)_?{_PERIOD} ^\W*[x×]_?\d ^\D{{0,16}}(?:{'|'.join(_INSTALMENT.split())})",
+    saving=rf"^\W*(?:off\b|back\b|value\b|credit|gift|gespart|günstiger|(?:de_|di_|d.)?(?:{'|'.join(_SAVING.split())})\w*\W*$)",
+    delivery=rf"^[^\w+]*(?:for_|de_|di_|frais_de_)?(?:{'|'.join(_DELIVERY.split())})",
+    threshold=r"^\+ ^\W*(?:or_more|and_(?:up|over|above)|d.achats?|以上|이상)",
+    member=rf"^\D{{0,12}}(?:{'|'.join(_MEMBER.split())})",
+    net=rf"^\W*(?:(?:ex|exc|excl\w*|exkl|ohne|sin|hors|zzgl|\+)\.?_?{_TAX}|ht\b|netto)",
+    gross=rf"^\W*(?:(?:inc|incl\w*|inkl|con|com)\.?_?{_TAX}|ttc\b|brutto|税込)",
+    old=r"^\W*(?:rrp|msrp|uvp|list|retail|was|reg\w*)\W*$",
+)
+_RANGE_WORD = re.compile(
+    r"\s*(?:[-–—~〜～…]|to|through|bis|à|a|al|até|hasta|tot|till?|do|до|至|から)\s*:?\s*", re.IGNORECASE
+).fullmatch
+_PRICE_LABEL = re.compile(rf"\s*\D{{0,16}}(?:{'|'.join(_PRICE.split())})\D{{0,8}}", re.IGNORECASE).fullmatch
+_NAMING_ATTRIBUTES = frozenset(
+    ["class", "id", "itemprop", "data-testid", "data-test-id", "data-test", "data-qa", "data-price-type", "data-selenium"]
+)
+_TAG_CUES = dict.fromkeys(HEADINGS, "heading") | dict.fromkeys(["header", "footer", "nav", "aside"], "frame")
+_TAG_CUES |= {"ins": "now", "a": "link", "small": "small", "option": "option", "label": "option", "button": "button"}
+_TAG_CUES |= {"b": "bold", "strong": "bold", "td": "cell", "li": "item", "dialog": "overlay"}
+
+
+def markup_cues(element: Element) -> Cues:
+    """What an element's tag, names and style say of the amounts in it."""
+    names = tuple(element.attrs)
+    if not names or names == ("class",):
+        return _cues_of(element.tag, element.attr("class") or "")
+    naming, flags = _attributes_of_interest(names)
+    cues = _cues_of(element.tag, " ".join([element.attr(name) or "" for name in naming]))
+    if flags:
+        marks = {"struck": is_struck(element), "hidden": is_hidden(element)}
+        cues = cues.union(cue for cue, found in marks.items() if found)
+    return cues | {"itemprop"} if "itemprop" in naming and element.attr("itemprop") in ("price", "lowPrice") else cues
+
+
+@lru_cache(maxsize=4096)
+def _attributes_of_interest(names: tuple[str, ...]) -> tuple[list[str], bool]:
+    """Those that name the element, and whether any may strike or hide it."""
+    return [n for n in names if n in _NAMING_ATTRIBUTES], any(n in ("style", "hidden") or "strike" in n for n in names)
+
+
+@lru_cache(maxsize=16384)
+def _cues_of(tag: str, names: str) -> Cues:
+    words = "|".join(map(class_words, names.split()))
+    cues = {cue for cue, pattern in _IN_MARKUP if pattern.search(words)} if words else set()
+    if re.search(r":(?:block|flex|inline|grid)|\bd-\w\w-(?!none)", names):  # hidden only on some screens
+        cues.discard("hidden")
+    cues.update(["old"] * is_old_class(names), ["struck"] * (tag in STRUCK_TAGS))
+    return frozenset(cues | {_TAG_CUES[tag]} if tag in _TAG_CUES else cues)
+
+
+@lru_cache(maxsize=8192)
+def cues_before(label: str) -> Cues:
+    """What the words in front of an amount say of it."""
+    lower = label.lower()
+    cues = {cue for cue, pattern in _BEFORE if pattern.search(lower)}
+    return frozenset(cues | {"old"} if ends_with_old_price_label(label) else cues)
+
+
+@lru_cache(maxsize=8192)
+def cues_after(label: str) -> Cues:
+    lower = label.lower()
+    return frozenset(cue for cue, pattern in _AFTER if pattern.search(lower))
+
+
+def is_range_word(text: str) -> bool:
+    return bool(_RANGE_WORD(text))
+
+
+def is_price_label(text: str) -> bool:
+    return bool(_PRICE_LABEL(text.rstrip()))

@@ -1,0 +1,226 @@
+"""Describes each amount of a card or a page by named features, for the models that choose the price and old price."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import lru_cache
+
+from pagelog.page import Element, Text
+from pagelog.roles.amounts import FAR, ShownAmount, shown_amounts, words_of
+from pagelog.roles.offers import Offer
+from pagelog.roles.old_price import struck_classes
+from pagelog.roles.price_cues import Cues, cues_after, cues_before, markup_cues
+from pagelog.roles.scope import ProductScope
+
+_OWN_LEVELS = 5  # of the elements whose markup is about one amount alone
+_OWN_LENGTH = 70  # characters that such an element may show
+_OUTER_LEVELS = 3
+_LABEL_TEXTS = 3
+_LABEL_LENGTH = 45
+_NEAR_TEXTS = 8  # amounts that are shown together are no more texts apart than this
+_NEAR_LEVELS = 5
+_NEIGHBOURS = 4  # on each side
+_KINDS = ("saving", "unit", "instalment", "delivery", "threshold", "member", "net", "lowest", "other", "plus", "minus")
+_SIDE_AMOUNT = frozenset(f"{place}:{kind}" for place in ("own", "before", "after") for kind in _KINDS) - {"own:saving"}
+_OLD = frozenset({"own:struck", "own:old", "before:old", "after:old"})
+_HAS_LETTER = re.compile(r"[^\W\d]").search
+_HAS_CENTS = re.compile(r"\d[.,€]\d\d(?!\d)").search
+
+
+@dataclass(slots=True, eq=False)
+class PriceCandidate:
+    """An amount that is shown, or an offer that is only declared."""
+
+    amount: Decimal
+    features: set[str]
+    shown: ShownAmount | None = None
+    offer: Offer | None = None
+    near: list[PriceCandidate] = field(default_factory=list)  # the other amounts that are shown with it
+
+    @property
+    def is_old(self) -> bool:
+        return not _OLD.isdisjoint(self.features)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether nothing marks it as an old price, a saving, a unit price or the like."""
+        return bool(self.amount) and _SIDE_AMOUNT.isdisjoint(self.features) and "own:hidden" not in self.features
+
+
+def shown_candidates(scope: ProductScope, amounts: list[ShownAmount]) -> list[PriceCandidate]:
+    """The amounts, with the features of their markup, their labels and the amounts beside them."""
+    texts = scope.once(shown_amounts).texts
+    candidates = [PriceCandidate(shown.amount, set(), shown) for shown in amounts]
+    for number, (candidate, shown) in enumerate(zip(candidates, amounts, strict=True)):
+        around = [*amounts[max(0, number - _NEIGHBOURS) : number], *amounts[number + 1 : number + 1 + _NEIGHBOURS]]
+        levels = [shown.levels_to(other.element) for other in around]
+        apart = min([n for n, other in zip(levels, around, strict=True) if other.amount != shown.amount], default=FAR)
+        own = _markup_features(scope, shown, apart, candidate.features, has_others=apart < FAR)
+        start = amounts[number - 1].high or amounts[number - 1] if number else None
+        end = amounts[number + 1].first if number + 1 < len(amounts) else len(texts)
+        _label_features(texts, shown, own, range(start.last + 1 if start else 0, end), candidate.features)
+        candidate.features.update(_form_features(shown))
+        others = candidates[max(0, number - _NEIGHBOURS) : number] + candidates[number + 1 : number + 1 + _NEIGHBOURS]
+        candidate.near = [
+            other
+            for other, level, near in zip(others, levels, around, strict=True)
+            if level <= _NEAR_LEVELS and abs(near.first - shown.first) <= _NEAR_TEXTS * (1 if scope.is_page else 2)
+        ]
+    if len(candidates) > 1:
+        for candidate, features in [(c, _neighbour_features(c)) for c in candidates]:
+            candidate.features.update(features)
+    return candidates
+
+
+def _markup_features(scope: ProductScope, shown: ShownAmount, apart: int, features: set[str], has_others: bool) -> int:
+    """Add the cues of the elements around an amount. Return how many of them are about that amount alone."""
+    own, roots = 0, scope.nodes or ()
+    for level, element in enumerate(shown.lineage):
+        if type(element) is not Element or level >= own + _OUTER_LEVELS:
+            break
+        cues = markup_cues(element)
+        if has_others and (struck := scope.whole.once(_struck_classes)) and not struck.isdisjoint(_classes(element)):
+            cues |= {"struck"}
+        is_root = element in roots
+        is_own = level == own and level < min(apart, _OWN_LEVELS) and not is_root
+        if is_own and (not level or len("".join(element.text.split())) <= _OWN_LENGTH):
+            own += 1
+            features.update(_named("own", cues))
+        elif not is_root or not level:
+            features.update(_named("outer", cues))
+        if is_root:
+            break
+    if "outer:struck" in features:
+        features.add("own:struck")
+    return own
+
+
+def _struck_classes(scope: ProductScope) -> frozenset[str]:
+    return struck_classes(scope.page)
+
+
+def _classes(element: Element) -> list[str]:
+    return (element.attr("class") or "").split()
+
+
+@lru_cache(maxsize=4096)
+def _named(place: str, cues: Cues) -> tuple[str, ...]:
+    return tuple(f"{place}:{cue}" for cue in cues)
+
+
+def _label_features(texts: list[Text], shown: ShownAmount, own: int, free: range, features: set[str]) -> None:
+    """Add the cues of the words around an amount. `free` holds the texts up to the amounts on either side."""
+    end = shown.high or shown
+    earlier = texts[max(free.start, shown.first - _LABEL_TEXTS) : shown.first][::-1]
+    later = texts[end.last + 1 : min(free.stop, end.last + 1 + _LABEL_TEXTS)]
+    attached, loose = _labels(shown, earlier, own)
+    before = " ".join([*reversed(attached), shown.before]).strip()
+    if before:
+        features.update(_named("before", cues_before(before[-_LABEL_LENGTH:])))
+    if loose and not _HAS_LETTER(before):
+        features.update(_named("previous", cues_before(f"{loose} {before}".strip())))
+    attached, loose = _labels(end, later, own)
+    after = " ".join([end.after, *attached]).strip()
+    if after:
+        features.update(_named("after", cues_after(after[:_LABEL_LENGTH])))
+    if loose and not _HAS_LETTER(after):
+        features.update(_named("next", cues_after(f"{after} {loose}".strip())))
+    words = len(shown.before) + len(end.after)
+    features.add("alone" if words < 3 else "few_words" if words < 30 else "sentence")
+
+
+def _labels(shown: ShownAmount, texts: list[Text], own: int) -> tuple[list[str], str]:
+    """Of the texts that lead away from an amount: those in its own elements, and the first one beyond them."""
+    attached: list[str] = []
+    for text in texts:
+        words, levels = words_of(text), shown.levels_to(text)
+        if len(words) > _LABEL_LENGTH or levels > own + 1:
+            break
+        # A heading or a link beside the amount is the product's name, whatever its words.
+        if (name := text.parent and text.parent.closest("a, h1, h2, h3, h4")) and name not in shown.lineage:
+            break
+        if levels >= own:
+            return attached, words
+        attached.append(words)
+    return attached, ""
+
+
+def _form_features(shown: ShownAmount) -> list[str]:
+    features = ["shown"]
+    if not shown.sign:
+        features.append("no_sign" if _HAS_CENTS(shown.text) else "no_sign_or_cents")
+    elif len(shown.sign) == 1 and shown.sign.isalpha() and shown.sign < "ԯ":  # more often a size or a model's letter
+        features.append("letter_sign")
+    if not shown.amount:
+        features.append("zero")
+    if shown.negative:
+        features.append("before:minus")
+    if shown.high:
+        features.append("range")
+    return features
+
+
+def _neighbour_features(candidate: PriceCandidate) -> set[str]:
+    features, amount = set(), candidate.amount
+    amounts = {other.amount for other in candidate.near}
+    for other in candidate.near:
+        if other.amount == amount:
+            features.add("repeated_as_old" if other.is_old else "repeated" if other.is_plain else "repeated_as_other")
+        elif not other.is_plain or not _have_like_signs(candidate, other):
+            continue
+        elif other.amount > amount:
+            features.add("below_old" if other.is_old else "below_plain")
+            if other.amount > 5 * amount:
+                features.add("far_below")
+            if other.amount - amount in amounts and other.amount > 2 * amount:
+                features.add("smaller_part")  # of a price and a saving that add up to the old price
+        elif not other.is_old and 5 * other.amount >= amount:
+            features.add("above_now" if {"own:now", "before:now"} & other.features else "above_plain")
+    return features
+
+
+def _have_like_signs(one: PriceCandidate, other: PriceCandidate) -> bool:
+    return bool(one.shown and one.shown.sign) == bool(other.shown and other.shown.sign)
+
+
+def card_candidates(scope: ProductScope) -> list[PriceCandidate]:
+    candidates = shown_candidates(scope, scope.once(shown_amounts).amounts[:_MOST_IN_CARD])
+    plain = [c for c in candidates if c.is_plain and not c.is_old and c.shown and c.shown.sign]
+    for candidate in candidates:
+        candidate.features.add("in_card")
+        if plain and candidate.amount == plain[0].amount:
+            candidate.features.add("first_plain")
+    if len({candidate.amount for candidate in candidates}) == 1:
+        for candidate in candidates:
+            # With nothing to be reduced to, a "list price" is the price.
+            candidate.features.add("only_and_old" if candidate.is_old and "own:struck" not in candidate.features else "only")
+    return candidates
+
+
+_MOST_IN_CARD = 40
+
+
+def old_price_features(price: PriceCandidate, other: PriceCandidate) -> set[str]:
+    """The features of a higher amount as the old price of this price."""
+    features = {name for name in other.features if name.startswith(_OF_OLD_PRICES)}
+    features.add("higher")
+    if price.shown and other.shown:
+        apart = abs(price.shown.first - other.shown.first)
+        levels = max(price.shown.levels_to(other.shown.element), other.shown.levels_to(price.shown.element))
+        features.update([f"texts_apart:{bucket(apart, (3, 6, 12, 24))}", f"levels_apart:{bucket(levels, (2, 4, 6, 8))}"])
+        features.update(["other_sign"] * (price.shown.sign != other.shown.sign))
+    features.update(f"price_{name}" for name in price.features & {"own:now", "before:now", "range", "before:start"})
+    features.update(["many_times"] * (other.amount > 5 * price.amount))
+    features.update(["price_hidden_too"] * ({"own:hidden", "outer:hidden"} & price.features != set()))
+    return features
+
+
+_OF_OLD_PRICES = ("own:", "outer:hidden", "before:", "after:", "previous:", "next:", "repeated", "no_sign", "sentence", "in_card", "declared_old", "region:", "in_list")
+
+
+def bucket(number: float, limits: tuple[float, ...]) -> int:
+    """How many of these ascending limits the number exceeds."""
+    return bisect_left(limits, number)
