@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from math import exp
+from math import exp, fsum
 from typing import NamedTuple
 
 from pagelog.records.values import Money, Unreadable
@@ -22,7 +22,7 @@ from pagelog.roles.scope import ProductScope, RoleValue
 LEAST_LEAD = 1.5  # the likeliest price must be this many times as likely as any other amount
 
 
-class Choice(NamedTuple):
+class LikelyAmount(NamedTuple):
     """An amount's probability and its best candidate. None stands for no amount."""
 
     probability: float
@@ -42,7 +42,7 @@ def read_old_price(scope: ProductScope) -> RoleValue | None:
         return _declared_value(scope, price, price.offer.old_price)
     if not (options := old_price_options(price, scope.once(price_candidates))):
         return None
-    old = choices(options, OLD_PRICE_WEIGHTS)[0].candidate
+    old = ranked((c, score(features, OLD_PRICE_WEIGHTS)) for c, features in options)[0].candidate
     return _shown_value(scope, old.shown, price.shown) if old and old.shown else None
 
 
@@ -64,24 +64,28 @@ def old_price_options(price: PriceCandidate, candidates: list[PriceCandidate]) -
     return [(c, old_price_features(price, c)) for c in candidates if c.amount > price.amount and c.shown]
 
 
-def choices(options: Iterable[tuple[PriceCandidate, set[str]]], weights: Mapping[str, float]) -> list[Choice]:
-    """Each amount, and no amount, the likeliest first. An amount that is shown twice counts as its better showing."""
-    best: dict[Decimal | None, tuple[float, PriceCandidate | None]] = {None: (1.0, None)}
-    for candidate, features in options:
-        odds = exp(sum([weights.get(name, 0.0) for name in features]))
-        if candidate.amount not in best or odds > best[candidate.amount][0] * (1 + 1e-9):
-            best[candidate.amount] = odds, candidate
-    total = sum(odds for odds, _ in best.values())
-    return sorted((Choice(odds / total, c) for odds, c in best.values()), key=lambda choice: -choice.probability)
+def score(features: set[str], weights: Mapping[str, float]) -> float:
+    return fsum([weights.get(name, 0.0) for name in features])
 
 
-def decide(ranked: list[Choice]) -> PriceCandidate | None:
+def ranked(scored: Iterable[tuple[PriceCandidate, float]]) -> list[LikelyAmount]:
+    """Each amount, and no amount, the likeliest first. The showings of one amount add up."""
+    odds: dict[Decimal | None, float] = {None: 1.0}
+    best: dict[Decimal | None, PriceCandidate] = {}
+    for candidate, points in sorted(scored, key=lambda pair: -pair[1]):
+        odds[candidate.amount] = odds.get(candidate.amount, 0.0) + exp(points)
+        best.setdefault(candidate.amount, candidate)
+    total = sum(odds.values())
+    return [LikelyAmount(odds[amount] / total, best.get(amount)) for amount in sorted(odds, key=lambda a: -odds[a])]
+
+
+def decide(order: list[LikelyAmount]) -> PriceCandidate | None:
     """The likeliest choice. Raise Unreadable if another amount is nearly as likely."""
-    best = ranked[0].candidate
+    best = order[0].candidate
     if best is None:
         return None
-    rival = next((choice for choice in ranked[1:] if choice.candidate), None)
-    if rival and rival.candidate and ranked[0].probability < LEAST_LEAD * rival.probability:
+    rival = next((choice for choice in order[1:] if choice.candidate), None)
+    if rival and rival.candidate and order[0].probability < LEAST_LEAD * rival.probability:
         raise Unreadable(_text(best), f"may be the price, but so may {_text(rival.candidate)!r}")
     if best.offer and best.offer.unsure_units:
         raise Unreadable(_text(best), "is a script's price that may count cents, and the page does not show it")
@@ -90,7 +94,7 @@ def decide(ranked: list[Choice]) -> PriceCandidate | None:
 
 def _price(scope: ProductScope) -> PriceCandidate | None:
     candidates = scope.once(price_candidates)
-    return decide(choices([(c, c.features) for c in candidates], PRICE_WEIGHTS)) if candidates else None
+    return decide(ranked((c, score(c.features, PRICE_WEIGHTS)) for c in candidates)) if candidates else None
 
 
 def _text(candidate: PriceCandidate) -> str:
