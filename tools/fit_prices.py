@@ -42,7 +42,8 @@ SIDE = "saving|unit|instalment|delivery|threshold|member|net|lowest|other|plus|m
 PRICE_SIGNS = {
     rf"(own|before|after|previous|next):({SIDE}|old|struck|hidden|rating|title|heading)|outer:(hidden|struck)": -1,
     r"region:(related|card|frame|overlay|hidden|link)|in_list.*|beside_.*|zero|no_sign.*|not_declared|above_.*": -1,
-    r"(after|before)_title:[1-9]|below_shared.*|shares_only_body|declared_old|repeated_as_old|sentence|smaller_part": -1,
+    r"(after|before)_title:[1-9]|below_shared.*|shares_only_body|declared_old|repeated_as_old|sentence": -1,
+    r"smaller_part": -1,
     r"(own|outer|before):(price|now|itemprop|start)|declared(_in_script)?|near_button|below_(old|declared)|range": 1,
 }
 OLD_PRICE_SIGNS = {
@@ -88,7 +89,9 @@ def cards_of(page: Page, records: list[dict[str, Any]]) -> Iterator[tuple[dict[s
     holders = Counter(node for own in found for node in {n for element in own for n in (element, *element.ancestors)})
     for record, own in zip(records, found, strict=True):
         tops = [[n for n in (element, *element.ancestors) if holders[n] == 1][-1:] for element in own]
-        cards = Counter(top[0] for top in tops if top and isinstance(top[0], Element) and len(top[0].text.split()) < 400)
+        cards = Counter(
+            top[0] for top in tops if top and isinstance(top[0], Element) and len(top[0].text.split()) < 400
+        )
         if cards:
             yield record, max(cards, key=lambda card: (bool(card.select_one("img")), cards[card]))
 
@@ -226,7 +229,9 @@ def main() -> None:
         signs, is_old = signs_of(choices, patterns), patterns is OLD_PRICE_SIGNS
         weights = fit(choices, signs, SHRINKAGE)
         title = "old price" if is_old else "price"
-        report(f"{title}, fitted", ((c, c.scores(weights)) for c in choices), is_old, args.verbose and not args.hold_out)
+        report(
+            f"{title}, fitted", ((c, c.scores(weights)) for c in choices), is_old, args.verbose and not args.hold_out
+        )
         if args.hold_out:
             report(f"{title}, held out", cross_validated(choices, signs, SHRINKAGE), is_old, args.verbose)
         if args.write:

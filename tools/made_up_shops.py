@@ -106,9 +106,9 @@ PHRASES = {
     },
 }
 CLASSES = {
-    "plain": "price|product-price|amount|money|price-item price-item--regular|regular-price|prix|preis|price sales|value",
-    "now": "price|sale-price|special-price|price--sale|price-new|current-price|price is-reduced|discount-price|final-price",
-    "old": "old-price|price--compare|was-price|regular-price|list-price|price-standard|strike|price-old|original-price|rrp",
+    "plain": "price|product-price|amount|money|price-item--regular|regular-price|prix|preis|price sales|value",
+    "now": "price|sale-price|special-price|price--sale|price-new|current-price|is-reduced|discount-price|final-price",
+    "old": "old-price|price--compare|was-price|regular-price|list-price|price-standard|strike|original-price|rrp",
     "saving": "saving|price-saving|badge|discount-amount|you-save|price-discount",
     "unit": "unit-price|price-per-unit|price--unit|base-price|price-ppu",
     "instalment": "installments|financing|price-monthly|klarna-message",
@@ -171,7 +171,9 @@ class Theme:
         if self.form == "no sign":
             return digits if self.naming == "meaningful" else self.money.format(digits)
         if self.form == "cents apart":
-            return self.money.format(f"{digits[:-3]}<sup>{digits[-2:]}</sup>") if self.chance(0.7) else self.bare(digits)
+            return (
+                self.money.format(f"{digits[:-3]}<sup>{digits[-2:]}</sup>") if self.chance(0.7) else self.bare(digits)
+            )
         return f"<span>{self.money.format(f'</span><span>{digits}</span><span>')}</span>"
 
     def bare(self, digits: str) -> str:
@@ -213,7 +215,9 @@ class Theme:
             ends = (self.written(amount, self.form != "no sign") for amount in (price, self.amount(price, 1.1, 3)))
             return [self.element("plain", self.phrase("to").join(f"<span>{end}</span>" for end in ends))]
         phrase = self.phrase(self.random.choice(["plain", "plain", "start"])) if self.chance(0.4) else "{}"
-        parts = [self.labelled("old" if self.chance(0.03) and "list" in self.classes["old"] else "plain", price, phrase)]
+        parts = [
+            self.labelled("old" if self.chance(0.03) and "list" in self.classes["old"] else "plain", price, phrase)
+        ]
         if self.chance(0.15):  # the markup of a sale, which a style sheet hides
             struck = self.random.choice(["", self.written(price), self.written(Decimal("0.00"))])
             parts += [self.element("old", struck, "s"), self.labelled("now", price, self.phrase("now"))]
@@ -225,7 +229,9 @@ class Theme:
 
     def reduced(self, price: Decimal, old: Decimal) -> list[str]:
         tag = self.random.choice(["del", "s", "", "", ""])
-        was = self.labelled("old" if self.chance(0.8) else "plain", old, self.phrase("old") if self.chance(0.4) else "{}", tag)
+        was = self.labelled(
+            "old" if self.chance(0.8) else "plain", old, self.phrase("old") if self.chance(0.4) else "{}", tag
+        )
         phrase = self.phrase(self.random.choice(["now", "now", "start"])) if self.chance(0.3) else "{}"
         now = self.labelled("now" if self.chance(0.6) else "plain", price, phrase, "ins" if tag == "del" else "")
         parts = [was, now] if self.chance(0.5) else [now, was]
@@ -241,7 +247,9 @@ class Theme:
         price = self.amount()
         if not priced:
             kinds = [kind for kind in ("threshold", "delivery", "saving", "other") if self.chance(0.2)]
-            return MadeUp(f"<p>{self.phrase('noise')}</p>" + "".join(self.side_amount(k, price) for k in kinds), None, None)
+            return MadeUp(
+                f"<p>{self.phrase('noise')}</p>" + "".join(self.side_amount(k, price) for k in kinds), None, None
+            )
         old = self.amount(price, 1.05, 2.5) if self.chance(0.45) else None
         return MadeUp(self.price_box(price, old), price, old)
 
@@ -271,7 +279,10 @@ class Theme:
         summary += '<form><button class="add-to-cart">+</button></form>' * self.chance(0.6 if price else 0.2)
         summary += self.side_amount("threshold", Decimal(40)) * self.chance(0.3)
         banner = self.phrase("threshold").format(self.written(self.amount())) * self.chance(0.5)
-        basket = f'<a href="/cart">{self.written(self.random.choice([Decimal("0.00"), self.amount()]))}</a>' * self.chance(0.3)
+        basket = (
+            f'<a href="/cart">{self.written(self.random.choice([Decimal("0.00"), self.amount()]))}</a>'
+            * self.chance(0.3)
+        )
         cards = "".join(self.card().html for _ in range(self.random.choice([0, 0, 1, 2, 3, 4])))
         related = self.element("related", f"<h2>More</h2><ul>{cards}</ul>", "section")
         main = f"<div><img src=b.jpg>{self.element('main', summary, 'div')}</div>" if self.chance(0.8) else summary

@@ -65,7 +65,7 @@ def _variants(evaluation: Evaluation, item: Item) -> list[Span]:
     if not isinstance(item, Node | Region):
         return []
     variants = _reader(evaluation, item).variants(item.nodes if isinstance(item, Region) else item)
-    titles = [title.text if (title := variant.read("title")) else "" for variant in variants]
+    titles = [found.text if (found := variant.read("title")) else "" for variant in variants]
     # Consecutive pieces of one text keep their order, and none counts as nested in another.
     text, spans, start = "\n".join(f"{title} " for title in titles), [], 0
     for variant, title in zip(variants, titles, strict=True):

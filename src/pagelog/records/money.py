@@ -93,6 +93,22 @@ def read_money(text: str, hints: LocaleHints) -> Money:
     return single_value(text, [_value(price, text, hints) for price in prices], "price")
 
 
+def possible_amounts(text: str) -> set[Decimal]:
+    """What a person may mean by a typed price: "1.299" is either of two amounts. A range means its low end."""
+    written = with_cents_joined(normalize_number_text(" ".join(text.split())))
+    prices = find_prices(written)
+    if len(prices) == 2 and _regexes().range.fullmatch(written[prices[0].end : prices[1].start]):
+        written, prices = written[: prices[0].end], prices[:1]
+    if len(prices) != 1 or not (prices[0].sign or _stands_alone(prices[0], written)):
+        return set()
+    digits, power = prices[0].digits, POWERS.get(prices[0].scale or "", 0)
+    readings = (False, True) if ambiguous_separator(digits) else (False,)
+    try:
+        return {scaled(to_decimal(digits, groups, text), power) for groups in readings}
+    except Unreadable:
+        return set()
+
+
 def find_prices(text: str) -> list[Price]:
     """Every amount in a text, with or without a sign."""
     return [_price(found) for found in _regexes().amount.finditer(text)]

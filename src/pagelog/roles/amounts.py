@@ -28,11 +28,15 @@ _RANGE_TEXTS = 3  # from one end of a range to the other
 _SYMBOLS = re.escape("".join({sign for sign in SIGNS if len(sign) == 1 and not sign.isascii()} | {"$"}))
 _WORDS = "|".join(re.escape(sign) for sign in SIGNS if len(sign) > 1 and not re.search(f"[{_SYMBOLS}]", sign))
 _HAS_DIGIT = re.compile(r"\d").search
-_MAY_HAVE_SIGN = re.compile(rf"[{_SYMBOLS}¢＄￥]|(?:{_WORDS}|[A-Z]{{3}}|\bR)\.? ?\d|\d(?:[.,]-)? ?(?:{_WORDS}|[A-Z]{{3}})").search
+_MAY_HAVE_SIGN = re.compile(
+    rf"[{_SYMBOLS}¢＄￥]|(?:{_WORDS}|[A-Z]{{3}}|\bR)\.? ?\d|\d(?:[.,]-)? ?(?:{_WORDS}|[A-Z]{{3}})"
+).search
 _SIGN_ALONE = re.compile(rf"(?:^|\s)((?:[A-Z]{{2,3}} ?)?[{_SYMBOLS}]|{_WORDS}|[A-Z]{{3}}|^R)\.?$").search
 _SIGN_FIRST = re.compile(rf"((?:[A-Z]{{1,3}})?[{_SYMBOLS}]|(?:{_WORDS}|[A-Z]{{3}})(?![^\W\d]))(?!\.? ?\d)").match
 _ENDS_WITH_WHOLE = re.compile(rf"(?<![\d.,])(\d{{1,3}}(?:[., '’]\d{{3}})+|\d+) ?([.,]|[{_SYMBOLS}])?$").search
-_CENTS = re.compile(rf"([.,] ?|[{_SYMBOLS}] ?)?(\d\d|[-–—]{{1,2}})(?![\d%]|[.,]\d)( ?(?:[{_SYMBOLS}]|{_WORDS})?[ *]*(?:/.*)?)").fullmatch
+_CENTS = re.compile(
+    rf"([.,] ?|[{_SYMBOLS}] ?)?(\d\d|[-–—]{{1,2}})(?![\d%]|[.,]\d)( ?(?:[{_SYMBOLS}]|{_WORDS})?[ *]*(?:/.*)?)"
+).fullmatch
 _SEPARATOR = re.compile(rf"[.,{_SYMBOLS}]").fullmatch
 _LIKE_A_PRICE = re.compile(r"\d[.,](?:\d\d|[-–—]+)$").search
 
@@ -83,7 +87,11 @@ def shown_amounts(scope: ProductScope) -> ShownAmounts:
     amounts: list[ShownAmount] = []
     taken = -1  # the last text that is part of an amount
     for number, node in enumerate(texts):
-        if number > taken and _HAS_DIGIT(data := node.data) and (found := _amounts_at(scope, texts, number, data, taken)):
+        if (
+            number > taken
+            and _HAS_DIGIT(data := node.data)
+            and (found := _amounts_at(scope, texts, number, data, taken))
+        ):
             amounts += found
             taken = found[-1].last
     return ShownAmounts(texts, _with_ranges(texts, amounts) if len(amounts) > 1 else amounts)
@@ -115,7 +123,11 @@ def _amounts_at(scope: ProductScope, texts: list[Text], number: int, data: str, 
     is_split = last > number
     if not any(price.sign for price in _prices(text)[1]):
         if number - 1 > taken and text[0].isdigit() and (sign := _sign_before(texts, number)):
-            text, written, first = f"{sign} {text}", _spaced(texts[number - 1], texts[number], sign, written), number - 1
+            text, written, first = (
+                f"{sign} {text}",
+                _spaced(texts[number - 1], texts[number], sign, written),
+                number - 1,
+            )
         elif (text[-1].isdigit() or text[-1] in "-–") and (sign := _sign_after(texts, last)):
             text, written, last = f"{text} {sign}", _spaced(texts[last], texts[last + 1], written, sign), last + 1
     text, prices = _prices(text)
@@ -229,7 +241,9 @@ def _is_bare_price(texts: list[Text], number: int, text: str, price: Price, is_s
     if price.start and not is_price_label(text[: price.start]):
         return False
     parent = texts[number].parent
-    if price.start or any(isinstance(e, Element) and "price" in markup_cues(e) for e in (parent, parent and parent.parent)):
+    if price.start or any(
+        isinstance(e, Element) and "price" in markup_cues(e) for e in (parent, parent and parent.parent)
+    ):
         return True
     return number > 0 and is_price_label(texts[number - 1].data)
 

@@ -17,22 +17,33 @@ from pagelog.roles.scope import ProductScope
 
 _BEFORE_TITLE, _AFTER_TITLE = 25, 90  # the amounts that are considered
 _REGION_CUES = frozenset({"related", "card", "frame", "overlay", "main", "hidden", "option", "link"})
-_BUY_NAMES = ("add-to-cart", "addtocart", "add_to_cart", "add-to-bag", "addtobag", "add-to-basket", "addtobasket", "buy")
+_BUY_NAMES = (
+    "add-to-cart",
+    "addtocart",
+    "add_to_cart",
+    "add-to-bag",
+    "addtobag",
+    "add-to-basket",
+    "addtobasket",
+    "buy",
+)
 _CARD_LENGTH = 600  # characters
 
 
-def declared_data(scope):
+def declared_data(scope: ProductScope) -> DeclaredData:
     return DeclaredData(scope.page)
 
 
-def title_element(scope):
+def title_element(scope: ProductScope) -> Element | None:
     metas = scope.once(declared_data).metas
     doc = scope.page.document
     t = doc.select_one("title")
     names = fold_text(metas.get("og:title", "") + (t.text if t else ""))
-    def score(h):
+
+    def score(h: Element) -> int:
         f = fold_text(h.text)
         return (len(f) if f[:40] in names else 0) * (2 if h.tag == "h1" else 1) + 8 * (h.tag == "h1" and bool(f))
+
     best = max(doc.select("h1, h2")[:30], key=score, default=None)
     return best if best is not None and score(best) >= 8 else None
 
@@ -63,7 +74,8 @@ class _PageLayout:
     """Where amounts stand in relation to the title, the button that buys, and lists of other products."""
 
     def __init__(self, scope: ProductScope, title: Element | None, amounts: list[ShownAmount]) -> None:
-        self._around_title = {} if title is None else {n: up for up, n in enumerate((title, *title.ancestors))}
+        lineage: tuple[Node, ...] = () if title is None else (title, *title.ancestors)
+        self._around_title = {node: up for up, node in enumerate(lineage)}
         buttons = scope.page.document.select("button, input[type=submit], input[type=image], form, a[class*=cart i]")
         self._around_button = {node for button in buttons if _is_for_buying(button) for node in button.ancestors}
         holders = {node for shown in amounts for node in shown.lineage if type(node) is Element}

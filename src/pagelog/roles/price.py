@@ -53,7 +53,7 @@ def read_max_price(scope: ProductScope) -> RoleValue | None:
         return _declared_value(scope, price, price.offer.max_price)
     ends = (other.shown.high for other in (price, *price.near) if other.shown and other.amount == price.amount)
     high = next(filter(None, ends), None)
-    return high and _shown_value(scope, high, price.shown)
+    return _shown_value(scope, high, price.shown) if high else None
 
 
 def price_candidates(scope: ProductScope) -> list[PriceCandidate]:
@@ -102,7 +102,7 @@ def _text(candidate: PriceCandidate) -> str:
 
 
 def _shown_value(scope: ProductScope, shown: ShownAmount, price: ShownAmount | None = None) -> RoleValue:
-    currency = currency_of_sign(scope, shown.sign or (price and price.sign))
+    currency = currency_of_sign(scope, shown.sign or (price.sign if price else None))
     return RoleValue(Money(shown.amount, currency), shown.text, shown.element)
 
 

@@ -26,10 +26,13 @@ _SAVING = r"""\bsav(?:e|ing) discount rebate coupon voucher cashback \bspar(?:en
     oszczędz taniej ušetř sleva säästä indirim скидк эконом выгод 省 折扣 割引 할인(?!가) 쿠폰"""
 _INSTALMENT = r"""instal+ments? payments? financ klarna afterpay affirm clearpay sezzle monthly \braten?\b monatl \bmtl
     mensualit \bfois\b cuotas? plazos parcelas? juros termijn \braty?\b taksit рассрочк кредит \bemi\b 分期"""
-_MEMBER = r"""member club loyalty \bprime\b \bvip\b subscri auto.?(?:ship|deliver) with_(?:card|code) mitglied kundenkarte
-    \babo\b adhérent fidélité \bsoci[oi]s?\b tarjeta \bleden medlem klub карт[еоы] 会员 會員 会員 회원"""
-_MEASURE = r"""(?:kg|kilo\w*|g|gr|gramm?\w*|mg|l|lt|ltr|lit(?:er|re|ro)s?|ml|cl|oz|fl\.?_?oz|ounce|lbs?|pound|m|m2|m²|qm
-    |met(?:er|re|ro)|sq\.?_?\w+|ft|foot|count|ct|serving|wash|load|sheet|dose|capsule|кг|г|л|мл)(?!\w)""".replace("\n    ", "")
+_MEMBER = r"""member club loyalty \bprime\b \bvip\b subscri auto.?(?:ship|deliver) with_(?:card|code)
+    mitglied kundenkarte \babo\b adhérent fidélité \bsoci[oi]s?\b tarjeta \bleden medlem klub карт[еоы]
+    会员 會員 会員 회원"""
+_MEASURE = (
+    r"(?:kg|kilo\w*|g|gr|gramm?\w*|mg|l|lt|ltr|lit(?:er|re|ro)s?|ml|cl|oz|fl\.?_?oz|ounce|lbs?|pound|m|m2|m²|qm"
+    r"|met(?:er|re|ro)|sq\.?_?\w+|ft|foot|count|ct|serving|wash|load|sheet|dose|capsule|кг|г|л|мл)(?!\w)"
+)
 _PERIOD = r"(?:mo|mon|mth|month|monat|mois|mes|mês|mese|maand|mnd|mån|md|mies|мес|wk|week|woche|月|월)(?![a-z])"
 _PER = r"(?:/|per|pro|par|por|je|le|la|el|al|a|au|za|за|pr\.?)"
 _TAX = r"(?:vat|tax|gst|mwst|ust|tva|iva|btw|moms)"
@@ -41,7 +44,7 @@ _IN_MARKUP = _patterns(
     regular=r"\b(?:regular|normal|standard|base|full|retail|list|initial)\b",
     saving=r"\b(?:sav(?:e|ed|ings?)|discount|coupon|voucher|rebate|off|badge|percent\w*|reduction|cashback)\b",
     unit=r"\b(?:unit|per|ppu|uom|kg|kilo|measure\w*|grundpreis|unitprice|baseprice|reference)\b",
-    instalment=r"instal+ment financ \b(?:month\w*|klarna|afterpay|affirm|sezzle|emi|rate[ns]?|credit|cuotas?|parcel\w+)\b",
+    instalment=r"instal+ment financ klarna afterpay \b(?:month\w*|affirm|emi|raten?|credit|cuotas?|parcel\w+)\b",
     delivery=r"ship deliver postage versand logistic freight",
     member=r"member loyalty \b(?:club\w*|vip|prime|subscri\w+|sns)\b",
     net=r"\b(?:excl\w*|ex|without)_(?:vat|tax) \bnet(?:to)?\b exvat",
@@ -53,7 +56,7 @@ _IN_MARKUP = _patterns(
     title=r"\b(?:title|name|description|desc)\b",
     rating=r"rating review \bstars?\b \b(?:count|qty|quantity|weight)\b",
     option=r"\b(?:options?|variants?|swatch\w*|addons?|warranty|protection|bundle|accessor\w+|tier\w*)\b",
-    related=r"related recommend up_?sell cross_?sell similar carousel slider swiper \b(?:slick|owl|also|recent\w*|sponsor\w*)\b",
+    related=r"related recommend up_?sell cross_?sell similar carousel slider swiper slick recent sponsor \balso\b",
     card=r"\b(?:card|tile|thumb\w*|miniature|teaser)\b (?:product|grid|list)_item\b",
     frame=r"\b(?:header|footer|nav\w*|menu|announce\w*|banner|sidebar|filters?|facets?)\b",
     overlay=r"\b(?:modal|popup|popover|drawer|tooltip|dialog|mini_?cart|dropdown)\b",
@@ -67,16 +70,18 @@ _BEFORE = _patterns(
     regular=r"regular regulär normal habituel habitual régulier standard",
     start=r"""\b(?:from|ab|dès|desde|da|vanaf|od|от|від|fra|från|alkaen)\W*$ partir partire start(?:s|ing) as_low_as""",
     saving=rf"{_SAVING} \boff\b \bextra\b \bget\W*$ \bworth\b \bvalue\b gift_card",
-    unit=rf"unit_price grundpreis stückpreis prix_unitaire precio_unitario {_PER}_?\d*_?{_MEASURE}\W*$ \b{_MEASURE}_?[=:]\W*$",
+    unit=rf"""unit_price grundpreis stückpreis prix_unitaire precio_unitario {_PER}_?\d*_?{_MEASURE}\W*$
+        \b{_MEASURE}_?[=:]\W*$""",
     instalment=rf"{_INSTALMENT} \d_?[x×]_?(?:de|of|di|von)?\W*$ \bpay_in\b",
     delivery=_DELIVERY,
-    threshold=r"""\b(?:over|above|under|below|spend|up_to|orders?(?:_of)?|über|unter|bis_zu|jusqu.à|superiores?_a|más_de|oltre
-        |sopra|boven|powyżej|över|acima_de)\W*$ bestellwert minimum 满 滿""".replace("\n        ", ""),
+    threshold=r"""\b(?:over|above|under|below|spend|up_to|orders?(?:_of)?|über|unter|bis_zu|jusqu.à)\W*$ bestellwert
+        \b(?:superiores?_a|más_de|oltre|sopra|boven|powyżej|över|acima_de)\W*$ minimum 满 滿""",
     member=_MEMBER,
     net=rf"\b(?:ex|exc|excl\w*|exkl|ohne|sin|hors|zzgl)\.?_{_TAX}\W*$ \bnetto\W*$",
-    lowest=r"lowest niedrigst bestpreis plus_bas más_bajo più_basso laagste najniższa 30_(?:days|tage|jours|días|giorni|dni)",
-    other=r"""\b(?:used|refurbished|pre-owned|open.box|gebraucht|d.occasion|usado|usato|offers?|sellers?|approx\w*|total
-        |subtotal|deposit|pfand|éco-part\w*|dont|fee|warranty|protection|bid|earn)\b""".replace("\n        ", ""),
+    lowest=r"""lowest niedrigst bestpreis plus_bas más_bajo più_basso laagste najniższa
+        30_(?:days|tage|jours|días|giorni|dni)""",
+    other=r"""\b(?:used|refurbished|pre-owned|open.box|gebraucht|d.occasion|usado|usato|offers|sellers?|approx\w*)\b
+        \b(?:total|subtotal|deposit|pfand|éco-part\w*|dont|fee|warranty|protection|earn)\b""",
     plus=r"\+_?$ \b(?:plus|zzgl\.?|add)_?$",
     minus=r"^\W*[-−–]_?$",
     bracket=r"\(_?$",
@@ -98,7 +103,17 @@ _RANGE_WORD = re.compile(
 ).fullmatch
 _PRICE_LABEL = re.compile(rf"\s*\D{{0,16}}(?:{'|'.join(_PRICE.split())})\D{{0,8}}", re.IGNORECASE).fullmatch
 _NAMING_ATTRIBUTES = frozenset(
-    ["class", "id", "itemprop", "data-testid", "data-test-id", "data-test", "data-qa", "data-price-type", "data-selenium"]
+    [
+        "class",
+        "id",
+        "itemprop",
+        "data-testid",
+        "data-test-id",
+        "data-test",
+        "data-qa",
+        "data-price-type",
+        "data-selenium",
+    ]
 )
 _TAG_CUES = dict.fromkeys(HEADINGS, "heading") | dict.fromkeys(["header", "footer", "nav", "aside"], "frame")
 _TAG_CUES |= {"ins": "now", "a": "link", "small": "small", "option": "option", "label": "option", "button": "button"}

@@ -196,7 +196,9 @@ def card_candidates(scope: ProductScope) -> list[PriceCandidate]:
     if len({candidate.amount for candidate in candidates}) == 1:
         for candidate in candidates:
             # With nothing to be reduced to, a "list price" is the price.
-            candidate.features.add("only_and_old" if candidate.is_old and "own:struck" not in candidate.features else "only")
+            candidate.features.add(
+                "only_and_old" if candidate.is_old and "own:struck" not in candidate.features else "only"
+            )
     return candidates
 
 
@@ -210,7 +212,9 @@ def old_price_features(price: PriceCandidate, other: PriceCandidate) -> set[str]
     if price.shown and other.shown:
         apart = abs(price.shown.first - other.shown.first)
         levels = max(price.shown.levels_to(other.shown.element), other.shown.levels_to(price.shown.element))
-        features.update([f"texts_apart:{bucket(apart, (3, 6, 12, 24))}", f"levels_apart:{bucket(levels, (2, 4, 6, 8))}"])
+        features.update(
+            [f"texts_apart:{bucket(apart, (3, 6, 12, 24))}", f"levels_apart:{bucket(levels, (2, 4, 6, 8))}"]
+        )
         features.update(["other_sign"] * (price.shown.sign != other.shown.sign))
     features.update(f"price_{name}" for name in price.features & {"own:now", "before:now", "range", "before:start"})
     features.update(["many_times"] * (other.amount > 5 * price.amount))
@@ -218,7 +222,21 @@ def old_price_features(price: PriceCandidate, other: PriceCandidate) -> set[str]
     return features
 
 
-_OF_OLD_PRICES = ("own:", "outer:hidden", "before:", "after:", "previous:", "next:", "repeated", "no_sign", "sentence", "in_card", "declared_old", "region:", "in_list")
+_OF_OLD_PRICES = (
+    "own:",
+    "outer:hidden",
+    "before:",
+    "after:",
+    "previous:",
+    "next:",
+    "repeated",
+    "no_sign",
+    "sentence",
+    "in_card",
+    "declared_old",
+    "region:",
+    "in_list",
+)
 
 
 def bucket(number: float, limits: tuple[float, ...]) -> int:

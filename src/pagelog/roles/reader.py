@@ -7,6 +7,9 @@ from typing import Protocol
 
 from pagelog.page import Document, Node, Page
 from pagelog.records.locale_hints import LocaleHints
+from pagelog.records.money import possible_amounts
+from pagelog.records.values import Money, Unreadable
+from pagelog.roles import PRICE_ROLES
 from pagelog.roles.price import read_max_price, read_old_price, read_price
 from pagelog.roles.scope import ProductScope, RoleValue
 
@@ -38,6 +41,18 @@ class RoleReader:
         if isinstance(scope, Node | tuple):
             return self.product_scope(scope).once(_READERS[role])
         return scope.read(role)
+
+    def price_role_of(self, scope: RoleScope, example: str) -> str | None:
+        """Which of price, old_price and max_price an example is, whichever way its amount is written."""
+        amounts = possible_amounts(example)
+        for role in PRICE_ROLES if amounts else ():
+            try:
+                found = self.read(role, scope)
+            except Unreadable:
+                return None
+            if found and isinstance(found.value, Money) and found.value.amount in amounts:
+                return role
+        return None
 
     def variants(self, scope: Node | tuple[Node, ...]) -> list[VariantScope]:
         return []
