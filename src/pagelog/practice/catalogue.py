@@ -11,6 +11,8 @@ class Item:
     price: Decimal | None  # in pounds
     stock: int
     description: str
+    old_price: Decimal | None = None  # during a sale
+    max_price: Decimal | None = None  # of its dearest size, if it comes in several
 
 
 _GOODS = (

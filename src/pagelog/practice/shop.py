@@ -16,6 +16,7 @@ from pagelog.practice.pictures import picture
 from pagelog.practice.server import PracticeResponse, PracticeServer
 
 PAGE_SIZE = 8
+RELATED = 3
 REQUESTS_KEPT = 10_000
 
 Price = Decimal | str | int | None
@@ -70,7 +71,37 @@ class Shop:
         return new
 
     def set_price(self, sku: str, price: Price) -> Item:
-        return self.update(sku, price=_pounds(price))
+        """Give an item one plain price, which ends its sale or its range."""
+        return self.update(sku, price=_pounds(price), old_price=None, max_price=None)
+
+    def start_sale(self, sku: str, price: Price) -> Item:
+        """Reduce an item, and show its usual price struck out."""
+        item, reduced = self._item(sku), _pounds(price)
+        usual = item.old_price or item.price
+        if usual is None or reduced is None or reduced.is_nan() or reduced >= usual:
+            raise UsageError(f"A sale needs a price below the usual one, and that of {sku} is {usual}.")
+        return self.update(sku, price=reduced, old_price=usual, max_price=None)
+
+    def end_sale(self, sku: str) -> Item:
+        item = self._item(sku)
+        return self.update(sku, price=item.old_price or item.price, old_price=None)
+
+    def start_range(self, sku: str, max_price: Price) -> Item:
+        """Offer an item in two sizes, at its usual price and at a higher one. That ends its sale."""
+        item, high = self._item(sku), _pounds(max_price)
+        usual = item.old_price or item.price
+        if usual is None or high is None or high <= usual:
+            raise UsageError(f"A range needs a price above the usual one, and that of {sku} is {usual}.")
+        return self.update(sku, price=usual, old_price=None, max_price=high)
+
+    def end_range(self, sku: str) -> Item:
+        return self.update(sku, max_price=None)
+
+    def sell_out(self, sku: str) -> Item:
+        return self.update(sku, stock=0)
+
+    def restock(self, sku: str, stock: int = 10) -> Item:
+        return self.update(sku, stock=stock)
 
     def html(self, path: str = "/") -> str:
         """The body that the shop serves at a path. The shop need not be started."""
@@ -93,10 +124,15 @@ class Shop:
             return PracticeResponse(files("pagelog.practice").joinpath(path[1:]).read_text("utf-8"), "text/css")
         for item in self.items:
             if path == f"/item/{item.sku}":
-                return PracticeResponse(designs.detail_page(design, item))
+                return PracticeResponse(designs.detail_page(design, item, self._related(item)))
             if path == f"/images/{item.sku}.svg":
                 return PracticeResponse(picture(item), "image/svg+xml")
         return PracticeResponse(designs.missing_page(design), status=404)
+
+    def _related(self, item: Item) -> list[Item]:
+        """Other items of its kind, which is the last word of its name."""
+        kind = item.name.split()[-1:]
+        return [other for other in self.items if other is not item and other.name.split()[-1:] == kind][:RELATED]
 
     def _list_page(self, design: designs.Design, parameters: dict[str, str]) -> str | None:
         query, wanted = parameters.get("q", "").strip(), parameters.get("page", "1")
