@@ -32,6 +32,26 @@ stock(S, X)  <- detail(_, S), subelem(S, css(".stock"), X)
 @field stock: integer optional
 """
 )
+PRODUCT = """
+page(S, X)       <- getDocument(S = $1, X)
+item(S, X)       <- page(_, S), subelem(S, css("article"), X)
+title(S, X)      <- item(_, S), subelem(S, css("h1"), X)
+link(S, X)       <- item(_, S), subatt(S, css("h1 a"), href, X)
+price(S, X)      <- item(_, S), subelem(S, css(".price"), X)
+in_stock(S, X)   <- item(_, S), subelem(S, css(".stock"), X)
+variants(S, X)   <- item(_, S), subelem(S, css(".sizes li"), X)
+size(S, X)       <- variants(_, S), subelem(S, css("b"), X)
+size_price(S, X) <- variants(_, S), subelem(S, css("i"), X)
+@key item: link
+@field item: one
+@field link: url
+@field price: money optional
+@field in_stock: bool optional
+@field variants: any
+@field size_price: money optional
+@rename size: "title"
+@rename size_price: "price"
+"""
 BLOCKED = "<h1>Hold on</h1>"
 THINGS = ["lamp", "mug", "teapot", "chair", "clock", "vase", "rug", "candle", "bowl", "stool", "mirror", "basket"]
 KINDS = ["Brass", "Oak", "Linen", "Copper", "Glass", "Walnut", "Slate"]
@@ -42,6 +62,16 @@ def framed(content):
         '<!doctype html><html lang="en-GB"><title>Corner shop</title>'
         '<header><a href="/">Corner shop</a><nav><a href="/about">About us</a> <a href="/help">Help</a></nav></header>'
         f"<main>{content}</main><footer><p>Open every day. <small>All prices include tax.</small></p></footer>"
+    )
+
+
+def product_page(price, in_stock=True, sizes=None):
+    """The page that PRODUCT reads. It shows no price or stock that is None."""
+    stock = {True: "In stock", False: "Sold out", None: ""}[in_stock]
+    options = "".join(f"<li><b>{size}</b> <i>£{amount}.00</i>" for size, amount in (sizes or {}).items())
+    return framed(
+        f'<article><h1><a href="/lamp">Brass lamp</a></h1><p class="price">{f"£{price}.00" if price else ""}</p>'
+        f'<p class="stock">{stock}</p><ul class="sizes">{options}</ul></article>'
     )
 
 

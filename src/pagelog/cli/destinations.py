@@ -61,12 +61,15 @@ class Destinations:
         self._output = self._stack.enter_context(Output(schema, format, path, raw))
 
     def open_tables(
-        self, url: str, schema: Schema, table: str | None, raw: bool, remove_gone: bool, source: str
+        self, url: str, wrapper: Wrapper, table: str | None, raw: bool, remove_gone: bool, source: str
     ) -> None:
         from pagelog.export.tables import Load
+        from pagelog.service.stored_records import is_single_record
 
+        # A source is a URL only if it is one start page.
+        single = "://" in source and is_single_record(wrapper) and not wrapper.schema.kinds[0].key
         self._tables = self._stack.enter_context(
-            Load(url, schema, table=table, dtd=self._model, raw=raw, source=source)
+            Load(url, wrapper.schema, table=table, dtd=self._model, raw=raw, source=source, single=single)
         )
         self._remove_gone = remove_gone
 

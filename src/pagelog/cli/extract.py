@@ -75,7 +75,7 @@ def command(
         if format or output or not db:
             to.open_output(wrapper.schema, format, output, raw)
         if db:
-            to.open_tables(db, wrapper.schema, table, raw, remove_gone, job.origin)
+            to.open_tables(db, wrapper, table, raw, remove_gone, job.origin)
         status = _run(job, to, progress)
     raise click.exceptions.Exit(status)
 

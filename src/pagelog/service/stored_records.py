@@ -1,4 +1,4 @@
-"""Converting records to and from their stored form, and finding a record's title and link."""
+"""Converting records to and from their stored form, and finding what identifies a record."""
 
 import re
 from hashlib import blake2b
@@ -6,6 +6,7 @@ from typing import Any
 
 from pagelog.records.schema import PATTERN, Field, Record, Schema
 from pagelog.records.values import restore
+from pagelog.records.wrapper import Wrapper
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _TITLES = ("title", "name", "headline", "heading")
@@ -43,13 +44,45 @@ def kind_in(schema: Schema, data: Record) -> Field:
     return next((kind for kind in schema.kinds if kind.name == data.get(PATTERN)), schema.kinds[0])
 
 
-def title_of(record: Record, key: str) -> str:
-    """What a person would call the record."""
+def is_single_record(wrapper: Wrapper) -> bool:
+    """Whether a wrapper gives one record at most: its start page itself, or a part that it declares to occur once."""
+    from pagelog.elog import ElogWrapper
+
+    if not isinstance(wrapper, ElogWrapper) or len(wrapper.schema.kinds) > 1:
+        return False
+    checked, kind = wrapper.checked, wrapper.schema.kinds[0]
+    start, *other_starts = (rule for rule in checked.all_rules if rule.is_start)
+    has_counter = any(literal.atom.name == "counter" for literal in start.body)
+    if other_starts or has_counter or len(checked.rules[start.pattern]) > 1:
+        return False
+    pattern = next(name for name in checked.rules if checked.declared.names.get(name, name) == kind.name)
+    return pattern == start.pattern or (
+        kind.count in ("one", "optional") and checked.parents(pattern) == [start.pattern]
+    )
+
+
+def title_of(record: Record, key: str, any_text: bool = True) -> str:
+    """What a person would call the record: a field named like a title, else with `any_text` a text, else `key`."""
     texts = {name.lower(): value for name, value in record.items() if isinstance(value, str) and name != PATTERN}
     named = [text for name, text in texts.items() if name.endswith(_TITLES)]
-    worded = [text for text in texts.values() if "://" not in text and any(map(str.isalpha, text))]
+    worded = [text for text in texts.values() if any_text and "://" not in text and any(map(str.isalpha, text))]
     title = next(iter([texts[name] for name in _TITLES if name in texts] or named or worded), key)
     return " ".join(title.split())[:LONGEST_TITLE]
+
+
+def paired_members(old: Any, new: Any) -> list[tuple[str, Record | None, Record | None]] | None:
+    """Pair two lists of nested records, such as variants, by their titles or else their SKUs.
+
+    Returns each name with its old and new record, or None if they are no such lists or nothing tells the records apart.
+    """
+    lists = [value if isinstance(value, list) else [] if value is None else [value] for value in (old, new)]
+    if not all(isinstance(member, dict) for members in lists for member in members):
+        return None
+    for field in (*_TITLES, "sku"):
+        was, now = ({m[field]: m for m in members if isinstance(m.get(field), str)} for members in lists)
+        if [len(was), len(now)] == [len(members) for members in lists]:
+            return [(name, was.get(name), now.get(name)) for name in now | was]
+    return None
 
 
 def link_of(record: Record) -> str:

@@ -107,3 +107,18 @@ def test_a_dead_link_keeps_its_own_list_and_no_other(file_url, tmp_path, dead):
         del server.routes[dead]
         crawl(tmp_path, file_url, server.url(), wrapper=REVIEWS, status=3)
     assert [sku for sku, _ in children(file_url, "item_review", "review")] == ["cup"] * 3 + ["jug"] * 2
+
+
+def test_a_page_that_is_one_record_keeps_its_row(url, tmp_path):
+    def extract(address, price):
+        (tmp_path / "item.html").write_text(f"<i>{price}</i>")
+        arguments = ["extract", str(tmp_path / "item.elog"), str(tmp_path / "item.html"), "--url", address, "--db", url]
+        return CliRunner().invoke(main, arguments, catch_exceptions=False).stderr
+
+    (tmp_path / "item.elog").write_text(
+        'page(S, X) <- getDocument(S = $1, X)\nprice(S, X) <- page(_, S), subelem(S, css("i"), X)'
+    )
+    extract("https://shop.example/lamp", 48)
+    extract("https://shop.example/mug", 12)
+    assert "0 added, 1 changed" in extract("https://shop.example/lamp", 39)
+    assert rows(url, "page", "_id", "price") == [(1, "39"), (2, "12")]

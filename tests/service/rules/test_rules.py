@@ -16,6 +16,8 @@ KIND = Field(
     fields=(
         *(Field(name, type) for name, type in TYPES.items()),
         *(Field(name) for name in ("title", "cost", "new", "Unit price")),
+        Field("in_stock", "bool"),
+        Field("variants", count="any", fields=(Field("title"), Field("price", "money"))),
         Field("tags", count="any"),
         Field("views", "integer", ignored=True),
         Field("offers", count="any", fields=(Field("shop"), Field("price", "money"))),
@@ -170,3 +172,38 @@ def test_with_no_rule_new_and_changed_records_are_told():
 def test_mistakes_are_named(rule, message):
     with pytest.raises(UsageError, match=message):
         parse_rule(rule, SCHEMA)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fired"),
+    [
+        (True, False, ["sold out", "Out of stock"]),
+        (None, False, ["sold out", "Out of stock"]),
+        (False, True, ["back in stock", "in stock"]),
+        (None, True, ["in stock"]),
+        (False, None, []),
+        (True, None, []),
+        (False, False, []),
+    ],
+)
+def test_stock(old, new, fired):
+    rules = ["back in stock", "in stock", "sold out", "Out of stock"]
+    assert [rule for rule in rules if fires(rule, priced(5, in_stock=old), priced(4, in_stock=new))] == fired
+
+
+def test_stock_narrows_other_conditions_and_a_new_record_has_not_sold_out():
+    assert not fires("sold out or back in stock", None, priced(5, in_stock=False))
+    for rule in ("price drops and not sold out", "price drops and in stock"):
+        assert fires(rule, priced(5, in_stock=True), priced(4, in_stock=True))
+        assert not fires(rule, priced(5, in_stock=False), priced(4, in_stock=False))
+
+
+def test_a_stock_rule_needs_its_field():
+    with pytest.raises(UsageError, match="needs a field `in_stock`"):
+        parse_rule("back in stock", Schema((Field("item", fields=(Field("in_stock"),)),)))
+
+
+def test_variants_are_paired_by_title():
+    old = {"variants": [priced(5, title="S"), priced(9, title="L")]}
+    assert fires("variants.price drops", old, {"variants": [priced(8, title="L"), priced(5, title="S")]})
+    assert not fires("variants.price drops", old, {"variants": [priced(9, title="L"), priced(4, title="XS")]})

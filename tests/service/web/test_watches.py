@@ -6,13 +6,15 @@ import io
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from pagelog.elog import compile_elog
 from pagelog.export import FORMATS
 from pagelog.practice import wrapper_text
 from pagelog.service import jobs
 from pagelog.service.models import Watch
 from pagelog.service.runs.wrapper_versions import propose
-from pagelog.service.web.watches import rule_form
+from pagelog.service.web.watches import drafts, rule_form
 from tests.fetch.server import Reply, Server
+from tests.service.sites import PRODUCT, product_page
 from tests.service.web.people import run, said, texts
 
 
@@ -93,6 +95,39 @@ def test_a_page_with_no_list_says_so_without_the_command_lines_advice(ann, monke
 def test_rules_survive_the_form(texts):
     blank = {f"{part}{n}": "" for part in ("field", "test", "value") for n in range(rule_form.ROWS)}
     assert rule_form.from_form(blank | rule_form.to_form(texts, ["title", "price", "odd name"]), {}) == texts
+
+
+def test_one_record_is_not_asked_for_a_key_and_has_boxes_for_stock(ann, site, monkeypatch):
+    monkeypatch.setenv("PAGELOG_ALLOW_HOSTS", site.url())
+    site.instead["/"] = product_page(48, False)
+    page = ann.post("/watches/new", url=site.url(), wrapper=PRODUCT.replace("@key item: link", ""))
+    assert not texts(page, ".keys") and "It is back in stock" in said(page)
+    ann.submit(page, "Save the watch", events=["back in stock"])
+    run(watch := Watch.objects.get())
+    settings = ann.get(f"/watches/{watch.pk}/edit")
+    assert not texts(settings, ".keys") and texts(settings, "textarea[name=written]") == [""]
+    assert "Saved" in said(ann.submit(settings, "Save"))
+    site.instead["/"] = product_page(39)
+    run(watch)
+    assert (watch.rules, watch.alerts.get().kind) == (["back in stock"], "changed")
+    assert "sold out" in said(ann.get(f"/watches/{watch.pk}/alerts"))
+    assert ann.api("get", f"/watches/{watch.pk}").json()["key"] == {"item": []}
+
+
+FLAT_PRODUCT = """
+page(S, X)  <- getDocument(S = $1, X)
+title(S, X) <- page(_, S), subelem(S, css("h1"), X)
+price(S, X) <- page(_, S), subelem(S, css(".price"), X)
+link(S, X)  <- page(_, S), subatt(S, css("h1 a"), href, X)
+@key page: link
+"""
+
+
+@pytest.mark.parametrize("wrapper", [PRODUCT, FLAT_PRODUCT], ids=["nested", "flat"])
+def test_a_discovered_single_record_can_lose_and_rename_columns(wrapper):
+    text = drafts.reshaped({"wrapper": wrapper}, {"title": "name", "price": "price"}, [])
+    (kind,) = compile_elog(text).schema.kinds
+    assert ([field.name for field in kind.fields], kind.key) == (["name", "price"], ())
 
 
 def test_saving_the_settings_unchanged_changes_nothing(ann, watch, shop):

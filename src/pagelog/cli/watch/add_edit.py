@@ -62,7 +62,8 @@ def add(name: str, url: str, settings: Settings, **flags: Any) -> None:
     """Preview a page's records, and start to watch them.
 
     Several --when are alternatives. A rule is made of new, gone, back, changed, changed FIELD, comparisons such as
-    price < 20, price drops 10% and title contains "lamp", and the words and, or and not.
+    price < 20, price drops 10% and title contains "lamp", back in stock, sold out, in stock, and the words and, or
+    and not.
     """
     owner = open_service()
     from tzlocal import get_localzone_name
@@ -169,16 +170,19 @@ def _days(text: str) -> int | None:
 
 
 def _show_preview(preview: Preview) -> None:
-    how = "Discovered" if preview.discovered else "Found"
+    from pagelog.service.stored_records import is_single_record
+
+    how, single = "Discovered" if preview.discovered else "Found", is_single_record(preview.wrapper)
     if preview.records:
         first = f" The first {PREVIEWED}:" if len(preview.records) > PREVIEWED else ""
-        say(f"{how} {counted(len(preview.records), 'record')} at the start of the list.{first}")
+        where = "in the page" if single else "at the start of the list"
+        say(f"{how} {counted(len(preview.records), 'record')} {where}.{first}")
         show_records(preview.records[:PREVIEWED], preview.wrapper.schema, "table")
     else:
         say("There are no records now. If the page shows some, the wrapper is wrong for it.", err=True)
     for problem in preview.problems[:PREVIEWED]:
         say(problem, err=True)
-    if preview.key:
+    if preview.key and not single:
         say(f"Key: {'; '.join(', '.join(fields) for fields in preview.key.values())}")
 
 

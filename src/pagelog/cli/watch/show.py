@@ -69,16 +69,18 @@ def _facts(watch: Watch) -> list[tuple[str, str]]:
     from pagelog.export.tables.database_url import without_password
     from pagelog.service.rules.parser import DEFAULT_RULES
     from pagelog.service.schedules import Schedule
+    from pagelog.service.stored_records import is_single_record
 
     source, latest = watch.source, watch.source.runs.order_by("pk").last()
     reason = latest.with_hints(source.reason) if latest else source.reason
+    key = "; ".join(", ".join(fields) for fields in source.key.values())
     return [
         ("Name", watch.name),
         ("Status", f"{watch.status}. {reason}" if reason else watch.status),
         ("URL", without_userinfo(source.url)),
         ("Params", ", ".join(f"{name}={value}" for name, value in source.params.items())),
         ("Records", f"{source.count:,}"),
-        ("Key", "; ".join(", ".join(fields) for fields in source.key.values())),
+        ("Key", "its address, since the page is one record" if is_single_record(source.wrapper) else key),
         ("Schedule", f"{Schedule(watch.schedule, watch.zone)}; next run {_next(watch)}"),
         *(("When", rule) for rule in watch.rules or DEFAULT_RULES),
         *(("Notify", target.label) for target in watch.targets.order_by("pk")),

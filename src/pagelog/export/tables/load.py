@@ -35,6 +35,7 @@ class Load:
 
     The schema gives the tables, or the DTD's roles if there is one. `table` names them, instead of the top pattern.
     `source` says where the records come from, or is empty if that is not known. Only that source's rows are removed.
+    With `single` the source has one record, which updates the source's stored row whatever their values are.
     """
 
     def __init__(
@@ -46,7 +47,9 @@ class Load:
         dtd: Dtd | None = None,
         raw: bool = False,
         source: str | None = None,
+        single: bool = False,
     ) -> None:
+        self._single = single and not dtd
         self._address, self._schema, self._name, self._source = check_url(url), schema, table, source
         if table is not None and not table.strip():
             raise UsageError("the table's name is empty", hint=Hint("name that --table gives", replaces="table's name"))
@@ -97,7 +100,8 @@ class Load:
             tables = self._tables(database)
             ddl.prepare(database, tables)
             merger = TableMerger(database, tables, self._source)
-            builder = RowBuilder(tables, database, self._duplicates, self._stack)
+            row_id = merger.id_from_this_source(tables[0]) if self._single else None
+            builder = RowBuilder(tables, database, self._duplicates, self._stack, row_id)
             tops = [(table, self._spools[table.shape.field.name]) for table in tables if table.is_top]
             merger.stage(rows for table, spool in tops for batch in spool for rows in builder.rows(table, batch))
             complete = complete and not builder.problems

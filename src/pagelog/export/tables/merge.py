@@ -70,6 +70,14 @@ class TableMerger:
             table, f"{all_null(table.inherited)} AND {self._is_from_other_source()}", self._source or None
         )
 
+    def id_from_this_source(self, table: SqlTable) -> object:
+        """The id of a top-level row that this source loaded last, or None. Of several, the highest."""
+        query = f"SELECT {column_list(table.key, 't.')} FROM {quoted(table.name)} t WHERE {all_null(table.inherited)}"
+        sources = [self._source] if self._source else []
+        query += f" AND NOT ({self._is_from_other_source()})" if sources else ""
+        rows = self._database.select(f"{query} ORDER BY 1 DESC LIMIT 1", sources)
+        return rows[0][0] if rows else None
+
     def _is_from_other_source(self) -> str:
         return self._database.DIFFERS.format(f"t.{quoted(SOURCE)}", "\0")
 

@@ -41,9 +41,17 @@ class _RowGroup:
 
 
 class RowBuilder:
+    """Turns records into rows. `row_id` is the stored row that the load's only record updates, if there is one."""
+
     def __init__(
-        self, tables: list[SqlTable], database: Database, duplicates: DuplicateDetector, stack: ExitStack
+        self,
+        tables: list[SqlTable],
+        database: Database,
+        duplicates: DuplicateDetector,
+        stack: ExitStack,
+        row_id: object,
     ) -> None:
+        self._row_id = row_id
         keyless = [table for table in tables if table.identity == "values"]
         self._matchers = {table: stack.enter_context(closing(RowMatcher(table, database))) for table in keyless}
         self._duplicates = duplicates
@@ -64,7 +72,9 @@ class RowBuilder:
     def _walk(self, group: _RowGroup, keys: Texts | None = None) -> Iterator[RowBatch]:
         table = group.rows.table
         _fill(group)
-        if table.identity == "digest":
+        if group.link is None and self._row_id is not None and len(group.live) == 1:
+            group.rows.cells[ID], written = [self._row_id], group.live
+        elif table.identity == "digest":
             written = self._by_digest(group, keys or key_texts(group.packed, table.shape))
         else:
             written = self._by_key(group) if table.identity == "natural" else self._by_values(group)

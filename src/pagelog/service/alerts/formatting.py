@@ -8,10 +8,13 @@ from typing import Any
 
 from pagelog.records.values import Money, to_text
 from pagelog.service.models import Alert, Run
+from pagelog.service.stored_records import paired_members
 
 LONGEST_VALUE = 300
 LONGEST_SUBJECT = 150
 NOTHING = "(none)"
+MOST_MEMBERS = 10  # lines about one field's nested records
+_STOCK = {True: "in stock", False: "sold out"}
 _OF_RECORDS = ("new", "changed", "gone", "back")
 
 
@@ -47,13 +50,37 @@ def describe(alert: Alert) -> AlertText:
     if alert.kind == Alert.Kind.CHANGED or (alert.kind == Alert.Kind.BACK and alert.fields):
         details = differences(alert.old or {}, alert.new or {}, alert.fields)
     else:
-        texts = {name: format_value((alert.new or alert.old or {}).get(name)) for name in alert.fields}
+        record = alert.new or alert.old or {}
+        texts = {name: truncate(_field_text(name, record.get(name)), LONGEST_VALUE) for name in alert.fields}
         details = [FieldText(name, None, text) for name, text in texts.items() if text not in (alert.title, alert.link)]
     return AlertText(alert.kind, alert.title, alert.link, details, alert.message)
 
 
 def differences(old: dict[str, Any], new: dict[str, Any], fields: Sequence[str]) -> list[FieldText]:
-    return [FieldText(name, *_around_first_difference(_text(old.get(name)), _text(new.get(name)))) for name in fields]
+    return [line for name in fields for line in _difference(name, old.get(name), new.get(name))]
+
+
+def _difference(name: str, old: Any, new: Any) -> list[FieldText]:
+    """A field's old and new value. Of nested records, such as variants, only what differs in each."""
+    lines = []
+    for member, was, now in paired_members(old, new) or ():
+        label = f"{name}, {format_value(member)}"
+        if was is None or now is None:
+            lines.append(FieldText(label, *("listed" if each else NOTHING for each in (was, now))))
+        else:
+            inner = differences(was, now, [field for field in now | was if was.get(field) != now.get(field)])
+            lines += [FieldText(f"{label}, {line.field}", line.old, line.new) for line in inner]
+    if len(lines) > MOST_MEMBERS:
+        lines[MOST_MEMBERS:] = [FieldText(name, None, f"and {counted(len(lines) - MOST_MEMBERS, 'more change')}")]
+    return lines or [FieldText(name, *_around_first_difference(_field_text(name, old), _field_text(name, new)))]
+
+
+def _field_text(name: str, value: Any) -> str:
+    """A value as text, with stock in words and nested records by their names."""
+    if name == "in_stock" and isinstance(value, bool):
+        return _STOCK[value]
+    members = paired_members(None, value) if isinstance(value, list) else None
+    return _text([member for member, _, _ in members] if members else value)
 
 
 def _around_first_difference(old: str, new: str) -> tuple[str, str]:
@@ -112,7 +139,8 @@ def subject(name: str, alerts: Sequence[Alert]) -> str:
     about = tally(alerts)
     if len(alerts) == 1 and alerts[0].title:
         notice = describe(alerts[0])
-        changes = [str(detail) for detail in notice.details if detail.old is not None]
+        changes = [detail for detail in notice.details if detail.old is not None]
+        changes.sort(key=lambda detail: (detail.field != "in_stock", detail.new == NOTHING))
         about = f"{notice.title}, {changes[0]}" if changes else notice.headline
     return truncate(" ".join(f"[{name}] {about}".split()), LONGEST_SUBJECT)
 

@@ -47,3 +47,5 @@ class Version(models.Model):
     data = models.JSONField(encoder=Encoder, decoder=Decoder)
     fields = models.JSONField(default=list)  # those that differ from the version before
     created_at = models.DateTimeField()
+
+    record_id: int

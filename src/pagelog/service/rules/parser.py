@@ -7,7 +7,17 @@ from difflib import get_close_matches
 from pagelog.errors import UsageError, WrapperError
 from pagelog.records.schema import VALUE, Field, Schema
 from pagelog.records.values import Unreadable
-from pagelog.service.rules.conditions import AlertRule, All, Changed, Either, Event, FieldComparison, Moved, Path
+from pagelog.service.rules.conditions import (
+    AlertRule,
+    All,
+    Changed,
+    Either,
+    Event,
+    FieldComparison,
+    Moved,
+    Path,
+    SoldOut,
+)
 from pagelog.service.rules.operands import AMOUNTS, comparison_test, movement_test
 
 DEFAULT_RULES = ("new", "changed")
@@ -27,6 +37,13 @@ _COMPARISONS = {symbol: symbol for symbol in ("<", "<=", ">", ">=", "=", "!=", "
 _COMPARISONS |= {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}
 _MOVES = {"drops": -1, "falls": -1, "rises": 1}
 _ENDS = ("and", "or", ")", "")
+_STOCK_NAMES = ("in_stock", "in stock", "instock", "available", "availability", "stock")
+_STOCK_RULES: dict[str, Callable[[str], AlertRule]] = {
+    "back in stock": lambda name: Moved((name,), lambda old, new: old is False and new is True),
+    "in stock": lambda name: FieldComparison((name,), lambda value: value is True),
+    "sold out": SoldOut,
+    "out of stock": SoldOut,
+}
 
 
 def parse_rules(texts: Sequence[str], schema: Schema) -> AlertRule:
@@ -57,9 +74,17 @@ def fields_of(schema: Schema) -> dict[str, tuple[Path, Field]]:
     return found
 
 
+def stock_field(schema: Schema) -> str | None:
+    """The name of the bool field that says whether a record is in stock."""
+    fields = [field for kind in schema.kinds for field in kind.fields if field.type == "bool" and not field.ignored]
+    names = {field.name.lower(): field.name for field in fields}
+    return next((names[name] for name in _STOCK_NAMES if name in names), None)
+
+
 class _RuleParser:
     def __init__(self, text: str, schema: Schema) -> None:
         self.text, self.fields, self.place = text, fields_of(schema), 0
+        self.stock = stock_field(schema)
         self.tokens = list(_TOKEN.finditer(text))
         for place, token in enumerate(self.tokens):
             if token.lastgroup == "unclosed":
@@ -103,11 +128,23 @@ class _RuleParser:
             if not self.take(")"):
                 raise self.error("expected `)`")
             return rule
+        if about_stock := self._about_stock():
+            return about_stock
         if kind := self.take("new", "gone", "back"):
             return Event(kind)
         if self.take("changed"):
             return Changed() if self.peek() in _ENDS else Changed(_whole(self._watched_field()[0]))
         return self._about_a_field()
+
+    def _about_stock(self) -> AlertRule | None:
+        for phrase, rule in _STOCK_RULES.items():
+            words = phrase.split()
+            if [self.peek(ahead) for ahead in range(len(words))] == words:
+                if self.stock is None:
+                    raise self.error(f"`{phrase}` needs a field `in_stock` of the type bool, and the records have none")
+                self.place += len(words)
+                return rule(self.stock)
+        return None
 
     def _about_a_field(self) -> AlertRule:
         path, field = self._watched_field()

@@ -1,12 +1,14 @@
 """The alert step: turn a run's changes and health into alerts, queued in the run's own transaction."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pagelog.records.schema import PATTERN
 from pagelog.service.models import Alert, Delivery, Run, Source, Watch
 from pagelog.service.rules import Change, parse_rules
 from pagelog.service.rules.conditions import AlertRule
-from pagelog.service.stored_records import link_of, title_of
+from pagelog.service.runs.last_known import with_last_known
+from pagelog.service.stored_records import is_single_record, link_of, title_of
 
 Health = Source.Health
 
@@ -22,8 +24,7 @@ def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Chang
     """
     alerts = _health_alerts(watch, source, run)
     if changes:
-        rule = parse_rules(watch.rules, source.schema)
-        alerts += [_record_alert(alertable) for change in changes if (alertable := _matching_change(rule, change))]
+        alerts += _record_alerts(watch, source, changes)
     if not alerts:
         return
     for alert in alerts:
@@ -32,6 +33,28 @@ def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Chang
     for target in watch.targets.select_for_update().filter(confirmed=True):
         state = Delivery.State.HELD if target.digest else Delivery.State.PENDING
         target.deliveries.create(run=run, state=state, created_at=run.finished_at, next_attempt_at=run.finished_at)
+
+
+def _record_alerts(watch: Watch, source: Source, changes: Sequence[Change]) -> list[Alert]:
+    rule = parse_rules(watch.rules, source.schema)
+    changes = with_last_known(watch, source, changes, rule.remembered)
+    if not is_single_record(source.wrapper):
+        return [_record_alert(alertable) for change in changes if (alertable := _matching_change(rule, change))]
+    alerts = [_record_alert(change) for change in changes if rule.fires(change) or _is_new_item(source, rule, change)]
+    for alert in alerts:
+        # Any text of a single record may be its stock or its price, and it may have no link of its own.
+        alert.title = title_of(alert.new or alert.old or {}, watch.name, any_text=False)
+        alert.link = alert.link or link_of({"link": alert.key})
+    return alerts
+
+
+def _is_new_item(source: Source, rule: AlertRule, change: Change) -> bool:
+    """Whether a single record's key fields changed, for a rule such as `new` that it could never fire otherwise.
+
+    That is how a page that shows the latest item, such as a release, is watched.
+    """
+    key_changed = any(name in change.fields for names in source.key.values() for name in names)
+    return key_changed and not rule.fires_on_changed and rule.fires(replace(change, kind="new", old=None, fields=()))
 
 
 def _matching_change(rule: AlertRule, change: Change) -> Change | None:
@@ -82,12 +105,13 @@ def _record_alert(change: Change) -> Alert:
     else:
         first_read = [name for name in change.new if change.old.get(name) is None and record[name] is not None]
         fields = list(change.fields) or first_read
+    moved = {name: value for name, value in change.last_known.items() if value != record[name]}
     return Alert(
         kind=change.kind,
         key=change.key,
         title=title_of(record, change.key),
         link=link_of(record),
-        old=change.old,
+        old=change.old and change.old | moved,
         new=change.new,
         fields=fields,
     )

@@ -5,17 +5,17 @@ from collections.abc import Collection
 from pagelog.records.diff import changed_fields
 from pagelog.service.rules import Change
 from pagelog.service.runs.crawl import CrawlResult, CrawlSession
-from pagelog.service.runs.keys import Key, KeyedRecords
+from pagelog.service.runs.keys import KeyedRecords
 
 LEAST_OVERLAP = 0.5  # if fewer of the replayed keys are on the site, the wrapper misreads the saved pages
 
 
 def changes_on_the_site(
-    session: CrawlSession, crawled: CrawlResult, key: Key, listed: KeyedRecords, gone: Collection[str]
+    session: CrawlSession, crawled: CrawlResult, listed: KeyedRecords, gone: Collection[str]
 ) -> list[Change]:
     """The changes that the edit did not cause, found by reading the saved pages with the new wrapper too."""
     schema, replay = crawled.wrapper.schema, session.replay(crawled.wrapper)
-    before = {name: seen.record for name, seen in KeyedRecords.of(replay.found, schema, key).records.items()}
+    before = {name: seen.record for name, seen in KeyedRecords.of(replay, session.source).records.items()}
     if not before or len(before.keys() & listed.records.keys()) < LEAST_OVERLAP * len(before):
         return []
     saw_every_list = not replay.failed and all(request.detail for request in replay.skipped)

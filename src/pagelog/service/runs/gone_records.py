@@ -44,7 +44,7 @@ def find_gone(
     if (again := _crawl_again(session, crawled, good)) is None:
         problem = f"{len(missing)} records were missing, but a second look at the list failed."
         return GoneRecords(settled=False, problem=problem)
-    seen = KeyedRecords.of(again.found, crawled.wrapper.schema, source.key)
+    seen = KeyedRecords.of(again, source)
     overlooked = {key: seen.records[key] for key in missing if key in seen.records}
     listed.records |= overlooked
     return GoneRecords([key for key in missing if key not in overlooked], settled=not overlooked)

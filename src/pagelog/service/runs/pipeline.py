@@ -23,11 +23,13 @@ from pagelog.service.runs.keys import KeyedRecords
 from pagelog.service.runs.repair import RepairAttempt, try_repair
 from pagelog.service.runs.result import RunResult, hints_of
 from pagelog.service.runs.saved_pages import load_good_pages
+from pagelog.service.runs.single_record import merge_rows
 from pagelog.service.runs.store import save_run
 
 
 def run_pipeline(source: Source, started_at: datetime, requested_by: int | None) -> Run:
     """Take a source through every step. The caller holds its lease."""
+    merge_rows(source)
     with CrawlSession(source, source.wrapper, check=partial(require_lease, source)) as session:
         result = evaluate(session)
         source.cookies, source.refusal = session.cookies(), ""
@@ -70,7 +72,7 @@ def _repair_or_fail(session: CrawlSession, crawled: CrawlResult, good: GoodPages
 def _compare(
     session: CrawlSession, crawled: CrawlResult, good: GoodPages, repaired: RepairAttempt | None = None
 ) -> RunResult:
-    source, listed = session.source, KeyedRecords.of(crawled.found, crawled.wrapper.schema, session.source.key)
+    source, listed = session.source, KeyedRecords.of(crawled, session.source)
     if listed.keyless > len(listed.records):
         raise WrapperBroken(f"{listed.keyless} of its {len(crawled.found)} records have no key.")
     # Reaching a page limit that the owner chose does not make the run partial.
@@ -103,9 +105,7 @@ def _find_changes(
     result.difference = RecordDiff(source, crawled.wrapper.schema, after_repair=result.repair is not None)
     result.difference.compare(listed, known, gone.keys)
     if source.edited:
-        changes = changes_on_the_site(
-            session, crawled, source.key, listed, gone.keys if saw_whole_list(crawled) else ()
-        )
+        changes = changes_on_the_site(session, crawled, listed, gone.keys if saw_whole_list(crawled) else ())
     else:
         changes = result.difference.changes
         require_details(session, crawled, changes)

@@ -53,7 +53,7 @@ def _repaired(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> W
 def _reason_to_doubt(session: CrawlSession, crawled: CrawlResult) -> str:
     """Why the stored records do not confirm a repair, or "" if they do."""
     source, schema = session.source, crawled.wrapper.schema
-    listed = KeyedRecords.of(crawled.found, schema, source.key)
+    listed = KeyedRecords.of(crawled, source)
     known = {key: entry for key, entry in known_records(source).items() if not entry.gone_at}
     back = [key for key in listed.records if key in known]
     expected = min(len(known), len(listed.records)) if crawled.has("limit") else len(known)

@@ -7,7 +7,7 @@ from pagelog.service.models import Run, Source
 from pagelog.service.runs.keys import with_key
 from pagelog.service.runs.result import hints_of
 from pagelog.service.runs.store import MOST_PROBLEMS
-from pagelog.service.stored_records import storable, typed_record
+from pagelog.service.stored_records import is_single_record, storable, typed_record
 
 
 def update_tables(source: Source, run: Run) -> None:
@@ -17,7 +17,8 @@ def update_tables(source: Source, run: Run) -> None:
     from pagelog.export.tables import Load
 
     try:
-        with Load(source.database_url, with_key(source.schema, source.key), table=source.table) as load:
+        schema, single = with_key(source.schema, source.key), is_single_record(source.wrapper)
+        with Load(source.database_url, schema, table=source.table, single=single) as load:
             for data in source.records.filter(gone_at=None).order_by("pk").values_list("data", flat=True).iterator():
                 load.add(Found(typed_record(data, source.schema), None))
             problems = [problem.text for problem in load.commit(complete=True, remove_gone=True).problems]

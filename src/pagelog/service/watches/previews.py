@@ -17,6 +17,7 @@ from pagelog.service.runs.crawl import CrawlResult, CrawlSession
 from pagelog.service.runs.judge import require_start
 from pagelog.service.runs.keys import Key, KeyedRecords, choose_key
 from pagelog.service.runs.limits import check_options, start_url, start_urls
+from pagelog.service.stored_records import is_single_record
 
 LISTS, DETAILS = 2, 5  # pages
 SECONDS = 90
@@ -35,6 +36,8 @@ class Preview:
 
     def require_key(self) -> Key:
         """The key, if it can tell these records apart."""
+        if is_single_record(self.wrapper):
+            return self.key
         if not self.key:
             names = ", ".join(field.name for kind in self.wrapper.schema.kinds for field in kind.fields)
             why = "no field tells these records apart" if self.records else "there are no records to infer one from"
@@ -100,7 +103,7 @@ def preview_of(source: Source, text: str | None, key: Sequence[str]) -> Preview:
         sample, records = crawled.sample(), [found.record for found in crawled.found]
         if not sample:
             raise PagelogError("The wrapper led to no page.")
-        chosen = choose_key(wrapper.schema, records, key)
+        chosen = choose_key(wrapper, records, key)
         good = session.bodies.rows(sample, good=True)
         page = session.page(sample[0])
         problems = crawled.problems if records else with_render_hint(crawled.problems, page, session.settings)

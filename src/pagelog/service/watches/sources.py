@@ -12,7 +12,7 @@ from pagelog.errors import Hint, PagelogError, UsageError, with_hint
 from pagelog.fetch.guard import host_and_port
 from pagelog.fetch.settings import RENDER_OPTIONS
 from pagelog.fetch.urls import parse_url
-from pagelog.records.schema import Schema
+from pagelog.records.wrapper import Wrapper
 from pagelog.service.models import Source
 from pagelog.service.models.sources import compiled
 from pagelog.service.rules import parse_rules
@@ -22,6 +22,7 @@ from pagelog.service.runs.limits import start_urls
 from pagelog.service.runs.saved_pages import save_good_pages
 from pagelog.service.runs.wrapper_versions import adopt
 from pagelog.service.schedules import LONGEST
+from pagelog.service.stored_records import is_single_record
 from pagelog.service.watches.previews import Preview, preview_of, set_fetch_settings
 
 _FETCH_SETTINGS = ("url", "params", "options", "secrets", "allow")
@@ -112,7 +113,7 @@ class SourceEdit:
         self.moved = bool({"url", "params"} & set(self.altered))
         if self.moved and stored.shared:
             raise UsageError("A saved search cannot be changed. Remove it and save another.")
-        key = changes.get("key") or _key_to_keep(stored, compiled(text).schema)
+        key = changes.get("key") or _key_to_keep(stored, compiled(text))
         wrapper_changed = text != stored.wrapper_text or list(key) != _fields(stored.key)
         self.previewed: Preview | None = None
         rendering_changed = any(edited.options.get(name) != stored.options.get(name) for name in RENDER_OPTIONS)
@@ -169,8 +170,11 @@ def _fields(key: Key) -> list[str]:
     return list(dict.fromkeys(name for names in key.values() for name in names))
 
 
-def _key_to_keep(stored: Source, schema: Schema) -> list[str]:
+def _key_to_keep(stored: Source, wrapper: Wrapper) -> list[str]:
     """The watch's key, unless the new wrapper declares another than the old one did, or lacks its fields."""
+    if is_single_record(wrapper) != is_single_record(stored.wrapper):
+        return []
+    schema = wrapper.schema
     declared = [kind.key for kind in schema.kinds]
     if all(declared) and declared != [kind.key for kind in stored.schema.kinds]:
         return []

@@ -135,7 +135,7 @@ class PreviewOut(BaseModel):
 class ColumnChoice(StrictInput):
     number: int = Field(1, ge=1, description="Which of the preview's lists.")
     columns: dict[Line, Line] = Field(description="The columns to keep, each with its new name.")
-    key: list[Line]
+    key: list[Line] = Field([], description="The key's columns, by their new names. A single record needs none.")
 
 
 class WrapperTextOut(BaseModel):

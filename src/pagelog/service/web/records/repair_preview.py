@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from pagelog.records.keys import record_key
 from pagelog.records.schema import Record
 from pagelog.service.models import Watch, WrapperVersion
 from pagelog.service.models.sources import compiled
-from pagelog.service.stored_records import digest_of, kind_in, typed_record
+from pagelog.service.runs.keys import key_function
+from pagelog.service.stored_records import digest_of, typed_record
 from pagelog.service.watches import history
 from pagelog.service.web.records.tables import TableCell
 
@@ -23,9 +23,8 @@ def record_pairs(watch: Watch, proposal: WrapperVersion) -> list[RecordPair]:
     """Each new record beside the stored one of its key, or else beside any, to compare what the fields hold."""
     schema, stored = compiled(proposal.text).schema, history.records(watch)
     new = [typed_record(data, schema) for data in proposal.sample[:SHOWN]]
-    digests = [
-        digest_of(record_key(record, proposal.key.get(kind_in(schema, record).name, ())) or "") for record in new
-    ]
+    key_of = key_function(watch.source, compiled(proposal.text), proposal.key)
+    digests = [digest_of(key_of(record) or "") for record in new]
     same = {row.digest: row for row in stored.filter(digest__in=digests)}
     others = iter(stored.exclude(digest__in=digests)[:SHOWN])
     pairs = []

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from pagelog.service.models.sources import compiled
 from pagelog.service.runs.limits import OPEN_OPTIONS
-from pagelog.service.stored_records import typed_record
+from pagelog.service.stored_records import is_single_record, typed_record
 from pagelog.service.web import quotas
 from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.forms import errors_in_form, post_data
@@ -49,11 +49,16 @@ class ListChoice:
         numbers = {str(number): number for number in range(1, len(self.draft.lists) + 1)}
         self.number = numbers.get(request.GET.get("list", ""), 1)
         self.found = drafts.listed(self.draft, self.number)
-        schema = compiled(self.found["wrapper"]).schema
+        wrapper = compiled(self.found["wrapper"])
+        self.schema = schema = wrapper.schema
         self.names = field_names(schema)
         self.table = HtmlTable.of(schema, [typed_record(data, schema) for data in self.found["records"]])
         self.form = ColumnsForm(
-            post_data(request), self.table.names, self.found["key"], editable=is_discovered(self.found)
+            post_data(request),
+            self.table.names,
+            self.found["key"],
+            is_discovered(self.found),
+            is_single_record(wrapper),
         )
 
     def chosen(self) -> tuple[dict[str, str], dict[str, Any]]:
@@ -66,7 +71,7 @@ def choose(request: AuthenticatedRequest, draft: int) -> HttpResponse:
     choice = ListChoice(request, draft)
     stored_draft = choice.draft
     initial = {"name": suggested_name(stored_draft), "zone": Profile.of(request.user).zone}
-    form = WatchForm(post_data(request), choice.names, initial)
+    form = WatchForm(post_data(request), choice.schema, initial)
     if form.is_valid() and choice.form.is_valid():
         with errors_in_form(form):
             names, reading = choice.chosen()

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from pagelog.service.jobs import worker_alive
 from pagelog.service.models import Alert, Watch, WrapperVersion
 from pagelog.service.rules.parser import DEFAULT_RULES
+from pagelog.service.stored_records import is_single_record
 from pagelog.service.watches import editing, history, repairs
 from pagelog.service.web.alerts.consent import is_confirmed
 from pagelog.service.web.authenticated_request import AuthenticatedRequest
@@ -80,8 +81,9 @@ def edit(request: AuthenticatedRequest, watch: int) -> HttpResponse:
         "max_pages": source.options.get("max_pages"),
         "keep_days": source.keep_days,
     }
-    form = WatchForm(post_data(request), names, before)
-    source_form = None if source.shared else SourceForm(post_data(request), names, fetching)
+    form = WatchForm(post_data(request), source.schema, before)
+    single = is_single_record(source.wrapper)
+    source_form = None if source.shared else SourceForm(post_data(request), names, fetching, single)
     render_form = RenderForm(post_data(request), source.options)
     login_form = LoginForm(post_data(request), source.wrapper_text, source)
     forms = {"form": form, "source_form": source_form, "render_form": render_form, "login_form": login_form}

@@ -47,8 +47,8 @@ def reshaped(found: Mapping[str, Any], names: Mapping[str, str], key: list[str])
     """A discovered list's wrapper with only these columns, under their new names. The key has the new names."""
     if not is_discovered(found):
         return str(found["wrapper"])
-    checked = compile_elog(found["wrapper"]).checked
-    record = next(name for name, count in checked.declared.counts.items() if count == "many")
+    wrapper = compile_elog(found["wrapper"])
+    checked, record = wrapper.checked, wrapper.schema.kinds[0].name
     fields = {checked.declared.names.get(name, name): name for name in checked.rules if record in checked.parents(name)}
     if not names or len(set(names.values())) < len(names):
         raise UsageError("Keep at least one column, and give each a name of its own.")
@@ -58,7 +58,9 @@ def reshaped(found: Mapping[str, Any], names: Mapping[str, str], key: list[str])
         name for name in names.values() if not name.isprintable() or name[:1] in "_" or set(name) & set("`\\\"'")
     ]:
         raise UsageError(f"{odd[0]!r} cannot name a column. Start with a letter, and leave out quotes and backslashes.")
-    text = edit.without_patterns(found["wrapper"], {fields[name] for name in fields if name not in names})
+    dropped = {fields[name] for name in fields if name not in names}
+    nested = {name for name in checked.rules if dropped.intersection(checked.parents(name))}
+    text = edit.without_patterns(found["wrapper"], dropped | nested)
     patterns = {}
     for old, new in names.items():
         text, patterns[new] = edit.with_field_name(text, fields[old], new)

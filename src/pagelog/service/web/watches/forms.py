@@ -6,8 +6,10 @@ from typing import Any
 from django import forms
 
 from pagelog.errors import UsageError
+from pagelog.records.schema import Schema
 from pagelog.service import schedules
 from pagelog.service.web.forms import zones
+from pagelog.service.web.records.fields import field_names
 from pagelog.service.web.watches import rule_form
 
 LARGEST_WRAPPER = 2**20
@@ -54,16 +56,18 @@ class AddressForm(WrapperForm):
 
 
 class ColumnsForm(forms.Form):
-    """Which of a list's columns to keep, under which names, and which make the key."""
+    """Which of a list's columns to keep, under which names, and which make the key. A single record needs none."""
 
     key = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple, error_messages={"required": "Tick the columns that tell records apart."}
     )
 
-    def __init__(self, data: Any, names: Sequence[str], key: Sequence[str], editable: bool) -> None:
+    def __init__(self, data: Any, names: Sequence[str], key: Sequence[str], editable: bool, single: bool) -> None:
         super().__init__(data, initial={"key": key})
         self.names, self.editable = names, editable
         self.fields["key"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+        if single:
+            del self.fields["key"]
         for n, name in enumerate(names if editable else ()):
             keep = forms.CheckboxInput({"aria-label": f"Keep {name}"})
             rename = forms.TextInput({"aria-label": f"Name of {name}", "data-renames": name})
@@ -77,9 +81,10 @@ class ColumnsForm(forms.Form):
         """The kept columns' new names, and the key under those names."""
         data = self.cleaned_data
         kept = {name: data.get(f"name{n}") or name for n, name in enumerate(self.names) if data.get(f"keep{n}", True)}
-        if dropped := [name for name in data["key"] if name not in kept]:
+        key = data.get("key") or [name for name in self.initial["key"] if name in kept]
+        if dropped := [name for name in key if name not in kept]:
             raise UsageError(f"The key needs the column {dropped[0]}. Keep it, or choose another key.")
-        return kept, [kept[name] for name in data["key"]]
+        return kept, [kept[name] for name in key]
 
 
 class WatchForm(forms.Form):
@@ -91,7 +96,7 @@ class WatchForm(forms.Form):
         label="Interval or cron line", required=False, max_length=200, help_text="Such as 90m, or 30 7 * * mon-fri"
     )
     zone = forms.ChoiceField(label="Time zone of a cron line", choices=zones)
-    events = forms.MultipleChoiceField(required=False, choices=rule_form.EVENTS, widget=forms.CheckboxSelectMultiple)
+    events = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
     joint = forms.ChoiceField(required=False, choices={"or": "any", "and": "all"})
     written = forms.CharField(
         label="More rules, one on each line",
@@ -99,11 +104,13 @@ class WatchForm(forms.Form):
         widget=forms.Textarea({"rows": 3, "placeholder": 'new and not title contains "used"'}),
     )
 
-    def __init__(self, data: Any, names: Sequence[str], initial: Mapping[str, Any]) -> None:
+    def __init__(self, data: Any, schema: Schema, initial: Mapping[str, Any]) -> None:
+        names, events = field_names(schema), rule_form.events_for(schema)
         schedule = initial.get("schedule", schedules.DEFAULT)
         timing = {"often": schedule, "schedule": ""} if schedule in OFTEN else {"often": "other"}
-        ticked = rule_form.to_form(initial.get("rules") or ["new", "changed"], names)
+        ticked = rule_form.to_form(initial.get("rules") or ["new", "changed"], names, events)
         super().__init__(data, initial={**initial, **timing, **ticked})
+        self.fields["events"].choices = events  # type: ignore[attr-defined]
         self.fields["joint"].widget.attrs["aria-label"] = "How many of the conditions must hold"
         choices = {"field": [("", "Choose a field"), *zip(names, names, strict=True)], "test": rule_form.TESTS}
         for n in range(rule_form.ROWS):
@@ -132,6 +139,8 @@ class SourceForm(forms.Form):
     max_pages = forms.IntegerField(label="Pages in a run, at most", required=False, min_value=1)
     keep_days = forms.IntegerField(label="Days of history", required=False, help_text="Empty keeps it all.")
 
-    def __init__(self, data: Any, names: Sequence[str], initial: Mapping[str, Any]) -> None:
+    def __init__(self, data: Any, names: Sequence[str], initial: Mapping[str, Any], single: bool) -> None:
         super().__init__(data, initial=dict(initial))
         self.fields["key"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+        if single:
+            del self.fields["key"]
