@@ -13,6 +13,7 @@ from pagelog.page.folding import fold_text
 from pagelog.page.structured_data import json_ld, meta_tags, microdata, rdfa
 from pagelog.roles.offers import DeclaredProduct
 from pagelog.roles.schema_org import SchemaGraph, open_graph_product
+from pagelog.roles.scope import ProductScope
 from pagelog.roles.script_products import script_products
 
 Key = TypeVar("Key")
@@ -69,10 +70,15 @@ class DeclaredData:
         if not self.products:
             return []
         found = [product for node in nodes for product in self._by_holder.get(node, ())]
-        found += self._by_address.get(_address(self._page.absolute(link)), ()) if link else ()
+        found += self._by_address.get(address_key(self._page.absolute(link)), ()) if link else ()
         if not found and title and len(named := self._by_title.get(fold_text(title), ())) == 1:
             found += named
         return list(dict.fromkeys(found))
+
+    @cached_property
+    def has_products_known_by_title(self) -> bool:
+        """Whether some product has neither an element nor a link by which to find its card."""
+        return any(product.element is None and not product.link for product in self.products)
 
     @cached_property
     def canonical(self) -> str | None:
@@ -107,18 +113,19 @@ class DeclaredData:
         return 2 * bool(here) + named + 2 * holds_heading - elsewhere - product.listed
 
     def _leads_elsewhere(self, product: DeclaredProduct) -> bool:
-        if not product.link or not self._addresses:
+        if not product.link or not self.addresses:
             return False
-        if "/" not in product.link and any(a.endswith(f"/{product.link.lower()}") for a in self._addresses):
+        if "/" not in product.link and any(a.endswith(f"/{product.link.lower()}") for a in self.addresses):
             return False
-        return _address(self._page.absolute(product.link)) not in self._addresses
+        return address_key(self._page.absolute(product.link)) not in self.addresses
 
     def _is_only_nameless(self, product: DeclaredProduct, unlisted: list[DeclaredProduct]) -> bool:
         return not product.title and sum(other.source == product.source for other in unlisted) == 1
 
     @cached_property
-    def _addresses(self) -> set[str]:
-        return {_address(url) for url in (self._page.url, self.canonical) if url}
+    def addresses(self) -> set[str]:
+        """The page's own addresses, as `address_key` gives them."""
+        return {address_key(url) for url in (self._page.url, self.canonical) if url}
 
     @cached_property
     def _names(self) -> set[str]:
@@ -138,12 +145,21 @@ class DeclaredData:
 
     @cached_property
     def _by_address(self) -> dict[str, list[DeclaredProduct]]:
-        found = _grouped((_address(self._page.absolute(p.link)), p) for p in self.products if p.link)
+        found = _grouped((address_key(self._page.absolute(p.link)), p) for p in self.products if p.link)
         return {link: products for link, products in found.items() if len({p.title for p in products}) == 1}
 
     @cached_property
     def _by_title(self) -> dict[str, list[DeclaredProduct]]:
         return _grouped((fold_text(product.title), product) for product in self.products if product.title)
+
+
+def declared_data(scope: ProductScope) -> DeclaredData:
+    """What the scope's page declares, read once for all its cards."""
+    return scope.whole.once(_read)
+
+
+def _read(whole: ProductScope) -> DeclaredData:
+    return DeclaredData(whole.page)
 
 
 def _grouped(pairs: Iterable[tuple[Key, DeclaredProduct]]) -> dict[Key, list[DeclaredProduct]]:
@@ -153,7 +169,7 @@ def _grouped(pairs: Iterable[tuple[Key, DeclaredProduct]]) -> dict[Key, list[Dec
     return groups
 
 
-def _address(url: str) -> str:
+def address_key(url: str) -> str:
     """What tells one product's address from another's: the path, and the query too where the path is a script."""
     path, _, query = unquote(url).lower().partition("#")[0].partition("?")
     path = "/" + path.partition("//")[2].partition("/")[2].rstrip("/") if "//" in path else path.rstrip("/")

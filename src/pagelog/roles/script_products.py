@@ -41,6 +41,7 @@ _SKUS = ("sku", "productsku", "skucode", "articlenumber")
 _GTINS = ("gtin", "gtin13", "ean", "ean13", "upc", "barcode")
 # Objects with these keys follow the convention that a whole number counts hundredths, in every currency.
 _IN_HUNDREDTHS = frozenset({"compareatprice", "publictitle", "pricemin", "pricevaries"})
+_IN_UNITS = frozenset({"displayprice"})
 _MAX_DEPTH = 3  # of the objects in which a price is wrapped
 _MENTIONS_PRICE = re.compile("rice").search
 
@@ -81,6 +82,37 @@ def script_variant(value: Item) -> DeclaredProduct:
     return _described(item, _first(item, _OPTIONS, _option_values) or _first(item, _VARIANT_TITLES, _name))
 
 
+def configured_variants(page: Page) -> list[DeclaredProduct]:
+    """The variants in a table of options, in which each option lists the ids of the variants that have it."""
+    texts = (script.text for script in page.document.select("script:not([src])"))
+    roots = [value for text in texts if "optionPrices" in text for value in values_in(text)]
+    tables = [item for item in _objects(roots) if isinstance(item.get("optionPrices"), dict) and "attributes" in item]
+    if len({str(table.get("productId")) for table in tables}) != 1:  # several are those of a list's cards
+        return []
+    table, names = tables[0], dict[str, list[str]]()
+    for option in _objects([table["attributes"]]):
+        if isinstance(ids := option.get("products"), list) and (label := declared_text(option.get("label"))):
+            for variant in map(str, ids):
+                names.setdefault(variant, []).append(label)
+    skus = table["sku"] if isinstance(table.get("sku"), dict) else {}
+    return [
+        script_variant({**prices, "title": " / ".join(names[variant]), "sku": skus.get(variant)})
+        for variant, prices in table["optionPrices"].items()
+        if variant in names and isinstance(prices, dict)
+    ]
+
+
+def _objects(roots: list[object]) -> Iterator[Item]:
+    stack: list[object] = [roots]
+    while stack:
+        value = stack.pop()
+        if isinstance(value, dict):
+            yield value
+            value = list(value.values())
+        if isinstance(value, list):
+            stack += reversed(value)
+
+
 def _described(item: Item, title: str | None) -> DeclaredProduct:
     return DeclaredProduct(
         "script",
@@ -119,9 +151,9 @@ def _in_whole_units(amount: Decimal, written: object, item: Item, currency: str 
         return Offer(amount, currency)
     if (places := item.get("currencyminorunit")) in (0, 2, 3):
         return Offer(amount.scaleb(-int(places)), currency)
-    if isinstance(written, int) and not _IN_HUNDREDTHS.isdisjoint(item):
+    if isinstance(written, int) and not _IN_HUNDREDTHS.isdisjoint(item) and amount >= 100:
         return Offer(amount.scaleb(-2), currency)
-    return Offer(amount, currency, unsure_units=True)
+    return Offer(amount, currency, unsure_units=_IN_UNITS.isdisjoint(item))
 
 
 def _first(item: Item, keys: tuple[str, ...], read: Callable[[object], T | None]) -> T | None:

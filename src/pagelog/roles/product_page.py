@@ -1,0 +1,97 @@
+"""Tell the page of one product from any other, such as a list, an article or a recipe."""
+
+from __future__ import annotations
+
+import re
+from math import log1p
+
+from pagelog.page import Element, Page
+from pagelog.roles.declared import declared_data
+from pagelog.roles.evidence import Evidence, weigh
+from pagelog.roles.identifiers import read_gtin, sku_candidates
+from pagelog.roles.product_area import ProductArea, product_area, shows_amount
+from pagelog.roles.product_weights import PRODUCT_PAGE
+from pagelog.roles.scope import ProductScope
+from pagelog.roles.stock import buy_buttons, stock_evidence
+
+NO_PRODUCT = -10.0  # the log-odds of a page with no declared product, no price and no word on stock
+_LONGEST_PRICE = 60  # characters
+_NEAREST = 200  # texts on each side of the title that are searched for prices
+
+_LIST_TYPES = frozenset({"collectionpage", "searchresultspage", "itemlist", "offercatalog"})
+_TEXT_TYPES = frozenset({"article", "newsarticle", "blogposting", "recipe", "reportagenewsarticle", "jobposting", "review"})
+_PRODUCT_ADDRESS = re.compile(r"/(?:produ[ck]t[eso]?s?|produit|prodotto|prod|item|itm|listing|dp|pd?)/[^/?]|[?&]\w*(?:sku|pid|product_?id)=", re.I).search
+_LIST_ADDRESS = re.compile(
+    r"/(?:[\w-]*[ck]ategor\w+|collections?|search|tags?|brands?|c)(?:/(?!.*products?/)|\?|$)|[?&](?:q|query|s|k|search\w*|keywords?|page|sort\w*)=",
+    re.IGNORECASE,
+).search
+_SORTING = "select[name*=sort i], select[id*=sort i], select[name*=order i], [class*=sort-by i], [class*=sortby i], .sorter"
+_QUANTITY = ":is(input, select):is([name*=quantity i], [name*=qty i], [id*=quantity i], [name*=menge i])"
+_PRICE_CLASS = "[class*=price i], [id*=price i], [itemprop=price]"
+
+
+def product_page_score(page: Page) -> float:
+    """The log-odds that the page is about one product."""
+    evidence = product_page_evidence(ProductScope(page))
+    return weigh(evidence, PRODUCT_PAGE) if evidence else NO_PRODUCT
+
+
+def product_page_evidence(whole: ProductScope) -> Evidence:
+    """The page's features, or none if nothing on it suggests a product."""
+    data, document = declared_data(whole), whole.page.document
+    own = [product for product in data.own if product.source != "meta"]
+    if not data.own and not _may_sell(whole):
+        return {}
+    area, (stock, _) = product_area(whole), stock_evidence(whole)
+    prices = _prices(area)
+    own_prices = [area.nearness(element) for element in prices]
+    after_title = [element for element in prices if area.places[element] >= area.title_place]
+    buttons = [area.nearness(button) for button in buy_buttons(whole)]
+    codes = [evidence for _, evidence in sku_candidates(whole)]
+    address = data.canonical or whole.page.url or ""
+    kind = data.metas.get("og:type", "").lower()
+    return {
+        "any": 1,
+        "declared_product": bool(own),
+        "declared_offer": any(product.all_offers for product in own),
+        "declared_others": min(3, log1p(len({p.title for p in data.products} - {p.title for p in own}))),
+        "meta_product": any(product.source == "meta" for product in data.own),
+        "meta_price": any(product.source == "meta" and product.offers for product in data.own),
+        "declared_list": bool(data.types & _LIST_TYPES) or "group" in kind,
+        "declared_text": bool(data.types & _TEXT_TYPES) or kind == "article",
+        "title_shown": area.title is not None,
+        "own_price": max(own_prices, default=0),
+        "first_price_is_own": bool(after_title) and area.nearness(after_title[0]) > 1 / 2,
+        "first_price_in_card": bool(after_title) and area.is_elsewhere(after_title[0]),
+        "many_own_prices": max(0.0, log1p(sum(own_prices)) - log1p(4)),
+        "own_button": max(buttons, default=0),
+        "many_own_buttons": max(0.0, log1p(sum(buttons)) - log1p(2)),
+        "stock_text": max(stock.get(name, 0) for name in stock.keys() - {"declared_in", "declared_out"} | {"buy"}),
+        "quantity": max(map(area.nearness, document.select(_QUANTITY)[:5]), default=0),
+        "labelled_code": any("labelled" in evidence for evidence in codes) or read_gtin(whole) is not None,
+        "code_in_address": any(evidence["in_address"] and "address_and_attribute" in evidence for evidence in codes),
+        "sorting": max(map(area.nearness, document.select(_SORTING)[:5]), default=0),
+        "next_page": document.select_one("link[rel=next], a[rel=next]") is not None,
+        "product_address": bool(_PRODUCT_ADDRESS(address)),
+        "list_address": bool(_LIST_ADDRESS(address)),
+    }
+
+
+def _may_sell(whole: ProductScope) -> bool:
+    """A quick test that most pages fail: whether there is a price, or markup that is named for selling."""
+    selling = f"{_PRICE_CLASS}, [class*=stock i], [class*=sold i], form[action*=cart i], {_QUANTITY}"
+    if whole.page.document.select_one(selling) is not None:
+        return True
+    return any(len(text) <= _LONGEST_PRICE and shows_amount(text) for text in whole.roots[0].stripped_strings)
+
+
+def _prices(area: ProductArea) -> list[Element]:
+    """The elements around the title that show a price. Its sign and its digits may be texts of their own."""
+    texts = area.texts[max(0, area.title_place - _NEAREST) : area.title_place + _NEAREST]
+    found = []
+    for at, (text, element) in enumerate(texts):
+        if len(text) <= _LONGEST_PRICE and any(map(str.isdigit, text)):
+            around = " ".join(one for one, _ in texts[max(0, at - 1) : at + 2] if one is text or len(one) < len("EURO"))
+            if shows_amount(around) or (not any(map(str.isalpha, text)) and element.matches(_PRICE_CLASS)):
+                found.append(element)
+    return found
