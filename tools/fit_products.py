@@ -2,8 +2,8 @@
 
     python tools/fit_products.py CORPUS [MODEL...] [--write] [-v]
 
-CORPUS has shops/, products/, lists/, details/, redesigns/ and decoys/, each with SITE/*.html and the labelled records in
-*.json beside each page. The models are fitted in order, since the later ones use the title. It needs NumPy.
+CORPUS has shops/, products/, lists/, details/, redesigns/ and decoys/, each with SITE/*.html and the labelled records
+in *.json beside each page. The models are fitted in order, since the later ones use the title. It needs NumPy.
 """
 
 from __future__ import annotations
@@ -60,7 +60,9 @@ class Model:
     made_up_share: float = 0.0
 
 
-def choice(folder: Path, group: str, scored: Iterable[tuple[RoleValue, Evidence, float]], none: bool = False) -> Example:
+def choice(
+    folder: Path, group: str, scored: Iterable[tuple[RoleValue, Evidence, float]], none: bool = False
+) -> Example:
     values, candidates, rightness = zip(*scored, (None, {}, float(none)), strict=True)
     return Example(folder, candidates, np.array(rightness), 1, group, str([v.text[:40] for v in values[:-1]][:8]))
 
@@ -114,7 +116,9 @@ def page_titles(corpus: Path) -> Iterator[Example]:
         title = records[0].get("title") if len(records) == 1 else None
         versions = {folder.parent.name: page, "undeclared": without(page, DECLARATIONS)}
         if not title and folder.parent.name == "products":
-            named = page.document.select_one("h1[itemprop=name], h1 [itemprop=name], [itemtype$=Product] > [itemprop=name]")
+            named = page.document.select_one(
+                "h1[itemprop=name], h1 [itemprop=name], [itemtype$=Product] > [itemprop=name]"
+            )
             title, versions = named and named.text.strip(), {"undeclared": versions["undeclared"]}
         for group, version in versions.items() if isinstance(title, str) and title else ():
             found = [(v, e, title_rightness(v.text, title)) for v, e in page_title_candidates(ProductScope(version))]
@@ -125,8 +129,8 @@ def card_titles(corpus: Path) -> Iterator[Example]:
     for folder, card, record in card_scopes(corpus):
         found = [(v, e, title_rightness(v.text, record["title"])) for v, e in card_title_candidates(card)]
         yield choice(folder, folder.parent.name, found)
-        unnamed = [(v, {n: x for n, x in e.items() if not n.endswith("title")}, right) for v, e, right in found]
-        yield choice(folder, "title's class unknown", unnamed)
+        for group, lost in (("unnamed", ("title",)), ("unlabelled", ("like_label", "like_link", "in_link_words"))):
+            yield choice(folder, group, [(v, {n: e[n] for n in e if not n.endswith(lost)}, r) for v, e, r in found])
 
 
 def skus(corpus: Path) -> Iterator[Example]:
@@ -192,39 +196,73 @@ def page_kinds(corpus: Path) -> Iterator[Example]:
     for (folder, page), cards in lists.items():
         yield from (example(folder, "one or two cards", shortened(page, cards, keep), False) for keep in (1, 2))
     count = MADE_UP_COUNT // 4
-    yield from (example(MADE_UP, "", Page(text, MADE_UP_ADDRESS), True) for text, _ in made_up_products(2 * count))
+    products = [text for text, _ in made_up_products(2 * count)]
     others = [*made_up_others(count), *(text for text, _ in made_up_lists(count))]
-    yield from (example(MADE_UP, "", Page(text, MADE_UP_ADDRESS), False) for text in others)
+    for number, text in enumerate([*products, *others]):
+        is_product = number < len(products)
+        # A list may stand under /products/ too.
+        folder = "/products" * (number % (3 if is_product else 10) == 0)
+        page = Page(text.replace('"/own"', f'"{folder}/own"'), f"https://shop.example{folder}/own")
+        yield example(MADE_UP, "", page, is_product)
 
 
-SOLD_OUT_SIGNS = r"sold_out(_button|_switched_on|_not_in_every_card|_named)?|mentions.*|notify|buy_disabled|.*(?<!sold)_out"
-IN_STOCK_SIGNS = r"buy|in_stock|.*_in|disabled_until_chosen|.*_many_cards|.*_elsewhere"
+SOLD_OUT_SIGNS = r"sold_out.*|mentions.*|notify.*|buy_disabled|.*_out"
+IN_STOCK_SIGNS = r"buy|in_stock|.*_in|disabled_until_chosen|badge_.*|.*_elsewhere"
 MODELS = {
-    "PAGE_TITLE": Model(page_titles, r"like_.*|.*h1|first|heading|known_words|.*title", r"other_.*|unseen|.*margin|hidden|linked|holds.*|one_word", 0.004),
-    "CARD_TITLE": Model(card_titles, r"like_.*|heading|main_link|.*title|in_link_words|letters", r".*other_.*|.*unseen|button|sentences|place|amount|repeated|phrase|.*margin", 0.004),
-    "SKU": Model(skus, r"declared.*|meta|labelled.*|.*attribute|address.*|in_address|script", r"words|short|gtin|in_title", 0.004, 0.3),
-    "PAGE_SOLD_OUT": Model(page_stock, SOLD_OUT_SIGNS, IN_STOCK_SIGNS, 0.0005, 0.6),
-    "CARD_SOLD_OUT": Model(card_stock, SOLD_OUT_SIGNS, IN_STOCK_SIGNS, 0.0002, 0.7),
-    "PRODUCT_PAGE": Model(page_kinds, r"declared_(product|offer)|meta.*|title.*|own_.*|.*_is_own|stock.*|quantity|.*code.*|product_address", r"declared_(others|list|text)|.*in_card|many.*|sorting|next_page|list_address|.*linked|like_.*", 0.001, 0.3),
-}  # fmt: skip
+    "PAGE_TITLE": Model(
+        page_titles,
+        helps=r"like_.*|.*h1|first|heading|known_words|.*title",
+        hurts=r"other_.*|unseen|.*margin|hidden|linked|holds.*|one_word",
+        shrinkage=0.01,
+    ),
+    "CARD_TITLE": Model(
+        card_titles,
+        helps=r"like_.*|heading|main_link|.*title|in_link_words|letters|length|longest",
+        hurts=r".*other_.*|.*unseen|button|sentences|place|amount|repeated|phrase|.*margin",
+        shrinkage=0.01,
+    ),
+    "SKU": Model(
+        skus,
+        helps=r"declared.*|meta|labelled.*|.*attribute|address.*|in_address|script",
+        hurts=r"words|short|gtin|in_title",
+        shrinkage=0.004,
+        made_up_share=0.3,
+    ),
+    "PAGE_SOLD_OUT": Model(page_stock, SOLD_OUT_SIGNS, IN_STOCK_SIGNS, shrinkage=0.0005, made_up_share=0.6),
+    "CARD_SOLD_OUT": Model(card_stock, SOLD_OUT_SIGNS, IN_STOCK_SIGNS, shrinkage=0.0002, made_up_share=0.7),
+    "PRODUCT_PAGE": Model(
+        page_kinds,
+        helps=r"declared_.*|meta.*|title_shown|.*own.*|price_.*|stock.*|quantity|.*code.*|product_address",
+        hurts=r"declared_(others|list|text)|.*in_card|many.*|.*repeats|sorting|filters|next_page|list_address|.*linked",
+        shrinkage=0.002,
+        made_up_share=0.3,
+    ),
+}
 
 
 def weighted(examples: list[Example], made_up_share: float) -> list[Example]:
     """Give each site the same weight in each group, and the made-up pages their share of the whole."""
     counts = Counter((site_of(each.folder), each.group) for each in examples if each.folder != MADE_UP)
     made_up = len(counts) * made_up_share / (1 - made_up_share) / max(1, len(examples) - counts.total())
-    return [replace(e, weight=made_up if e.folder == MADE_UP else 1 / counts[site_of(e.folder), e.group]) for e in examples]
+    return [
+        replace(e, weight=made_up if e.folder == MADE_UP else 1 / counts[site_of(e.folder), e.group]) for e in examples
+    ]
 
 
 def report(what: str, scored: Iterable[tuple[Choice, Vector]], verbose: bool) -> None:
+    """Print how many are right in each group, and the mean over sites."""
     groups = defaultdict(list)
     for example, scores in scored:
         assert isinstance(example, Example)
         right = example.rightness[scores.argmax()] > 0
-        groups["made up" if example.folder == MADE_UP else example.group].append(right)
+        groups["made up" if example.folder == MADE_UP else example.group].append((right, example.weight))
         if verbose and not right and example.folder != MADE_UP:
             print(f"    {example.group}: {example.folder.name} {scores.argmax()} {scores[0]:.1f} {example.note}")
-    print(f"  {what}:", ", ".join(f"{name} {sum(rows)}/{len(rows)}" for name, rows in sorted(groups.items())))
+    figures = []
+    for name, rows in sorted(groups.items()):
+        rights, weights = zip(*rows, strict=True)
+        figures.append(f"{name} {sum(rights)}/{len(rows)} ({np.average(rights, weights=weights):.2f})")
+    print(f"  {what}:", ", ".join(figures))
 
 
 def main() -> None:
@@ -240,7 +278,7 @@ def main() -> None:
         features = {feature for example in examples for candidate in example.candidates for feature in candidate}
         signs = {f: -1 if re.fullmatch(model.hurts, f) else int(bool(re.fullmatch(model.helps, f))) for f in features}
         weights = dict(sorted(fit(examples, signs, model.shrinkage).items()))
-        getattr(product_weights, name).update(weights)
+        getattr(product_weights, name).update(weights)  # the later models read titles with these
         print(name)
         report("fitted", ((example, example.scores(weights)) for example in examples), verbose=False)
         report("cross-validated by site", cross_validated(examples, signs, model.shrinkage), args.verbose)

@@ -33,18 +33,22 @@ class StockTheme:
         self.has_button = bool(self.signs & {"button", "disabled", "notify"}) or self.chance(0.5)
         self.keeps_button = "line" in self.signs and self.chance(0.3)
         self.has_sale_badge, self.says_in_stock = self.chance(0.7), "line" in self.signs or self.chance(0.15)
-        self.declares, self.is_stale = self.chance(0.4), self.chance(0.25)
+        self.names_badges, self.reduced_share = self.chance(0.85), random.choice([0, 0, 0.3, 1])
+        self.declares, self.is_stale = self.chance(0.4), self.chance(0.5)
+        self.ships_notice = self.has_button and not self.keeps_button and self.chance(0.15)
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
 
     def price(self, gone: bool) -> str:
-        amount = f"<span>€{self.random.randrange(5, 200)}.95</span>"
+        amount, is_reduced = self.random.randrange(5, 200), self.chance(self.reduced_share)
+        prices = f"<del>€{2 * amount}.00</del> " * is_reduced + f"<span>€{amount}.95</span>"
         if "switched badge" not in self.signs:
-            return f'<div class="price">{amount}</div>'
-        badges = '<span class="badge-sale">Sale</span>' * self.has_sale_badge
-        badges += f'<span class="badge-sold-out">{self.sold_out}</span>'
-        return f'<div class="price{" price--sold-out" * gone}">{amount}{badges}</div>'
+            return f'<div class="price">{prices}</div>'
+        sale, sold_out = ("badge-sale", "badge-sold-out") if self.names_badges else ("b1", "b2")
+        badges = f'<span class="{sale}">Sale</span>' * self.has_sale_badge
+        badges += f'<span class="{sold_out}">{self.sold_out}</span>'
+        return f'<div class="price{" price--sold-out" * gone}">{prices}{badges}</div>'
 
     def status(self, gone: bool) -> str:
         if not gone:
@@ -56,6 +60,11 @@ class StockTheme:
             "sentence": f"<p>{self.sold_out} for the season</p>",
         }
         return "".join(text for sign, text in texts.items() if sign in self.signs)
+
+    def offer(self, gone: bool) -> str:
+        price = self.price(gone)
+        is_flagged = "<del>" in price and "switched badge" not in self.signs and self.has_sale_badge
+        return price + '<span class="flag flag-sale">Sale</span>' * is_flagged + self.status(gone)
 
     def button(self, gone: bool, is_disabled: bool = False) -> str:
         if gone and "button" in self.signs:
@@ -71,41 +80,60 @@ class StockTheme:
         return "product" + ((" outofstock" if gone else " instock") if "class" in self.signs else "")
 
     def declared(self, name: str, gone: bool, link: str, is_stale: bool = False) -> str:
-        offer = {"@type": "Offer", "price": "9.95", "availability": "OutOfStock" if gone and not is_stale else "InStock"}
+        offer = {
+            "@type": "Offer",
+            "price": "9.95",
+            "availability": "OutOfStock" if gone and not is_stale else "InStock",
+        }
         data = {"@type": "Product", "name": name, "url": link, "offers": offer}
         return f'<script type="application/ld+json">{json.dumps(data)}</script>'
 
     def card(self, number: int, gone: bool, declares: bool = False) -> str:
         link, name = f"/goods/{number}", self.random.choice(NAMES)
         inner = f'<a href="{link}"><img src="{number}.jpg"></a><h3><a href="{link}">{name}</a></h3>'
-        inner += self.price(gone) + self.status(gone) + self.button(gone)
-        return f'<li class="{self.classes(gone)}">{inner}</li>' + self.declared(name, gone, link, self.is_stale) * declares
+        inner += self.offer(gone) + self.button(gone)
+        inner += f"<div>{self.notify}</div><div>{self.sold_out} for a while</div>" * self.ships_notice
+        return (
+            f'<li class="{self.classes(gone)}">{inner}</li>' + self.declared(name, gone, link, self.is_stale) * declares
+        )
 
     def list_page(self, states: list[bool]) -> str:
         declares = self.declares and self.chance(0.4)
         cards = "".join(self.card(number, gone, declares) for number, gone in enumerate(states))
         sorting = '<select name="sort_by"><option>Newest<option>Price</select>' * self.chance(0.4)
-        return _page("Kitchen", f"<h1>Kitchen</h1>{sorting}<ul>{cards}</ul>", self.random)
+        # Some shops declare a category as a product, to get stars in search results.
+        declared = self.declared("Kitchen", gone=False, link="") * (len(states) > 1 and self.chance(0.05))
+        return _page("Kitchen", f"<h1>Kitchen</h1>{sorting}<ul>{cards}</ul>{declared}", self.random)
 
     def product_page(self, gone: bool) -> str:
         name, random = self.random.choice(NAMES), self.random
         self.has_button = self.has_button or self.chance(0.8)
-        summary = f"<h1>{name}</h1>" + self.price(gone) * (not gone or "switched badge" in self.signs or self.chance(0.7))
+        summary = f"<h1>{name}</h1>" + self.price(gone) * (
+            not gone or "switched badge" in self.signs or self.chance(0.7)
+        )
         declared = self.declared(name, gone, "/own", self.is_stale) * self.declares
         picker, status, button = "", self.status(gone), self.button(gone)
         if self.chance(0.3):
             sizes = (f"<option{' disabled' * (gone or size == 'S')}>{size}</option>" for size in "SML")
             picker = f'<select name="size">{"".join(sizes)}</select>'
             if not gone:  # the button waits for a choice, or speaks of the first size
-                button = random.choice([button, self.button(False, is_disabled=True), self.button("button" in self.signs)])
+                button = random.choice(
+                    [button, self.button(False, is_disabled=True), self.button("button" in self.signs)]
+                )
         elif self.chance(0.15):  # the markup is the same in both states, and a script shows the stock
             script = json.dumps({"title": name, "price": "9.95", "available": not gone})
-            declared = self.declared(name, gone, "/own") if self.declares else f"<script>var product = {script}</script>"
+            declared = (
+                self.declared(name, gone, "/own") if self.declares else f"<script>var product = {script}</script>"
+            )
             return _page(name, f"<h1>{name}</h1><p>€9.95</p>{declared}", random)
         elif not gone and self.has_button and self.chance(0.25):  # what a style sheet hides
             status += random.choice([f'<p class="msg-sold-out">{self.sold_out}</p>', f"<a>{self.notify}</a>"])
         elif not gone and self.chance(0.1) and (self.declares or self.says_in_stock):
             button = self.button(False, is_disabled=True)  # until a script has run
+        elif gone and self.signs & {"button", "class"} and self.chance(0.25):  # what a script has yet to replace
+            status += self.random.choice(
+                [f"<span>{self.in_stock}</span>", f"<button>{self.buy}</button>" * self.declares]
+            )
         quantity = '<input name="quantity" value="1">' * (not gone and self.chance(0.5))
         summary += f"{status}<form>{picker}{quantity}{button}</form>"
         summary += f"<p>SKU: K-{random.randrange(999)}</p>" * self.chance(0.3) + "<p>Made in small batches.</p>"
@@ -144,7 +172,8 @@ def made_up_others(count: int, seed: int = 0) -> list[str]:
         theme, size = StockTheme(random), random.choice([2, 3, 5, 9])
         row = random.choice([
             "<tr><td>{}<td>€{}.50<td>{}", "<li><b>{}</b> <span class=price>€{}.50</span> <i>{}</i>",
-            "<div class=item><h2>{}</h2><p class=price>€{}.50</p>{}</div>", "<div><a href=/x>{}</a> <span>€{}</span> {}</div>",
+            "<div class=item><h2>{}</h2><p class=price>€{}.50</p>{}</div>",
+            "<div><a href=/x>{}</a> <span>€{}</span> {}</div>",
             "<p>The council bought a {} last year and paid €{} for it, which some members called too much.</p>",
         ])  # fmt: skip
         extra = random.choice(["", theme.in_stock, theme.button(gone=False)])
@@ -157,16 +186,21 @@ def made_up_codes(count: int, seed: int = 0) -> list[tuple[str, str, str | None]
     """Each product page's markup, address and SKU. Its other numbers are the shop system's own."""
     random, pages = Random(seed), []
     for _ in range(count):
-        sku, row = random.choice([f"TR-{random.randrange(9999)}", str(random.randrange(10**6))]), random.randrange(10**7)
+        sku, row = (
+            random.choice([f"TR-{random.randrange(9999)}", str(random.randrange(10**6))]),
+            random.randrange(10**7),
+        )
         data = {"@type": "Product", "name": "Oak tray", "sku": sku}
         places = [
             f'<script type="application/ld+json">{json.dumps(data)}</script>',
             f"<p>SKU: {sku}</p>",
-            f'<script>var product = {json.dumps({"title": "Oak tray", "price": "9.95", "sku": sku})}</script>',
+            f"<script>var product = {json.dumps({'title': 'Oak tray', 'price': '9.95', 'sku': sku})}</script>",
             f'<button data-sku="{sku}">Buy</button>',
         ]
         given = random.sample(places, random.choice([0, 1, 1, 2]))
         others = f'<form data-product-id="{row}"></form>' * random.randrange(2) + "<p>Model: X200</p>" * (row % 4 == 0)
         address = f"https://shop.example/products/oak-tray{random.choice(['', '', '-1000ml', '-40x60cm'])}"
-        pages.append((_page("Oak tray", f"<h1>Oak tray</h1>{others}{''.join(given)}", random), address, sku if given else None))
+        pages.append(
+            (_page("Oak tray", f"<h1>Oak tray</h1>{others}{''.join(given)}", random), address, sku if given else None)
+        )
     return pages

@@ -17,11 +17,13 @@ from pagelog.roles.title import declared_products
 
 _NUMBER = r"[\s.-]*(?:number|numbers|num|no|nr|n[°º]|nummer|nro|code|kod|kods|id|#)"
 _SKU_LABEL = label_pattern(
-    rf"sku(?:{_NUMBER})?|asin|(?:item|product|produkt|produkta|article|artikel|art|stock|catalog(?:ue)?|web|bestell|best"
-    rf"|vare|tuote|post|listing|ad|anzeigen?){_NUMBER}|r[ée]f(?:erence|érence|erencia|erência|erenz|erentie)?(?: produit)?"
+    rf"sku(?:{_NUMBER})?|asin|(?:item|product|produkt|produkta|article|artikel|art|stock|catalog(?:ue)?"
+    rf"|web|bestell|best|vare|tuote|post|listing|ad|anzeigen?){_NUMBER}"
+    r"|r[ée]f(?:erence|érence|erencia|erência|erenz|erentie)?(?: produit)?"
     r"|(?:c[oó]d(?:e|igo|ice)?|kód|kod|id|num[ée]ro|n[°º])\.? (?:d[eoiu]l? |d'|de l')?"
     r"(?:produ\w+|prodotto|art[ií]c\w+|zboží|towaru|objet|oggetto)|c[oó]d(?:igo|ice)?|art|tuotenumero|cikkszám|šifra"
-    r"|артикул|арт|код(?: товар[ау])?|κωδικός(?: προϊόντος)?|(?:ürün|stok) kodu|mã sản phẩm|מק\"?״?ט|קוד מוצר|رمز المنتج"
+    r"|артикул|арт|код(?: товар[ау])?|κωδικός(?: προϊόντος)?"
+    r"|(?:ürün|stok) kodu|mã sản phẩm|מק\"?״?ט|קוד מוצר|رمز المنتج"
     r"|商品(?:編號|编号|番号|コード)|[货貨][号號]|品番|상품 ?(?:번호|코드)"
 )
 _MODEL_LABEL = label_pattern(rf"mpn|(?:model|modell|modèle|modelo|part|style|mfr|manufacturer)(?:{_NUMBER})?")
@@ -33,6 +35,7 @@ _SKU_ELEMENTS = ".sku, .product-sku, .product__sku, [data-product-sku=''], [item
 _URL_CODE = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)[A-Za-z0-9]{5,20}(?![A-Za-z0-9])")
 _ID_PARAMETER = re.compile(r"[?&]\w*(?:sku|pid|product_?id|products_id|item_?id|\bid)=([\w-]+)", re.IGNORECASE)
 _MOST_ATTRIBUTES = 30
+_LEAST_NUMBER = 5  # digits; shorter numbers are sizes, years and counts
 
 
 def read_sku(scope: ProductScope) -> RoleValue | None:
@@ -82,7 +85,7 @@ def sku_candidates(whole: ProductScope) -> Iterator[tuple[RoleValue, Evidence]]:
             "in_title": title is not None and code.lower() in title.text.lower(),
             "gtin": valid_gtin(code) is not None,
             "words": " " in code,
-            "short": len(code) < len("12345"),
+            "short": len(code) < _LEAST_NUMBER,
         }  # fmt: skip
 
 
@@ -122,6 +125,9 @@ def _codes_in_address(whole: ProductScope) -> Iterator[tuple[str, str, float, El
         yield code, "address_number", sum(map(str.isdigit, code)) / len(code), None
         if whole.page.document.xpath_one("//*[@*=$code]", code=code) is not None:
             yield code, "address_and_attribute", 1, None
+    for text, element in product_area(whole).texts:
+        if text.isdigit() and len(text) >= _LEAST_NUMBER and text in path:
+            yield text, "address_and_attribute", 1, element
 
 
 def _codes_of_card(card: ProductScope) -> Iterator[tuple[str, Element]]:

@@ -13,7 +13,9 @@ from pagelog.roles.title import declared_products
 
 # A picture that is loaded late has a placeholder in `src`.
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "data-srcset", "srcset")
-_NO_PICTURE = re.compile(r"^data:|\{width\}|\.svg(?:\?|$)|(?:placeholder|spacer|blank|pixel|loading|loader)[\w-]*\.\w+$")
+_NO_PICTURE = re.compile(
+    r"^data:|\{width\}|\.svg(?:\?|$)|(?:placeholder|spacer|blank|pixel|loading|loader)[\w-]*\.\w+$"
+)
 _DECORATION = re.compile(r"\b(?:icon|logo|badge|flag|swatch|rating|stars?|sticker|avatar|payment)\b").search
 _MAIN = re.compile(r"\b(?:product|gallery|main|zoom|hero|featured|landing|primary)\b").search
 _ICON_SIDE = 48  # pixels
@@ -21,7 +23,10 @@ _ICON_SIDE = 48  # pixels
 
 def read_image(scope: ProductScope) -> RoleValue | None:
     if scope.is_page:
-        declared = [*(product.image for product in scope.once(declared_products)), declared_data(scope).metas.get("og:image")]
+        declared = [
+            *(product.image for product in scope.once(declared_products)),
+            declared_data(scope).metas.get("og:image"),
+        ]
         return next((_value(scope, source) for source in declared if source), None) or _nearest(scope)
     shown = (_value(scope, source, image) for image in scope.select("img") if (source := _source(image)))
     return next(shown, None) or next((_value(scope, p.image) for p in scope.once(declared_products) if p.image), None)
@@ -37,7 +42,9 @@ def _nearest(whole: ProductScope) -> RoleValue | None:
             parent = image.parent
             is_main = _MAIN(names_of(image)) or (isinstance(parent, Element) and _MAIN(names_of(parent)))
             is_named = title and title in (image.attr("alt") or "").lower()
-            if (nearness := area.nearness(image)) and (score := bool(is_main) + bool(is_named) + round(nearness)) > highest:
+            if (nearness := area.nearness(image)) and (
+                score := bool(is_main) + bool(is_named) + round(nearness)
+            ) > highest:
                 best, highest = _value(whole, source, image), score
     return best
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from math import log1p
+from collections import Counter
+from math import log, log1p
 
 from pagelog.page import Element, Page
+from pagelog.page.folding import fold_text
 from pagelog.roles.declared import declared_data
 from pagelog.roles.evidence import Evidence, weigh
 from pagelog.roles.identifiers import read_gtin, sku_candidates
@@ -16,16 +18,25 @@ from pagelog.roles.stock import buy_buttons, stock_evidence
 
 NO_PRODUCT = -10.0  # the log-odds of a page with no declared product, no price and no word on stock
 _LONGEST_PRICE = 60  # characters
+_NEXT_TO = 6  # texts
+_SHOWN_STOCK = ("in_stock", "sold_out", "notify")
 _NEAREST = 200  # texts on each side of the title that are searched for prices
 
 _LIST_TYPES = frozenset({"collectionpage", "searchresultspage", "itemlist", "offercatalog"})
-_TEXT_TYPES = frozenset({"article", "newsarticle", "blogposting", "recipe", "reportagenewsarticle", "jobposting", "review"})
-_PRODUCT_ADDRESS = re.compile(r"/(?:produ[ck]t[eso]?s?|produit|prodotto|prod|item|itm|listing|dp|pd?)/[^/?]|[?&]\w*(?:sku|pid|product_?id)=", re.I).search
+_TEXT_TYPES = frozenset(
+    {"article", "newsarticle", "blogposting", "recipe", "reportagenewsarticle", "jobposting", "review"}
+)
+_PRODUCT_ADDRESS = re.compile(
+    r"/(?:produ[ck]t[eso]?s?|produit|prodotto|prod|item|itm|listing|dp|pd?)/[^/?]|[?&]\w*(?:sku|pid|product_?id)=", re.I
+).search
 _LIST_ADDRESS = re.compile(
     r"/(?:[\w-]*[ck]ategor\w+|collections?|search|tags?|brands?|c)(?:/(?!.*products?/)|\?|$)|[?&](?:q|query|s|k|search\w*|keywords?|page|sort\w*)=",
     re.IGNORECASE,
 ).search
-_SORTING = "select[name*=sort i], select[id*=sort i], select[name*=order i], [class*=sort-by i], [class*=sortby i], .sorter"
+_SORTING = (
+    "select[name*=sort i], select[id*=sort i], select[name*=order i], [class*=sort-by i], [class*=sortby i], .sorter"
+)
+_FILTERS = ":is([class*=facet i], [class*=filter i], [class*=refine i]):not(body, html) :is([type=checkbox], a[href])"
 _QUANTITY = ":is(input, select):is([name*=quantity i], [name*=qty i], [id*=quantity i], [name*=menge i])"
 _PRICE_CLASS = "[class*=price i], [id*=price i], [itemprop=price]"
 
@@ -45,14 +56,17 @@ def product_page_evidence(whole: ProductScope) -> Evidence:
     area, (stock, _) = product_area(whole), stock_evidence(whole)
     prices = _prices(area)
     own_prices = [area.nearness(element) for element in prices]
+    alike = Counter(map(_path, prices))
     after_title = [element for element in prices if area.places[element] >= area.title_place]
     buttons = [area.nearness(button) for button in buy_buttons(whole)]
     codes = [evidence for _, evidence in sku_candidates(whole)]
+    stock_text = max((value for name, value in stock.items() if name.startswith(_SHOWN_STOCK)), default=0)
     address = data.canonical or whole.page.url or ""
     kind = data.metas.get("og:type", "").lower()
     return {
         "any": 1,
         "declared_product": bool(own),
+        "declared_title": any(_is_same_title(product.title, area) for product in own),
         "declared_offer": any(product.all_offers for product in own),
         "declared_others": min(3, log1p(len({p.title for p in data.products} - {p.title for p in own}))),
         "meta_product": any(product.source == "meta" for product in data.own),
@@ -60,17 +74,24 @@ def product_page_evidence(whole: ProductScope) -> Evidence:
         "declared_list": bool(data.types & _LIST_TYPES) or "group" in kind,
         "declared_text": bool(data.types & _TEXT_TYPES) or kind == "article",
         "title_shown": area.title is not None,
+        "title_linked": area.title is not None and area.title.matches("a[href], a[href] *, :has(a[href])"),
         "own_price": max(own_prices, default=0),
         "first_price_is_own": bool(after_title) and area.nearness(after_title[0]) > 1 / 2,
         "first_price_in_card": bool(after_title) and area.is_elsewhere(after_title[0]),
-        "many_own_prices": max(0.0, log1p(sum(own_prices)) - log1p(4)),
+        "price_follows_title": bool(after_title) and area.places[after_title[0]] - area.title_place <= _NEXT_TO,
+        "price_unlike_others": max(
+            (n for n, e in zip(own_prices, prices, strict=True) if alike[_path(e)] == 1), default=0
+        ),
+        "first_price_repeats": min(2.0, log(alike[_path(after_title[0])])) if after_title else 0,
         "own_button": max(buttons, default=0),
         "many_own_buttons": max(0.0, log1p(sum(buttons)) - log1p(2)),
-        "stock_text": max(stock.get(name, 0) for name in stock.keys() - {"declared_in", "declared_out"} | {"buy"}),
+        "stock_text": stock_text,
         "quantity": max(map(area.nearness, document.select(_QUANTITY)[:5]), default=0),
         "labelled_code": any("labelled" in evidence for evidence in codes) or read_gtin(whole) is not None,
-        "code_in_address": any(evidence["in_address"] and "address_and_attribute" in evidence for evidence in codes),
+        "code_in_address": any("address_and_attribute" in evidence for evidence in codes)
+        * max([*own_prices, stock_text]),
         "sorting": max(map(area.nearness, document.select(_SORTING)[:5]), default=0),
+        "filters": max((area.nearness(e) for e in document.select(_FILTERS)[:20] if e in area.places), default=0),
         "next_page": document.select_one("link[rel=next], a[rel=next]") is not None,
         "product_address": bool(_PRODUCT_ADDRESS(address)),
         "list_address": bool(_LIST_ADDRESS(address)),
@@ -95,3 +116,13 @@ def _prices(area: ProductArea) -> list[Element]:
             if shows_amount(around) or (not any(map(str.isalpha, text)) and element.matches(_PRICE_CLASS)):
                 found.append(element)
     return found
+
+
+def _path(element: Element) -> tuple[tuple[str, str | None], ...]:
+    """What the prices of a list's rows have in common: their depth, tags and class."""
+    return ((element.tag, element.attr("class")), *((n.tag, None) for n in element.ancestors if isinstance(n, Element)))
+
+
+def _is_same_title(declared: str | None, area: ProductArea) -> bool:
+    short, long = sorted((fold_text(declared or ""), fold_text(area.title.text if area.title else "")), key=len)
+    return bool(short) and short in long

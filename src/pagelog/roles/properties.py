@@ -27,7 +27,9 @@ def labelled_values(scope: ProductScope, label: re.Pattern[str]) -> Iterator[tup
             for rest, holder in ((text[found.end() :], element), *texts[at + 1 : at + 3]):
                 if value := rest.strip(_BETWEEN):
                     # In "Brand new" the word is no label.
-                    if holder != element or not (rest[:1].isspace() and rest.lstrip()[:1].isalpha() and value.isalpha()):
+                    if holder != element or not (
+                        rest[:1].isspace() and rest.lstrip()[:1].isalpha() and value.isalpha()
+                    ):
                         yield " ".join(value.split()), holder
                     break
 

@@ -10,8 +10,15 @@ from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.money import possible_amounts
 from pagelog.records.values import Money, Unreadable
 from pagelog.roles import PRICE_ROLES
+from pagelog.roles.brand import read_brand
+from pagelog.roles.identifiers import read_gtin, read_sku
+from pagelog.roles.image import read_image
+from pagelog.roles.link import read_link
 from pagelog.roles.price import read_max_price, read_old_price, read_price
 from pagelog.roles.scope import ProductScope, RoleValue
+from pagelog.roles.stock import read_stock
+from pagelog.roles.title import read_title
+from pagelog.roles.variants import read_variants
 
 
 class VariantScope(Protocol):
@@ -26,6 +33,13 @@ _READERS: dict[str, Callable[[ProductScope], RoleValue | None]] = {
     "price": read_price,
     "old_price": read_old_price,
     "max_price": read_max_price,
+    "title": read_title,
+    "link": read_link,
+    "in_stock": read_stock,
+    "image": read_image,
+    "brand": read_brand,
+    "sku": read_sku,
+    "gtin": read_gtin,
 }
 
 
@@ -55,7 +69,7 @@ class RoleReader:
         return None
 
     def variants(self, scope: Node | tuple[Node, ...]) -> list[VariantScope]:
-        return []
+        return [*self.product_scope(scope).once(read_variants)]
 
     def product_scope(self, scope: Node | tuple[Node, ...]) -> ProductScope:
         if isinstance(scope, Document):

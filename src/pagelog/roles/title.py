@@ -23,18 +23,20 @@ from pagelog.roles.stock_phrases import LONGEST_PHRASE, stock_phrase
 _LONGEST = 300  # characters
 _MOST_CANDIDATES = 80
 _NAMED = "[itemprop=name], [class*=title i], [class*=name i], [id*=title i], [id*=name i]"
+_MARGINS = "nav, footer, aside, dialog, [role=dialog], [class*=breadcrumb i]"
 _PHRASING = frozenset({"b", "em", "font", "i", "mark", "strong", "sub", "sup", "wbr"})
 _NAME_KINDS = {
     "title": r"title|name|heading",
     "product_title": r"(?:product|item|card|tile|pdp|article|goods)[a-z ]*(?:title|name|heading)",
-    "other_name": r"brand|vendor|manufacturer|categor|subtitle|sub title|colou?r|variant|swatch|seller|shop name|option",
+    "other_name": r"brand|vendor|manufacturer|categor|subtitle|sub title|colou?r|variant|swatch|seller|option",
     "other_value": r"price|rating|review|badge|label|flag|promo|button|btn|\bsku|stock|shipping|compare|wish",
     "unseen": r"hidden|sr only|screen reader|offscreen|clipped",
     "margin": r"\b(?:logo|nav|menu|modal|footer|cart|cookie|breadcrumbs?|popover)\b",
 }
 _BADGE_CLASS = re.compile(r"badge|\b(?:flag|sticker|ribbon|price|onsale|new listing)\b|" + _NAME_KINDS["unseen"]).search
 _BADGE_TEXT = re.compile(
-    r"(?:new|new listing|new in|sale|on sale|sponsored|best ?seller|neu|nouveau|nuevo|nuovo|novo|nieuw|promo|-\d+ ?%)!?",
+    r"(?:new|new listing|new in|sale|on sale|sponsored|best ?seller|neu|nouveau|nuevo|nuovo|novo|nieuw|promo"
+    r"|-\d+ ?%)!?",
     re.IGNORECASE,
 ).fullmatch
 _AMOUNT = re.compile(r"[$€£¥₹]\s?\d|\d\s?[$€£¥₹%]|\d[.,]\d\d(?!\w)").search
@@ -101,7 +103,7 @@ def page_title_candidates(whole: ProductScope) -> Iterator[tuple[RoleValue, Evid
             "one_word": len(tokens) < 2,
             "hidden": any(map(is_hidden, lineage[:-2])),
             "linked": element.closest("a[href]") is not None or element.select_one("a[href]") is not None,
-            "in_margin": element.closest("nav, footer, aside, dialog, [role=dialog], [class*=breadcrumb i]") is not None,
+            "in_margin": element.closest(_MARGINS) is not None,
             "holds_heading": element.select_one("h1, h2") is not None,
         }  # fmt: skip
 
@@ -109,7 +111,7 @@ def page_title_candidates(whole: ProductScope) -> Iterator[tuple[RoleValue, Evid
 def card_title_candidates(card: ProductScope) -> Iterator[tuple[RoleValue, Evidence]]:
     anchor = card.once(main_anchor)
     target = link_target(anchor) if anchor is not None else None
-    slug = _tokens(unquote((target or "").partition("?")[0]))
+    slug = frozenset(filter(str.isalpha, _tokens(unquote((target or "").partition("?")[0]))))
     labels = [_tokens(label) for label in _labels(card)]
     repeats = card.whole.once(_text_counts)
     texts = [(e, text) for e in _text_holders(card) if (text := _without_badges(e)) and len(text) <= _LONGEST]
@@ -130,7 +132,7 @@ def card_title_candidates(card: ProductScope) -> Iterator[tuple[RoleValue, Evide
             "in_link_words": len(tokens & slug) / max(1, len(tokens)),
             "length": min(log(len(text)), 4) / 4,
             "longest": len(text) / longest,
-            "sentences": len(text) > LONGEST_PHRASE or text.endswith(".") and not text.endswith(".."),
+            "sentences": len(text) > LONGEST_PHRASE or (text.endswith(".") and not text.endswith("..")),
             "place": log(1 + place),
             "amount": bool(_AMOUNT(text)),
             "letters": sum(map(str.isalpha, text)) / len(text),

@@ -12,9 +12,11 @@ from pagelog.page import Element, text_of
 from pagelog.page.scripts import values_in
 from pagelog.records.money import find_prices, read_money
 from pagelog.records.values import Money, Unreadable
+from pagelog.roles.currency import currency_of_sign
 from pagelog.roles.declared import declared_data
 from pagelog.roles.evidence import name_words, names_of
 from pagelog.roles.offers import DeclaredProduct, Offer
+from pagelog.roles.price import read_price
 from pagelog.roles.product_area import product_area
 from pagelog.roles.scope import ProductScope, RoleValue
 from pagelog.roles.script_products import configured_variants, script_variant
@@ -50,22 +52,32 @@ class Variant:
         return None if value is None else RoleValue(value, str(value))
 
 
-def product_variants(scope: ProductScope, price: Money | None) -> list[Variant]:
-    """The variants, sorted by title, since shops move those that sell out. `price` is the product's, as it is shown."""
+def read_variants(scope: ProductScope) -> list[Variant]:
+    """The variants, sorted by title, since shops move those that sell out."""
     declared = scope.once(declared_variants)
+    price = _shown_price(scope) if declared else None
     offers = [offer for variant in declared for offer in variant.offers]
     in_hundredths = price is not None and any(o.unsure_units and o.price == 100 * price.amount for o in offers)
     in_units = price is not None and any(offer.price == price.amount for offer in offers)
     variants = []
     for variant in declared:
         offer = variant.offers[0] if variant.offers else Offer()
-        currency = offer.currency or (price.currency if price else scope.hints.currency)
+        currency = offer.currency or (price.currency if price else currency_of_sign(scope, None))
         amounts: list[Decimal | None] = [offer.price, offer.old_price]
         if offer.unsure_units and not in_units:
             amounts = [amount.scaleb(-2) if amount and in_hundredths else None for amount in amounts]
         now, old = (Money(amount, currency) if amount else None for amount in amounts)
         variants.append(Variant(variant.title or "", variant.sku, now, variant.in_stock, old))
     return sorted(variants, key=lambda variant: (_sort_key(variant.title), variant.title))
+
+
+def _shown_price(scope: ProductScope) -> Money | None:
+    """The product's own price, which tells its variants' currency and whether a script counts cents."""
+    try:
+        price = scope.once(read_price)
+    except Unreadable:
+        return None
+    return price.value if price and isinstance(price.value, Money) else None
 
 
 def declared_variants(scope: ProductScope) -> list[DeclaredProduct]:
@@ -147,7 +159,8 @@ def _radio_label(radio: Element) -> str:
 def _choice(text: str, control: Element, whole: ProductScope) -> DeclaredProduct:
     """A choice such as "Large - $24.00 (sold out)"."""
     is_gone = control.attr("disabled") is not None or bool(_GONE(names_of(control)))
-    names, price = [], None
+    names: list[str] = []
+    price = None
     for part in filter(None, _PART.split(text[:LONGEST_PHRASE])):
         if phrase := stock_phrase(part):
             is_gone = is_gone or phrase in ("sold_out", "mentions_sold_out", "notify")
@@ -156,7 +169,9 @@ def _choice(text: str, control: Element, whole: ProductScope) -> DeclaredProduct
         else:
             names.append(part)
     offer = Offer(price.amount, price.currency, in_stock=not is_gone) if price else Offer(in_stock=not is_gone)
-    return DeclaredProduct("script", " - ".join(names) or text_of(control), sku=control.attr("data-sku"), offers=(offer,))
+    return DeclaredProduct(
+        "script", " - ".join(names) or text_of(control), sku=control.attr("data-sku"), offers=(offer,)
+    )
 
 
 def _price(text: str, whole: ProductScope) -> Money | None:
