@@ -94,7 +94,7 @@ def labelled_cards(corpus: Path) -> list[tuple[Path, Page, tuple[Node, ...], Rec
     found = []
     for folder, page, records in (*saved(corpus, "shops/*"), *saved(corpus, "lists/*", 1)):
         titled = sorted((r for r in records if isinstance(r.get("title"), str)), key=lambda r: -len(r["title"]))
-        if titled and sum(bool(shows_amount(text)) for text in page.document.stripped_strings) >= len(titled):
+        if titled and sum(bool(shows_amount(text)) for text in page.document.stripped_strings) > len(titled) / 2:
             for nodes in next((one.nodes for one in find_lists(page)), []):
                 text = fold_text("".join(node.text for node in nodes))
                 links = {page.absolute(a.attr("href") or "") for node in nodes for a in node.select("a")}
@@ -207,7 +207,7 @@ def page_kinds(corpus: Path) -> Iterator[Example]:
 
 
 SOLD_OUT_SIGNS = r"sold_out.*|mentions.*|notify.*|buy_disabled|.*_out"
-IN_STOCK_SIGNS = r"buy|in_stock|.*_in|disabled_until_chosen|badge_.*|.*_elsewhere"
+IN_STOCK_SIGNS = r"buy|in_stock|.*_in|disabled_.*|badge_.*|.*_elsewhere"
 MODELS = {
     "PAGE_TITLE": Model(
         page_titles,
@@ -233,7 +233,7 @@ MODELS = {
     "PRODUCT_PAGE": Model(
         page_kinds,
         helps=r"declared_.*|meta.*|title_shown|.*own.*|price_.*|stock.*|quantity|.*code.*|product_address",
-        hurts=r"declared_(others|list|text)|.*in_card|many.*|.*repeats|sorting|filters|next_page|list_address|.*linked",
+        hurts=r"declared_(others|list|text)|.*in_cards?|many.*|.*repeats|sorting|filters|next_page|list_address|.*linked",
         shrinkage=0.002,
         made_up_share=0.3,
     ),

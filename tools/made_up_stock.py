@@ -35,6 +35,7 @@ class StockTheme:
         self.has_sale_badge, self.says_in_stock = self.chance(0.7), "line" in self.signs or self.chance(0.15)
         self.names_badges, self.reduced_share = self.chance(0.85), random.choice([0, 0, 0.3, 1])
         self.declares, self.is_stale = self.chance(0.4), self.chance(0.5)
+        self.waits_for_script = self.signs == {"line"} and self.chance(0.3)
         self.ships_notice = self.has_button and not self.keeps_button and self.chance(0.15)
 
     def chance(self, probability: float) -> bool:
@@ -71,6 +72,8 @@ class StockTheme:
             return f"<button disabled>{self.sold_out}</button>"
         if gone and "notify" in self.signs:
             return f"<button>{self.notify}</button>"
+        if self.waits_for_script:
+            return f'<form><button type="submit" class="tocart" disabled>{self.buy}</button></form>' * (not gone)
         is_disabled = is_disabled or (gone and "disabled" in self.signs)
         if not self.has_button or (gone and not is_disabled and not self.keeps_button):
             return ""
@@ -169,7 +172,7 @@ def made_up_others(count: int, seed: int = 0) -> list[str]:
     """Pages with prices that are about no one product: short lists without links, articles and notices."""
     random, pages = Random(seed), []
     for _ in range(count):
-        theme, size = StockTheme(random), random.choice([2, 3, 5, 9])
+        theme, size = StockTheme(random), random.choice([0, 2, 3, 5, 9])
         row = random.choice([
             "<tr><td>{}<td>€{}.50<td>{}", "<li><b>{}</b> <span class=price>€{}.50</span> <i>{}</i>",
             "<div class=item><h2>{}</h2><p class=price>€{}.50</p>{}</div>",

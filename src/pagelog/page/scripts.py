@@ -15,6 +15,7 @@ from pagelog.page.page import Page
 
 ENTITY = re.compile(r"&#?\w+;")  # the semicolon is required, since `&copy=1` in a URL is not an entity
 _STRICT = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
+_LOOKS_STRICT = re.compile(r'\{\s*+"|\[\s*+\{').match
 _STRING = r"""(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`(?:\\.|[^`\\])*+`)"""
 # A literal is known by the name that it is assigned to, is a property of, or is passed to.
 _NAMED = re.compile(r"""(?<![\w$])([\w$]++)(?:["']\]?)?\s*+[=:(]\s*+(?:(JSON\.parse\(\s*)(?=["'])|(?=[\[{]))""")
@@ -89,7 +90,7 @@ def _past_wrapping(text: str, at: int) -> int:
 def _literal(text: str, start: int) -> _Literal:
     """The object or array at `start`. Members that are code, such as functions, are null."""
     with suppress(*_MALFORMED):
-        if text[start : start + 2] in ('{"', "[{"):
+        if _LOOKS_STRICT(text, start):
             return _Literal(*_STRICT.raw_decode(text, start), [])
     translated, end, code = _as_json(text, start)
     try:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pagelog.page import Element, text_of
-from pagelog.roles.declared import declared_data
+from pagelog.roles.declared import declared_data, declared_products
 from pagelog.roles.product_area import product_area
 from pagelog.roles.properties import label_pattern, labelled_values
 from pagelog.roles.scope import ProductScope, RoleValue
-from pagelog.roles.title import declared_products, title_element
+from pagelog.roles.title import title_element
 
 _LABEL = label_pattern(
     r"(?:brand(?: name)?|vendor|manufacturer|marke|hersteller|marque|marca|merk|märke|varumärke|mærke|marka|producent"
@@ -39,7 +39,7 @@ def _shown(scope: ProductScope) -> Iterator[tuple[str, Element]]:
             # Utility classes such as `text-brand` and `bg-brand-500` name a colour.
             names = (element.attr("class") or "brand").lower().split()
             if any(_names_brand(name) for name in names):
-                yield text_of(element), element
+                yield text_of(element).rpartition(":")[2].strip(), element
 
 
 def _names_brand(name: str) -> bool:

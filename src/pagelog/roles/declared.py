@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TypeVar
 from urllib.parse import unquote
@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from pagelog.page import Element, Node, Page
 from pagelog.page.folding import fold_text
 from pagelog.page.structured_data import json_ld, meta_tags, microdata, rdfa
+from pagelog.roles.anchors import main_anchor
 from pagelog.roles.offers import DeclaredProduct
 from pagelog.roles.schema_org import SchemaGraph, open_graph_product
 from pagelog.roles.scope import ProductScope
@@ -43,6 +44,10 @@ class DeclaredData:
         return [product for graph in self._graphs for product in graph.products()]
 
     @cached_property
+    def has_sold_out(self) -> bool:
+        return any(product.in_stock is False for product in self.products)
+
+    @cached_property
     def scripted(self) -> list[DeclaredProduct]:
         """Every product in the data of other scripts."""
         return script_products(self._page)
@@ -62,23 +67,20 @@ class DeclaredData:
     def own_scripted(self) -> list[DeclaredProduct]:
         """The declarations of the page's own product in scripts."""
         codes = {code for p in self.own for one in (p, *p.variants) for code in (one.sku, one.product_id) if code}
-        best = self._best(self.scripted)
+        best = set(self._best(self.scripted))
         return [p for p in self.scripted if p in best or any(one.sku in codes for one in (p, *p.variants))]
 
-    def of_card(self, nodes: Sequence[Node], link: str | None, title: str | None) -> list[DeclaredProduct]:
-        """The products that are written on a card, or have its link, or else are alone in having its title."""
+    def of_card(self, card: ProductScope) -> list[DeclaredProduct]:
+        """The products that are written on a card, or have its link, or else are alone in having one of its texts."""
         if not self.products:
             return []
-        found = [product for node in nodes for product in self._by_holder.get(node, ())]
-        found += self._by_address.get(address_key(self._page.absolute(link)), ()) if link else ()
-        if not found and title and len(named := self._by_title.get(fold_text(title), ())) == 1:
-            found += named
+        found = [product for node in card.roots for product in self._by_holder.get(node, ())]
+        if self._by_address and (anchor := card.once(main_anchor)) is not None:
+            found += self._by_address.get(address_key(self._page.absolute(anchor.attr("href") or "")), ())
+        if not found and self._by_title:
+            named = (self._by_title.get(fold_text(text), ()) for node in card.roots for text in node.stripped_strings)
+            found += next((products for products in named if len(products) == 1), ())
         return list(dict.fromkeys(found))
-
-    @cached_property
-    def has_products_known_by_title(self) -> bool:
-        """Whether some product has neither an element nor a link by which to find its card."""
-        return any(product.element is None and not product.link for product in self.products)
 
     @cached_property
     def canonical(self) -> str | None:
@@ -150,12 +152,18 @@ class DeclaredData:
 
     @cached_property
     def _by_title(self) -> dict[str, list[DeclaredProduct]]:
-        return _grouped((fold_text(product.title), product) for product in self.products if product.title)
+        return _grouped((fold_text(p.title), p) for p in self.products if p.title and p.element is None and not p.link)
 
 
 def declared_data(scope: ProductScope) -> DeclaredData:
     """What the scope's page declares, read once for all its cards."""
     return scope.whole.once(_read)
+
+
+def declared_products(scope: ProductScope) -> list[DeclaredProduct]:
+    """What JSON-LD, microdata, RDFa and meta tags declare of this page's or this card's product."""
+    data = declared_data(scope)
+    return data.own if scope.is_page else data.of_card(scope)
 
 
 def _read(whole: ProductScope) -> DeclaredData:

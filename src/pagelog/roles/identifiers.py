@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from pagelog.page import Element
-from pagelog.roles.declared import declared_data
+from pagelog.roles.declared import declared_data, declared_products
 from pagelog.roles.evidence import Evidence, best_candidate
 from pagelog.roles.product_area import product_area
 from pagelog.roles.product_weights import SKU
 from pagelog.roles.properties import label_pattern, labelled_values
 from pagelog.roles.scope import ProductScope, RoleValue
-from pagelog.roles.title import declared_products
 
 _NUMBER = r"[\s.-]*(?:number|numbers|num|no|nr|n[°º]|nummer|nro|code|kod|kods|id|#)"
 _SKU_LABEL = label_pattern(

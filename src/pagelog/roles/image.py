@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 
 from pagelog.page import Element
-from pagelog.roles.declared import declared_data
+from pagelog.roles.declared import declared_data, declared_products
 from pagelog.roles.evidence import names_of
 from pagelog.roles.product_area import product_area
 from pagelog.roles.scope import ProductScope, RoleValue
-from pagelog.roles.title import declared_products
 
 # A picture that is loaded late has a placeholder in `src`.
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "data-srcset", "srcset")
@@ -28,7 +27,9 @@ def read_image(scope: ProductScope) -> RoleValue | None:
             declared_data(scope).metas.get("og:image"),
         ]
         return next((_value(scope, source) for source in declared if source), None) or _nearest(scope)
-    shown = (_value(scope, source, image) for image in scope.select("img") if (source := _source(image)))
+    shown = (
+        _value(scope, source, image) for image in scope.select("img, picture > source") if (source := _source(image))
+    )
     return next(shown, None) or next((_value(scope, p.image) for p in scope.once(declared_products) if p.image), None)
 
 

@@ -2,60 +2,36 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-
 from pagelog.page import Element
-from pagelog.page.urls import without_fragment
 from pagelog.records.tracking import without_tracking
+from pagelog.roles.anchors import link_target, main_anchor, without_place
 from pagelog.roles.declared import declared_data
 from pagelog.roles.scope import ProductScope, RoleValue
-
-_NO_PAGE = re.compile(r"\s*(?:$|#(?![!/])|(?!https?:)[a-z]+:)", re.IGNORECASE).match
-_ACTION = re.compile(
-    r"add[-_]?to[-_]?(?:cart|bag|basket)|wish-?list|watchlist|quick[-_]?view|/(?:cart|basket|compare|log-?in|sign-?in)(?:[/?.]|$)",
-    re.IGNORECASE,
-).search
-_ROUTE = re.compile(r"#[!/]").search  # some shops name the product only in the fragment
+from pagelog.roles.title import title_element
 
 
 def read_link(scope: ProductScope) -> RoleValue | None:
-    """A page's link is the address that it was fetched from. A canonical link changes with the title, or is wrong."""
-    if not scope.is_page:
-        anchor = scope.once(main_anchor)
-        link = scope.page.absolute(anchor.attr("href") or "") if anchor is not None else None
-        return RoleValue(link, link, anchor) if link else None
-    url = scope.page.url
+    anchor = None if scope.is_page else _card_anchor(scope)
+    if anchor is not None:
+        link = scope.page.absolute(anchor.attr("href") or "")
+        return RoleValue(link, link, anchor)
+    address = _address(scope) if scope.is_page else None
+    return RoleValue(address, address) if address else None
+
+
+def _card_anchor(card: ProductScope) -> Element | None:
+    """The title's anchor, if it has one. Swatches lead to variants, and come and go with them."""
+    title = title_element(card)
+    anchor = (title.closest("a[href]") or title.select_one("a[href]")) if title is not None else None
+    return anchor if anchor is not None and link_target(anchor) else card.once(main_anchor)
+
+
+def _address(whole: ProductScope) -> str | None:
+    """The address that the page was fetched from, and only for a saved page its canonical link.
+
+    A canonical link may change with the title, or be the same on every page.
+    """
+    url = whole.page.url
     if not url or not url.startswith(("http://", "https://")):
-        url = declared_data(scope).canonical or url
-    if not url:
-        return None
-    url = without_tracking(url if _ROUTE(url) else without_fragment(url))
-    return RoleValue(url, url)
-
-
-def main_anchor(card: ProductScope) -> Element | None:
-    """The first anchor to the page that most of a card's picture, heading and text lead to."""
-    votes: Counter[str] = Counter()
-    first: dict[str, Element] = {}
-    for anchor in card.select("a[href]"):
-        if (target := link_target(anchor)) and anchor not in card.removed:
-            first.setdefault(target, anchor)
-            is_heading = anchor.closest(_TITLES) is not None or anchor.select_one(_TITLES) is not None
-            votes[target] += 1 + (anchor.select_one("img") is not None) + 2 * is_heading
-    if votes:
-        return first[max(votes, key=votes.__getitem__)]
-    around = card.roots[0].parent if card.roots else None
-    outer = around.closest("a[href]") if isinstance(around, Element) else None
-    return outer if outer is not None and link_target(outer) else None
-
-
-def link_target(anchor: Element) -> str | None:
-    """The page that an anchor leads to, without its fragment. None for actions such as "add to cart"."""
-    href = anchor.attr("href") or ""
-    if _NO_PAGE(href) or _ACTION(href[:200]):
-        return None
-    return (href if _ROUTE(href) else without_fragment(href)).strip()
-
-
-_TITLES = "h2, h3, h4, h5, [itemprop=name]"
+        url = declared_data(whole).canonical or url
+    return without_tracking(without_place(url)) if url else None

@@ -19,6 +19,7 @@ DataSource = Literal["json-ld", "microdata", "rdfa", "meta", "script"]
 _PLAIN_AMOUNT = re.compile(r"\d{1,12}(?:\.\d+)?")
 _WRITTEN_AMOUNT = re.compile(r"[^\d-]{0,8}(\d{1,3}(?:[.,'\s]\d{3}){1,4}|\d{1,12})(?:[.,](\d\d?))?\D{0,8}")
 _ESCAPE = re.compile(r"%[2-9A-F][0-9A-F]")
+_PLACEHOLDER = re.compile(r"|null|undefined|n/a|\$[a-z_]+|.*\{\{.*", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _AVAILABLE = """instock available availablefororder limitedavailability onlineonly instoreonly preorder presale
     backorder madetoorder lowstock true"""
@@ -103,7 +104,7 @@ def declared_text(value: object) -> str | None:
     if " " not in text and _ESCAPE.search(text):
         text = unquote(text) if "%20" in text else unquote_plus(text)
     text = " ".join(_TAG.sub(" ", ENTITY.sub(lambda entity: html.unescape(entity[0]), text)).split())
-    return None if text.lower() in ("", "null", "undefined", "n/a") else text
+    return None if _PLACEHOLDER.fullmatch(text) else text
 
 
 def declared_link(value: object) -> str | None:

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from pagelog.page import Element, Text
 from pagelog.records.currencies import SIGNS
+from pagelog.roles.anchors import link_target
 from pagelog.roles.declared import address_key, declared_data
 from pagelog.roles.evidence import names_of
-from pagelog.roles.link import link_target
 from pagelog.roles.scope import ProductScope
 from pagelog.roles.title import title_element
 

@@ -18,6 +18,7 @@ from pagelog.roles.stock import buy_buttons, stock_evidence
 
 NO_PRODUCT = -10.0  # the log-odds of a page with no declared product, no price and no word on stock
 _LONGEST_PRICE = 60  # characters
+_MOST_CARDS = 8
 _NEXT_TO = 6  # texts
 _SHOWN_STOCK = ("in_stock", "sold_out", "notify")
 _NEAREST = 200  # texts on each side of the title that are searched for prices
@@ -61,6 +62,7 @@ def product_page_evidence(whole: ProductScope) -> Evidence:
     buttons = [area.nearness(button) for button in buy_buttons(whole)]
     codes = [evidence for _, evidence in sku_candidates(whole)]
     stock_text = max((value for name, value in stock.items() if name.startswith(_SHOWN_STOCK)), default=0)
+    in_cards = [area.is_elsewhere(element) for element in after_title[:_MOST_CARDS]]
     address = data.canonical or whole.page.url or ""
     kind = data.metas.get("og:type", "").lower()
     return {
@@ -77,7 +79,8 @@ def product_page_evidence(whole: ProductScope) -> Evidence:
         "title_linked": area.title is not None and area.title.matches("a[href], a[href] *, :has(a[href])"),
         "own_price": max(own_prices, default=0),
         "first_price_is_own": bool(after_title) and area.nearness(after_title[0]) > 1 / 2,
-        "first_price_in_card": bool(after_title) and area.is_elsewhere(after_title[0]),
+        "first_price_in_card": in_cards[:1] == [True],
+        "only_prices_in_cards": log(max(1, sum(in_cards))) if in_cards[:1] == [True] and not stock_text else 0,
         "price_follows_title": bool(after_title) and area.places[after_title[0]] - area.title_place <= _NEXT_TO,
         "price_unlike_others": max(
             (n for n, e in zip(own_prices, prices, strict=True) if alike[_path(e)] == 1), default=0

@@ -21,7 +21,7 @@ def label_pattern(labels: str) -> re.Pattern[str]:
 
 def labelled_values(scope: ProductScope, label: re.Pattern[str]) -> Iterator[tuple[str, Element]]:
     """The text after each such label, with the element that shows it. It is in the label's own text or the next."""
-    texts = product_area(scope).texts if scope.is_page else scope.once(_card_texts)
+    texts = product_area(scope).texts if scope.is_page else scope.once(card_texts)
     for at, (text, element) in enumerate(texts):
         if len(text) <= _LONGEST and (found := label.match(text)):
             for rest, holder in ((text[found.end() :], element), *texts[at + 1 : at + 3]):
@@ -34,6 +34,10 @@ def labelled_values(scope: ProductScope, label: re.Pattern[str]) -> Iterator[tup
                     break
 
 
-def _card_texts(card: ProductScope) -> list[tuple[str, Element]]:
-    nodes = (node for root in card.roots for node in root.descendants if type(node) is Text and not node.data.isspace())
-    return [(n.data.strip(), n.parent) for n in nodes if isinstance(n.parent, Element) and n.parent.tag not in UNSEEN]
+def card_texts(card: ProductScope) -> list[tuple[str, Element]]:
+    """A card's texts, each with the element that holds it."""
+    nodes = (node for root in card.roots for node in (root, *root.descendants) if type(node) is Text)
+    texts = ((node.data.strip(), node.parent) for node in nodes)
+    return [
+        (text, parent) for text, parent in texts if text and isinstance(parent, Element) and parent.tag not in UNSEEN
+    ]

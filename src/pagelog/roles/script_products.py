@@ -27,8 +27,9 @@ T = TypeVar("T")
 
 # Keys are compared in lower case, without `_` and `-`.
 _TITLES = ("producttitle", "productname", "itemname", "title", "name", "displayname")
-_VARIANT_TITLES = ("publictitle", "varianttitle", "title", "label", "name", "displayname", "size")
+_VARIANT_TITLES = ("publictitle", "varianttitle", "title", "label", "name", "displayname")
 _OPTIONS = ("selectedoptions", "options", "attributes", "optionvalues", "variationvalues")
+_OPTION_NAMES = ("color", "colors", "colour", "size", "sizes")
 _PRICES = ("saleprice", "finalprice", "currentprice", "displayprice", "specialprice", "price", "prices", "productprice")
 _CENTS = ("centamount", "pricecents", "priceincents", "amountincents", "cents")
 _AMOUNTS = ("amount", "value", "current", "sales", "gross", "withtax")
@@ -79,7 +80,9 @@ def _product(item: Item) -> DeclaredProduct | None:
 def script_variant(value: Item) -> DeclaredProduct:
     """A variant, named by its options or else by its title."""
     item = _keyed(value)
-    return _described(item, _first(item, _OPTIONS, _option_values) or _first(item, _VARIANT_TITLES, _name))
+    title = _first(item, _OPTIONS, _option_values) or _first(item, _VARIANT_TITLES, _name)
+    options = (item.get(name) for name in _OPTION_NAMES)
+    return _described(item, title or _option_values([o[0] if isinstance(o, list) and o else o for o in options]))
 
 
 def configured_variants(page: Page) -> list[DeclaredProduct]:
@@ -173,7 +176,9 @@ def _members(value: object) -> list[Item] | None:
 
 def _option_values(value: object) -> str | None:
     options = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
-    values = (one.get("value") or one.get("label") if isinstance(one, dict) else one for one in options)
+    values = (
+        one.get("value") or one.get("label") or one.get("name") if isinstance(one, dict) else one for one in options
+    )
     return " / ".join(filter(None, map(declared_text, values))) or None
 
 

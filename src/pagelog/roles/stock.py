@@ -3,29 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import islice
 from math import log
 
-from pagelog.page import Element, Node, Text
-from pagelog.page.text import UNSEEN
+from pagelog.page import Element, Node
 from pagelog.records.values import Unreadable
-from pagelog.roles.declared import declared_data
+from pagelog.roles.declared import declared_data, declared_products
 from pagelog.roles.display import display_of
 from pagelog.roles.evidence import Evidence, name_words, names_of, weigh
-from pagelog.roles.price import read_old_price
+from pagelog.roles.price import read_old_price, read_price
 from pagelog.roles.product_area import ProductArea, product_area, shows_amount
 from pagelog.roles.product_weights import CARD_SOLD_OUT, PAGE_SOLD_OUT
+from pagelog.roles.properties import card_texts
 from pagelog.roles.scope import ProductScope, RoleValue
 from pagelog.roles.stock_phrases import LONGEST_PHRASE, Phrase, stock_phrase
-from pagelog.roles.title import declared_products
-from pagelog.roles.variants import declared_variants
+from pagelog.roles.variant_lists import declared_variants
 
 _DOUBT = 0.4  # log-odds within which a shown "sold out" and the evidence against it are even
 _NEAR = 0.05  # a sign on a page that is less near the title says nothing of its product
 _BESIDE_TITLE = 0.95
 _LEVELS = 3  # of ancestors that say what a text is, such as a badge or a size
-_MOST_PEERS = 60
 _FEW_CARDS = 8  # so many are sold out all at once nearly as often as one is
 
 _SOLD_OUT_NAME = r"(?:sold ?out|out ?of ?stock|no ?stock|oos|unavailable|not ?available|stock out)"
@@ -51,6 +50,7 @@ _STATE_ATTRIBUTES = (
 )
 _MAY_HAVE_STATE = f"[class*=stock i], [class*=sold i], [class*=available i], [class*=oos], {_STATE_ATTRIBUTES}"
 _DISABLED = ":is(button, input, a):is([disabled], [aria-disabled=true], .disabled)"
+_ENABLED_BY_SCRIPT = "form [type=submit].tocart"  # Magento disables each of these, and leaves it out if sold out
 _BUTTON = "button, input, a, [role=button]"
 _LABELLED = "input[type=submit], input[type=button], input[type=image], button[aria-label], img[alt]"
 _CARD_MARKUP = f"{_MAY_HAVE_STATE}, {_DISABLED}, input[type=submit], img[alt*=sold i], img[alt*=stock i]"
@@ -59,10 +59,11 @@ Sign = tuple[Phrase, str, Element]
 
 
 def read_stock(scope: ProductScope) -> RoleValue | None:
+    if not scope.is_page and not _may_be_sold_out(scope):
+        return _in_stock_card(scope)
     evidence, shown = stock_evidence(scope)
     if not evidence:
-        has_price = not scope.is_page and shows_amount(" ".join(root.text for root in scope.roots))
-        return RoleValue(True, "In stock") if has_price else None
+        return None if scope.is_page else _in_stock_card(scope)
     odds = weigh(evidence | {"any": 1}, PAGE_SOLD_OUT if scope.is_page else CARD_SOLD_OUT)
     if abs(odds) < _DOUBT and False in shown:
         raise Unreadable(shown[False].text, "may be hidden, since the page also has signs that the product is in stock")
@@ -70,22 +71,44 @@ def read_stock(scope: ProductScope) -> RoleValue | None:
     return shown.get(in_stock) or RoleValue(in_stock, "In stock" if in_stock else "Sold out")
 
 
+def _may_be_sold_out(card: ProductScope) -> bool:
+    """Whether anything speaks against a card's being in stock. For most cards nothing does, and this is quick."""
+    if not card.once(_phrases).keys() <= {None, "buy", "in_stock"} or any(map(_is_marked, card.once(_marked))):
+        return True
+    return declared_data(card).has_sold_out and any(p.in_stock is False for p in card.once(declared_products))
+
+
+def _in_stock_card(card: ProductScope) -> RoleValue | None:
+    """A card with no sign of being sold out is in stock if it says so, or has a price or a button to buy with."""
+    phrases = card.once(_phrases)
+    if text := phrases.get("in_stock"):
+        return RoleValue(
+            True, " ".join(text.split()), next((e for shown, e in card_texts(card) if shown == text), None)
+        )
+    return RoleValue(True, "In stock") if "buy" in phrases or _shows(card, read_price) else None
+
+
+def _phrases(card: ProductScope) -> dict[Phrase | None, str]:
+    return {
+        stock_phrase(text): text for root in card.roots for text in root.stripped_strings if len(text) <= LONGEST_PHRASE
+    }
+
+
+def _marked(card: ProductScope) -> list[Element]:
+    """A card's elements whose markup may tell its stock."""
+    only = card.roots[0] if len(card.roots) == 1 else None
+    return [*card.select(_CARD_MARKUP), *(filter(_has_state, _wrappers(only)) if isinstance(only, Element) else ())]
+
+
 def stock_evidence(scope: ProductScope) -> tuple[Evidence, dict[bool, RoleValue]]:
-    """The features of the scope's stock, and the text that shows each answer. A plain card has none."""
+    """The features of the scope's stock, and the text that shows each answer."""
     evidence: Evidence = {}
     shown: dict[bool, RoleValue] = {}
 
     def note(name: str, value: float) -> None:
         evidence[name] = max(evidence.get(name, 0.0), value)
 
-    marked = [] if scope.is_page else scope.select(_CARD_MARKUP)
-    if not scope.is_page and len(scope.roots) == 1 and isinstance(scope.roots[0], Element):
-        marked += filter(_has_state, _wrappers(scope.roots[0]))
-    texts = () if scope.is_page else (text for root in scope.roots for text in _strings(root))
-    phrases = {stock_phrase(text) for text in texts if len(text) <= LONGEST_PHRASE}
     declared = next((p.in_stock for p in scope.once(declared_products) if p.in_stock is not None), None)
-    if not scope.is_page and declared is not False and phrases <= {None, "buy"} and not any(map(_is_marked, marked)):
-        return ({"buy": 1} if "buy" in phrases else {"declared_in": 1} if declared else {}), shown
     signs = [(*sign, near) for sign in scope.once(_signs) if (near := _nearness(scope, sign[2])) >= _NEAR]
     can_buy = any(phrase == "buy" and element.closest(_DISABLED) is None for phrase, _, element, _ in signs)
     for phrase, text, element, nearness in signs:
@@ -93,7 +116,7 @@ def stock_evidence(scope: ProductScope) -> tuple[Evidence, dict[bool, RoleValue]
             note(name, nearness * value)
         if phrase in ("sold_out", "in_stock"):
             shown.setdefault(phrase == "in_stock", RoleValue(phrase == "in_stock", " ".join(text.split()), element))
-    for element in _with_state(scope, marked):
+    for element in _with_state(scope):
         note("state_out" if _is_sold_out_state(element) else "state_in", 1)
     if declared is not None:
         note("declared_in" if declared else "declared_out", 1)
@@ -109,13 +132,7 @@ def buy_buttons(whole: ProductScope) -> list[Element]:
 
 def _signs(scope: ProductScope) -> list[Sign]:
     """The texts and buttons that speak of stock."""
-    if scope.is_page:
-        texts = product_area(scope).texts
-    else:
-        nodes = (node for root in scope.roots for node in (root, *root.descendants) if type(node) is Text)
-        texts = [
-            (n.data.strip(), n.parent) for n in nodes if isinstance(n.parent, Element) and n.parent.tag not in UNSEEN
-        ]
+    texts = product_area(scope).texts if scope.is_page else card_texts(scope)
     labelled = [(e.attr("value") or e.attr("aria-label") or e.attr("alt") or "", e) for e in scope.select(_LABELLED)]
     signs = [
         (phrase, text, element)
@@ -145,10 +162,8 @@ def _nearness(scope: ProductScope, element: Element) -> float:
 
 def _features(phrase: Phrase, element: Element, scope: ProductScope, can_buy: bool) -> Iterator[tuple[str, float]]:
     if phrase == "buy":
-        is_disabled = element.closest(_DISABLED) is not None
-        yield "buy_disabled" if is_disabled else "buy", 1
-        if is_disabled and scope.select("select, input[type=radio], [class*=swatch i]"):
-            yield "disabled_until_chosen", 1
+        disabled = element.closest(_DISABLED)
+        yield from [("buy", 1)] if disabled is None else _disabled_features(disabled, scope)
     elif phrase == "mentions_sold_out":
         if element.closest("h1, h2, h3, h4, a[href]") is None:
             yield f"{phrase}_beside_buy_button" if can_buy else phrase, 1
@@ -160,6 +175,19 @@ def _features(phrase: Phrase, element: Element, scope: ProductScope, can_buy: bo
         yield "sold_out_button", 1
     else:
         yield from _badge_features(element, scope, can_buy)
+
+
+def _disabled_features(button: Element, scope: ProductScope) -> Iterator[tuple[str, float]]:
+    """A button is also disabled until a size is chosen, or until a script has run."""
+    yield "buy_disabled", 1
+    yield "disabled_until_chosen", bool(scope.select("select, input[type=radio], [class*=swatch i]"))
+    yield "disabled_until_script", button.matches(_ENABLED_BY_SCRIPT)
+    if not scope.is_page:
+        yield "disabled_in_many_cards", _how_many(scope.whole.once(_PeerCounts).without_buy_button(scope))
+
+
+def _how_many(cards: int) -> float:
+    return log(max(cards, _FEW_CARDS) / _FEW_CARDS)
 
 
 def _badge_features(element: Element, scope: ProductScope, can_buy: bool) -> Iterator[tuple[str, float]]:
@@ -178,9 +206,9 @@ def _badge_features(element: Element, scope: ProductScope, can_buy: bool) -> Ite
         yield "sold_out", 1
         yield "badge_named", any(_NAMES_SOLD_OUT(names_of(node)) for node in lineage[:_LEVELS])
         yield "badge_beside_buy_button", can_buy
-        yield "badge_in_many_cards", max(0.0, log(count / _FEW_CARDS))
+        yield "badge_in_many_cards", _how_many(count)
         if _has_sale_badge(lineage):
-            yield "badge_beside_sale_badge" if _is_reduced(scope) else "badge_beside_idle_sale_badge", 1
+            yield "badge_beside_sale_badge" if _shows(scope, read_old_price) else "badge_beside_idle_sale_badge", 1
 
 
 def _is_switched_on(badge: Element, lineage: list[Element]) -> bool:
@@ -188,39 +216,46 @@ def _is_switched_on(badge: Element, lineage: list[Element]) -> bool:
 
 
 class _PeerCounts:
-    """For a badge in a card: how many cards of the list have it, how many switch it on, and how many there are."""
+    """Compares a card with the others of its list."""
 
     def __init__(self, whole: ProductScope) -> None:
-        self._counts: dict[tuple[Node, str, str | None], tuple[int, int, int]] = {}
+        self._lists: dict[Node, list[Element]] = {}
+        self._badges: dict[tuple[Element, str, str], tuple[int, int, int]] = {}
+        self._buyable: dict[Element, bool] = {}
 
     def of(self, card: ProductScope, badge: Element) -> tuple[int, int, int]:
-        first = next((node for node in card.roots if isinstance(node, Element)), badge)
-        holder, peers = _peers(first) if len(card.roots) == 1 else (first, [])
-        key = (holder, badge.tag, badge.attr("class"))
-        if key not in self._counts:
+        """How many cards have this badge, how many of those switch it on, and how many cards there are."""
+        if not (peers := self._peers(card)):
+            return 1, 0, 1
+        key = (peers[0], badge.tag, badge.text.strip())
+        if key not in self._badges:
             copies = [(peer, copy) for peer in peers if (copy := _copy_in(peer, badge)) is not None]
             switched = sum(_is_switched_on(copy, _lineage(copy, card.card((peer,)))) for peer, copy in copies)
-            self._counts[key] = (len(copies), switched, len(peers)) if peers else (1, 0, 1)
-        return self._counts[key]
+            self._badges[key] = (len(copies), switched, len(peers))
+        return self._badges[key]
 
+    def without_buy_button(self, card: ProductScope) -> int:
+        """The number of cards, if none has a button to buy with that is enabled, else zero."""
+        peers = self._peers(card)
+        if peers and peers[0] not in self._buyable:
+            signs = (sign for peer in peers for sign in _signs(card.card((peer,))))
+            self._buyable[peers[0]] = any(phrase == "buy" and e.closest(_DISABLED) is None for phrase, _, e in signs)
+        return len(peers) if peers and not self._buyable[peers[0]] else 0
 
-def _peers(card: Element) -> tuple[Node, list[Element]]:
-    """The nearest ancestor that holds several cards like this one, and those cards."""
-    first_class = (card.attr("class") or "").split()[:1]
-    for holder in list(card.ancestors)[:_LEVELS]:
-        peers = [
-            element
-            for element in (holder.select(card.tag) if card.tag.isalnum() else holder.select("*"))
-            if element.tag == card.tag and _depth(element, holder) == _depth(card, holder)
-            if all(map(element.has_class, first_class)) and element.select_one("a[href]") is not None
-        ]
-        if len(peers) > 1:
-            return holder, peers[:_MOST_PEERS]
-    return card, []
-
-
-def _depth(element: Element, holder: Node) -> int:
-    return next(depth for depth, node in enumerate(element.ancestors) if node == holder or depth == _LEVELS)
+    def _peers(self, card: ProductScope) -> list[Element]:
+        """The cards like this one, itself included, within the nearest ancestor that has several."""
+        first = card.roots[0]
+        if len(card.roots) != 1 or not isinstance(first, Element):
+            return []
+        if first not in self._lists:
+            peers: list[Element] = []
+            for depth, holder in enumerate(islice(first.ancestors, _LEVELS), 1):
+                level = holder.select(":scope" + " > *" * depth)
+                peers = [e for e in level if e.tag == first.tag and (e == first or shows_amount(e.text))]
+                if len(peers) > 1:
+                    break
+            self._lists |= dict.fromkeys(peers or [first], peers)
+        return self._lists[first]
 
 
 def _copy_in(peer: Element, badge: Element) -> Element | None:
@@ -235,9 +270,10 @@ def _has_sale_badge(lineage: list[Element]) -> bool:
     return any(_SAYS_SALE(text) or (text and _NAMES_SALE_BADGE(names_of(other))) for other, text in texts)
 
 
-def _is_reduced(scope: ProductScope) -> bool:
+def _shows(scope: ProductScope, role: Callable[[ProductScope], RoleValue | None]) -> bool:
+    """Whether the scope has a price or an old price, even one that is in doubt."""
     try:
-        return scope.once(read_old_price) is not None
+        return scope.once(role) is not None
     except Unreadable:
         return True
 
@@ -253,12 +289,14 @@ def _variant_features(whole: ProductScope, declared: bool | None) -> Evidence:
     return {"script_in" if True in scripted else "script_out": 1} if scripted and declared is None else {}
 
 
-def _with_state(scope: ProductScope, marked: list[Element]) -> Iterator[Element]:
+def _with_state(scope: ProductScope) -> Iterator[Element]:
     """The elements around the product's title or price whose class or attribute says whether it is in stock."""
     if scope.is_page:
         area = product_area(scope)
         marked = [e for e in scope.select(_MAY_HAVE_STATE) if _has_state(e) and e in area.places]
         marked = [e for e in marked if area.holds_title(e) or _nearness(scope, e) > _BESIDE_TITLE]
+    else:
+        marked = scope.once(_marked)
     for element in filter(_has_state, marked):
         if (
             element in scope.roots
@@ -345,7 +383,3 @@ def _wrappers(card: Element) -> Iterator[Element]:
         if any(type(n) is Element for n in card.previous_siblings):
             return
         yield (card := parent)
-
-
-def _strings(root: Node) -> Iterator[str]:
-    return iter([root.data.strip()]) if isinstance(root, Text) else root.stripped_strings

@@ -12,10 +12,10 @@ from urllib.parse import unquote
 from pagelog.page import Element, Node, Text, text_of
 from pagelog.page.folding import fold_text
 from pagelog.page.text import HEADINGS, UNSEEN, is_hidden, text_of_all
-from pagelog.roles.declared import declared_data
+from pagelog.roles.anchors import link_target, main_anchor
+from pagelog.roles.declared import declared_data, declared_products
 from pagelog.roles.evidence import Evidence, best_candidate, names_of
-from pagelog.roles.link import link_target, main_anchor
-from pagelog.roles.offers import DeclaredProduct, declared_text
+from pagelog.roles.offers import declared_text
 from pagelog.roles.product_weights import CARD_TITLE, PAGE_TITLE
 from pagelog.roles.scope import ProductScope, RoleValue
 from pagelog.roles.stock_phrases import LONGEST_PHRASE, stock_phrase
@@ -60,20 +60,6 @@ def title_element(scope: ProductScope) -> Element | None:
     """The element that shows the product's title."""
     title = scope.once(read_title)
     return title.node if title else None
-
-
-def declared_products(scope: ProductScope) -> list[DeclaredProduct]:
-    """What JSON-LD, microdata, RDFa and meta tags declare of this page's or this card's product."""
-    data = declared_data(scope)
-    if scope.nodes is None:
-        return data.own
-    if not data.products:
-        return []
-    anchor = scope.once(main_anchor)
-    if found := data.of_card(scope.nodes, anchor.attr("href") if anchor is not None else None, None):
-        return found
-    title = scope.once(read_title) if data.has_products_known_by_title else None
-    return data.of_card((), None, title.text) if title else []
 
 
 def page_title_candidates(whole: ProductScope) -> Iterator[tuple[RoleValue, Evidence]]:
@@ -191,13 +177,9 @@ def _labels(card: ProductScope) -> list[str]:
 
 def _in_full(text: str, scope: ProductScope) -> str:
     """The whole of a title that is cut short, if the page has it elsewhere."""
-    data, start = declared_data(scope), fold_text(_ELLIPSIS.sub("", text))
-    if scope.nodes is None:
-        stated = [product.title or "" for product in data.own]
-    else:
-        anchor = scope.once(main_anchor)
-        products = data.of_card(scope.nodes, anchor.attr("href") if anchor is not None else None, None)
-        stated = [*(product.title or "" for product in products), *_labels(scope)]
+    start = fold_text(_ELLIPSIS.sub("", text))
+    stated = [product.title or "" for product in scope.once(declared_products)]
+    stated += [] if scope.is_page else _labels(scope)
     whole = (one for one in stated if fold_text(one).startswith(start) and not _ELLIPSIS.search(one))
     return min(whole, key=len, default=text)
 
