@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from made_up_stock import made_up_codes, made_up_lists, made_up_others, made_up_products
+from made_up_stock import made_up_codes, made_up_lists, made_up_notices, made_up_others, made_up_products
 from softmax import MADE_UP, Choice, Vector, cross_validated, fit, read_page, site_of, write
 
 from pagelog.learning.discovery import find_lists
@@ -143,7 +143,7 @@ def skus(corpus: Path) -> Iterator[Example]:
 
 def page_stock(corpus: Path) -> Iterator[Example]:
     pages = [(folder, page, r[0].get("in_stock")) for folder, page, r in saved(corpus, "products/*")]
-    pages += [(MADE_UP, Page(text, MADE_UP_ADDRESS), not gone) for text, gone in made_up_products(MADE_UP_COUNT)]
+    pages += [(MADE_UP, Page(text, MADE_UP_ADDRESS), not gone) for text, gone in made_up_products(3 * MADE_UP_COUNT)]
     for folder, page, in_stock in pages:
         evidence, _ = stock_evidence(ProductScope(page))
         if in_stock is not None and (evidence or folder != MADE_UP):
@@ -152,9 +152,9 @@ def page_stock(corpus: Path) -> Iterator[Example]:
 
 def card_stock(corpus: Path) -> Iterator[Example]:
     cards = [(f, card, bool(r.get("sold_out"))) for f, card, r in card_scopes(corpus) if f.parent.name == "shops"]
-    for text, states in made_up_lists(MADE_UP_COUNT):
+    for text, states in made_up_lists(4 * MADE_UP_COUNT):
         whole = ProductScope(Page(text, MADE_UP_ADDRESS))
-        cards += [(MADE_UP, whole.card((li,)), gone) for li, gone in zip(whole.select("li"), states, strict=True)][:4]
+        cards += [(MADE_UP, whole.card((li,)), gone) for li, gone in zip(whole.select("li"), states, strict=True)][:2]
     for folder, card, gone in cards:
         yield yes_or_no(folder, "sold out" if gone else "in stock", stock_evidence(card)[0], gone)
 
@@ -190,12 +190,15 @@ def page_kinds(corpus: Path) -> Iterator[Example]:
         for folder, page, records in saved(corpus, pattern, 1 if pattern == "decoys/*" else PAGES_OF_A_SITE):
             is_product = pattern == "details/*" and bool(records[0].keys() & {"price", "isbn_13"})
             yield example(folder, "products in details" if is_product else folder.parent.name, page, is_product)
+            if len(records) == 1 and not is_product:
+                yield example(folder, "articles, undeclared", without(page, DECLARATIONS), False)
     lists = defaultdict(list)
     for folder, page, nodes, _ in labelled_cards(corpus):
         lists[folder, page].append(nodes)
     for (folder, page), cards in lists.items():
         yield from (example(folder, "one or two cards", shortened(page, cards, keep), False) for keep in (1, 2))
-    count = MADE_UP_COUNT // 4
+    count = MADE_UP_COUNT // 2
+    yield from (example(MADE_UP, "", Page(text, url), False) for text, url in made_up_notices(count // 3))
     products = [text for text, _ in made_up_products(2 * count)]
     others = [*made_up_others(count), *(text for text, _ in made_up_lists(count))]
     for number, text in enumerate([*products, *others]):
@@ -233,7 +236,7 @@ MODELS = {
     "PRODUCT_PAGE": Model(
         page_kinds,
         helps=r"declared_.*|meta.*|title_shown|.*own.*|price_.*|stock.*|quantity|.*code.*|product_address",
-        hurts=r"declared_(others|list|text)|.*in_cards?|many.*|.*repeats|sorting|filters|next_page|list_address|.*linked",
+        hurts=r"declared_(others|list|text)|.*in_cards?|many.*|.*repeats|sorting|byline|filters|next_page|list_address|.*linked",
         shrinkage=0.002,
         made_up_share=0.3,
     ),

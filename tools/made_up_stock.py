@@ -19,7 +19,7 @@ WORDS = [
 UNKNOWN_WORDS = ("Til á lager núna", "Uppselt", "Setja í körfu", "Láta vita")
 NAMES = ["Oak tray", "Linen apron", "Wool throw 130 x 170", "Copper pan", "Green tea 250 g", "Desk lamp", "Trail shoe"]
 # How a theme tells that a product is sold out. It may use more than one.
-SIGNS = ["badge", "named badge", "switched badge", "line", "sentence", "button", "disabled", "class", "notify"]
+SIGNS = ["badge", "named badge", "switched badge", "line", "sentence", "button", "disabled", "class", "notify", "data"]
 
 
 class StockTheme:
@@ -28,14 +28,17 @@ class StockTheme:
     def __init__(self, random: Random) -> None:
         self.random = random
         self.signs = set(random.sample(SIGNS, random.choice([1, 1, 2])))
+        self.signs |= {"switched badge"} if self.chance(0.1) else set()
         is_unknown = bool(self.signs & {"class", "disabled"}) and self.chance(0.3)
         self.in_stock, self.sold_out, self.buy, self.notify = UNKNOWN_WORDS if is_unknown else random.choice(WORDS)
         self.has_button = bool(self.signs & {"button", "disabled", "notify"}) or self.chance(0.5)
         self.keeps_button = "line" in self.signs and self.chance(0.3)
-        self.has_sale_badge, self.says_in_stock = self.chance(0.7), "line" in self.signs or self.chance(0.15)
+        self.has_sale_badge, self.says_in_stock = self.chance(0.85), "line" in self.signs or self.chance(0.15)
         self.names_badges, self.reduced_share = self.chance(0.85), random.choice([0, 0, 0.3, 1])
         self.declares, self.is_stale = self.chance(0.4), self.chance(0.5)
-        self.waits_for_script = self.signs == {"line"} and self.chance(0.3)
+        if self.signs == {"data"}:
+            self.declares, self.is_stale, self.has_button, self.says_in_stock = True, False, False, False
+        self.waits_for_script = self.signs == {"line"} and self.chance(0.6)
         self.ships_notice = self.has_button and not self.keeps_button and self.chance(0.15)
 
     def chance(self, probability: float) -> bool:
@@ -44,6 +47,7 @@ class StockTheme:
     def price(self, gone: bool) -> str:
         amount, is_reduced = self.random.randrange(5, 200), self.chance(self.reduced_share)
         prices = f"<del>€{2 * amount}.00</del> " * is_reduced + f"<span>€{amount}.95</span>"
+        prices += f" – <span>€{amount + 9}.95</span>" * self.chance(0.1)
         if "switched badge" not in self.signs:
             return f'<div class="price">{prices}</div>'
         sale, sold_out = ("badge-sale", "badge-sold-out") if self.names_badges else ("b1", "b2")
@@ -65,6 +69,7 @@ class StockTheme:
     def offer(self, gone: bool) -> str:
         price = self.price(gone)
         is_flagged = "<del>" in price and "switched badge" not in self.signs and self.has_sale_badge
+        is_flagged = is_flagged and (not gone or self.chance(0.2))  # most themes show one flag or the other
         return price + '<span class="flag flag-sale">Sale</span>' * is_flagged + self.status(gone)
 
     def button(self, gone: bool, is_disabled: bool = False) -> str:
@@ -101,7 +106,7 @@ class StockTheme:
         )
 
     def list_page(self, states: list[bool]) -> str:
-        declares = self.declares and self.chance(0.4)
+        declares = self.signs == {"data"} or (self.declares and self.chance(0.4))
         cards = "".join(self.card(number, gone, declares) for number, gone in enumerate(states))
         sorting = '<select name="sort_by"><option>Newest<option>Price</select>' * self.chance(0.4)
         # Some shops declare a category as a product, to get stars in search results.
@@ -110,9 +115,9 @@ class StockTheme:
 
     def product_page(self, gone: bool) -> str:
         name, random = self.random.choice(NAMES), self.random
-        self.has_button = self.has_button or self.chance(0.8)
+        self.has_button = self.has_button or (self.signs != {"data"} and self.chance(0.8))
         summary = f"<h1>{name}</h1>" + self.price(gone) * (
-            not gone or "switched badge" in self.signs or self.chance(0.7)
+            not gone or "switched badge" in self.signs or self.chance(0.5)
         )
         declared = self.declared(name, gone, "/own", self.is_stale) * self.declares
         picker, status, button = "", self.status(gone), self.button(gone)
@@ -141,7 +146,7 @@ class StockTheme:
         summary += f"{status}<form>{picker}{quantity}{button}</form>"
         summary += f"<p>SKU: K-{random.randrange(999)}</p>" * self.chance(0.3) + "<p>Made in small batches.</p>"
         related = "".join(self.card(number, self.chance(0.3)) for number in range(random.choice([0, 0, 2, 4])))
-        main = f'<div class="{self.classes(gone)}"><img src="own.jpg"><div>{summary}</div></div><ul>{related}</ul>'
+        main = f'<div class="{self.classes(gone)}"><img src="own.jpg" alt="{name * self.chance(0.6)}"><div>{summary}</div></div><ul>{related}</ul>'
         return _page(name, main + declared, random)
 
 
@@ -152,13 +157,15 @@ def _page(title: str, main: str, random: Random) -> str:
 
 
 def made_up_lists(count: int, seed: int = 0) -> list[tuple[str, list[bool]]]:
-    """Each list's markup, and for each `li` whether it is sold out. A long list is seldom sold out as a whole."""
+    """Each list's markup, and for each `li` whether it is sold out. Long lists and sales seldom sell out as a whole."""
     random, lists = Random(seed), []
     for _ in range(count):
-        size = random.choice([1, 2, 3, 4, 6, 8, 12, 24])
-        share = 1.0 if random.random() < 2 / (size + 4) else random.choice([0, 0.2, 0.5])
+        size = random.choice([1, 2, 3, 4, 6, 8, 12, 24, 36])
+        theme = StockTheme(random)
+        is_all_gone = random.random() < (0.2 if size <= 12 and theme.reduced_share < 1 else 0.01)
+        share = 1.0 if is_all_gone else random.choice([0, 0.2, 0.5])
         states = [random.random() < share for _ in range(size)]
-        lists.append((StockTheme(random).list_page(states), states))
+        lists.append((theme.list_page(states), states))
     return lists
 
 
@@ -182,6 +189,21 @@ def made_up_others(count: int, seed: int = 0) -> list[str]:
         extra = random.choice(["", theme.in_stock, theme.button(gone=False)])
         rows = "".join(row.format(random.choice(NAMES), random.randrange(3, 99), extra) for _ in range(size))
         pages.append(_page("Our prices", f"<h1>Our prices</h1>{'<table>' * row.startswith('<tr')}{rows}", random))
+    return pages
+
+
+def made_up_notices(count: int, seed: int = 0) -> list[tuple[str, str]]:
+    """The markup and address of job offers, posts and reports, which have numbers and amounts as products do."""
+    random, pages = Random(seed), []
+    for _ in range(count):
+        number = random.randrange(10**5, 10**7)
+        facts = [
+            f"<p>Reference: {number}</p>", "<p>£32,000 to £38,000 a year, with a pension</p>", "<time>3 May</time>",
+            "<p>Subscribe for €1 a month</p>", "<a rel=author href=/ann>Ann Reed</a>", "<p>Reading time: 4 minutes</p>",
+        ]  # fmt: skip
+        text = "".join(random.sample(facts, 3)) + "<p>We are looking into how the harbour is run.</p>" * 5
+        main = f'<article data-id="{number}"><h1>Harbour master</h1>{text}</article>'
+        pages.append((_page("Harbour master", main, random), f"https://site.example/{number}/harbour-master"))
     return pages
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -21,6 +22,7 @@ Key = TypeVar("Key")
 
 _LEAST_OF_HEADING = 0.5  # the share of a heading that a product's name must fill, or the reverse
 _HEADINGS_READ = 5
+_MAY_SAY_SOLD_OUT = re.compile("out.?of.?stock|sold.?out|discontinued|unavailable|not.?available|reserved").search
 
 
 class DeclaredData:
@@ -45,6 +47,12 @@ class DeclaredData:
 
     @cached_property
     def has_sold_out(self) -> bool:
+        """Whether any product is declared sold out. If no such word is written, the products are not read."""
+        written = self._page.document.select(
+            "script[type*='ld+json' i], [itemprop=availability], [property$=availability]"
+        )
+        if not any(_MAY_SAY_SOLD_OUT((e.text if e.tag == "script" else e.html).lower()) for e in written):
+            return False
         return any(product.in_stock is False for product in self.products)
 
     @cached_property

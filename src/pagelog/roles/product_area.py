@@ -11,6 +11,7 @@ from pagelog.roles.anchors import link_target
 from pagelog.roles.declared import address_key, declared_data
 from pagelog.roles.evidence import names_of
 from pagelog.roles.scope import ProductScope
+from pagelog.roles.stock_phrases import LONGEST_PHRASE, stock_phrase
 from pagelog.roles.title import title_element
 
 _HALF_DISTANCE = 80  # texts from the title, at which a text counts half
@@ -70,19 +71,22 @@ class ProductArea:
         return element in self._around_title
 
     def _leads_to_other_page(self, element: Element) -> bool:
-        """Whether it is small, shows a price, and links to one other page by a heading, or by a picture and a text."""
+        """Whether it is small, shows a price or stock, and links to another page by a heading or a named picture."""
         anchors = [element] if element.tag == "a" else element.select("a[href]")
         if not anchors or len(anchors) > _LARGEST_CARD:
             return False
         texts = list(element.stripped_strings)
-        if len(texts) > _LARGEST_CARD or not shows_amount(" ".join(texts)):
+        if len(texts) > _LARGEST_CARD:
             return False
+        if not shows_amount(" ".join(texts)) and not any(stock_phrase(t) for t in texts if len(t) <= LONGEST_PHRASE):
+            return False
+        captions = {(image.attr("alt") or "").strip() for image in element.select("img")} - {""}
         pictured, named = set(), set()
         for anchor in anchors:
             target = link_target(anchor)
             if target and address_key(self._whole.page.absolute(target)) not in self._own_addresses:
                 is_heading = anchor.closest("h2, h3, h4") is not None or anchor.select_one("h2, h3, h4") is not None
-                if is_heading or anchor.select_one("img") is not None:
+                if is_heading or anchor.select_one("img") is not None or anchor.text.strip() in captions:
                     pictured.add(target)
                 if anchor.text.strip():
                     named.add(target)

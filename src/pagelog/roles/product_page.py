@@ -15,10 +15,12 @@ from pagelog.roles.product_area import ProductArea, product_area, shows_amount
 from pagelog.roles.product_weights import PRODUCT_PAGE
 from pagelog.roles.scope import ProductScope
 from pagelog.roles.stock import buy_buttons, stock_evidence
+from pagelog.roles.stock_phrases import stock_phrase
 
 NO_PRODUCT = -10.0  # the log-odds of a page with no declared product, no price and no word on stock
 _LONGEST_PRICE = 60  # characters
 _MOST_CARDS = 8
+_LONGEST_LABEL = 10  # letters beside an amount, as in "Our price"; more make it a sentence
 _NEXT_TO = 6  # texts
 _SHOWN_STOCK = ("in_stock", "sold_out", "notify")
 _NEAREST = 200  # texts on each side of the title that are searched for prices
@@ -38,6 +40,8 @@ _SORTING = (
     "select[name*=sort i], select[id*=sort i], select[name*=order i], [class*=sort-by i], [class*=sortby i], .sorter"
 )
 _FILTERS = ":is([class*=facet i], [class*=filter i], [class*=refine i]):not(body, html) :is([type=checkbox], a[href])"
+_BYLINE = "time, [rel=author], [class*=byline i], [itemprop=datePublished]:not([itemprop=review] *)"
+_SHARPER = 8  # a power of nearness, which leaves only what is next to the title
 _QUANTITY = ":is(input, select):is([name*=quantity i], [name*=qty i], [id*=quantity i], [name*=menge i])"
 _PRICE_CLASS = "[class*=price i], [id*=price i], [itemprop=price]"
 
@@ -57,7 +61,7 @@ def product_page_evidence(whole: ProductScope) -> Evidence:
     area, (stock, _) = product_area(whole), stock_evidence(whole)
     prices = _prices(area)
     own_prices = [area.nearness(element) for element in prices]
-    alike = Counter(map(_path, prices))
+    alike = Counter(path for path, _ in {(_path(element), element.parent) for element in prices})
     after_title = [element for element in prices if area.places[element] >= area.title_place]
     buttons = [area.nearness(button) for button in buy_buttons(whole)]
     codes = [evidence for _, evidence in sku_candidates(whole)]
@@ -79,22 +83,24 @@ def product_page_evidence(whole: ProductScope) -> Evidence:
         "title_linked": area.title is not None and area.title.matches("a[href], a[href] *, :has(a[href])"),
         "own_price": max(own_prices, default=0),
         "first_price_is_own": bool(after_title) and area.nearness(after_title[0]) > 1 / 2,
-        "first_price_in_card": in_cards[:1] == [True],
-        "only_prices_in_cards": log(max(1, sum(in_cards))) if in_cards[:1] == [True] and not stock_text else 0,
+        "only_prices_in_cards": log1p(sum(in_cards)) if in_cards[:1] == [True] and not stock_text else 0,
         "price_follows_title": bool(after_title) and area.places[after_title[0]] - area.title_place <= _NEXT_TO,
         "price_unlike_others": max(
             (n for n, e in zip(own_prices, prices, strict=True) if alike[_path(e)] == 1), default=0
         ),
-        "first_price_repeats": min(2.0, log(alike[_path(after_title[0])])) if after_title else 0,
+        "first_price_repeats": min(2.0, log(alike[_path(after_title[0])])) if in_cards[:1] == [False] else 0,
         "own_button": max(buttons, default=0),
         "many_own_buttons": max(0.0, log1p(sum(buttons)) - log1p(2)),
         "stock_text": stock_text,
+        "stock_by_title": stock_text**_SHARPER,
+        "own_picture": _has_picture_of_title(area, whole),
         "quantity": max(map(area.nearness, document.select(_QUANTITY)[:5]), default=0),
         "labelled_code": any("labelled" in evidence for evidence in codes) or read_gtin(whole) is not None,
         "code_in_address": any("address_and_attribute" in evidence for evidence in codes)
         * max([*own_prices, stock_text]),
         "sorting": max(map(area.nearness, document.select(_SORTING)[:5]), default=0),
         "filters": max((area.nearness(e) for e in document.select(_FILTERS)[:20] if e in area.places), default=0),
+        "byline": max(map(area.nearness, document.select(_BYLINE)[:5]), default=0) ** _SHARPER,
         "next_page": document.select_one("link[rel=next], a[rel=next]") is not None,
         "product_address": bool(_PRODUCT_ADDRESS(address)),
         "list_address": bool(_LIST_ADDRESS(address)),
@@ -102,11 +108,12 @@ def product_page_evidence(whole: ProductScope) -> Evidence:
 
 
 def _may_sell(whole: ProductScope) -> bool:
-    """A quick test that most pages fail: whether there is a price, or markup that is named for selling."""
+    """A quick test that most pages fail: whether any text or markup speaks of a price or of stock."""
     selling = f"{_PRICE_CLASS}, [class*=stock i], [class*=sold i], form[action*=cart i], {_QUANTITY}"
     if whole.page.document.select_one(selling) is not None:
         return True
-    return any(len(text) <= _LONGEST_PRICE and shows_amount(text) for text in whole.roots[0].stripped_strings)
+    texts = (text for text in whole.roots[0].stripped_strings if len(text) <= _LONGEST_PRICE)
+    return any(stock_phrase(text) or shows_amount(text) for text in texts)
 
 
 def _prices(area: ProductArea) -> list[Element]:
@@ -116,7 +123,8 @@ def _prices(area: ProductArea) -> list[Element]:
     for at, (text, element) in enumerate(texts):
         if len(text) <= _LONGEST_PRICE and any(map(str.isdigit, text)):
             around = " ".join(one for one, _ in texts[max(0, at - 1) : at + 2] if one is text or len(one) < len("EURO"))
-            if shows_amount(around) or (not any(map(str.isalpha, text)) and element.matches(_PRICE_CLASS)):
+            letters, is_named = sum(map(str.isalpha, text)), element.closest(_PRICE_CLASS) is not None
+            if (shows_amount(around) and (is_named or letters <= _LONGEST_LABEL)) or (is_named and not letters):
                 found.append(element)
     return found
 
@@ -129,3 +137,9 @@ def _path(element: Element) -> tuple[tuple[str, str | None], ...]:
 def _is_same_title(declared: str | None, area: ProductArea) -> bool:
     short, long = sorted((fold_text(declared or ""), fold_text(area.title.text if area.title else "")), key=len)
     return bool(short) and short in long
+
+
+def _has_picture_of_title(area: ProductArea, whole: ProductScope) -> bool:
+    title = fold_text(area.title.text) if area.title is not None else ""
+    named = (image for image in whole.select("img[alt]") if title and fold_text(image.attr("alt") or "") == title)
+    return any(round(area.nearness(image)) for image in named)

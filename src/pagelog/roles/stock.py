@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice
 from math import log
 
-from pagelog.page import Element, Node
+from pagelog.page import Element, Node, Text
 from pagelog.records.values import Unreadable
 from pagelog.roles.declared import declared_data, declared_products
 from pagelog.roles.display import display_of
@@ -25,7 +25,7 @@ _DOUBT = 0.4  # log-odds within which a shown "sold out" and the evidence agains
 _NEAR = 0.05  # a sign on a page that is less near the title says nothing of its product
 _BESIDE_TITLE = 0.95
 _LEVELS = 3  # of ancestors that say what a text is, such as a badge or a size
-_FEW_CARDS = 8  # so many are sold out all at once nearly as often as one is
+_FEW_CARDS = 12  # so many are sold out all at once nearly as often as one is
 
 _SOLD_OUT_NAME = r"(?:sold ?out|out ?of ?stock|no ?stock|oos|unavailable|not ?available|stock out)"
 _NAMES_SOLD_OUT = re.compile(rf"\b{_SOLD_OUT_NAME}\b").search
@@ -82,10 +82,13 @@ def _in_stock_card(card: ProductScope) -> RoleValue | None:
     """A card with no sign of being sold out is in stock if it says so, or has a price or a button to buy with."""
     phrases = card.once(_phrases)
     if text := phrases.get("in_stock"):
-        return RoleValue(
-            True, " ".join(text.split()), next((e for shown, e in card_texts(card) if shown == text), None)
-        )
+        holders = (node.parent for root in card.roots for node in root.descendants if _is_text(node, text))
+        return RoleValue(True, " ".join(text.split()), next((e for e in holders if isinstance(e, Element)), None))
     return RoleValue(True, "In stock") if "buy" in phrases or _shows(card, read_price) else None
+
+
+def _is_text(node: Node, text: str) -> bool:
+    return type(node) is Text and text in node.data
 
 
 def _phrases(card: ProductScope) -> dict[Phrase | None, str]:
@@ -224,12 +227,13 @@ class _PeerCounts:
         self._buyable: dict[Element, bool] = {}
 
     def of(self, card: ProductScope, badge: Element) -> tuple[int, int, int]:
-        """How many cards have this badge, how many of those switch it on, and how many cards there are."""
+        """How many cards seem to show this badge, how many of those switch it on, and how many cards there are."""
         if not (peers := self._peers(card)):
             return 1, 0, 1
         key = (peers[0], badge.tag, badge.text.strip())
         if key not in self._badges:
             copies = [(peer, copy) for peer in peers if (copy := _copy_in(peer, badge)) is not None]
+            copies = [(peer, copy) for peer, copy in copies if not display_of(card).hides(copy, peer.parent)]
             switched = sum(_is_switched_on(copy, _lineage(copy, card.card((peer,)))) for peer, copy in copies)
             self._badges[key] = (len(copies), switched, len(peers))
         return self._badges[key]
@@ -310,6 +314,8 @@ def _with_state(scope: ProductScope) -> Iterator[Element]:
 
 
 def _is_marked(element: Element) -> bool:
+    if element.matches(_ENABLED_BY_SCRIPT):
+        return False
     return element.tag in ("button", "input", "img") or _is_sold_out_state(element) or element.matches(_DISABLED)
 
 

@@ -101,6 +101,7 @@ def card_title_candidates(card: ProductScope) -> Iterator[tuple[RoleValue, Evide
     labels = [_tokens(label) for label in _labels(card)]
     repeats = card.whole.once(_text_counts)
     texts = [(e, text) for e in _text_holders(card) if (text := _without_badges(e)) and len(text) <= _LONGEST]
+    texts = [(element, text) for element, text in texts if stock_phrase(text) not in ("buy", "sold_out")]
     longest = max((len(text) for _, text in texts), default=1)
     for place, (element, text) in enumerate(texts):
         tokens, parent = _tokens(text), element.parent
