@@ -35,7 +35,7 @@ class StockTheme:
         self.keeps_button = "line" in self.signs and self.chance(0.3)
         self.has_sale_badge, self.says_in_stock = self.chance(0.85), "line" in self.signs or self.chance(0.15)
         self.names_badges, self.reduced_share = self.chance(0.85), random.choice([0, 0, 0.3, 1])
-        self.declares, self.is_stale = self.chance(0.4), self.chance(0.5)
+        self.declares, self.is_stale = self.chance(0.4), self.chance(0.5) and not self.signs <= {"sentence", "notify"}
         if self.signs == {"data"}:
             self.declares, self.is_stale, self.has_button, self.says_in_stock = True, False, False, False
         self.waits_for_script = self.signs == {"line"} and self.chance(0.6)
@@ -100,6 +100,9 @@ class StockTheme:
         link, name = f"/goods/{number}", self.random.choice(NAMES)
         inner = f'<a href="{link}"><img src="{number}.jpg"></a><h3><a href="{link}">{name}</a></h3>'
         inner += self.offer(gone) + self.button(gone)
+        inner += f"<p>{self.in_stock}</p>" * (
+            gone and self.signs == {"badge"} and self.has_button and self.says_in_stock
+        )
         inner += f"<div>{self.notify}</div><div>{self.sold_out} for a while</div>" * self.ships_notice
         return (
             f'<li class="{self.classes(gone)}">{inner}</li>' + self.declared(name, gone, link, self.is_stale) * declares
@@ -142,11 +145,16 @@ class StockTheme:
             status += self.random.choice(
                 [f"<span>{self.in_stock}</span>", f"<button>{self.buy}</button>" * self.declares]
             )
+        if "<del>" in summary and "switched badge" not in self.signs:
+            status += '<span class="flag flag-sale">Sale</span>' * self.has_sale_badge
+        if not gone and self.declares and self.chance(0.1):  # a script draws the button, and hides the notice
+            status, button = f"<p>{self.notify}</p><p>{self.sold_out} twice last year</p>", ""
         quantity = '<input name="quantity" value="1">' * (not gone and self.chance(0.5))
         summary += f"{status}<form>{picker}{quantity}{button}</form>"
         summary += f"<p>SKU: K-{random.randrange(999)}</p>" * self.chance(0.3) + "<p>Made in small batches.</p>"
         related = "".join(self.card(number, self.chance(0.3)) for number in range(random.choice([0, 0, 2, 4])))
-        main = f'<div class="{self.classes(gone)}"><img src="own.jpg" alt="{name * self.chance(0.6)}"><div>{summary}</div></div><ul>{related}</ul>'
+        picture = f'<img src="own.jpg" alt="{name * self.chance(0.6)}">'
+        main = f'<div class="{self.classes(gone)}">{picture}<div>{summary}</div></div><ul>{related}</ul>'
         return _page(name, main + declared, random)
 
 

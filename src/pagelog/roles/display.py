@@ -17,6 +17,8 @@ _SHOWING_CLASS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:tw-)?(?:block|flex|inline|
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0\s*(?:[;!]|$)")
 _SHOWING_STYLE = re.compile(r"display\s*:\s*(?!none)\w|visibility\s*:\s*visible|opacity\s*:\s*1")
 _CLOSED = "dialog:not([open]), noscript, .modal:not(.show, .in, .open), [role=dialog], [role=tooltip]"
+_RULE_END = re.compile(r"((?![\w-])[^\s,{}>+~]{0,200})\s*(?:,[^{}]{0,2000})?\{([^{}]{0,2000})\}")
+_BLOCK = re.compile(r"[^{}]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
 _STYLED_LEVELS = 4  # the element and its nearest ancestors are looked up in the style sheets
 _RULES_OF_A_CLASS = 40
 
@@ -69,9 +71,6 @@ class Display:
         return self._rules[name]
 
 
-_RULE_END = re.compile(r"((?![\w-])[^\s,{}>+~]{0,200})\s*(?:,[^{}]{0,2000})?\{([^{}]{0,2000})\}")
-
-
 def display_of(scope: ProductScope) -> Display:
     return scope.whole.once(Display)
 
@@ -88,6 +87,3 @@ def _is_unconditional(css: str, at: int) -> bool:
         return True
     closed = _BLOCK.match(css, start)
     return closed is not None and closed.end() <= at
-
-
-_BLOCK = re.compile(r"[^{}]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")

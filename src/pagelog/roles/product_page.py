@@ -22,7 +22,6 @@ _LONGEST_PRICE = 60  # characters
 _MOST_CARDS = 8
 _LONGEST_LABEL = 10  # letters beside an amount, as in "Our price"; more make it a sentence
 _NEXT_TO = 6  # texts
-_SHOWN_STOCK = ("in_stock", "sold_out", "notify")
 _NEAREST = 200  # texts on each side of the title that are searched for prices
 
 _LIST_TYPES = frozenset({"collectionpage", "searchresultspage", "itemlist", "offercatalog"})
@@ -58,15 +57,16 @@ def product_page_evidence(whole: ProductScope) -> Evidence:
     own = [product for product in data.own if product.source != "meta"]
     if not data.own and not _may_sell(whole):
         return {}
-    area, (stock, _) = product_area(whole), stock_evidence(whole)
+    area, (_, stock) = product_area(whole), stock_evidence(whole)
     prices = _prices(area)
     own_prices = [area.nearness(element) for element in prices]
     alike = Counter(path for path, _ in {(_path(element), element.parent) for element in prices})
     after_title = [element for element in prices if area.places[element] >= area.title_place]
     buttons = [area.nearness(button) for button in buy_buttons(whole)]
     codes = [evidence for _, evidence in sku_candidates(whole)]
-    stock_text = max((value for name, value in stock.items() if name.startswith(_SHOWN_STOCK)), default=0)
+    stock_text = max((area.nearness(sign.node) for sign in stock.values() if sign.node is not None), default=0)
     in_cards = [area.is_elsewhere(element) for element in after_title[:_MOST_CARDS]]
+    offered = max([*own_prices, stock_text])
     address = data.canonical or whole.page.url or ""
     kind = data.metas.get("og:type", "").lower()
     return {
@@ -93,11 +93,10 @@ def product_page_evidence(whole: ProductScope) -> Evidence:
         "many_own_buttons": max(0.0, log1p(sum(buttons)) - log1p(2)),
         "stock_text": stock_text,
         "stock_by_title": stock_text**_SHARPER,
-        "own_picture": _has_picture_of_title(area, whole),
+        "own_picture": offered * _has_picture_of_title(area, whole),
         "quantity": max(map(area.nearness, document.select(_QUANTITY)[:5]), default=0),
         "labelled_code": any("labelled" in evidence for evidence in codes) or read_gtin(whole) is not None,
-        "code_in_address": any("address_and_attribute" in evidence for evidence in codes)
-        * max([*own_prices, stock_text]),
+        "code_in_address": any("address_and_attribute" in evidence for evidence in codes) * offered,
         "sorting": max(map(area.nearness, document.select(_SORTING)[:5]), default=0),
         "filters": max((area.nearness(e) for e in document.select(_FILTERS)[:20] if e in area.places), default=0),
         "byline": max(map(area.nearness, document.select(_BYLINE)[:5]), default=0) ** _SHARPER,

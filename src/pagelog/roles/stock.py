@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from itertools import islice
 from math import log
 
@@ -12,48 +11,44 @@ from pagelog.page import Element, Node, Text
 from pagelog.records.values import Unreadable
 from pagelog.roles.declared import declared_data, declared_products
 from pagelog.roles.display import display_of
-from pagelog.roles.evidence import Evidence, name_words, names_of, weigh
+from pagelog.roles.evidence import Evidence, names_of, weigh
 from pagelog.roles.price import read_old_price, read_price
 from pagelog.roles.product_area import ProductArea, product_area, shows_amount
 from pagelog.roles.product_weights import CARD_SOLD_OUT, PAGE_SOLD_OUT
 from pagelog.roles.properties import card_texts
 from pagelog.roles.scope import ProductScope, RoleValue
+from pagelog.roles.stock_markup import (
+    CARD_MARKUP,
+    DISABLED,
+    ENABLED_BY_SCRIPT,
+    MAY_HAVE_STATE,
+    NAMES_SOLD_OUT,
+    NEAR_LEVELS,
+    button_around,
+    has_sale_badge,
+    has_state,
+    is_in_option,
+    is_sold_out_state,
+    is_switched_on,
+    lineage_in,
+    may_mark_sold_out,
+    wrappers_of,
+)
 from pagelog.roles.stock_phrases import LONGEST_PHRASE, Phrase, stock_phrase
 from pagelog.roles.variant_lists import declared_variants
 
 _DOUBT = 0.4  # log-odds within which a shown "sold out" and the evidence against it are even
 _NEAR = 0.05  # a sign on a page that is less near the title says nothing of its product
+_OWN = 0.3
 _BESIDE_TITLE = 0.95
-_LEVELS = 3  # of ancestors that say what a text is, such as a badge or a size
+_WEAK_SIGNS = ("mentions_sold_out", "notify")  # themes ship these hidden, and reviews mention them
 _FEW_CARDS = 12  # so many are sold out all at once nearly as often as one is
 
-_SOLD_OUT_NAME = r"(?:sold ?out|out ?of ?stock|no ?stock|oos|unavailable|not ?available|stock out)"
-_NAMES_SOLD_OUT = re.compile(rf"\b{_SOLD_OUT_NAME}\b").search
-_NAMES_SETTING = re.compile(r"\b(?:not?|hide|show|enabled?|allow|style|false|tag|cat|position|notify)\b").search
-_NAMES_IN_STOCK = re.compile(r"(?<!back )(?<!not )\bin ?stock\b").search
-_NAMES_OPTION = re.compile(
-    r"\b(?:swatch(?:es)?|sizes?|variant (?:option|input|picker|item)s?|option value|chip)\b"
-).search
 _NAMES_BUY = re.compile(
     r"add ?to ?(?:cart|bag|basket)|\b(?:tocart|buy (?:button|now)|btn (?:buy|cart)|add cart)\b"
 ).search
-_NAMES_SALE_BADGE = re.compile(
-    r"(?:badge|label|flag|tag)[a-z ]* (?:on ?)?sale\b|\b(?:on ?)?sale (?:badge|label|flag|tag)"
-).search
-_NAMES_BUTTON = re.compile(r"button|btn|cart|basket|buy|\bcta\b").search
-_SIZE_OF_TYPE = re.compile(r"\S*size[-_]*(?:\d|x*[sl]\b|sm|md|lg|base|mini|small|medium|large|full)\S*", re.I)
-_SAYS_SALE = re.compile(r"(?:on )?sale!?|angebot|promo(?:tion)?|soldes?|oferta|offerta", re.IGNORECASE).fullmatch
-_STATE_ATTRIBUTES = (
-    "[data-available=false], [data-in-stock=false], [data-instock=false], [data-sold-out=true], [data-soldout=true],"
-    "[data-out-of-stock=true], [data-stock='0'], [data-stock^=out], [data-stock-status^=out], [data-availability^=out],"
-    "[data-state^=sold], [data-status^=sold]"
-)
-_MAY_HAVE_STATE = f"[class*=stock i], [class*=sold i], [class*=available i], [class*=oos], {_STATE_ATTRIBUTES}"
-_DISABLED = ":is(button, input, a):is([disabled], [aria-disabled=true], .disabled)"
-_ENABLED_BY_SCRIPT = "form [type=submit].tocart"  # Magento disables each of these, and leaves it out if sold out
 _BUTTON = "button, input, a, [role=button]"
 _LABELLED = "input[type=submit], input[type=button], input[type=image], button[aria-label], img[alt]"
-_CARD_MARKUP = f"{_MAY_HAVE_STATE}, {_DISABLED}, input[type=submit], img[alt*=sold i], img[alt*=stock i]"
 
 Sign = tuple[Phrase, str, Element]
 
@@ -64,16 +59,19 @@ def read_stock(scope: ProductScope) -> RoleValue | None:
     evidence, shown = stock_evidence(scope)
     if not evidence:
         return None if scope.is_page else _in_stock_card(scope)
-    odds = weigh(evidence | {"any": 1}, PAGE_SOLD_OUT if scope.is_page else CARD_SOLD_OUT)
+    weights = PAGE_SOLD_OUT if scope.is_page else CARD_SOLD_OUT
+    odds = weigh(evidence | {"any": 1}, weights)
     if abs(odds) < _DOUBT and False in shown:
         raise Unreadable(shown[False].text, "may be hidden, since the page also has signs that the product is in stock")
     in_stock = odds <= 0
+    if in_stock and scope.is_page and not any(value * weights.get(name, 0) < 0 for name, value in evidence.items()):
+        return None  # only the odds of any product speak for it
     return shown.get(in_stock) or RoleValue(in_stock, "In stock" if in_stock else "Sold out")
 
 
 def _may_be_sold_out(card: ProductScope) -> bool:
     """Whether anything speaks against a card's being in stock. For most cards nothing does, and this is quick."""
-    if not card.once(_phrases).keys() <= {None, "buy", "in_stock"} or any(map(_is_marked, card.once(_marked))):
+    if not card.once(_phrases).keys() <= {None, "buy", "in_stock"} or any(map(may_mark_sold_out, card.once(_marked))):
         return True
     return declared_data(card).has_sold_out and any(p.in_stock is False for p in card.once(declared_products))
 
@@ -100,7 +98,7 @@ def _phrases(card: ProductScope) -> dict[Phrase | None, str]:
 def _marked(card: ProductScope) -> list[Element]:
     """A card's elements whose markup may tell its stock."""
     only = card.roots[0] if len(card.roots) == 1 else None
-    return [*card.select(_CARD_MARKUP), *(filter(_has_state, _wrappers(only)) if isinstance(only, Element) else ())]
+    return [*card.select(CARD_MARKUP), *(filter(has_state, wrappers_of(only)) if isinstance(only, Element) else ())]
 
 
 def stock_evidence(scope: ProductScope) -> tuple[Evidence, dict[bool, RoleValue]]:
@@ -113,14 +111,17 @@ def stock_evidence(scope: ProductScope) -> tuple[Evidence, dict[bool, RoleValue]
 
     declared = next((p.in_stock for p in scope.once(declared_products) if p.in_stock is not None), None)
     signs = [(*sign, near) for sign in scope.once(_signs) if (near := _nearness(scope, sign[2])) >= _NEAR]
-    can_buy = any(phrase == "buy" and element.closest(_DISABLED) is None for phrase, _, element, _ in signs)
+    can_buy = any(phrase == "buy" and element.closest(DISABLED) is None for phrase, _, element, _ in signs)
+    # The nearest sign is taken for the product's own, however many options stand between it and the title.
+    nearest = max([_OWN, *(nearness for *_, nearness in signs)])
     for phrase, text, element, nearness in signs:
         for name, value in _features(phrase, element, scope, can_buy):
-            note(name, nearness * value)
+            is_outweighed = name in _WEAK_SIGNS and (can_buy or declared)
+            note(f"{name}_against_others" if is_outweighed else name, value * nearness / nearest)
         if phrase in ("sold_out", "in_stock"):
             shown.setdefault(phrase == "in_stock", RoleValue(phrase == "in_stock", " ".join(text.split()), element))
     for element in _with_state(scope):
-        note("state_out" if _is_sold_out_state(element) else "state_in", 1)
+        note("state_out" if is_sold_out_state(element) else "state_in", 1)
     if declared is not None:
         note("declared_in" if declared else "declared_out", 1)
     if scope.is_page:
@@ -141,7 +142,7 @@ def _signs(scope: ProductScope) -> list[Sign]:
         (phrase, text, element)
         for text, element in [*texts, *labelled]
         if 1 < len(text) <= LONGEST_PHRASE and (phrase := stock_phrase(text))
-        if phrase != "buy" or _button_around(element) is not None
+        if phrase != "buy" or button_around(element) is not None
     ]
     worded = {element.closest(_BUTTON) for _, _, element in signs}
     for button in scope.select("button, input[type=submit], input[type=image], a[class*=cart i]"):
@@ -153,11 +154,11 @@ def _signs(scope: ProductScope) -> list[Sign]:
 def _nearness(scope: ProductScope, element: Element) -> float:
     """How much a sign counts: nothing if it is hidden, or is about one variant or another product."""
     if not scope.is_page:
-        within = scope.roots[0].parent
-        return float(not display_of(scope).hides(element, within) and not _is_in_option(element, scope))
+        within = scope.roots[0] if len(scope.roots) == 1 else scope.roots[0].parent  # a card may wait to fade in
+        return float(not display_of(scope).hides(element, within) and not is_in_option(element, scope))
     area = product_area(scope)
     nearness = area.nearness(element)
-    if nearness < _NEAR or _is_in_option(element, scope) or _is_in_one_of_several_offers(element, area):
+    if nearness < _NEAR or is_in_option(element, scope) or _is_in_one_of_several_offers(element, area):
         return 0.0
     within = next((node for node in element.ancestors if isinstance(node, Element) and area.holds_title(node)), None)
     return 0.0 if display_of(scope).hides(element, within) else nearness
@@ -165,16 +166,14 @@ def _nearness(scope: ProductScope, element: Element) -> float:
 
 def _features(phrase: Phrase, element: Element, scope: ProductScope, can_buy: bool) -> Iterator[tuple[str, float]]:
     if phrase == "buy":
-        disabled = element.closest(_DISABLED)
+        disabled = element.closest(DISABLED)
         yield from [("buy", 1)] if disabled is None else _disabled_features(disabled, scope)
     elif phrase == "mentions_sold_out":
         if element.closest("h1, h2, h3, h4, a[href]") is None:
-            yield f"{phrase}_beside_buy_button" if can_buy else phrase, 1
-    elif phrase == "notify":
-        yield f"{phrase}_beside_buy_button" if can_buy else phrase, 1
-    elif phrase == "in_stock":
+            yield phrase, 1
+    elif phrase != "sold_out":
         yield phrase, 1
-    elif not can_buy and _button_around(element) is not None:
+    elif not can_buy and button_around(element) is not None:
         yield "sold_out_button", 1
     else:
         yield from _badge_features(element, scope, can_buy)
@@ -184,7 +183,7 @@ def _disabled_features(button: Element, scope: ProductScope) -> Iterator[tuple[s
     """A button is also disabled until a size is chosen, or until a script has run."""
     yield "buy_disabled", 1
     yield "disabled_until_chosen", bool(scope.select("select, input[type=radio], [class*=swatch i]"))
-    yield "disabled_until_script", button.matches(_ENABLED_BY_SCRIPT)
+    yield "disabled_until_script", button.matches(ENABLED_BY_SCRIPT)
     if not scope.is_page:
         yield "disabled_in_many_cards", _how_many(scope.whole.once(_PeerCounts).without_buy_button(scope))
 
@@ -195,8 +194,8 @@ def _how_many(cards: int) -> float:
 
 def _badge_features(element: Element, scope: ProductScope, can_buy: bool) -> Iterator[tuple[str, float]]:
     """Tell a "Sold out" that is shown from one that a theme ships in every state and shows by a class."""
-    lineage = _lineage(element, scope)
-    if _is_switched_on(element, lineage):
+    lineage = lineage_in(element, scope)
+    if is_switched_on(element, lineage):
         yield "sold_out", 1
         yield "sold_out_switched_on", 1
         return
@@ -207,22 +206,18 @@ def _badge_features(element: Element, scope: ProductScope, can_buy: bool) -> Ite
         yield "sold_out_not_in_every_card", 1
     else:
         yield "sold_out", 1
-        yield "badge_named", any(_NAMES_SOLD_OUT(names_of(node)) for node in lineage[:_LEVELS])
+        yield "badge_named", any(NAMES_SOLD_OUT(names_of(node)) for node in lineage[:NEAR_LEVELS])
         yield "badge_beside_buy_button", can_buy
         yield "badge_in_many_cards", _how_many(count)
-        if _has_sale_badge(lineage):
+        if has_sale_badge(lineage):
             yield "badge_beside_sale_badge" if _shows(scope, read_old_price) else "badge_beside_idle_sale_badge", 1
-
-
-def _is_switched_on(badge: Element, lineage: list[Element]) -> bool:
-    return any(_is_sold_out_state(node) and _holds_more(node, badge) for node in lineage)
 
 
 class _PeerCounts:
     """Compares a card with the others of its list."""
 
     def __init__(self, whole: ProductScope) -> None:
-        self._lists: dict[Node, list[Element]] = {}
+        self._lists: dict[tuple[Node, int, str], list[Element]] = {}
         self._badges: dict[tuple[Element, str, str], tuple[int, int, int]] = {}
         self._buyable: dict[Element, bool] = {}
 
@@ -233,8 +228,8 @@ class _PeerCounts:
         key = (peers[0], badge.tag, badge.text.strip())
         if key not in self._badges:
             copies = [(peer, copy) for peer in peers if (copy := _copy_in(peer, badge)) is not None]
-            copies = [(peer, copy) for peer, copy in copies if not display_of(card).hides(copy, peer.parent)]
-            switched = sum(_is_switched_on(copy, _lineage(copy, card.card((peer,)))) for peer, copy in copies)
+            copies = [(peer, copy) for peer, copy in copies if not display_of(card).hides(copy, peer)]
+            switched = sum(is_switched_on(copy, lineage_in(copy, card.card((peer,)))) for peer, copy in copies)
             self._badges[key] = (len(copies), switched, len(peers))
         return self._badges[key]
 
@@ -243,35 +238,26 @@ class _PeerCounts:
         peers = self._peers(card)
         if peers and peers[0] not in self._buyable:
             signs = (sign for peer in peers for sign in _signs(card.card((peer,))))
-            self._buyable[peers[0]] = any(phrase == "buy" and e.closest(_DISABLED) is None for phrase, _, e in signs)
+            self._buyable[peers[0]] = any(phrase == "buy" and e.closest(DISABLED) is None for phrase, _, e in signs)
         return len(peers) if peers and not self._buyable[peers[0]] else 0
 
     def _peers(self, card: ProductScope) -> list[Element]:
         """The cards like this one, itself included, within the nearest ancestor that has several."""
-        first = card.roots[0]
-        if len(card.roots) != 1 or not isinstance(first, Element):
+        first = card.roots[0] if len(card.roots) == 1 else None
+        if not isinstance(first, Element):
             return []
-        if first not in self._lists:
-            peers: list[Element] = []
-            for depth, holder in enumerate(islice(first.ancestors, _LEVELS), 1):
-                level = holder.select(":scope" + " > *" * depth)
-                peers = [e for e in level if e.tag == first.tag and (e == first or shows_amount(e.text))]
-                if len(peers) > 1:
-                    break
-            self._lists |= dict.fromkeys(peers or [first], peers)
-        return self._lists[first]
+        for depth, holder in enumerate(islice(first.ancestors, NEAR_LEVELS), 1):
+            if (key := (holder, depth, first.tag)) not in self._lists:
+                level = (element for element in holder.select(":scope" + " > *" * depth) if element.tag == first.tag)
+                self._lists[key] = [e for e in level if e.matches("a, :has(a)") or shows_amount(e.text)]
+            if len(self._lists[key]) > 1:
+                return self._lists[key]
+        return []
 
 
 def _copy_in(peer: Element, badge: Element) -> Element | None:
     text = badge.text.strip()
     return next((e for e in peer.iter_elements(badge.tag) if e.text.strip() == text), None)
-
-
-def _has_sale_badge(lineage: list[Element]) -> bool:
-    """Whether a "Sale" badge stands beside this one, as it does where a theme ships both in every state."""
-    others = lineage[:_LEVELS][-1].select("[class*=sale i], span, div")
-    texts = ((other, other.text.strip()) for other in others)
-    return any(_SAYS_SALE(text) or (text and _NAMES_SALE_BADGE(names_of(other))) for other, text in texts)
 
 
 def _shows(scope: ProductScope, role: Callable[[ProductScope], RoleValue | None]) -> bool:
@@ -297,45 +283,20 @@ def _with_state(scope: ProductScope) -> Iterator[Element]:
     """The elements around the product's title or price whose class or attribute says whether it is in stock."""
     if scope.is_page:
         area = product_area(scope)
-        marked = [e for e in scope.select(_MAY_HAVE_STATE) if _has_state(e) and e in area.places]
+        marked = [e for e in scope.select(MAY_HAVE_STATE) if has_state(e) and e in area.places]
         marked = [e for e in marked if area.holds_title(e) or _nearness(scope, e) > _BESIDE_TITLE]
     else:
         marked = scope.once(_marked)
-    for element in filter(_has_state, marked):
+    for element in filter(has_state, marked):
         if (
             element in scope.roots
             or (scope.is_page and product_area(scope).holds_title(element))
             or (
-                not _is_in_option(element, scope)
+                not is_in_option(element, scope)
                 and (element.select_one("img") is not None or shows_amount(element.text))
             )
         ):
             yield element
-
-
-def _is_marked(element: Element) -> bool:
-    if element.matches(_ENABLED_BY_SCRIPT):
-        return False
-    return element.tag in ("button", "input", "img") or _is_sold_out_state(element) or element.matches(_DISABLED)
-
-
-def _has_state(element: Element) -> bool:
-    return _is_sold_out_state(element) or bool(_NAMES_IN_STOCK(name_words(element.attr("class") or "")))
-
-
-def _is_sold_out_state(element: Element) -> bool:
-    return _names_sold_out_state(element.attr("class") or "") or element.matches(_STATE_ATTRIBUTES)
-
-
-@lru_cache(maxsize=4096)
-def _names_sold_out_state(classes: str) -> bool:
-    names = (re.subn(rf"\b{_SOLD_OUT_NAME}\b", "", name) for name in name_words(classes).split(" , "))
-    return any(count and not _NAMES_SETTING(rest) for rest, count in names)
-
-
-def _holds_more(ancestor: Element, badge: Element) -> bool:
-    """Whether it holds more than the badge, unlike a wrapper that is named for it."""
-    return ancestor.text.strip() != badge.text.strip() or ancestor.select_one("img") is not None
 
 
 def _is_in_one_of_several_offers(element: Element, area: ProductArea) -> bool:
@@ -344,48 +305,3 @@ def _is_in_one_of_several_offers(element: Element, area: ProductArea) -> bool:
     if row is None or area.holds_title(row) or not shows_amount(row.text):
         return False
     return any(other != row and shows_amount(other.text) for other in row.parent or ())
-
-
-def _is_in_option(element: Element, scope: ProductScope) -> bool:
-    if element.closest("option, select, label, [role=radio], [role=option], [role=radiogroup]") is not None:
-        return True
-    inner = [node for node in _lineage(element, scope)[:_LEVELS] if node not in scope.roots]
-    return any(_names_option(node.attr("class") or "") for node in inner)
-
-
-@lru_cache(maxsize=4096)
-def _names_option(classes: str) -> bool:
-    """Whether a class names a size or a swatch to choose, and not the size of a font or a button."""
-    names = name_words(_SIZE_OF_TYPE.sub("", classes))
-    return bool(_NAMES_OPTION(names))
-
-
-def _button_around(element: Element) -> Element | None:
-    """The button that holds this element, or the link or box that is drawn as one."""
-    if (button := element.closest("button, input, [role=button]")) is not None:
-        return button
-    near = (node for node in (element, *element.ancestors)[:_LEVELS] if isinstance(node, Element))
-    named = (n for n in near if _NAMES_BUTTON(f"{names_of(n)} {n.attr('href') or ''}") and n.tag != "li")
-    return next((node for node in named if node.text.strip() == element.text.strip()), None)
-
-
-def _lineage(element: Element, scope: ProductScope) -> list[Element]:
-    """The element and its ancestors within the scope, innermost first."""
-    found = []
-    for node in (element, *element.ancestors):
-        if not isinstance(node, Element):
-            break
-        found.append(node)
-        if node in scope.roots:
-            return [*found, *_wrappers(node)]
-    return found
-
-
-def _wrappers(card: Element) -> Iterator[Element]:
-    """The ancestors that hold nothing but this card, such as its `li`."""
-    for parent in card.ancestors:
-        if not isinstance(parent, Element) or any(type(n) is Element for n in card.next_siblings):
-            return
-        if any(type(n) is Element for n in card.previous_siblings):
-            return
-        yield (card := parent)
