@@ -146,7 +146,9 @@ def page_stock(corpus: Path) -> Iterator[Example]:
     pages += [(MADE_UP, Page(text, MADE_UP_ADDRESS), not gone) for text, gone in made_up_products(3 * MADE_UP_COUNT)]
     for folder, page, in_stock in pages:
         evidence, _ = stock_evidence(ProductScope(page))
-        if in_stock is not None and (evidence or folder != MADE_UP):
+        if in_stock and evidence.get("sold_out") and evidence.get("declared_out"):
+            print(f"Left out: {folder.name} is labelled in stock, but both shows and declares that it is not.")
+        elif in_stock is not None and (evidence or folder != MADE_UP):
             yield yes_or_no(folder, "in stock" if in_stock else "sold out", evidence, not in_stock)
 
 

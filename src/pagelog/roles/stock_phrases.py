@@ -63,7 +63,8 @@ leider derzeit zurzeit momentan aktuell vorübergehend sofort nur noch verfügba
 est n'est actuellement temporairement momentanément en de disponibilité este el producto artículo está actualmente
 temporalmente ya disponibilidad questo il prodotto articolo è attualmente al momento momentaneamente
 temporaneamente disponibilità o produto no dit is tijdelijk momenteel helaas varen er produkten är tuote on
-chwilowo obecnie produkt momentálně товар временно сейчас ürün"""
+chwilowo obecnie produkt momentálně товар временно сейчас ürün
+המוצר"""
 # Words that make it a condition, a question or a remark on something else.
 _NOT_NOW = """if when once until before may might why how often hide show include exclude some size sizes colour
 color store stores pickup manufacturer wenn falls sobald bevor größe filiale hersteller si quand lorsque avant
@@ -77,7 +78,7 @@ _UNSPACED: dict[Phrase, str] = {
     "|장바구니 ?담기|구매하기|바로 ?구매|ใส่ตะกร้า|ใส่รถเข็น",
 }
 _UNSPACED_REST = 4  # characters beside the phrase, in a text that says nothing else
-_NONE = frozenset({"0", "no", "not", "nein", "nicht", "non", "nee", "нет"})  # as in "In stock: 0"
+_NEGATIONS = "no not nein nicht non pas não niet geen inte ej ikke ei nie není nem nu nije нет не δεν לא אינו אין غير"
 _OTHER_NEWS = frozenset({"price", "preis", "prix", "precio", "prezzo", "sale", "offers", "comments", "posts", "news"})
 _OTHER_WORDS = 4  # at most, beside a phrase that is not about being sold out
 _WORD = re.compile(r"[^\W_]+")
@@ -104,6 +105,7 @@ def _by_first_word() -> dict[str, list[tuple[list[str], Phrase, bool]]]:
 
 _PHRASES = _by_first_word()
 _FILLER_WORDS = frozenset(_words(_FILLERS))
+_NEGATION_WORDS = frozenset(_words(_NEGATIONS))
 _NOT_NOW_WORDS = frozenset(_words(_NOT_NOW))
 _SENTENCE_END = re.compile(r"[.!]\s|\s[-–—|]\s|[,(]")
 
@@ -126,8 +128,10 @@ def _phrase_in(words: list[str]) -> Phrase | None:
             if words[at : at + len(phrase)] != phrase:
                 continue
             beside = [w for w in words[:at] + words[at + len(phrase) :] if w not in _FILLER_WORDS]
-            if kind == "in_stock" and len(beside) == 1 and beside[0] in _NONE:
-                return "sold_out"
+            if kind == "in_stock" and (beside == ["0"] or not _NEGATION_WORDS.isdisjoint(beside)):
+                if len(beside) == 1:
+                    return "sold_out"
+                return None if alone or not _NOT_NOW_WORDS.isdisjoint(beside) else "mentions_sold_out"
             # A number belongs to "3 left", but "12 sold" and a filter's "Sold out (4)" are other statements.
             rest = [w for w in beside if kind == "sold_out" or not w.isdigit()]
             if not rest or (kind == "notify" and _OTHER_NEWS.isdisjoint(rest)):
