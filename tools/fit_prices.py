@@ -31,7 +31,7 @@ from pagelog.roles.price import decide, old_price_options, price_candidates, ran
 from pagelog.roles.price_features import PriceCandidate
 from pagelog.roles.scope import ProductScope
 
-SHRINKAGE = 0.0004
+SHRINKAGE = float(__import__("os").environ.get("SH", 0.001))
 MADE_UP_CARDS, MADE_UP_PAGES = 3000, 900
 # A site's cards weigh 1 together, and so do a site's pages.
 MADE_UP_CARD_WEIGHT, MADE_UP_PAGE_WEIGHT, ALTERED_WEIGHT = 60, 30, 0.4
@@ -40,15 +40,14 @@ DECLARATIONS = re.compile(r"<script\b.*?</script>|itemprop|itemscope|typeof=|:pr
 # With few sites, a free fit finds nonsense for rare features.
 SIDE = "saving|unit|instalment|delivery|threshold|member|net|lowest|other|plus|minus"
 PRICE_SIGNS = {
-    rf"(own|before|after|previous|next):({SIDE}|old|struck|hidden|rating|title|heading)|outer:(hidden|struck)": -1,
-    r"region:(related|card|frame|overlay|hidden|link)|in_list.*|beside_.*|zero|no_sign.*|not_declared|above_.*": -1,
-    r"(after|before)_title:[1-9]|below_shared.*|shares_only_body|declared_old|repeated_as_old|sentence": -1,
-    r"smaller_part": -1,
-    r"(own|outer|before):(price|now|itemprop|start)|declared(_in_script)?|near_button|below_(old|declared)|range": 1,
+    rf"\w+:({SIDE}|old|struck|hidden|rating|title|heading|option|small|bracket|spoken)|side_.*|smaller_part": -1,
+    r"region:(related|card|frame|overlay|link)|in_list.*|beside_.*|zero|no_sign(_or.*)?|not_declared|above_.*": -1,
+    r"(after|before)_title:[1-9]|below_shared.*|shares_only_body|declared_old|repeated_as_.*|sentence|marked_.*": -1,
+    r"\w+:(price|now|itemprop|start|main|each|gross)|declared(_in_script)?|near_button|below_(old|declared)|range": 1,
 }
 OLD_PRICE_SIGNS = {
-    r"(own|before|previous|after):(old|struck|regular)|declared_old|repeated_as_old": 1,
-    rf"(own|before|after):({SIDE}|hidden)|outer:hidden|\w+_apart:.*|many_times|other_sign|in_list.*": -1,
+    r"\w+:(old|struck|regular)|declared_old|repeated_as_old": 1,
+    rf"\w+:({SIDE}|hidden|rating|title|heading|related)|\w+_apart:.*|many_times|other_sign|in_list.*|side_.*": -1,
 }
 
 
@@ -131,7 +130,7 @@ def page_samples(path: Path, group: str) -> Iterator[Sample]:
         elements = [c.shown.element for c in candidates if c.shown and c.amount in gone]
         removed: frozenset[Node] = frozenset(node for element in elements for node in element.descendants)
         unpriced = price_candidates(ProductScope(plain, removed=removed))
-        yield Sample(path.parent, f"{group}, price removed", unpriced, set(), None, ALTERED_WEIGHT)
+        yield Sample(path.parent, f"{group}, price removed", unpriced, set(), None, ALTERED_WEIGHT / 2)
 
 
 def real_samples(corpus: Path) -> list[Sample]:

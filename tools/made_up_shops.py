@@ -128,6 +128,7 @@ SHARES = {
     "saving": (0.1, 1.4), "unit": (0.05, 6), "instalment": (0.05, 0.34), "delivery": (0.05, 1.2), "threshold": (0.5, 4),
     "member": (0.7, 0.95), "net": (0.8, 0.85), "lowest": (0.85, 1.2), "other": (0.1, 1.2),
 }  # fmt: skip
+MISLEADING = ["product-card", "options", "slider", "variant-picker", "banner", "title-block", "review-and-buy"]
 NAMES = ["Oak tray", "Club chair", "Wool throw 130 x 170", "Delivery van kit", "Tea 250 g", "Lamp R 20", "Old town map"]
 
 
@@ -147,7 +148,7 @@ class Theme:
         self.random, self.language = random, random.choice(["en", "en", "en", "de", "fr", "es", "xx"])
         self.money = self.phrase("money")
         self.naming = random.choice(["meaningful", "meaningful", "meaningful", "hashed", "none"])
-        self.form = random.choice(["whole"] * 6 + ["sign apart", "cents apart", "no sign"])
+        self.form = random.choice(["whole"] * 8 + ["sign apart", "cents apart", "cents apart, no sign", "no sign"])
         self.classes = {kind: random.choice(names.split("|")) for kind, names in CLASSES.items()}
 
     def phrase(self, kind: str) -> str:
@@ -171,13 +172,10 @@ class Theme:
         if self.form == "no sign":
             return digits if self.naming == "meaningful" else self.money.format(digits)
         if self.form == "cents apart":
-            return (
-                self.money.format(f"{digits[:-3]}<sup>{digits[-2:]}</sup>") if self.chance(0.7) else self.bare(digits)
-            )
+            return self.money.format(f"{digits[:-3]}<sup>{digits[-2:]}</sup>")
+        if self.form == "cents apart, no sign":
+            return f"{digits[:-3]}<sup>{digits[-2:]}</sup>"
         return f"<span>{self.money.format(f'</span><span>{digits}</span><span>')}</span>"
-
-    def bare(self, digits: str) -> str:
-        return f"{digits[:-3]}<sup>{digits[-2:]}</sup>"
 
     def labelled(self, kind: str, amount: Decimal, phrase: str = "{}", tag: str = "", in_parts: bool = True) -> str:
         """An amount with its words: in one text, in elements of their own, or beside the amount's element."""
@@ -263,6 +261,12 @@ class Theme:
             inner = f"{link}<img src=a.jpg></a><div><h3>{link}{name}</a></h3>{rating}{product.html}</div>"
         return MadeUp(self.element("card", inner, "li"), product.price, product.old_price)
 
+    def nested(self, inner: str) -> str:
+        """Put markup into a few elements, whose classes may mislead."""
+        for _ in range(self.random.choice([0, 0, 1, 2, 4, 7])):
+            inner = f'<div class="{self.random.choice(MISLEADING) if self.chance(0.06) else "row"}">{inner}</div>'
+        return inner
+
     def page(self) -> MadeUp:
         product, name = self.product(self.chance(0.75)), self.random.choice(NAMES)
         price, head, shown = product.price, f"<title>{name}</title>", product.html
@@ -274,8 +278,9 @@ class Theme:
             head += f'<script type="application/ld+json">{json.dumps(data)}</script>'
             if is_drawn_later:
                 product, shown = MadeUp("", price, None), self.product(priced=False).html
-        facts = "".join(f"<p>Fact {'x' * n}</p>" for n in range(self.random.choice([0, 0, 1, 3, 8])))
-        summary = f"{shown}<h1>{name}</h1>" if self.chance(0.1) else f"<h1>{name}</h1>{facts}{shown}"
+        facts = "".join(f"<p>Fact {'x' * n}</p>" for n in range(self.random.choice([0, 0, 0, 1, 3, 8, 20, 50])))
+        shown = self.nested(shown)
+        summary = f"{shown}<h1>{name}</h1>" if self.chance(0.1) else f"{self.nested(f'<h1>{name}</h1>')}{facts}{shown}"
         summary += '<form><button class="add-to-cart">+</button></form>' * self.chance(0.6 if price else 0.2)
         summary += self.side_amount("threshold", Decimal(40)) * self.chance(0.3)
         banner = self.phrase("threshold").format(self.written(self.amount())) * self.chance(0.5)
@@ -284,7 +289,7 @@ class Theme:
             * self.chance(0.3)
         )
         cards = "".join(self.card().html for _ in range(self.random.choice([0, 0, 1, 2, 3, 4])))
-        related = self.element("related", f"<h2>More</h2><ul>{cards}</ul>", "section")
+        related = self.element("related", self.nested(f"<h2>More</h2><ul>{cards}</ul>"), "section")
         main = f"<div><img src=b.jpg>{self.element('main', summary, 'div')}</div>" if self.chance(0.8) else summary
         body = f"<header><p>{banner}</p>{basket}</header><main>{main}{related}</main>"
         return MadeUp(f"{head}<body>{'<div>' * self.random.randrange(4)}{body}", price, product.old_price)

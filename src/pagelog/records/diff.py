@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from hashlib import blake2b
 
+from pagelog.records.currencies import stands_for
 from pagelog.records.dates import find_dates, find_times
 from pagelog.records.durations import (
     DAYS_FROM_NOW,
@@ -20,7 +21,7 @@ from pagelog.records.keys import canonical, is_link
 from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.schema import PATTERN, Field, Record
 from pagelog.records.tracking import without_tracking
-from pagelog.records.values import Countdown, RelativeDate, RelativeDatetime, Unreadable, to_json
+from pagelog.records.values import Money, Countdown, RelativeDate, RelativeDatetime, Unreadable, to_json
 
 _RELATIVE_TYPES = (RelativeDate, RelativeDatetime, Countdown)
 _LINK_IN_TEXT = re.compile(r"""https?://[^\s"'<>]+""")
@@ -67,6 +68,9 @@ def _same(old: object, new: object, field: Field, enclosing: Enclosing) -> bool:
         return not _changed(old, new, enclosing.get(field.recurs or "", field), enclosing)
     if isinstance(old, str) and isinstance(new, str):
         return _became_date(canonical(old), canonical(new)) or _counted_down(old, new, field)
+    if isinstance(old, Money) and isinstance(new, Money):  # a page may settle its `$` on one day and not on the next
+        signs = old.currency or "", new.currency or ""
+        return old.amount == new.amount and (not all(signs) or stands_for(*signs) or stands_for(*signs[::-1]))
     if isinstance(old, timedelta) and isinstance(new, timedelta) and _COUNTDOWN_NAME.search(field.name):
         return new < old
     if isinstance(old, datetime) and isinstance(new, datetime) and old.tzinfo and not new.tzinfo:

@@ -30,10 +30,9 @@ _LANGUAGE_REGIONS = {
     "is": "IS",
     "ro": "RO",
 }
-_DECLARED_CURRENCY = re.compile(
-    r"""(?:priceCurrency|price:currency)\\?["']?(?:\s*:\s*\\?["']|[^<>]{0,80}?content=["']?|>\s*)([A-Z]{3})\b"""
-    r"""|content=["']?([A-Z]{3})\b[^<>]{0,80}?(?:priceCurrency|price:currency)"""
-)
+_CURRENCY_NAME = re.compile(r"price(?:Currency|:currency)")  # its plain start makes the search fast
+_CODE_AFTER = re.compile(r"""\\?["']?(?:\s*:\s*\\?["']|[^<>]{0,80}?content=["']?|>\s*)([A-Z]{3})\b""")
+_CODE_BEFORE = re.compile(r"""content=["']?([A-Z]{3})\b[^<>]{0,80}$""")
 _NUMERIC_DATE = re.compile(r"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2(?:(?:19|20)\d\d|(?<=/)\d\d)(?![\d/-]|\.\d)")
 _DATED_RUNS = (
     "//body//text()[contains(translate(., '123456789.-', '000000000//'), '0/0')]"
@@ -81,9 +80,11 @@ class LocaleHints:
     def currencies(self) -> frozenset[str]:
         """The currencies that the page declares in its structured data."""
         source = self.page.source if self.page else ""
-        if "priceCurrency" not in source and "price:currency" not in source:
-            return frozenset()
-        return frozenset(before or after for before, after in _DECLARED_CURRENCY.findall(source))
+        codes = (
+            _CODE_AFTER.match(source, name.end()) or _CODE_BEFORE.search(source, max(0, name.start() - 100), name.start())
+            for name in _CURRENCY_NAME.finditer(source)
+        )
+        return frozenset(code[1] for code in codes if code)
 
     @property
     def currency(self) -> str | None:

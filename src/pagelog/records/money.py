@@ -36,6 +36,7 @@ _COMMON = re.compile(
     r"(?:([$£€¥₹]|EUR|USD|GBP|CHF)\s?)?(\d{1,12}|[1-9]\d{0,2}(?:([,.])\d{3})(?:\3\d{3}){0,3}(?=(?!\3)[.,]\d))"
     r"(?:[.,](\d\d))?(?(1)|\s?([$£€]|EUR|USD|GBP|CHF))"
 )
+_RUN_TOGETHER = re.compile(r"^\d+[€$£]\d{3}$|[$£€]\.\d+[.,]\d")
 _FREE = {"free", "gratis", "gratuit", "grátis", "gratuito", "kostenlos", "бесплатно", "免费", "無料", "무료"}
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _LETTER = "A-Za-zÀ-ɏЀ-ӿ"  # other scripts put no space between a sign and the next word
@@ -72,6 +73,10 @@ class _PriceRegexes:
         )
         self.cents = re.compile(r"(?<![\w.,$£€])(\d\d?(?:\.\d+)?)(?:\s?(¢|cents?\b)|p\b)")
         self.range = re.compile(r"\s*(?:[-–—~〜～]|to|bis|à|a|al|tot|till?|do|до|至|or|and)\s*", re.IGNORECASE)
+        self.qualifier = re.compile(
+            r"(?i)[\s*]*(?:(?:inc|ex)\w{0,6}\.? ?(?:GST|VAT|tax|MwSt)\.?|(?:/ ?)?(?:each|ea\.?)|TTC|HT)?[\s*]*"
+        )
+        self.threshold = re.compile(r"(?i)\b(?:free|gratis|gratuite?|kostenlos\w*)\b.*\b(?:of|over|above|ab|dès) ?$")
         self.bare = re.compile(r"(?:[^\d:]*:|(?i:price|from))?[\s*]*")
 
 
@@ -107,6 +112,11 @@ def possible_amounts(text: str) -> set[Decimal]:
         return {scaled(to_decimal(digits, groups, text), power) for groups in readings}
     except Unreadable:
         return set()
+
+
+def has_run_together_digits(text: str) -> bool:
+    """Whether digits may be one amount or two, as in "310€500" and "$.120.50"."""
+    return bool(_RUN_TOGETHER.search(text))
 
 
 def find_prices(text: str) -> list[Price]:
@@ -163,6 +173,10 @@ def _ambiguity(text: str, prices: list[Price]) -> str | None:
             return "is a range of prices; select one end of it"
         if between == " " and not re.search(r"[.,]\d\d$", price.digits) and len(following.digits) == 2:
             return "has two digits that may be cents or another number; select just the price"
+    if len(prices) == 1 and _regexes().threshold.search(text, 0, prices[0].start):
+        return "is the least that an order must cost, not a price"
+    if has_run_together_digits(text):
+        return "has digits that may be one amount or two; select just the price"
     if re.search(r"[$£]\d+ \d{3} [a-z]", text):
         return "has three digits that may be thousands or another number; select just the price"
     if prices and prices[0].start and text[: prices[0].start].strip() in tuple(MINUS):
@@ -172,7 +186,7 @@ def _ambiguity(text: str, prices: list[Price]) -> str | None:
 
 def _stands_alone(price: Price, text: str) -> bool:
     """Whether a number with no currency is all that the text says, unlike in "3 left" or "20% off"."""
-    return bool(_regexes().bare.fullmatch(text, 0, price.start)) and not text[price.end :].strip(" *")
+    return bool(_regexes().bare.fullmatch(text, 0, price.start) and _regexes().qualifier.fullmatch(text, price.end))
 
 
 def _value(price: Price, text: str, hints: LocaleHints) -> Money:

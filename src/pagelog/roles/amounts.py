@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pagelog.page import Element, Node, Text
 from pagelog.records.currencies import SIGNS, is_currency
-from pagelog.records.money import Price, amount_of, find_prices, with_cents_joined
+from pagelog.records.money import Price, amount_of, find_prices, has_run_together_digits, with_cents_joined
 from pagelog.records.numbers import normalize_number_text
 from pagelog.records.values import Unreadable
 from pagelog.roles.old_price import is_struck
@@ -54,6 +54,7 @@ class ShownAmount:
     before: str
     after: str
     negative: bool = False
+    has_cents: bool = False
     high: ShownAmount | None = None  # the other end, if it starts a range
     _levels: dict[Node, int] = field(default_factory=dict)
 
@@ -147,14 +148,15 @@ def _amounts_at(scope: ProductScope, texts: list[Text], number: int, data: str, 
         own = text[price.start : price.end]
         if len(prices) == 1 and written.startswith(before) and written.endswith(after):
             own = written[len(before) : len(written) - len(after)]
-        found.append(ShownAmount(abs(amount), price.sign, own, lineage, first, last, before, after, price.negative))
+        has_cents = is_split or bool(_LIKE_A_PRICE(text, 0, price.end) or _LIKE_A_PRICE(price.digits))
+        found.append(ShownAmount(abs(amount), price.sign, own, lineage, first, last, before, after, price.negative, has_cents))
     return found
 
 
 @lru_cache(maxsize=8192)
 def _prices(text: str) -> tuple[str, list[Price]]:
     text = with_cents_joined(normalize_number_text(text))
-    return text, find_prices(text)
+    return text, [] if has_run_together_digits(text) else find_prices(text)
 
 
 def _with_range_ends(text: str, prices: list[Price]) -> list[Price]:
@@ -238,6 +240,8 @@ def _is_bare_price(texts: list[Text], number: int, text: str, price: Price, is_s
         return False
     if is_split or _LIKE_A_PRICE(text, 0, price.end):
         return True
+    if text[price.end :].strip(" *") and not is_range_word(text[price.end :].rstrip("0123456789")):
+        return False
     if price.start and not is_price_label(text[: price.start]):
         return False
     parent = texts[number].parent

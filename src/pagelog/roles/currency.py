@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from pagelog.page import text_of
 from pagelog.records.currencies import codes_of, is_currency
 from pagelog.roles.scope import ProductScope
 
@@ -14,7 +15,15 @@ _SETTING = re.compile(
     r"""urrency(?:[_-]?(?:[cC]ode|[iI]so(?:_?[cC]ode)?|[iI]d))?(?:\W|&quot;|%22|%3A|active|content|value|code){1,12}?"""
     r"""([A-Z]{3})(?![A-Za-z])"""
 )
-_BESIDE_AMOUNT = re.compile(r"\d\s?([A-Z]{3})\b|\b([A-Z]{3})\s?\$")
+_ACTIVE_SETTING = re.compile(r"""urrency\W{1,8}(?:active|current|selected)\W{1,6}([A-Z]{3})\b""")
+_LOCALE_SETTING = re.compile(r"""ocale\W{1,6}(?:content\W{1,3})?[a-z]{2}[-_]([A-Z]{2})\b""")
+# Of the larger countries that share a sign.
+_COUNTRY_NAMES = {
+    "US": "United States|USA|U.S.|the US|contiguous", "CA": "Canada|Canadian", "AU": "Australia", "NZ": "New Zealand",
+    "SG": "Singapore", "HK": "Hong Kong|香港", "TW": "Taiwan|台灣", "MX": "México|Mexico", "AR": "Argentina",
+    "CL": "Chile", "CO": "Colombia", "JP": "Japan|日本|税込", "CN": "China|中国|包邮", "SE": "Sverige|Sweden",
+    "NO": "Norge|Norway", "DK": "Danmark|Denmark", "IN": "India", "PK": "Pakistan", "LK": "Sri Lanka",
+}  # fmt: skip
 _COUNTRY_SETTING = re.compile(r"""ountry(?:_?[cC]ode)?\\?["']?\s?[:=]\s?\\?["']([A-Z]{2})\\?["']""")
 _LOCALE_IN_PATH = re.compile(r"//[^/]+/(?:[a-z]{2}[-_])?([a-z]{2})(?:/|$)", re.IGNORECASE)
 _MAJORITY = 2  # times as many mentions as the next currency has
@@ -53,10 +62,14 @@ def _evidence(scope: ProductScope, codes: list[str] | None) -> Iterator[list[str
     yield list(hints.currencies)
     if hints.locale:
         yield of_countries([*hints.regions[:1]])
+    yield _ACTIVE_SETTING.findall(source)
     yield _SETTING.findall(source)
     if codes is None:
         return
-    yield [after or before for after, before in _BESIDE_AMOUNT.findall(" ".join(scope.roots[0].stripped_strings))]
+    text = text_of(scope.roots[0])
+    yield [code for code in codes if code in text for _ in range(text.count(code))]
     yield of_countries([hints.host_region])
     yield of_countries(_LOCALE_IN_PATH.findall(scope.page.url or "")[:1])
     yield of_countries(_COUNTRY_SETTING.findall(source))
+    named = [country for country, names in _COUNTRY_NAMES.items() for name in names.split("|") if name in text]
+    yield of_countries([*named, *set(_LOCALE_SETTING.findall(source))])

@@ -16,9 +16,9 @@ _OLD_CLASS = re.compile(
     r"|price ?(?:old|was|before|previous|del)\b|streichpreis|\b(?:precio|preco) (?:anterior|antes|antigo)"
 )
 _OLD_WORDS = (
-    "was|were|rrp|msrp|mrp|m.r.p|srp|originally|previously|formerly|reg|orig|compare at|compare to|comp. value|list"
+    "was|were|rrp|msrp|mrp|m.r.p|srp|originally|previously|formerly|reg|orig|compare at|compare to|comp(?:.|arable) value(?: is)?|list"
     "|(?:list|regular|original|old|previous|retail|typical) ?price(?: was)?"
-    "|uvp|statt|vorher|bisher|ursprünglich|(?:ursprünglicher|alter|normaler|regulärer) preis(?: war)?"
+    "|uvp|statt|vorher|bisher|bisheriger preis|ursprünglich|(?:ursprünglicher|alter|normaler|regulärer) preis(?: war)?"
     "|avant|au lieu de|ancien prix|prix (?:initial|conseillé|habituel|de base|d.origine)(?: était)?"
     "|antes|pvpr?|precio (?:anterior|original|habitual|normal|recomendado)|preço (?:anterior|original|normal)"
     "|prima|anziché|invece di|prezzo (?:precedente|consigliato|di listino)|adviesprijs|normale prijs|før|førpris"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
 from decimal import Decimal
 
 from pagelog.page import Element, Node, Text
@@ -27,6 +28,7 @@ _BUY_NAMES = (
     "addtobasket",
     "buy",
 )
+_ELSEWHERE = ("in_list_of_cards", "region:related", "region:overlay", "region:frame")
 _CARD_LENGTH = 600  # characters
 
 
@@ -80,6 +82,9 @@ class _PageLayout:
         self._around_button = {node for button in buttons if _is_for_buying(button) for node in button.ancestors}
         holders = {node for shown in amounts for node in shown.lineage if type(node) is Element}
         self._alike = Counter(map(_kind, holders))
+        self._amounts_by_markup: dict[object, set[Decimal]] = defaultdict(set)
+        for shown in amounts:
+            self._amounts_by_markup[_markup(shown)].add(shown.amount)
         self._regions: dict[Node, frozenset[str]] = {}
 
     def features(self, shown: ShownAmount) -> set[str]:
@@ -95,6 +100,8 @@ class _PageLayout:
             features.add("no_title")
         if any(node in self._around_button for node in lineage[: min(shared + 1, 6)]):
             features.add("near_button")
+        if (alike := len(self._amounts_by_markup[_markup(shown)])) > 2:
+            features.add("marked_like_many" if alike > 5 else "marked_like_several")
         return features
 
     def _region(self, node: Node) -> frozenset[str]:
@@ -103,8 +110,8 @@ class _PageLayout:
         if node not in self._regions:
             features = {f"region:{cue}" for cue in markup_cues(node) & _REGION_CUES}
             is_linked = node.matches("a[href]:has(img)") or node.select_one("a[href]:not([href^='#']) img") is not None
-            if self._alike[_kind(node)] > 1:
-                features.add("in_list_of_cards" if is_linked else "in_list")
+            if is_linked and node not in self._around_button and self._alike[_kind(node)] > 1:
+                features.add("in_list_of_cards")
             if is_linked and node not in self._around_button and len("".join(node.text.split())) < _CARD_LENGTH:
                 features.add("beside_linked_image")
             self._regions[node] = frozenset(features)
@@ -115,6 +122,10 @@ def _kind(element: Element) -> tuple[Node | None, str, tuple[str, ...]]:
     return element.parent, element.tag, tuple((element.attr("class") or "").split()[:1])
 
 
+def _markup(shown: ShownAmount) -> tuple[tuple[str, str | None], ...]:
+    return tuple((node.tag, node.attr("class")) for node in shown.lineage[:3] if type(node) is Element)
+
+
 def _is_for_buying(element: Element) -> bool:
     names = " ".join(element.attr(name) or "" for name in ("class", "id", "name", "action")).lower()
     return any(name in names for name in _BUY_NAMES) or "cart/add" in names
@@ -122,11 +133,13 @@ def _is_for_buying(element: Element) -> bool:
 
 def _add_order(candidates: list[PriceCandidate], place: int) -> None:
     """Mark the first plain amounts after the title, and amounts that are shown in several places."""
-    unlisted = [c for c in candidates if c.shown and c.shown.sign and "in_list_of_cards" not in c.features]
+    unlisted = [c for c in candidates if "no_sign_or_name" not in c.features and c.features.isdisjoint(_ELSEWHERE)]
     plain = [c.amount for c in unlisted if c.is_plain and not c.is_old and c.shown and c.shown.first >= place]
     ranks = {amount: rank for rank, amount in enumerate(dict.fromkeys(plain))}
     counts = Counter(candidate.amount for candidate in unlisted)
     for candidate in candidates:
+        if candidate not in unlisted:
+            continue
         if candidate.amount in ranks:
             candidate.features.add(f"rank:{bucket(ranks[candidate.amount], (0, 1, 3))}")
         if counts[candidate.amount] > 1:
@@ -154,10 +167,13 @@ def _declared_candidates(scope: ProductScope, shown: list[PriceCandidate]) -> li
     for product in products:
         offer = lowest_offer(product)
         assert offer and offer.price
-        if any(offer.agrees_with(candidate.amount) for candidate in shown):
-            continue
-        features = {"only_declared", f"only_declared:{'script' if product.source == 'script' else 'markup'}"}
-        features.update(["only_declared:sold_out"] * (offer.in_stock is False))
+        agreeing = next((candidate for candidate in shown if offer.agrees_with(candidate.amount)), None)
+        if agreeing and offer.unsure_units:
+            offer = replace(offer, price=agreeing.amount, old_price=None, max_price=None, unsure_units=False)
+            assert offer.price is not None
+        features = {"offer", "offer:script" if product.source == "script" else "offer:markup"}
+        features.update(["offer:shown"] * bool(agreeing))
+        features.update(["offer:sold_out"] * (offer.in_stock is False))
         declared.setdefault(offer.price, PriceCandidate(offer.price, features, offer=offer))
     return list(declared.values())
 

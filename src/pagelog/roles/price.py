@@ -19,7 +19,7 @@ from pagelog.roles.price_features import PriceCandidate, card_candidates, old_pr
 from pagelog.roles.price_weights import OLD_PRICE_WEIGHTS, PRICE_WEIGHTS
 from pagelog.roles.scope import ProductScope, RoleValue
 
-LEAST_LEAD = 1.5  # the likeliest price must be this many times as likely as any other amount
+LEAST_LEAD = 1.5  # the likeliest price must be this many times as likely as any other, and as none
 
 
 class LikelyAmount(NamedTuple):
@@ -72,7 +72,7 @@ def ranked(scored: Iterable[tuple[PriceCandidate, float]]) -> list[LikelyAmount]
     """Each amount, and no amount, the likeliest first. The showings of one amount add up."""
     odds: dict[Decimal | None, float] = {None: 1.0}
     best: dict[Decimal | None, PriceCandidate] = {}
-    for candidate, points in sorted(scored, key=lambda pair: -pair[1]):
+    for candidate, points in sorted(scored, key=lambda pair: (pair[0].shown is None, -pair[1])):
         odds[candidate.amount] = odds.get(candidate.amount, 0.0) + exp(points)
         best.setdefault(candidate.amount, candidate)
     total = sum(odds.values())
@@ -80,13 +80,13 @@ def ranked(scored: Iterable[tuple[PriceCandidate, float]]) -> list[LikelyAmount]
 
 
 def decide(order: list[LikelyAmount]) -> PriceCandidate | None:
-    """The likeliest choice. Raise Unreadable if another amount is nearly as likely."""
+    """The likeliest choice. Raise Unreadable if another is nearly as likely."""
     best = order[0].candidate
+    if len(order) > 1 and order[0].probability < LEAST_LEAD * order[1].probability:
+        first, *others = (_text(likely.candidate) for likely in order[:2] if likely.candidate)
+        raise Unreadable(first, f"may be the price, but so may {others[0]!r}" if others else "may not be this product's price")
     if best is None:
         return None
-    rival = next((choice for choice in order[1:] if choice.candidate), None)
-    if rival and rival.candidate and order[0].probability < LEAST_LEAD * rival.probability:
-        raise Unreadable(_text(best), f"may be the price, but so may {_text(rival.candidate)!r}")
     if best.offer and best.offer.unsure_units:
         raise Unreadable(_text(best), "is a script's price that may count cents, and the page does not show it")
     return best

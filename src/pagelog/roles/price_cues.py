@@ -11,6 +11,11 @@ from pagelog.roles.old_price import STRUCK_TAGS, class_words, ends_with_old_pric
 
 Cues = frozenset[str]
 
+# The kinds of amount that stand beside a price, and are neither it nor an old price.
+SIDE_KINDS = frozenset(
+    ["saving", "unit", "instalment", "delivery", "threshold", "member", "net", "lowest", "other", "plus", "minus"]
+)
+
 
 def _patterns(**cues: str) -> list[tuple[str, re.Pattern[str]]]:
     """Compile each cue's alternatives, which white space separates. `_` stands for a space."""
@@ -20,7 +25,8 @@ def _patterns(**cues: str) -> list[tuple[str, re.Pattern[str]]]:
 _PRICE = r"""price preis prix precio prezz pre[cç]o prijs \bpris\b \bcen[ay]\b цен[аы] ціна fiyat hinta \bpre[tț]\b
     \bár\b τιμή harga \bgiá 价 價 価格 가격 판매가 ราคา السعر מחיר"""
 _DELIVERY = r"""shipping deliver postage p&p versand liefer livraison \bport\b env[ií]o entrega spedizione consegna
-    verzend bezorg frete portes dostaw wysyłk doprav frakt fragt toimitus kargo доставк 运费 運費 免運 送料 배송"""
+    verzend bezorg frete portes dostaw wysyłk doprav frakt fragt toimitus kargo доставк 运费 運費 免運 送料 배송
+    משלוח شحن"""
 _SAVING = r"""\bsav(?:e|ing) discount rebate coupon voucher cashback \bspar(?:en?|st|a)?\b ersparnis rabat gutschein
     [ée]conomi remise réduction ahorr descuento dto\b cupón risparmi sconto bespaar korting voordeel desconto poup
     oszczędz taniej ušetř sleva säästä indirim скидк эконом выгод 省 折扣 割引 할인(?!가) 쿠폰"""
@@ -41,9 +47,9 @@ _IN_MARKUP = _patterns(
     price=rf"{_PRICE} \bamount \bmoney \bcost\b \bprc\b",
     now=r"\b(?:sales?|special|final|current|now|new|actual|our|offer|deal|promo|reduced|discounted|selling|pay|red)\b"
     r" (?:sale|special|final|current|our|deal|offer|sell)price pricetopay",
-    regular=r"\b(?:regular|normal|standard|base|full|retail|list|initial)\b",
+    regular=r"\b(?:regular|standard|retail|initial)\b (?:normal|base|full|list)_?price price_(?:normal|full)",
     saving=r"\b(?:sav(?:e|ed|ings?)|discount|coupon|voucher|rebate|off|badge|percent\w*|reduction|cashback)\b",
-    unit=r"\b(?:unit|per|ppu|uom|kg|kilo|measure\w*|grundpreis|unitprice|baseprice|reference)\b",
+    unit=r"unit_price price_unit base_price_unit \b(?:per|ppu|uom|kg|kilo|measure\w*|grundpreis|unitprice|baseprice|reference)\b",
     instalment=r"instal+ment financ klarna afterpay \b(?:month\w*|affirm|emi|raten?|credit|cuotas?|parcel\w+)\b",
     delivery=r"ship deliver postage versand logistic freight",
     member=r"member loyalty \b(?:club\w*|vip|prime|subscri\w+|sns)\b",
@@ -57,10 +63,10 @@ _IN_MARKUP = _patterns(
     rating=r"rating review \bstars?\b \b(?:count|qty|quantity|weight)\b",
     option=r"\b(?:options?|variants?|swatch\w*|addons?|warranty|protection|bundle|accessor\w+|tier\w*)\b",
     related=r"related recommend up_?sell cross_?sell similar carousel slider swiper slick recent sponsor \balso\b",
-    card=r"\b(?:card|tile|thumb\w*|miniature|teaser)\b (?:product|grid|list)_item\b",
-    frame=r"\b(?:header|footer|nav\w*|menu|announce\w*|banner|sidebar|filters?|facets?)\b",
+    card=r"(?:product|item)_?(?:card|tile) \b(?:miniature|teaser)\b",
+    frame=r"\b(?:footer|nav\w*|menu|announce\w*|banner|filters?|facets?)\b (?:site|page|main)_header",
     overlay=r"\b(?:modal|popup|popover|drawer|tooltip|dialog|mini_?cart|dropdown)\b",
-    main=r"\b(?:main|pdp|buy_?box|summary|primary)\b product_(?:info|details?|single|form|view)",
+    main=r"\b(?:main|pdp|buy_?box|summary)\b product_(?:info|details?|single|form|view)",
 )
 _BEFORE = _patterns(
     price=rf"(?:{'|'.join(_PRICE.split())})\D{{0,12}}$",
@@ -69,7 +75,7 @@ _BEFORE = _patterns(
         verkaufspreis prix_(?:actuel|soldé|promo|réduit) precio_(?:actual|de_oferta) 할인가 特價 特价 现价 セール""",
     regular=r"regular regulär normal habituel habitual régulier standard",
     start=r"""\b(?:from|ab|dès|desde|da|vanaf|od|от|від|fra|från|alkaen)\W*$ partir partire start(?:s|ing) as_low_as""",
-    saving=rf"{_SAVING} \boff\b \bextra\b \bget\W*$ \bworth\b \bvalue\b gift_card",
+    saving=rf"{_SAVING} \boff\b \bextra\b \bget\W*$ \bworth\b gift_card",
     unit=rf"""unit_price grundpreis stückpreis prix_unitaire precio_unitario {_PER}_?\d*_?{_MEASURE}\W*$
         \b{_MEASURE}_?[=:]\W*$""",
     instalment=rf"{_INSTALMENT} \d_?[x×]_?(?:de|of|di|von)?\W*$ \bpay_in\b",
@@ -87,17 +93,19 @@ _BEFORE = _patterns(
     bracket=r"\(_?$",
 )
 _AFTER = _patterns(
-    unit=rf"^\W*{_PER}_?[\d.,]*_?{_MEASURE}",
+    unit=rf"^\W*{_PER}_?[\d.,]*_?(?:{_MEASURE}|einheit|unit\b)",
     each=rf"^\W*(?:{_PER}_?)?(?:each|ea|pc|piece|item|stück|stk|st|pièce|unidad|ud|szt|шт)\b",
     instalment=rf"^\W*(?:{_PER}|im)_?{_PERIOD} ^\W*[x×]_?\d ^\D{{0,16}}(?:{'|'.join(_INSTALMENT.split())})",
     saving=rf"^\W*(?:off\b|back\b|value\b|credit|gift|gespart|günstiger|(?:de_|di_|d.)?(?:{'|'.join(_SAVING.split())})\w*\W*$)",
     delivery=rf"^[^\w+]*(?:for_|de_|di_|frais_de_)?(?:{'|'.join(_DELIVERY.split())})",
-    threshold=r"^\+ ^\W*(?:or_more|and_(?:up|over|above)|d.achats?|以上|이상)",
+    threshold=r"^\+$ ^\W*(?:or_more|and_(?:up|over|above)|d.achats?|以上|이상)",
     member=rf"^\D{{0,12}}(?:{'|'.join(_MEMBER.split())})",
     net=rf"^\W*(?:(?:ex|exc|excl\w*|exkl|ohne|sin|hors|zzgl|\+)\.?_?{_TAX}|ht\b|netto)",
     gross=rf"^\W*(?:(?:inc|incl\w*|inkl|con|com)\.?_?{_TAX}|ttc\b|brutto|税込)",
+    other=r"^\W*\d+\D{0,16}(?:offers?|angebote?|offres?|ofertas?|offerte) ^\W*(?:used|deposit|pfand|to_rent) éco-part",
     old=r"^\W*(?:rrp|msrp|uvp|list|retail|was|reg\w*)\W*$",
 )
+_FREE = re.compile(r"free|gratis|grátis|gratuit|kostenlos|frei|offert|\bfri\b|darmow|zdarma|бесплатн|無料|무료|免").search
 _RANGE_WORD = re.compile(
     r"\s*(?:[-–—~〜～…]|to|through|bis|à|a|al|até|hasta|tot|till?|do|до|至|から)\s*:?\s*", re.IGNORECASE
 ).fullmatch
@@ -141,7 +149,7 @@ def _attributes_of_interest(names: tuple[str, ...]) -> tuple[list[str], bool]:
 
 @lru_cache(maxsize=16384)
 def _cues_of(tag: str, names: str) -> Cues:
-    words = "|".join(map(class_words, names.split()))
+    words = "|".join(name for name in map(class_words, names.split()) if " and " not in name)
     cues = {cue for cue, pattern in _IN_MARKUP if pattern.search(words)} if words else set()
     if re.search(r":(?:block|flex|inline|grid)|\bd-\w\w-(?!none)", names):  # hidden only on some screens
         cues.discard("hidden")
@@ -152,9 +160,13 @@ def _cues_of(tag: str, names: str) -> Cues:
 @lru_cache(maxsize=8192)
 def cues_before(label: str) -> Cues:
     """What the words in front of an amount say of it."""
-    lower = label.lower()
+    lower = label.lower().rpartition("%")[2]  # "Save 20%" is complete without the amount
     cues = {cue for cue, pattern in _BEFORE if pattern.search(lower)}
-    return frozenset(cues | {"old"} if ends_with_old_price_label(label) else cues)
+    if "delivery" in cues and _FREE(lower):  # so is "Free delivery", unless it goes on with "from"
+        cues = {"threshold"} if cues & {"start", "threshold"} else cues - {"delivery"}
+    if ends_with_old_price_label(label):
+        cues.add("old")
+    return frozenset(cues - {"price", "start", "now"} if cues & SIDE_KINDS else cues)
 
 
 @lru_cache(maxsize=8192)

@@ -12,7 +12,7 @@ from pagelog.page import Element, Text
 from pagelog.roles.amounts import FAR, ShownAmount, shown_amounts, words_of
 from pagelog.roles.offers import Offer
 from pagelog.roles.old_price import struck_classes
-from pagelog.roles.price_cues import Cues, cues_after, cues_before, markup_cues
+from pagelog.roles.price_cues import SIDE_KINDS, Cues, cues_after, cues_before, markup_cues
 from pagelog.roles.scope import ProductScope
 
 _OWN_LEVELS = 5  # of the elements whose markup is about one amount alone
@@ -23,11 +23,23 @@ _LABEL_LENGTH = 45
 _NEAR_TEXTS = 8  # amounts that are shown together are no more texts apart than this
 _NEAR_LEVELS = 5
 _NEIGHBOURS = 4  # on each side
-_KINDS = ("saving", "unit", "instalment", "delivery", "threshold", "member", "net", "lowest", "other", "plus", "minus")
-_SIDE_AMOUNT = frozenset(f"{place}:{kind}" for place in ("own", "before", "after") for kind in _KINDS) - {"own:saving"}
+_ADJACENT_TEXTS = 2
+_MOST_IN_CARD = 40
+_SIDE_LABELS = frozenset(f"{place}:{kind}" for place in ("before", "after") for kind in SIDE_KINDS)
+_SIDE_CLASSES = frozenset(f"own:{kind}" for kind in SIDE_KINDS - {"saving"})  # a "discount price" is the price
+_SIDE_AMOUNT = _SIDE_LABELS | _SIDE_CLASSES
+# The cues that count at each place. The others would only be fitted to accidents of a few sites.
+_COUNTED = {
+    "own": SIDE_KINDS | {"price", "now", "regular", "old", "struck", "hidden", "spoken", "itemprop", "rating"}
+    | {"title", "heading", "option", "small"},
+    "outer": frozenset({"price", "now", "struck", "hidden", "rating", "option", "delivery", "instalment"}),
+    "previous": SIDE_KINDS - {"plus"} | {"price", "now", "old", "start"},
+    "next": frozenset({"unit", "instalment", "net", "old", "saving"}),
+}  # fmt: skip
+_OF_OLD_PRICES = ("own:", "outer:hidden", "before:", "after:", "previous:", "repeated", "no_sign", "sentence", "side_")
+_OF_OLD_PRICES_IN_PAGES = frozenset({"declared_old", "in_list_of_cards", "region:related", "region:hidden"})
 _OLD = frozenset({"own:struck", "own:old", "before:old", "after:old"})
 _HAS_LETTER = re.compile(r"[^\W\d]").search
-_HAS_CENTS = re.compile(r"\d[.,€]\d\d(?!\d)").search
 
 
 @dataclass(slots=True, eq=False)
@@ -62,7 +74,7 @@ def shown_candidates(scope: ProductScope, amounts: list[ShownAmount]) -> list[Pr
         start = amounts[number - 1].high or amounts[number - 1] if number else None
         end = amounts[number + 1].first if number + 1 < len(amounts) else len(texts)
         _label_features(texts, shown, own, range(start.last + 1 if start else 0, end), candidate.features)
-        candidate.features.update(_form_features(shown))
+        candidate.features.update(_form_features(shown, candidate.features))
         others = candidates[max(0, number - _NEIGHBOURS) : number] + candidates[number + 1 : number + 1 + _NEIGHBOURS]
         candidate.near = [
             other
@@ -108,7 +120,7 @@ def _classes(element: Element) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _named(place: str, cues: Cues) -> tuple[str, ...]:
-    return tuple(f"{place}:{cue}" for cue in cues)
+    return tuple(f"{place}:{cue}" for cue in cues if cue in _COUNTED.get(place, cues))
 
 
 def _label_features(texts: list[Text], shown: ShownAmount, own: int, free: range, features: set[str]) -> None:
@@ -148,10 +160,16 @@ def _labels(shown: ShownAmount, texts: list[Text], own: int) -> tuple[list[str],
     return attached, ""
 
 
-def _form_features(shown: ShownAmount) -> list[str]:
+def _form_features(shown: ShownAmount, cues: set[str]) -> list[str]:
     features = ["shown"]
+    features += ["side_label"] * (shown.negative or not _SIDE_LABELS.isdisjoint(cues))
+    features += ["side_class"] * (not _SIDE_CLASSES.isdisjoint(cues))
     if not shown.sign:
-        features.append("no_sign" if _HAS_CENTS(shown.text) else "no_sign_or_cents")
+        features.append("no_sign" if shown.has_cents else "no_sign_or_cents")
+        if shown.last > shown.first:
+            features.append("no_sign_but_split")
+        elif cues.isdisjoint(("own:price", "outer:price", "before:price", "previous:price")):
+            features.append("no_sign_or_name")
     elif len(shown.sign) == 1 and shown.sign.isalpha() and shown.sign < "ԯ":  # more often a size or a model's letter
         features.append("letter_sign")
     if not shown.amount:
@@ -169,7 +187,7 @@ def _neighbour_features(candidate: PriceCandidate) -> set[str]:
     for other in candidate.near:
         if other.amount == amount:
             features.add("repeated_as_old" if other.is_old else "repeated" if other.is_plain else "repeated_as_other")
-        elif not other.is_plain or not _have_like_signs(candidate, other):
+        elif not other.is_plain or not _is_money(other):
             continue
         elif other.amount > amount:
             features.add("below_old" if other.is_old else "below_plain")
@@ -179,16 +197,23 @@ def _neighbour_features(candidate: PriceCandidate) -> set[str]:
                 features.add("smaller_part")  # of a price and a saving that add up to the old price
         elif not other.is_old and 5 * other.amount >= amount:
             features.add("above_now" if {"own:now", "before:now"} & other.features else "above_plain")
+            if _texts_between(candidate, other) < _ADJACENT_TEXTS:
+                features.add("above_adjacent")
     return features
 
 
-def _have_like_signs(one: PriceCandidate, other: PriceCandidate) -> bool:
-    return bool(one.shown and one.shown.sign) == bool(other.shown and other.shown.sign)
+def _texts_between(one: PriceCandidate, other: PriceCandidate) -> int:
+    assert one.shown and other.shown
+    return max(one.shown.first - other.shown.last, other.shown.first - one.shown.last) - 1
+
+
+def _is_money(candidate: PriceCandidate) -> bool:
+    return candidate.features.isdisjoint(("no_sign_or_name", "no_sign_or_cents"))
 
 
 def card_candidates(scope: ProductScope) -> list[PriceCandidate]:
     candidates = shown_candidates(scope, scope.once(shown_amounts).amounts[:_MOST_IN_CARD])
-    plain = [c for c in candidates if c.is_plain and not c.is_old and c.shown and c.shown.sign]
+    plain = [c for c in candidates if c.is_plain and not c.is_old and _is_money(c)]
     for candidate in candidates:
         candidate.features.add("in_card")
         if plain and candidate.amount == plain[0].amount:
@@ -202,12 +227,10 @@ def card_candidates(scope: ProductScope) -> list[PriceCandidate]:
     return candidates
 
 
-_MOST_IN_CARD = 40
-
-
 def old_price_features(price: PriceCandidate, other: PriceCandidate) -> set[str]:
     """The features of a higher amount as the old price of this price."""
     features = {name for name in other.features if name.startswith(_OF_OLD_PRICES)}
+    features |= other.features & _OF_OLD_PRICES_IN_PAGES
     features.add("higher")
     if price.shown and other.shown:
         apart = abs(price.shown.first - other.shown.first)
@@ -220,23 +243,6 @@ def old_price_features(price: PriceCandidate, other: PriceCandidate) -> set[str]
     features.update(["many_times"] * (other.amount > 5 * price.amount))
     features.update(["price_hidden_too"] * ({"own:hidden", "outer:hidden"} & price.features != set()))
     return features
-
-
-_OF_OLD_PRICES = (
-    "own:",
-    "outer:hidden",
-    "before:",
-    "after:",
-    "previous:",
-    "next:",
-    "repeated",
-    "no_sign",
-    "sentence",
-    "in_card",
-    "declared_old",
-    "region:",
-    "in_list",
-)
 
 
 def bucket(number: float, limits: tuple[float, ...]) -> int:
