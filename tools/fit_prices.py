@@ -41,13 +41,13 @@ DECLARATIONS = re.compile(r"<script\b.*?</script>|itemprop|itemscope|typeof=|:pr
 SIDE = "saving|unit|instalment|delivery|threshold|member|net|lowest|other|plus|minus"
 PRICE_SIGNS = {
     rf"\w+:({SIDE}|old|struck|hidden|rating|title|heading|option|small|bracket|spoken)|side_.*|smaller_part": -1,
-    r"region:(related|card|frame|overlay|link)|in_list.*|beside_.*|zero|no_sign(_or.*)?|not_declared|above_.*": -1,
+    r"region:(related|card|frame|overlay|link)|in_list.*|beside_.*|page_sold_out|unclear_sign|no_sign(_or.*)?|not_declared|above_.*": -1,
     r"(after|before)_title:[1-9]|below_shared.*|shares_only_body|declared_old|repeated_as_.*|sentence|marked_.*": -1,
-    r"\w+:(price|now|itemprop|start|main|each|gross)|declared(_in_script)?|near_button|below_(old|declared)|range": 1,
+    r"\w+:(price|now|itemprop|start|main|each|gross)|declared(_in_script)?|near_button|in_description|page_of_product|below_(old|declared)|range": 1,
 }
 OLD_PRICE_SIGNS = {
     r"\w+:(old|struck|regular)|declared_old|repeated_as_old": 1,
-    rf"\w+:({SIDE}|hidden|rating|title|heading|related)|\w+_apart:.*|many_times|other_sign|in_list.*|side_.*": -1,
+    rf"\w+:({SIDE}|hidden|rating|title|heading|related|recommended)|\w+_apart:.*|many_times|other_sign|in_list.*|side_.*": -1,
 }
 
 

@@ -18,7 +18,8 @@ PHRASES = {
         "now": "Now {}|Sale price {}|Our price: {}|Special Price {}|Only {}|Current price is: {}.",
         "plain": "Price: {}|Regular price {}|{} each|{} inc. VAT|{} + free shipping|{} Free delivery|Price {}",
         "old": "Was {}|RRP {}|List Price: {}|Regular price {}|MSRP: {}|Reg. {}|Compare at {}|{} RRP|Originally {}",
-        "start": "From {}|Starting at {}|As low as {}",
+        "recommended": "RRP {}|MSRP: {}",
+        "start": "From {}|Starting at {}|As low as {}|2 offers from {}",
         "saving": "Save {}|You save: {}|{} off|-{}|({} off)|Extra {} coupon|Savings {}|{} discount",
         "unit": "{}/kg|({} / 100 g)|{} per litre|Unit price {}|({}/oz)|{} per sq ft|Price per kg: {}",
         "instalment": "or 4 payments of {}|{}/mo|From {} per month|Pay in 3 of {}|12 x {}|{} with Klarna",
@@ -27,7 +28,7 @@ PHRASES = {
         "member": "Members: {}|{} with Club card|Member price {}|Subscribe and pay {}|{} for members|With code {}",
         "net": "{} ex. VAT|({} excl. tax)|Excl. VAT: {}",
         "lowest": "Lowest price in 30 days: {}",
-        "other": "Used from {}|3 offers from {}|Add a warranty for {}|Total: {}|Approx. {}|Deposit {}",
+        "other": "Used: {}|{} (3 new offers)|Add a warranty for {}|Total: {}|Approx. {}|Deposit {}",
         "to": " – |-| to | - ",
         "noise": "Free shipping|Sale|Save 20%|Sold out|New|In stock|Members get more|Next day delivery|Best value",
     },
@@ -36,6 +37,7 @@ PHRASES = {
         "now": "Jetzt {}|nur {}|Angebotspreis {}|Aktueller Preis: {}",
         "plain": "Preis: {}|Normaler Preis {}|{} inkl. MwSt. zzgl. Versand|{} / Stück|Regulärer Preis: {}",
         "old": "UVP {}|statt {}|Vorher: {}|Normaler Preis {}|{} UVP|Ursprünglich: {}",
+        "recommended": "UVP {}",
         "start": "ab {}|Ab {}",
         "saving": "Sie sparen {}|{} gespart|-{}|{} Rabatt",
         "unit": "({} / 1 kg)|1 l = {}|Grundpreis: {}|{}/kg|{} pro 100 ml",
@@ -54,6 +56,7 @@ PHRASES = {
         "now": "Prix soldé {}|Maintenant {}|Prix réduit {}",
         "plain": "Prix {}|{} TTC|Prix habituel {}",
         "old": "Prix de base {}|au lieu de {}|Prix conseillé : {}|Avant {}|Prix habituel {}",
+        "recommended": "Prix conseillé {}",
         "start": "À partir de {}|Dès {}",
         "saving": "Économisez {}|-{}|{} de remise",
         "unit": "{} / kg|soit {} le litre|Prix au kilo {}",
@@ -72,6 +75,7 @@ PHRASES = {
         "now": "Ahora {}|Por {}|Precio de oferta {}",
         "plain": "Precio: {}|{} IVA incluido|Preço {}",
         "old": "Antes {}|PVP {}|Precio habitual {}|De {}",
+        "recommended": "PVP {}",
         "start": "Desde {}|A partir de {}",
         "saving": "Ahorra {}|{} de descuento|Economize {}",
         "unit": "{}/kg|({} el litro)",
@@ -91,6 +95,7 @@ PHRASES = {
         "now": "Teraz {}|Acum {}|Nyt {}",
         "plain": "Cena {}|Pris: {}|Цена: {}|Hinta {}",
         "old": "Før {}|Ennen {}|Dříve {}",
+        "recommended": "RRP {}",
         "start": "od {}|fra {}|от {}",
         "saving": "Spar {}|-{}|Oszczędzasz {}",
         "unit": "{}/kg|{} / l",
@@ -109,6 +114,7 @@ CLASSES = {
     "plain": "price|product-price|amount|money|price-item--regular|regular-price|prix|preis|price sales|value",
     "now": "price|sale-price|special-price|price--sale|price-new|current-price|is-reduced|discount-price|final-price",
     "old": "old-price|price--compare|was-price|regular-price|list-price|price-standard|strike|original-price|rrp",
+    "recommended": "price price--rrp|msrp",
     "saving": "saving|price-saving|badge|discount-amount|you-save|price-discount",
     "unit": "unit-price|price-per-unit|price--unit|base-price|price-ppu",
     "instalment": "installments|financing|price-monthly|klarna-message",
@@ -233,7 +239,9 @@ class Theme:
         phrase = self.phrase(self.random.choice(["now", "now", "start"])) if self.chance(0.3) else "{}"
         now = self.labelled("now" if self.chance(0.6) else "plain", price, phrase, "ins" if tag == "del" else "")
         parts = [was, now] if self.chance(0.5) else [now, was]
-        if self.chance(0.15):
+        if self.chance(0.08):
+            parts.insert(0, self.labelled("recommended", self.amount(old, 0.95, 1.3), self.phrase("recommended")))
+        elif self.chance(0.15):
             spoken = (self.phrase(kind).format(self.written(amount)) for kind, amount in (("old", old), ("now", price)))
             parts += [f'<span class="sr-only">{text}</span>' for text in spoken]
         elif self.chance(0.1):  # the markup of a plain price, which a style sheet hides

@@ -29,6 +29,7 @@ _PLAIN = {sign: code for sign, (code,) in _CODES_OF.items()}
 _CODES_OF |= {sign: codes.split() for signs, codes in _SHARED.items() for sign in signs.split()}
 _COMMON_CODES = {code for codes in _CODES_OF.values() for code in codes} | {"ETH"}
 _PLAIN |= {code: code for code in _COMMON_CODES}
+_LETTERS = frozenset(["L", "R", "р", "Р", "kn", "ALL"])
 
 SIGNS = sorted(_CODES_OF, key=len, reverse=True)
 THREE_DECIMALS = frozenset(["BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND", "BTC", "ETH"])  # three decimals or more
@@ -40,6 +41,11 @@ def is_currency(sign: str) -> bool:
     if sign in _CODES_OF or sign in _COMMON_CODES:
         return True
     return len(sign) == 3 and sign.isupper() and sign in _codes_in_use()
+
+
+def is_clear_sign(sign: str) -> bool:
+    """Whether a sign is seldom anything else, unlike a lone letter or a rare code, as in "R 20" and "16 AWG"."""
+    return sign not in _LETTERS and (sign in _CODES_OF or sign in _COMMON_CODES)
 
 
 def stands_for(sign: str, code: str) -> bool:

@@ -81,7 +81,8 @@ class LocaleHints:
         """The currencies that the page declares in its structured data."""
         source = self.page.source if self.page else ""
         codes = (
-            _CODE_AFTER.match(source, name.end()) or _CODE_BEFORE.search(source, max(0, name.start() - 100), name.start())
+            _CODE_AFTER.match(source, name.end())
+            or _CODE_BEFORE.search(source, max(0, name.start() - 100), name.start())
             for name in _CURRENCY_NAME.finditer(source)
         )
         return frozenset(code[1] for code in codes if code)

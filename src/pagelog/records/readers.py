@@ -88,7 +88,9 @@ def _has_fractions(values: list[str], hints: LocaleHints) -> bool:
 
 def _is_price(value: str) -> bool:
     prices = find_prices(value)
-    if len(prices) != 1 or (sign := prices[0].sign) is None or sign in ("L", "R", "р", "Р", "kn"):  # more often litres or sizes
+    if (
+        len(prices) != 1 or (sign := prices[0].sign) is None or sign in ("L", "R", "р", "Р", "kn")
+    ):  # more often litres or sizes
         return False
     if sign.isalpha() and value.isalnum() and value.isascii():  # RM12 or PHP7 may be a model
         return False

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pagelog.page import Element, Node, Text
-from pagelog.records.currencies import SIGNS, is_currency
+from pagelog.records.currencies import SIGNS, is_clear_sign, is_currency
 from pagelog.records.money import Price, amount_of, find_prices, has_run_together_digits, with_cents_joined
 from pagelog.records.numbers import normalize_number_text
 from pagelog.records.values import Unreadable
@@ -132,7 +132,9 @@ def _amounts_at(scope: ProductScope, texts: list[Text], number: int, data: str, 
         elif (text[-1].isdigit() or text[-1] in "-–") and (sign := _sign_after(texts, last)):
             text, written, last = f"{text} {sign}", _spaced(texts[last], texts[last + 1], written, sign), last + 1
     text, prices = _prices(text)
-    signed = [price for price in prices if price.sign]
+    signed = [p for p in prices if p.sign and (len(text) <= _LONGEST_BARE or is_clear_sign(p.sign))]
+    if not signed and any(price.sign for price in prices):
+        return []
     if not signed and not (0 < len(prices) < 3 and _is_bare_price(texts, number, text, prices[0], is_split)):
         return []
     lineage = _common_lineage(texts[first], texts[last])
@@ -143,13 +145,17 @@ def _amounts_at(scope: ProductScope, texts: list[Text], number: int, data: str, 
             amount = amount_of(price, text, scope.hints)
         except Unreadable:
             continue
+        if not amount:  # far more often a placeholder than a gift
+            continue
         before = text[prices[place - 1].end if place else 0 : price.start]
         after = text[price.end : prices[place + 1].start if place + 1 < len(prices) else None]
         own = text[price.start : price.end]
         if len(prices) == 1 and written.startswith(before) and written.endswith(after):
             own = written[len(before) : len(written) - len(after)]
         has_cents = is_split or bool(_LIKE_A_PRICE(text, 0, price.end) or _LIKE_A_PRICE(price.digits))
-        found.append(ShownAmount(abs(amount), price.sign, own, lineage, first, last, before, after, price.negative, has_cents))
+        found.append(
+            ShownAmount(abs(amount), price.sign, own, lineage, first, last, before, after, price.negative, has_cents)
+        )
     return found
 
 

@@ -26,6 +26,7 @@ _COUNTRY_NAMES = {
 }  # fmt: skip
 _COUNTRY_SETTING = re.compile(r"""ountry(?:_?[cC]ode)?\\?["']?\s?[:=]\s?\\?["']([A-Z]{2})\\?["']""")
 _LOCALE_IN_PATH = re.compile(r"//[^/]+/(?:[a-z]{2}[-_])?([a-z]{2})(?:/|$)", re.IGNORECASE)
+_LEAST_MENTIONS = 3
 _MAJORITY = 2  # times as many mentions as the next currency has
 
 
@@ -67,9 +68,17 @@ def _evidence(scope: ProductScope, codes: list[str] | None) -> Iterator[list[str
     if codes is None:
         return
     text = text_of(scope.roots[0])
-    yield [code for code in codes if code in text for _ in range(text.count(code))]
+    yield [code for code in codes for _ in range(text.count(code))]
     yield of_countries([hints.host_region])
     yield of_countries(_LOCALE_IN_PATH.findall(scope.page.url or "")[:1])
     yield of_countries(_COUNTRY_SETTING.findall(source))
-    named = [country for country, names in _COUNTRY_NAMES.items() for name in names.split("|") if name in text]
-    yield of_countries([*named, *set(_LOCALE_SETTING.findall(source))])
+    named = [
+        country
+        for country, names in _COUNTRY_NAMES.items()
+        for name in names.split("|")
+        for _ in range(text.count(name))
+    ]
+    mentions = of_countries([*named, *_LOCALE_SETTING.findall(source)])
+    # Many shops name a country that they ship to, so a rarer currency needs more than a mention.
+    if len(mentions) >= _LEAST_MENTIONS or set(mentions) == {codes[0]}:
+        yield mentions

@@ -9,6 +9,7 @@ from decimal import Decimal
 
 from pagelog.page import Element, Node, Text
 from pagelog.page.folding import fold_text
+from pagelog.records.money import find_prices, possible_amounts
 from pagelog.roles.amounts import ShownAmount, shown_amounts
 from pagelog.roles.declared import DeclaredData
 from pagelog.roles.offers import DeclaredProduct, Offer
@@ -29,6 +30,7 @@ _BUY_NAMES = (
     "buy",
 )
 _ELSEWHERE = ("in_list_of_cards", "region:related", "region:overlay", "region:frame")
+_DESCRIPTION_LENGTH = 300
 _CARD_LENGTH = 600  # characters
 
 
@@ -152,12 +154,20 @@ def _declared_candidates(scope: ProductScope, shown: list[PriceCandidate]) -> li
     products = [product for product in data.own if _priced(product)]
     products = products or [product for product in data.own_scripted if _priced(product)]
     offers = [(product.source, offer) for product in products for offer in _priced(product)]
+    description = " ".join(data.metas.get(name, "")[:_DESCRIPTION_LENGTH] for name in ("description", "og:description"))
+    signed = (price for price in find_prices(description) if price.sign)
+    described = {amount for price in signed for amount in possible_amounts(description[price.start : price.end])}
+    of_page = ["page_of_product"] * bool(data.own)
+    of_page += ["page_sold_out"] * any(product.in_stock is False for product in data.own)
     for candidate in shown:
         sources = {source for source, offer in offers if offer.agrees_with(candidate.amount)}
         if sources:
             candidate.features.add("declared_in_script" if sources == {"script"} else "declared")
         elif offers:
             candidate.features.add("not_declared")
+        if candidate.amount in described:
+            candidate.features.add("in_description")
+        candidate.features.update(of_page)
         if any(offer.old_price == candidate.amount for _, offer in offers):
             candidate.features.add("declared_old")
     for candidate in shown:
@@ -183,5 +193,9 @@ def _priced(product: DeclaredProduct) -> list[Offer]:
 
 
 def lowest_offer(product: DeclaredProduct) -> Offer | None:
-    """The cheapest offer that is in stock, or else the cheapest."""
-    return min(_priced(product), key=lambda offer: (offer.in_stock is False, offer.price), default=None)
+    """The cheapest offer that is in stock, or else the cheapest, as a range up to the dearest."""
+    if not (offers := _priced(product)):
+        return None
+    lowest = min(offers, key=lambda offer: (offer.in_stock is False, offer.price))
+    highest = max(offer.max_price or offer.price or Decimal() for offer in offers)
+    return replace(lowest, max_price=highest if highest != lowest.price else None)

@@ -53,7 +53,12 @@ def read_max_price(scope: ProductScope) -> RoleValue | None:
         return _declared_value(scope, price, price.offer.max_price)
     ends = (other.shown.high for other in (price, *price.near) if other.shown and other.amount == price.amount)
     high = next(filter(None, ends), None)
-    return _shown_value(scope, high, price.shown) if high else None
+    if high:
+        return _shown_value(scope, high, price.shown)
+    if price.features.isdisjoint(("before:start", "previous:start")):
+        return None
+    declared = next((c for c in scope.once(price_candidates) if c.offer and c.amount == price.amount), None)
+    return _declared_value(scope, declared, declared.offer.max_price) if declared and declared.offer else None
 
 
 def price_candidates(scope: ProductScope) -> list[PriceCandidate]:
@@ -84,7 +89,9 @@ def decide(order: list[LikelyAmount]) -> PriceCandidate | None:
     best = order[0].candidate
     if len(order) > 1 and order[0].probability < LEAST_LEAD * order[1].probability:
         first, *others = (_text(likely.candidate) for likely in order[:2] if likely.candidate)
-        raise Unreadable(first, f"may be the price, but so may {others[0]!r}" if others else "may not be this product's price")
+        raise Unreadable(
+            first, f"may be the price, but so may {others[0]!r}" if others else "may not be this product's price"
+        )
     if best is None:
         return None
     if best.offer and best.offer.unsure_units:

@@ -39,6 +39,7 @@ _MEASURE = (
     r"(?:kg|kilo\w*|g|gr|gramm?\w*|mg|l|lt|ltr|lit(?:er|re|ro)s?|ml|cl|oz|fl\.?_?oz|ounce|lbs?|pound|m|m2|m²|qm"
     r"|met(?:er|re|ro)|sq\.?_?\w+|ft|foot|count|ct|serving|wash|load|sheet|dose|capsule|кг|г|л|мл)(?!\w)"
 )
+_RECOMMENDED = r"\b(?:rrp|msrp|mrp|uvp|pvpr?|srp)\b advies conseill consigliat"
 _PERIOD = r"(?:mo|mon|mth|month|monat|mois|mes|mês|mese|maand|mnd|mån|md|mies|мес|wk|week|woche|月|월)(?![a-z])"
 _PER = r"(?:/|per|pro|par|por|je|le|la|el|al|a|au|za|за|pr\.?)"
 _TAX = r"(?:vat|tax|gst|mwst|ust|tva|iva|btw|moms)"
@@ -54,6 +55,7 @@ _IN_MARKUP = _patterns(
     delivery=r"ship deliver postage versand logistic freight",
     member=r"member loyalty \b(?:club\w*|vip|prime|subscri\w+|sns)\b",
     net=r"\b(?:excl\w*|ex|without)_(?:vat|tax) \bnet(?:to)?\b exvat",
+    recommended=_RECOMMENDED,
     lowest=r"omnibus lowest",
     max=r"\b(?:max|maximum|high)_?price price_(?:max|to|high)\b",
     cents=r"\b(?:cents?|fraction\w*|decimals?|sup|superscript|pence|centavos)\b",
@@ -82,11 +84,12 @@ _BEFORE = _patterns(
     delivery=_DELIVERY,
     threshold=r"""\b(?:over|above|under|below|spend|up_to|orders?(?:_of)?|über|unter|bis_zu|jusqu.à)\W*$ bestellwert
         \b(?:superiores?_a|más_de|oltre|sopra|boven|powyżej|över|acima_de)\W*$ minimum 满 滿""",
+    recommended=_RECOMMENDED,
     member=_MEMBER,
     net=rf"\b(?:ex|exc|excl\w*|exkl|ohne|sin|hors|zzgl)\.?_{_TAX}\W*$ \bnetto\W*$",
     lowest=r"""lowest niedrigst bestpreis plus_bas más_bajo più_basso laagste najniższa
         30_(?:days|tage|jours|días|giorni|dni)""",
-    other=r"""\b(?:used|refurbished|pre-owned|open.box|gebraucht|d.occasion|usado|usato|offers|sellers?|approx\w*)\b
+    other=r"""\b(?:used|refurbished|pre-owned|open.box|more_options|gebraucht|d.occasion|usado|usato|offers|sellers?|approx\w*)\b
         \b(?:total|subtotal|deposit|pfand|éco-part\w*|dont|fee|warranty|protection|earn)\b""",
     plus=r"\+_?$ \b(?:plus|zzgl\.?|add)_?$",
     minus=r"^\W*[-−–]_?$",
@@ -105,7 +108,9 @@ _AFTER = _patterns(
     other=r"^\W*\d+\D{0,16}(?:offers?|angebote?|offres?|ofertas?|offerte) ^\W*(?:used|deposit|pfand|to_rent) éco-part",
     old=r"^\W*(?:rrp|msrp|uvp|list|retail|was|reg\w*)\W*$",
 )
-_FREE = re.compile(r"free|gratis|grátis|gratuit|kostenlos|frei|offert|\bfri\b|darmow|zdarma|бесплатн|無料|무료|免").search
+_FREE = re.compile(
+    r"free|gratis|grátis|gratuit|kostenlos|frei|offert|\bfri\b|darmow|zdarma|бесплатн|無料|무료|免"
+).search
 _RANGE_WORD = re.compile(
     r"\s*(?:[-–—~〜～…]|to|through|bis|à|a|al|até|hasta|tot|till?|do|до|至|から)\s*:?\s*", re.IGNORECASE
 ).fullmatch
@@ -153,7 +158,10 @@ def _cues_of(tag: str, names: str) -> Cues:
     cues = {cue for cue, pattern in _IN_MARKUP if pattern.search(words)} if words else set()
     if re.search(r":(?:block|flex|inline|grid)|\bd-\w\w-(?!none)", names):  # hidden only on some screens
         cues.discard("hidden")
-    cues.update(["old"] * is_old_class(names), ["struck"] * (tag in STRUCK_TAGS))
+    if is_old_class(names):
+        cues = cues - {"now"} | {"old"}
+    if tag in STRUCK_TAGS or "line through" in words:
+        cues.add("struck")
     return frozenset(cues | {_TAG_CUES[tag]} if tag in _TAG_CUES else cues)
 
 
@@ -166,7 +174,7 @@ def cues_before(label: str) -> Cues:
         cues = {"threshold"} if cues & {"start", "threshold"} else cues - {"delivery"}
     if ends_with_old_price_label(label):
         cues.add("old")
-    return frozenset(cues - {"price", "start", "now"} if cues & SIDE_KINDS else cues)
+    return frozenset(cues - {"price", "start", "now"} if cues & SIDE_KINDS - {"other"} else cues)
 
 
 @lru_cache(maxsize=8192)

@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from pagelog.page import Element, Text
+from pagelog.records.currencies import is_clear_sign
 from pagelog.roles.amounts import FAR, ShownAmount, shown_amounts, words_of
 from pagelog.roles.offers import Offer
 from pagelog.roles.old_price import struck_classes
@@ -31,7 +32,7 @@ _SIDE_AMOUNT = _SIDE_LABELS | _SIDE_CLASSES
 # The cues that count at each place. The others would only be fitted to accidents of a few sites.
 _COUNTED = {
     "own": SIDE_KINDS | {"price", "now", "regular", "old", "struck", "hidden", "spoken", "itemprop", "rating"}
-    | {"title", "heading", "option", "small"},
+    | {"title", "heading", "option", "small", "recommended"},
     "outer": frozenset({"price", "now", "struck", "hidden", "rating", "option", "delivery", "instalment"}),
     "previous": SIDE_KINDS - {"plus"} | {"price", "now", "old", "start"},
     "next": frozenset({"unit", "instalment", "net", "old", "saving"}),
@@ -59,7 +60,7 @@ class PriceCandidate:
     @property
     def is_plain(self) -> bool:
         """Whether nothing marks it as an old price, a saving, a unit price or the like."""
-        return bool(self.amount) and _SIDE_AMOUNT.isdisjoint(self.features) and "own:hidden" not in self.features
+        return _SIDE_AMOUNT.isdisjoint(self.features) and "own:hidden" not in self.features
 
 
 def shown_candidates(scope: ProductScope, amounts: list[ShownAmount]) -> list[PriceCandidate]:
@@ -81,10 +82,18 @@ def shown_candidates(scope: ProductScope, amounts: list[ShownAmount]) -> list[Pr
             for other, level, near in zip(others, levels, around, strict=True)
             if level <= _NEAR_LEVELS and abs(near.first - shown.first) <= _NEAR_TEXTS * (1 if scope.is_page else 2)
         ]
+    for candidate, shared in [(c, _classes_of_all(c)) for c in candidates if not _SIDE_CLASSES.isdisjoint(c.features)]:
+        candidate.features -= shared
+        candidate.features.update(["side_class"] * (not _SIDE_CLASSES.isdisjoint(candidate.features)))
     if len(candidates) > 1:
         for candidate, features in [(c, _neighbour_features(c)) for c in candidates]:
             candidate.features.update(features)
     return candidates
+
+
+def _classes_of_all(candidate: PriceCandidate) -> set[str]:
+    """Its class cues that every amount beside it has too. Some shops call all their prices net or unit prices."""
+    return {"own:net", "own:unit", "own:member"}.intersection(candidate.features, *(c.features for c in candidate.near))
 
 
 def _markup_features(scope: ProductScope, shown: ShownAmount, apart: int, features: set[str], has_others: bool) -> int:
@@ -163,17 +172,14 @@ def _labels(shown: ShownAmount, texts: list[Text], own: int) -> tuple[list[str],
 def _form_features(shown: ShownAmount, cues: set[str]) -> list[str]:
     features = ["shown"]
     features += ["side_label"] * (shown.negative or not _SIDE_LABELS.isdisjoint(cues))
-    features += ["side_class"] * (not _SIDE_CLASSES.isdisjoint(cues))
     if not shown.sign:
         features.append("no_sign" if shown.has_cents else "no_sign_or_cents")
         if shown.last > shown.first:
             features.append("no_sign_but_split")
         elif cues.isdisjoint(("own:price", "outer:price", "before:price", "previous:price")):
             features.append("no_sign_or_name")
-    elif len(shown.sign) == 1 and shown.sign.isalpha() and shown.sign < "ԯ":  # more often a size or a model's letter
-        features.append("letter_sign")
-    if not shown.amount:
-        features.append("zero")
+    elif not shown.has_cents and not is_clear_sign(shown.sign):
+        features.append("unclear_sign")
     if shown.negative:
         features.append("before:minus")
     if shown.high:
@@ -208,7 +214,7 @@ def _texts_between(one: PriceCandidate, other: PriceCandidate) -> int:
 
 
 def _is_money(candidate: PriceCandidate) -> bool:
-    return candidate.features.isdisjoint(("no_sign_or_name", "no_sign_or_cents"))
+    return candidate.features.isdisjoint(("no_sign_or_name", "no_sign_or_cents", "unclear_sign"))
 
 
 def card_candidates(scope: ProductScope) -> list[PriceCandidate]:
@@ -220,6 +226,7 @@ def card_candidates(scope: ProductScope) -> list[PriceCandidate]:
             candidate.features.add("first_plain")
     if len({candidate.amount for candidate in candidates}) == 1:
         for candidate in candidates:
+            candidate.features.update(["only_and_start"] * ("before:start" in candidate.features))
             # With nothing to be reduced to, a "list price" is the price.
             candidate.features.add(
                 "only_and_old" if candidate.is_old and "own:struck" not in candidate.features else "only"
