@@ -31,23 +31,27 @@ from pagelog.roles.price import decide, old_price_options, price_candidates, ran
 from pagelog.roles.price_features import PriceCandidate
 from pagelog.roles.scope import ProductScope
 
-SHRINKAGE = float(__import__("os").environ.get("SH", 0.001))
-MADE_UP_CARDS, MADE_UP_PAGES = 3000, 900
+SHRINKAGE = 0.0006
+MADE_UP_CARDS, MADE_UP_PAGES = 3000, 1500
 # A site's cards weigh 1 together, and so do a site's pages.
-MADE_UP_CARD_WEIGHT, MADE_UP_PAGE_WEIGHT, ALTERED_WEIGHT = 60, 30, 0.4
+MADE_UP_CARD_WEIGHT, MADE_UP_PAGE_WEIGHT, ALTERED_WEIGHT = 70, 45, 0.4
+SIGN = re.compile("[$€£¥]|[A-Z]{3}\\s\\d|лв")
 CLASSES = re.compile(r"(?<=\s)(?:class|id|data-test\w*)(?==)")
 DECLARATIONS = re.compile(r"<script\b.*?</script>|itemprop|itemscope|typeof=|:price:", re.DOTALL)
 # With few sites, a free fit finds nonsense for rare features.
 SIDE = "saving|unit|instalment|delivery|threshold|member|net|lowest|other|plus|minus"
 PRICE_SIGNS = {
-    rf"\w+:({SIDE}|old|struck|hidden|rating|title|heading|option|small|bracket|spoken)|side_.*|smaller_part": -1,
-    r"region:(related|card|frame|overlay|link)|in_list.*|beside_.*|page_sold_out|unclear_sign|no_sign(_or.*)?|not_declared|above_.*": -1,
-    r"(after|before)_title:[1-9]|below_shared.*|shares_only_body|declared_old|repeated_as_.*|sentence|marked_.*": -1,
-    r"\w+:(price|now|itemprop|start|main|each|gross)|declared(_in_script)?|near_button|in_description|page_of_product|below_(old|declared)|range": 1,
+    rf"\w+:({SIDE}|old|recommended|struck|hidden|rating|title|heading|option|small|bracket|spoken|per)": -1,
+    r"region:(related|card|frame|overlay|link)|in_list.*|beside_.*|marked_.*|shares_only_body|\w+>\d+": -1,
+    r"side_.*|smaller_part|above_.*|repeated_as_.*|sentence|unclear_sign|no_sign(_or.*)?": -1,
+    r"not_declared|declared_but_undercut|offer:(undercut|aside)|declared_old|page_sold_out": -1,
+    r"\w+:(price|now|itemprop|start|main|each|gross)|near_button|below_(old|declared)|range": 1,
+    r"declared(_in_script)?|in_description|first_near_title|page_of_product": 1,
 }
 OLD_PRICE_SIGNS = {
     r"\w+:(old|struck|regular)|declared_old|repeated_as_old": 1,
-    rf"\w+:({SIDE}|hidden|rating|title|heading|related|recommended)|\w+_apart:.*|many_times|other_sign|in_list.*|side_.*": -1,
+    rf"\w+:({SIDE}|hidden|rating|title|heading|related|recommended)": -1,
+    r"\w+>\d+|many_times|\w+_sign|across_title|region:.*|in_list.*|side_.*": -1,
 }
 
 
@@ -92,7 +96,7 @@ def cards_of(page: Page, records: list[dict[str, Any]]) -> Iterator[tuple[dict[s
             top[0] for top in tops if top and isinstance(top[0], Element) and len(top[0].text.split()) < 400
         )
         if cards:
-            yield record, max(cards, key=lambda card: (bool(card.select_one("img")), cards[card]))
+            yield record, max(cards, key=lambda card: (bool(SIGN.search(card.text)), cards[card]))
 
 
 def card_samples(path: Path, group: str) -> Iterator[Sample]:

@@ -16,7 +16,7 @@ PHRASES = {
     "en": {
         "money": "${}|£{}|{} USD|€{}|${} AUD|Rs. {}",
         "now": "Now {}|Sale price {}|Our price: {}|Special Price {}|Only {}|Current price is: {}.",
-        "plain": "Price: {}|Regular price {}|{} each|{} inc. VAT|{} + free shipping|{} Free delivery|Price {}",
+        "plain": "Price: {}|Regular price {}|{} each|{} / set|{} inc. VAT|{} + free shipping|{} Free delivery|Price {}",
         "old": "Was {}|RRP {}|List Price: {}|Regular price {}|MSRP: {}|Reg. {}|Compare at {}|{} RRP|Originally {}",
         "recommended": "RRP {}|MSRP: {}",
         "start": "From {}|Starting at {}|As low as {}|2 offers from {}",
@@ -98,7 +98,7 @@ PHRASES = {
         "recommended": "RRP {}",
         "start": "od {}|fra {}|от {}",
         "saving": "Spar {}|-{}|Oszczędzasz {}",
-        "unit": "{}/kg|{} / l",
+        "unit": "{}/kg|{} / l|{}/vask|({} / 100 kpl)",
         "instalment": "{}/mån|10 x {}",
         "delivery": "Dostawa {}|Frakt {}",
         "threshold": "Darmowa dostawa od {}|Fri frakt över {}",
@@ -126,7 +126,7 @@ CLASSES = {
     "other": "note|more-offers|secondary",
     "box": "price-box|price|prices|product-price|price price--on-sale|pricing|info|product-price-and-shipping",
     "card": "card|product-item|product-card|tile|item|product|grid__item",
-    "related": "related products|upsells|recommendations|carousel|more|section",
+    "related": "related products|upsells|recommendations|carousel|more|section|block|row",
     "main": "product-info|summary|product-details|pdp-main|col|buybox",
 }
 # Each side amount as a share of the price.
@@ -155,6 +155,7 @@ class Theme:
         self.money = self.phrase("money")
         self.naming = random.choice(["meaningful", "meaningful", "meaningful", "hashed", "none"])
         self.form = random.choice(["whole"] * 8 + ["sign apart", "cents apart", "cents apart, no sign", "no sign"])
+        self.places = 2 if "cents" in self.form or random.random() < 0.75 else 0
         self.classes = {kind: random.choice(names.split("|")) for kind, names in CLASSES.items()}
 
     def phrase(self, kind: str) -> str:
@@ -163,8 +164,8 @@ class Theme:
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
 
-    def amount(self, of: Decimal | int = 100, least: float = 0.03, most: float = 4) -> Decimal:
-        return Decimal(f"{float(of) * self.random.uniform(least, most) + 0.01:.2f}")
+    def amount(self, of: Decimal | int = 100, least: float = 0.2, most: float = 4) -> Decimal:
+        return Decimal(f"{float(of) * self.random.uniform(least, most) + 1:.{self.places}f}")
 
     def element(self, kind: str, inner: str, tag: str = "") -> str:
         name = {"meaningful": self.classes[kind], "hashed": f"css-{sum(map(ord, kind))}q", "none": ""}[self.naming]
@@ -239,6 +240,8 @@ class Theme:
         phrase = self.phrase(self.random.choice(["now", "now", "start"])) if self.chance(0.3) else "{}"
         now = self.labelled("now" if self.chance(0.6) else "plain", price, phrase, "ins" if tag == "del" else "")
         parts = [was, now] if self.chance(0.5) else [now, was]
+        if self.chance(0.06):
+            return [f"<p>{self.phrase('old').format(self.written(old))} {phrase.format(self.written(price))}</p>"]
         if self.chance(0.08):
             parts.insert(0, self.labelled("recommended", self.amount(old, 0.95, 1.3), self.phrase("recommended")))
         elif self.chance(0.15):
@@ -252,7 +255,7 @@ class Theme:
         """The part of a card or a page that shows the price."""
         price = self.amount()
         if not priced:
-            kinds = [kind for kind in ("threshold", "delivery", "saving", "other") if self.chance(0.2)]
+            kinds = [kind for kind in ("threshold", "delivery", "saving") if self.chance(0.2)]
             return MadeUp(
                 f"<p>{self.phrase('noise')}</p>" + "".join(self.side_amount(k, price) for k in kinds), None, None
             )
@@ -276,12 +279,12 @@ class Theme:
         return inner
 
     def page(self) -> MadeUp:
-        product, name = self.product(self.chance(0.75)), self.random.choice(NAMES)
+        product, name = self.product(self.chance(0.7)), self.random.choice(NAMES)
         price, head, shown = product.price, f"<title>{name}</title>", product.html
         if price and self.chance(0.55):
             stale = product.old_price or self.amount(price, 0.8, 1.3)
             is_drawn_later = self.chance(0.15)
-            offer = {"@type": "Offer", "price": str(stale if self.chance(0.25) and not is_drawn_later else price)}
+            offer = {"@type": "Offer", "price": str(stale if self.chance(0.35) and not is_drawn_later else price)}
             data = {"@type": "Product", "name": name, "offers": offer}
             head += f'<script type="application/ld+json">{json.dumps(data)}</script>'
             if is_drawn_later:
@@ -296,7 +299,8 @@ class Theme:
             f'<a href="/cart">{self.written(self.random.choice([Decimal("0.00"), self.amount()]))}</a>'
             * self.chance(0.3)
         )
-        cards = "".join(self.card().html for _ in range(self.random.choice([0, 0, 1, 2, 3, 4])))
+        related_theme = self if self.chance(0.6) else Theme(self.random)
+        cards = "".join(related_theme.card().html for _ in range(self.random.choice([0, 0, 1, 1, 2, 3, 4])))
         related = self.element("related", self.nested(f"<h2>More</h2><ul>{cards}</ul>"), "section")
         main = f"<div><img src=b.jpg>{self.element('main', summary, 'div')}</div>" if self.chance(0.8) else summary
         body = f"<header><p>{banner}</p>{basket}</header><main>{main}{related}</main>"

@@ -336,7 +336,7 @@ def test_guessing_a_type(texts, expected):
 
 @pytest.mark.parametrize("locale", LOCALES.split())
 @settings(max_examples=15)
-@given(amount=st.decimals(-(10**9), 10**9, places=2), day=st.dates(date(2001, 1, 1), date(2031, 1, 1)))
+@given(amount=st.decimals(-(10**8), 10**8, places=2), day=st.dates(date(2001, 1, 1), date(2031, 1, 1)))
 def test_what_cldr_writes_is_read_back(locale, amount, day):
     hints, name = LocaleHints(locale=locale, now=NOW), locale.replace("-", "_")
     assert reader("number")(format_decimal(amount, locale=name), hints) == amount

@@ -8,12 +8,13 @@ from pagelog.records.locale_hints import LocaleHints
 
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL JMD TTD BBD BSD BZD BMD FJD NAD GYD KYD BND XCD"
 _SIGNS_OF = {
-    "EUR": "€ €HT €TTC euro euros Euro Euros EURO eur Eur евро", "GBP": "£ GB£ pounds gbp", "USD": "US$ U$S U$ $US usd 美元",
-    "CAD": "CA$ C$ CDN$ CAN$ $CA", "AUD": "A$ AU$ $AU", "NZD": "NZ$", "HKD": "HK$", "SGD": "S$ SG$", "TWD": "NT$",
-    "MXN": "MX$ Mex$", "BRL": "R$ reais", "DOP": "RD$", "INR": "₹", "JPY": "円 JP¥ yen", "CNY": "CN¥ RMB yuan",
-    "KRW": "₩ 원", "RUB": "₽", "UAH": "₴ грн гривень", "TRY": "₺ TL", "ILS": "₪ ש״ח", "VND": "₫ đ VNĐ", "THB": "฿ บาท baht",
-    "PHP": "₱", "NGN": "₦", "PLN": "zł zl Zł ZŁ pln", "CZK": "Kč KČ kč", "HUF": "Ft", "BGN": "лв", "KZT": "₸ тг тенге", "GEL": "₾", "AZN": "₼",
-    "AMD": "֏", "BDT": "৳", "GHS": "₵ GH₵", "CRC": "₡", "PYG": "₲", "MNT": "₮", "LAK": "₭", "KHR": "៛", "IDR": "Rp",
+    "EUR": "€ €HT €TTC euro euros Euro Euros EURO eur Eur евро", "GBP": "£ GB£ pounds gbp",
+    "USD": "US$ U$S U$ $US usd 美元", "CAD": "CA$ C$ CDN$ CAN$ $CA", "AUD": "A$ AU$ $AU", "NZD": "NZ$",
+    "HKD": "HK$", "SGD": "S$ SG$", "TWD": "NT$", "MXN": "MX$ Mex$", "BRL": "R$ reais", "DOP": "RD$", "INR": "₹",
+    "JPY": "円 JP¥ yen", "CNY": "CN¥ RMB yuan", "KRW": "₩ 원", "RUB": "₽", "UAH": "₴ грн гривень", "TRY": "₺ TL",
+    "ILS": "₪ ש״ח", "VND": "₫ đ VNĐ", "THB": "฿ บาท baht", "PHP": "₱", "NGN": "₦", "PLN": "zł zl Zł ZŁ pln",
+    "CZK": "Kč KČ kč", "HUF": "Ft", "BGN": "лв", "KZT": "₸ тг тенге", "GEL": "₾", "AZN": "₼", "AMD": "֏",
+    "BDT": "৳", "GHS": "₵ GH₵", "CRC": "₡", "PYG": "₲", "MNT": "₮", "LAK": "₭", "KHR": "៛", "IDR": "Rp",
     "MYR": "RM", "PEN": "S/", "KES": "KSh Ksh", "EGP": "E£ ج.م", "AED": "د.إ", "SAR": "ر.س", "KWD": "د.ك KD",
     "CHF": "SFr Fr", "RSD": "дин", "BTC": "₿", "DEM": "DM", "HRK": "kn Kn", "IRT": "تومان", "QAR": "ر.ق",
     "BHD": "د.ب", "JOD": "د.أ",
@@ -21,7 +22,7 @@ _SIGNS_OF = {
 _SHARED = {
     "$ dollar dollars Dollar Dollars": _DOLLARS, "¥": "JPY CNY", "元": "CNY TWD HKD", "kr Kr KR": "SEK NOK DKK ISK",
     "Rs ₨ rupees": "INR PKR LKR NPR MUR", "R": "ZAR", "L": "ALL HNL MDL RON", "lei Lei LEI": "RON MDL",
-    "руб Руб РУБ рублей рубля рубль р Р": "RUB BYN", "pesos": "MXN ARS CLP COP UYU DOP PHP", 
+    "руб Руб РУБ рублей рубля рубль р Р": "RUB BYN", "pesos": "MXN ARS CLP COP UYU DOP PHP",
     "﷼ ريال ریال": "SAR IRR QAR OMR YER", "درهم": "AED MAD",
 }  # fmt: skip
 _CODES_OF = {sign: [code] for code, signs in _SIGNS_OF.items() for sign in signs.split()}

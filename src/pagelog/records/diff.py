@@ -21,7 +21,7 @@ from pagelog.records.keys import canonical, is_link
 from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.schema import PATTERN, Field, Record
 from pagelog.records.tracking import without_tracking
-from pagelog.records.values import Money, Countdown, RelativeDate, RelativeDatetime, Unreadable, to_json
+from pagelog.records.values import Countdown, Money, RelativeDate, RelativeDatetime, Unreadable, to_json
 
 _RELATIVE_TYPES = (RelativeDate, RelativeDatetime, Countdown)
 _LINK_IN_TEXT = re.compile(r"""https?://[^\s"'<>]+""")

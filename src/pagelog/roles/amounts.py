@@ -15,15 +15,18 @@ from pagelog.records.money import Price, amount_of, find_prices, has_run_togethe
 from pagelog.records.numbers import normalize_number_text
 from pagelog.records.values import Unreadable
 from pagelog.roles.old_price import is_struck
-from pagelog.roles.price_cues import is_price_label, is_range_word, markup_cues
+from pagelog.roles.price_cues import is_price_label, is_range_word, markup_cues, suffix_length
 from pagelog.roles.scope import ProductScope
 
 FAR = 9  # levels up the tree: texts that meet no lower have nothing to do with each other
 
 _NO_TEXT = "script, style, noscript, textarea, title, desc, iframe"
 _LONGEST_TEXT = 160  # a longer text is prose, whose amounts are nobody's price
+_LONGEST_SOURCE = 2000  # with its white space
 _LONGEST_BARE = 24  # characters of a text whose number has no currency beside it
 _SPLIT_LEVELS = 3  # how far up the tree the parts of one amount may meet
+_SIGN_LENGTH = 3
+_SPARE_IN_GROUPS = _SIGN_LENGTH + 3  # a sign and cents
 _RANGE_TEXTS = 3  # from one end of a range to the other
 _SYMBOLS = re.escape("".join({sign for sign in SIGNS if len(sign) == 1 and not sign.isascii()} | {"$"}))
 _WORDS = "|".join(re.escape(sign) for sign in SIGNS if len(sign) > 1 and not re.search(f"[{_SYMBOLS}]", sign))
@@ -31,12 +34,15 @@ _HAS_DIGIT = re.compile(r"\d").search
 _MAY_HAVE_SIGN = re.compile(
     rf"[{_SYMBOLS}¢＄￥]|(?:{_WORDS}|[A-Z]{{3}}|\bR)\.? ?\d|\d(?:[.,]-)? ?(?:{_WORDS}|[A-Z]{{3}})"
 ).search
-_SIGN_ALONE = re.compile(rf"(?:^|\s)((?:[A-Z]{{2,3}} ?)?[{_SYMBOLS}]|{_WORDS}|[A-Z]{{3}}|^R)\.?$").search
+_SIGN_ALONE = re.compile(rf"(?:^|\s)((?:[A-Z]{{1,3}} ?)?[{_SYMBOLS}]|{_WORDS}|[A-Z]{{3}}|^R)\.?$").search
 _SIGN_FIRST = re.compile(rf"((?:[A-Z]{{1,3}})?[{_SYMBOLS}]|(?:{_WORDS}|[A-Z]{{3}})(?![^\W\d]))(?!\.? ?\d)").match
 _ENDS_WITH_WHOLE = re.compile(rf"(?<![\d.,])(\d{{1,3}}(?:[., '’]\d{{3}})+|\d+) ?([.,]|[{_SYMBOLS}])?$").search
 _CENTS = re.compile(
     rf"([.,] ?|[{_SYMBOLS}] ?)?(\d\d|[-–—]{{1,2}})(?![\d%]|[.,]\d)( ?(?:[{_SYMBOLS}]|{_WORDS})?[ *]*(?:/.*)?)"
 ).fullmatch
+_WHOLE_ALONE = re.compile(rf"(?:[A-Z]{{0,3}} ?[{_SYMBOLS}]|{_WORDS})? ?\d+(?:[., ]\d{{3}})*[.,€]?").fullmatch
+_THOUSANDS = re.compile(r"[.,]?\d{3}(?!\d)").match
+_SYMBOL = re.compile(f"[{_SYMBOLS}]")
 _SEPARATOR = re.compile(rf"[.,{_SYMBOLS}]").fullmatch
 _LIKE_A_PRICE = re.compile(r"\d[.,](?:\d\d|[-–—]+)$").search
 
@@ -83,18 +89,26 @@ class ShownAmounts(NamedTuple):
     amounts: list[ShownAmount]
 
 
+class _WrittenAmount(NamedTuple):
+    """Adjacent texts that hold an amount: as it must be read, and as it is written."""
+
+    text: str
+    written: str
+    first: int
+    last: int
+    has_split_cents: bool = False
+
+
 def shown_amounts(scope: ProductScope) -> ShownAmounts:
-    texts = _texts(scope)
+    texts = scope.once(texts_of)
     amounts: list[ShownAmount] = []
     taken = -1  # the last text that is part of an amount
     for number, node in enumerate(texts):
-        if (
-            number > taken
-            and _HAS_DIGIT(data := node.data)
-            and (found := _amounts_at(scope, texts, number, data, taken))
-        ):
-            amounts += found
-            taken = found[-1].last
+        if number > taken and len(data := node.data) < _LONGEST_SOURCE and (text := _with_digits(data)):
+            joined = _with_sign(texts, _with_cents(texts, _with_thousands(texts, text, number)), taken)
+            if found := _amounts_in(scope, texts, joined):
+                amounts += found
+                taken = joined.last
     return ShownAmounts(texts, _with_ranges(texts, amounts) if len(amounts) > 1 else amounts)
 
 
@@ -102,7 +116,13 @@ def words_of(text: Text) -> str:
     return " ".join(text.data.split())
 
 
-def _texts(scope: ProductScope) -> list[Text]:
+def name_around(text: Text) -> Element | None:
+    """The link or heading that a text is in, as a product's name is."""
+    return text.parent.closest("a, h1, h2, h3, h4") if isinstance(text.parent, Element) else None
+
+
+def texts_of(scope: ProductScope) -> list[Text]:
+    """The non-blank text nodes, without those of scripts and the like."""
     texts: list[Text] = []
     for root in scope.roots:
         nodes = (root,) if type(root) is Text else root.descendants
@@ -112,57 +132,47 @@ def _texts(scope: ProductScope) -> list[Text]:
     return texts
 
 
-def _amounts_at(scope: ProductScope, texts: list[Text], number: int, data: str, taken: int) -> list[ShownAmount]:
-    """The amounts whose digits start in this text."""
+@lru_cache(maxsize=8192)
+def _with_digits(data: str) -> str | None:
+    """A text's words, if they may hold a price."""
+    if not _HAS_DIGIT(data):
+        return None
     text = " ".join(data.split())
-    if len(text) > _LONGEST_BARE and (len(text) > _LONGEST_TEXT or not _MAY_HAVE_SIGN(text)):
+    return text if len(text) <= _LONGEST_BARE or (len(text) <= _LONGEST_TEXT and _MAY_HAVE_SIGN(text)) else None
+
+
+def _amounts_in(scope: ProductScope, texts: list[Text], joined: _WrittenAmount) -> list[ShownAmount]:
+    text, prices = _prices(joined.text)
+    if not prices or not (prices[0].sign or _is_bare_price(texts, joined, text, prices[0])):
         return []
-    first = last = number
-    written = text
-    if text[-1] not in ")%" and (joined := _with_cents(texts, number, text)):
-        text, written, last = joined
-    is_split = last > number
-    if not any(price.sign for price in _prices(text)[1]):
-        if number - 1 > taken and text[0].isdigit() and (sign := _sign_before(texts, number)):
-            text, written, first = (
-                f"{sign} {text}",
-                _spaced(texts[number - 1], texts[number], sign, written),
-                number - 1,
-            )
-        elif (text[-1].isdigit() or text[-1] in "-–") and (sign := _sign_after(texts, last)):
-            text, written, last = f"{text} {sign}", _spaced(texts[last], texts[last + 1], written, sign), last + 1
-    text, prices = _prices(text)
-    signed = [p for p in prices if p.sign and (len(text) <= _LONGEST_BARE or is_clear_sign(p.sign))]
-    if not signed and any(price.sign for price in prices):
-        return []
-    if not signed and not (0 < len(prices) < 3 and _is_bare_price(texts, number, text, prices[0], is_split)):
-        return []
-    lineage = _common_lineage(texts[first], texts[last])
-    prices = _with_range_ends(text, prices) if signed else prices
-    found = []
+    lineage, found = _common_lineage(texts[joined.first], texts[joined.last]), []
+    # Words between two amounts label the second, but for those that can only follow an amount, such as "/kg".
+    cuts = [0, *(one.end + suffix_length(text[one.end : two.start]) for one, two in pairwise(prices)), len(text)]
     for place, price in enumerate(prices):
         try:
-            amount = amount_of(price, text, scope.hints)
+            amount = abs(amount_of(price, text, scope.hints))
         except Unreadable:
             continue
-        if not amount:  # far more often a placeholder than a gift
-            continue
-        before = text[prices[place - 1].end if place else 0 : price.start]
-        after = text[price.end : prices[place + 1].start if place + 1 < len(prices) else None]
-        own = text[price.start : price.end]
+        before, after = text[cuts[place] : price.start], text[price.end : cuts[place + 1]]
+        own, written = text[price.start : price.end], joined.written
         if len(prices) == 1 and written.startswith(before) and written.endswith(after):
             own = written[len(before) : len(written) - len(after)]
-        has_cents = is_split or bool(_LIKE_A_PRICE(text, 0, price.end) or _LIKE_A_PRICE(price.digits))
-        found.append(
-            ShownAmount(abs(amount), price.sign, own, lineage, first, last, before, after, price.negative, has_cents)
-        )
-    return found
+        shown = ShownAmount(amount, price.sign, own, lineage, joined.first, joined.last, before, after, price.negative)
+        shown.has_cents = joined.has_split_cents or bool(_LIKE_A_PRICE(price.digits) or _LIKE_A_PRICE(own))
+        found.append(shown)
+    return [shown for shown in found if shown.amount]  # zero is far more often a placeholder than a gift
 
 
 @lru_cache(maxsize=8192)
 def _prices(text: str) -> tuple[str, list[Price]]:
+    """The text as it is read, and its amounts with a sign, or else its one or two bare numbers."""
     text = with_cents_joined(normalize_number_text(text))
-    return text, [] if has_run_together_digits(text) else find_prices(text)
+    prices = [] if has_run_together_digits(text) else find_prices(text)
+    if not any(price.sign for price in prices):
+        return text, prices if len(prices) < 3 else []
+    if len(text) > _LONGEST_BARE:
+        prices = [price for price in prices if not price.sign or is_clear_sign(price.sign)]
+    return text, _with_range_ends(text, prices)
 
 
 def _with_range_ends(text: str, prices: list[Price]) -> list[Price]:
@@ -176,43 +186,99 @@ def _with_range_ends(text: str, prices: list[Price]) -> list[Price]:
     return [kept[start] for start in sorted(kept)]
 
 
-def _with_cents(texts: list[Text], number: int, text: str) -> tuple[str, str, int] | None:
-    """If the next texts are this one's cents: the amount to read, the amount as written, and its last text."""
-    last = number + 1
-    if last >= len(texts) or not (whole := _ENDS_WITH_WHOLE(text)):
-        return None
-    mark, following = whole[2] or "", words_of(texts[last])
-    if not mark and _SEPARATOR(following) and last + 1 < len(texts):
+def _with_thousands(texts: list[Text], text: str, number: int) -> _WrittenAmount:
+    """Join the groups of digits that go on in the next texts, as "1", "," and "299" do."""
+    last = number
+    while last + 1 < len(texts) and _WHOLE_ALONE(text):
+        end = last + 1 + (text[-1].isdigit() and texts[last + 1].data in (",", ".") and last + 2 < len(texts))
+        following = "".join(map(words_of, texts[last + 1 : end + 1]))
+        if not _THOUSANDS(following) or not _are_close(texts[number], texts[end]):
+            break
+        if not _holds_only(texts, number, end, spare=_SPARE_IN_GROUPS):
+            break
+        text, last = f"{text}{' ' * (text[-1].isdigit() and following[0].isdigit())}{following}", end
+    return _WrittenAmount(text, text, number, last)
+
+
+def _with_cents(texts: list[Text], amount: _WrittenAmount) -> _WrittenAmount:
+    """Join the cents, if the next texts hold them."""
+    text, start, last = amount.text, amount.last, amount.last + 1
+    if last >= len(texts):
+        return amount
+    mark, following = "", words_of(texts[last])
+    if len(following) == 1 and _SEPARATOR(following) and last + 1 < len(texts):
         mark, last = following, last + 1
         following = words_of(texts[last])
-    if not (cents := _CENTS(following)):
-        return None
-    mark = mark or (cents[1] or "").strip()
-    holder = _common_lineage(texts[number], texts[last])[0]
-    if max(_levels_up(texts[number], holder), _levels_up(texts[last], holder)) > _SPLIT_LEVELS:
-        return None
-    is_raised = (parent := texts[last].parent) is not None and _is_cents_element(parent)
-    if not (is_raised or mark in (".", ",")) and not (cents[2].isdigit() and _holds_only(holder, texts, number, last)):
-        return None
+    if not (cents := _CENTS(following)) or not (whole := _ENDS_WITH_WHOLE(text)) or (mark and whole[2]):
+        return amount
+    mark = whole[2] or mark or (cents[1] or "").strip()
+    if not _are_close(texts[start], texts[last]) or _is_struck_text(texts[start]) != _is_struck_text(texts[last]):
+        return amount
+    is_marked = mark in (".", ",") or _is_cents_element(texts[last].parent)
+    if mark not in ("", ".", ",") and len(_SYMBOL.findall(_common_lineage(texts[start], texts[last])[0].text)) > 1:
+        is_marked = _is_cents_element(texts[last].parent) and not _SYMBOL.search(text)  # else "$45" and "$39"
+    if not is_marked and not (cents[2].isdigit() and _WHOLE_ALONE(text) and _is_one_price(texts, amount.first, last)):
+        return amount
     digits, sign = re.sub(r"\D", "", whole[1]), "" if mark in ".," else mark
-    amount = f"{text[: whole.start()]}{digits}{'.' + cents[2] if cents[2].isdigit() else ''}{sign}{cents[3]}"
+    read = f"{text[: whole.start()]}{digits}{'.' + cents[2] if cents[2].isdigit() else ''}{sign}{cents[3]}"
     written = text
-    for left, right in pairwise(texts[number : last + 1]):
+    for left, right in pairwise(texts[start : last + 1]):
         written = _spaced(left, right, written, words_of(right))
     # "42" and a raised "75" must not be given as "4275".
-    return amount, written if mark else amount, last
+    return _WrittenAmount(read, written if mark else read, amount.first, last, has_split_cents=True)
 
 
-def _is_cents_element(element: Node) -> bool:
+def _with_sign(texts: list[Text], amount: _WrittenAmount, taken: int) -> _WrittenAmount:
+    """Join the currency sign, if it is in the text before or after."""
+    text, written, first, last, _ = amount
+    if (prices := _prices(text)[1]) and prices[0].sign:
+        return amount
+    if first - 1 > taken and text[0].isdigit() and (sign := _sign_before(texts, first)):
+        written = _spaced(texts[first - 1], texts[first], sign, written)
+        return amount._replace(text=f"{sign} {text}", written=written, first=first - 1)
+    if (text[-1].isdigit() or text[-1] in "-–") and (sign := _sign_after(texts, last)):
+        written = _spaced(texts[last], texts[last + 1], written, sign)
+        return amount._replace(text=f"{text} {sign}", written=written, last=last + 1)
+    return amount
+
+
+def _is_cents_element(element: Node | None) -> bool:
     return isinstance(element, Element) and (element.tag == "sup" or "cents" in markup_cues(element))
 
 
-def _holds_only(holder: Node, texts: list[Text], first: int, last: int) -> bool:
-    """Whether an element shows these texts and a currency sign, or is a price's and shows nothing else."""
-    own, shown = ("".join(text.split()) for text in ("".join(t.data for t in texts[first : last + 1]), holder.text))
-    if len(shown) > len(own) + 3 or texts[first].parent == texts[last].parent:
+def _holds_only(texts: list[Text], first: int, last: int, spare: int) -> bool:
+    """Whether the element around these texts shows at most `spare` other characters."""
+    holder = _common_lineage(texts[first], texts[last])[0]
+    own = "".join(text.data for text in texts[first : last + 1])
+    return len("".join(holder.text.split())) <= len("".join(own.split())) + spare
+
+
+def _is_one_price(texts: list[Text], first: int, last: int) -> bool:
+    """Whether these texts are alone in an element that has a currency sign or a price's class."""
+    if texts[first].parent == texts[last].parent or not _holds_only(texts, first, last, spare=_SIGN_LENGTH):
         return False
-    return bool(_MAY_HAVE_SIGN(shown)) or (isinstance(holder, Element) and "price" in markup_cues(holder))
+    holder = _common_lineage(texts[first], texts[last])[0]
+    if len(_SYMBOL.findall(holder.text)) > 1:
+        return False
+    return bool(_MAY_HAVE_SIGN(holder.text)) or _is_named_price(holder)
+
+
+def _is_struck_text(text: Text) -> bool:
+    return isinstance(text.parent, Element) and is_struck(text.parent)
+
+
+def _is_named_price(node: Node | None) -> bool:
+    return isinstance(node, Element) and "price" in markup_cues(node)
+
+
+def _are_close(one: Text, other: Text) -> bool:
+    """Whether two texts may be parts of one amount. A name's last number is never part of the price after it."""
+    if one.parent == other.parent:
+        return True
+    if name_around(one) != name_around(other):
+        return False
+    holder = _common_lineage(one, other)[0]
+    return max(_levels_up(one, holder), _levels_up(other, holder)) <= _SPLIT_LEVELS
 
 
 def _sign_before(texts: list[Text], number: int) -> str | None:
@@ -234,28 +300,23 @@ def _sign_after(texts: list[Text], last: int) -> str | None:
 
 
 def _is_sign_of(sign: str, text: Text, digits: Text) -> bool:
-    if sign.isalpha() and not is_currency(sign):
-        return False
-    holder = _common_lineage(text, digits)[0]
-    return max(_levels_up(text, holder), _levels_up(digits, holder)) <= _SPLIT_LEVELS
+    return (not sign.isalpha() or is_currency(sign)) and _are_close(text, digits)
 
 
-def _is_bare_price(texts: list[Text], number: int, text: str, price: Price, is_split: bool) -> bool:
+def _is_bare_price(texts: list[Text], joined: _WrittenAmount, text: str, price: Price) -> bool:
     """Whether a number with no currency may be a price, by its form, its markup or its label."""
     if "%" in text or price.scale or len(text) > _LONGEST_BARE:
         return False
-    if is_split or _LIKE_A_PRICE(text, 0, price.end):
+    if joined.has_split_cents or _LIKE_A_PRICE(text, 0, price.end):
         return True
-    if text[price.end :].strip(" *") and not is_range_word(text[price.end :].rstrip("0123456789")):
+    if (rest := text[price.end :].strip(" *")) and not is_range_word(rest.rstrip("0123456789")):
         return False
-    if price.start and not is_price_label(text[: price.start]):
-        return False
-    parent = texts[number].parent
-    if price.start or any(
-        isinstance(e, Element) and "price" in markup_cues(e) for e in (parent, parent and parent.parent)
-    ):
+    if price.start:
+        return is_price_label(text[: price.start])
+    parent = texts[joined.first].parent
+    if parent is not None and (_is_named_price(parent) or _is_named_price(parent.parent)):
         return True
-    return number > 0 and is_price_label(texts[number - 1].data)
+    return joined.first > 0 and is_price_label(texts[joined.first - 1].data)
 
 
 def _spaced(left: Text, right: Text, one: str, other: str) -> str:
@@ -288,9 +349,7 @@ def _with_ranges(texts: list[Text], amounts: list[ShownAmount]) -> list[ShownAmo
 def _is_range(texts: list[Text], low: ShownAmount, high: ShownAmount) -> bool:
     if high.first - low.last > _RANGE_TEXTS or (low.sign and high.sign and low.sign[-1] != high.sign[-1]):
         return False
-    between = low.after
-    if high.first > low.last:
-        between = " ".join([low.after, *map(words_of, texts[low.last + 1 : high.first]), high.before])
+    between = " ".join([low.after, *map(words_of, texts[low.last + 1 : high.first]), high.before])
     levels = low.levels_to(high.element)
     own = [e for e in high.lineage[: high.levels_to(low.element)] if isinstance(e, Element)]
     if levels >= FAR or any(is_struck(element) or "old" in markup_cues(element) for element in own):

@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from pagelog.page import text_of
 from pagelog.records.currencies import codes_of, is_currency
+from pagelog.roles.amounts import texts_of
 from pagelog.roles.scope import ProductScope
 
 # What follows "urrency" in a setting, such as `currencyCode: "USD"`, `currency = {"active": "USD"` or `currency=USD`.
@@ -24,6 +24,8 @@ _COUNTRY_NAMES = {
     "CL": "Chile", "CO": "Colombia", "JP": "Japan|日本|税込", "CN": "China|中国|包邮", "SE": "Sverige|Sweden",
     "NO": "Norge|Norway", "DK": "Danmark|Denmark", "IN": "India", "PK": "Pakistan", "LK": "Sri Lanka",
 }  # fmt: skip
+# A code that ends a phrase or stands beside an amount, unlike in "CAD files".
+_CODE = re.compile(r"[A-Z]{3,}(?![A-Za-z]| [A-Za-z][a-z])")
 _COUNTRY_SETTING = re.compile(r"""ountry(?:_?[cC]ode)?\\?["']?\s?[:=]\s?\\?["']([A-Z]{2})\\?["']""")
 _LOCALE_IN_PATH = re.compile(r"//[^/]+/(?:[a-z]{2}[-_])?([a-z]{2})(?:/|$)", re.IGNORECASE)
 _LEAST_MENTIONS = 3
@@ -67,8 +69,8 @@ def _evidence(scope: ProductScope, codes: list[str] | None) -> Iterator[list[str
     yield _SETTING.findall(source)
     if codes is None:
         return
-    text = text_of(scope.roots[0])
-    yield [code for code in codes for _ in range(text.count(code))]
+    text = "\n".join([node.data for node in scope.once(texts_of)])
+    yield [code for code in _CODE.findall(text) if code in codes]
     yield of_countries([hints.host_region])
     yield of_countries(_LOCALE_IN_PATH.findall(scope.page.url or "")[:1])
     yield of_countries(_COUNTRY_SETTING.findall(source))

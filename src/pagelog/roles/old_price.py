@@ -11,12 +11,14 @@ _STRUCK_STYLE = "[style*=line-through]"
 _STRUCK = ", ".join([*STRUCK_TAGS, _STRUCK_STYLE])
 _CLASS_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _OLD_CLASS = re.compile(
-    r"\b(?:old|was|strike\w*|struck|crossed|compare|original|msrp|rrp|uvp|line ?through|slashed|barre|tachado)\b"
-    r"|\b(?:old|was|list|original|orig|compare(?:at)?|previous|prev|former|before|retail|market|non sale) ?price"
+    r"\b(?:old|was|strike\w*|struck|crossed|compare|original|msrp|rrp|uvp|non sale|line ?through"
+    r"|slashed|barre|tachado)\b"
+    r"|\b(?:old|was|list|original|orig|compare(?:at)?|previous|prev|former|before|retail|market) ?price"
     r"|price ?(?:old|was|before|previous|del)\b|streichpreis|\b(?:precio|preco) (?:anterior|antes|antigo)"
 )
 _OLD_WORDS = (
-    "was|were|rrp|msrp|mrp|m.r.p|srp|originally|previously|formerly|reg|orig|compare at|compare to|comp(?:.|arable) value(?: is)?|list"
+    "was|were|rrp|msrp|mrp|m.r.p|srp|originally|previously|formerly|reg|orig|compare at|compare to"
+    "|comp(?:.|arable) value(?: is)?|list"
     "|(?:list|regular|original|old|previous|retail|typical) ?price(?: was)?"
     "|uvp|statt|vorher|bisher|bisheriger preis|ursprünglich|(?:ursprünglicher|alter|normaler|regulärer) preis(?: war)?"
     "|avant|au lieu de|ancien prix|prix (?:initial|conseillé|habituel|de base|d.origine)(?: était)?"

@@ -8,16 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from itertools import repeat
 from math import exp, fsum
 from typing import NamedTuple
 
 from pagelog.records.values import Money, Unreadable
 from pagelog.roles.amounts import ShownAmount
 from pagelog.roles.currency import currency_of_sign
-from pagelog.roles.page_prices import page_candidates
+from pagelog.roles.page_prices import offer_candidates, page_candidates
 from pagelog.roles.price_features import PriceCandidate, card_candidates, old_price_features
 from pagelog.roles.price_weights import OLD_PRICE_WEIGHTS, PRICE_WEIGHTS
 from pagelog.roles.scope import ProductScope, RoleValue
+from pagelog.roles.title import declared_products
 
 LEAST_LEAD = 1.5  # the likeliest price must be this many times as likely as any other, and as none
 
@@ -62,7 +64,9 @@ def read_max_price(scope: ProductScope) -> RoleValue | None:
 
 
 def price_candidates(scope: ProductScope) -> list[PriceCandidate]:
-    return page_candidates(scope) if scope.is_page else card_candidates(scope)
+    if scope.is_page:
+        return page_candidates(scope)
+    return card_candidates(scope) or offer_candidates(declared_products(scope), [])
 
 
 def old_price_options(price: PriceCandidate, candidates: list[PriceCandidate]) -> list[tuple[PriceCandidate, set[str]]]:
@@ -70,7 +74,7 @@ def old_price_options(price: PriceCandidate, candidates: list[PriceCandidate]) -
 
 
 def score(features: set[str], weights: Mapping[str, float]) -> float:
-    return fsum([weights.get(name, 0.0) for name in features])
+    return fsum(map(weights.get, features, repeat(0.0)))  # exact, so that a set's order cannot break a tie
 
 
 def ranked(scored: Iterable[tuple[PriceCandidate, float]]) -> list[LikelyAmount]:
@@ -101,7 +105,7 @@ def decide(order: list[LikelyAmount]) -> PriceCandidate | None:
 
 def _price(scope: ProductScope) -> PriceCandidate | None:
     candidates = scope.once(price_candidates)
-    return decide(ranked((c, score(c.features, PRICE_WEIGHTS)) for c in candidates)) if candidates else None
+    return decide(ranked([(c, score(c.features, PRICE_WEIGHTS)) for c in candidates])) if candidates else None
 
 
 def _text(candidate: PriceCandidate) -> str:

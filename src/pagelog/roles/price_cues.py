@@ -50,7 +50,7 @@ _IN_MARKUP = _patterns(
     r" (?:sale|special|final|current|our|deal|offer|sell)price pricetopay",
     regular=r"\b(?:regular|standard|retail|initial)\b (?:normal|base|full|list)_?price price_(?:normal|full)",
     saving=r"\b(?:sav(?:e|ed|ings?)|discount|coupon|voucher|rebate|off|badge|percent\w*|reduction|cashback)\b",
-    unit=r"unit_price price_unit base_price_unit \b(?:per|ppu|uom|kg|kilo|measure\w*|grundpreis|unitprice|baseprice|reference)\b",
+    unit=r"unit_?price price_unit baseprice \b(?:per|ppu|uom|kg|kilo|measure\w*|grundpreis|reference)\b",
     instalment=r"instal+ment financ klarna afterpay \b(?:month\w*|affirm|emi|raten?|credit|cuotas?|parcel\w+)\b",
     delivery=r"ship deliver postage versand logistic freight",
     member=r"member loyalty \b(?:club\w*|vip|prime|subscri\w+|sns)\b",
@@ -97,6 +97,7 @@ _BEFORE = _patterns(
 )
 _AFTER = _patterns(
     unit=rf"^\W*{_PER}_?[\d.,]*_?(?:{_MEASURE}|einheit|unit\b)",
+    per=r"^\W*/ ^_?(?:per|pro)_",
     each=rf"^\W*(?:{_PER}_?)?(?:each|ea|pc|piece|item|stück|stk|st|pièce|unidad|ud|szt|шт)\b",
     instalment=rf"^\W*(?:{_PER}|im)_?{_PERIOD} ^\W*[x×]_?\d ^\D{{0,16}}(?:{'|'.join(_INSTALMENT.split())})",
     saving=rf"^\W*(?:off\b|back\b|value\b|credit|gift|gespart|günstiger|(?:de_|di_|d.)?(?:{'|'.join(_SAVING.split())})\w*\W*$)",
@@ -111,6 +112,7 @@ _AFTER = _patterns(
 _FREE = re.compile(
     r"free|gratis|grátis|gratuit|kostenlos|frei|offert|\bfri\b|darmow|zdarma|бесплатн|無料|무료|免"
 ).search
+_SUFFIX = re.compile(rf"\W*(?:off\b|{_PER} ?{_PERIOD})").match
 _RANGE_WORD = re.compile(
     r"\s*(?:[-–—~〜～…]|to|through|bis|à|a|al|até|hasta|tot|till?|do|до|至|から)\s*:?\s*", re.IGNORECASE
 ).fullmatch
@@ -180,7 +182,16 @@ def cues_before(label: str) -> Cues:
 @lru_cache(maxsize=8192)
 def cues_after(label: str) -> Cues:
     lower = label.lower()
-    return frozenset(cue for cue, pattern in _AFTER if pattern.search(lower))
+    cues = {cue for cue, pattern in _AFTER if pattern.search(lower)}
+    if _FREE(lower):
+        cues.discard("delivery")
+    return frozenset(cues - {"per"} if "each" in cues else cues)
+
+
+def suffix_length(text: str) -> int:
+    """How much of the text after an amount can only belong to that amount."""
+    suffixes = (pattern.match(text.lower()) for cue, pattern in _AFTER if cue in ("unit", "each", "net", "gross"))
+    return max((found.end() for found in (*suffixes, _SUFFIX(text.lower())) if found), default=0)
 
 
 def is_range_word(text: str) -> bool:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
 
-from pagelog.page import Element, Text
+from pagelog.page import Element, Node, Text
 from pagelog.records.currencies import is_clear_sign
-from pagelog.roles.amounts import FAR, ShownAmount, shown_amounts, words_of
+from pagelog.roles.amounts import FAR, ShownAmount, name_around, shown_amounts, words_of
 from pagelog.roles.offers import Offer
 from pagelog.roles.old_price import struck_classes
 from pagelog.roles.price_cues import SIDE_KINDS, Cues, cues_after, cues_before, markup_cues
@@ -24,11 +24,13 @@ _LABEL_LENGTH = 45
 _NEAR_TEXTS = 8  # amounts that are shown together are no more texts apart than this
 _NEAR_LEVELS = 5
 _NEIGHBOURS = 4  # on each side
-_ADJACENT_TEXTS = 2
+_ADJACENT_TEXTS = 2  # between two amounts, or twice as many within one small element
+_ADJACENT_LEVELS = 2
+_MANY_TIMES = 5  # few reductions are deeper than to a fifth
 _MOST_IN_CARD = 40
 _SIDE_LABELS = frozenset(f"{place}:{kind}" for place in ("before", "after") for kind in SIDE_KINDS)
 _SIDE_CLASSES = frozenset(f"own:{kind}" for kind in SIDE_KINDS - {"saving"})  # a "discount price" is the price
-_SIDE_AMOUNT = _SIDE_LABELS | _SIDE_CLASSES
+_SIDE_AMOUNT = _SIDE_LABELS | _SIDE_CLASSES | {"after:per", "own:hidden"}
 # The cues that count at each place. The others would only be fitted to accidents of a few sites.
 _COUNTED = {
     "own": SIDE_KINDS | {"price", "now", "regular", "old", "struck", "hidden", "spoken", "itemprop", "rating"}
@@ -37,9 +39,23 @@ _COUNTED = {
     "previous": SIDE_KINDS - {"plus"} | {"price", "now", "old", "start"},
     "next": frozenset({"unit", "instalment", "net", "old", "saving"}),
 }  # fmt: skip
-_OF_OLD_PRICES = ("own:", "outer:hidden", "before:", "after:", "previous:", "repeated", "no_sign", "sentence", "side_")
-_OF_OLD_PRICES_IN_PAGES = frozenset({"declared_old", "in_list_of_cards", "region:related", "region:hidden"})
+_OF_OLD_PRICES = (
+    "own:",
+    "outer:hidden",
+    "before:",
+    "after:",
+    "previous:",
+    "repeated",
+    "no_sign",
+    "unclear_sign",
+    "sentence",
+    "side_",
+)
+_OF_OLD_PRICES_IN_PAGES = frozenset(
+    {"declared_old", "in_list_of_cards", "region:related", "region:hidden", "region:frame"}
+)
 _OLD = frozenset({"own:struck", "own:old", "before:old", "after:old"})
+_IS_PHRASE = re.compile(r"\S+ .*\w{4}").fullmatch  # as "Next day delivery" is, and "Delivery:" or "Save up to" is not
 _HAS_LETTER = re.compile(r"[^\W\d]").search
 
 
@@ -53,6 +69,10 @@ class PriceCandidate:
     offer: Offer | None = None
     near: list[PriceCandidate] = field(default_factory=list)  # the other amounts that are shown with it
 
+    def add(self, features: Mapping[str, bool]) -> None:
+        """Add the features that hold."""
+        self.features.update(name for name, holds in features.items() if holds)
+
     @property
     def is_old(self) -> bool:
         return not _OLD.isdisjoint(self.features)
@@ -60,58 +80,83 @@ class PriceCandidate:
     @property
     def is_plain(self) -> bool:
         """Whether nothing marks it as an old price, a saving, a unit price or the like."""
-        return _SIDE_AMOUNT.isdisjoint(self.features) and "own:hidden" not in self.features
+        return _SIDE_AMOUNT.isdisjoint(self.features)
+
+    @property
+    def may_be_price(self) -> bool:
+        """Whether it is plain money, and neither its markup nor a lower amount beside it makes it an old price."""
+        return self.is_plain and not self.is_old and _is_money(self) and "above_adjacent" not in self.features
 
 
-def shown_candidates(scope: ProductScope, amounts: list[ShownAmount]) -> list[PriceCandidate]:
-    """The amounts, with the features of their markup, their labels and the amounts beside them."""
+def shown_candidates(scope: ProductScope, amounts: list[ShownAmount], title: int = 0) -> list[PriceCandidate]:
+    """The amounts, with the features of their markup, their labels and the amounts beside them.
+
+    `title` is the place of a page's title among its texts. Amounts on its two sides do not belong together.
+    """
     texts = scope.once(shown_amounts).texts
-    candidates = [PriceCandidate(shown.amount, set(), shown) for shown in amounts]
-    for number, (candidate, shown) in enumerate(zip(candidates, amounts, strict=True)):
-        around = [*amounts[max(0, number - _NEIGHBOURS) : number], *amounts[number + 1 : number + 1 + _NEIGHBOURS]]
-        levels = [shown.levels_to(other.element) for other in around]
-        apart = min([n for n, other in zip(levels, around, strict=True) if other.amount != shown.amount], default=FAR)
-        own = _markup_features(scope, shown, apart, candidate.features, has_others=apart < FAR)
-        start = amounts[number - 1].high or amounts[number - 1] if number else None
-        end = amounts[number + 1].first if number + 1 < len(amounts) else len(texts)
-        _label_features(texts, shown, own, range(start.last + 1 if start else 0, end), candidate.features)
-        candidate.features.update(_form_features(shown, candidate.features))
-        others = candidates[max(0, number - _NEIGHBOURS) : number] + candidates[number + 1 : number + 1 + _NEIGHBOURS]
-        candidate.near = [
-            other
-            for other, level, near in zip(others, levels, around, strict=True)
-            if level <= _NEAR_LEVELS and abs(near.first - shown.first) <= _NEAR_TEXTS * (1 if scope.is_page else 2)
-        ]
+    candidates = [PriceCandidate(shown.amount, {"shown"}, shown) for shown in amounts]
+    apart = _link_neighbours(candidates, amounts, _NEAR_TEXTS if scope.is_page else 2 * _NEAR_TEXTS, title)
+    # A class that is crossed out matters only where there is an amount to prefer.
+    struck = scope.whole.once(_struck_classes) if min(apart, default=FAR) < FAR else frozenset()
+    starts = [0, *((shown.high or shown).last + 1 for shown in amounts)]
+    ends = [*(shown.first for shown in amounts[1:]), len(texts)]
+    for number, shown in enumerate(amounts):
+        features = candidates[number].features
+        own = _add_markup(features, shown, min(apart[number], _OWN_LEVELS), scope.nodes or (), struck)
+        _add_labels(features, shown, own, texts, range(starts[number], ends[number]))
+        _add_form(features, shown)
     for candidate, shared in [(c, _classes_of_all(c)) for c in candidates if not _SIDE_CLASSES.isdisjoint(c.features)]:
         candidate.features -= shared
-        candidate.features.update(["side_class"] * (not _SIDE_CLASSES.isdisjoint(candidate.features)))
-    if len(candidates) > 1:
-        for candidate, features in [(c, _neighbour_features(c)) for c in candidates]:
-            candidate.features.update(features)
+        candidate.add({"side_class": not _SIDE_CLASSES.isdisjoint(candidate.features)})
+    for candidate in candidates:
+        if candidate.near:
+            candidate.features |= _neighbour_features(candidate)
     return candidates
+
+
+def _link_neighbours(candidates: list[PriceCandidate], amounts: list[ShownAmount], reach: int, title: int) -> list[int]:
+    """Tell each candidate its near ones. Return how many levels up each meets a different amount."""
+    apart = [FAR] * len(amounts)
+    for one, shown in enumerate(amounts):
+        for two in range(one + 1, min(one + 1 + _NEIGHBOURS, len(amounts))):
+            other = amounts[two]
+            for own, its, levels in (
+                (one, two, shown.levels_to(other.element)),
+                (two, one, other.levels_to(shown.element)),
+            ):
+                if shown.amount != other.amount and levels < apart[own]:
+                    apart[own] = levels
+                if (
+                    levels <= _NEAR_LEVELS
+                    and other.first - shown.first <= reach
+                    and not shown.first < title <= other.first
+                ):
+                    candidates[own].near.append(candidates[its])
+    return apart
 
 
 def _classes_of_all(candidate: PriceCandidate) -> set[str]:
     """Its class cues that every amount beside it has too. Some shops call all their prices net or unit prices."""
-    return {"own:net", "own:unit", "own:member"}.intersection(candidate.features, *(c.features for c in candidate.near))
+    unlabelled = (other.features for other in candidate.near if "side_label" not in other.features)
+    return {"own:net", "own:unit", "own:member"}.intersection(candidate.features, *unlabelled)
 
 
-def _markup_features(scope: ProductScope, shown: ShownAmount, apart: int, features: set[str], has_others: bool) -> int:
+def _add_markup(
+    features: set[str], shown: ShownAmount, most: int, roots: tuple[Node, ...], struck: frozenset[str]
+) -> int:
     """Add the cues of the elements around an amount. Return how many of them are about that amount alone."""
-    own, roots = 0, scope.nodes or ()
+    own = 0
     for level, element in enumerate(shown.lineage):
-        if type(element) is not Element or level >= own + _OUTER_LEVELS:
+        is_root = element in roots
+        if type(element) is not Element or level >= own + _OUTER_LEVELS or (is_root and level):
             break
         cues = markup_cues(element)
-        if has_others and (struck := scope.whole.once(_struck_classes)) and not struck.isdisjoint(_classes(element)):
+        if struck and not struck.isdisjoint((element.attr("class") or "").split()):
             cues |= {"struck"}
-        is_root = element in roots
-        is_own = level == own and level < min(apart, _OWN_LEVELS) and not is_root
-        if is_own and (not level or len("".join(element.text.split())) <= _OWN_LENGTH):
+        if level == own < most and not is_root and (not level or len("".join(element.text.split())) <= _OWN_LENGTH):
             own += 1
-            features.update(_named("own", cues))
-        elif not is_root or not level:
-            features.update(_named("outer", cues))
+        if cues:
+            features.update(_named("own" if level < own else "outer", cues))
         if is_root:
             break
     if "outer:struck" in features:
@@ -123,16 +168,12 @@ def _struck_classes(scope: ProductScope) -> frozenset[str]:
     return struck_classes(scope.page)
 
 
-def _classes(element: Element) -> list[str]:
-    return (element.attr("class") or "").split()
-
-
 @lru_cache(maxsize=4096)
 def _named(place: str, cues: Cues) -> tuple[str, ...]:
     return tuple(f"{place}:{cue}" for cue in cues if cue in _COUNTED.get(place, cues))
 
 
-def _label_features(texts: list[Text], shown: ShownAmount, own: int, free: range, features: set[str]) -> None:
+def _add_labels(features: set[str], shown: ShownAmount, own: int, texts: list[Text], free: range) -> None:
     """Add the cues of the words around an amount. `free` holds the texts up to the amounts on either side."""
     end = shown.high or shown
     earlier = texts[max(free.start, shown.first - _LABEL_TEXTS) : shown.first][::-1]
@@ -141,6 +182,8 @@ def _label_features(texts: list[Text], shown: ShownAmount, own: int, free: range
     before = " ".join([*reversed(attached), shown.before]).strip()
     if before:
         features.update(_named("before", cues_before(before[-_LABEL_LENGTH:])))
+        if not _HAS_LETTER(shown.before) and _IS_PHRASE(before) and not _SIDE_LABELS.isdisjoint(features):
+            features.add("label_may_stand_alone")
     if loose and not _HAS_LETTER(before):
         features.update(_named("previous", cues_before(f"{loose} {before}".strip())))
     attached, loose = _labels(end, later, own)
@@ -157,11 +200,10 @@ def _labels(shown: ShownAmount, texts: list[Text], own: int) -> tuple[list[str],
     """Of the texts that lead away from an amount: those in its own elements, and the first one beyond them."""
     attached: list[str] = []
     for text in texts:
-        words, levels = words_of(text), shown.levels_to(text)
-        if len(words) > _LABEL_LENGTH or levels > own + 1:
+        if len(words := words_of(text)) > _LABEL_LENGTH or (levels := shown.levels_to(text)) > own + 1:
             break
         # A heading or a link beside the amount is the product's name, whatever its words.
-        if (name := text.parent and text.parent.closest("a, h1, h2, h3, h4")) and name not in shown.lineage:
+        if (name := name_around(text)) is not None and name not in shown.lineage:
             break
         if levels >= own:
             return attached, words
@@ -169,22 +211,22 @@ def _labels(shown: ShownAmount, texts: list[Text], own: int) -> tuple[list[str],
     return attached, ""
 
 
-def _form_features(shown: ShownAmount, cues: set[str]) -> list[str]:
-    features = ["shown"]
-    features += ["side_label"] * (shown.negative or not _SIDE_LABELS.isdisjoint(cues))
-    if not shown.sign:
-        features.append("no_sign" if shown.has_cents else "no_sign_or_cents")
-        if shown.last > shown.first:
-            features.append("no_sign_but_split")
-        elif cues.isdisjoint(("own:price", "outer:price", "before:price", "previous:price")):
-            features.append("no_sign_or_name")
-    elif not shown.has_cents and not is_clear_sign(shown.sign):
-        features.append("unclear_sign")
+def _add_form(features: set[str], shown: ShownAmount) -> None:
+    """Add the features of the way in which the amount is written."""
     if shown.negative:
-        features.append("before:minus")
+        features.add("before:minus")
+    if not _SIDE_LABELS.isdisjoint(features):
+        features.add("side_label")
     if shown.high:
-        features.append("range")
-    return features
+        features.add("range")
+    if not shown.sign:
+        features.add("no_sign" if shown.has_cents else "no_sign_or_cents")
+        if shown.last > shown.first:
+            features.add("no_sign_but_split")
+        elif features.isdisjoint(("own:price", "outer:price", "before:price", "previous:price")):
+            features.add("no_sign_or_name")
+    elif not shown.has_cents and not is_clear_sign(shown.sign):
+        features.add("unclear_sign")
 
 
 def _neighbour_features(candidate: PriceCandidate) -> set[str]:
@@ -197,61 +239,71 @@ def _neighbour_features(candidate: PriceCandidate) -> set[str]:
             continue
         elif other.amount > amount:
             features.add("below_old" if other.is_old else "below_plain")
-            if other.amount > 5 * amount:
+            if other.amount > _MANY_TIMES * amount:
                 features.add("far_below")
             if other.amount - amount in amounts and other.amount > 2 * amount:
                 features.add("smaller_part")  # of a price and a saving that add up to the old price
-        elif not other.is_old and 5 * other.amount >= amount:
+        elif not other.is_old and _MANY_TIMES * other.amount >= amount:
             features.add("above_now" if {"own:now", "before:now"} & other.features else "above_plain")
-            if _texts_between(candidate, other) < _ADJACENT_TEXTS:
+            if _are_adjacent(candidate, other):
                 features.add("above_adjacent")
+            if candidate.is_old:
+                features.add("above_and_old")
     return features
 
 
-def _texts_between(one: PriceCandidate, other: PriceCandidate) -> int:
+def _are_adjacent(one: PriceCandidate, other: PriceCandidate) -> bool:
     assert one.shown and other.shown
-    return max(one.shown.first - other.shown.last, other.shown.first - one.shown.last) - 1
+    between = max(one.shown.first - other.shown.last, other.shown.first - one.shown.last) - 1
+    is_together = one.shown.levels_to(other.shown.element) <= _ADJACENT_LEVELS
+    return between < (2 * _ADJACENT_TEXTS if is_together else _ADJACENT_TEXTS)
 
 
 def _is_money(candidate: PriceCandidate) -> bool:
-    return candidate.features.isdisjoint(("no_sign_or_name", "no_sign_or_cents", "unclear_sign"))
+    return candidate.features.isdisjoint(("no_sign_or_name", "unclear_sign"))
 
 
 def card_candidates(scope: ProductScope) -> list[PriceCandidate]:
-    candidates = shown_candidates(scope, scope.once(shown_amounts).amounts[:_MOST_IN_CARD])
-    plain = [c for c in candidates if c.is_plain and not c.is_old and _is_money(c)]
+    if not (amounts := scope.once(shown_amounts).amounts[:_MOST_IN_CARD]):
+        return []
+    candidates = shown_candidates(scope, amounts)
+    first_plain = next((c.amount for c in candidates if c.may_be_price), None)
+    is_only = len({shown.amount for shown in amounts}) == 1
     for candidate in candidates:
-        candidate.features.add("in_card")
-        if plain and candidate.amount == plain[0].amount:
-            candidate.features.add("first_plain")
-    if len({candidate.amount for candidate in candidates}) == 1:
-        for candidate in candidates:
-            candidate.features.update(["only_and_start"] * ("before:start" in candidate.features))
-            # With nothing to be reduced to, a "list price" is the price.
-            candidate.features.add(
-                "only_and_old" if candidate.is_old and "own:struck" not in candidate.features else "only"
-            )
+        features = candidate.features
+        features.add("in_card")
+        if candidate.amount == first_plain:
+            features.add("first_plain")
+        if is_only and "own:struck" not in features:
+            # With nothing to be reduced to, a "list price" is the price, and so is "3 offers from".
+            features.add("only_and_old" if candidate.is_old else "only" if candidate.is_plain else "only_and_side")
+            if "before:start" in features:
+                features.add("only_and_start")
     return candidates
 
 
 def old_price_features(price: PriceCandidate, other: PriceCandidate) -> set[str]:
     """The features of a higher amount as the old price of this price."""
-    features = {name for name in other.features if name.startswith(_OF_OLD_PRICES)}
-    features |= other.features & _OF_OLD_PRICES_IN_PAGES
-    features.add("higher")
-    if price.shown and other.shown:
-        apart = abs(price.shown.first - other.shown.first)
-        levels = max(price.shown.levels_to(other.shown.element), other.shown.levels_to(price.shown.element))
-        features.update(
-            [f"texts_apart:{bucket(apart, (3, 6, 12, 24))}", f"levels_apart:{bucket(levels, (2, 4, 6, 8))}"]
-        )
-        features.update(["other_sign"] * (price.shown.sign != other.shown.sign))
-    features.update(f"price_{name}" for name in price.features & {"own:now", "before:now", "range", "before:start"})
-    features.update(["many_times"] * (other.amount > 5 * price.amount))
-    features.update(["price_hidden_too"] * ({"own:hidden", "outer:hidden"} & price.features != set()))
-    return features
+    assert price.shown and other.shown
+    texts = abs(price.shown.first - other.shown.first)
+    levels = max(price.shown.levels_to(other.shown.element), other.shown.levels_to(price.shown.element))
+    of_pair = {
+        "higher": True,
+        "many_times": other.amount > _MANY_TIMES * price.amount,
+        "other_sign": price.shown.sign != other.shown.sign,
+        "price_is_now": not price.features.isdisjoint(("own:now", "before:now")),
+        "across_title": ("before_title" in price.features) != ("before_title" in other.features),
+        "price_is_range": price.shown.high is not None,
+        "price_is_hidden": not price.features.isdisjoint(("own:hidden", "outer:hidden")),
+    }
+    return {
+        *(name for name in other.features if name.startswith(_OF_OLD_PRICES) or name in _OF_OLD_PRICES_IN_PAGES),
+        *(name for name, holds in of_pair.items() if holds),
+        *steps("texts_apart", texts, (3, 6, 12, 24)),
+        *steps("levels_apart", levels, (2, 4, 6, 8)),
+    }
 
 
-def bucket(number: float, limits: tuple[float, ...]) -> int:
-    """How many of these ascending limits the number exceeds."""
-    return bisect_left(limits, number)
+def steps(name: str, number: int, limits: tuple[int, ...]) -> list[str]:
+    """A feature for each limit that the number exceeds, so that a weight of one sign can only grow with it."""
+    return [f"{name}>{limit}" for limit in limits if number > limit]

@@ -1,0 +1,19 @@
+import pytest
+
+from pagelog import Page
+from pagelog.roles.reader import RoleReader
+
+
+@pytest.mark.parametrize(
+    ("example", "role"),
+    [
+        *((text, "price") for text in ("1299", "1299.00", "1.299", "1,299.00", "€1299", "1 299,00 €", "EUR 1299,-")),
+        ("1299 - 1400 €", "price"),
+        ("1400", "max_price"),
+        ("1.599,00 €", "old_price"),
+        *((text, None) for text in ("12.99", "129900", "Model 1299", "1299 reviews", "", "Sofa")),
+    ],
+)
+def test_an_example_is_a_price_however_it_is_typed(example, role):
+    page = Page("<li><h2>Sofa</h2><p><del>1.599,00 €</del> 1.299,00 € – 1.400,00 €</p></li>")
+    assert RoleReader(page).price_role_of(page.document.select_one("li"), example) == role
