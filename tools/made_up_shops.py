@@ -213,6 +213,10 @@ class Theme:
             parts.insert(self.random.choice([0, len(parts)]), f"<span>{self.phrase('noise')}</span>")
         box = " ".join(parts)
         box = self.element("box", box, "div") if self.chance(0.85) else box
+        if self.chance(0.06):
+            sizes = (price, self.amount(price, 1.1, 2), self.amount(price, 2, 4))
+            outside += f"<select>{''.join(f'<option>Size - {self.written(size)}</option>' for size in sizes)}</select>"
+            return box + outside
         return outside + box if self.chance(0.2) else box + outside
 
     def unreduced(self, price: Decimal) -> list[str]:
@@ -224,7 +228,7 @@ class Theme:
             self.labelled("old" if self.chance(0.03) and "list" in self.classes["old"] else "plain", price, phrase)
         ]
         if self.chance(0.15):  # the markup of a sale, which a style sheet hides
-            struck = self.random.choice(["", self.written(price), self.written(Decimal("0.00"))])
+            struck = self.random.choice(["", self.written(price), self.written(self.amount(price, 0.5, 0.9))])
             parts += [self.element("old", struck, "s"), self.labelled("now", price, self.phrase("now"))]
         elif self.chance(0.1):  # what a script left behind
             hidden = self.random.choice(["hidden", 'style="display: none"', 'class="hidden"'])

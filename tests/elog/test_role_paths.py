@@ -106,7 +106,7 @@ def test_one_pattern_serves_a_product_and_its_variants():
 
 
 def test_an_unknown_role_is_refused():
-    with pytest.raises(WrapperError, match="unknown role `prise`. Did you mean `price`?"):
+    with pytest.raises(WrapperError, match=r"unknown role `prise`\. Did you mean `price`\?"):
         pagelog.compile(START + roles("page", "prise"))
 
 

@@ -112,6 +112,9 @@ def test_other_texts_do_not_tick(text):
         ("5m", "4m", True),
         (["a", "a", "b"], ["a", "b", "b"], True),
         (Money(Decimal(5), "GBP"), Money(Decimal(5), "EUR"), True),
+        (Money(Decimal(5), "USD"), Money(Decimal(5), "$"), False),
+        (Money(Decimal(5), "$"), Money(Decimal(4), "USD"), True),
+        (Money(Decimal(5), "$"), Money(Decimal(5), "EUR"), True),
         (None, False, True),
     ],
 )

@@ -82,6 +82,10 @@ def rows(table):
     89.00 => 89.00
     Price: 12 => 12
     Free => 0
+    31.20 incl. VAT => 31.20
+    4.00/each => 4.00
+    19,90 pln => 19.90 PLN
+    300 рублей => 300 рублей
     """),
 )
 def test_money(text, expected):
@@ -356,6 +360,12 @@ def test_any_text_gives_a_value_or_a_reason(text):
             assert reader(type)(text, LocaleHints(now=NOW)) is not None
         except Unreadable as error:
             assert error.reason
+
+
+@pytest.mark.parametrize("text", ["Free shipping on orders over $40", "310€500", "$.120.50"])
+def test_a_threshold_and_digits_that_run_together_are_no_price(text):
+    with pytest.raises(Unreadable):
+        read("money", text)
 
 
 def test_an_unknown_locale_is_refused():

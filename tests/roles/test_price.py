@@ -138,6 +138,8 @@ CARDS = {
         "<p>79,99 zł</p><p><s>119,99 zł</s></p><p>Najniższa cena z 30 dni przed obniżką: 69,99 zł</p>",
         "79.99 119.99 -",
     ),
+    "sizes to choose": ("<p>$9.00</p><select><option>1 bag - $9.00<option>2 bags - $17.00</select>", "9.00 - -"),
+    "icon link": ('<div><p>$9.00</p><a href="/sizes"><img src="i.png"> Size guide</a></div>', "9.00 - -"),
     "shared sign": ("<p>10 - 25 €</p>", "10 - 25"),
     "yen": ("<p>通常価格 3,980円</p><p>2,980円(税込)</p>", "2980 3980 -"),
     "list price alone": ('<span class="list-price">$15.00</span>', "15.00 - -"),
@@ -183,7 +185,7 @@ def test_amounts_that_are_nearly_as_likely_are_a_doubt():
 
 
 RELATED = "".join(
-    f'<li class="tile"><a href="/p/{n}"><img src="{n}.jpg"><h3>Other {n}</h3></a><span class="price">${n}.00</span></li>'
+    f'<li class="tile"><a href="/p/{n}"><img src="{n}.jpg"><h3>No. {n}</h3></a><span class="price">${n}.00</span></li>'
     for n in (31, 32, 33)
 )
 

@@ -16,14 +16,14 @@ _SIGNS_OF = {
     "CZK": "Kč KČ kč", "HUF": "Ft", "BGN": "лв", "KZT": "₸ тг тенге", "GEL": "₾", "AZN": "₼", "AMD": "֏",
     "BDT": "৳", "GHS": "₵ GH₵", "CRC": "₡", "PYG": "₲", "MNT": "₮", "LAK": "₭", "KHR": "៛", "IDR": "Rp",
     "MYR": "RM", "PEN": "S/", "KES": "KSh Ksh", "EGP": "E£ ج.م", "AED": "د.إ", "SAR": "ر.س", "KWD": "د.ك KD",
-    "CHF": "SFr Fr", "RSD": "дин", "BTC": "₿", "DEM": "DM", "HRK": "kn Kn", "IRT": "تومان", "QAR": "ر.ق",
+    "CHF": "SFr Fr", "RSD": "дин", "BTC": "₿", "DEM": "DM", "HRK": "kn Kn", "QAR": "ر.ق",
     "BHD": "د.ب", "JOD": "د.أ",
 }  # fmt: skip
 _SHARED = {
     "$ dollar dollars Dollar Dollars": _DOLLARS, "¥": "JPY CNY", "元": "CNY TWD HKD", "kr Kr KR": "SEK NOK DKK ISK",
     "Rs ₨ rupees": "INR PKR LKR NPR MUR", "R": "ZAR", "L": "ALL HNL MDL RON", "lei Lei LEI": "RON MDL",
     "руб Руб РУБ рублей рубля рубль р Р": "RUB BYN", "pesos": "MXN ARS CLP COP UYU DOP PHP",
-    "﷼ ريال ریال": "SAR IRR QAR OMR YER", "درهم": "AED MAD",
+    "﷼ ريال ریال": "SAR IRR QAR OMR YER", "درهم": "AED MAD", "تومان": "",
 }  # fmt: skip
 _CODES_OF = {sign: [code] for code, signs in _SIGNS_OF.items() for sign in signs.split()}
 _PLAIN = {sign: code for sign, (code,) in _CODES_OF.items()}

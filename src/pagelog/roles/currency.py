@@ -82,5 +82,5 @@ def _evidence(scope: ProductScope, codes: list[str] | None) -> Iterator[list[str
     ]
     mentions = of_countries([*named, *_LOCALE_SETTING.findall(source)])
     # Many shops name a country that they ship to, so a rarer currency needs more than a mention.
-    if len(mentions) >= _LEAST_MENTIONS or set(mentions) == {codes[0]}:
+    if len(mentions) >= _LEAST_MENTIONS or set(mentions) == set(codes[:1]):
         yield mentions

@@ -22,6 +22,7 @@ _BEFORE_TITLE, _AFTER_TITLE = 25, 90  # the amounts that are considered
 _REGION_CUES = frozenset({"related", "card", "frame", "overlay", "main", "hidden", "option", "link"})
 _BUYS = re.compile(r"add[-_]?to[-_]?(?:cart|bag|basket)|buy|cart/add").search
 _ELSEWHERE = ("in_list_of_cards", "region:related", "region:overlay", "region:frame")
+_PAGE_LINK = "a[href]:not([href=''], [href^='#'], [href^='javascript:' i])"
 _DESCRIPTION_LENGTH = 300
 _CARD_LENGTH = 600  # characters
 
@@ -39,7 +40,11 @@ def page_candidates(scope: ProductScope) -> list[PriceCandidate]:
         if place is not None:
             side, apart = "after" if shown.first >= place else "before", abs(shown.first - place)
             candidate.features.update([f"{side}_title", *steps(f"{side}_title", apart, (6, 15, 40, 100, 250))])
+    in_cards = sum("in_other_card" in c.features or "in_list_of_cards" in c.features for c in candidates)
     candidates = [candidate for candidate in candidates if "in_other_card" not in candidate.features]
+    if not declared_data(scope).own:  # a product's address may come to lead to a list
+        for candidate in candidates:
+            candidate.features.update(steps("amounts_in_cards", in_cards, (8, 24)))
     _add_order(candidates, place or 0)
     return candidates + _declared_candidates(scope, candidates)
 
@@ -92,7 +97,7 @@ class _PageLayout:
 
     def _card_features(self, element: Element) -> set[str]:
         """How far an element that does not hold the title looks like another product's card."""
-        if not element.matches("a[href]:has(img)") and element.select_one("a[href]:not([href^='#']) img") is None:
+        if element.select_one(f"{_PAGE_LINK} img") is None:
             return set()
         is_listed, has_button = self._alike[_kind(element)] > 1, element in self._around_button
         is_small = len("".join(element.text.split())) < _CARD_LENGTH
@@ -105,10 +110,14 @@ class _PageLayout:
 
 
 def _has_linked_name(element: Element) -> bool:
-    """Whether a picture and a name in the element lead to one page, as a card's do."""
-    anchors = [element] if element.tag == "a" else element.select("a[href]")
-    pictured = {anchor.attr("href") for anchor in anchors if anchor.select_one("img") is not None}
-    return any(anchor.attr("href") in pictured and len(anchor.text.strip()) > 2 for anchor in anchors)
+    """Whether a picture and a name in the element lead to one page, as a card's do. An icon with a caption is none."""
+    anchors = [element] if element.tag == "a" else element.select(_PAGE_LINK)
+    pictures = [anchor for anchor in anchors if anchor.matches(_PAGE_LINK) and anchor.select_one("img") is not None]
+    if any(anchor == element or anchor.select_one("h2, h3, h4") is not None for anchor in pictures):
+        return True
+    targets = {anchor.attr("href") for anchor in pictures}
+    names = (anchor for anchor in anchors if anchor not in pictures and anchor.text.strip())
+    return len(targets) == 1 and any(anchor.attr("href") in targets for anchor in names)
 
 
 def _kind(element: Element) -> tuple[Node | None, str, tuple[str, ...]]:

@@ -70,7 +70,8 @@ def price_candidates(scope: ProductScope) -> list[PriceCandidate]:
 
 
 def old_price_options(price: PriceCandidate, candidates: list[PriceCandidate]) -> list[tuple[PriceCandidate, set[str]]]:
-    return [(c, old_price_features(price, c)) for c in candidates if c.amount > price.amount and c.shown]
+    higher = (candidate for candidate in candidates if candidate.amount > price.amount and candidate.shown)
+    return [(c, old_price_features(price, c)) for c in higher if c.is_money or not price.is_money]
 
 
 def score(features: set[str], weights: Mapping[str, float]) -> float:

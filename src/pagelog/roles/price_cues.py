@@ -41,7 +41,7 @@ _MEASURE = (
 )
 _RECOMMENDED = r"\b(?:rrp|msrp|mrp|uvp|pvpr?|srp)\b advies conseill consigliat"
 _PERIOD = r"(?:mo|mon|mth|month|monat|mois|mes|mês|mese|maand|mnd|mån|md|mies|мес|wk|week|woche|月|월)(?![a-z])"
-_PER = r"(?:/|per|pro|par|por|je|le|la|el|al|a|au|za|за|pr\.?)"
+_PER = r"(?:/|\b(?:per|pro|par|por|je|le|la|el|al|a|au|za|за|pr)\b\.?)"
 _TAX = r"(?:vat|tax|gst|mwst|ust|tva|iva|btw|moms)"
 
 _IN_MARKUP = _patterns(

@@ -83,9 +83,14 @@ class PriceCandidate:
         return _SIDE_AMOUNT.isdisjoint(self.features)
 
     @property
+    def is_money(self) -> bool:
+        """Whether a clear sign, or a class or label for prices, says that it is money."""
+        return self.features.isdisjoint(("no_sign_or_name", "unclear_sign"))
+
+    @property
     def may_be_price(self) -> bool:
         """Whether it is plain money, and neither its markup nor a lower amount beside it makes it an old price."""
-        return self.is_plain and not self.is_old and _is_money(self) and "above_adjacent" not in self.features
+        return self.is_plain and not self.is_old and self.is_money and "above_adjacent" not in self.features
 
 
 def shown_candidates(scope: ProductScope, amounts: list[ShownAmount], title: int = 0) -> list[PriceCandidate]:
@@ -235,10 +240,11 @@ def _neighbour_features(candidate: PriceCandidate) -> set[str]:
     for other in candidate.near:
         if other.amount == amount:
             features.add("repeated_as_old" if other.is_old else "repeated" if other.is_plain else "repeated_as_other")
-        elif not other.is_plain or not _is_money(other):
+        elif not other.is_plain or not other.is_money:
             continue
         elif other.amount > amount:
-            features.add("below_old" if other.is_old else "below_plain")
+            if "own:struck" not in candidate.features:
+                features.add("below_old" if other.is_old else "below_plain")
             if other.amount > _MANY_TIMES * amount:
                 features.add("far_below")
             if other.amount - amount in amounts and other.amount > 2 * amount:
@@ -257,10 +263,6 @@ def _are_adjacent(one: PriceCandidate, other: PriceCandidate) -> bool:
     between = max(one.shown.first - other.shown.last, other.shown.first - one.shown.last) - 1
     is_together = one.shown.levels_to(other.shown.element) <= _ADJACENT_LEVELS
     return between < (2 * _ADJACENT_TEXTS if is_together else _ADJACENT_TEXTS)
-
-
-def _is_money(candidate: PriceCandidate) -> bool:
-    return candidate.features.isdisjoint(("no_sign_or_name", "unclear_sign"))
 
 
 def card_candidates(scope: ProductScope) -> list[PriceCandidate]:
