@@ -30,9 +30,9 @@ _LANGUAGE_REGIONS = {
     "is": "IS",
     "ro": "RO",
 }
-_CURRENCY_NAME = re.compile(r"price(?:Currency|:currency)")  # its plain start makes the search fast
+_CURRENCY_STEM = "urrency"  # in every spelling of the word within a name
 _CODE_AFTER = re.compile(r"""\\?["']?(?:\s*:\s*\\?["']|[^<>]{0,80}?content=["']?|>\s*)([A-Z]{3})\b""")
-_CODE_BEFORE = re.compile(r"""content=["']?([A-Z]{3})\b[^<>]{0,80}$""")
+_CODE_BEFORE = re.compile(r"""content=["']?([A-Z]{3})\b[^<>]{0,95}$""")
 _NUMERIC_DATE = re.compile(r"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2(?:(?:19|20)\d\d|(?<=/)\d\d)(?![\d/-]|\.\d)")
 _DATED_RUNS = (
     "//body//text()[contains(translate(., '123456789.-', '000000000//'), '0/0')]"
@@ -80,12 +80,17 @@ class LocaleHints:
     def currencies(self) -> frozenset[str]:
         """The currencies that the page declares in its structured data."""
         source = self.page.source if self.page else ""
-        codes = (
-            _CODE_AFTER.match(source, name.end())
-            or _CODE_BEFORE.search(source, max(0, name.start() - 100), name.start())
-            for name in _CURRENCY_NAME.finditer(source)
-        )
+        ends = (at + len(_CURRENCY_STEM) for at in self.currency_words if source.endswith(("priceC", "price:c"), 0, at))
+        codes = (_CODE_AFTER.match(source, end) or _CODE_BEFORE.search(source, max(0, end - 110), end) for end in ends)
         return frozenset(code[1] for code in codes if code)
+
+    @cached_property
+    def currency_words(self) -> list[int]:
+        """The places of "urrency" in the page's source. One plain search is faster than several regexes."""
+        source, places, at = self.page.source if self.page else "", [], -1
+        while (at := source.find(_CURRENCY_STEM, at + 1)) >= 0:
+            places.append(at)
+        return places
 
     @property
     def currency(self) -> str | None:

@@ -65,8 +65,8 @@ def _evidence(scope: ProductScope, codes: list[str] | None) -> Iterator[list[str
     yield list(hints.currencies)
     if hints.locale:
         yield of_countries([*hints.regions[:1]])
-    yield _ACTIVE_SETTING.findall(source)
-    yield _SETTING.findall(source)
+    for setting in (_ACTIVE_SETTING, _SETTING):
+        yield [found[1] for at in hints.currency_words if (found := setting.match(source, at))]
     if codes is None:
         return
     text = "\n".join([node.data for node in scope.once(texts_of)])

@@ -15,11 +15,11 @@ from typing import NamedTuple
 from pagelog.records.values import Money, Unreadable
 from pagelog.roles.amounts import ShownAmount
 from pagelog.roles.currency import currency_of_sign
+from pagelog.roles.declared import declared_products
 from pagelog.roles.page_prices import offer_candidates, page_candidates
 from pagelog.roles.price_features import PriceCandidate, card_candidates, old_price_features
 from pagelog.roles.price_weights import OLD_PRICE_WEIGHTS, PRICE_WEIGHTS
 from pagelog.roles.scope import ProductScope, RoleValue
-from pagelog.roles.title import declared_products
 
 LEAST_LEAD = 1.5  # the likeliest price must be this many times as likely as any other, and as none
 

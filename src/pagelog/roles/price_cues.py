@@ -137,21 +137,23 @@ _TAG_CUES |= {"b": "bold", "strong": "bold", "td": "cell", "li": "item", "dialog
 
 def markup_cues(element: Element) -> Cues:
     """What an element's tag, names and style say of the amounts in it."""
-    names = tuple(element.attrs)
-    if not names or names == ("class",):
-        return _cues_of(element.tag, element.attr("class") or "")
-    naming, flags = _attributes_of_interest(names)
-    cues = _cues_of(element.tag, " ".join([element.attr(name) or "" for name in naming]))
-    if flags:
-        marks = {"struck": is_struck(element), "hidden": is_hidden(element)}
-        cues = cues.union(cue for cue, found in marks.items() if found)
-    return cues | {"itemprop"} if "itemprop" in naming and element.attr("itemprop") in ("price", "lowPrice") else cues
+    naming, may_be_styled = _attributes_of_interest(tuple(element.attrs))
+    if naming == ("class",):
+        cues = _cues_of(element.tag, element.attr("class") or "")
+    else:
+        cues = _cues_of(element.tag, " ".join([element.attr(name) or "" for name in naming]))
+        if "itemprop" in naming and element.attr("itemprop") in ("price", "lowPrice"):
+            cues |= {"itemprop"}
+    if may_be_styled and is_struck(element):
+        cues |= {"struck"}
+    return cues | {"hidden"} if may_be_styled and is_hidden(element) else cues
 
 
 @lru_cache(maxsize=4096)
-def _attributes_of_interest(names: tuple[str, ...]) -> tuple[list[str], bool]:
+def _attributes_of_interest(names: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
     """Those that name the element, and whether any may strike or hide it."""
-    return [n for n in names if n in _NAMING_ATTRIBUTES], any(n in ("style", "hidden") or "strike" in n for n in names)
+    naming = tuple(name for name in names if name in _NAMING_ATTRIBUTES)
+    return naming, any(name in ("style", "hidden") or "strike" in name for name in names)
 
 
 @lru_cache(maxsize=16384)
