@@ -8,7 +8,9 @@ from math import log
 
 from pagelog.learning.discovery.alignment import Alignment, nodes_of, within
 from pagelog.learning.discovery.column_candidates import CandidateColumn, is_inside
+from pagelog.learning.discovery.weights import TITLE_WEIGHTS
 from pagelog.learning.signals.sampling import mostly
+from pagelog.learning.signals.weighing import Features, weigh
 from pagelog.learning.synthesis.names import (
     LEVELS_READ,
     SHORTEST_DESCRIPTION,
@@ -18,19 +20,6 @@ from pagelog.learning.synthesis.names import (
     markup_name,
     snake_case,
 )
-
-# What makes a text its record's title.
-IN_HEADING = 3.0
-LINKED = 2.5
-NAMED_TITLE = 2.0
-STRESSED = 0.5
-SMALL_PRINT = -2.0
-LINKED_LIKE_PICTURE = 1.5
-VARIED = 3.0
-FILLED = 5.0
-LENGTH = 0.8  # for each doubling, up to a usual title's
-LATE = -0.25  # for each text before it
-PROSE = -2.0
 
 USUAL_TITLE, LONGEST_TITLE = 40, 200
 
@@ -70,7 +59,8 @@ def assign_roles(columns: list[CandidateColumn], alignment: Alignment) -> None:
         if column.first.in_heading and not column.name and any(_is_title_in(other, column) for other in wordy):
             column.name = "heading"
     wordy = [column for column in wordy if column.name != "heading"]
-    title = max(wordy, key=lambda column: _title_score(column, texts.index(column), alignment), default=None)
+    features = title_features(wordy, texts, alignment)
+    title = max(wordy, key=lambda column: weigh(features[column], TITLE_WEIGHTS), default=None)
     assign("title", [title] if title else [])
     links = [column for column in columns if column.kind == "link" and not column.is_list]
     assign("link", [link for link in links if title and _is_link_of(link, title) and link.variety > 0.5])
@@ -80,6 +70,32 @@ def assign_roles(columns: list[CandidateColumn], alignment: Alignment) -> None:
     )
     long = [column for column in wordy if column.length >= SHORTEST_DESCRIPTION]
     assign("description", sorted(long, key=lambda column: -column.length))
+
+
+def title_features(
+    candidates: list[CandidateColumn], texts: list[CandidateColumn], alignment: Alignment
+) -> dict[CandidateColumn, Features]:
+    """What speaks for and against each candidate as the title. `texts` are all text columns, in the page's order."""
+    return {column: _title_features(column, alignment) | {"texts_before": texts.index(column)} for column in candidates}
+
+
+def _title_features(column: CandidateColumn, alignment: Alignment) -> Features:
+    at, first = next(iter(column.values)), column.first
+    chain = list(islice(within(first, alignment.records[at]), LEVELS_READ))
+    is_address = mostly(map(WEB_ADDRESS.fullmatch, column.values.values()), 0.5)
+    return {
+        "in_heading": first.in_heading,
+        "linked": first.href is not None or (first.in_heading and any(box.href for box in first.children)),
+        "address": is_address,
+        "named_title": any(_TITLE_NAME.search(" ".join(box.classes)) for box in chain[:2]),
+        "stressed": any(box.tag in ("b", "strong", "dt") for box in chain),
+        "small_print": any(box.tag == "small" for box in chain),
+        "linked_like_picture": not is_address and _shares_link_with_picture(column, at, alignment),
+        "variety": column.variety,
+        "fill": len(column.values) / alignment.count,
+        "length": log(min(column.length, USUAL_TITLE)),
+        "prose": column.length > LONGEST_TITLE,
+    }
 
 
 def _is_wordy(column: CandidateColumn) -> bool:
@@ -100,28 +116,6 @@ def _is_title_in(inner: CandidateColumn, heading: CandidateColumn) -> bool:
     if inner.without and not mostly((inner.values.get(at) == text for at, text in heading.values.items()), 0.5):
         return False
     return len(inner.values) == len(heading.values) and inner.length * 2 > heading.length
-
-
-def _title_score(column: CandidateColumn, place: int, alignment: Alignment) -> float:
-    at = next(iter(column.values))
-    chain = list(islice(within(column.first, alignment.records[at]), LEVELS_READ))
-    is_address = mostly(map(WEB_ADDRESS.fullmatch, column.values.values()), 0.5)
-    is_linked = column.first.href is not None or (
-        column.first.in_heading and any(b.href for b in column.first.children)
-    )
-    return (
-        IN_HEADING * column.first.in_heading
-        + LINKED * (is_linked - 2 * is_address)
-        + NAMED_TITLE * any(_TITLE_NAME.search(" ".join(box.classes)) for box in chain[:2])
-        + STRESSED * any(box.tag in ("b", "strong", "dt") for box in chain)
-        + SMALL_PRINT * any(box.tag == "small" for box in chain)
-        + LINKED_LIKE_PICTURE * (not is_address and _shares_link_with_picture(column, at, alignment))
-        + VARIED * column.variety
-        + FILLED * len(column.values) / alignment.count
-        + LENGTH * log(min(column.length, USUAL_TITLE), 2)
-        + LATE * place
-        + PROSE * (column.length > LONGEST_TITLE)
-    )
 
 
 def _shares_link_with_picture(column: CandidateColumn, at: int, alignment: Alignment) -> bool:

@@ -9,9 +9,9 @@ from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from pagelog.learning.discovery.list_features import Features
 from pagelog.learning.discovery.spans import BoxSpan, surroundings
 from pagelog.learning.signals.sampling import MODELS, QUICK_SAMPLE, WIDE_SAMPLE, spread
+from pagelog.learning.signals.weighing import Features
 from pagelog.learning.synthesis.pagination import says_next
 from pagelog.page import Page
 from pagelog.page.boxes import Box, BoxTree

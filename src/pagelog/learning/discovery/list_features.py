@@ -15,11 +15,10 @@ from pagelog.learning.discovery.page_regions import REGIONS, PageRegions
 from pagelog.learning.discovery.spans import BoxSpan, surroundings
 from pagelog.learning.signals.sampling import QUICK_SAMPLE, WIDE_SAMPLE, spread
 from pagelog.learning.signals.similarity import jaccard
+from pagelog.learning.signals.weighing import Features
 from pagelog.page import Page
 from pagelog.page.boxes import TEXT, Box, BoxTree
 from pagelog.page.text import HEADINGS
-
-Features = dict[str, float]
 
 ODD = 0.3  # a record that is less similar to the usual shape is an outlier
 SIMILAR = 0.6

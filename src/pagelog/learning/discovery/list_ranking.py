@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from pagelog.learning.discovery.context_features import ContextFeatures
 from pagelog.learning.discovery.list_candidates import candidate_lists
-from pagelog.learning.discovery.list_features import Features, ListFeatures, page_features
+from pagelog.learning.discovery.list_features import ListFeatures, page_features
 from pagelog.learning.discovery.nesting_features import nesting
 from pagelog.learning.discovery.page_regions import PageRegions
 from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.learning.discovery.weights import LIST_WEIGHTS
 from pagelog.learning.grid import Grid
+from pagelog.learning.signals.weighing import Features, weigh
 from pagelog.page import Page
 from pagelog.page.boxes import BoxTree
 
@@ -41,14 +42,10 @@ def ranked_lists(page: Page, tree: BoxTree) -> list[ListCandidate]:
 
 def no_list_score(page: Page, tree: BoxTree) -> float:
     """The score of the page having no main list, which a list has to beat."""
-    return weigh(page_features(page, tree))
+    return weigh(page_features(page, tree), LIST_WEIGHTS)
 
 
 def _score(features: Features, no_list: float) -> float:
-    score = weigh(features) - no_list + BENEFIT_OF_DOUBT
+    score = weigh(features, LIST_WEIGHTS) - no_list + BENEFIT_OF_DOUBT
     is_boilerplate = features["one_field"] and 1 in (features["menu"], features["prose"])
     return min(score, BOILERPLATE_AT_MOST) if is_boilerplate else score
-
-
-def weigh(features: Features) -> float:
-    return sum(LIST_WEIGHTS.get(name, 0.0) * value for name, value in features.items())

@@ -5,9 +5,9 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from pagelog.learning.discovery.list_features import Features
 from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.learning.signals.sampling import MODELS, QUICK_SAMPLE, spread
+from pagelog.learning.signals.weighing import Features
 
 FEWEST_RECORDS = 4
 FINER = 1.3  # times as many records

@@ -1,4 +1,4 @@
-"""The weight of each feature of a candidate list. tools/fit_discovery.py writes this file."""
+"""The weights of a candidate list's features, and of a candidate title's. Scripts in tools/ write this file."""
 
 LIST_WEIGHTS = {
     "count": 0.33,
@@ -75,4 +75,19 @@ LIST_WEIGHTS = {
     "says_article": 1.35,
     "marked_as_article": 2.61,
     "page_prose": 0.95,
+}
+
+TITLE_WEIGHTS = {
+    "in_heading": 2.44,
+    "linked": 1.98,
+    "address": -0.79,
+    "named_title": 0.37,
+    "stressed": 0.84,
+    "small_print": -1.45,
+    "linked_like_picture": 1.42,
+    "variety": 2.21,
+    "fill": 2.28,
+    "length": 0.65,
+    "prose": -2.25,
+    "texts_before": -0.39,
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from difflib import SequenceMatcher
 from math import exp, sqrt
 from statistics import fmean
@@ -12,50 +12,99 @@ from pagelog.learning.repair.field_profiles import FieldProfile, form_similarity
 from pagelog.learning.repair.value_context import SEVERAL_LINES, SIDE_LINK, ValueContext
 from pagelog.learning.signals.sampling import shares
 from pagelog.learning.signals.similarity import cosine, dice
+from pagelog.learning.signals.weighing import Features, weigh
 from pagelog.page.folding import fold_text
 
-# The weights of what the values say, and of what their surroundings say.
-TEXT_WEIGHTS = {"shape": 3.0, "characters": 1.5, "length": 1.5, "words": 1.5}
-LINK_WEIGHTS = {"shape": 1.0, "length": 0.5, "words": 2.0, "caption": 3.0}
-CONTEXT_WEIGHTS = {"roles": 2.0, "before": 1.0, "after": 1.0, "place": 1.0, "share": 1.0, "variety": 2.0, "fill": 2.0}
+# These are set by hand. Weights fitted to the labelled redesigns ranked columns no better, and confirmed wrong repairs.
+FIELD_WEIGHTS = {
+    "text_form": 0.22,
+    "text_length": 0.11,
+    "text_words": 0.11,
+    "text_characters": 0.11,
+    "link_form": 0.085,
+    "link_length": 0.042,
+    "link_words": 0.169,
+    "link_caption": 0.254,
+    "context_roles": 0.09,
+    "context_before": 0.045,
+    "context_after": 0.045,
+    "context_place": 0.045,
+    "context_share": 0.045,
+    "context_variety": 0.09,
+    "context_fill": 0.09,
+    "same_label": 0.15,
+    "other_label": -0.06,
+    "same_classes": 0.08,
+    "side_link_change": -0.06,
+    "lines_change": -0.05,
+    "emptier": -0.15,
+}
 PROSE_WORDS = 0.6  # the words that free texts share are those of a topic, which may well change
-VALUE_SHARE = 0.55
-ROLE_COSTS = {SIDE_LINK: 0.06, SEVERAL_LINES: 0.05}
-EMPTIER = 0.15  # for a column that has none of a field's fill
-SAME_LABEL = 0.15
-OTHER_LABEL = -0.06
 LABEL_OVERLAP = 0.6  # of their letters, for two labels to say the same
 MONOTONY = 0.6  # a column that lacks this much of a field's variety is not that field
-SAME_NAMES = 0.08
 SAME_TYPE = 0.85  # two dates, or two prices, are at least this alike, however they are written
 OTHER_TYPE = 0.5  # what is left of the similarity of a date or a price to something else
 STRICT_TYPES = {"date": "date", "datetime": "date", "money": "money"}
 
 
 def field_similarity(old: FieldProfile, new: FieldProfile) -> float:
-    if not old.filled or not new.filled or not _are_comparable(old, new):
-        return 0.0
-    mixed = VALUE_SHARE * text_similarity(old, new) + (1 - VALUE_SHARE) * _context_similarity(old, new)
-    label = {True: SAME_LABEL, False: OTHER_LABEL, None: 0.0}[same_label(old, new)]
-    changes = sum(cost * abs(old.roles.get(role, 0.0) - new.roles.get(role, 0.0)) for role, cost in ROLE_COSTS.items())
-    changes += EMPTIER * max(0.0, old.fill - new.fill)
-    return mixed - changes + label + SAME_NAMES * _class_similarity(old, new)
+    """The weights are scaled so that a column just like the field, with no label or class in common, scores 1."""
+    return weigh(field_features(old, new), FIELD_WEIGHTS)
 
 
 def text_similarity(old: FieldProfile, new: FieldProfile) -> float:
-    signs = {
-        "shape": form_similarity(new.texts, old.texts),
-        "characters": sum(min(share, new.characters.get(kind, 0.0)) for kind, share in old.characters.items()),
+    """The similarity of the values alone."""
+    features = _value_features(old, new)
+    return weigh(features, FIELD_WEIGHTS) / sum(FIELD_WEIGHTS[name] for name in features)
+
+
+def field_features(old: FieldProfile, new: FieldProfile) -> Features:
+    """None for a column that cannot be the field at all."""
+    if not old.filled or not new.filled or not _are_comparable(old, new):
+        return {}
+    changes = {role: abs(old.roles.get(role, 0.0) - new.roles.get(role, 0.0)) for role in old.roles | new.roles}
+    is_same_label, has_variety = same_label(old, new), min(len(old.filled), len(new.filled)) > 2
+    return _value_features(old, new) | {
+        "context_roles": exp(-sum(changes.values()) / 2),
+        "context_before": _trait_similarity(old, new, lambda context: _traits(context.before[::-1])),
+        "context_after": _trait_similarity(old, new, lambda context: _traits(context.after)),
+        "context_place": 1 - abs(fmean(one.place for one in old.contexts) - fmean(one.place for one in new.contexts)),
+        "context_share": 1 - abs(fmean(one.share for one in old.contexts) - fmean(one.share for one in new.contexts)),
+        "context_variety": 1 - abs(old.variety - new.variety) * has_variety,
+        "context_fill": 1 - abs(old.fill - new.fill),
+        "same_label": is_same_label is True,
+        "other_label": is_same_label is False,
+        "same_classes": _class_similarity(old, new),
+        "side_link_change": changes.get(SIDE_LINK, 0.0),
+        "lines_change": changes.get(SEVERAL_LINES, 0.0),
+        "emptier": max(0.0, old.fill - new.fill),
+    }
+
+
+def _value_features(old: FieldProfile, new: FieldProfile) -> Features:
+    features = {
+        "form": form_similarity(new.texts, old.texts),
         "length": exp(-abs(old.length - new.length)),
         "words": max(cosine(old.words, new.words), PROSE_WORDS * old.is_prose * new.is_prose),
     }
     if old.is_link:
-        return _weighed(signs | {"caption": _caption_similarity(old, new)}, LINK_WEIGHTS)
-    similarity = _weighed(signs, TEXT_WEIGHTS)
+        return {
+            f"link_{name}": value for name, value in (features | {"caption": _caption_similarity(old, new)}).items()
+        }
+    features["characters"] = sum(min(share, new.characters.get(kind, 0.0)) for kind, share in old.characters.items())
     ours, theirs = STRICT_TYPES.get(old.guessed_type), STRICT_TYPES.get(new.guessed_type)
-    if ours and ours == theirs:
-        return SAME_TYPE + (1 - SAME_TYPE) * similarity
-    return similarity * OTHER_TYPE if ours != theirs and signs["shape"] < SAME_TYPE else similarity
+    least = SAME_TYPE if ours and ours == theirs else 0.0
+    most = OTHER_TYPE if ours != theirs and features["form"] < SAME_TYPE else 1.0
+    return {f"text_{name}": least + (most - least) * value for name, value in features.items()}
+
+
+def _are_comparable(old: FieldProfile, new: FieldProfile) -> bool:
+    is_image = [each.roles.get("image", 0.0) > 0.5 for each in (old, new)]
+    has_places = all(each.cells[each.sample[0]][0].element is not None for each in (old, new))
+    if old.is_link != new.is_link or (has_places and is_image[0] != is_image[1]):
+        return False
+    is_monotonous = len(new.filled) > 3 and len(old.filled) > 2 and old.variety - new.variety > MONOTONY
+    return not is_monotonous or old.guessed_type in STRICT_TYPES or bool(same_label(old, new))
 
 
 def same_label(old: FieldProfile, new: FieldProfile) -> bool | None:
@@ -88,34 +137,6 @@ def _holding(outer: FieldProfile, inner: FieldProfile) -> float:
     return fmean(holds) if holds else 0.0
 
 
-def _are_comparable(old: FieldProfile, new: FieldProfile) -> bool:
-    is_image = [each.roles.get("image", 0.0) > 0.5 for each in (old, new)]
-    has_places = all(each.cells[each.sample[0]][0].element is not None for each in (old, new))
-    is_monotonous = len(new.filled) > 3 and len(old.filled) > 2 and old.variety - new.variety > MONOTONY
-    is_named = old.guessed_type not in STRICT_TYPES and not same_label(old, new)
-    return (
-        old.is_link == new.is_link
-        and not (has_places and is_image[0] != is_image[1])
-        and not (is_monotonous and is_named)
-    )
-
-
-def _context_similarity(old: FieldProfile, new: FieldProfile) -> float:
-    roles = (abs(old.roles.get(role, 0.0) - new.roles.get(role, 0.0)) for role in old.roles | new.roles)
-    places = [fmean(context.place for context in each.contexts) for each in (old, new)]
-    shares_of = [fmean(context.share for context in each.contexts) for each in (old, new)]
-    signs = {
-        "roles": exp(-sum(roles) / 2),
-        "before": _trait_similarity(old, new, lambda context: _traits(context.before[::-1])),
-        "after": _trait_similarity(old, new, lambda context: _traits(context.after)),
-        "place": 1 - abs(places[0] - places[1]),
-        "share": 1 - abs(shares_of[0] - shares_of[1]),
-        "variety": 1 - abs(old.variety - new.variety) * (min(len(old.filled), len(new.filled)) > 2),
-        "fill": 1 - abs(old.fill - new.fill),
-    }
-    return _weighed(signs, CONTEXT_WEIGHTS)
-
-
 def _caption_similarity(old: FieldProfile, new: FieldProfile) -> float:
     ours, theirs = ([context.caption for context in each.contexts if context.caption] for each in (old, new))
     if not ours or not theirs:
@@ -141,7 +162,3 @@ def _class_similarity(old: FieldProfile, new: FieldProfile) -> float:
         for each in (old, new)
     ]
     return dice(*words) if all(words) else 0.0
-
-
-def _weighed(signs: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    return sum(weight * signs[name] for name, weight in weights.items()) / sum(weights.values())
