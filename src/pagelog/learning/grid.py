@@ -16,8 +16,7 @@ from pagelog.page import Page, Text
 
 FEWEST_CYCLES = 3
 CYCLE_SLACK = 1.5  # how much more or less often than its cluster's lead a row may occur
-TAGS_SHOWN = 8
-ITEMS_SHOWN = 12
+ITEMS_SHOWN = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +75,7 @@ class Grid:
         marks = {row.number: place for place, cluster in enumerate(self.clusters, 1) for row in cluster.rows}
         lines = [f"{'cluster':>7}  {'tag set':>7}  {'tags':<44}  texts"]
         for row in self.rows:
-            tags = _first(sorted(row.tags, key=lambda tag: (tag[0] != "/", tag)), TAGS_SHOWN, " ")
+            tags = _first(sorted(row.tags, key=lambda tag: (tag[0] != "/", tag)), ITEMS_SHOWN, " ")
             items = _first([str(item) for item in row.items], ITEMS_SHOWN, ",")
             lines.append(f"{marks.get(row.number, ''):>7}  {row.number:>7}  {tags:<44}  {items}")
         return [*lines, "", *(self._summary(place, cluster) for place, cluster in enumerate(self.clusters, 1))]

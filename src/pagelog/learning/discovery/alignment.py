@@ -19,7 +19,6 @@ from pagelog.roles.old_price import is_marked_old
 
 RUN = "#run"
 BOXES_READ = 600  # of one record
-REPEATS_ALLOWED = 0.1  # a class names one part if no more of its records have it twice
 LARGEST_MEMBER = 3  # leaves, in a value of a repeated field
 
 
@@ -152,9 +151,9 @@ def _elements_in(record: Box) -> list[Box]:
 def _count_classes(records: list[list[Box]]) -> tuple[Counter[tuple[str, str]], set[tuple[str, str]]]:
     """How many records have each class, and the classes that name one part of a record."""
     holders: Counter[tuple[str, str]] = Counter()
-    twice: Counter[tuple[str, str]] = Counter()
+    twice: set[tuple[str, str]] = set()
     for boxes in records:
         counts = Counter((box.tag, name) for box in boxes for name in box.classes)
         holders.update(counts.keys())
         twice.update(name for name, count in counts.items() if count > 1)
-    return holders, {name for name, count in holders.items() if twice[name] <= REPEATS_ALLOWED * count}
+    return holders, holders.keys() - twice

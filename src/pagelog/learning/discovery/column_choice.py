@@ -15,16 +15,12 @@ from pagelog.learning.discovery.duplicate_columns import distinct
 from pagelog.learning.discovery.labelled_columns import cell_columns, header_names, label_columns
 from pagelog.learning.discovery.substring_columns import with_identifier, with_substrings
 from pagelog.learning.discovery.text_columns import text_columns
-from pagelog.learning.signals.sampling import mostly
+from pagelog.learning.signals.formats import LONGEST_LABEL
+from pagelog.learning.signals.sampling import HALF, SOME, mostly
 from pagelog.learning.synthesis.names import ROLES, SHORTEST_DESCRIPTION, snake_case
 
 LEADING = ("title", "link", "price")
 MOST_COLUMNS = 16  # beside those that the page names itself
-LEAST_FILL = 0.25
-LEAST_PROSE_FILL = 0.1
-LEAST_LINK_VARIETY = 0.3
-FURTHER_FILL = {"text": 0.0, "link": 0.5, "image": 0.8}  # for a column with no role
-LONGEST_ECHO = 50  # characters beside the title
 
 _STATUS = re.compile(r"stock|sold|avail|badge|status", re.I)
 
@@ -63,7 +59,7 @@ def _useful(columns: list[CandidateColumn], alignment: Alignment) -> list[Candid
 
 
 def _best(columns: list[CandidateColumn], count: int) -> list[CandidateColumn]:
-    columns = [column for column in columns if column.name or len(column.values) >= FURTHER_FILL[column.kind] * count]
+    columns = [one for one in columns if one.name or one.kind == "text" or len(one.values) >= HALF * count]
     if any(column.name == "link" for column in columns):  # then the links of tags and authors say nothing new
         listed = [column.boxes for column in columns if column.is_list and column.kind == "text"]
         columns = [column for column in columns if column.kind != "link" or column.boxes not in listed]
@@ -77,7 +73,7 @@ def _echoes_title(column: CandidateColumn, columns: list[CandidateColumn]) -> bo
     if column is title or column.is_labelled or column.kind != "text" or column.name == "heading":
         return False
     pairs = ((title.values.get(at), value) for at, value in column.values.items())
-    return mostly(whole and whole in value and len(value) - len(whole) < LONGEST_ECHO for whole, value in pairs)
+    return mostly(whole and whole in value and len(value) - len(whole) < LONGEST_LABEL for whole, value in pairs)
 
 
 def _under_headers(
@@ -153,13 +149,13 @@ def _rough_form(text: str) -> tuple[bool, bool, int]:
 
 def _is_informative(column: CandidateColumn, alignment: Alignment) -> bool:
     values, count = set(column.values.values()), alignment.count
-    is_rare = len(column.values) < max(2, count * (LEAST_PROSE_FILL if _is_prose(column) else LEAST_FILL))
+    is_rare = len(column.values) < max(2, count * SOME)
     if not any(map(str.isalnum, "".join(values))):
         return False
     if is_rare and not (column.is_labelled or (column.is_money and column.is_old_price)):
         return False
     if column.kind != "text":
-        return len(values) > 1 and (column.variety >= LEAST_LINK_VARIETY or len(values) > 3)
+        return len(values) > 1 and column.variety >= SOME
     if len({value.removesuffix("s") for value in values}) > 1 or column.is_money or column.is_date:
         return True
     if column.first.href and _is_search_term(column, alignment):
@@ -175,10 +171,6 @@ def _is_search_term(column: CandidateColumn, alignment: Alignment) -> bool:
     is_varied = len({column.boxes[at][0].href for at in column.values}) == len(column.values)
     headings = (box for box in tree.elements if box.tag == "h1" and box.end <= alignment.records[0].start)
     return is_varied and any(text in tree.text(box).lower() for box in headings)
-
-
-def _is_prose(column: CandidateColumn) -> bool:
-    return column.kind == "text" and not column.is_list and column.length >= 2 * SHORTEST_DESCRIPTION
 
 
 def _place(column: CandidateColumn, alignment: Alignment) -> tuple[float, int, bool]:

@@ -9,6 +9,7 @@ from math import log
 from pagelog.learning.discovery.alignment import Alignment, nodes_of, within
 from pagelog.learning.discovery.column_candidates import CandidateColumn, is_inside
 from pagelog.learning.discovery.weights import TITLE_WEIGHTS
+from pagelog.learning.signals.formats import LONGEST_TITLE
 from pagelog.learning.signals.sampling import mostly
 from pagelog.learning.signals.weighing import Features, weigh
 from pagelog.learning.synthesis.names import (
@@ -21,7 +22,7 @@ from pagelog.learning.synthesis.names import (
     snake_case,
 )
 
-USUAL_TITLE, LONGEST_TITLE = 40, 200
+USUAL_TITLE = 40  # characters
 
 _TITLE_NAME = re.compile(r"title|headline|(?<!user)name", re.I)
 _PRICE_NAME = re.compile("price|currency|cost", re.I)

@@ -17,8 +17,6 @@ from pagelog.page import Page
 from pagelog.page.boxes import Box, BoxTree
 
 PAGER_REACH = 150  # characters after the list
-LONGEST_TITLE = 60  # a longer link is no more likely to be the title
-HEADING_BONUS = 60
 
 
 class ContextFeatures:
@@ -26,10 +24,7 @@ class ContextFeatures:
         self._tree = tree
         self._links = [box for box in tree.elements if box.tag == "a" and any(tree.texts[box.start : box.end][:3])]
         self._link_starts = [box.start for box in self._links]
-        self._weights = [
-            min(tree.size(box.start, box.end), LONGEST_TITLE) + HEADING_BONUS * tree.leaves[box.start].in_heading
-            for box in self._links
-        ]
+        self._weights = [(tree.leaves[box.start].in_heading, tree.size(box.start, box.end)) for box in self._links]
         self._alike: dict[Hashable, list[int]] = defaultdict(list)
         for box in self._links:
             self._alike[self._sort_of(box)].append(box.start)

@@ -5,10 +5,8 @@ from __future__ import annotations
 import re
 
 from pagelog.learning.discovery.column_candidates import CandidateColumn, is_inside
-from pagelog.learning.signals.sampling import mostly
+from pagelog.learning.signals.sampling import MOST, mostly
 from pagelog.page.boxes import TEXT
-
-SAME = 0.85  # the share of a column's values that another must give, for it to be a duplicate
 
 
 def distinct(columns: list[CandidateColumn]) -> list[CandidateColumn]:
@@ -53,7 +51,7 @@ def _repeats(column: CandidateColumn, other: CandidateColumn) -> bool:
         return mostly(_words(other.values.get(at, "")) == _words(value) for at, value in column.values.items())
     if other.fallback and other.kind == column.kind == "text":
         return mostly(other.values.get(at, "").startswith(value.rstrip(".… ")) for at, value in column.values.items())
-    return mostly((other.values.get(at) == value for at, value in column.values.items()), SAME)
+    return mostly((other.values.get(at) == value for at, value in column.values.items()), MOST)
 
 
 def _is_labelled_text(column: CandidateColumn, labelled: list[CandidateColumn]) -> bool:

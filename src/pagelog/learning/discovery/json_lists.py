@@ -7,11 +7,11 @@ from collections import defaultdict
 from dataclasses import replace
 from math import log
 
-from pagelog.learning.discovery.column_choice import LEAST_FILL, MOST_COLUMNS
+from pagelog.learning.discovery.column_choice import MOST_COLUMNS
 from pagelog.learning.discovery.list_plan import DiscoveredList
 from pagelog.learning.model import ColumnPlan, Plan, RuleBody
 from pagelog.learning.signals.formats import is_date
-from pagelog.learning.signals.sampling import FULL_SAMPLE, QUICK_SAMPLE, mostly, spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, QUICK_SAMPLE, SOME, mostly, spread
 from pagelog.learning.synthesis.json_paths import fields_of, joined, key_step
 from pagelog.learning.synthesis.names import snake_case
 from pagelog.page import Page
@@ -22,12 +22,8 @@ Object = dict[str, object]
 
 # Log-odds, on the scale of the lists in markup.
 BASE = -6.5
-COUNT = 1.0  # for each e-fold, up to MANY records
-TITLED = 3.0
-FOR_EACH_ROLE = 1.5
-DECLARED = 2.0  # it has a schema.org type
-WHOLE_PAGE = 12.0  # the page is nothing but JSON
-NESTED = -2.0  # it is gathered from the records of another list
+FOR_EACH_SIGN = 1.6  # a role, a title once more, and a schema.org type
+WHOLE_PAGE = 12.0  # the page is nothing but JSON; the deeper a list lies in it, the less
 
 
 _ROLES = {
@@ -81,14 +77,14 @@ def _list_of(path: Path, objects: list[Object], is_json: bool) -> DiscoveredList
     for at, record in enumerate(sample):
         for field, value in fields_of(record):
             values[field][at].append(value)
-    columns = _columns({field: each for field, each in values.items() if len(each) >= LEAST_FILL * len(sample)})
+    columns = _columns({field: each for field, each in values.items() if len(each) >= SOME * len(sample)})
     roles = {column.name for column in columns} & _ROLES.keys()
     if not columns or not (is_json or roles):
         return None
-    score = BASE + COUNT * log(min(len(objects), FULL_SAMPLE)) + TITLED * ("title" in roles)
-    score += FOR_EACH_ROLE * len(roles - {"title"}) + DECLARED * ("@type" in objects[0]) + WHOLE_PAGE * is_json
+    signs = len(roles) + ("title" in roles) + ("@type" in objects[0])
+    score = BASE + log(min(len(objects), FULL_SAMPLE)) + FOR_EACH_SIGN * signs + (WHOLE_PAGE - len(path)) * is_json
     plan = Plan((RuleBody(json=joined(path) or "$"),), tuple(columns))
-    return DiscoveredList(plan, (), (), score + NESTED * is_json * len(path) / 2)
+    return DiscoveredList(plan, (), (), score)
 
 
 def _columns(values: dict[Path, dict[int, list[str]]]) -> list[ColumnPlan]:

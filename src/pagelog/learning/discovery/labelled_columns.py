@@ -13,7 +13,7 @@ from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.learning.model import RuleBody, call, css, nearest
 from pagelog.learning.signals.headers import is_header_row
 from pagelog.learning.signals.labels import leading_label
-from pagelog.learning.signals.sampling import QUICK_SAMPLE, WIDE_SAMPLE, mostly, spread
+from pagelog.learning.signals.sampling import QUICK_SAMPLE, SOME, WIDE_SAMPLE, mostly, spread
 from pagelog.learning.synthesis.names import snake_case
 from pagelog.learning.synthesis.record_rules import exact_selector
 from pagelog.page import Element, Page
@@ -21,7 +21,6 @@ from pagelog.page.boxes import Box
 from pagelog.page.tables import cells_of
 from pagelog.page.text import CELLS, HEADINGS
 
-LABELLED_SHARE = 0.3  # of the records, for words before a colon to be a label
 HEADING_REACH = 6  # boxes before a group of records
 
 _HEADING_NAME = re.compile(r"head(?:er|ing)\b|title\b", re.I)
@@ -54,7 +53,7 @@ def cell_columns(headers: dict[Slot, str]) -> Iterator[CandidateColumn]:
 def label_columns(alignment: Alignment) -> Iterator[CandidateColumn]:
     """A column for each label that enough of the records have."""
     labels: dict[str, dict[int, list[Box]]] = defaultdict(dict)
-    tree, least = alignment.tree, max(2, LABELLED_SHARE * alignment.count)
+    tree, least = alignment.tree, max(2, SOME * alignment.count)
     for at, record in enumerate(alignment.records):
         for leaf in tree.leaves[record.start : min(record.end, record.start + WIDE_SAMPLE)]:
             if not (leaf.href or leaf.in_heading) and (

@@ -10,7 +10,6 @@ from pagelog.learning.discovery.page_regions import PageRegions
 from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.learning.grid import Grid
 from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, QUICK_SAMPLE, WIDE_SAMPLE
-from pagelog.learning.signals.similarity import jaccard
 from pagelog.learning.synthesis.names import SHORTEST_TITLE
 from pagelog.learning.synthesis.sibling_runs import LONGEST_RUN, opening
 from pagelog.page.boxes import EMPHASIS, TEXT, Box, BoxTree
@@ -20,7 +19,6 @@ Group = tuple[Box, ...]
 
 GROUPS_KEPT = 50  # the largest ones
 BOILERPLATE_WORTH = 0.1  # or the many parts of a large menu would crowd out a short list
-ALIKE = 0.4  # the similarity from which two shapes are of one kind
 SMALLEST_SHARE = 0.02  # of the largest group's size
 
 
@@ -36,12 +34,6 @@ def candidate_lists(tree: BoxTree, grid: Grid, regions: PageRegions) -> list[tup
 
 def size_of(tree: BoxTree, spans: Iterable[BoxSpan]) -> int:
     return sum(tree.size(span[0].start, span[-1].end) for span in spans)
-
-
-def usual_shape(shapes: Sequence[frozenset[int]]) -> frozenset[int]:
-    """The kinds of leaf that at least half of the shapes have."""
-    counts = Counter(kind for shape in shapes for kind in shape)
-    return frozenset(kind for kind, count in counts.items() if count > 1 and count * 2 >= len(shapes))
 
 
 def _alike_by_markup(tree: BoxTree) -> Iterator[Group]:
@@ -144,15 +136,13 @@ def _levelled(group: Group) -> Group:
 def _subsets(tree: BoxTree, group: Group) -> Iterator[Group]:
     """A group without its odd members: headers, adverts, or the other parts of records that span siblings."""
     shapes = [tree.shape(box.start, box.end) for box in group]
-    usual = usual_shape(shapes)
     holders: dict[int, list[Box]] = defaultdict(list)
     for box, shape in zip(group, shapes, strict=True):
         for kind in shape:
             holders[kind].append(box)
     votes = Counter(tuple(boxes) for boxes in holders.values() if min(3, len(group) // 2) <= len(boxes) < len(group))
     likely = sorted(votes, key=lambda boxes: -votes[boxes] * len(boxes))[:MODELS]
-    alike = tuple(box for box, shape in zip(group, shapes, strict=True) if jaccard(shape, usual) >= ALIKE)
-    return (subset for subset in (alike, *likely) if len(subset) > 1)
+    return (subset for subset in likely if len(subset) > 1)
 
 
 def _heads(tree: BoxTree) -> Iterator[Group]:

@@ -10,18 +10,15 @@ from itertools import accumulate, pairwise
 from math import log, log1p
 from statistics import fmean, median_low
 
-from pagelog.learning.discovery.list_candidates import usual_shape
 from pagelog.learning.discovery.page_regions import REGIONS, PageRegions
 from pagelog.learning.discovery.spans import BoxSpan, surroundings
-from pagelog.learning.signals.sampling import QUICK_SAMPLE, WIDE_SAMPLE, spread
+from pagelog.learning.signals.sampling import QUICK_SAMPLE, SOME, USUAL, WIDE_SAMPLE, spread
 from pagelog.learning.signals.similarity import jaccard
 from pagelog.learning.signals.weighing import Features
 from pagelog.page import Page
 from pagelog.page.boxes import TEXT, Box, BoxTree
 from pagelog.page.text import HEADINGS
 
-ODD = 0.3  # a record that is less similar to the usual shape is an outlier
-SIMILAR = 0.6
 LONG_TEXT = 120
 
 _RECORD_WORD = re.compile(r"result|product|item|card|post|entry|article|story|listing|teaser|tile|row|job|hit", re.I)
@@ -121,7 +118,7 @@ class ListFeatures:
         return {
             "alike": fmean(overlaps),
             "least_alike": min(overlaps),
-            "odd": fmean(each < ODD for each in overlaps),
+            "odd": fmean(each < SOME for each in overlaps),
             "one_field": len(usual) <= 1,
             "similar_left_out": similar / (similar + len(spans)),
             "any_similar_left_out": similar > 0,
@@ -141,7 +138,7 @@ class ListFeatures:
         members = {span[0] for span in spans}
         others = [box for box in self._peers[spans[len(spans) // 2][0].path] if box not in members]
         read = spread(others, WIDE_SAMPLE)
-        similar = [box for box in read if jaccard(self.tree.shape(box.start, box.end), usual) >= SIMILAR]
+        similar = [box for box in read if jaccard(self.tree.shape(box.start, box.end), usual) >= USUAL]
         similar = [box for box in similar if not _overlaps_a_record(box, spans)]
         start, end = surroundings(spans)
         return len(similar) * len(others) / max(1, len(read)), any(start <= box.start < end for box in similar)
@@ -230,3 +227,9 @@ def _headings(leaves: list[Box]) -> int:
 def _commonest(values: Iterable[int]) -> float:
     counts = Counter(values)
     return max(counts.values()) / counts.total()
+
+
+def usual_shape(shapes: Sequence[frozenset[int]]) -> frozenset[int]:
+    """The kinds of leaf that at least half of the shapes have."""
+    counts = Counter(kind for shape in shapes for kind in shape)
+    return frozenset(kind for kind, count in counts.items() if count > 1 and count * 2 >= len(shapes))

@@ -10,6 +10,7 @@ from pagelog.learning.discovery.json_lists import json_lists
 from pagelog.learning.discovery.list_plan import DiscoveredList, completed, planned
 from pagelog.learning.discovery.list_ranking import ListCandidate, no_list_score, ranked_lists
 from pagelog.learning.discovery.spans import BoxSpan
+from pagelog.learning.signals.sampling import HALF, NEARLY_ALL, TRIES
 from pagelog.learning.synthesis.pagination import next_page
 from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Element, Page
@@ -19,10 +20,6 @@ LISTS = 5
 SURE = 4.0  # with such a list in the markup, the page's scripts are not read
 FAINTEST = -6.0
 NEAR_RIVAL = 3.0  # a candidate this close to the best is offered even if it covers the same text
-RIVALS = 2
-LARGEST_FRAGMENT = 3
-SAME_TEXT = 0.5
-SAME_RECORDS = 0.95
 
 
 def discover(page: Page) -> list[ElogWrapper]:
@@ -43,18 +40,12 @@ def find_lists(page: Page, limit: int = LISTS, minor: bool = False) -> list[Disc
             break
         one = planned(runner, option) if isinstance(option, ListCandidate) else option
         one = one and completed(runner, one)
-        if one and not _is_fragment(one) and all(one.rows != other.rows for other in found):
+        if one and all(one.rows != other.rows for other in found):
             found = sorted([*found, one], key=lambda each: -each.score)[:limit]
     if not found or (found[0].score < 0 and not minor):
         return []
     following = next_page(page, [node for nodes in found[0].nodes for node in nodes[:1] if isinstance(node, Element)])
     return [replace(one, plan=replace(one.plan, next_page=following)) for one in found]
-
-
-def _is_fragment(one: DiscoveredList) -> bool:
-    """Whether it is a few unlinked bits of text, such as the numbers in "showing 1 to 20 of 900"."""
-    is_linked = any(column.type == "url" for column in one.plan.columns)
-    return one.score < 0 and len(one.rows) <= LARGEST_FRAGMENT and not is_linked
 
 
 def _distinct(candidates: Sequence[ListCandidate]) -> Iterator[ListCandidate]:
@@ -65,13 +56,13 @@ def _distinct(candidates: Sequence[ListCandidate]) -> Iterator[ListCandidate]:
         if candidate.score < FAINTEST or len(covered) == 2 * LISTS:
             return
         leaves = {at for span in candidate.spans for at in range(span[0].start, span[-1].end)}
-        shared = [len(leaves & other) > SAME_TEXT * min(len(leaves), len(other)) for other in covered]
+        shared = [len(leaves & other) > HALF * min(len(leaves), len(other)) for other in covered]
         if not any(shared):
             covered.append(leaves)
             cuts = cuts or [set(candidate.spans)]
             yield candidate
-        elif shared[0] and len(cuts) <= RIVALS and candidate.score > max(0, candidates[0].score - NEAR_RIVAL):
+        elif shared[0] and len(cuts) < TRIES and candidate.score > max(0, candidates[0].score - NEAR_RIVAL):
             spans = set(candidate.spans)
-            if all(len(spans & cut) < SAME_RECORDS * len(spans | cut) for cut in cuts):
+            if all(len(spans & cut) < NEARLY_ALL * len(spans | cut) for cut in cuts):
                 cuts.append(spans)
                 yield candidate

@@ -6,19 +6,17 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from pagelog.learning.discovery.spans import BoxSpan
-from pagelog.learning.signals.sampling import MODELS, QUICK_SAMPLE, spread
+from pagelog.learning.signals.sampling import HALF, MODELS, QUICK_SAMPLE, spread
 from pagelog.learning.signals.weighing import Features
 
-FEWEST_RECORDS = 4
 FINER = 1.3  # times as many records
-COVERED = 0.5  # of a candidate's text, for the list inside it to be its substance
 
 Measured = tuple[tuple[BoxSpan, ...], Features]
 
 
 def nesting(candidates: Sequence[Measured]) -> list[Features]:
     """For each candidate: whether it only groups a finer list's records, and whether it is within one record."""
-    regular = [each for each in candidates if len(each[0]) >= FEWEST_RECORDS and each[1]["one_path"]]
+    regular = [each for each in candidates if each[1]["one_path"]]
     regular = sorted(regular, key=lambda each: -_regularity(each[1]) * each[1]["page_share"])[:QUICK_SAMPLE]
     found = []
     for spans, features in candidates:
@@ -38,7 +36,7 @@ def _regularity(features: Features) -> float:
 
 
 def _is_grouped_by(inner: Measured, outer: Measured) -> bool:
-    if len(inner[0]) < FINER * len(outer[0]) or inner[1]["page_share"] < COVERED * outer[1]["page_share"]:
+    if len(inner[0]) < FINER * len(outer[0]) or inner[1]["page_share"] < HALF * outer[1]["page_share"]:
         return False
     holders = [_holder(outer[0], span[0].start, span[-1].end) for span in spread(inner[0], MODELS)]
     return holders.count(None) <= 1

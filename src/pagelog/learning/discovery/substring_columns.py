@@ -7,14 +7,13 @@ from dataclasses import replace
 from itertools import takewhile
 
 from pagelog.learning.discovery.column_candidates import CandidateColumn
-from pagelog.learning.signals.formats import is_date, is_price
+from pagelog.learning.signals.formats import LONGEST_TITLE, is_date, is_price
 from pagelog.learning.signals.sampling import MOST, NEARLY_ALL, mostly
-from pagelog.learning.synthesis.names import is_code_name
+from pagelog.learning.synthesis.names import SHORTEST_TITLE, is_code_name
 from pagelog.learning.synthesis.regexes import DATE_FORMS, PRICE_FORMS
 from pagelog.records.months import month_number
 
-LONGEST_TEXT = 200  # in prose, a date or a price is only mentioned
-SHORTEST_NAME, LONGEST_NAME = 10, 80
+LONGEST_NAME = 80
 
 _FORMS = (*((is_date, form) for form in DATE_FORMS), *((is_price, form) for form in PRICE_FORMS))
 _SEPARATORS = "|·•"
@@ -77,14 +76,14 @@ def _without_reference(column: CandidateColumn) -> list[CandidateColumn]:
             and not substring.is_date
         ):
             rest = _matched(column, name, 1)
-            if not (column.is_date or column.is_money) and SHORTEST_NAME <= rest.length <= LONGEST_NAME:
+            if not (column.is_date or column.is_money) and SHORTEST_TITLE <= rest.length <= LONGEST_NAME:
                 return [rest, replace(substring, name="reference")]
     return [column]
 
 
 def _can_be_cut(column: CandidateColumn) -> bool:
     is_whole_text = column.kind == "text" and not (column.is_list or column.template.regex or column.template.attribute)
-    return is_whole_text and column.length <= LONGEST_TEXT
+    return is_whole_text and column.length <= LONGEST_TITLE
 
 
 def _cut(column: CandidateColumn, pattern: str, group: int) -> CandidateColumn | None:

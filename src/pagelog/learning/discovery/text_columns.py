@@ -10,7 +10,7 @@ from pagelog.learning.discovery.alignment import Alignment, Slot, is_old, nodes_
 from pagelog.learning.discovery.column_candidates import CandidateColumn
 from pagelog.learning.model import RuleBody
 from pagelog.learning.signals.formats import is_price
-from pagelog.learning.signals.sampling import NEARLY_ALL, mostly
+from pagelog.learning.signals.sampling import HALF, MOST, NEARLY_ALL, SOME, mostly
 from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.learning.synthesis.sibling_runs import opening
 from pagelog.page import Element, Node, Text, lines_of
@@ -18,10 +18,7 @@ from pagelog.page.boxes import EMPHASIS, TEXT, Box
 from pagelog.page.selectors import is_identifier
 from pagelog.page.text import BLOCKS, CELLS, HEADINGS, text_of_all
 
-OWN_TEXT_SHARE = 0.25  # of a slot's boxes, for its own text to be a value
-STEADY_LINES = 0.75  # the share of records with the usual number of lines, for a line's number to mean something
 MOST_LINES = 8
-SHORTEST_PART = 0.5  # of an element's records, for an inline part of running text to be a field
 
 _WORDY = re.compile(r"[^\W_]").search
 
@@ -77,7 +74,7 @@ def _has_own_text(slot: Slot, alignment: Alignment) -> bool:
     wordings = {word.removesuffix("s") for word in words}
     if len(wordings) == 1 and any(map(str.isdigit, words[0])):
         return len(words) == len(own)
-    return len(wordings) > 1 and len(words) >= OWN_TEXT_SHARE * len(own)
+    return len(wordings) > 1 and len(words) >= SOME * len(own)
 
 
 def _is_phrase(slot: Slot, inner: list[Slot], alignment: Alignment) -> bool:
@@ -111,7 +108,7 @@ def _is_part(child: Slot, slot: Slot) -> bool:
     """Whether an element within text is a field, and not a stressed word or a link in passing."""
     if _is_block(child) or is_old(child.first) or _has_own_line(child):
         return True
-    if len(child.texts) < SHORTEST_PART * len(slot.texts):
+    if len(child.texts) < HALF * len(slot.texts):
         return False
     if child.first.tag in ("a", "time"):
         return True
@@ -164,7 +161,7 @@ def _has_steady_lines(slot: Slot) -> bool:
         return False
     counts = Counter(map(len, _lines_in(slot).values()))
     usual, count = counts.most_common(1)[0]
-    return 1 < usual <= MOST_LINES and count >= STEADY_LINES * counts.total()
+    return 1 < usual <= MOST_LINES and count >= MOST * counts.total()
 
 
 def _lines(slot: Slot, parts: list[Slot]) -> Iterator[CandidateColumn]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pagelog.learning.examples.hypotheses import Hypothesis
-from pagelog.learning.examples.missing_values import quoted
 from pagelog.learning.examples.training_set import TrainingSet
+from pagelog.learning.signals.formats import quoted
 from pagelog.learning.signals.sampling import QUICK_SAMPLE, WIDE_SAMPLE, spread
 from pagelog.learning.synthesis.field_rules import FieldRules
 from pagelog.learning.synthesis.rule_runner import Case, FieldValue

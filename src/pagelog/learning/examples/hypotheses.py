@@ -14,6 +14,7 @@ from pagelog.learning.examples.record_boundaries import Boundaries
 from pagelog.learning.examples.record_scores import holds_several_records, record_scores
 from pagelog.learning.examples.training_set import ExampleRecord, TrainingSet
 from pagelog.learning.model import RuleBody
+from pagelog.learning.signals.formats import SHORTEST_DISTINCT
 from pagelog.learning.signals.marks import ExampleValue
 from pagelog.learning.signals.sampling import FULL_SAMPLE, QUICK_SAMPLE, TRIES, WIDE_SAMPLE, spread
 from pagelog.learning.signals.similarity import dice, inner_markup, similar_elements
@@ -35,9 +36,6 @@ SURE_SIMILARITY = 0.7  # the fields are first tried on candidates this like the 
 COUNT_WEIGHT = 4.0  # how much more a hypothesis is worth for each e-fold of records
 SELECTOR_WEIGHT = 0.5
 SEVERAL_RECORDS_COST = 3.0
-RUN_COST = 1.0
-INHERITED_COST = 3.0  # for each field after the first that stands before the record
-SHORTEST_SLUG = 6  # with a hyphen at each end
 
 Fields = Mapping[str, FieldRules]
 ExampleCases = Mapping[ExampleRecord, Case]  # each example's record
@@ -107,7 +105,7 @@ def _fields(
     known = {case.item for case in examples.values()}
     others = spread([case for case in records if case.item not in known], sample)
     values = (value for one in spread(list(examples), 4) for values in one.values.values() for value in values[:3])
-    spec = FieldSpec(example_slugs={slug for value in values if len(slug := slug_of(value.text)) >= SHORTEST_SLUG})
+    spec = FieldSpec(example_slugs={slug for value in values if len(slug := slug_of(value.text)) >= SHORTEST_DISTINCT})
     links = {name for example in examples for name, values in example.values.items() if values and values[0].link}
     fields: dict[str, FieldRules] = {}
     for name in sorted(training.fields, key=lambda name: name in links):
@@ -182,7 +180,7 @@ def _of_runs(training: TrainingSet, examples: ExampleCases, start: RunStart, anc
     fields, scores = _scored(training, examples, similarities, anchor)
     rule, scores = with_guard(rule, scores, _guards(fields))
     support = sum(scores.values())
-    score = _score(training, fields, support, start.cost + RUN_COST)
+    score = _score(training, fields, support, start.cost)
     return Hypothesis((rule,), fields, examples, list(scores), score, support)
 
 
@@ -202,7 +200,6 @@ def _guards(fields: Fields) -> list[Term]:
 
 
 def _score(training: TrainingSet, fields: Fields, support: float, record_cost: float) -> float:
-    inherited = sum(field.rules[0].function == "nearest" for field in fields.values())
     costs = [fields[name].cost if name in fields else 2 * MISS_COST for name in training.fields]
-    cost = SELECTOR_WEIGHT * record_cost + INHERITED_COST * max(0, inherited - 1) + sum(costs) / sqrt(len(costs))
+    cost = SELECTOR_WEIGHT * record_cost + sum(costs) / sqrt(len(costs))
     return COUNT_WEIGHT * log(max(support, 0.5)) - cost

@@ -9,8 +9,9 @@ from heapq import nlargest
 
 from pagelog.errors import PagelogError
 from pagelog.learning.examples.training_set import TrainingSet
+from pagelog.learning.signals.formats import SHORTEST_DISTINCT, quoted
 from pagelog.learning.signals.marks import ExampleValue
-from pagelog.learning.signals.sampling import FULL_SAMPLE
+from pagelog.learning.signals.sampling import FULL_SAMPLE, HALF, TRIES
 from pagelog.learning.signals.similarity import CHARACTERS_READ
 from pagelog.learning.synthesis.json_paths import locate_in_page
 from pagelog.learning.synthesis.rule_runner import RuleRunner
@@ -18,11 +19,7 @@ from pagelog.page import Page, lines_of
 from pagelog.page.folding import fold_text, fold_value
 from pagelog.page.order import is_text_run
 
-NEAREST = 3
-LEAST_SIMILARITY = 0.5
 MISSING_LISTED = 10
-LONGEST_QUOTE = 100
-SHORTEST_TRACE = 6  # a shorter value is somewhere in any page's source
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +41,9 @@ class Missing:
         }
         found: list[str] = []
         for text in sorted(ratios, key=lambda text: -ratios[text]):
-            if ratios[text] >= LEAST_SIMILARITY and not any(text in other or other in text for other in found):
+            if ratios[text] >= HALF and not any(text in other or other in text for other in found):
                 found.append(text)
-        return found[:NEAREST]
+        return found[:TRIES]
 
     def __str__(self) -> str:
         where = f"{self.field}: {quoted(self.text)} is not on {self.page.url or 'the page'}."
@@ -67,10 +64,6 @@ class NotOnPage(PagelogError):
         return "\n".join([*map(str, self.missing[:MISSING_LISTED]), *[f"And {rest} more."] * (rest > 0)])
 
 
-def quoted(text: str) -> str:
-    return f'"{text}"' if len(text) <= LONGEST_QUOTE else f'"{text[: LONGEST_QUOTE - 1]}…"'
-
-
 def missing_values(training: TrainingSet) -> list[Missing]:
     return [
         Missing(name, value.text, example.page)
@@ -85,7 +78,7 @@ def is_on_page(value: ExampleValue, runner: RuleRunner) -> bool:
     if runner.search.occurrences(value) or locate_in_page(runner, value):
         return True
     needle, page = fold_text(value.text), runner.page
-    return len(needle) >= SHORTEST_TRACE and any(
+    return len(needle) >= SHORTEST_DISTINCT and any(
         needle in fold_text(text) for text in (page.document.text, page.source)
     )
 

@@ -6,18 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from pagelog.learning.examples.anchors import ANCHOR_SLACK, LocatedExample
+from pagelog.learning.examples.anchors import LocatedExample
 from pagelog.learning.examples.run_boundaries import runs_around
-from pagelog.learning.signals.occurrences import Occurrence, likeliest
-from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, TRIES, spread
+from pagelog.learning.signals.occurrences import PART_SLACK, Occurrence, likeliest
+from pagelog.learning.signals.sampling import FULL_SAMPLE, HALF, MODELS, TRIES, spread
 from pagelog.learning.signals.similarity import dice, inner_markup, own_markup, position_similarity
 from pagelog.learning.signals.simple_selectors import CRYPTIC_COST, simple_selectors
 from pagelog.learning.synthesis.sibling_runs import RunStart
 from pagelog.page import Element
 from pagelog.page.tree import Scope, lineage, tag_path
-
-SIMILAR_SIBLING = 0.5
-HELD_WEIGHT = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +43,7 @@ def possible_boundaries(located: Sequence[LocatedExample], rank: int = 0) -> lis
 
 def _from_seed(seed: LocatedExample, rank: int, located: Sequence[LocatedExample]) -> Iterator[Boundaries]:
     name = seed.values[min(rank, len(seed.values) - 1)][0]
-    near = likeliest(seed.occurrences(name), ANCHOR_SLACK)
+    near = likeliest(seed.occurrences(name), PART_SLACK)
     for anchor in sorted(near[:MODELS], key=lambda one: _spread(seed, one))[:TRIES]:
         yield from _around(seed, name, anchor, located)
 
@@ -127,7 +124,7 @@ def _has_similar_sibling(node: Element, anchor: Element) -> bool:
         return False
     for side in (node.next_siblings, node.previous_siblings):
         for other in islice((other for other in side if isinstance(other, Element) and other.tag == node.tag), MODELS):
-            is_alike = dice(own_markup(node), own_markup(other)) >= SIMILAR_SIBLING <= dice(inside, inner_markup(other))
+            is_alike = dice(own_markup(node), own_markup(other)) >= HALF <= dice(inside, inner_markup(other))
             if is_alike and (not path or other.select_one(f":scope > {path}")):
                 return True
     return False
@@ -161,7 +158,7 @@ def _record_of(one: LocatedExample, name: str, model: Element, held: int, taken:
 
     def similarity(node: Element) -> float:
         alike = dice(names, own_markup(node)) + dice(inside, inner_markup(node)) + position_similarity(node, model)
-        return alike + HELD_WEIGHT * min(held, one.held(node)) / max(1, held)
+        return alike + min(held, one.held(node)) / max(1, held)
 
     free = [node for node in options if node not in taken and node not in outside]
     # A reply is its own record, and not that of the comment that holds it.

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from pagelog.learning.model import RuleBody
 from pagelog.learning.signals.formats import looks_like_link
+from pagelog.learning.signals.sampling import HALF, NEARLY_ALL, SOME
 from pagelog.learning.signals.similarity import local_markup
 from pagelog.learning.synthesis.field_rules import FieldRules
 from pagelog.learning.synthesis.rule_runner import Case, FieldValue
@@ -16,14 +17,10 @@ from pagelog.page.tree import lineage
 # It is a record if the similarity of its markup and the quality of its values, mixed, pass a threshold.
 MARKUP_WEIGHT = 0.55
 THRESHOLD = 0.64
-MARKUP_THRESHOLD = 0.68  # where there are no fields to go by
 MARGIN = 0.12  # this far from the threshold, it is sure
 LEAST_SIMILARITY = (THRESHOLD - MARGIN - (1 - MARKUP_WEIGHT)) / MARKUP_WEIGHT
 ABSENT_FIELD = 0.3
 FILLER_SCORE = -0.6  # of what is marked up like a record, but is empty, a header or a caption
-CAPTION_SHARE = 0.3  # a text that fills this much of a field, in which the other values differ, is a caption
-DIFFERING_SHARE = 0.5
-SAME_MARKUP = 0.9  # with this similarity, a repeated text is data
 
 Values = Mapping[str, list[FieldValue]]
 
@@ -42,7 +39,7 @@ def record_scores(
     captions, headings = _captions(likely, fields), _headings(likely, fields)
     for case, row in rows.items():
         if (
-            _is_filler(row, captions if similarities[case] < SAME_MARKUP else set())
+            _is_filler(row, captions if similarities[case] < NEARLY_ALL else set())
             or case.item in headings
             or _is_header(case, row, fields)
         ):
@@ -50,8 +47,8 @@ def record_scores(
     return dict.fromkeys(similarities, -1.0) | scores | dict.fromkeys(_nested_duplicates(likely, scores, anchor), -1.0)
 
 
-def score_by_similarity(similarity: float, threshold: float = MARKUP_THRESHOLD) -> float:
-    return max(-1.0, min(1.0, (similarity - threshold) / MARGIN))
+def score_by_similarity(similarity: float) -> float:
+    return max(-1.0, min(1.0, (similarity - THRESHOLD) / MARGIN))
 
 
 def holds_several_records(anchor: FieldRules | None) -> bool:
@@ -75,7 +72,7 @@ def _score(row: Values, similarity: float, fields: Mapping[str, FieldRules], anc
         for name, values in row.items()
     ]
     belief = MARKUP_WEIGHT * similarity + (1 - MARKUP_WEIGHT) * sum(qualities) / max(1, len(qualities))
-    return score_by_similarity(belief, THRESHOLD)
+    return score_by_similarity(belief)
 
 
 def _captions(rows: Mapping[Case, Values], fields: Mapping[str, FieldRules]) -> set[str]:
@@ -84,9 +81,9 @@ def _captions(rows: Mapping[Case, Values], fields: Mapping[str, FieldRules]) -> 
         counts = Counter(value.text for row in rows.values() for value in row[name][:1])
         shown = {fold_value(text) for text in field.scorer.texts}
         for text, count in counts.most_common(1):
-            others_differ = len(counts) - 1 >= DIFFERING_SHARE * (counts.total() - count)
+            others_differ = len(counts) - 1 >= HALF * (counts.total() - count)
             if (
-                count >= max(3, CAPTION_SHARE * counts.total())
+                count >= max(3, SOME * counts.total())
                 and others_differ
                 and fold_value(text) not in shown
                 and not _has_strict_form(text)

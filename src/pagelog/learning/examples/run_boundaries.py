@@ -7,12 +7,10 @@ from itertools import islice
 
 from pagelog.learning.examples.anchors import LocatedExample
 from pagelog.learning.signals.occurrences import PART_SLACK, Occurrence, likeliest
-from pagelog.learning.signals.sampling import TRIES
+from pagelog.learning.signals.sampling import TRIES, USUAL
 from pagelog.learning.signals.similarity import inner_markup
 from pagelog.learning.synthesis.sibling_runs import LONGEST_RUN, RunStart, Siblings, run_starts
 from pagelog.page import Element
-
-SAME_RUN = 0.7  # the share of a run's markup that another must have
 
 Runs = tuple[Siblings | None, ...]  # each example's
 
@@ -43,7 +41,7 @@ def _repeats(own: Siblings, runs: list[Siblings]) -> bool:
     """Whether another of the runs has the markup of the example's."""
     markup = inner_markup(own)
     others = (run for run in runs[:LONGEST_RUN] if own[0] not in run)
-    return any(len(markup & inner_markup(run)) >= SAME_RUN * len(markup) for run in others)
+    return any(len(markup & inner_markup(run)) >= USUAL * len(markup) for run in others)
 
 
 def _stretch(one: LocatedExample, anchor: Occurrence, depth: int) -> Siblings | None:

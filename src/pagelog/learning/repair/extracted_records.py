@@ -13,15 +13,14 @@ from pagelog.elog.items import element_of
 from pagelog.elog.values import value_reader
 from pagelog.learning.repair.page_content import PageContent
 from pagelog.learning.repair.wrapper_structure import RecordKind, WrapperField
+from pagelog.learning.signals.formats import SHORTEST_DISTINCT
 from pagelog.learning.signals.sampling import MOST, WIDE_SAMPLE, spread
 from pagelog.learning.synthesis.rule_runner import Case
 from pagelog.page import Element
 from pagelog.page.folding import fold_text
 from pagelog.page.urls import URL_ATTRIBUTES
 
-# What it takes for a field's values to tell one record from another.
-SHORTEST_NAME = 5
-QUANTITIES = ("integer", "number", "money", "date", "datetime", "duration", "bool")
+QUANTITIES = ("integer", "number", "money", "date", "datetime", "duration", "bool")  # these name no record
 
 
 class Cell(NamedTuple):
@@ -94,7 +93,7 @@ class RowSet:
         """Each record's value, if no other record has it and it is too long to turn up by chance."""
         counts = Counter(row[field][0].key for row in self.rows if row[field])
         firsts = ((row, row[field][0]) for row in self.rows if row[field])
-        return {row: cell for row, cell in firsts if counts[cell.key] == 1 and len(cell.key) >= SHORTEST_NAME}
+        return {row: cell for row, cell in firsts if counts[cell.key] == 1 and len(cell.key) >= SHORTEST_DISTINCT}
 
     def on(self, content: PageContent) -> RowSet:
         return RowSet(self.kind, [content], [row for row in self.rows if row.content is content])

@@ -11,6 +11,7 @@ from pagelog.learning.repair.extracted_records import Row, RowSet
 from pagelog.learning.repair.field_profiles import FEWEST_TO_TELL, FieldProfile, usually
 from pagelog.learning.repair.field_search import FieldCandidate, candidate_of, likely_rules, synthesized
 from pagelog.learning.repair.field_similarity import (
+    LIKELY_SAME,
     field_similarity,
     has_name,
     relation_change,
@@ -20,22 +21,18 @@ from pagelog.learning.repair.field_similarity import (
 from pagelog.learning.repair.record_matching import Pairs, agreement, shows
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, MOST, NEARLY_ALL, spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, MOST, NEARLY_ALL, USUAL, spread
 
 # The share of known records in which a rule must give the old value.
 CONFIRMED = 0.7
 TIE_BREAK = 0.2  # the weight of similarity among rules that are confirmed
-KEPT = 0.03  # what the wrapper's own rule has over others
-NEW_REGEX = 0.02  # a regex, where the field was a whole text
 AS_GOOD = 0.005
 NAMED = 0.08  # the markup or a label says the field's own name
 OTHER_RELATION = 0.15  # it holds another field's value, as the old one did not, or the reverse
 LEAST_SIMILARITY = 0.62
 PLAIN_SIMILARITY = 0.8  # a column below this needs a larger lead over the next
-LEAST_LIKE_CODE = 0.75  # values with many digits have a form, which a redesign leaves alone
 MARGIN = 0.04  # over the best column with other values
 NESTED_MARGIN = 0.015  # over one that is more or less of the same text
-FULLER = 0.6  # a column that is filled this much more often is another field, as a price is to a sale price
 FEWEST_EXPECTED = 2  # a field is lost only if it gives nothing where this many values were to be expected
 
 
@@ -126,8 +123,8 @@ class FieldMatcher:
         shortfall = max(0.0, PLAIN_SIMILARITY - scores[best])
         leads = all(scores[best] - scores[other] >= _margin(best.values, other.values, shortfall) for other in scores)
         is_formless = old.is_link or old.is_prose or "" != old.label == best.values.label
-        has_form = is_formless or text_similarity(old, best.values) >= LEAST_LIKE_CODE
-        is_as_full = len(self.rows) < FEWEST_TO_TELL or best.values.fill - old.fill <= FULLER
+        has_form = is_formless or text_similarity(old, best.values) >= LIKELY_SAME
+        is_as_full = len(self.rows) < FEWEST_TO_TELL or best.values.fill - old.fill <= USUAL
         if not (leads and has_form and is_as_full and (self._old.kind.is_list or self._suits_pages(field, old, best))):
             return FieldMatch(best, scores[best], is_doubtful=True)
         return FieldMatch(best if best is kept else self._resynthesized(field, old, best), scores[best])
@@ -142,8 +139,7 @@ class FieldMatcher:
     ) -> dict[FieldCandidate, float]:
         return {
             candidate: score
-            + KEPT * (candidate is kept)
-            - NEW_REGEX * (not regexes and any(rule.regex for rule in candidate.rules))
+            + MARGIN * (candidate is kept)
             + NAMED * has_name(field.name, candidate.values)
             - OTHER_RELATION
             * max((relation_change(old, candidate.values, *both) for both in self._settled), default=0.0)

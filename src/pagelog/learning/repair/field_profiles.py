@@ -13,8 +13,8 @@ from statistics import fmean
 from pagelog.learning.repair.extracted_records import Cell, Cells, Row, RowSet
 from pagelog.learning.repair.value_context import ValueContext, context_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.labels import LONGEST_LABEL
-from pagelog.learning.signals.sampling import QUICK_SAMPLE, mostly, shares, spread
+from pagelog.learning.signals.formats import LONGEST_LABEL
+from pagelog.learning.signals.sampling import FEW, QUICK_SAMPLE, SOME, USUAL, mostly, shares, spread
 from pagelog.learning.signals.similarity import CHARACTERS_READ, best_similarity, value_similarity
 from pagelog.learning.synthesis.declarations import is_readable
 from pagelog.records.locale_hints import LocaleHints
@@ -22,9 +22,6 @@ from pagelog.records.readers import guess_type
 from pagelog.records.schema import Type
 
 FEWEST_TO_TELL = 5  # records, for a change in all of them to be no chance
-USUAL = 0.6  # the share of values that must have a trait for the field to have it
-PROSE_DIGITS = 0.15
-COMMON_WORD = 0.25
 
 
 @dataclass(frozen=True)
@@ -85,11 +82,11 @@ class FieldProfile:
     def words(self) -> dict[str, float]:
         """The words, marks and lengths of numbers that many of the values have."""
         found = shares(_words(text[:CHARACTERS_READ]) for text in self.texts)
-        return {word: share for word, share in found.items() if share >= COMMON_WORD}
+        return {word: share for word, share in found.items() if share >= SOME}
 
     @property
     def is_prose(self) -> bool:
-        return not self.is_link and self.characters.get("9", 0.0) < PROSE_DIGITS
+        return not self.is_link and self.characters.get("9", 0.0) < FEW
 
     @cached_property
     def label(self) -> str:

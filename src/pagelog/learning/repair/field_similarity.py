@@ -10,7 +10,7 @@ from statistics import fmean
 
 from pagelog.learning.repair.field_profiles import FieldProfile, form_similarity
 from pagelog.learning.repair.value_context import SEVERAL_LINES, SIDE_LINK, ValueContext
-from pagelog.learning.signals.sampling import shares
+from pagelog.learning.signals.sampling import USUAL, shares
 from pagelog.learning.signals.similarity import cosine, dice
 from pagelog.learning.signals.weighing import Features, weigh
 from pagelog.page.folding import fold_text
@@ -39,9 +39,8 @@ FIELD_WEIGHTS = {
     "lines_change": -0.05,
     "emptier": -0.15,
 }
+LIKELY_SAME = 0.75  # the similarity from which a column is taken for the field, with nothing else to go by
 PROSE_WORDS = 0.6  # the words that free texts share are those of a topic, which may well change
-LABEL_OVERLAP = 0.6  # of their letters, for two labels to say the same
-MONOTONY = 0.6  # a column that lacks this much of a field's variety is not that field
 SAME_TYPE = 0.85  # two dates, or two prices, are at least this alike, however they are written
 OTHER_TYPE = 0.5  # what is left of the similarity of a date or a price to something else
 STRICT_TYPES = {"date": "date", "datetime": "date", "money": "money"}
@@ -103,7 +102,7 @@ def _are_comparable(old: FieldProfile, new: FieldProfile) -> bool:
     has_places = all(each.cells[each.sample[0]][0].element is not None for each in (old, new))
     if old.is_link != new.is_link or (has_places and is_image[0] != is_image[1]):
         return False
-    is_monotonous = len(new.filled) > 3 and len(old.filled) > 2 and old.variety - new.variety > MONOTONY
+    is_monotonous = len(new.filled) > 3 and len(old.filled) > 2 and old.variety - new.variety > USUAL
     return not is_monotonous or old.guessed_type in STRICT_TYPES or bool(same_label(old, new))
 
 
@@ -112,7 +111,7 @@ def same_label(old: FieldProfile, new: FieldProfile) -> bool | None:
     if not old.label or not new.label:
         return None
     common = SequenceMatcher(None, old.label, new.label).find_longest_match().size
-    return common >= LABEL_OVERLAP * min(len(old.label), len(new.label))
+    return common >= USUAL * min(len(old.label), len(new.label))
 
 
 def has_name(name: str, new: FieldProfile) -> float:

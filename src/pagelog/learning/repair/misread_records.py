@@ -7,12 +7,13 @@ from itertools import islice
 
 from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
 from pagelog.learning.repair.field_profiles import FEWEST_TO_TELL, FieldProfile, usually
-from pagelog.learning.repair.field_similarity import field_similarity, same_label, text_similarity
+from pagelog.learning.repair.field_similarity import LIKELY_SAME, field_similarity, same_label, text_similarity
 from pagelog.learning.repair.page_content import elements_in
 from pagelog.learning.repair.record_matching import Pairs, agreement, are_strays, pair_up, shows
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, SCAN_LIMIT, shares, spread
+from pagelog.learning.signals.formats import quoted
+from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, SCAN_LIMIT, SOME, USUAL, shares, spread
 from pagelog.learning.signals.similarity import best_similarity, dice, tag_and_classes
 from pagelog.page import Element, text_of
 from pagelog.page.tree import lineage
@@ -20,13 +21,8 @@ from pagelog.roles.old_price import is_old_price
 
 BROKEN_SHARE = 0.4  # of the records, beyond the share on the good pages, that break a declared count or type
 COLLAPSE = 0.35  # of a field's former fill
-SAME_MARKUP = 0.6  # the similarity of the records' tags and classes from which their design counts as the same
 LIKE_VALUE = 0.8
-# The least similarity to the old values: in an unchanged place, and in a changed one.
-UNLIKE = 0.35
-DOUBTFUL = 0.72
-LOST_SHARE = 0.2
-SHOWN = 40  # characters of a value in a sentence
+UNLIKE = 0.35  # the least similarity to the old values, in an unchanged place
 
 
 class ReadingComparison:
@@ -40,7 +36,7 @@ class ReadingComparison:
     @cached_property
     def has_new_markup(self) -> bool:
         """Whether the records' markup has changed much."""
-        return dice(_usual_markup(self.old.filled), _usual_markup(self.new.filled)) < SAME_MARKUP
+        return dice(_usual_markup(self.old.filled), _usual_markup(self.new.filled)) < USUAL
 
     def symptoms(self) -> list[str]:
         of_fields = (self._of_field(field) for field in self.old.kind.fields)
@@ -85,7 +81,7 @@ class ReadingComparison:
         values = spread(list(self.old.own_values(field).items()), FULL_SAMPLE)
         gone = [(row, cell) for row, cell in values if row not in found and cell.key not in read]
         lost = sum(self._is_overlooked(row, cell) for row, cell in gone)
-        if lost > 1 and lost > LOST_SHARE * (lost + len(values) - len(gone)):
+        if lost > 1 and lost > SOME * (lost + len(values) - len(gone)):
             return f"Some `{self.old.kind.pattern}` records are still on the page, but are no longer found."
         return None
 
@@ -104,7 +100,7 @@ class ReadingComparison:
     def _of_absence(self, field: WrapperField, old: FieldProfile, new: FieldProfile) -> str | None:
         had = [(row, own[field][0]) for row, own in self.pairs.items() if own[field]]
         unread = [row for row, cell in had if not row[field] and _is_unread(row, cell)]
-        if unread and len(unread) >= LOST_SHARE * len(had) and (unread[1:] or self._has_new_place(unread, old)):
+        if unread and len(unread) >= SOME * len(had) and (unread[1:] or self._has_new_place(unread, old)):
             return f"is still on the page in {len(unread)} of {len(had)} known records, but is no longer read"
         if new.fill > COLLAPSE * old.fill:
             return None
@@ -140,7 +136,7 @@ class ReadingComparison:
         if len(new.filled) >= FEWEST_TO_TELL and field in self.old.names and new.variety * len(new.filled) < 2:
             return f"told the records apart, and now gives {_quoted(new)} for all"
         if self._has_moved(old, new):
-            return change if same_label(old, new) is False or field_similarity(old, new) < DOUBTFUL else None
+            return change if same_label(old, new) is False or field_similarity(old, new) < LIKELY_SAME else None
         is_telling = min(len(old.filled), len(new.filled)) >= FEWEST_TO_TELL and not same_label(old, new)
         return change if is_telling and text_similarity(old, new) < UNLIKE else None
 
@@ -154,7 +150,7 @@ class ReadingComparison:
         """Whether a field is read from another kind of place than before."""
         headers = [{context.header for context in each.contexts} - {""} for each in (old, new)]
         has_other_header = all(headers) and headers[0].isdisjoint(headers[1]) and old.label != new.label
-        return self.has_new_markup or has_other_header or dice(old.names, new.names) < SAME_MARKUP
+        return self.has_new_markup or has_other_header or dice(old.names, new.names) < USUAL
 
 
 def _usual_markup(records: list[Row]) -> set[str]:
@@ -179,5 +175,4 @@ def _several(profile: FieldProfile) -> float:
 
 
 def _quoted(profile: FieldProfile) -> str:
-    text = profile.cells[profile.sample[0]][0].text
-    return f'"{text if len(text) <= SHOWN else text[: SHOWN - 1] + "…"}"'
+    return quoted(profile.cells[profile.sample[0]][0].text)

@@ -10,13 +10,12 @@ from itertools import accumulate
 from pagelog.learning.repair.extracted_records import Cell, Cells, Row, RowSet
 from pagelog.learning.repair.page_content import elements_in, nodes_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import WIDE_SAMPLE, spread
+from pagelog.learning.signals.sampling import FEW, WIDE_SAMPLE, spread
 from pagelog.learning.signals.similarity import dice
 from pagelog.page import Element
 from pagelog.page.folding import fold_text
 
 LONGEST_BY_CHANCE = 3  # characters
-STRAY_SHARE = 0.15
 
 Pairs = dict[Row, Row]  # a new record -> the old one that it is
 
@@ -92,7 +91,7 @@ def are_strays(old: RowSet, pairs: Pairs) -> bool:
     if not pairs:
         return False
     places = Counter(map(_place, old.filled))
-    return sum(places[place] for place in set(map(_place, pairs.values()))) <= STRAY_SHARE * len(old.filled)
+    return sum(places[place] for place in set(map(_place, pairs.values()))) <= FEW * len(old.filled)
 
 
 def _place(row: Row) -> tuple[str, ...]:

@@ -13,35 +13,22 @@ from pagelog.elog import ElogWrapper
 from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
 from pagelog.learning.repair.field_matching import FieldMatch
 from pagelog.learning.repair.field_profiles import FieldProfile
+from pagelog.learning.repair.field_similarity import LIKELY_SAME
 from pagelog.learning.repair.page_content import nodes_of
 from pagelog.learning.repair.record_candidates import RecordCandidate
 from pagelog.learning.repair.record_matching import Pairs, are_strays, pair_up, shows
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import NEARLY_ALL, WIDE_SAMPLE, spread
+from pagelog.learning.signals.sampling import FEW, NEARLY_ALL, SOME, WIDE_SAMPLE, spread
 from pagelog.page import Element
 
-CONFIRMED = 1.0  # what it is worth that old values came back
 FOUND_WEIGHT = 0.3  # for each e-fold of old records found again
 SIZE_WEIGHT = 0.05  # for each e-fold of complete records
 JUNK_WEIGHT = 0.5
-PROMINENCE_WEIGHT = 0.005
-MOST_PROMINENCE = 8.0
 
-# How much more of each fault a repair may have than the good pages had, as a share of its records.
-BLANK = 0.1
-ONCE_EXCLUDED = 0.1
-LACKING = 0.1  # a field that makes a record
-LACKING_OTHER = 0.3  # any other that the good records all had
-SKIPPED = 0.2
-SIZE_SLACK = 2.5  # how many times longer or shorter than a usual record's the text of one that is left out may be
 # Where no old value confirms it:
-LEAST_CONFIDENCE = 0.76
-FEWEST_RECORDS = 2
 RIVAL_MARGIN = 0.08
-FURTHER_RECORDS = 0.15  # the share of records that a lesser candidate may have beyond the best one's
 PLAIN_CONFIDENCE = 0.95  # only labels or strict forms reach this; any list of titles is like any other
 NEAR_PROMINENCE = 1.0
-NEAR_CONFIDENCE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +54,8 @@ class Repair:
     @property
     def score(self) -> float:
         junk = 1 - (len(self.complete) - len(self.once_excluded)) / len(self.table.rows)
-        found = CONFIRMED + FOUND_WEIGHT * log(max(1, len(self.pairs))) if self.is_confirmed else 0.0
-        prominence = PROMINENCE_WEIGHT * min(self.candidate.prominence, MOST_PROMINENCE)
-        return self.confidence + found + SIZE_WEIGHT * log(1 + len(self.complete)) - JUNK_WEIGHT * junk + prominence
+        found = 1 + FOUND_WEIGHT * log(max(1, len(self.pairs))) if self.is_confirmed else 0.0
+        return self.confidence + found + SIZE_WEIGHT * log(1 + len(self.complete)) - JUNK_WEIGHT * junk
 
     @cached_property
     def complete(self) -> list[Row]:
@@ -120,27 +106,25 @@ class Repair:
             return ""
         if are_strays(old, self.pairs):
             return "it finds only what stood outside the list"
-        if old.fill - new.fill > BLANK:
+        if old.fill - new.fill > FEW:
             return "records are blank"
-        if len(self.once_excluded) > ONCE_EXCLUDED * len(new.filled) and self.once_excluded[1:]:
+        if len(self.once_excluded) > FEW * len(new.filled) and self.once_excluded[1:]:
             return "it takes what the wrapper left out"
-        if len(self.complete) < (1 - LACKING) * len(new.filled):
+        if len(self.complete) < (1 - FEW) * len(new.filled):
             return "records lack a field"
         fills = [[FieldProfile.of(table, field).fill for table in (old, new)] for field in old.kind.fields]
-        if len(self.pairs) * 2 < len(new.filled) and any(
-            was >= NEARLY_ALL and was - now > LACKING_OTHER for was, now in fills
-        ):
+        if len(self.pairs) * 2 < len(new.filled) and any(was >= NEARLY_ALL and was - now > SOME for was, now in fills):
             return "many records lack a field"
         return "" if self.is_confirmed else self._doubt_of_similarity()
 
     def _doubt_of_similarity(self) -> str:
-        if len(self.table.filled) < FEWEST_RECORDS and self.candidate.record:
+        if len(self.table.filled) == 1 and self.candidate.record:
             return "one record shows too little"
         if self.candidate.prominence < 0:
             return "it is not a main list"
-        if self.confidence < LEAST_CONFIDENCE:
+        if self.confidence < LIKELY_SAME:
             return "its values are unlike the old ones"
-        if skipped_share(self.table) - skipped_share(self.old) > SKIPPED:
+        if skipped_share(self.table) - skipped_share(self.old) > SOME:
             return "it leaves out records"
         return ""
 
@@ -153,7 +137,7 @@ def has_rival(best: Repair, repairs: Sequence[Repair]) -> bool:
         for repair in repairs
         if best.score - repair.score < RIVAL_MARGIN or (not is_plain and _competes(repair, best))
     ]
-    if any(len(repair.beyond(best)) > FURTHER_RECORDS * len(best.complete) for repair in near):
+    if any(len(repair.beyond(best)) > FEW * len(best.complete) for repair in near):
         return True
     found = [repair for repair in near if repair.complete]
     return not is_plain and any(len(one.beyond(other)) == len(one.complete) for one, other in combinations(found, 2))
@@ -163,7 +147,7 @@ def _competes(repair: Repair, best: Repair) -> bool:
     is_as_prominent = (
         bool(repair.candidate.record) and best.candidate.prominence - repair.candidate.prominence < NEAR_PROMINENCE
     )
-    return is_as_prominent and bool(best.candidate.record) and best.confidence - repair.confidence < NEAR_CONFIDENCE
+    return is_as_prominent and bool(best.candidate.record) and best.confidence - repair.confidence < RIVAL_MARGIN
 
 
 def _sameness(table: RowSet, one: WrapperField, other: WrapperField) -> float:
@@ -185,7 +169,7 @@ def skipped_share(table: RowSet) -> float:
         for content, parent, tag in families
         for sibling in parent or ()
         if isinstance(sibling, Element) and sibling.tag == tag and sibling not in taken
-        if size / SIZE_SLACK <= len(content.text_in(sibling)) <= size * SIZE_SLACK
+        if SOME * size <= len(content.text_in(sibling)) <= size / SOME
         and (not is_linked or sibling.select_one("a[href]") is not None)
     ]
     return len(skipped) / (len(skipped) + len(rows))

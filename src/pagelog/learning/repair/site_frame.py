@@ -10,15 +10,9 @@ from functools import cached_property
 from pagelog.learning.grid import likeness
 from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
 from pagelog.learning.repair.page_content import PageContent, elements_in
+from pagelog.learning.signals.sampling import HALF, SOME, USUAL, WIDE_SAMPLE
 from pagelog.learning.signals.similarity import tag_and_classes
 from pagelog.page.folding import fold_text
-
-# The shares of the frame's texts and of its markup that a page must keep. An empty list takes its filters with it.
-MOST_TEXTS = 0.5
-SOME_TEXTS = 0.2
-MOST_MARKUP = 0.5
-SAME_GRID = 0.6
-RECORDS_SOUGHT = 100
 
 _BLOCK_MESSAGE = re.compile(
     r"captcha|accessdenied|unusualtraffic|toomanyrequests|(?:areyou|youare|you're)(?:not)?a?(?:human|robot)"
@@ -43,20 +37,16 @@ class SiteFrame:
         return {_plain(text) for at, text in enumerate(content.texts) if at not in inside and text not in values}
 
     def is_in(self, content: PageContent) -> bool:
+        """Whether a page keeps enough of the frame. An empty list may take its filters with it."""
         if self._content.data or content.data:
-            return (
-                bool(content.data and self._content.data) and _kept(_keys(self._content), _keys(content)) >= MOST_MARKUP
-            )
+            return bool(content.data and self._content.data) and _kept(_keys(self._content), _keys(content)) >= HALF
         texts = self.texts_kept(content)
         if not self._shared:
-            return self.markup_kept(content) > MOST_MARKUP
-        return texts >= MOST_TEXTS or (texts >= SOME_TEXTS and self.has_same_markup(content))
+            return self.markup_kept(content) > HALF
+        return texts >= HALF or (texts >= SOME and self.has_same_markup(content))
 
     def has_same_markup(self, content: PageContent) -> bool:
-        return (
-            self.markup_kept(content) >= MOST_MARKUP
-            or likeness(self._content.fingerprint, content.fingerprint) >= SAME_GRID
-        )
+        return self.markup_kept(content) >= HALF or likeness(self._content.fingerprint, content.fingerprint) >= USUAL
 
     def texts_kept(self, content: PageContent) -> float:
         return _kept(self._shared, set(map(_plain, content.texts)))
@@ -92,7 +82,7 @@ class SiteFrame:
     @cached_property
     def _names(self) -> list[tuple[Row, Cell]]:
         table = self._table
-        return [pair for field in table.names for pair in list(table.own_values(field).items())[:RECORDS_SOUGHT]]
+        return [pair for field in table.names for pair in list(table.own_values(field).items())[:WIDE_SAMPLE]]
 
     def _has_anew(self, content: PageContent, row: Row, cell: Cell) -> bool:
         if row.item is None or not self._table.kind.is_list:

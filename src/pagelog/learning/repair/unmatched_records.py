@@ -8,19 +8,18 @@ from pagelog.learning.discovery import DiscoveredList, find_lists
 from pagelog.learning.repair.extracted_records import RowSet
 from pagelog.learning.repair.field_profiles import FieldProfile
 from pagelog.learning.repair.page_content import PageContent
-from pagelog.learning.repair.site_frame import RECORDS_SOUGHT, SiteFrame
+from pagelog.learning.repair.site_frame import SiteFrame
+from pagelog.learning.signals.sampling import HALF, SOME, WIDE_SAMPLE
 from pagelog.learning.signals.similarity import value_similarity
 from pagelog.page import text_of
 
-RETURNED_SHARE = 0.3  # of the good records; a few may be in a list of those seen lately
-NOVEL_SHARE = 0.5  # of a list's text, for it to be no part of the frame
 LONGEST_NOTICE = 600  # characters that may say that nothing was found
 LIKE_VALUE = 0.9
 
 
 def sign_of_records(old: RowSet, frame: SiteFrame, content: PageContent, is_framed: bool) -> str | None:
     """What shows that a page has records which the wrapper does not find."""
-    enough = max(1, RETURNED_SHARE * min(len(old.on(old.contents[0]).filled), RECORDS_SOUGHT))
+    enough = max(1, SOME * min(len(old.on(old.contents[0]).filled), WIDE_SAMPLE))
     if (returned := frame.returned([content])) >= enough:
         return f"the page still shows {returned} of the earlier records"
     if (returned := frame.returned_in_scripts(content)) >= enough:
@@ -40,12 +39,12 @@ def sign_of_records(old: RowSet, frame: SiteFrame, content: PageContent, is_fram
 def _is_novel(listing: DiscoveredList, content: PageContent, novel: Sequence[int], old: RowSet) -> bool:
     if not listing.nodes:  # it is in JSON
         values = [value for row in listing.rows for value in row.values() if isinstance(value, str)]
-        return bool(content.data) or sum(
-            value not in old.contents[0].page.source for value in values
-        ) > NOVEL_SHARE * len(values)
+        return bool(content.data) or sum(value not in old.contents[0].page.source for value in values) > HALF * len(
+            values
+        )
     leaves = {at for nodes in listing.nodes for node in nodes for at in content.extent(node)}
     size = sum(len(content.texts[at]) for at in leaves)
-    return sum(len(content.texts[at]) for at in leaves.intersection(novel)) >= NOVEL_SHARE * size > 0
+    return sum(len(content.texts[at]) for at in leaves.intersection(novel)) >= HALF * size > 0
 
 
 def _has_lone_record(old: RowSet, content: PageContent, novel: Sequence[int]) -> bool:

@@ -9,8 +9,12 @@ from pagelog.records.dates import find_dates
 from pagelog.records.durations import is_relative_time
 from pagelog.records.money import find_prices
 
-LONGEST_PRICE = 30
-LONGEST_DATE = 45
+# Lengths of texts.
+SHORTEST_DISTINCT = 6  # a shorter value turns up in any page by chance
+LONGEST_VALUE = 45  # a price, a date, a code or a badge
+LONGEST_LABEL = 50  # or a table's header
+LONGEST_TITLE = 200  # a longer text is prose
+LONGEST_QUOTE = 100  # in a message
 WORDS_BESIDE = 12  # characters, as in "from", "each" or "Posted on"
 
 # Where an image that is loaded late keeps its address. The usual names come first.
@@ -39,7 +43,7 @@ def has_digit(text: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def is_price(text: str) -> bool:
-    if len(text) > LONGEST_PRICE or not has_digit(text) or re.fullmatch(r"[\d\s.,:/()-]+|\w+", text, re.ASCII):
+    if len(text) > LONGEST_VALUE or not has_digit(text) or re.fullmatch(r"[\d\s.,:/()-]+|\w+", text, re.ASCII):
         return False
     prices = [price for price in find_prices(text) if price.sign]
     return bool(prices) and len(text) - (prices[-1].end - prices[0].start) <= WORDS_BESIDE
@@ -53,10 +57,14 @@ def are_prices(texts: Collection[str]) -> bool:
 
 @lru_cache(maxsize=1024)
 def is_date(text: str) -> bool:
-    if len(text) > LONGEST_DATE or len(text) < 5 or not has_digit(text):
+    if len(text) > LONGEST_VALUE or len(text) < 5 or not has_digit(text):
         return False
     if is_relative_time(text):
         return len(text) <= 2 * WORDS_BESIDE
     dates = find_dates(text, "")
     rest = text[: dates[0].start] + text[dates[0].end :] if len(dates) == 1 else None
     return rest is not None and len(re.sub(r"[\W_]|\d\d?:\d\d(:\d\d)?", "", rest)) <= WORDS_BESIDE - 3
+
+
+def quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= LONGEST_QUOTE else f'"{text[: LONGEST_QUOTE - 1]}…"'

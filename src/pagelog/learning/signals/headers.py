@@ -2,12 +2,10 @@
 
 from itertools import takewhile
 
-from pagelog.learning.signals.formats import has_digit
+from pagelog.learning.signals.formats import LONGEST_LABEL, has_digit
 from pagelog.page import Element, text_of
 from pagelog.page.tables import HEADER_ROWS, Columns, cells_of, rows_of
 from pagelog.records.months import month_number
-
-LONGEST_HEADER = 60
 
 
 class Headers:
@@ -41,7 +39,7 @@ def is_header_row(row: Element, width: int = 0) -> bool:
     """Whether a row could name the columns of rows with `width` cells: it has only `th` cells, or no figures."""
     cells = cells_of(row)
     texts = [text_of(cell) for cell in cells]
-    if len(cells) < 2 or len(cells) * 2 < width or max(map(len, texts)) > LONGEST_HEADER:
+    if len(cells) < 2 or len(cells) * 2 < width or max(map(len, texts)) > LONGEST_LABEL:
         return False
     numbers = sum(map(has_digit, texts))
     return all(cell.tag == "th" for cell in cells) or numbers <= (len(cells) // 3 if row.matches("thead > tr") else 0)

@@ -4,11 +4,11 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+from pagelog.learning.signals.formats import LONGEST_LABEL
 from pagelog.page import Element, Node, Text, text_of
 from pagelog.page.text import is_hidden
 
 LABEL_TAGS = ("th", "dt", "label")
-LONGEST_LABEL = 40
 REACH = 4  # levels up, and siblings along, that are searched for a text beside a node
 
 _BEFORE_COLON = re.compile(r"([^\W\d][^\d:：]{0,28}?)\s*[:：](?:\s+|$|(?<=：))")

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from pagelog.learning.signals.formats import looks_like_link
+from pagelog.learning.signals.formats import SHORTEST_DISTINCT, looks_like_link
 from pagelog.page import Element, Node, Page, text_of
 from pagelog.page.folding import fold_text, fold_value
 from pagelog.records.values import Money, to_text
 
-_SHORTEST_CODE = 6  # letters and digits of this length are no accident, even inside a longer word
 _IN_NUMBER = re.compile(r"(?<=\d)[.,]?\d|(?<=\d[.,])\d")
 _WORD_CHARACTER = re.compile(r"[^\W\d_\u0e00-\U0010ffff]")  # scripts that write no spaces have no word edges
 
@@ -57,7 +56,7 @@ class ExampleValue:
         """Where a text holds the value, but not as part of a longer word or number."""
         spans = [found.span() for found in re.finditer(re.escape(self.text), text, re.IGNORECASE)]
         spans = spans or self._folded_spans(text)
-        is_code = len(self.text) >= _SHORTEST_CODE and any(map(str.isdigit, self.text)) and not self.text.isdigit()
+        is_code = len(self.text) >= SHORTEST_DISTINCT and any(map(str.isdigit, self.text)) and not self.text.isdigit()
         return [span for span in spans if all(_is_edge(text, at) for at in span)] or (spans if is_code else [])
 
     def _folded_spans(self, text: str) -> list[tuple[int, int]]:

@@ -17,9 +17,8 @@ from pagelog.page.tree import Scope
 PART_COST = 1.2
 HIDDEN_COST = 0.8
 SCRIPT_COST = 3.0
-ATTRIBUTE_COSTS = {"href": 0.0, "src": 0.0, "data-src": 0.1, "content": 0.3, "datetime": 0.3, "title": 0.5}
-OTHER_ATTRIBUTE_COST = 0.8
 PART_SLACK = 1.3  # over the best occurrence: a value that is cut from a text may be meant as much as a whole one
+_VALUE_ATTRIBUTES = ("href", "src", "data-src")  # a person sees these, in a link or a picture
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +104,7 @@ class ValueSearch:
             whole = value.is_read_as(text, self.page)
             parts += not whole
             if whole or (value.folded in fold_value(text) and value.spans_in(text)):
-                cost = ATTRIBUTE_COSTS.get(name, OTHER_ATTRIBUTE_COST) + (0.0 if whole else PART_COST + HIDDEN_COST)
+                cost = HIDDEN_COST * (name not in _VALUE_ATTRIBUTES) + (0.0 if whole else PART_COST + HIDDEN_COST)
                 found.append(Occurrence(cost, stream.numbers[piece], element, element, name, whole))
         return found
 

@@ -13,6 +13,10 @@ WIDE_SAMPLE = 200  # records, for finding what is rare
 SCAN_LIMIT = 3000  # nodes or matches
 
 # Shares of a sample.
+FEW = 0.1
+SOME = 0.25
+HALF = 0.5
+USUAL = 0.6
 MOST = 0.8
 NEARLY_ALL = 0.9
 

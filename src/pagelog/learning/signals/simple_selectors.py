@@ -12,29 +12,23 @@ Costed = tuple[float, str]  # a selector or regex after its cost
 
 # A cost is the risk that a name changes or means something else. Positions are costed in selector_candidates.py.
 TAG_COST = 0.2
-ITEMPROP_COST = 0.3
-TEST_ID_COST = 0.45
+DECLARED_COST = 0.4  # microdata, or a name for tests
 CONTENT_CLASS_COST = 0.5
-RECORD_CLASS_COST = 0.6
-ID_COST = 0.6
-CLASS_COST = 0.7
-ROLE_COST = 0.8
+SPECIFIC_NAME_COST = 0.6  # an id, or a class such as product
+NAME_COST = 0.7  # any other class, or a role
 STEM_COST = 0.95  # the stable start of a numbered id or a hashed class
 CRYPTIC_COST = 1.0
-DATA_ATTRIBUTE_COST = 1.15
-COLSPAN_COST = 1.2
-VARIANT_COST = 1.3  # a numbered class, or a modifier such as card--wide
-FILE_TYPE_COST = 1.8
-APPEARANCE_COST = 1.9  # a name for how the element looks
-LATER_CLASS_COST = 0.02  # the first class usually says what an element is
-NO_TAG_COST = 0.05  # .price, where the tag would have said something
+VARIANT_COST = 1.25  # a numbered class, a modifier such as card--wide, or a bare attribute
+APPEARANCE_COST = 1.9  # a name for how the element looks, or a file's type
+TIE_COST = 0.02  # it prefers an element's first class, and the nearer of two ancestors
+SPELLING_COST = 0.05  # it prefers the plainer of two spellings
 SELECTORS_TRIED = 4
 
 GENERIC_TAGS = frozenset({"div", "span"})
 
 _NAMING_ATTRIBUTES = {
-    **dict.fromkeys(("itemprop", "itemtype", "property"), ITEMPROP_COST),
-    **dict.fromkeys(("role", "rel", "name", "slot", "headers", "typeof", "data-label", "data-th"), ROLE_COST),
+    **dict.fromkeys(("itemprop", "itemtype", "property"), DECLARED_COST),
+    **dict.fromkeys(("role", "rel", "name", "slot", "headers", "typeof", "data-label", "data-th"), NAME_COST),
 }
 _TEST_ID = re.compile(r"data-(.*test.*|qa.*|cy|e2e|hook|automation.*|component.*|role|type|field|.*-id)")
 _FRAMEWORK_ATTRIBUTE = re.compile(r"data-(v-|react|ng-|src|lazy|original|toggle|bs-|aos|astro|ved|ga|gtm|track)")
@@ -96,9 +90,9 @@ def compound_selectors(element: Element) -> list[Costed]:
     found = [(TAG_COST, tag)]
     for cost, text in simple_selectors(element)[:SELECTORS_TRIED]:
         if tag in GENERIC_TAGS or text[0] == "#":
-            found += [(cost, text), (cost + NO_TAG_COST, tag + text)][: 1 if text[0] == "#" else 2]
+            found += [(cost, text), (cost + SPELLING_COST, tag + text)][: 1 if text[0] == "#" else 2]
         else:
-            found += [(cost, tag + text), (cost + NO_TAG_COST, text)]
+            found += [(cost, tag + text), (cost + SPELLING_COST, text)]
     return found
 
 
@@ -132,7 +126,7 @@ def _is_random(word: str) -> bool:
 @lru_cache(maxsize=4096)
 def _class_selectors(classes: str) -> tuple[SimpleSelector, ...]:
     found = filter(None, map(_class_selector, dict.fromkeys(classes.split())))
-    return tuple(SimpleSelector(cost + LATER_CLASS_COST * place, text) for place, (cost, text) in enumerate(found))
+    return tuple(SimpleSelector(cost + TIE_COST * place, text) for place, (cost, text) in enumerate(found))
 
 
 @lru_cache(maxsize=4096)
@@ -154,7 +148,7 @@ def _class_cost(name: str) -> float:
         return VARIANT_COST
     if len(name) < 3 or name.startswith("js-"):
         return CRYPTIC_COST
-    return CONTENT_CLASS_COST if _CONTENT.search(name) else RECORD_CLASS_COST if _RECORD.search(name) else CLASS_COST
+    return CONTENT_CLASS_COST if _CONTENT.search(name) else SPECIFIC_NAME_COST if _RECORD.search(name) else NAME_COST
 
 
 @lru_cache(maxsize=4096)
@@ -164,7 +158,7 @@ def _attribute_selector(name: str, value: str) -> SimpleSelector | None:
     if name == "href":
         return _link_selector(value)
     if name == "colspan":
-        return SimpleSelector(COLSPAN_COST, "[colspan]") if value.strip() != "1" else None
+        return SimpleSelector(VARIANT_COST, "[colspan]") if value.strip() != "1" else None
     if name not in _NAMING_ATTRIBUTES and not name.startswith("data-"):
         return None
     is_name = 1 < len(value) < 50 and value.isprintable() and not re.search(r"\d", value) and not is_generated(value)
@@ -175,24 +169,24 @@ def _attribute_selector(name: str, value: str) -> SimpleSelector | None:
         return None
     if is_name and _TEST_ID.fullmatch(name) and is_identifier(value) and value not in ("true", "false"):
         return SimpleSelector(
-            TEST_ID_COST if re.search("test|qa", name) else ROLE_COST, attribute_test(name, "=", value)
+            DECLARED_COST if re.search("test|qa", name) else NAME_COST, attribute_test(name, "=", value)
         )
-    return SimpleSelector(DATA_ATTRIBUTE_COST, f"[{name}]")
+    return SimpleSelector(VARIANT_COST, f"[{name}]")
 
 
 def _link_selector(href: str) -> SimpleSelector | None:
     """A selector for the kind of thing that a link leads to."""
     if scheme := re.match(r"(mailto|tel):", href):
-        return SimpleSelector(CLASS_COST, attribute_test("href", "^=", scheme[0]))
+        return SimpleSelector(NAME_COST, attribute_test("href", "^=", scheme[0]))
     suffix = re.search(r"\.(pdf|docx?|xlsx?|csv|zip|mp[34])$", href)
-    return SimpleSelector(FILE_TYPE_COST, attribute_test("href", "$=", suffix[0])) if suffix else None
+    return SimpleSelector(APPEARANCE_COST, attribute_test("href", "$=", suffix[0])) if suffix else None
 
 
 def _id_selector(value: str) -> SimpleSelector | None:
     if is_identifier(value) and not is_generated(value) and not re.search(r"\d", value):
-        return SimpleSelector(ID_COST, "#" + value)
+        return SimpleSelector(SPECIFIC_NAME_COST, "#" + value)
     if (named := re.fullmatch(r".*\d.*?([-_][A-Za-z]{4,})", value)) and not is_generated(named[1][1:]):
         return SimpleSelector(STEM_COST, attribute_test("id", "$=", named[1]))
     if (numbered := _NUMBERED.fullmatch(value)) and not is_generated(numbered[1] + "-"):
-        return SimpleSelector(STEM_COST + LATER_CLASS_COST, attribute_test("id", "^=", numbered[1]))
+        return SimpleSelector(STEM_COST + TIE_COST, attribute_test("id", "^=", numbered[1]))
     return None

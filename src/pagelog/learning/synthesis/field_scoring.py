@@ -21,7 +21,6 @@ from pagelog.roles.old_price import is_old_price, old_price_parts
 
 ANY_MISS_COST = 3.0
 SLIGHT_MISS = 0.15
-LOST_ITEM_MISS = 0.06  # the least for a list that lacks a given item, however long it is
 UNLIKE_COST = 14.0  # of giving nothing like the examples in any other record
 REPEAT_COST = 2.5
 FIRST_COST = 0.6  # the value is the first of several matches
@@ -96,8 +95,7 @@ class FieldScorer:
         is_start = 1 < given == len(expected) <= FEW_COPIED and self.gives(case, found[0], expected[0])
         if is_start and len(self.examples) == 1 and _are_siblings(found):  # a person copies the first few of a list
             return 0.0
-        miss = 1 - given / len(expected) * sqrt(min(1.0, given / len(found)))
-        return miss if given == len(expected) else max(miss, LOST_ITEM_MISS)
+        return 1 - given / len(expected) * sqrt(min(1.0, given / len(found)))
 
     def quality(self, found: list[FieldValue]) -> float:
         """How similar a record's values are to the examples: up to 1, and -1 for what must not be read."""

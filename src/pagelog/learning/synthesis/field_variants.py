@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pagelog.learning.model import RuleBody, css, without
-from pagelog.learning.signals.formats import LAZY_SOURCES, has_digit, is_no_address
+from pagelog.learning.signals.formats import LAZY_SOURCES, LONGEST_VALUE, has_digit, is_no_address
 from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.learning.synthesis.field_rules import FieldRules
 from pagelog.learning.synthesis.rule_runner import Case
 from pagelog.page import Element, text_of
 from pagelog.page.folding import fold_value
 from pagelog.roles.old_price import old_price_parts, old_price_selector
-
-LONGEST_BADGE = 30
 
 _HIGHLIGHT = re.compile(r"(?i)high|hl|match|keyword|search|query|term|hit|mark|bold|currency|symbol|unit")
 
@@ -72,7 +70,7 @@ def _badges(element: Element) -> list[tuple[str, str]]:
     for child in element.select(":scope > :is(span, small, sup, div)[class]"):
         whole, text, classes = text_of(element), text_of(child), meaningful_classes(child)
         is_at_end = whole.startswith(text) or whole.endswith(text)
-        is_word = re.fullmatch(r"\D*[^\W\d]{3}\D*", text) and len(text) <= min(LONGEST_BADGE, len(whole) / 2)
+        is_word = re.fullmatch(r"\D*[^\W\d]{3}\D*", text) and len(text) <= min(LONGEST_VALUE, len(whole) / 2)
         if classes and is_at_end and is_word and not _is_highlight(child, classes[0]):
             found.append(("." + classes[0], text))
     return found

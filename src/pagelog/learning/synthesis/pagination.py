@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from pagelog.learning.model import RuleBody, call, css, with_text
-from pagelog.learning.signals.formats import leads_to_page
-from pagelog.learning.signals.labels import LONGEST_LABEL, REACH
+from pagelog.learning.signals.formats import LONGEST_LABEL, leads_to_page
+from pagelog.learning.signals.labels import REACH
 from pagelog.learning.signals.simple_selectors import attribute_test, simple_selectors
 from pagelog.learning.synthesis.regexes import with_any_digits
 from pagelog.learning.synthesis.selector_candidates import is_positional, selectors_for
@@ -17,8 +17,7 @@ from pagelog.page import Element, Page, text_of
 from pagelog.page.urls import host_of, without_fragment
 
 # The confidence that each sign gives. A link is followed from SURE_ENOUGH.
-REL = 5.0
-NEXT_PAGE_WORDS = 4.5
+STATED = 5.0  # by rel="next", or in words such as "Next page"
 NEXT_WORD = 3.0
 NEXT_CLASS = 2.5
 NUMBER = 2.2
@@ -146,7 +145,7 @@ def _names(element: Element) -> str:
 
 def _by_signs(page: Page, link: Element, label: str) -> Iterator[NextLink]:
     if "next" in (link.attr("rel") or "").lower().split():
-        yield from _by_selector(page, link, REL, f"{link.tag}[rel~=next]")
+        yield from _by_selector(page, link, STATED, f"{link.tag}[rel~=next]")
     worded = _wording(label)
     if worded or label in _ARROWS:
         yield from _by_label(page, link, label, worded or _ARROWS[label])
@@ -164,7 +163,7 @@ def _by_signs(page: Page, link: Element, label: str) -> Iterator[NextLink]:
 
 def _wording(label: str) -> float:
     match = _NEXT_LABEL.fullmatch(label) if 0 < len(label) <= LONGEST_LABEL else None
-    return 0.0 if not match else NEXT_PAGE_WORDS if match[1] or match[2] else NEXT_WORD
+    return 0.0 if not match else STATED if match[1] or match[2] else NEXT_WORD
 
 
 def _next_classes(link: Element) -> Iterator[str]:

@@ -13,7 +13,7 @@ from itertools import groupby, islice
 from pagelog.elog.match_filters import Keep
 from pagelog.elog.syntax import Term
 from pagelog.learning.model import RuleBody, contains, css
-from pagelog.learning.signals.sampling import MODELS, TRIES, spread
+from pagelog.learning.signals.sampling import MODELS, TRIES, USUAL, spread
 from pagelog.learning.signals.similarity import inner_markup, own_markup
 from pagelog.learning.signals.simple_selectors import Costed
 from pagelog.learning.synthesis.rule_runner import Case
@@ -27,7 +27,6 @@ LOST_RECORDS_COST = 25.0  # of losing every likely record, or of taking as many 
 ANY_MISTAKE_COST = 2.0
 NESTING_COST = 0.8
 GUARDED_SCORE = -0.02  # of what the rule's condition leaves out anyway
-LEAST_RECALL = 0.7
 
 # Sites give these classes to their adverts, answer boxes and related searches too.
 _GENERIC_CLASS = re.compile(r"(?:result|row|entry|box|module|block)s?$", re.IGNORECASE)
@@ -170,7 +169,7 @@ class _RecordScorer:
     def _strays(self, selector: str) -> list[Element]:
         """The matches to filter out. None for a selector that loses too much, since no filter brings a record back."""
         found = self._matches(selector)
-        if len(set(found).intersection(self._sure)) < LEAST_RECALL * len(self._sure):
+        if len(set(found).intersection(self._sure)) < USUAL * len(self._sure):
             return []
         return [node for node in found if node in self._excluded] or [n for n in found if self._scores.get(n, -1.0) < 0]
 

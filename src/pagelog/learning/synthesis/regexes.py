@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from pagelog.elog.printer import escape_regex
-from pagelog.learning.signals.formats import has_digit
+from pagelog.learning.signals.formats import LONGEST_VALUE, has_digit
 from pagelog.learning.signals.sampling import FULL_SAMPLE, TRIES
 from pagelog.learning.signals.simple_selectors import Costed
 
@@ -13,13 +13,9 @@ REGEX_COST = 0.6
 CHARACTER_COST = 0.015
 UNANCHORED_COST = 0.5  # a form alone may match something else first
 WORD_COST = 0.05  # each word of context may be data, not the template
-WEAK_CONTEXT_COST = 0.3  # values themselves hold commas and full stops
-EDGE_ONLY_COST = 0.25
-ANY_TEXT_COST = 0.25  # with no form to check, a changed text gives a wrong value instead of none
+LOOSE_COST = 0.25  # with no form or firm context to check, a changed text gives a wrong value instead of none
 SHORT_CONTEXT_COST = 0.15  # it stops within a run of marks, so a value may hold it too
-LONGEST_FORM = 9
 LONG_TEXT = 2000
-LONGEST_CODE = 30
 
 _AMOUNT = r"\d(?:[\d.,]*\d)?"
 PRICE_FORMS = (rf"[$€£¥₹] ?{_AMOUNT}", rf"{_AMOUNT} ?[€£]")
@@ -62,7 +58,7 @@ def regexes_for(text: str, start: int, end: int) -> list[tuple[float, str, int |
 
 def code_regexes(texts: Sequence[str]) -> list[str]:
     """Regexes that find values of the same strict form as these anywhere in a text. None for free text."""
-    if not all(len(text) <= LONGEST_CODE and has_digit(text) for text in texts):
+    if not all(len(text) <= LONGEST_VALUE and has_digit(text) for text in texts):
         return []
     forms = (
         sorted({with_any_digits(text, exact) for text in texts}, key=lambda f: (-len(f), f)) for exact in (False, True)
@@ -82,11 +78,11 @@ def _candidates(text: str, start: int, end: int) -> Iterator[tuple[float, str, i
         # In a long text, such as a script, a regex that no word leads is slow to run and likely to mislead.
         for right_cost, right in rights if len(text) <= LONG_TEXT or _LEADING_WORD.match(left) else ():
             is_bare = left in ("", "^") and right in ("", "$")
-            any_text = [(ANY_TEXT_COST, ".+" if right == "$" else ".+?")] if left and right else []
+            any_text = [(LOOSE_COST, ".+" if right == "$" else ".+?")] if left and right else []
             for body_cost, body in forms + any_text:
                 regex = left + body + right if is_bare else f"{left}({body}){right}".replace("(.+)$", "(.+)")
                 cost = REGEX_COST + left_cost + right_cost + body_cost + CHARACTER_COST * len(regex)
-                cost += EDGE_ONLY_COST * is_bare if left or right else UNANCHORED_COST
+                cost += LOOSE_COST * is_bare if left or right else UNANCHORED_COST
                 yield cost, regex, None if is_bare else 1
 
 
@@ -100,11 +96,11 @@ def item_regexes(text: str, values: Sequence[str]) -> Iterator[Costed]:
 
 def _forms(value: str) -> list[Costed]:
     usual = [form for form in _FORMS if re.fullmatch(form, value)]
-    found = [(ANY_TEXT_COST if form in (r"\S+", r"[\w-]+") else 0.0, form) for form in usual]
+    found = [(LOOSE_COST if form in (r"\S+", r"[\w-]+") else 0.0, form) for form in usual]
     if value.isdecimal() and len(value) < 4:  # the next number may have a fraction, or pass a thousand
         found[0] = (CHARACTER_COST * len(_NUMBER), r"\d+")
     tokens = _TOKEN.findall(value)
-    if 1 < len(tokens) <= LONGEST_FORM and any(map(str.isdigit, tokens)):
+    if len(tokens) > 1 and len(value) <= LONGEST_VALUE and any(map(str.isdigit, tokens)):
         found.append((0.0, "".join(_form_of(token) for token in tokens)))
     return found
 
@@ -129,7 +125,7 @@ def _contexts(tokens: list[str]) -> Iterator[tuple[float, list[str]]]:
             taken += 1
             following = "".join(tokens[count : count + 2]).strip()[:1]
             cost = SHORT_CONTEXT_COST if following and not following.isalnum() and not token.isalnum() else 0.0
-            cost += WEAK_CONTEXT_COST * ("".join(tokens[:count]).strip() in (",", "."))
+            cost += LOOSE_COST * ("".join(tokens[:count]).strip() in (",", "."))
             yield cost + WORD_COST * sum(map(str.isalpha, tokens[:count])), [_literal(part) for part in tokens[:count]]
             if taken == TRIES:
                 return
@@ -141,7 +137,7 @@ def _lefts(before: str) -> list[Costed]:
     tokens = _TOKEN.findall(before[-80:])[::-1]
     found = [(cost, "".join(reversed(parts))) for cost, parts in _contexts(tokens)]
     # After the last such mark, not the first.
-    last = [(cost + ANY_TEXT_COST, "^.*" + text) for cost, text in found[:1] if len(re.findall(text, before)) > 1]
+    last = [(cost + LOOSE_COST, "^.*" + text) for cost, text in found[:1] if len(re.findall(text, before)) > 1]
     return [(0.0, ""), *found, *last]
 
 

@@ -9,7 +9,9 @@ from pagelog.learning.signals.sampling import FULL_SAMPLE, TRIES
 from pagelog.learning.signals.simple_selectors import (
     GENERIC_TAGS,
     SELECTORS_TRIED,
+    SPELLING_COST,
     TAG_COST,
+    TIE_COST,
     Costed,
     compound_selectors,
     simple_selectors,
@@ -18,7 +20,6 @@ from pagelog.page import Element
 from pagelog.page.tree import Scope, tag_selector
 
 STEP_COST = 0.3
-CHILD_COST = 0.05
 SIBLING_COST = 0.6
 COLUMN_COST = 1.0  # a cell's place in its row is the steadiest of positions
 EDGE_COST = 1.4  # first or last
@@ -28,8 +29,6 @@ EMPHASIS_COST = 2.0  # whether a record has a bold word or a picture is chance
 # A selector with no class, id or attribute may match something else on the next page.
 VAGUE_COST = 1.5
 SEMANTIC_TAG_COST = 0.45
-VAGUE_TARGET_COST = 0.4
-DISTANCE_COST = 0.02  # for each level between a context and the node
 
 LEVELS_TRIED = 12
 
@@ -98,7 +97,7 @@ def _positions(element: Element) -> list[Costed]:
     place = before.count(element.tag) + 1
     found = [(EDGE_COST, f"{tag}:first-of-type") if place == 1 else (POSITION_COST, f"{tag}:nth-of-type({place})")]
     if not any(isinstance(node, Element) and node.tag == element.tag for node in element.next_siblings):
-        found.append((EDGE_COST + CHILD_COST, f"{tag}:last-of-type"))
+        found.append((EDGE_COST + SPELLING_COST, f"{tag}:last-of-type"))
     return found
 
 
@@ -141,11 +140,11 @@ def _combinations(chain: list[Element], in_run: bool) -> Iterator[Costed]:
             contexts += places[level] + _neighbours(ancestor)
         for context_cost, context in contexts:
             for target_cost, target in targets:
-                cost = context_cost + target_cost + STEP_COST + DISTANCE_COST * level
+                cost = context_cost + target_cost + STEP_COST + TIE_COST * level
                 if not (context in GENERIC_TAGS or context in ("html", "body", "tbody")):
                     yield cost, f"{context} {target}"
                 if level < 5:
-                    yield cost + CHILD_COST + STEP_COST * (level - 1), f"{context} > {route}{target}"
+                    yield cost + SPELLING_COST + STEP_COST * (level - 1), f"{context} > {route}{target}"
         route = f"{tag_selector(ancestor)} > {route}"
     if not in_run and len(chain) <= LEVELS_TRIED:
         yield from _from_scope(chain, targets, places)
@@ -157,14 +156,14 @@ def _from_scope(chain: list[Element], targets: list[Costed], places: list[list[C
     """Child steps all the way from the scope, with at most one position on the way."""
     tags = [tag_selector(element) for element in chain]
     for target_cost, target in targets:
-        cost = target_cost + STEP_COST * (len(chain) - 1) + CHILD_COST
+        cost = target_cost + STEP_COST * (len(chain) - 1) + SPELLING_COST
         yield cost, " ".join(f"> {step}" for step in reversed([target, *tags[1:]]))
         for level in range(1, len(chain)):
             for place_cost, place in places[level]:
                 route = [target, *tags[1:level], place, *tags[level + 1 :]]
                 yield cost + place_cost, " ".join(f"> {step}" for step in reversed(route))
                 if level == len(chain) - 1:
-                    yield target_cost + place_cost + STEP_COST + 2 * CHILD_COST, f"> {place} {target}"
+                    yield target_cost + place_cost + STEP_COST + 2 * SPELLING_COST, f"> {place} {target}"
 
 
 def _exact_paths(chain: list[Element], target: Costed, in_run: bool) -> Iterator[Costed]:
@@ -172,18 +171,18 @@ def _exact_paths(chain: list[Element], target: Costed, in_run: bool) -> Iterator
     cost, route = target
     for element in chain[1:]:
         for name_cost, text in _cheapest_spellings(compound_selectors(element)[1:])[:2]:
-            yield cost + name_cost + STEP_COST + CHILD_COST, f"{text} > {route}"
+            yield cost + name_cost + STEP_COST + SPELLING_COST, f"{text} > {route}"
         places = _positions(element)
         is_alone = len(places) == 2 and "first" in places[0][1]
         step_cost, step = (0.0, tag_selector(element)) if is_alone or (in_run and element == chain[-1]) else places[0]
         cost, route = cost + step_cost + STEP_COST, f"{step} > {route}"
-    yield cost + CHILD_COST, route if in_run or chain[-1].tag == "html" else f"> {route}"
+    yield cost + SPELLING_COST, route if in_run or chain[-1].tag == "html" else f"> {route}"
 
 
 @lru_cache(maxsize=8192)
 def _vagueness(selector: str) -> float:
     target = selector.rpartition(" ")[2]
-    cost = VAGUE_TARGET_COST if target in GENERIC_TAGS else 0.0
+    cost = STEP_COST if target in GENERIC_TAGS else 0.0
     if re.search(r"[.#\[]|t[dh]:nth", selector):
         return cost
     is_semantic = any(_SEMANTIC_TAG.fullmatch(tag) for tag in re.findall(r"(?:^| )([\w-]+)", selector))
@@ -208,7 +207,7 @@ def _contents(node: Element) -> Iterator[Costed]:
             cost += EMPHASIS_COST * (text in _EMPHASIS)
             yield cost + _vagueness(text) / 2, text
             if inner.parent == node:
-                yield cost + _vagueness(text) / 2 + CHILD_COST, f"> {text}"
+                yield cost + _vagueness(text) / 2 + SPELLING_COST, f"> {text}"
     for inner in islice(node.iter_elements("td"), 12):
         if inner.parent == node:
             yield COLUMN_COST, f"> {_positions(inner)[0][1]}"
