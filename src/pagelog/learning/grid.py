@@ -16,7 +16,7 @@ from pagelog.page import Page, Text
 
 FEWEST_CYCLES = 3
 CYCLE_SLACK = 1.5  # how much more or less often than its cluster's lead a row may occur
-ITEMS_SHOWN = 10
+ITEMS_SHOWN = 12
 
 
 @dataclass(frozen=True, slots=True)

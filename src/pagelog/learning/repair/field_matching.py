@@ -140,6 +140,7 @@ class FieldMatcher:
         return {
             candidate: score
             + MARGIN * (candidate is kept)
+            - NESTED_MARGIN * (not regexes and any(rule.regex for rule in candidate.rules))
             + NAMED * has_name(field.name, candidate.values)
             - OTHER_RELATION
             * max((relation_change(old, candidate.values, *both) for both in self._settled), default=0.0)

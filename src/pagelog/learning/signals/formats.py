@@ -10,7 +10,7 @@ from pagelog.records.durations import is_relative_time
 from pagelog.records.money import find_prices
 
 # Lengths of texts.
-SHORTEST_DISTINCT = 6  # a shorter value turns up in any page by chance
+SHORTEST_DISTINCT = 5  # a shorter value turns up in any page by chance
 LONGEST_VALUE = 45  # a price, a date, a code or a badge
 LONGEST_LABEL = 50  # or a table's header
 LONGEST_TITLE = 200  # a longer text is prose
