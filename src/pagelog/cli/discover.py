@@ -13,7 +13,7 @@ from pagelog.export.atomic_file import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
 from pagelog.fetch.app_shell import APP_SHELL, render_hint
-from pagelog.learning.discovery import DiscoveredList, find_lists
+from pagelog.learning.discovery import DiscoveredList, find_records
 from pagelog.learning.grid import Grid
 from pagelog.page import Page
 
@@ -44,7 +44,7 @@ def command(
     base: str | None,
     settings: Settings,
 ) -> None:
-    """Find the lists of the page at SOURCE, and show the main one's records.
+    """Show the records of the page at SOURCE: its product, or its main list.
 
     SOURCE is a URL, a saved page, or - for standard input. Only that page is read.
     """
@@ -67,7 +67,7 @@ def command(
 
 
 def _lists(page: Page, number: int | None, settings: Settings) -> list[DiscoveredList]:
-    lists = find_lists(page, minor=True)
+    lists = find_records(page, minor=True)
     if not lists or (number is None and lists[0].score < 0):
         raise PagelogError("\n".join(map(printable, _no_list(page, lists, settings))))
     if number and number > len(lists):
@@ -88,9 +88,12 @@ def _no_list(page: Page, minor: list[DiscoveredList], settings: Settings) -> Ite
 
 def _notes(lists: list[DiscoveredList], chosen: DiscoveredList, wrapper_path: Path | None) -> Iterator[str]:
     more = " The list goes on over further pages, which its wrapper follows." if chosen.plan.next_page else ""
-    yield f"List {lists.index(chosen) + 1} of {len(lists)}: {len(chosen.rows)} records.{more}"
+    if chosen.plan.record:
+        yield f"List {lists.index(chosen) + 1} of {len(lists)}: {len(chosen.rows)} records.{more}"
+    else:
+        yield "This page is about one product. Its wrapper reads any shop's product pages."
     if len(lists) > 1:
-        yield "The others, which --list N takes:"
+        yield "The others, which --list N takes:" if chosen.plan.record else "Its side lists, which --list N takes:"
         yield from (_summary(lists, each) for each in lists if each is not chosen)
     if wrapper_path:
         yield f"Saved the wrapper. To run it: pagelog extract {wrapper_path} SOURCE"
@@ -103,4 +106,5 @@ def _summary(lists: list[DiscoveredList], listing: DiscoveredList) -> str:
     values = [(types[name] == "url", value) for name, value in listing.rows[0].items() if isinstance(value, str)]
     sample = " | ".join(value for is_url, value in sorted(values, key=lambda pair: pair[0]))
     cut = sample if len(sample) <= SAMPLE_WIDTH else sample[: SAMPLE_WIDTH - 1] + "…"
-    return f"  {lists.index(listing) + 1}. {len(listing.rows)} records, such as {cut}"
+    what = f"{len(listing.rows)} records, such as" if listing.plan.record else "The product"
+    return f"  {lists.index(listing) + 1}. {what} {cut}"

@@ -37,6 +37,10 @@ def css(selector: str) -> Call:
     return call("css", selector)
 
 
+def role(name: str) -> Call:
+    return call("role", name)
+
+
 def nearest(path: Term) -> Call:
     return Call("nearest", (path,))
 
@@ -85,6 +89,11 @@ class RuleBody(NamedTuple):
         return argument_of(self.path, "css")
 
     @property
+    def role(self) -> str | None:
+        """The name in a role() path."""
+        return argument_of(self.path, "role")
+
+    @property
     def function(self) -> str | None:
         """Which function the path calls, such as `label` or `nearest`."""
         return self.path.name if isinstance(self.path, Call) else None
@@ -104,7 +113,7 @@ class RuleBody(NamedTuple):
     @property
     def gives_trees(self) -> bool:
         """Whether its instances are elements or runs, and not strings."""
-        is_string = self.attribute or self.regex or self.json is not None or self.line is not None
+        is_string = self.attribute or self.regex or self.role or self.json is not None or self.line is not None
         return bool(self.path or self.run) and not is_string
 
     def atoms(self) -> list[Atom]:

@@ -1,6 +1,6 @@
-"""Find a page's lists with no examples, and write a wrapper for each."""
+"""Find a page's lists or its product with no examples, and write a wrapper for each."""
 
 from pagelog.learning.discovery.list_plan import DiscoveredList
-from pagelog.learning.discovery.lists import discover, find_lists
+from pagelog.learning.discovery.lists import discover, find_lists, find_records
 
-__all__ = ["DiscoveredList", "discover", "find_lists"]
+__all__ = ["DiscoveredList", "discover", "find_lists", "find_records"]

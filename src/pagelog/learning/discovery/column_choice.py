@@ -150,7 +150,7 @@ def _rough_form(text: str) -> tuple[bool, bool, int]:
 def _is_informative(column: CandidateColumn, alignment: Alignment) -> bool:
     values, count = set(column.values.values()), alignment.count
     is_rare = len(column.values) < max(2, count * SOME)
-    if not any(map(str.isalnum, "".join(values))):
+    if not any(map(str.isalnum, "".join(values))) and not column.is_labelled:
         return False
     if is_rare and not (column.is_labelled or (column.is_money and column.is_old_price)):
         return False
@@ -158,10 +158,8 @@ def _is_informative(column: CandidateColumn, alignment: Alignment) -> bool:
         return len(values) > 1 and column.variety >= SOME
     if len({value.removesuffix("s") for value in values}) > 1 or column.is_money or column.is_date:
         return True
-    if column.first.href and _is_search_term(column, alignment):
+    if column.is_labelled or (column.first.href and _is_search_term(column, alignment)):
         return True
-    if column.is_labelled:
-        return any(map(str.isdigit, values.pop()))
     return len(column.values) < count and bool(_STATUS.search(" ".join(column.first.classes)))
 
 

@@ -10,12 +10,14 @@ from pagelog.learning.discovery.column_choice import choose_columns
 from pagelog.learning.discovery.labelled_columns import section_columns, without_header
 from pagelog.learning.discovery.list_ranking import ListCandidate
 from pagelog.learning.discovery.list_rules import best_named, column_rules, record_rule
+from pagelog.learning.discovery.products import is_shop, shop_columns
 from pagelog.learning.discovery.spans import are_runs
 from pagelog.learning.model import ColumnPlan, Plan, has_text
 from pagelog.learning.signals.formats import has_digit
 from pagelog.learning.signals.sampling import FULL_SAMPLE, spread
 from pagelog.learning.synthesis.declarations import infer_type, key_among, with_required
 from pagelog.learning.synthesis.names import PRICES, is_code_name
+from pagelog.learning.synthesis.role_rules import STATE_ROLES
 from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Node
 from pagelog.records.schema import Record, Type
@@ -36,8 +38,11 @@ def planned(runner: RuleRunner, candidate: ListCandidate) -> DiscoveredList | No
     spans = without_header(best_named(candidate.spans))
     alignment = Alignment(runner, spread(spans, FULL_SAMPLE), are_runs(spans))
     columns: dict[str, ColumnPlan] = {}
-    for column in choose_columns(alignment, list(section_columns(runner.page, alignment, spans))):
-        if rules := column_rules(column, alignment, columns.get("title")):
+    chosen = choose_columns(alignment, list(section_columns(runner.page, alignment, spans)))
+    for column in shop_columns(chosen, alignment) if is_shop(chosen, alignment) else chosen:
+        if isinstance(column, ColumnPlan):
+            columns[column.name] = column
+        elif rules := column_rules(column, alignment, columns.get("title")):
             type: Type | None = None if column.kind == "text" else "url"
             columns[column.name] = ColumnPlan(column.name, rules, type, "any" if column.is_list else "optional")
     if not columns or not (records := record_rule(runner, spans, columns)):
@@ -49,16 +54,19 @@ def planned(runner: RuleRunner, candidate: ListCandidate) -> DiscoveredList | No
 def completed(runner: RuleRunner, found: DiscoveredList) -> DiscoveredList | None:
     """The list with its rows, types and key. None if its plan gives fewer than two records."""
     rows = found.plan.wrapper().extract(runner.page, raw=True)
-    filled = [row for row in rows if any(row.values())]
+    filled = [row for row in rows if any(value for name, value in row.items() if name != "in_stock")]
     if len(filled) < 2:
         return None
-    columns = _typed([column for column in found.plan.columns if _texts(filled, column.name)], filled, runner)
-    key = _key(columns, filled)
+    # A role's column stays even if it is empty today, and says nothing of which record is which.
+    columns = _typed(
+        [one for one in found.plan.columns if one.rules[0].role or _texts(filled, one.name)], filled, runner
+    )
+    key = _key([column for column in columns if column.rules[0].role not in STATE_ROLES], filled)
     is_required = len(key) == 1 and _identifies(key[0]) and len(filled) == len(rows)
     plan = replace(found.plan, columns=with_required(columns, key if is_required else ()), key=key)
     rows = [{column.name: row[column.name] for column in columns} for row in rows]
     meant = len(found.nodes) or len(rows)
-    fullest = max(sum(bool(row[column.name]) for row in rows) for column in columns)
+    fullest = max(sum(bool(row[column.name]) for row in filled) for column in columns)
     score = found.score - MISSED_RECORDS * (1 - min(meant, fullest) / max(meant, len(rows)))
     return replace(found, plan=plan, rows=tuple(rows), score=score)
 

@@ -1,4 +1,4 @@
-"""Find a page's lists: rank the candidates, and make a plan for each of the best."""
+"""Find a page's records: its product, or its lists. Candidate lists are ranked, and each of the best gets a plan."""
 
 from __future__ import annotations
 
@@ -9,9 +9,11 @@ from pagelog.elog import ElogWrapper
 from pagelog.learning.discovery.json_lists import json_lists
 from pagelog.learning.discovery.list_plan import DiscoveredList, completed, planned
 from pagelog.learning.discovery.list_ranking import ListCandidate, no_list_score, ranked_lists
+from pagelog.learning.discovery.products import product_plan
 from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.learning.signals.sampling import HALF, NEARLY_ALL, TRIES
 from pagelog.learning.synthesis.pagination import next_page
+from pagelog.learning.synthesis.role_rules import product_odds
 from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Element, Page
 
@@ -23,8 +25,15 @@ NEAR_RIVAL = 3.0  # a candidate this close to the best is offered even if it cov
 
 
 def discover(page: Page) -> list[ElogWrapper]:
-    """A wrapper for each of the page's lists, the main list first. None, if the page has no list."""
-    return [one.plan.wrapper() for one in find_lists(page)]
+    """A wrapper for the page's product, if it is about one, and for each of its lists. The main one comes first."""
+    return [one.plan.wrapper() for one in find_records(page)]
+
+
+def find_records(page: Page, minor: bool = False) -> list[DiscoveredList]:
+    """The page's lists. If it is about one product, a list of just that record comes before them."""
+    rows = product_plan().wrapper().extract(page, raw=True) if product_odds(page) > 0 else []
+    product = [DiscoveredList(product_plan(), (), (row,), product_odds(page)) for row in rows if row["title"]]
+    return [*product, *find_lists(page, minor=minor)]
 
 
 def find_lists(page: Page, limit: int = LISTS, minor: bool = False) -> list[DiscoveredList]:

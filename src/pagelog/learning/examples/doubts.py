@@ -52,9 +52,7 @@ def _failure(name: str, field: FieldRules) -> Doubt | None:
     for case in field.scorer.examples:
         values = field.read(case)
         lost = [
-            one.text
-            for one in case.expected or ()
-            if not any(one.is_read_as(value.text, case.page) for value in values)
+            one.text for one in case.expected or () if not any(field.scorer.gives(case, value, one) for value in values)
         ]
         if lost and field.scorer.spec.is_list:
             return Doubt(name, f"the rule does not give {quoted(lost[0])}.", True)

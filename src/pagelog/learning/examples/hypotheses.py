@@ -20,10 +20,12 @@ from pagelog.learning.signals.sampling import FULL_SAMPLE, QUICK_SAMPLE, TRIES, 
 from pagelog.learning.signals.similarity import dice, inner_markup, similar_elements
 from pagelog.learning.synthesis.field_candidates import slug_of
 from pagelog.learning.synthesis.field_rules import FieldRules, synthesize_field, with_backup
+from pagelog.learning.synthesis.field_scoring import FieldScorer
 from pagelog.learning.synthesis.field_spec import FieldSpec
 from pagelog.learning.synthesis.field_variants import adapted
 from pagelog.learning.synthesis.json_paths import list_rules, locate
 from pagelog.learning.synthesis.record_rules import excluded_among, synthesize_records, with_guard
+from pagelog.learning.synthesis.role_rules import by_role
 from pagelog.learning.synthesis.rule_runner import Case, Exclusions
 from pagelog.learning.synthesis.selector_choice import MISS_COST
 from pagelog.learning.synthesis.sibling_runs import RunStart, container_path
@@ -112,11 +114,17 @@ def _fields(
         cases = [case.expecting(_expected(example, name, case)) for example, case in examples.items()]
         exclusions, taken = training.not_values.get(name, Exclusions()), [field.rules[0] for field in fields.values()]
         spec = replace(spec, name=name, is_list=training.fields[name], exclusions=exclusions, other_rules=taken)
-        if field := synthesize_field([*cases, *others], spec):
+        if field := _field([*cases, *others], spec):
             if name not in links and not fields:
                 spec = replace(spec, title_path=field.rules[0].path, title_elements=field.scorer.elements)
             fields[name] = field
     return {name: fields[name] for name in training.fields if name in fields}
+
+
+def _field(cases: Sequence[Case], spec: FieldSpec) -> FieldRules | None:
+    """A role may give examples that no selector does, such as a reduced price and a plain one."""
+    field = synthesize_field(cases, spec)
+    return field if field and not field.misses else by_role(FieldScorer(cases, spec)) or field
 
 
 def _expected(example: ExampleRecord, name: str, case: Case) -> Sequence[ExampleValue] | None:
@@ -124,7 +132,8 @@ def _expected(example: ExampleRecord, name: str, case: Case) -> Sequence[Example
     values = example.values.get(name)
     if not values or isinstance(case.item, Json | Document):
         return values
-    return [value for value in values if case.occurrences(value) or case.runner.search.occurrences(value)] or None
+    search = case.runner.search
+    return [one for one in values if one.truth is not None or case.occurrences(one) or search.occurrences(one)] or None
 
 
 def _records_by(rule: RuleBody, training: TrainingSet) -> list[Case]:

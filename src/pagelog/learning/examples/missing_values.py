@@ -75,7 +75,7 @@ def missing_values(training: TrainingSet) -> list[Missing]:
 
 
 def is_on_page(value: ExampleValue, runner: RuleRunner) -> bool:
-    if runner.search.occurrences(value) or locate_in_page(runner, value):
+    if value.truth is not None or runner.search.occurrences(value) or locate_in_page(runner, value):
         return True
     needle, page = fold_text(value.text), runner.page
     return len(needle) >= SHORTEST_DISTINCT and any(

@@ -2,14 +2,22 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from decimal import Decimal
+from itertools import product
 
+from pagelog.learning.signals.formats import LONGEST_VALUE
+from pagelog.learning.signals.labels import REACH
 from pagelog.learning.signals.marks import ExampleValue
-from pagelog.learning.signals.sampling import TRIES
-from pagelog.learning.synthesis.rule_runner import RuleRunner
+from pagelog.learning.signals.sampling import MODELS, TRIES
+from pagelog.learning.synthesis.role_rules import role_value
+from pagelog.learning.synthesis.rule_runner import Case, RuleRunner
+from pagelog.page import Node
 from pagelog.page.order import is_text_run
 from pagelog.page.tree import lineage
 from pagelog.records.dates import DateMatch, find_dates
+from pagelog.records.money import possible_amounts
+from pagelog.roles import PRICE_ROLES
 
 Values = Mapping[str, tuple[ExampleValue, ...]]
 
@@ -27,7 +35,8 @@ def in_page_spelling(record: Values, runner: RuleRunner) -> Values:
     occurrences = runner.search.occurrences(anchor)[:TRIES] if anchor else []
     holders = [runner.page.document, *(node for found in occurrences for node in lineage(found.element))]
     places = sorted(map(runner.search.extent, holders), key=len)
-    return {name: tuple(_best_spelling(one, places, runner) for one in some) for name, some in record.items()}
+    spelt = {name: [_best_spelling(one, places, runner) for one in some] for name, some in record.items()}
+    return {name: tuple(_as_price(one, places, runner) for one in some) for name, some in spelt.items()}
 
 
 def _best_spelling(value: ExampleValue, around: list[range], runner: RuleRunner) -> ExampleValue:
@@ -41,7 +50,22 @@ def _best_spelling(value: ExampleValue, around: list[range], runner: RuleRunner)
         return value
     texts = [*_amounts(value.text), *([] if runner.search.occurrences(value) else _dates(value.text, runner))]
     best = min((ExampleValue.of(text, runner.page) for text in dict.fromkeys(texts)), key=distance, default=value)
-    return best if best != value and CLOSER * distance(best) < distance(value) else value
+    return replace(best, typed=value.text) if best != value and CLOSER * distance(best) < distance(value) else value
+
+
+def _as_price(value: ExampleValue, around: list[range], runner: RuleRunner) -> ExampleValue:
+    """An amount that the page spells in no usual way, as with its cents apart, is marked where it is a price."""
+    amounts = () if value.mark or len(value.text) > LONGEST_VALUE else possible_amounts(value.text)
+    if not amounts or any(not found.attribute for found in runner.search.occurrences(value)):
+        return value
+    wholes = (ExampleValue.of(text, runner.page) for amount in amounts for text in _amounts(str(int(amount))))
+    near = [found for whole in dict.fromkeys(wholes) for found in runner.search.occurrences(whole)]
+    near.sort(key=lambda found: next(len(extent) for extent in around if found.number in extent))
+    scopes: list[Node] = [node for found in near[:MODELS] for node in lineage(found.element)[: REACH + 1]]
+    for scope, name in product([*scopes, runner.page.document], PRICE_ROLES):
+        if (price := role_value(Case(runner, scope), name)) and price.element and value.means(price.typed):
+            return replace(ExampleValue.of(price.element, runner.page), typed=value.text)
+    return value
 
 
 def _amounts(text: str) -> Iterator[str]:

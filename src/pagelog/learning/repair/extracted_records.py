@@ -29,6 +29,7 @@ class Cell(NamedTuple):
     attribute: str | None
     address: str | None  # if it is a link
     key: str  # equal for the same value in two designs
+    item: Item | None = None  # the wrapper's match
 
     @classmethod
     def of(
@@ -61,7 +62,8 @@ class Row:
 
     @property
     def is_blank(self) -> bool:
-        return not any(self.cells.values())
+        """A role may say "in stock" of anything that is not marked as sold out, so that is no value."""
+        return not any(cells for field, cells in self.cells.items() if field.role != "in_stock")
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +108,7 @@ class RowSet:
 
 def rows_in(kind: RecordKind, content: PageContent, root: Instance, is_sampled: bool = False) -> Iterator[Row]:
     """With `is_sampled`, only the first records of a long list and some of the rest are read."""
-    readers = {field: value_reader(field.name, field.type, raw=True) for field in kind.fields}
+    readers = {field: value_reader(field.name, field.type, raw=True, has_roles=True) for field in kind.fields}
     fields = {field.pattern: field for field in kind.fields}
     records = instances_of(kind.pattern, root)
     for record in records[:WIDE_SAMPLE] + spread(records[WIDE_SAMPLE:], WIDE_SAMPLE) if is_sampled else records:
@@ -115,7 +117,7 @@ def rows_in(kind: RecordKind, content: PageContent, root: Instance, is_sampled: 
             if (field := fields.get(instance.pattern)) and (
                 text := readers[field](content.runner.evaluation, instance.item)
             ):
-                cells[field].append(_cell(content, field, str(text), instance.item))
+                cells[field].append(_cell(content, field, str(text), instance.item)._replace(item=instance.item))
         yield Row(content, record.item, {field: tuple(found) for field, found in cells.items()})
 
 

@@ -27,6 +27,7 @@ from pagelog.learning.synthesis.regexes import DATE_FORMS, code_regexes
 from pagelog.page import Element, lines_of, text_of
 from pagelog.page.text import is_hidden
 from pagelog.records.regexes import compile_regex
+from pagelog.roles import PRICE_ROLES
 
 SELECTORS_TRIED = 2  # for each place
 
@@ -50,9 +51,8 @@ def synthesized(
 ) -> tuple[RuleBody, ...]:
     """The rules that give these values in their records, if there are any."""
     examples = [row.case.expecting([ExampleValue.of(text, row.content.page) for text in known[row]]) for row in known]
-    found = synthesize_field(
-        [*examples, *(row.case for row in rows if row not in known)], FieldSpec(field.name, is_list)
-    )
+    spec = FieldSpec(field.name, is_list, roles=PRICE_ROLES if field.type == "money" else ())  # the type must stay
+    found = synthesize_field([*examples, *(row.case for row in rows if row not in known)], spec)
     every = [row.case for row in rows]
     return column_plan(field.name, adapted(found, every), every).rules if found else ()
 

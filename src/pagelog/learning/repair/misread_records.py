@@ -10,11 +10,13 @@ from pagelog.learning.repair.field_profiles import FEWEST_TO_TELL, FieldProfile,
 from pagelog.learning.repair.field_similarity import LIKELY_SAME, field_similarity, same_label, text_similarity
 from pagelog.learning.repair.page_content import elements_in
 from pagelog.learning.repair.record_matching import Pairs, agreement, are_strays, pair_up, shows
+from pagelog.learning.repair.role_checks import PriceCheck, have_lost_prices
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.formats import quoted
 from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, SCAN_LIMIT, SOME, USUAL, shares, spread
 from pagelog.learning.signals.similarity import best_similarity, dice, tag_and_classes
+from pagelog.learning.synthesis.role_rules import STATE_ROLES
 from pagelog.page import Element, text_of
 from pagelog.page.tree import lineage
 from pagelog.roles.old_price import is_old_price
@@ -43,6 +45,16 @@ class ReadingComparison:
         return [sentence for sentence in (self._blank_records(), self._lost_records(), *of_fields) if sentence]
 
     def _of_field(self, field: WrapperField) -> str | None:
+        if field.role in STATE_ROLES:  # a sale or a sell-out changes these, and no redesign does
+            is_lost = field.role == "price" and have_lost_prices(self.old, self.new)
+            return f"`{field.name}` was in the good records, and is now in none." if is_lost else None
+        prices = PriceCheck(self.old, self.new, field)
+        if prices.misread:
+            return f"`{field.name}` misses the price that {len(prices.misread)} of the records show."
+        sentence = self._of_markup(field)
+        return sentence if sentence and not prices.is_confirmed else None
+
+    def _of_markup(self, field: WrapperField) -> str | None:
         old, new = FieldProfile.of(self.old, field), FieldProfile.of(self.new, field)
         if not new.cells:
             return None

@@ -9,7 +9,7 @@ from pagelog.errors import PagelogError
 from pagelog.learning.discovery import find_lists
 from pagelog.learning.examples import study
 from pagelog.learning.model import Plan, RuleBody
-from pagelog.learning.repair.extracted_records import Row, RowSet
+from pagelog.learning.repair.extracted_records import Cells, Row, RowSet
 from pagelog.learning.repair.page_content import PageContent, nodes_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.marks import ExampleValue
@@ -45,7 +45,7 @@ def refined(rows: Sequence[Row], unwanted: Sequence[Row]) -> RecordCandidate | N
     examples: dict[PageContent, list[Mapping[str, object]]] = {}
     for row in spread(rows, FULL_SAMPLE):
         examples.setdefault(row.content, []).append(
-            {field.pattern: _given(field, [cell.text for cell in cells]) for field, cells in row.cells.items() if cells}
+            {field.pattern: _given(field, [cell.text for cell in cells]) for field, cells in _lasting(row) if cells}
         )
     return _learned(examples, [node for row in unwanted for node in nodes_of(row.item)[:1]])
 
@@ -67,11 +67,15 @@ def discovered(content: PageContent) -> Iterator[RecordCandidate]:
 
 def _values_on_page(row: Row, content: PageContent) -> dict[str, object]:
     record: dict[str, object] = {}
-    for field, cells in row.cells.items():
+    for field, cells in _lasting(row):
         texts = [content.as_written(cell.address) or cell.text for cell in cells]
         if texts := [text for text in texts if content.runner.search.occurrences(ExampleValue.of(text, content.page))]:
             record[field.pattern] = _given(field, texts)
     return record
+
+
+def _lasting(row: Row) -> list[tuple[WrapperField, Cells]]:
+    return [(field, cells) for field, cells in row.cells.items() if not field.is_incidental]
 
 
 def _given(field: WrapperField, texts: list[str]) -> object:

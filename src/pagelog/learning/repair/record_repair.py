@@ -93,7 +93,7 @@ class RecordRepairer:
     @cached_property
     def _fields(self) -> list[WrapperField]:
         """The order of matching: texts before links, which are known by their text, and short ones first."""
-        profiles = {field: FieldProfile.of(self._old, field) for field in self._kind.fields}
+        profiles = {field: FieldProfile.of(self._old, field) for field in self._kind.fields if not field.is_incidental}
         return sorted(profiles, key=lambda s: (profiles[s].is_link, profiles[s].length if profiles[s].filled else 0))
 
     @cached_property

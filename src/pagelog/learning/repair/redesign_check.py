@@ -12,6 +12,7 @@ from pagelog.learning.repair.misread_records import ReadingComparison
 from pagelog.learning.repair.page_content import PageContent
 from pagelog.learning.repair.page_sets import ElogPageSet, Pages, PageSet, page_sets
 from pagelog.learning.repair.record_conditions import RecordConditions
+from pagelog.learning.repair.role_checks import is_product_wrapper, shows_product
 from pagelog.learning.repair.rule_replacement import with_rules_replaced
 from pagelog.learning.repair.site_frame import SiteFrame
 from pagelog.learning.repair.unmatched_records import sign_of_records
@@ -22,6 +23,7 @@ Verdict = Literal["fits", "empty", "blocked", "redesign"]
 
 _WORST_FIRST: tuple[Verdict, ...] = ("redesign", "blocked", "empty", "fits")
 NOT_THE_SITE = "has neither the site's frame nor a list: it may be a block page or an error."
+NO_PRODUCT = "no longer shows a product: it may be a block page, an error or a list."
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +102,9 @@ def _judge(old: RowSet, new: RowSet, locale: str | None) -> CheckResult:
     comparison = ReadingComparison(old, new, locale)
     if not old.contents:  # with nothing to compare, only the declarations count
         return _redesign(comparison.symptoms())
+    if is_product_wrapper(old):
+        is_shown = any(shows_product(row, old) for row in new.rows)
+        return CheckResult("fits") if is_shown else CheckResult("blocked", (f"{_name(new.contents[0])} {NO_PRODUCT}",))
     frame = SiteFrame(old)
     unfilled = {content: _of_unfilled(old, frame, content) for content in new.contents if not new.on(content).filled}
     if not new.filled and (old.kind.is_list or _worst(unfilled.values()).verdict != "empty"):

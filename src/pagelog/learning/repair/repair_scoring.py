@@ -49,7 +49,7 @@ class Repair:
 
     @property
     def confidence(self) -> float:
-        return fmean(match.confidence for match in self.matches.values())
+        return fmean([match.confidence for match in self.matches.values()] or [0.0])
 
     @property
     def score(self) -> float:
@@ -63,7 +63,7 @@ class Repair:
         always = {
             field: each
             for field in self.old.kind.fields
-            if (each := FieldProfile.of(self.old, field)).fill >= NEARLY_ALL
+            if (each := FieldProfile.of(self.old, field)).fill >= NEARLY_ALL and not field.is_incidental
         }
         names = [field for field in self.old.names if field in always]
         titles = sorted((field for field in names if not always[field].is_link), key=lambda field: always[field].length)
@@ -98,7 +98,7 @@ class Repair:
     def doubt(self) -> str:
         """Why it cannot be taken. Blank if nothing speaks against it."""
         old, new = self.old, self.table
-        if any(_sameness(new, *two) - _sameness(old, *two) > 0.5 for two in combinations(old.kind.fields, 2)):
+        if any(_sameness(new, *two) - _sameness(old, *two) > 0.5 for two in combinations(self.matches, 2)):
             return "two fields give the same values"
         if any(match.is_doubtful for match in self.matches.values()):
             return "a field may be in another place"
@@ -112,7 +112,7 @@ class Repair:
             return "it takes what the wrapper left out"
         if len(self.complete) < (1 - FEW) * len(new.filled):
             return "records lack a field"
-        fills = [[FieldProfile.of(table, field).fill for table in (old, new)] for field in old.kind.fields]
+        fills = [[FieldProfile.of(table, field).fill for table in (old, new)] for field in self.matches]
         if len(self.pairs) * 2 < len(new.filled) and any(was >= NEARLY_ALL and was - now > SOME for was, now in fills):
             return "many records lack a field"
         return "" if self.is_confirmed else self._doubt_of_similarity()

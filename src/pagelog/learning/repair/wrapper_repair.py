@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from pagelog.elog import ElogWrapper
+from pagelog.learning.model import RuleBody, role
+from pagelog.learning.repair.extracted_records import RowSet
 from pagelog.learning.repair.lost_pagers import lost_link
 from pagelog.learning.repair.page_sets import ElogPageSet, Pages, page_sets
 from pagelog.learning.repair.placeholder_rows import without_placeholders
 from pagelog.learning.repair.record_repair import RecordRepairer
 from pagelog.learning.repair.redesign_check import check_kind, compare
-from pagelog.learning.repair.rule_replacement import with_rules_replaced
-from pagelog.learning.repair.wrapper_structure import Pager, RecordKind
+from pagelog.learning.repair.role_checks import PriceCheck, amount_in
+from pagelog.learning.repair.rule_replacement import with_field, with_rules_replaced
+from pagelog.learning.repair.wrapper_structure import Pager, RecordKind, WrapperField
+from pagelog.learning.signals.sampling import NEARLY_ALL
 from pagelog.learning.synthesis.pagination import next_page_rule
 from pagelog.records.wrapper import Wrapper
+from pagelog.roles import PRICE_ROLES
 
 
 def repair(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None = None) -> Wrapper | None:
@@ -38,6 +43,23 @@ def repair(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] 
     return sample.wrapper
 
 
+def generalised_fields(wrapper: Wrapper, repaired: Wrapper, good: Pages, params: Mapping[str, str]) -> set[str]:
+    """The fields that a repaired wrapper reads by a role, and with the same amounts as before on the good pages."""
+    before, after = (page_sets(each, good, good, params)[0] for each in (wrapper, repaired))
+
+    def amounts(table: RowSet, field: WrapperField) -> dict[int, object]:
+        return {at: amount for at, row in enumerate(table.rows) if (amount := amount_in(row, field)) is not None}
+
+    given = {field.name: amounts(table, field) for kind, table in before.tables.items() for field in kind.fields}
+    return {
+        field.name
+        for kind, table in after.tables.items()
+        for field in kind.fields
+        if field.role in PRICE_ROLES
+        and len(amounts(table, field).items() & given[field.name].items()) >= NEARLY_ALL * len(given[field.name]) > 0
+    }
+
+
 def _kinds_and_pagers(sample: ElogPageSet) -> list[RecordKind | Pager]:
     found: list[RecordKind | Pager] = [*sample.structure.kinds, *sample.structure.pagers]
     return sorted(found, key=lambda each: sample.structure.documents.index(each.document))
@@ -48,7 +70,19 @@ def _with_kind(kind: RecordKind, old: ElogPageSet, sample: ElogPageSet) -> ElogW
         return sample.wrapper
     if result.gives_blanks:
         return without_placeholders(kind, old, sample)
+    if (by_roles := _with_roles(kind, old, sample)) and check_kind(kind, old, sample.read_by(by_roles)).ok:
+        return by_roles
     return RecordRepairer(kind, old, sample).repaired() if old.tables[kind].filled else None
+
+
+def _with_roles(kind: RecordKind, old: ElogPageSet, sample: ElogPageSet) -> ElogWrapper | None:
+    """The wrapper with roles for the selectors that misread prices, as they do in their first sale."""
+    wrapper: ElogWrapper | None = sample.wrapper
+    for field in kind.fields:
+        prices = PriceCheck(old.tables[kind], sample.tables[kind], field)
+        if wrapper and prices.misread and prices.role:
+            wrapper = with_field(wrapper, kind, field, [RuleBody(role(prices.role))])
+    return None if wrapper is sample.wrapper else wrapper
 
 
 def _with_pager(pager: Pager, old: ElogPageSet, sample: ElogPageSet) -> ElogWrapper | None:

@@ -9,6 +9,7 @@ from pagelog.elog import ElogWrapper
 from pagelog.elog.strata import reachable
 from pagelog.elog.syntax import Variable
 from pagelog.records.schema import Count, Type
+from pagelog.roles import ROLE_TYPES
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,12 @@ class WrapperField:
     type: Type | None = None
     count: Count | None = None
     is_key: bool = False
+    role: str | None = None  # by which its rules read it
+
+    @property
+    def is_incidental(self) -> bool:
+        """Whether a role reads it that comes and goes with a sale or the stock, and so tells nothing of a design."""
+        return self.role in ("old_price", "max_price", "in_stock")
 
     @property
     def is_required(self) -> bool:
@@ -74,7 +81,7 @@ class WrapperStructure:
         fields = tuple(self._field(name, pattern) for name in values if self._is_visible(name) or self._followed(name))
         if fields:
             yield RecordKind(document, pattern, path[-2] if path[1:] else None, fields)
-        for record in records:
+        for record in (name for name in records if not self._checked.role(name)):  # variants have no markup
             yield from self._kinds(document, (*path, record))
 
     def _members(self, pattern: str) -> list[str]:
@@ -95,7 +102,10 @@ class WrapperStructure:
         )
         type = declared.types.get(pattern, "url" if is_address and not self._is_visible(pattern) else None)
         is_key = any(word.text == pattern for word in declared.keys.get(record, ()))
-        return WrapperField(pattern, declared.names.get(pattern, pattern), type, declared.counts.get(pattern), is_key)
+        name, role = declared.names.get(pattern, pattern), self._checked.role(pattern)
+        return WrapperField(
+            pattern, name, type or ROLE_TYPES.get(role or ""), declared.counts.get(pattern), is_key, role
+        )
 
     def _followed(self, pattern: str) -> list[str]:
         return list(filter(self._is_document, self._children[pattern]))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pagelog.learning.signals.formats import SHORTEST_DISTINCT, looks_like_link
 from pagelog.page import Element, Node, Page, text_of
 from pagelog.page.folding import fold_text, fold_value
+from pagelog.records.money import possible_amounts
 from pagelog.records.values import Money, to_text
 
 _IN_NUMBER = re.compile(r"(?<=\d)[.,]?\d|(?<=\d[.,])\d")
@@ -38,6 +39,7 @@ class ExampleValue:
     folded: str
     link: str | None = None  # folded and absolute, if the text looks like a link
     mark: Mark | None = None
+    typed: str = ""  # as it was given, if `text` is the page's spelling of it
 
     @classmethod
     def of(cls, given: object, page: Page) -> ExampleValue:
@@ -51,6 +53,17 @@ class ExampleValue:
         if fold_value(text) == self.folded:
             return True
         return self.link is not None and fold_value(page.absolute(text)) == self.link
+
+    @property
+    def truth(self) -> bool | None:
+        """What the value says, if it is written as Pagelog writes a `bool`."""
+        return {"true": True, "false": False}.get(self.folded)
+
+    def means(self, value: Money | bool | str | None) -> bool:
+        """Whether this is a way to write a role's amount or truth."""
+        if isinstance(value, Money):
+            return value.amount in possible_amounts(self.typed or self.text)
+        return value is not None and value is self.truth
 
     def spans_in(self, text: str) -> list[tuple[int, int]]:
         """Where a text holds the value, but not as part of a longer word or number."""

@@ -56,7 +56,9 @@ _LAYOUT = re.compile(
 )
 _STATE = re.compile(
     r"""(?:.*[-_])?(?:active|selected|current|first|last|odd|even|alt|hover|focus|visited|open|closed|visible|loaded
-      |loading|lazy\w*|disabled|enabled)(?:[-_]?(?:row|child|item))?|(?:is|has|no|not|with|category|tag|status|format)-.*""",
+      |loading|lazy\w*|disabled|enabled|(?:on[-_]?)?sale|reduced|discounted|sold[-_]?out|(?:in|out[-_]?of)[-_]?stock
+      |(?:un)?available|purchasable|onbackorder)(?:[-_]?(?:row|child|item))?
+    | product-type-.*|(?:is|has|no|not|with|category|tag|status|format)-.*""",
     re.X | re.I,
 )
 _APPEARANCE = re.compile(

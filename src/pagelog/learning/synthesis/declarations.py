@@ -18,6 +18,7 @@ from pagelog.records.keys import infer_key
 from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.readers import Unreadable, guess_type, reader
 from pagelog.records.schema import Field, Record, Type
+from pagelog.roles import ROLE_TYPES
 
 
 def column_plan(name: str, field: FieldRules, records: Sequence[Case]) -> ColumnPlan:
@@ -35,6 +36,8 @@ def column_plan(name: str, field: FieldRules, records: Sequence[Case]) -> Column
 
 
 def infer_type(name: str, rules: Sequence[RuleBody], values: Iterable[str], hints: LocaleHints) -> Type:
+    if role := rules[0].role:
+        return ROLE_TYPES[role]
     texts = list(dict.fromkeys(values))[:WIDE_SAMPLE]
     if _are_links(rules, texts):
         return "url"

@@ -76,7 +76,7 @@ def with_backup(field: FieldRules) -> FieldRules:
 
 def _is_semantic(rule: RuleBody) -> bool:
     """Whether the page itself says what the value is."""
-    is_named = rule.function == "label" or bool(_SEMANTIC_SELECTOR.fullmatch(rule.selector or ""))
+    is_named = rule.function in ("label", "role") or bool(_SEMANTIC_SELECTOR.fullmatch(rule.selector or ""))
     return "@type" in (rule.json or "") or (is_named and not rule.regex)
 
 

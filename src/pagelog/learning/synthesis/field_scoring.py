@@ -75,7 +75,8 @@ class FieldScorer:
     def gives(self, case: Case, found: FieldValue, value: ExampleValue) -> bool:
         if self.spec.selects_elements:
             return value.mark is not None and found.element == value.mark.node
-        return value.is_read_as(found.text, case.page)
+        is_marked = found.typed is not None and value.mark is not None and found.element == value.mark.node
+        return is_marked or value.means(found.typed) or value.is_read_as(found.text, case.page)
 
     def miss(self, case: Case, found: list[FieldValue]) -> float:
         """How wrong these values are for an example, from 0 to 1."""

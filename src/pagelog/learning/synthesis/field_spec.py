@@ -7,6 +7,7 @@ from pagelog.elog.syntax import Term
 from pagelog.learning.model import RuleBody
 from pagelog.learning.synthesis.rule_runner import Exclusions
 from pagelog.page import Element
+from pagelog.roles import ROLE_TYPES
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,4 +19,5 @@ class FieldSpec:
     title_elements: Collection[Element] = ()
     other_rules: Collection[RuleBody] = ()  # of the record's other fields
     example_slugs: Collection[str] = ()  # a rule that spells one of the examples' values would fit only their records
+    roles: Collection[str] = tuple(ROLE_TYPES)  # by which it may be read
     selects_elements: bool = False  # the examples mark elements, which a selector must give whatever their text

@@ -1,4 +1,4 @@
-"""Adapt a field's rules to what other records have and no example shows: badges, old prices, lazily loaded images."""
+"""Adapt a field's rules to what other records have and no example shows: sales, badges, lazily loaded images."""
 
 import re
 from collections import Counter
@@ -9,6 +9,7 @@ from pagelog.learning.model import RuleBody, css, without
 from pagelog.learning.signals.formats import LAZY_SOURCES, LONGEST_VALUE, has_digit, is_no_address
 from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.learning.synthesis.field_rules import FieldRules
+from pagelog.learning.synthesis.role_rules import with_role
 from pagelog.learning.synthesis.rule_runner import Case
 from pagelog.page import Element, text_of
 from pagelog.page.folding import fold_value
@@ -19,6 +20,8 @@ _HIGHLIGHT = re.compile(r"(?i)high|hl|match|keyword|search|query|term|hit|mark|b
 
 def adapted(field: FieldRules, records: Sequence[Case]) -> FieldRules:
     """The field with its rules adapted to these records, if they still give the examples."""
+    if by_role := with_role(field, records):
+        return by_role
     first, *others = field.rules
     if first.attribute:
         rules = _with_lazy_source(first, records)

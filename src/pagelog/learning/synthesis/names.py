@@ -72,6 +72,7 @@ def stated_names(sample: FieldSample, headers: Headers) -> Iterator[str]:
 def role_names(sample: FieldSample) -> Iterator[str]:
     """The roles that the first value shows by itself, with no other column to compare it with."""
     element, text = lineage(sample.nodes[0])[0], sample.texts[0]
+    yield from filter(None, [sample.rule.role])
     if are_prices([text]):
         yield "old_price" if is_old_price(element) else "price"
     if is_date(text):
@@ -107,6 +108,11 @@ def markup_name(sample: FieldSample) -> str:
             if words and words not in (["title"], ["price"]):
                 return "_".join(words[-2:])
     return ""
+
+
+def is_usual_name(name: str) -> bool:
+    """Whether a name is a common one for a field, and not some site's own word."""
+    return name in _USUAL_NAMES or name in ROLES or is_code_name(name)
 
 
 def is_code_name(name: str) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pagelog.elog.bodies import BodyEvaluation, compile_step
 from pagelog.elog.evaluation import Finder
-from pagelog.elog.items import Item, Json, Region, Span, element_of
+from pagelog.elog.items import Item, Json, Region, Span, element_of, is_role
 from pagelog.elog.match_filters import apply_keep, in_ranges
 from pagelog.elog.values import value_reader
 from pagelog.errors import WrapperError
@@ -22,6 +22,7 @@ from pagelog.learning.signals.occurrences import Occurrence, ValueSearch
 from pagelog.page import Element, Node, Page
 from pagelog.page.folding import fold_value
 from pagelog.page.tree import Scope
+from pagelog.records.values import Money
 
 _INSIDE_WORD = re.compile(r".[A-Za-z0-9]{2}|[A-Za-z0-9][-.,/][A-Za-z0-9]")
 _read_text = value_reader("", "text", raw=True)
@@ -31,6 +32,7 @@ class FieldValue(NamedTuple):
     text: str
     element: Element | None  # where the text is from
     splits_word: bool = False  # a regex cut it out of a longer word or number
+    typed: Money | bool | str | None = None  # the value of a role
 
 
 class Exclusions:
@@ -83,6 +85,9 @@ class RuleRunner:
             return []
 
     def _value_of(self, item: Item) -> FieldValue:
+        if isinstance(item, Span) and is_role(item):  # a doubtful value is none
+            typed = item.value if isinstance(item.value, Money | bool | str) else None
+            return FieldValue("" if typed is None else item.text, element_of(item), typed=typed)
         is_split = isinstance(item, Span) and splits_word(item.base, item.start, item.end)
         value = FieldValue(str(_read_text(self.evaluation, item) or ""), element_of(item), is_split)
         return self._values.setdefault(item, value)

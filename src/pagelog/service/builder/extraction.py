@@ -10,7 +10,7 @@ from pagelog.elog import Instance, Item, Link, compile_elog, parse, pattern_name
 from pagelog.elog.checker import check
 from pagelog.elog.errors import with_source_location
 from pagelog.elog.evaluation import Evaluation
-from pagelog.learning.discovery import DiscoveredList, find_lists
+from pagelog.learning.discovery import DiscoveredList, find_records
 from pagelog.page import Page
 
 
@@ -101,7 +101,7 @@ class PageExtraction:
 @lru_cache(maxsize=16)
 def discovered_lists(page: Page) -> list[DiscoveredList]:
     """The lists that discovery finds in a page, which a blank draft suggests."""
-    return find_lists(page)
+    return find_records(page)
 
 
 compile_rules = lru_cache(maxsize=16)(DraftRules)

@@ -10,7 +10,7 @@ from pagelog.elog.edit import body_of, with_directive
 from pagelog.elog.match_filters import Keep
 from pagelog.errors import PagelogError, UsageError
 from pagelog.learning.examples import learn_records, study
-from pagelog.learning.model import Plan, RuleBody
+from pagelog.learning.model import ColumnPlan, Plan, RuleBody
 from pagelog.learning.signals.sampling import spread
 from pagelog.learning.signals.similarity import dice, inner_markup, own_markup
 from pagelog.page import Element, Node
@@ -46,10 +46,15 @@ def use_suggestion(session: BuilderSession, number: int) -> None:
     if session.text == BLANK:
         session.state.content = DraftContent(plan.text(), learned=tuple(map(body_of, parse(plan.text()).rules)))
         return
-    record = _new_list(session, session.extraction.document, plan.record)
-    for column in plan.columns:
+    document = session.extraction.document
+    _add_columns(session, _new_list(session, document, plan.record) if plan.record else document, plan.columns)
+
+
+def _add_columns(session: BuilderSession, record: str, columns: Sequence[ColumnPlan]) -> None:
+    for column in columns:
         write_rules(session, pattern := free_name(session, column.name), record, column.rules)
         declare(session, pattern, column.type, column.count)
+        _add_columns(session, pattern, column.columns)
 
 
 def list_around(session: BuilderSession, location: PageLocation) -> str | None:
@@ -66,14 +71,18 @@ def list_around(session: BuilderSession, location: PageLocation) -> str | None:
 
 
 def _plan_around(session: BuilderSession, location: PageLocation) -> Plan | None:
-    """The plan of the list that a value is in. If discovery finds no list at all, the page is taken as one record."""
+    """The plan of the list that a value is in. With a product or no list, the page is taken as one record."""
     node, lists = node_at(session.page, location.node), discovered_lists(session.page)
     around = {node, *node.ancestors}  # built once, since a list may have thousands of records
     for discovered in lists:
         if any(not around.isdisjoint(nodes) for nodes in discovered.nodes):
             return discovered.plan
     with suppress(PagelogError):
-        if lists and (plan := study([(session.page, [{"value": mark_of(session.page, location)}])]).plan).record:
+        if (
+            lists
+            and lists[0].plan.record
+            and (plan := study([(session.page, [{"value": mark_of(session.page, location)}])]).plan).record
+        ):
             return plan
     return None
 

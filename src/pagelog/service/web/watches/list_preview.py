@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pagelog.learning.discovery import DiscoveredList, find_lists
+from pagelog.learning.discovery import DiscoveredList, find_records
 from pagelog.page import Page, text_of
 from pagelog.records.schema import Record
 from pagelog.service.stored_records import storable
@@ -20,7 +20,7 @@ def preview_lists(url: str, wrapper: str | None, **given: Any) -> tuple[str, lis
     title = " ".join(" ".join(element.text for element in previewed.page.document.select("head > title")[:1]).split())
     title = title or " ".join(map(text_of, previewed.page.document.select("h1")[:1]))
     if wrapper is None:
-        return storable(title), [_discovered(listing, previewed.page) for listing in find_lists(previewed.page)]
+        return storable(title), [_discovered(listing, previewed.page) for listing in find_records(previewed.page)]
     key = key_fields(previewed.key)
     problems = [problem.message for problem in previewed.problems[:PROBLEMS_KEPT]]
     return storable(title), [

@@ -1,0 +1,93 @@
+"""Read a field by its role, where its values are that role's. A role outlasts sales and redesigns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import lru_cache
+
+from pagelog.learning.model import ColumnPlan, RuleBody, role
+from pagelog.learning.signals.formats import LONGEST_VALUE, has_digit
+from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, mostly, spread
+from pagelog.learning.synthesis.field_rules import FieldRules
+from pagelog.learning.synthesis.field_scoring import FieldScorer
+from pagelog.learning.synthesis.rule_runner import Case, FieldValue
+from pagelog.page import Document, Page
+from pagelog.records.money import possible_amounts
+from pagelog.records.values import Money
+from pagelog.roles import PRICE_ROLES, ROLE_TYPES
+from pagelog.roles.stock_phrases import stock_phrase
+
+STATE_ROLES = (*PRICE_ROLES, "in_stock")  # their markup changes with a product's state
+
+
+def role_column(name: str) -> ColumnPlan:
+    return ColumnPlan(name, (RuleBody(role(name)),), ROLE_TYPES[name], "optional")
+
+
+def role_value(case: Case, name: str) -> FieldValue | None:
+    """The role's value in a record, unless it has none or the reader is in doubt."""
+    return next(iter(case.read(RuleBody(role(name)))), None)
+
+
+def amount_of(case: Case, name: str = "price") -> Decimal | None:
+    found = role_value(case, name)
+    return found.typed.amount if found and isinstance(found.typed, Money) else None
+
+
+def is_sold_out(case: Case) -> bool:
+    return (found := role_value(case, "in_stock")) is not None and found.typed is False
+
+
+@lru_cache(maxsize=4)
+def product_odds(page: Page) -> float:
+    """The log-odds that a page is about one product."""
+    from pagelog.roles.product_page import NO_PRODUCT, product_page_score  # the models load only when needed
+
+    return NO_PRODUCT if page.is_json else product_page_score(page)
+
+
+def by_role(scorer: FieldScorer) -> FieldRules | None:
+    """The field read by a role, if one gives every example and nothing that is excluded."""
+    for name in _possible_roles(scorer):
+        field = FieldRules((RuleBody(role(name)),), 0.0, scorer)
+        if not field.misses and not (scorer.spec.exclusions and _gives_excluded(field)):
+            return field
+    return None
+
+
+def with_role(field: FieldRules, records: Sequence[Case]) -> FieldRules | None:
+    """The role in place of a field's rules, unless they show in the other records that the field is something else."""
+    if not (found := by_role(field.scorer)):
+        return None
+    read = [(case, value.text) for case in spread(records, FULL_SAMPLE) for value in field.read(case)[:1]]
+    if (name := found.rules[0].role) == "in_stock":  # "Only 3 left" says more than true or false
+        return found if all(_only_says_stock(text) for _, text in read) else None
+    if name in PRICE_ROLES:  # a selector may have met an old price, and that is no reason against the role
+        amounts = [(case, some) for case, text in read if (some := possible_amounts(text))]
+        are_prices = (any(amount_of(case, each) in some for each in PRICE_ROLES) for case, some in amounts)
+        return found if not amounts or field.misses or mostly(are_prices, NEARLY_ALL) else None
+    return found
+
+
+def _possible_roles(scorer: FieldScorer) -> list[str]:
+    values = [value for case in scorer.examples for value in case.expected or ()]
+    if scorer.spec.is_list or not values:
+        return []
+    names: list[str] = []
+    if all(has_digit(value.text) and len(value.text) <= LONGEST_VALUE for value in values):
+        names += PRICE_ROLES
+    if all(value.truth is not None or _only_says_stock(value.text) for value in values):
+        names.append("in_stock")
+    # In a list, a selector is as safe for the other roles, and much faster.
+    if all(isinstance(case.item, Document) and product_odds(case.page) > 0 for case in scorer.examples):
+        names += [name for name in ROLE_TYPES if name not in STATE_ROLES]
+    return [name for name in names if name in scorer.spec.roles]
+
+
+def _only_says_stock(text: str) -> bool:
+    return len(text) <= LONGEST_VALUE and not has_digit(text) and stock_phrase(text) in ("in_stock", "sold_out")
+
+
+def _gives_excluded(field: FieldRules) -> bool:
+    return any(field.scorer.spec.exclusions.cover(field.read(case)) for case in field.scorer.others)
