@@ -23,32 +23,41 @@ def pagelog(*words: str) -> None:
 
 
 def tour(shop: Shop) -> None:
-    say("1. Pagelog finds a page's records by itself, and writes a wrapper for them.")
+    say("1. To watch a product, give its URL and a rule. The first run notes what is there now.")
+    pagelog("watch", "add", "chair", f"{shop.url}item/LW-104", "--when", "price drops or back in stock")
+    pagelog("watch", "run", "chair")
+
+    say("2. A sale starts. The page shows it in other markup, with the old price struck out.")
+    shop.start_sale("LW-104", "99.00")
+    pagelog("watch", "run", "chair")
+    shop.end_sale("LW-104")
+
+    say("3. On a list, Pagelog finds the records by itself, and writes a wrapper for them.")
     pagelog("discover", shop.url, "--save", "shop.elog", "-f", "table")
     print(f"\n$ cat shop.elog\n{Path('shop.elog').read_text('utf-8')}", end="")
 
-    say("2. With no edit, that wrapper gives typed records from every page. A missing price is null.")
+    say("4. With no edit, that wrapper gives typed records from every page. A missing price is null.")
     pagelog("extract", "shop.elog", shop.url, "-f", "table")
 
-    say("3. A few more rules add the fields of each item's own page.")
+    say("5. A few more rules add the fields of each item's own page.")
     Path("details.elog").write_text(wrapper_text(), "utf-8")
     pagelog("extract", "details.elog", f"{shop.url}?q=lamp", "-f", "table")
 
-    say("4. A watch keeps the records' history. Its first run is the baseline.")
+    say("6. A watch on the list keeps every record's history.")
     pagelog("watch", "add", "shop", shop.url, "--wrapper", "shop.elog", "--when", "new or gone or price drops 10%")
-    pagelog("watch", "run")
+    pagelog("watch", "run", "shop")
 
-    say("5. A price falls.")
+    say("7. A price falls.")
     shop.set_price("LW-101", "39.00")
-    pagelog("watch", "run")
+    pagelog("watch", "run", "shop")
 
-    say("6. The shop is redesigned, with other tags and classes. The watch repairs its wrapper.")
+    say("8. The shop is redesigned, with other tags and classes. The watch repairs its wrapper.")
     shop.redesigned = True
-    pagelog("watch", "run")
+    pagelog("watch", "run", "shop")
 
-    say("7. The next fall is still caught.")
+    say("9. The next fall is still caught.")
     shop.set_price("LW-130", "45.00")
-    pagelog("watch", "run")
+    pagelog("watch", "run", "shop")
 
     say("For the web app on the same shop, run: .venv/bin/pagelog serve --demo")
 

@@ -23,6 +23,9 @@ def run(*words, **options):
 def test_the_demo_tells_its_story_with_no_false_alert():
     told = run(ROOT / "examples" / "demo.py")
     assert re.findall(r"^(?:New|Gone|Back|Changed): .*|price: .* → .*|was repaired", told, re.MULTILINE) == [
+        "Changed: Oak dining chair",
+        "price: 129.00 GBP → 99.00 GBP",
+        "price: (none) → 129.00 GBP",  # old_price
         "Changed: Brass desk lamp",
         "price: 48.00 GBP → 39.00 GBP",
         "was repaired",
@@ -39,6 +42,8 @@ def test_the_tutorial(tmp_path):
             if language == "elog":
                 with (tmp_path / "shop.elog").open("a") as wrapper:
                     wrapper.write(block)
+            if sale := re.search(r"--sale (\S+) (\S+)", block):
+                shop.start_sale(*sale.groups())
             for step in block.replace("http://127.0.0.1:8642/", shop.url).split("$ ")[1:]:
                 command, *pieces = step.splitlines()
                 printed = run("-m", *shlex.split(command), cwd=tmp_path, env=environment | {"PAGELOG_HOME": "home"})

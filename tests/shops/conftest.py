@@ -1,0 +1,3 @@
+from tests.service.conftest import owner
+
+__all__ = ["owner"]
