@@ -2,8 +2,8 @@
 
     python tools/fit_discovery.py CORPUS [--hold-out] [--write]
 
-CORPUS has lists/SITE/*.html with the labelled records in *.json beside each page. Pages with one labelled record,
-in details/ and redesigns/, teach what a page with no list looks like. It needs NumPy.
+CORPUS has lists/SITE/*.html and shops/SITE/*.html, with the labelled records in *.json beside each page. Pages with one
+labelled record, in details/ and redesigns/, teach what a page with no list looks like. It needs NumPy.
 """
 
 from __future__ import annotations
@@ -105,6 +105,9 @@ def read_cases(corpus: Path) -> Iterator[Choice]:
             # A list page may happen to hold one record.
             if len(labels["records"]) > 1 or folder.parent.name != "lists":
                 yield case_of(page, labels["records"], folder, 1 / len(paths))
+    for folder in sorted(corpus.glob("shops/*")):  # their prices are labelled as amounts, and not as shown
+        page, labels = read_page(min(folder.glob("*.html")))
+        yield case_of(page, [{"title": one["title"], "link": one.get("link")} for one in labels["records"]], folder, 1)
     for text, records in made_up_pages(MADE_UP_PAGES):
         yield case_of(Page(text), records, MADE_UP, MADE_UP_WEIGHT)
 

@@ -20,6 +20,7 @@ from pagelog.page import Element, Page
 from pagelog.page.boxes import Box
 from pagelog.page.tables import cells_of
 from pagelog.page.text import CELLS, HEADINGS
+from pagelog.page.tree import lineage
 
 HEADING_REACH = 6  # boxes before a group of records
 
@@ -56,7 +57,7 @@ def label_columns(alignment: Alignment) -> Iterator[CandidateColumn]:
     tree, least = alignment.tree, max(2, SOME * alignment.count)
     for at, record in enumerate(alignment.records):
         for leaf in tree.leaves[record.start : min(record.end, record.start + WIDE_SAMPLE)]:
-            if not (leaf.href or leaf.in_heading) and (
+            if not (leaf.href or leaf.in_heading or _names_control(leaf)) and (
                 label := leading_label(tree.text(leaf), _holder(leaf, record).tag)
             ):
                 labels[label].setdefault(at, [leaf])
@@ -67,6 +68,12 @@ def label_columns(alignment: Alignment) -> Iterator[CandidateColumn]:
         }
         if len(values) >= least:
             yield CandidateColumn(values, boxes, rule, name=snake_case(label), is_labelled=True)
+
+
+def _names_control(leaf: Box) -> bool:
+    """Whether a text says what a checkbox or a picker does, such as "Compare"."""
+    label = lineage(leaf.node)[0].closest("label")
+    return label is not None and label.matches(":has(input, select), [for]:is(input + *, :has(+ input, + select))")
 
 
 def _holder(leaf: Box, record: Box) -> Box:

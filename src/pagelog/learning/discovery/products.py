@@ -10,17 +10,20 @@ from pagelog.learning.discovery.alignment import Alignment
 from pagelog.learning.discovery.column_candidates import CandidateColumn
 from pagelog.learning.model import ColumnPlan, Plan, RuleBody, role
 from pagelog.learning.signals.sampling import HALF, MODELS, MOST, NEARLY_ALL, mostly, spread
-from pagelog.learning.synthesis.names import is_usual_name
+from pagelog.learning.synthesis.names import is_code_name, is_usual_name
 from pagelog.learning.synthesis.role_rules import STATE_ROLES, is_sold_out, role_column, role_value
 from pagelog.page import Element
 from pagelog.page.folding import fold_text
 from pagelog.page.tree import lineage
+from pagelog.records.tracking import without_tracking
 from pagelog.roles import ROLE_TYPES, VARIANTS
 
 LEADING = ("title", "link", "price", "old_price", "in_stock", "max_price", "image")
 VARIANT_ROLES = ("title", "sku", "price", "in_stock")
 
 _DISCOUNT = re.compile(r"\d ?%|% ?\d")
+_SALE_WORD = re.compile(r"(?:^|_)(?:save|saving|savings|discount|sale|(?:regular|list|old|was)_price)(?:_|$)")
+_CONTROLS = "button, select, label, [role=button], [role=radiogroup]"
 _NO_MEANING = re.compile(r"(?:text|value|amount|other_date|time|code|source|heading|rank|reference|.*_\d+)")
 
 
@@ -44,36 +47,59 @@ def is_shop(columns: Sequence[CandidateColumn], alignment: Alignment) -> bool:
 
 def shop_columns(columns: Sequence[CandidateColumn], alignment: Alignment) -> list[CandidateColumn | ColumnPlan]:
     """The product's fields, and then those of the other columns that a person would want."""
-    named = {column.name: column for column in columns}
-    leading: list[CandidateColumn | ColumnPlan] = []
-    for name in LEADING:
-        if name in STATE_ROLES or (name != "image" and _is_better_by_role(named.get(name), name, alignment)):
-            leading.append(role_column(name))
-        elif name in named:
-            leading.append(named[name])
-    return [*leading, *(column for column in columns if column.name not in LEADING and _is_wanted(column, alignment))]
+    identity = [_column_for(name, columns, alignment) for name in ("title", "link")]
+    image = [column for column in columns if column.name == "image"]
+    others = [column for column in columns if column.name not in LEADING and _is_wanted(column, alignment)]
+    return [*filter(None, identity), *(role_column(name) for name in LEADING if name in STATE_ROLES), *image, *others]
 
 
-def _is_better_by_role(column: CandidateColumn | None, name: str, alignment: Alignment) -> bool:
-    """Whether the role gives what a column does not. Else the column's selector is the faster way."""
-    by_role = {at: found.text for at, case in enumerate(alignment.cases) if (found := role_value(case, name))}
-    if column is None or column.is_labelled or len(by_role) < NEARLY_ALL * len(column.values):
-        return column is None and len(by_role) >= HALF * alignment.count
-    spelt = alignment.runner.page.absolute if name == "link" else fold_text
-    return not mostly((spelt(column.values.get(at, "")) == spelt(text) for at, text in by_role.items()), NEARLY_ALL)
+def _column_for(
+    name: str, columns: Sequence[CandidateColumn], alignment: Alignment
+) -> CandidateColumn | ColumnPlan | None:
+    """The column that mostly gives what a role does, since a selector is faster and steadier. Else the role itself."""
+    named = next((column for column in columns if column.name == name), None)
+    by_role = _role_texts(name, alignment)
+    if len(by_role) < (NEARLY_ALL * len(named.values) if named else HALF * alignment.count):
+        return named
+    for column in sorted(columns, key=lambda column: (column is not named, column.is_labelled)):
+        is_same = (_spelt(column.values.get(at, ""), name, alignment) == text for at, text in by_role.items())
+        if len(column.values) >= len(by_role) and (column.kind == "link") == (name == "link") and mostly(is_same):
+            return replace(column, name=name)
+    return role_column(name)
+
+
+def _role_texts(name: str, alignment: Alignment) -> dict[int, str]:
+    found = {at: role_value(case, name) for at, case in enumerate(alignment.cases)}
+    return {at: _spelt(value.text, name, alignment) for at, value in found.items() if value}
+
+
+def _spelt(text: str, name: str, alignment: Alignment) -> str:
+    return without_tracking(alignment.runner.page.absolute(text)) if name == "link" else fold_text(text)
 
 
 def _is_wanted(column: CandidateColumn, alignment: Alignment) -> bool:
     """Whether a further column has a name that says what it is, and does not come and go with a sale or the stock."""
-    if column.is_labelled:
-        return True
-    if column.kind != "text" or column.is_money or _NO_MEANING.fullmatch(column.name):
+    if column.kind != "text" or _repeats_role(column, alignment):
         return False
-    if mostly(map(_DISCOUNT.search, column.values.values()), HALF):
+    if column.is_labelled and not _SALE_WORD.search(column.name):
+        return True
+    if column.is_money or _NO_MEANING.fullmatch(column.name) or _SALE_WORD.search(column.name):
+        return False
+    if mostly(map(_DISCOUNT.search, column.values.values()), HALF) or lineage(column.first.node)[0].closest(_CONTROLS):
         return False
     is_of_each = len(column.values) >= MOST * alignment.count and len(set(column.values.values())) > 2
-    is_role = any(_shows_role(column, name, alignment) for name in (*STATE_ROLES, "title"))
-    return (is_usual_name(column.name) or is_of_each) and not is_role
+    return is_usual_name(column.name) or (is_of_each and not column.is_list)
+
+
+def _repeats_role(column: CandidateColumn, alignment: Alignment) -> bool:
+    """Whether a column gives a price, the stock or the link again, or the title with a few words around it."""
+    for name in ("title", "link"):
+        texts, values = _role_texts(name, alignment), column.values.items()
+        if not is_code_name(column.name) and mostly(
+            (at in texts and texts[at] in _spelt(text, name, alignment) for at, text in values), HALF
+        ):
+            return True
+    return any(_shows_role(column, name, alignment) for name in STATE_ROLES)
 
 
 def _shows_role(column: CandidateColumn, name: str, alignment: Alignment) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from itertools import product
+from operator import attrgetter
 
 from pagelog.learning.signals.formats import LONGEST_VALUE
 from pagelog.learning.signals.labels import REACH
@@ -33,10 +34,11 @@ def in_page_spelling(record: Values, runner: RuleRunner) -> Values:
     worded = [value for value in given if not _AMOUNT.fullmatch(value.text) and runner.search.occurrences(value)]
     anchor = max(worded, key=lambda value: len(value.text), default=None)
     occurrences = runner.search.occurrences(anchor)[:TRIES] if anchor else []
-    holders = [runner.page.document, *(node for found in occurrences for node in lineage(found.element))]
-    places = sorted(map(runner.search.extent, holders), key=len)
+    holders: list[Node] = [runner.page.document, *(node for found in occurrences for node in lineage(found.element))]
+    holders.sort(key=lambda node: len(runner.search.extent(node)))
+    places = list(map(runner.search.extent, holders))
     spelt = {name: [_best_spelling(one, places, runner) for one in some] for name, some in record.items()}
-    return {name: tuple(_as_price(one, places, runner) for one in some) for name, some in spelt.items()}
+    return {name: tuple(_as_price(one, holders, runner) for one in some) for name, some in spelt.items()}
 
 
 def _best_spelling(value: ExampleValue, around: list[range], runner: RuleRunner) -> ExampleValue:
@@ -53,18 +55,20 @@ def _best_spelling(value: ExampleValue, around: list[range], runner: RuleRunner)
     return replace(best, typed=value.text) if best != value and CLOSER * distance(best) < distance(value) else value
 
 
-def _as_price(value: ExampleValue, around: list[range], runner: RuleRunner) -> ExampleValue:
-    """An amount that the page spells in no usual way, as with its cents apart, is marked where it is a price."""
-    amounts = () if value.mark or len(value.text) > LONGEST_VALUE else possible_amounts(value.text)
-    if not amounts or any(not found.attribute for found in runner.search.occurrences(value)):
+def _as_price(value: ExampleValue, around: list[Node], runner: RuleRunner) -> ExampleValue:
+    """An amount that no element spells in a usual way, as with its cents apart, is marked where it is a price."""
+    amounts = () if value.mark or len(value.text) > LONGEST_VALUE else possible_amounts(value.typed or value.text)
+    shown = [found for found in runner.search.occurrences(value) if not found.attribute] if amounts else []
+    if not amounts or any(found.whole for found in shown):
         return value
-    wholes = (ExampleValue.of(text, runner.page) for amount in amounts for text in _amounts(str(int(amount))))
-    near = [found for whole in dict.fromkeys(wholes) for found in runner.search.occurrences(whole)]
-    near.sort(key=lambda found: next(len(extent) for extent in around if found.number in extent))
-    scopes: list[Node] = [node for found in near[:MODELS] for node in lineage(found.element)[: REACH + 1]]
-    for scope, name in product([*scopes, runner.page.document], PRICE_ROLES):
+    wholes = {ExampleValue.of(text, runner.page) for amount in amounts for text in _amounts(str(int(amount)))}
+    near = sorted((found for whole in wholes for found in runner.search.occurrences(whole)), key=attrgetter("number"))
+    scopes = [node for node in around if any(found.number in runner.search.extent(node) for found in near)][:1]
+    if len(around) == 1 and not shown:  # no other value tells where the record is
+        scopes += [node for found in near[:MODELS] for node in lineage(found.element)[: REACH + 1]]
+    for scope, name in product(scopes, PRICE_ROLES):
         if (price := role_value(Case(runner, scope), name)) and price.element and value.means(price.typed):
-            return replace(ExampleValue.of(price.element, runner.page), typed=value.text)
+            return replace(ExampleValue.of(price.element, runner.page), typed=value.typed or value.text)
     return value
 
 

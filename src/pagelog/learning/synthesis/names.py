@@ -37,15 +37,20 @@ _USUAL_NAMES = {
     "location": "location|address|city",
     "category": "category|cat",
     "tags": "tags?",
-    **{word: word for word in "subtitle company brand seller shipping duration rank score discount status".split()},  # noqa: SIM905
+    "color": "colou?r",
+    **{
+        word: word
+        for word in "subtitle company brand seller shipping duration rank score discount status material".split()
+    },  # noqa: SIM905
 }
 # Words that say how a value is shown, or that it belongs to a record, and not what it is.
 _EMPTY_WORDS = frozenset(
     """align alt and base block body bold bottom box btn button card cell centered clipped col color column container
-    content data default detail details element entry field flex font gray grid hidden html icon info inline inner item
-    label left light lighter line link list listing main media medium meta module node normal offscreen only outer
-    popover post primary product result results right row search secondary section small span style text the tile
-    tooltip top trigger truncate txt type underline value view visible weight widget wrap wrapper""".split()  # noqa: SIM905
+    content data default detail details display element entry field figcaption flex font gray grid hidden html icon info
+    inline inner item label left light lighter line link list listing main media medium meta module more msg node normal
+    null offscreen only outer popover post primary product read result results right row search secondary section select
+    small span style text textual the tile tooltip top trigger truncate txt type undefined underline value view visible
+    weight widget wrap wrapper""".split()  # noqa: SIM905
 )
 
 

@@ -13,6 +13,7 @@ from pagelog.learning.synthesis.field_rules import FieldRules
 from pagelog.learning.synthesis.field_scoring import FieldScorer
 from pagelog.learning.synthesis.rule_runner import Case, FieldValue
 from pagelog.page import Document, Page
+from pagelog.page.tree import lineage
 from pagelog.records.money import possible_amounts
 from pagelog.records.values import Money
 from pagelog.roles import PRICE_ROLES, ROLE_TYPES
@@ -60,14 +61,23 @@ def with_role(field: FieldRules, records: Sequence[Case]) -> FieldRules | None:
     """The role in place of a field's rules, unless they show in the other records that the field is something else."""
     if not (found := by_role(field.scorer)):
         return None
-    read = [(case, value.text) for case in spread(records, FULL_SAMPLE) for value in field.read(case)[:1]]
+    read = [(case, value) for case in spread(records, FULL_SAMPLE) for value in field.read(case)[:1]]
     if (name := found.rules[0].role) == "in_stock":  # "Only 3 left" says more than true or false
-        return found if all(_only_says_stock(text) for _, text in read) else None
+        return found if all(_only_says_stock(value.text) for _, value in read) else None
     if name in PRICE_ROLES:  # a selector may have met an old price, and that is no reason against the role
-        amounts = [(case, some) for case, text in read if (some := possible_amounts(text))]
-        are_prices = (any(amount_of(case, each) in some for each in PRICE_ROLES) for case, some in amounts)
-        return found if not amounts or field.misses or mostly(are_prices, NEARLY_ALL) else None
+        are_prices = [_is_price(case, value) for case, value in read if possible_amounts(value.text)]
+        return found if not are_prices or field.misses or mostly(are_prices, NEARLY_ALL) else None
     return found
+
+
+def _is_price(case: Case, value: FieldValue) -> bool:
+    """Whether a value has the amount of one of its record's prices, or is read from the same place."""
+    around = lineage(value.element) if value.element else []
+    for price in filter(None, (role_value(case, name) for name in PRICE_ROLES)):
+        is_nested = price.element and (price.element in around or value.element in lineage(price.element))
+        if is_nested or (isinstance(price.typed, Money) and price.typed.amount in possible_amounts(value.text)):
+            return True
+    return False
 
 
 def _possible_roles(scorer: FieldScorer) -> list[str]:
