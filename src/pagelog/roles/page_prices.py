@@ -21,7 +21,7 @@ from pagelog.roles.title import title_element
 _BEFORE_TITLE, _AFTER_TITLE = 25, 90  # the amounts that are considered
 _REGION_CUES = frozenset({"related", "card", "frame", "overlay", "main", "hidden", "option", "link"})
 _BUYS = re.compile(r"add[-_]?to[-_]?(?:cart|bag|basket)|buy|cart/add").search
-_ELSEWHERE = ("in_list_of_cards", "region:related", "region:overlay", "region:frame")
+ELSEWHERE = ("in_list_of_cards", "region:related", "region:overlay", "region:frame")
 _PAGE_LINK = "a[href]:not([href=''], [href^='#'], [href^='javascript:' i])"
 _DESCRIPTION_LENGTH = 300
 _CARD_LENGTH = 600  # characters
@@ -135,7 +135,7 @@ def _is_for_buying(element: Element) -> bool:
 
 def _add_order(candidates: list[PriceCandidate], place: int) -> None:
     """Mark the first plain amounts after the title, and amounts that are shown in several places."""
-    unlisted = [c for c in candidates if "no_sign_or_name" not in c.features and c.features.isdisjoint(_ELSEWHERE)]
+    unlisted = [c for c in candidates if "no_sign_or_name" not in c.features and c.features.isdisjoint(ELSEWHERE)]
     plain = [c.amount for c in unlisted if c.may_be_price and c.shown and c.shown.first >= place]
     ranks = {amount: rank for rank, amount in enumerate(dict.fromkeys(plain))}
     counts = Counter(candidate.amount for candidate in unlisted)

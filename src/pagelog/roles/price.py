@@ -16,7 +16,7 @@ from pagelog.records.values import Money, Unreadable
 from pagelog.roles.amounts import ShownAmount
 from pagelog.roles.currency import currency_of_sign
 from pagelog.roles.declared import declared_products
-from pagelog.roles.page_prices import offer_candidates, page_candidates
+from pagelog.roles.page_prices import ELSEWHERE, offer_candidates, page_candidates
 from pagelog.roles.price_features import PriceCandidate, card_candidates, old_price_features
 from pagelog.roles.price_weights import OLD_PRICE_WEIGHTS, PRICE_WEIGHTS
 from pagelog.roles.scope import ProductScope, RoleValue
@@ -53,9 +53,7 @@ def read_max_price(scope: ProductScope) -> RoleValue | None:
         return None
     if price.offer:
         return _declared_value(scope, price, price.offer.max_price)
-    ends = (other.shown.high for other in (price, *price.near) if other.shown and other.amount == price.amount)
-    high = next(filter(None, ends), None)
-    if high:
+    if high := _range_end(price):
         return _shown_value(scope, high, price.shown)
     if price.features.isdisjoint(("before:start", "previous:start")):
         return None
@@ -70,8 +68,16 @@ def price_candidates(scope: ProductScope) -> list[PriceCandidate]:
 
 
 def old_price_options(price: PriceCandidate, candidates: list[PriceCandidate]) -> list[tuple[PriceCandidate, set[str]]]:
-    higher = (candidate for candidate in candidates if candidate.amount > price.amount and candidate.shown)
-    return [(c, old_price_features(price, c)) for c in higher if c.is_money or not price.is_money]
+    """The higher amounts that stand with the price, other than the end of its range, each with its features."""
+    end, elsewhere = _range_end(price), set(ELSEWHERE) - price.features
+    higher = (c for c in candidates if c.amount > price.amount and c.shown and not (end and end.amount == c.amount))
+    own = (c for c in higher if elsewhere.isdisjoint(c.features) and (c.is_money or not price.is_money))
+    return [(c, old_price_features(price, c)) for c in own]
+
+
+def _range_end(price: PriceCandidate) -> ShownAmount | None:
+    ends = (other.shown.high for other in (price, *price.near) if other.shown and other.amount == price.amount)
+    return next(filter(None, ends), None)
 
 
 def score(features: set[str], weights: Mapping[str, float]) -> float:

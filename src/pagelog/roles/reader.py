@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Protocol
 
 from pagelog.page import Document, Node, Page
@@ -29,10 +31,21 @@ class VariantScope(Protocol):
 
 RoleScope = Node | tuple[Node, ...] | VariantScope
 
+
+def _unless_withdrawn(read: Callable[[ProductScope], RoleValue | None], scope: ProductScope) -> RoleValue | None:
+    """A sold-out product that shows no price has none, though its page's data may still hold the last one."""
+    found = scope.once(read)
+    if found and found.node is None:
+        with suppress(Unreadable):
+            if (stock := scope.once(read_stock)) and stock.value is False and stock.node is not None:
+                return None
+    return found
+
+
 _READERS: dict[str, Callable[[ProductScope], RoleValue | None]] = {
-    "price": read_price,
-    "old_price": read_old_price,
-    "max_price": read_max_price,
+    "price": partial(_unless_withdrawn, read_price),
+    "old_price": partial(_unless_withdrawn, read_old_price),
+    "max_price": partial(_unless_withdrawn, read_max_price),
     "title": read_title,
     "link": read_link,
     "in_stock": read_stock,

@@ -27,6 +27,9 @@ def test_columns_are_named_and_typed_and_none_is_constant_or_twice():
         "title": "text",
         "link": "url",
         "price": "money",
+        "old_price": "money",
+        "in_stock": "bool",
+        "max_price": "money",
         "image": "url",
         "date": "date",
         "maker": "text",
@@ -209,6 +212,6 @@ def test_an_identifier_is_read_from_the_middle_of_a_link():
     assert column(page, "id") == [f"B00{n}XYZ" for n in NUMBERS]
 
 
-def test_old_prices_stay_text_where_prices_are_ranges():
+def test_prices_are_money_where_they_are_ranges():
     types = types_of(cards("<del>£{n}9.00</del> <span class=price>£{n}.00 - £{n}5.00</span>"))
-    assert (types["price"], types["old_price"]) == ("text", "text")
+    assert (types["price"], types["old_price"]) == ("money", "money")

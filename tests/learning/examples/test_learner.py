@@ -93,7 +93,7 @@ def test_nodes_as_examples():
     page = cards()
     link, price = page.document.select_one(".card a"), page.document.select_one(".price")
     lesson = study([(page, [{"name": link, "link": Mark(link, "href"), "amount": Mark(price, text="1.50")}])])
-    assert lesson.plan.wrapper().extract(page, raw=True)[5] == {"name": NAMES[5], "link": "/p/6", "amount": "6.50"}
+    assert lesson.plan.wrapper().extract(page, raw=True)[5] == {"name": NAMES[5], "link": "/p/6", "amount": "£6.50"}
 
 
 def test_a_counter_example_leaves_out_records_of_its_kind():

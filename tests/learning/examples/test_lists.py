@@ -225,7 +225,7 @@ def test_the_wrapper_is_short_and_declares_types_key_and_next_page():
         'item(S, X) <- page(_, S), subelem(S, css(".card"), X)',
         'title(S, X) <- item(_, S), subelem(S, css("h3 a"), X)',
         'link(S, X) <- item(_, S), subatt(S, css("h3 a"), href, X)',
-        'price(S, X) <- item(_, S), subelem(S, css("p.price"), X)',
+        'price(S, X) <- item(_, S), subelem(S, role("price"), X)',
         "@hide next",
         "@key item: link",
         "@field item: many",

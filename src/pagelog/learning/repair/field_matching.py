@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from pagelog.learning.model import RuleBody, role
+from pagelog.learning.model import RuleBody
 from pagelog.learning.repair.extracted_records import Row, RowSet
 from pagelog.learning.repair.field_profiles import FEWEST_TO_TELL, FieldProfile, usually
 from pagelog.learning.repair.field_search import FieldCandidate, candidate_of, likely_rules, synthesized
@@ -19,7 +19,6 @@ from pagelog.learning.repair.field_similarity import (
     text_similarity,
 )
 from pagelog.learning.repair.record_matching import Pairs, agreement, shows
-from pagelog.learning.repair.role_checks import role_played
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, MOST, NEARLY_ALL, USUAL, spread
@@ -68,8 +67,8 @@ class FieldMatcher:
         kept = FieldCandidate((), FieldProfile({row: row[field] for row in self.rows}))
         if not old.filled:
             return FieldMatch(kept, PLAIN_SIMILARITY) if self._suits(field, old, kept) else None
-        if match := self._by_role(field, old, kept):
-            return match
+        if field.role and (self._pairs or kept.values.fill >= MOST * old.fill):  # a role needs no repair
+            return FieldMatch(kept, max(LIKELY_SAME, field_similarity(old, kept.values)))
         had = [(row, own[field][0]) for row, own in self._pairs.items() if own[field]]
         match = self._by_old_values(field, old, kept, regexes) if had else None
         is_unreachable = len(had) > 1 and old.guessed_type != "money" and usually(shows(row, cell) for row, cell in had)
@@ -79,15 +78,6 @@ class FieldMatcher:
             return FieldMatch(kept, PLAIN_SIMILARITY)  # these records may just not have it
         self._settled += [(old, match.candidate.values)] if match else []
         return match
-
-    def _by_role(self, field: WrapperField, old: FieldProfile, kept: FieldCandidate) -> FieldMatch | None:
-        """A price that the reader of roles found in the old design is what it finds in the new one."""
-        if not (name := field.role if field.role == "price" else role_played(self._old, field)):
-            return None
-        candidate = kept if field.role else candidate_of([RuleBody(role(name))], field, self.rows)
-        if candidate.values.fill < MOST * old.fill and not (field.role and self._pairs):
-            return None
-        return FieldMatch(candidate, max(LIKELY_SAME, field_similarity(old, candidate.values)))
 
     def _by_old_values(
         self, field: WrapperField, old: FieldProfile, kept: FieldCandidate, regexes: Sequence[RuleBody]

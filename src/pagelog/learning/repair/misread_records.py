@@ -49,10 +49,10 @@ class ReadingComparison:
             is_lost = field.role == "price" and have_lost_prices(self.old, self.new)
             return f"`{field.name}` was in the good records, and is now in none." if is_lost else None
         prices = PriceCheck(self.old, self.new, field)
-        if prices.misread:
-            return f"`{field.name}` misses the price that {len(prices.misread)} of the records show."
-        sentence = self._of_markup(field)
-        return sentence if sentence and not prices.is_confirmed else None
+        if (sentence := self._of_markup(field)) and not prices.is_confirmed:
+            return sentence
+        count = len(prices.misread)
+        return f"`{field.name}` misses the price that {count} of the records show." if count else None
 
     def _of_markup(self, field: WrapperField) -> str | None:
         old, new = FieldProfile.of(self.old, field), FieldProfile.of(self.new, field)

@@ -16,6 +16,7 @@ from pagelog.learning.synthesis.role_rules import amount_of, is_sold_out, produc
 from pagelog.page import Element
 from pagelog.records.values import Money
 from pagelog.roles import PRICE_ROLES
+from pagelog.roles.old_price import is_old_price
 
 _read_money = value_reader("", "money", raw=False, has_roles=True)
 
@@ -49,6 +50,9 @@ class PriceCheck:
         if not (role := self.role):
             return False
         rows = spread(self._new, FULL_SAMPLE)
+        elements = (cell.element for row in rows for cell in row[self._field] if cell.element)
+        if role == "price" and any(map(is_old_price, elements)):
+            return False
         return all(amount_in(row, self._field) == amount_of(row.case, role) for row in rows) and _has_prices(rows)
 
     def _is_misread(self, row: Row) -> bool:

@@ -38,10 +38,8 @@ _USUAL_NAMES = {
     "category": "category|cat",
     "tags": "tags?",
     "color": "colou?r",
-    **{
-        word: word
-        for word in "subtitle company brand seller shipping duration rank score discount status material".split()
-    },  # noqa: SIM905
+    **{word: word for word in ("subtitle", "company", "brand", "seller", "shipping", "duration", "rank", "score")},
+    **{word: word for word in ("discount", "status", "material")},
 }
 # Words that say how a value is shown, or that it belongs to a record, and not what it is.
 _EMPTY_WORDS = frozenset(
