@@ -10,6 +10,7 @@ OLD = {
     "del": "<del>{}</del>",
     "style": '<span class=price style="text-decoration: line-through">{}</span>',
     "attribute": "<span class=price data-strike=true>{}</span>",
+    "nested": '<span class="price list-price"><span class=amount><bdi>{}</bdi></span></span>',
     **{
         name: f'<span class="price {name}">{{}}</span>'
         for name in ("list-price", "price--compare", "oldPrice", "priceWas", "rrp", "original_price")
@@ -53,6 +54,11 @@ def test_the_engine_leaves_out_an_old_price_and_the_check_notices_a_rule_that_re
     plain, sale = cards(old, reduced=()), cards(old, reduced=range(1, 7))
     assert prices(wrapper_for("p"), sale) == prices(wrapper_for("p"), plain)
     assert not check(wrapper_for("p > *"), plain, sale).ok
+
+
+def test_a_label_makes_a_price_old_if_another_follows():
+    page = Page("<p>Was <b>£9.00</b> <i>£5.00</i></p><p>List price: <u>£7.00</u></p>")
+    assert [element.tag for element in page.document.select("b, i, u") if is_old_price(element)] == ["b"]
 
 
 def test_the_only_price_is_read_whatever_its_class():

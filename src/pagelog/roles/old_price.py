@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from pagelog.page import Element, Page
 from pagelog.page.selectors import is_identifier
@@ -32,11 +33,24 @@ _RULE_LENGTH = 1000  # characters
 
 
 def is_old_price(element: Element) -> bool:
-    """Whether a price in this element is an old one, by the element's own markup or that around it."""
-    parent = element.parent
-    if is_marked_old(element) or element.closest(_STRUCK) is not None:
+    """Whether a price in this element is an old one, by its markup, that around it, or a label before it."""
+    if element.closest(_STRUCK) is not None:
         return True
-    return isinstance(parent, Element) and is_marked_old(parent)
+    text = element.text.strip()
+    for node in (element, *element.ancestors):  # up to the first that holds more than this text
+        if not isinstance(node, Element) or is_marked_old(node):
+            return isinstance(node, Element)
+        if node.text.strip() != text:
+            return False
+        before = next((sibling.text for sibling in node.previous_siblings if sibling.text.strip()), "")
+        if ends_with_old_price_label(before) and _has_price_after(node):
+            return True
+    return False
+
+
+def _has_price_after(element: Element) -> bool:
+    """A "List price" that stands alone is the price."""
+    return any(character.isdigit() for sibling in islice(element.next_siblings, 4) for character in sibling.text)
 
 
 def is_marked_old(element: Element) -> bool:

@@ -66,7 +66,7 @@ def _due_runs() -> list[Job]:
     return jobs[:MOST_DUE]
 
 
-def lane_of(job: Job) -> str | None:
+def rate_limit_key_of(job: Job) -> str | None:
     """The host that a run's rate limit counts against. Runs with the same one take turns."""
     hosts = Source.objects.filter(pk=job.id).values_list("host", flat=True) if job.kind == "run" else []
     return next(map(rate_limit_key, hosts), None)

@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True, slots=True)
 class _RunningJob:
     process: IsolatedProcess
-    lane: str | None
+    rate_limit_key: str | None
 
 
 def migrate_and_join(slots: int) -> Broker | None:
@@ -150,13 +150,13 @@ class _Pool:
 
         if job in self.children or not self._has_room(job.queue):
             return
-        lane = jobs.lane_of(job)  # a child that has yet to take its lease is known only here
-        if lane and any(child.lane == lane for child in self.children.values()):
+        rate_limit_key = jobs.rate_limit_key_of(job)  # a child that has yet to take its lease is known only here
+        if rate_limit_key and any(child.rate_limit_key == rate_limit_key for child in self.children.values()):
             return
         seconds = jobs.seconds_allowed(job)
         perform = partial(_perform, os.environ.get("DJANGO_SETTINGS_MODULE", CORE), tuple(job), log.level)
         process = IsolatedProcess(preload=f"{__package__}.worker_preload", max_memory=None)
-        self.children[job] = _RunningJob(process, lane)
+        self.children[job] = _RunningJob(process, rate_limit_key)
         process.submit(perform, seconds)
 
     def _reap(self) -> None:

@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from pagelog import discover
+from pagelog.learning.discovery import find_lists
 from tests.learning.discovery.pages import NAMES, column, each, page_of, rows_of
 
 NUMBERS = range(1, 7)
@@ -215,3 +216,25 @@ def test_an_identifier_is_read_from_the_middle_of_a_link():
 def test_prices_are_money_where_they_are_ranges():
     types = types_of(cards("<del>£{n}9.00</del> <span class=price>£{n}.00 - £{n}5.00</span>"))
     assert (types["price"], types["old_price"]) == ("money", "money")
+
+
+def test_an_icon_is_not_the_image():
+    page = cards('<img src="/seller/{n}.png" width=16 height=16><img src="/photo/{n}.jpg" width=300>')
+    assert column(page, "image") == [f"/photo/{n}.jpg" for n in NUMBERS]
+
+
+def test_a_description_is_kept_though_few_records_have_one():
+    text = "<p>Number {n} is made by hand in our own workshop, " + "from timber that was felled nearby, " * 3 + "</p>"
+    page = cards(lambda n: text * (n < 3), [f"{name} {size}" for name in NAMES for size in "SL"])
+    assert sum(map(bool, column(page, "description"))) == 2
+
+
+def test_a_column_with_a_header_is_kept_though_it_is_constant():
+    rows = each("<tr><td>{name}<td>L-10{n}<td>Active")
+    page = page_of(f"<table><tr><th>Holder<th>Licence<th>Status{rows}</table>")
+    assert column(page, "status") == ["Active"] * len(NUMBERS)
+
+
+def test_a_count_of_results_is_no_side_list():
+    page = page_of("<div><span>Results</span> <span>Showing 1 to 20 of 900</span></div>")
+    assert "900" not in str([found.rows for found in find_lists(page, minor=True)])

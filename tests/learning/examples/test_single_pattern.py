@@ -26,7 +26,7 @@ def texts(page, way):
         (lambda find: [find(".card a")[0]], NAMES[5]),
         (lambda find: [Mark(find(".card a"), "href")], "/p/6"),
         (lambda find: [Mark(find(".card a"), "href", "1")], "6"),
-        (lambda find: [Mark(find(".price"), text="1.50")], "6.50"),
+        (lambda find: [Mark(find(".price"), text="1.50")], "£6.50"),
         (lambda find: [find(".card")[-1]], "Ref 67"),
         (lambda find: [find("i + i")], "no6"),
         (lambda find: [find("i"), find("i + i")], ["wood", "no6"]),

@@ -13,6 +13,8 @@ from pagelog.learning.signals.sampling import mostly
 from pagelog.learning.synthesis.names import snake_case
 from pagelog.page import Element
 
+ICON_SIDE = 32  # pixels
+
 _ACTION = re.compile(r"add[-_]?to|/(?:cart|basket|compare|log-?in|sign-?in|sharer?)\b|wishlist|watchlist", re.I)
 _IDENTIFIER = re.compile(r"data-((?:product|item|listing|job|post|article)?[-_]?(?:id|sku|asin|isbn|ean|gtin))")
 _RATING = re.compile(r"rating|stars?\b", re.I)
@@ -56,13 +58,19 @@ def _addresses(slot: Slot, element: Element) -> Iterator[CandidateColumn]:
         if len(links) * 2 >= len(slot.boxes) and not is_action:
             yield CandidateColumn(links, slot.boxes, RuleBody(attribute="href"), "link", is_list=slot.repeats)
     elif element.tag == "img":
-        yield _image(slot)
+        if not mostly((_is_icon(boxes[0].element) for boxes in slot.boxes.values()), 0.5):
+            yield _image(slot)
     elif element.tag in ("audio", "video", "source") and element.attr("src"):
         yield CandidateColumn(_values(slot, "src"), slot.boxes, RuleBody(attribute="src"), "link", name="media")
     if "url(" in (element.attr("style") or ""):
         styles = _values(slot, "style").items()
         images = {at: found[1] for at, style in styles if (found := re.search(_BACKGROUND, style))}
         yield CandidateColumn(images, slot.boxes, RuleBody(attribute="style", regex=_BACKGROUND, group=1), "image")
+
+
+def _is_icon(image: Element) -> bool:
+    sides = (image.attr(side) or "" for side in ("width", "height"))
+    return any(re.fullmatch(r"\d\d?", side) and 1 < int(side) <= ICON_SIDE for side in sides)
 
 
 def _image(slot: Slot) -> CandidateColumn:

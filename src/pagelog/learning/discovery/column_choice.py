@@ -16,7 +16,7 @@ from pagelog.learning.discovery.labelled_columns import cell_columns, header_nam
 from pagelog.learning.discovery.substring_columns import with_identifier, with_substrings
 from pagelog.learning.discovery.text_columns import text_columns
 from pagelog.learning.signals.formats import LONGEST_LABEL
-from pagelog.learning.signals.sampling import HALF, SOME, mostly
+from pagelog.learning.signals.sampling import FEW, HALF, SOME, mostly
 from pagelog.learning.synthesis.names import ROLES, SHORTEST_DESCRIPTION, snake_case
 
 LEADING = ("title", "link", "price")
@@ -149,13 +149,14 @@ def _rough_form(text: str) -> tuple[bool, bool, int]:
 
 def _is_informative(column: CandidateColumn, alignment: Alignment) -> bool:
     values, count = set(column.values.values()), alignment.count
-    is_rare = len(column.values) < max(2, count * SOME)
+    is_prose = column.kind == "text" and not column.is_list and column.length >= 2 * SHORTEST_DESCRIPTION
+    is_rare = len(column.values) < max(2, count * (FEW if is_prose else SOME))
     if not any(map(str.isalnum, "".join(values))) and not column.is_labelled:
         return False
     if is_rare and not (column.is_labelled or (column.is_money and column.is_old_price)):
         return False
     if column.kind != "text":
-        return len(values) > 1 and column.variety >= SOME
+        return len(values) > 1 and (column.variety >= SOME or len(values) > 3)
     if len({value.removesuffix("s") for value in values}) > 1 or column.is_money or column.is_date:
         return True
     if column.is_labelled or (column.first.href and _is_search_term(column, alignment)):

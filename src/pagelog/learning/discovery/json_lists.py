@@ -11,7 +11,7 @@ from pagelog.learning.discovery.column_choice import MOST_COLUMNS
 from pagelog.learning.discovery.list_plan import DiscoveredList
 from pagelog.learning.model import ColumnPlan, Plan, RuleBody
 from pagelog.learning.signals.formats import is_date
-from pagelog.learning.signals.sampling import FULL_SAMPLE, QUICK_SAMPLE, SOME, mostly, spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, SOME, mostly, spread
 from pagelog.learning.synthesis.json_paths import fields_of, joined, key_step
 from pagelog.learning.synthesis.names import snake_case
 from pagelog.page import Page
@@ -19,6 +19,8 @@ from pagelog.page.scripts import json_roots
 
 Path = tuple[str, ...]
 Object = dict[str, object]
+
+DEEPEST_LIST = 12
 
 # Log-odds, on the scale of the lists in markup.
 BASE = -6.5
@@ -54,7 +56,7 @@ def json_lists(page: Page, no_list: float) -> list[DiscoveredList]:
 
 def _gather(value: object, path: Path, found: dict[Path, list[Object]], listed: bool = True) -> None:
     """Collect the objects that stand in arrays, or at the top, by their path and their type."""
-    if len(path) > QUICK_SAMPLE:
+    if len(path) > DEEPEST_LIST:
         return
     if isinstance(value, list):
         for member in value:

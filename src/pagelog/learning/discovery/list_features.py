@@ -12,14 +12,15 @@ from statistics import fmean, median_low
 
 from pagelog.learning.discovery.page_regions import REGIONS, PageRegions
 from pagelog.learning.discovery.spans import BoxSpan, surroundings
-from pagelog.learning.signals.sampling import QUICK_SAMPLE, SOME, USUAL, WIDE_SAMPLE, spread
-from pagelog.learning.signals.similarity import jaccard
+from pagelog.learning.signals.sampling import QUICK_SAMPLE, WIDE_SAMPLE, spread
+from pagelog.learning.signals.similarity import ALIKE, jaccard
 from pagelog.learning.signals.weighing import Features
 from pagelog.page import Page
 from pagelog.page.boxes import TEXT, Box, BoxTree
 from pagelog.page.text import HEADINGS
 
 LONG_TEXT = 120
+ODD = 0.25  # a record that is less similar to the usual shape is an outlier
 
 _RECORD_WORD = re.compile(r"result|product|item|card|post|entry|article|story|listing|teaser|tile|row|job|hit", re.I)
 PRICE = re.compile(r"[$€£¥₹₩₽]\s?\d|\d\s?(?:[$€£₽円元원]|zł|kr\b)|\b(?:USD|EUR|GBP|CHF)\b")
@@ -118,7 +119,7 @@ class ListFeatures:
         return {
             "alike": fmean(overlaps),
             "least_alike": min(overlaps),
-            "odd": fmean(each < SOME for each in overlaps),
+            "odd": fmean(each < ODD for each in overlaps),
             "one_field": len(usual) <= 1,
             "similar_left_out": similar / (similar + len(spans)),
             "any_similar_left_out": similar > 0,
@@ -138,7 +139,7 @@ class ListFeatures:
         members = {span[0] for span in spans}
         others = [box for box in self._peers[spans[len(spans) // 2][0].path] if box not in members]
         read = spread(others, WIDE_SAMPLE)
-        similar = [box for box in read if jaccard(self.tree.shape(box.start, box.end), usual) >= USUAL]
+        similar = [box for box in read if jaccard(self.tree.shape(box.start, box.end), usual) >= ALIKE]
         similar = [box for box in similar if not _overlaps_a_record(box, spans)]
         start, end = surroundings(spans)
         return len(similar) * len(others) / max(1, len(read)), any(start <= box.start < end for box in similar)

@@ -11,13 +11,15 @@ from pagelog.learning.discovery.list_plan import DiscoveredList, completed, plan
 from pagelog.learning.discovery.list_ranking import ListCandidate, no_list_score, ranked_lists
 from pagelog.learning.discovery.products import product_plan
 from pagelog.learning.discovery.spans import BoxSpan
-from pagelog.learning.signals.sampling import HALF, NEARLY_ALL, TRIES
+from pagelog.learning.signals.sampling import HALF, NEARLY_ALL
 from pagelog.learning.synthesis.pagination import next_page
 from pagelog.learning.synthesis.role_rules import product_odds
 from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Element, Page
 
 LISTS = 5
+CUTS_OFFERED = 3  # of the main list
+LARGEST_FRAGMENT = 3  # records
 # Scores are log-odds against the page having no list.
 SURE = 4.0  # with such a list in the markup, the page's scripts are not read
 FAINTEST = -6.0
@@ -49,12 +51,18 @@ def find_lists(page: Page, limit: int = LISTS, minor: bool = False) -> list[Disc
             break
         one = planned(runner, option) if isinstance(option, ListCandidate) else option
         one = one and completed(runner, one)
-        if one and all(one.rows != other.rows for other in found):
+        if one and not _is_fragment(one) and all(one.rows != other.rows for other in found):
             found = sorted([*found, one], key=lambda each: -each.score)[:limit]
     if not found or (found[0].score < 0 and not minor):
         return []
     following = next_page(page, [node for nodes in found[0].nodes for node in nodes[:1] if isinstance(node, Element)])
     return [replace(one, plan=replace(one.plan, next_page=following)) for one in found]
+
+
+def _is_fragment(one: DiscoveredList) -> bool:
+    """Whether it is a few unlinked bits of text, such as the numbers in "showing 1 to 20 of 900"."""
+    is_linked = any(column.type == "url" for column in one.plan.columns)
+    return one.score < 0 and len(one.rows) <= LARGEST_FRAGMENT and not is_linked
 
 
 def _distinct(candidates: Sequence[ListCandidate]) -> Iterator[ListCandidate]:
@@ -70,7 +78,7 @@ def _distinct(candidates: Sequence[ListCandidate]) -> Iterator[ListCandidate]:
             covered.append(leaves)
             cuts = cuts or [set(candidate.spans)]
             yield candidate
-        elif shared[0] and len(cuts) < TRIES and candidate.score > max(0, candidates[0].score - NEAR_RIVAL):
+        elif shared[0] and len(cuts) < CUTS_OFFERED and candidate.score > max(0, candidates[0].score - NEAR_RIVAL):
             spans = set(candidate.spans)
             if all(len(spans & cut) < NEARLY_ALL * len(spans | cut) for cut in cuts):
                 cuts.append(spans)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pagelog.learning.discovery.alignment import Alignment, Slot, is_old, nodes_of
 from pagelog.learning.discovery.column_candidates import CandidateColumn
 from pagelog.learning.model import RuleBody
-from pagelog.learning.signals.formats import is_price
+from pagelog.learning.signals.formats import MOST_LINES, is_price
 from pagelog.learning.signals.sampling import HALF, MOST, NEARLY_ALL, SOME, mostly
 from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.learning.synthesis.sibling_runs import opening
@@ -17,8 +17,6 @@ from pagelog.page import Element, Node, Text, lines_of
 from pagelog.page.boxes import EMPHASIS, TEXT, Box
 from pagelog.page.selectors import is_identifier
 from pagelog.page.text import BLOCKS, CELLS, HEADINGS, text_of_all
-
-MOST_LINES = 8
 
 _WORDY = re.compile(r"[^\W_]").search
 

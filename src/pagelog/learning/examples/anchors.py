@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from pagelog.learning.examples.training_set import ExampleRecord, TrainingSet
 from pagelog.learning.signals.marks import ExampleValue
-from pagelog.learning.signals.occurrences import PART_SLACK, Occurrence, likeliest
-from pagelog.learning.synthesis.names import SHORTEST_TITLE
+from pagelog.learning.signals.occurrences import Occurrence, likeliest
 from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page.tree import Scope
+
+ANCHOR_SLACK = 1.0  # occurrences that cost this much more than the best are no rivals
+SHORTEST_ANCHOR = 8  # a shorter value is likelier to be there by chance
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,8 +49,8 @@ def _ambiguity(name: str, value: ExampleValue, example: ExampleRecord, training:
     occurrences, examples = training.runners[example.page].search.occurrences(value), training.examples
     repeats = any(other is not example and value in other.values.get(name, ()) for other in examples)
     rare = sum(not other.values.get(name) for other in examples) / len(examples)
-    rivals = len(likeliest(occurrences, PART_SLACK))
-    short = max(0, 1 - len(value.text) / SHORTEST_TITLE)
+    rivals = len(likeliest(occurrences, ANCHOR_SLACK))
+    short = max(0, 1 - len(value.text) / SHORTEST_ANCHOR)
     is_figure = not value.link and 5 * sum(map(str.isdigit, value.text)) > len(value.text)  # dates and prices recur
     is_side = 0.3 * (value.link is not None) + 0.7 * is_figure + (name in example.lists)
     return 5 * repeats + 3 * rare + min(rivals, 12) / 3 + short + occurrences[0].cost / 4 + is_side

@@ -11,8 +11,8 @@ from pagelog.errors import PagelogError
 from pagelog.learning.examples.training_set import TrainingSet
 from pagelog.learning.signals.formats import SHORTEST_DISTINCT, quoted
 from pagelog.learning.signals.marks import ExampleValue
-from pagelog.learning.signals.sampling import FULL_SAMPLE, HALF, TRIES
-from pagelog.learning.signals.similarity import CHARACTERS_READ
+from pagelog.learning.signals.sampling import FULL_SAMPLE, TRIES
+from pagelog.learning.signals.similarity import CHARACTERS_READ, LOOSELY_ALIKE
 from pagelog.learning.synthesis.json_paths import locate_in_page
 from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Page, lines_of
@@ -41,7 +41,7 @@ class Missing:
         }
         found: list[str] = []
         for text in sorted(ratios, key=lambda text: -ratios[text]):
-            if ratios[text] >= HALF and not any(text in other or other in text for other in found):
+            if ratios[text] >= LOOSELY_ALIKE and not any(text in other or other in text for other in found):
                 found.append(text)
         return found[:TRIES]
 

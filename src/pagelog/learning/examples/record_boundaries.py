@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from pagelog.learning.examples.anchors import LocatedExample
+from pagelog.learning.examples.anchors import ANCHOR_SLACK, LocatedExample
 from pagelog.learning.examples.run_boundaries import runs_around
-from pagelog.learning.signals.occurrences import PART_SLACK, Occurrence, likeliest
-from pagelog.learning.signals.sampling import FULL_SAMPLE, HALF, MODELS, TRIES, spread
-from pagelog.learning.signals.similarity import dice, inner_markup, own_markup, position_similarity
+from pagelog.learning.signals.occurrences import Occurrence, likeliest
+from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, TRIES, spread
+from pagelog.learning.signals.similarity import LOOSELY_ALIKE, dice, inner_markup, own_markup, position_similarity
 from pagelog.learning.signals.simple_selectors import CRYPTIC_COST, simple_selectors
 from pagelog.learning.synthesis.sibling_runs import RunStart
 from pagelog.page import Element
@@ -43,7 +43,7 @@ def possible_boundaries(located: Sequence[LocatedExample], rank: int = 0) -> lis
 
 def _from_seed(seed: LocatedExample, rank: int, located: Sequence[LocatedExample]) -> Iterator[Boundaries]:
     name = seed.values[min(rank, len(seed.values) - 1)][0]
-    near = likeliest(seed.occurrences(name), PART_SLACK)
+    near = likeliest(seed.occurrences(name), ANCHOR_SLACK)
     for anchor in sorted(near[:MODELS], key=lambda one: _spread(seed, one))[:TRIES]:
         yield from _around(seed, name, anchor, located)
 
@@ -124,7 +124,7 @@ def _has_similar_sibling(node: Element, anchor: Element) -> bool:
         return False
     for side in (node.next_siblings, node.previous_siblings):
         for other in islice((other for other in side if isinstance(other, Element) and other.tag == node.tag), MODELS):
-            is_alike = dice(own_markup(node), own_markup(other)) >= HALF <= dice(inside, inner_markup(other))
+            is_alike = dice(own_markup(node), own_markup(other)) >= LOOSELY_ALIKE <= dice(inside, inner_markup(other))
             if is_alike and (not path or other.select_one(f":scope > {path}")):
                 return True
     return False

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from pagelog.learning.model import RuleBody
 from pagelog.learning.signals.formats import looks_like_link
-from pagelog.learning.signals.sampling import HALF, NEARLY_ALL, SOME
-from pagelog.learning.signals.similarity import local_markup
+from pagelog.learning.signals.sampling import HALF, SOME
+from pagelog.learning.signals.similarity import SAME, local_markup
 from pagelog.learning.synthesis.field_rules import FieldRules
 from pagelog.learning.synthesis.rule_runner import Case, FieldValue
 from pagelog.page import Element
@@ -39,7 +39,7 @@ def record_scores(
     captions, headings = _captions(likely, fields), _headings(likely, fields)
     for case, row in rows.items():
         if (
-            _is_filler(row, captions if similarities[case] < NEARLY_ALL else set())
+            _is_filler(row, captions if similarities[case] < SAME else set())
             or case.item in headings
             or _is_header(case, row, fields)
         ):

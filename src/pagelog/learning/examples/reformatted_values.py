@@ -67,9 +67,14 @@ def _as_price(value: ExampleValue, around: list[Node], runner: RuleRunner) -> Ex
     if len(around) == 1 and not shown:  # no other value tells where the record is
         scopes += [node for found in near[:MODELS] for node in lineage(found.element)[: REACH + 1]]
     for scope, name in product(scopes, PRICE_ROLES):
-        if (price := role_value(Case(runner, scope), name)) and price.element and value.means(price.typed):
+        price = role_value(Case(runner, scope), name)
+        if price and price.element and value.means(price.typed) and _digits(price.element.text) == _digits(price.text):
             return replace(ExampleValue.of(price.element, runner.page), typed=value.typed or value.text)
     return value
+
+
+def _digits(text: str) -> str:
+    return re.sub(r"\D", "", text)
 
 
 def _amounts(text: str) -> Iterator[str]:

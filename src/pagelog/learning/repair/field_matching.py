@@ -25,6 +25,8 @@ from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, MOST, NEARLY_
 
 # The share of known records in which a rule must give the old value.
 CONFIRMED = 0.7
+KEPT = 0.03  # what the wrapper's own rule has over others
+NEW_REGEX = 0.02  # a regex, where the field was a whole text
 TIE_BREAK = 0.2  # the weight of similarity among rules that are confirmed
 AS_GOOD = 0.005
 NAMED = 0.08  # the markup or a label says the field's own name
@@ -141,8 +143,8 @@ class FieldMatcher:
     ) -> dict[FieldCandidate, float]:
         return {
             candidate: score
-            + MARGIN * (candidate is kept)
-            - NESTED_MARGIN * (not regexes and any(rule.regex for rule in candidate.rules))
+            + KEPT * (candidate is kept)
+            - NEW_REGEX * (not regexes and any(rule.regex for rule in candidate.rules))
             + NAMED * has_name(field.name, candidate.values)
             - OTHER_RELATION
             * max((relation_change(old, candidate.values, *both) for both in self._settled), default=0.0)

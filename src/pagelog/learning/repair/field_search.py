@@ -13,7 +13,7 @@ from pagelog.learning.repair.extracted_records import Cell, Cells, Row
 from pagelog.learning.repair.field_profiles import FieldProfile
 from pagelog.learning.repair.page_content import elements_in, nodes_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.formats import is_no_address
+from pagelog.learning.signals.formats import MOST_LINES, is_no_address
 from pagelog.learning.signals.marks import ExampleValue
 from pagelog.learning.signals.sampling import MODELS, SCAN_LIMIT, TRIES, WIDE_SAMPLE, spread
 from pagelog.learning.signals.similarity import best_similarity
@@ -107,7 +107,7 @@ def _places(old: FieldProfile, regexes: Sequence[RuleBody], row: Row) -> Iterato
             continue
         lines = lines_of(*([element] if element is not None else nodes_of(row.item)))
         yield from _with_parts(element, RuleBody(), " ".join(lines), regexes)
-        if 1 < len(lines) <= MODELS and (element is None or element.select_one(":scope > br") is not None):
+        if 1 < len(lines) <= MOST_LINES and (element is None or element.select_one(":scope > br") is not None):
             yield from (((element, RuleBody(line=number)), line) for number, line in enumerate(lines, 1))
 
 

@@ -14,8 +14,8 @@ from pagelog.learning.repair.role_checks import PriceCheck, have_lost_prices
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.formats import quoted
-from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, SCAN_LIMIT, SOME, USUAL, shares, spread
-from pagelog.learning.signals.similarity import best_similarity, dice, tag_and_classes
+from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, SCAN_LIMIT, SOME, shares, spread
+from pagelog.learning.signals.similarity import ALIKE, best_similarity, dice, tag_and_classes
 from pagelog.learning.synthesis.role_rules import STATE_ROLES
 from pagelog.page import Element, text_of
 from pagelog.page.tree import lineage
@@ -38,7 +38,7 @@ class ReadingComparison:
     @cached_property
     def has_new_markup(self) -> bool:
         """Whether the records' markup has changed much."""
-        return dice(_usual_markup(self.old.filled), _usual_markup(self.new.filled)) < USUAL
+        return dice(_usual_markup(self.old.filled), _usual_markup(self.new.filled)) < ALIKE
 
     def symptoms(self) -> list[str]:
         of_fields = (self._of_field(field) for field in self.old.kind.fields)
@@ -162,7 +162,7 @@ class ReadingComparison:
         """Whether a field is read from another kind of place than before."""
         headers = [{context.header for context in each.contexts} - {""} for each in (old, new)]
         has_other_header = all(headers) and headers[0].isdisjoint(headers[1]) and old.label != new.label
-        return self.has_new_markup or has_other_header or dice(old.names, new.names) < USUAL
+        return self.has_new_markup or has_other_header or dice(old.names, new.names) < ALIKE
 
 
 def _usual_markup(records: list[Row]) -> set[str]:

@@ -23,7 +23,7 @@ from pagelog.records.wrapper import Found, Wrapper, drive
 
 Pages = Page | Sequence[Page]
 
-UNSEEN_TEMPLATE = 0.6  # how like a kind of page we take one to be, while we have none of that kind
+UNSEEN_TEMPLATE = 0.6  # the similarity that is assumed when no page of a kind is known
 ANY_PARAMETER = "1"  # a parameter mostly fills in an address, which is not fetched here
 
 

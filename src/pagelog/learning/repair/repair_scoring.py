@@ -22,6 +22,7 @@ from pagelog.learning.signals.sampling import FEW, NEARLY_ALL, SOME, WIDE_SAMPLE
 from pagelog.page import Element
 
 FOUND_WEIGHT = 0.3  # for each e-fold of old records found again
+SIZE_SLACK = 2.5  # how many times longer or shorter than a usual record's the text of one that is left out may be
 SIZE_WEIGHT = 0.05  # for each e-fold of complete records
 JUNK_WEIGHT = 0.5
 
@@ -169,7 +170,7 @@ def skipped_share(table: RowSet) -> float:
         for content, parent, tag in families
         for sibling in parent or ()
         if isinstance(sibling, Element) and sibling.tag == tag and sibling not in taken
-        if SOME * size <= len(content.text_in(sibling)) <= size / SOME
+        if size / SIZE_SLACK <= len(content.text_in(sibling)) <= size * SIZE_SLACK
         and (not is_linked or sibling.select_one("a[href]") is not None)
     ]
     return len(skipped) / (len(skipped) + len(rows))

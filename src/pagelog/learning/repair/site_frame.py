@@ -10,8 +10,8 @@ from functools import cached_property
 from pagelog.learning.grid import likeness
 from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
 from pagelog.learning.repair.page_content import PageContent, elements_in
-from pagelog.learning.signals.sampling import HALF, SOME, USUAL, WIDE_SAMPLE
-from pagelog.learning.signals.similarity import tag_and_classes
+from pagelog.learning.signals.sampling import HALF, SOME, WIDE_SAMPLE
+from pagelog.learning.signals.similarity import ALIKE, tag_and_classes
 from pagelog.page.folding import fold_text
 
 _BLOCK_MESSAGE = re.compile(
@@ -46,7 +46,7 @@ class SiteFrame:
         return texts >= HALF or (texts >= SOME and self.has_same_markup(content))
 
     def has_same_markup(self, content: PageContent) -> bool:
-        return self.markup_kept(content) >= HALF or likeness(self._content.fingerprint, content.fingerprint) >= USUAL
+        return self.markup_kept(content) >= HALF or likeness(self._content.fingerprint, content.fingerprint) >= ALIKE
 
     def texts_kept(self, content: PageContent) -> float:
         return _kept(self._shared, set(map(_plain, content.texts)))

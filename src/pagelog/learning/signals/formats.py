@@ -14,6 +14,7 @@ SHORTEST_DISTINCT = 5  # a shorter value turns up in any page by chance
 LONGEST_VALUE = 45  # a price, a date, a code or a badge
 LONGEST_LABEL = 50  # or a table's header
 LONGEST_TITLE = 200  # a longer text is prose
+MOST_LINES = 8  # of a text whose lines are values of their own
 LONGEST_QUOTE = 100  # in a message
 WORDS_BESIDE = 12  # characters, as in "from", "each" or "Posted on"
 

@@ -13,6 +13,11 @@ from pagelog.learning.signals.simple_selectors import compound_selectors
 from pagelog.page import Element, Node
 from pagelog.page.tree import Scope, lineage, tag_path
 
+# Thresholds of similarity.
+LOOSELY_ALIKE = 0.5
+ALIKE = 0.6
+SAME = 0.9
+
 OTHER_MASK = 0.9  # the most that two values can share if their letters, digits and marks come in another order
 OTHER_FORMAT = 0.65  # the same, where one has a strict format such as a date's
 OTHER_SITE = 0.88  # two links with no word in common

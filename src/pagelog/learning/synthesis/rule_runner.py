@@ -133,10 +133,6 @@ class Case:
         """The elements that a plain path matches, with no text read."""
         return [FieldValue("", item) for item in self.runner.items(rule, self.item) if type(item) is Element]
 
-    def read_first(self, rules: Iterable[RuleBody]) -> list[FieldValue]:
-        """The values of the first alternative that gives any."""
-        return next(filter(None, map(self.read, rules)), [])
-
     def occurrences(self, value: ExampleValue) -> list[Occurrence]:
         return [] if isinstance(self.item, Json | Span) else self.runner.search.occurrences(value, self.scope)
 

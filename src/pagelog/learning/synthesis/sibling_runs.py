@@ -12,8 +12,7 @@ from pagelog.elog import Region
 from pagelog.elog.printer import escape_regex
 from pagelog.elog.syntax import Term
 from pagelog.learning.model import TEXT_NODES, RuleBody, css, with_text
-from pagelog.learning.signals.sampling import NEARLY_ALL
-from pagelog.learning.signals.similarity import similar_elements
+from pagelog.learning.signals.similarity import SAME, similar_elements
 from pagelog.learning.signals.simple_selectors import TAG_COST, Costed, compound_selectors
 from pagelog.learning.synthesis.record_rules import exact_selector
 from pagelog.learning.synthesis.rule_runner import RuleRunner
@@ -76,7 +75,7 @@ def container_path(runs: Sequence[Siblings], root: Node, are_all: bool = False) 
     if root in containers:
         return None
     similar = {} if are_all else similar_elements(containers, root)
-    return css(exact_selector(root, [node for node in similar if similar[node] >= NEARLY_ALL] or containers))
+    return css(exact_selector(root, [node for node in similar if similar[node] >= SAME] or containers))
 
 
 def run_starts(model: Siblings, stretches: Sequence[Siblings], values: str = "") -> list[RunStart]:

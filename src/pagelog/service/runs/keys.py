@@ -47,15 +47,15 @@ class KeyedRecords:
         listed = cls()
         for found in results:
             record, kind = storable(found.record), schema.kind_of(found.record)
-            sighting = ListedRecord(record, record_checksum(record, kind), found.unknown)
-            listed._add(key_of(record), sighting)
+            entry = ListedRecord(record, record_checksum(record, kind), found.unknown)
+            listed._add(key_of(record), entry)
         return listed
 
-    def _add(self, key: str | None, sighting: ListedRecord) -> None:
+    def _add(self, key: str | None, entry: ListedRecord) -> None:
         if key is None:
             self.keyless += 1
-        elif self.records.setdefault(key, sighting).checksum != sighting.checksum:
-            self.duplicates.setdefault(key, []).append(sighting)
+        elif self.records.setdefault(key, entry).checksum != entry.checksum:
+            self.duplicates.setdefault(key, []).append(entry)
 
     def checksum(self) -> str:
         return digest_of("\n".join(sorted(seen.checksum + key for key, seen in self.records.items())))
