@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from pagelog import discover
+from pagelog import Page, discover
 from pagelog.learning.discovery import find_lists
 from tests.learning.discovery.pages import NAMES, column, each, page_of, rows_of
 
@@ -224,9 +224,13 @@ def test_an_icon_is_not_the_image():
 
 
 def test_a_description_is_kept_though_few_records_have_one():
-    text = "<p>Number {n} is made by hand in our own workshop, " + "from timber that was felled nearby, " * 3 + "</p>"
+    text = (
+        "<p class=about>Number {n} is made by hand in our own workshop, "
+        + "from timber that was felled nearby, " * 3
+        + "</p>"
+    )
     page = cards(lambda n: text * (n < 3), [f"{name} {size}" for name in NAMES for size in "SL"])
-    assert sum(map(bool, column(page, "description"))) == 2
+    assert sum(map(bool, column(page, "about"))) == 2
 
 
 def test_a_column_with_a_header_is_kept_though_it_is_constant():
@@ -236,5 +240,5 @@ def test_a_column_with_a_header_is_kept_though_it_is_constant():
 
 
 def test_a_count_of_results_is_no_side_list():
-    page = page_of("<div><span>Results</span> <span>Showing 1 to 20 of 900</span></div>")
+    page = Page("<h1>Results</h1><p>Showing <b>1</b> to <b>20</b> of <b>900</b></p>")
     assert "900" not in str([found.rows for found in find_lists(page, minor=True)])

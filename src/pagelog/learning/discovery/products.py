@@ -61,9 +61,10 @@ def _column_for(
     by_role = _role_texts(name, alignment)
     if len(by_role) < (NEARLY_ALL * len(named.values) if named else HALF * alignment.count):
         return named
-    for column in sorted(columns, key=lambda column: (column is not named, column.is_labelled)):
+    fitting = (column for column in columns if (column.kind == "link") == (name == "link") and not column.is_money)
+    for column in sorted(fitting, key=lambda column: (column is not named, column.is_labelled)):
         is_same = (_spelt(column.values.get(at, ""), name, alignment) == text for at, text in by_role.items())
-        if len(column.values) >= len(by_role) and (column.kind == "link") == (name == "link") and mostly(is_same):
+        if len(column.values) >= len(by_role) and mostly(is_same):
             return replace(column, name=name)
     return role_column(name)
 

@@ -1,0 +1,135 @@
+"""Discovery, learning, check and repair on shops whose markup changes with a sale."""
+
+from decimal import Decimal
+
+import pytest
+
+import pagelog
+from pagelog import Page
+from pagelog.learning.examples import learn_field, saved_record
+from pagelog.service.runs.runner import run_now
+from pagelog.service.watches import editing
+from tests.fetch.server import Server
+from tests.shops.catalogue import PRODUCTS, STATES, WATCHED
+from tests.shops.themes import THEMES
+
+ORIGIN = "https://shop.example"
+BY_SELECTORS = """
+page(S, X)  <- getDocument(S = $1, X)
+item(S, X)  <- page(_, S), subelem(S, css("li.product"), X)
+title(S, X) <- item(_, S), subelem(S, css("h2"), X)
+link(S, X)  <- item(_, S), subatt(S, css("a"), href, X) [1, 1]
+price(S, X) <- item(_, S), subelem(S, css("{}"), X) [1, 1]
+@key item: link
+@field link: url one
+@field price: money optional
+"""
+every_theme = pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)
+
+
+def listing(theme, state="plain"):
+    return Page(theme.list_page(STATES[state], ORIGIN), ORIGIN + theme.list_path)
+
+
+def product(theme, state="plain"):
+    return Page(theme.product_page(STATES[state][2], PRODUCTS[3:7], ORIGIN), ORIGIN + theme.path(WATCHED))
+
+
+def cents(wrapper, page):
+    return [record["price"] and record["price"].amount * 100 for record in wrapper.extract(page)]
+
+
+def wanted(theme, state):
+    return [theme.shown_price(each) for each in STATES[state]]
+
+
+@every_theme
+def test_a_plain_list_gets_the_product_fields_and_no_idle_column(theme):
+    names = list(pagelog.discover(listing(theme))[0].extract(listing(theme))[0])
+    assert names[:6] == ["title", "link", "price", "old_price", "in_stock", "max_price"]
+    assert not [name for name in names[6:] if name.startswith("text") or name.endswith(("_link", "_price", "_2"))]
+
+
+def test_one_wrapper_reads_every_shops_product():
+    wrappers = [pagelog.discover(product(theme))[0] for theme in THEMES.values()]
+    assert len({wrapper.source for wrapper in wrappers}) == 1
+    assert [cents(wrappers[0], product(theme, "one sale")) for theme in THEMES.values()] == [[11900]] * len(THEMES)
+
+
+@every_theme
+@pytest.mark.parametrize("typed", ["{}", "{:.2f}", "{:,.2f}"])
+def test_a_price_learned_on_a_plain_day_is_right_in_every_state(theme, typed):
+    examples = [{"title": theme.title(one), "price": typed.format(Decimal(one.price) / 100)} for one in PRODUCTS[1::3]]
+    wrapper = pagelog.learn([(listing(theme), examples)])
+    for state in STATES:
+        assert cents(wrapper, listing(theme, state)) == wanted(theme, state), wrapper.source
+        assert pagelog.check(wrapper, listing(theme), listing(theme, state)).verdict == "fits", state
+
+
+@every_theme
+def test_a_product_learned_in_one_shop_is_read_in_the_others(theme):
+    wrapper = pagelog.learn([(product(theme), [{"title": theme.title(WATCHED), "price": "140"}])])
+    for other in THEMES.values():
+        assert cents(wrapper, product(other, "one sale")) == [11900], wrapper.source
+
+
+def test_saved_records_are_examples_though_no_card_says_true():
+    theme = THEMES["blog"]
+    rows = [{"title": one.name, "price": f"{one.price / 100}", "in_stock": "true"} for one in PRODUCTS[:2]]
+    wrapper = pagelog.learn([(listing(theme), map(saved_record, rows))])
+    assert [row["in_stock"] for row in wrapper.extract(listing(theme, "sold out"))][:4] == [True, True, False, True]
+
+
+def test_a_click_on_a_price_gives_its_role():
+    page = listing(THEMES["blog"], "one sale")
+    parents = [(page, page.document.select("li.product"))]
+    for selector, role in (("li .price bdi", "price"), ("li ins", "price"), ("li del", "old_price")):
+        assert learn_field(parents, [page.document.select_one(selector)]).rules[0].role == role
+
+
+def test_an_amount_that_is_not_the_price_keeps_its_selector():
+    card = "<li><h2>Lot {0}</h2><b class=price>£{0}0.00</b><i class=post>£{0}.25 delivery</i>"
+    page = Page("<ul>" + "".join(map(card.format, range(1, 7))))
+    wrapper = pagelog.learn([(page, [{"title": f"Lot {n}", "post": f"£{n}.25"} for n in (1, 4)])])
+    assert [row["post"].amount for row in wrapper.extract(page)] == [n + Decimal("0.25") for n in range(1, 7)]
+
+
+@pytest.mark.parametrize("state", ["one sale", "all on sale"])
+@pytest.mark.parametrize("selector", [".price > .amount", ".amount"], ids=["misses it", "reads the old one"])
+def test_a_selector_that_meets_its_first_sale_is_repaired_and_the_drop_is_told(owner, selector, state):
+    theme = THEMES["blog"]
+    with Server() as server:
+        server.routes = theme.pages(PRODUCTS, ORIGIN)
+        text, url = BY_SELECTORS.format(selector), server.url(theme.list_path)
+        watch = editing.add(owner, "shop", url, rules=["price drops"], wrapper=text, trusted=True)
+        run_now(watch)
+        server.routes = theme.pages(STATES[state], ORIGIN)
+        run = run_now(watch)
+    assert (run.repaired, watch.status) == (True, "ok"), run.message
+    assert {alert.title for alert in run.alerts.filter(kind="changed")} == {
+        p.name for p in STATES[state] if p.old_price
+    }
+
+
+def test_a_products_wrapper_fits_any_redesign_and_no_page_without_a_product():
+    good = product(THEMES["blog"])
+    wrapper = pagelog.discover(good)[0]
+    assert {pagelog.check(wrapper, good, product(theme, "sold out")).verdict for theme in THEMES.values()} == {"fits"}
+    others = [*map(listing, THEMES.values()), Page("<h1>Checking your browser</h1>", good.url)]
+    assert {pagelog.check(wrapper, good, page).verdict for page in others} == {"blocked"}
+
+
+def test_a_redesigned_list_is_repaired_and_keeps_its_roles():
+    good, new = listing(THEMES["blog"]), listing(THEMES["blog"], "one sale")
+    new = Page(
+        new.source.replace('<li class="product ', '<div class="tile ').replace("</a></li>", "</a></div>"), new.url
+    )
+    repaired = pagelog.repair(pagelog.discover(good)[0], good, new)
+    assert cents(repaired, new) == wanted(THEMES["blog"], "one sale")
+    assert repaired.source.count("role(") == 4
+
+
+def test_a_list_that_loses_every_price_does_not_fit():
+    good = listing(THEMES["blog"])
+    bare = Page(good.source.replace('<span class="price">', "<!--").replace("</span></a><a", "--></a><a"), good.url)
+    assert pagelog.check(pagelog.discover(good)[0], good, bare).verdict == "redesign"
