@@ -3,7 +3,7 @@
     python tools/fit_discovery.py CORPUS [--hold-out] [--write]
 
 CORPUS has lists/SITE/*.html and shops/SITE/*.html, with the labelled records in *.json beside each page. Pages with one
-labelled record, in details/ and redesigns/, teach what a page with no list looks like. It needs NumPy.
+labelled record, in details/, products/ and redesigns/, teach what a page with no list looks like. It needs NumPy.
 """
 
 from __future__ import annotations
@@ -30,6 +30,7 @@ from pagelog.page.boxes import BoxTree
 PAGES_OF_A_SITE = 3
 NO_LIST_SHARE = 0.4  # of a list site's weight
 MADE_UP_PAGES, MADE_UP_WEIGHT = 800, 0.1
+PRODUCT_WEIGHT = 0.3  # there are many such pages, and most are known by other means
 HELD_SHARE = 0.6  # of a labelled record's values, in a record that matches it
 LUMP = 4  # a record that holds so many labelled ones matches none
 
@@ -108,6 +109,8 @@ def read_cases(corpus: Path) -> Iterator[Choice]:
     for folder in sorted(corpus.glob("shops/*")):  # their prices are labelled as amounts, and not as shown
         page, labels = read_page(min(folder.glob("*.html")))
         yield case_of(page, [{"title": one["title"], "link": one.get("link")} for one in labels["records"]], folder, 1)
+    for folder in sorted(corpus.glob("products/*")):
+        yield case_of(read_page(min(folder.glob("*.html")))[0], [], folder, PRODUCT_WEIGHT)
     for text, records in made_up_pages(MADE_UP_PAGES):
         yield case_of(Page(text), records, MADE_UP, MADE_UP_WEIGHT)
 

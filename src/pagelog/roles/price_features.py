@@ -156,6 +156,8 @@ def _add_markup(
         if type(element) is not Element or level >= own + _OUTER_LEVELS or (is_root and level):
             break
         cues = markup_cues(element)
+        if "heading" in cues and element.text.split() == shown.text.split():  # only its look is a heading's
+            cues -= {"heading"}
         if struck and not struck.isdisjoint((element.attr("class") or "").split()):
             cues |= {"struck"}
         if level == own < most and not is_root and (not level or len("".join(element.text.split())) <= _OWN_LENGTH):

@@ -63,10 +63,15 @@ def _column_for(
         return named
     fitting = (column for column in columns if (column.kind == "link") == (name == "link") and not column.is_money)
     for column in sorted(fitting, key=lambda column: (column is not named, column.is_labelled)):
-        is_same = (_spelt(column.values.get(at, ""), name, alignment) == text for at, text in by_role.items())
+        is_same = (_is_most_of(_spelt(column.values.get(at, ""), name, alignment), by_role[at]) for at in by_role)
         if len(column.values) >= len(by_role) and mostly(is_same):
             return replace(column, name=name)
     return role_column(name)
+
+
+def _is_most_of(part: str, whole: str) -> bool:
+    """A column may rightly leave out a badge that the role's text has."""
+    return part in whole and len(part) > HALF * len(whole)
 
 
 def _role_texts(name: str, alignment: Alignment) -> dict[int, str]:
@@ -86,10 +91,11 @@ def _is_wanted(column: CandidateColumn, alignment: Alignment) -> bool:
         return True
     if column.is_money or _NO_MEANING.fullmatch(column.name) or _SALE_WORD.search(column.name):
         return False
-    if mostly(map(_DISCOUNT.search, column.values.values()), HALF) or lineage(column.first.node)[0].closest(_CONTROLS):
+    if mostly(map(_DISCOUNT.search, column.values.values()), HALF):
         return False
+    is_control = column.is_list or lineage(column.first.node)[0].closest(_CONTROLS) is not None
     is_of_each = len(column.values) >= MOST * alignment.count and len(set(column.values.values())) > 2
-    return is_usual_name(column.name) or (is_of_each and not column.is_list)
+    return is_usual_name(column.name) or (is_of_each and not is_control)
 
 
 def _repeats_role(column: CandidateColumn, alignment: Alignment) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from pagelog.learning.model import RuleBody
-from pagelog.learning.repair.extracted_records import Row, RowSet
+from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
 from pagelog.learning.repair.field_profiles import FEWEST_TO_TELL, FieldProfile, usually
 from pagelog.learning.repair.field_search import FieldCandidate, candidate_of, likely_rules, synthesized
 from pagelog.learning.repair.field_similarity import (
@@ -18,7 +18,7 @@ from pagelog.learning.repair.field_similarity import (
     same_label,
     text_similarity,
 )
-from pagelog.learning.repair.record_matching import Pairs, agreement, shows
+from pagelog.learning.repair.record_matching import Pairs, agreement, shows, still_shows
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, MOST, NEARLY_ALL, USUAL, spread
@@ -69,9 +69,9 @@ class FieldMatcher:
         kept = FieldCandidate((), FieldProfile({row: row[field] for row in self.rows}))
         if not old.filled:
             return FieldMatch(kept, PLAIN_SIMILARITY) if self._suits(field, old, kept) else None
-        if field.role and (self._pairs or kept.values.fill >= MOST * old.fill):  # a role needs no repair
-            return FieldMatch(kept, max(LIKELY_SAME, field_similarity(old, kept.values)))
         had = [(row, own[field][0]) for row, own in self._pairs.items() if own[field]]
+        if field.role and self._role_holds(field, old, kept, had):
+            return FieldMatch(kept, max(LIKELY_SAME, field_similarity(old, kept.values)))
         match = self._by_old_values(field, old, kept, regexes) if had else None
         is_unreachable = len(had) > 1 and old.guessed_type != "money" and usually(shows(row, cell) for row, cell in had)
         match = match or (None if is_unreachable else self._by_similarity(field, old, kept, regexes))
@@ -80,6 +80,14 @@ class FieldMatcher:
             return FieldMatch(kept, PLAIN_SIMILARITY)  # these records may just not have it
         self._settled += [(old, match.candidate.values)] if match else []
         return match
+
+    def _role_holds(
+        self, field: WrapperField, old: FieldProfile, kept: FieldCandidate, had: Sequence[tuple[Row, Cell]]
+    ) -> bool:
+        """A role needs no repair, unless it misses what the new records show."""
+        if not had:
+            return kept.values.fill >= MOST * old.fill
+        return not any(not row[field] and still_shows(row, cell) for row, cell in had)
 
     def _by_old_values(
         self, field: WrapperField, old: FieldProfile, kept: FieldCandidate, regexes: Sequence[RuleBody]

@@ -9,17 +9,15 @@ from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
 from pagelog.learning.repair.field_profiles import FEWEST_TO_TELL, FieldProfile, usually
 from pagelog.learning.repair.field_similarity import LIKELY_SAME, field_similarity, same_label, text_similarity
 from pagelog.learning.repair.page_content import elements_in
-from pagelog.learning.repair.record_matching import Pairs, agreement, are_strays, pair_up, shows
+from pagelog.learning.repair.record_matching import Pairs, agreement, are_strays, pair_up, shows, still_shows
 from pagelog.learning.repair.role_checks import PriceCheck, have_lost_prices
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.formats import quoted
 from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, SCAN_LIMIT, SOME, shares, spread
 from pagelog.learning.signals.similarity import ALIKE, best_similarity, dice, tag_and_classes
-from pagelog.learning.synthesis.role_rules import STATE_ROLES
 from pagelog.page import Element, text_of
 from pagelog.page.tree import lineage
-from pagelog.roles.old_price import is_old_price
 
 BROKEN_SHARE = 0.4  # of the records, beyond the share on the good pages, that break a declared count or type
 COLLAPSE = 0.35  # of a field's former fill
@@ -45,9 +43,12 @@ class ReadingComparison:
         return [sentence for sentence in (self._blank_records(), self._lost_records(), *of_fields) if sentence]
 
     def _of_field(self, field: WrapperField) -> str | None:
-        if field.role in STATE_ROLES:  # a sale or a sell-out changes these, and no redesign does
-            is_lost = field.role == "price" and have_lost_prices(self.old, self.new)
-            return f"`{field.name}` was in the good records, and is now in none." if is_lost else None
+        if field.is_incidental:
+            return None
+        if field.role == "price":  # a sale or a sell-out changes its values and its markup
+            is_lost = have_lost_prices(self.old, self.new)
+            sentence = "is now in no record" if is_lost else self._of_unread(field, FieldProfile.of(self.old, field))
+            return sentence and f"`{field.name}` {sentence}."
         prices = PriceCheck(self.old, self.new, field)
         if (sentence := self._of_markup(field)) and not prices.is_confirmed:
             return sentence
@@ -109,11 +110,16 @@ class ReadingComparison:
     def _is_confirmed(self, field: WrapperField) -> bool:
         return usually(agreement(own[field], row[field]) > 0.5 for row, own in self.pairs.items() if own[field])
 
-    def _of_absence(self, field: WrapperField, old: FieldProfile, new: FieldProfile) -> str | None:
-        had = [(row, own[field][0]) for row, own in self.pairs.items() if own[field]]
-        unread = [row for row, cell in had if not row[field] and _is_unread(row, cell)]
+    def _of_unread(self, field: WrapperField, old: FieldProfile) -> str | None:
+        had = {row: own[field] for row, own in self.pairs.items() if own[field]}
+        unread = [row for row, cells in had.items() if not row[field] and still_shows(row, cells[0])]
         if unread and len(unread) >= SOME * len(had) and (unread[1:] or self._has_new_place(unread, old)):
             return f"is still on the page in {len(unread)} of {len(had)} known records, but is no longer read"
+        return None
+
+    def _of_absence(self, field: WrapperField, old: FieldProfile, new: FieldProfile) -> str | None:
+        if sentence := self._of_unread(field, old):
+            return sentence
         if new.fill > COLLAPSE * old.fill:
             return None
         lacking = [row for row, cells in new.cells.items() if not cells]
@@ -174,12 +180,6 @@ def _usual_markup(records: list[Row]) -> set[str]:
 
 def _lineage(element: Element) -> set[str]:
     return {name for outer in lineage(element) for name in tag_and_classes(outer)}
-
-
-def _is_unread(row: Row, cell: Cell) -> bool:
-    """Whether a record still shows a value, other than as an old price."""
-    struck = filter(is_old_price, islice(elements_in(row.item), SCAN_LIMIT))
-    return shows(row, cell) and not any(cell.text in text_of(element) for element in struck)
 
 
 def _several(profile: FieldProfile) -> float:

@@ -5,15 +5,16 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from pagelog.learning.repair.extracted_records import Cell, Cells, Row, RowSet
 from pagelog.learning.repair.page_content import elements_in, nodes_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import FEW, WIDE_SAMPLE, spread
+from pagelog.learning.signals.sampling import FEW, SCAN_LIMIT, WIDE_SAMPLE, spread
 from pagelog.learning.signals.similarity import dice
-from pagelog.page import Element
+from pagelog.page import Element, text_of
 from pagelog.page.folding import fold_text
+from pagelog.roles.old_price import is_old_price
 
 LONGEST_BY_CHANCE = 3  # characters
 
@@ -45,6 +46,12 @@ def shows(row: Row, cell: Cell) -> bool:
         return fold_text(cell.text) in row.content.text_in(row.item)
     leaves = row.content.extent(row.item)
     return cell.key in row.content.texts[leaves.start : leaves.stop]
+
+
+def still_shows(row: Row, cell: Cell) -> bool:
+    """Whether a record shows a value, other than as an old price."""
+    struck = filter(is_old_price, islice(elements_in(row.item), SCAN_LIMIT))
+    return shows(row, cell) and not any(cell.text in text_of(element) for element in struck)
 
 
 def _pair_pages(old: RowSet, new: RowSet) -> Pairs:

@@ -10,9 +10,11 @@ from functools import cached_property
 from pagelog.learning.grid import likeness
 from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
 from pagelog.learning.repair.page_content import PageContent, elements_in
-from pagelog.learning.signals.sampling import HALF, SOME, WIDE_SAMPLE
+from pagelog.learning.signals.sampling import HALF, SOME
 from pagelog.learning.signals.similarity import ALIKE, tag_and_classes
 from pagelog.page.folding import fold_text
+
+RECORDS_SOUGHT = 100  # a new design may show fewer to a page
 
 _BLOCK_MESSAGE = re.compile(
     r"captcha|accessdenied|unusualtraffic|toomanyrequests|(?:areyou|youare|you're)(?:not)?a?(?:human|robot)"
@@ -82,7 +84,7 @@ class SiteFrame:
     @cached_property
     def _names(self) -> list[tuple[Row, Cell]]:
         table = self._table
-        return [pair for field in table.names for pair in list(table.own_values(field).items())[:WIDE_SAMPLE]]
+        return [pair for field in table.names for pair in list(table.own_values(field).items())[:RECORDS_SOUGHT]]
 
     def _has_anew(self, content: PageContent, row: Row, cell: Cell) -> bool:
         if row.item is None or not self._table.kind.is_list:

@@ -8,8 +8,8 @@ from pagelog.learning.discovery import DiscoveredList, find_lists
 from pagelog.learning.repair.extracted_records import RowSet
 from pagelog.learning.repair.field_profiles import FieldProfile
 from pagelog.learning.repair.page_content import PageContent
-from pagelog.learning.repair.site_frame import SiteFrame
-from pagelog.learning.signals.sampling import HALF, SOME, WIDE_SAMPLE
+from pagelog.learning.repair.site_frame import RECORDS_SOUGHT, SiteFrame
+from pagelog.learning.signals.sampling import HALF, SOME
 from pagelog.learning.signals.similarity import value_similarity
 from pagelog.page import text_of
 
@@ -19,7 +19,7 @@ LIKE_VALUE = 0.9
 
 def sign_of_records(old: RowSet, frame: SiteFrame, content: PageContent, is_framed: bool) -> str | None:
     """What shows that a page has records which the wrapper does not find."""
-    enough = max(1, SOME * min(len(old.on(old.contents[0]).filled), WIDE_SAMPLE))
+    enough = max(1, SOME * min(len(old.on(old.contents[0]).filled), RECORDS_SOUGHT))
     if (returned := frame.returned([content])) >= enough:
         return f"the page still shows {returned} of the earlier records"
     if (returned := frame.returned_in_scripts(content)) >= enough:

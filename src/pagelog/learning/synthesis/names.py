@@ -144,9 +144,12 @@ def _by_unit(texts: Sequence[str]) -> str:
 
 
 def _by_neighbour(sample: FieldSample) -> str:
-    """A number's unit in an element of its own, or the word "by" before a name."""
+    """A number's unit in an element of its own, a count that links to reviews, or the word "by" before a name."""
     if sample.is_part:
         return ""
+    is_count = mostly(re.fullmatch(r"\(?\d[\d.,]*[kKM]?\)?", text) for text in sample.texts)
+    if is_count and mostly(lineage(node)[0].closest("a[href*=review i]") for node in sample.nodes):
+        return "reviews"
     before = [_text_beside(node, after=False) for node in sample.nodes]
     if mostly(text.split()[-1:] == ["by"] for text in before):
         return "seller" if "sold" in before[0][-20:] else "author"

@@ -67,7 +67,7 @@ def with_role(field: FieldRules, records: Sequence[Case]) -> FieldRules | None:
     if name in PRICE_ROLES:  # a selector may have met an old price, and that is no reason against the role
         are_prices = [_is_price(case, value) for case, value in read if possible_amounts(value.text)]
         return found if not are_prices or field.misses or mostly(are_prices, NEARLY_ALL) else None
-    return found
+    return None if field.rules[0].function == "label" else found  # the page itself says what the value is
 
 
 def _is_price(case: Case, value: FieldValue) -> bool:
