@@ -19,6 +19,7 @@ COMMAND_LINE = re.compile(r"(?<![\w-])--[a-z]|\s-[a-z]\b|\bpagelog [a-z]|\bpip i
 NOT_MESSAGES = {
     "export/text_table.py": "Cut to fit",  # the footer of a table in a terminal
     "fetch/browser/launcher.py": "--",  # Chromium's arguments
+    "roles/display.py": "(?:",  # a regex for class names
     "service/web/accounts/signup.py": "It is part of the link",  # tells the operator where the setup code is
 }
 OWN_WORDING = ("cli/", "practice/__main__.py")

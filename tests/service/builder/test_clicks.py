@@ -4,6 +4,8 @@ import pytest
 
 from pagelog.errors import UsageError
 from tests.service.builder.driver import Driver
+from tests.shops.catalogue import PRODUCTS, WATCHED
+from tests.shops.themes import THEMES
 
 THINGS = ["Copper kettle", "Oak stool", "Linen apron", "Glass carafe", "Iron skillet", "Wool blanket"]
 PRICES = ["£14.00", "£32.50", "£18.00", "£9.90", "£27.00", "£61.00"]
@@ -51,10 +53,25 @@ def test_a_click_on_a_match_only_selects_it():
 
 
 def test_a_click_on_a_missed_value_adds_it():
-    driver = Driver(shop(n2='<b class="sale">{}</b>')).click("Oak").click("£14")
-    assert driver.column("price")[2] is None
-    assert driver.click("£18").column("price") == PRICES
-    assert list(driver.records[0]) == ["title", "price"]
+    page = shop("", '<span class="maker">Works {n}</span>').replace(
+        '<span class="maker">Works 2</span>', "<b>Works 2</b>"
+    )
+    driver = Driver(page).click("Oak").click("Works 0")
+    assert driver.column("maker")[2] is None
+    assert driver.click("Works 2").column("maker") == [f"Works {n}" for n in range(6)]
+    assert list(driver.records[0]) == ["title", "maker"]
+
+
+def test_one_click_on_a_price_gives_those_in_other_markup_too():
+    driver = Driver(shop(n2='<del>£40.00</del> <b class="sale">{}</b>')).click("Oak").click("£14")
+    assert driver.column("price") == PRICES and 'role("price")' in driver.text
+
+
+def test_a_product_is_suggested_and_its_unshown_values_mark_nothing():
+    page = THEMES["blog"].product_page(WATCHED, PRODUCTS[3:6], "")
+    driver = Driver(page, f"% Mine\n{START}").do("use_suggestion", number=0)
+    assert (driver.column("title"), driver.column("price")) == ([WATCHED.name], ["£140.00"])
+    assert not Driver(shop()).do("use_suggestion", number=0).screen["highlights"]["in_stock"]["nodes"]
 
 
 def test_an_unlike_value_in_a_record_with_a_gap_is_a_new_field():
@@ -77,7 +94,7 @@ def test_correcting_makes_each_click_add_or_exclude():
     driver = Driver(shop(n1='<span class="price old">£40.00</span><b>{}</b>', n4="<i>{}</i>")).click("Oak").click("£14")
     driver.open("price").do("set_click_mode", kind="correct")
     assert [driver.click("£61").column("price")[5] for _ in range(2)] == [None, "£61.00"]
-    assert driver.click("£32").click("£27").column("price") == PRICES
+    assert driver.column("price") == PRICES
 
 
 def test_records_are_excluded_and_added():

@@ -58,7 +58,7 @@ def test_undo_and_redo_outlast_the_process(ann):
     draft = Draft(ann, html=shop())
     made = draft.act("use_suggestion", number=0)["text"]
     draft.act("open_pattern", pattern="price")
-    assert "price" not in draft.act("remove", pattern="price")["text"]
+    assert "\nprice(" not in draft.act("remove", pattern="price")["text"]
     close_processes()
     assert [draft.act(step)["text"] for step in ("undo", "undo", "undo", "redo")] == [made, START, START, made]
     assert not draft.act("write_text", text=ITEMS)["can_redo"]
@@ -89,7 +89,7 @@ def test_a_draft_from_a_file_and_a_wrapper_ends_as_files(ann):
     assert draft.call("wrapper").content.decode() == wrapper
     assert "Frêne stool" in draft.call("export", format="csv").content.decode()
     assert "came as a file" in draft.call("watch").json()["error"]
-    assert "Only `pagelog build`" in draft.call("save").json()["error"]
+    assert "started on the command line" in draft.call("save").json()["error"]
 
 
 def test_a_draft_ends_as_a_watch(ann, site, monkeypatch):

@@ -26,7 +26,8 @@ def test_a_watch_from_a_url_with_columns_key_schedule_and_rules(ann, shop):
     page = ann.submit(ann.get("/"), "Find the records", url=shop.url)
     assert texts(page, "td:first-child") == [item.name for item in shop.items]
     names = page.context["choice"].table.names
-    columns = {f"name{names.index('price')}": "Cost now", f"keep{names.index('image')}": []}
+    columns = {f"keep{names.index(name)}": [] for name in ("image", "old_price", "in_stock", "max_price")}
+    columns[f"name{names.index('price')}"] = "Cost now"
     choices = {"often": "other", "schedule": "30 7 * * *", "events": ["gone"], "field0": "price", "value0": "20"}
     ann.submit(page, "Save the watch", key="sku", **columns, **choices)
     watch = Watch.objects.get()

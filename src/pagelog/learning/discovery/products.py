@@ -16,7 +16,7 @@ from pagelog.page import Element
 from pagelog.page.folding import fold_text
 from pagelog.page.tree import lineage
 from pagelog.records.tracking import without_tracking
-from pagelog.roles import ROLE_TYPES, VARIANTS
+from pagelog.roles import PRICE_ROLES, ROLE_TYPES, VARIANTS
 
 LEADING = ("title", "link", "price", "old_price", "in_stock", "max_price", "image")
 VARIANT_ROLES = ("title", "sku", "price", "in_stock")
@@ -24,7 +24,7 @@ VARIANT_ROLES = ("title", "sku", "price", "in_stock")
 _DISCOUNT = re.compile(r"\d ?%|% ?\d")
 _SALE_WORD = re.compile(r"(?:^|_)(?:save|saving|savings|discount|sale|(?:regular|list|old|was)_price)(?:_|$)")
 _CONTROLS = "button, select, label, [role=button], [role=radiogroup]"
-_NO_MEANING = re.compile(r"(?:text|value|amount|other_date|time|code|source|heading|rank|reference|.*_\d+)")
+_NO_MEANING = re.compile(r"(?:text|value|amount|other_date|time|source|heading|rank|.*_\d+)")
 
 
 def product_plan() -> Plan:
@@ -99,8 +99,8 @@ def _is_wanted(column: CandidateColumn, alignment: Alignment) -> bool:
 
 
 def _repeats_role(column: CandidateColumn, alignment: Alignment) -> bool:
-    """Whether a column gives a price, the stock or the link again, or the title with a few words around it."""
-    for name in ("title", "link"):
+    """Whether a column gives the stock again, or has the title, the link or a price among its words."""
+    for name in ("title", "link", *PRICE_ROLES):
         texts, values = _role_texts(name, alignment), column.values.items()
         if not is_code_name(column.name) and mostly(
             (at in texts and texts[at] in _spelt(text, name, alignment) for at, text in values), HALF

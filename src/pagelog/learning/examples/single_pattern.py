@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from pagelog.elog import Item
 from pagelog.elog.items import Span, node_of
@@ -31,10 +32,11 @@ def learn_field(
     negatives: Iterable[Node | Mark] = (),
     name: str = "",
     many: bool = False,
+    by_role: bool = True,
 ) -> ColumnPlan | None:
     """The rules, type and count of a field that gives each positive and no negative. None if there are none.
 
-    It is a list if `many`, or if one parent has several positives.
+    It is a list if `many`, or if one parent has several positives. With `by_role`, a price is read by its role.
     """
     cases, wrong = _cases(parents), [Mark.of(place) for place in negatives]
     if not cases:
@@ -46,6 +48,7 @@ def learn_field(
     examples = [case.expecting(values) for case, values in expected.items()]
     others = dict.fromkeys([*(_owner(mark, cases) for mark in wrong), *spread(cases, FULL_SAMPLE)])
     spec = FieldSpec(name, many or any(len(values) > 1 for values in expected.values()), Exclusions(wrong))
+    spec = spec if by_role else replace(spec, roles=())
     field = synthesize_field([*examples, *(case for case in others if case not in expected)], spec)
     if field is None or field.misses or any(spec.exclusions.cover(field.read(case)) for case in others):
         return None

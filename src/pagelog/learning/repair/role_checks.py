@@ -57,7 +57,9 @@ class PriceCheck:
 
     def _is_misread(self, row: Row) -> bool:
         given, right = amount_in(row, self._field), amount_of(row.case, self.role or "price")
-        return right not in (None, given) and given in (None, *(amount_of(row.case, name) for name in PRICE_ROLES))
+        if right in (None, given):
+            return False
+        return given in [amount_of(row.case, name) for name in PRICE_ROLES] if given else not is_sold_out(row.case)
 
 
 def role_played(old: RowSet, field: WrapperField) -> str | None:

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from pagelog.elog import ElogWrapper
+from pagelog.elog import ElogWrapper, edit
 from pagelog.learning.model import RuleBody, role
-from pagelog.learning.repair.extracted_records import RowSet
 from pagelog.learning.repair.lost_pagers import lost_link
 from pagelog.learning.repair.page_sets import ElogPageSet, Pages, page_sets
 from pagelog.learning.repair.placeholder_rows import without_placeholders
 from pagelog.learning.repair.record_repair import RecordRepairer
 from pagelog.learning.repair.redesign_check import check_kind, compare
-from pagelog.learning.repair.role_checks import PriceCheck, amount_in
+from pagelog.learning.repair.role_checks import PriceCheck, role_played
 from pagelog.learning.repair.rule_replacement import with_field, with_rules_replaced
-from pagelog.learning.repair.wrapper_structure import Pager, RecordKind, WrapperField
-from pagelog.learning.signals.sampling import NEARLY_ALL
+from pagelog.learning.repair.wrapper_structure import Pager, RecordKind
 from pagelog.learning.synthesis.pagination import next_page_rule
 from pagelog.records.wrapper import Wrapper
-from pagelog.roles import PRICE_ROLES
 
 
 def repair(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None = None) -> Wrapper | None:
@@ -43,21 +40,20 @@ def repair(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] 
     return sample.wrapper
 
 
-def generalised_fields(wrapper: Wrapper, repaired: Wrapper, good: Pages, params: Mapping[str, str]) -> set[str]:
-    """The fields that a repaired wrapper reads by a role, and with the same amounts as before on the good pages."""
-    before, after = (page_sets(each, good, good, params)[0] for each in (wrapper, repaired))
-
-    def amounts(table: RowSet, field: WrapperField) -> dict[int, object]:
-        return {at: amount for at, row in enumerate(table.rows) if (amount := amount_in(row, field)) is not None}
-
-    given = {field.name: amounts(table, field) for kind, table in before.tables.items() for field in kind.fields}
-    return {
-        field.name
-        for kind, table in after.tables.items()
-        for field in kind.fields
-        if field.role in PRICE_ROLES
-        and len(amounts(table, field).items() & given[field.name].items()) >= NEARLY_ALL * len(given[field.name]) > 0
-    }
+def only_takes_roles(wrapper: Wrapper, repaired: Wrapper, good: Pages, params: Mapping[str, str]) -> bool:
+    """Whether a repair only reads some prices by the roles that those fields played on the good pages."""
+    if not isinstance(wrapper, ElogWrapper) or not isinstance(repaired, ElogWrapper):
+        return False
+    tables = page_sets(wrapper, good, good, params)[0].tables
+    fields = {field.pattern: (table, field) for kind, table in tables.items() for field in kind.fields}
+    before, after = (
+        {pattern: [edit.body_of(each.rule) for each in rules] for pattern, rules in one.checked.rules.items()}
+        for one in (wrapper, repaired)
+    )
+    changed = {pattern: repaired.checked.role(pattern) for pattern in after if after[pattern] != before.get(pattern)}
+    return all(
+        name and pattern in fields and role_played(*fields[pattern]) == name for pattern, name in changed.items()
+    )
 
 
 def _kinds_and_pagers(sample: ElogPageSet) -> list[RecordKind | Pager]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
 from pagelog.elog import Item, Region, Span
-from pagelog.elog.items import LINES, SOURCE
+from pagelog.elog.items import LINES, SOURCE, is_role
 from pagelog.errors import UsageError
 from pagelog.learning.examples import Mark
 from pagelog.learning.signals.formats import LAZY_SOURCES
@@ -46,6 +47,8 @@ def mark_of(page: Page, location: PageLocation) -> Mark:
 
 def members_of(item: Item) -> tuple[Node, ...]:
     """The nodes that an item is, or is read from."""
+    if isinstance(item, Span) and is_role(item) and not _is_shown(item):
+        return ()
     while isinstance(item, Span) and item.owner is not None and item.part != SOURCE:
         item = item.owner
     if isinstance(item, Region):
@@ -53,9 +56,16 @@ def members_of(item: Item) -> tuple[Node, ...]:
     return (item,) if isinstance(item, Element | Text) else ()
 
 
+def _is_shown(role: Span) -> bool:
+    """Whether a role's value stands in its node. One that is inferred or only declared has its record's node."""
+    if not isinstance(role.owner, Element):
+        return False
+    return role.owner.tag in ("a", "img") or re.sub(r"\W", "", role.text) in re.sub(r"\W", "", role.owner.text)
+
+
 def attribute_of(item: Item) -> str | None:
     """The name of the attribute that an item is read from, if any."""
-    part = item.part if isinstance(item, Span) else None
+    part = item.part if isinstance(item, Span) and not is_role(item) else None
     return part if isinstance(part, str) and part not in ("", "=", "elementtext", LINES, SOURCE) else None
 
 
@@ -68,7 +78,8 @@ def location_of(key: str, extraction: PageExtraction, match: PatternMatch) -> Pa
     location = PageLocation(
         key, start[shown[0]], start[shown[-1]] if len(shown) > 1 else None, attribute_of(match.item)
     )
-    if isinstance(match.item, Node) or fold_text(text) == fold_text(text_at(extraction.page, location)):
+    is_whole = isinstance(match.item, Node) or (isinstance(match.item, Span) and is_role(match.item))
+    if is_whole or fold_text(text) == fold_text(text_at(extraction.page, location)):
         return location
     holders = (node for node in shown if len(shown) == 1 or fold_text(text) in fold_text(text_of(node)))
     holder = next(holders, shown[0].parent)

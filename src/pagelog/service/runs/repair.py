@@ -27,16 +27,16 @@ class RepairAttempt:
 
 
 def try_repair(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> RepairAttempt | None:
-    from pagelog.learning.repair import generalised_fields
+    from pagelog.learning.repair import only_takes_roles
 
     wrapper = _repaired(session, crawled, good) if good else None
     if wrapper is None or session.source.wrappers.filter(state=WrapperVersion.State.REFUSED, text=wrapper.source):
         return None
     if not (repaired := session.crawl(wrapper)).found:
         return None
-    # A sale changes prices. Those that the good pages confirm need not be the stored ones.
-    confirmed = generalised_fields(crawled.wrapper, wrapper, [page for _, page in good], session.source.params)
-    return RepairAttempt(repaired, _reason_to_doubt(session, repaired, confirmed))
+    # The good pages confirm such a repair. The stored records cannot, since a sale changes their prices.
+    is_confirmed = only_takes_roles(crawled.wrapper, wrapper, [page for _, page in good], session.source.params)
+    return RepairAttempt(repaired, "" if is_confirmed else _reason_to_doubt(session, repaired))
 
 
 def _repaired(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> Wrapper | None:
@@ -55,7 +55,7 @@ def _repaired(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> W
     return wrapper
 
 
-def _reason_to_doubt(session: CrawlSession, crawled: CrawlResult, confirmed: set[str]) -> str:
+def _reason_to_doubt(session: CrawlSession, crawled: CrawlResult) -> str:
     """Why the stored records do not confirm a repair, or "" if they do."""
     source, schema = session.source, crawled.wrapper.schema
     listed = KeyedRecords.of(crawled, source)
@@ -73,7 +73,7 @@ def _reason_to_doubt(session: CrawlSession, crawled: CrawlResult, confirmed: set
     compared, differing = Counter[str](), Counter[str]()
     for row in load_rows(known[key].pk for key in back[:COMPARED]):
         old, seen = typed_record(row.data, schema), listed.records[row.key]
-        fields = _filled_fields(old, seen.record) - seen.unknown - set(row.unread) - confirmed
+        fields = _filled_fields(old, seen.record) - seen.unknown - set(row.unread)
         compared.update(fields)
         differing.update(fields.intersection(changed_fields(old, seen.record, schema.kind_of(seen.record))))
     if odd := [name for name in sorted(compared) if differing[name] > (1 - SAME_VALUES) * compared[name]]:

@@ -59,7 +59,7 @@ def _records_with_value(session: BuilderSession, pattern: str) -> set[Item]:
 def _add_alternative(session: BuilderSession, pattern: str, location: PageLocation, wrong: list[PatternMatch]) -> None:
     """Add a rule for a location after the field's others, and exclude the wrong matches by conditions."""
     parent = session.rules.parent(pattern)
-    if not (column := learn_column(session, parent, [location], (), pattern)):
+    if not (column := learn_column(session, parent, [location], (), pattern, by_role=False)):
         raise UsageError(NO_RULE)
     for match in wrong:
         exclude_by_condition(session, match)

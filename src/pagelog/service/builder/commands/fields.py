@@ -79,12 +79,14 @@ def learn_column(
     wanted: Sequence[PageLocation],
     unwanted: Sequence[PageLocation] = (),
     pattern: str = "",
+    by_role: bool = True,
 ) -> ColumnPlan | None:
     if len(wanted) == 1 and wanted[0].last and (rule := _sibling_run_rule(session, parent, wanted[0])):
         return ColumnPlan(pattern, (rule,), None, "optional")
     marks = [[mark_of(session.page_cache.page(one.page), one) for one in locations] for locations in (wanted, unwanted)]
     try:
-        return learn_field(parents_of(session, parent), marks[0], marks[1], pattern, session.rules.is_list(pattern))
+        is_list = session.rules.is_list(pattern)
+        return learn_field(parents_of(session, parent), marks[0], marks[1], pattern, is_list, by_role)
     except UsageError:  # a mark that lies in none of the parent's matches
         return None
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from pagelog.elog import Item, Region, Span
+from pagelog.elog.items import is_role
 from pagelog.page import Element, Node, Page, Text
 from pagelog.page.text import is_hidden
 from pagelog.service.builder.extraction import DraftRules
@@ -70,7 +71,9 @@ def highlights_of(session: BuilderSession) -> dict[str, dict[str, Any]]:
 
 
 def _is_part(item: Item) -> bool:
-    return bool(item.lead) if isinstance(item, Region) else isinstance(item, Span) and not attribute_of(item)
+    if isinstance(item, Region):
+        return bool(item.lead)
+    return isinstance(item, Span) and not attribute_of(item) and not is_role(item)
 
 
 def _selected(page: Page, location: PageLocation) -> Highlights:
