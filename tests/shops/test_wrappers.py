@@ -9,7 +9,7 @@ from pagelog import Page
 from pagelog.learning.examples import learn_field, saved_record
 from pagelog.service.runs.runner import run_now
 from pagelog.service.watches import editing
-from tests.fetch.server import Server
+from tests.fetch.server import Server, redirect
 from tests.shops.catalogue import PRODUCTS, STATES, WATCHED
 from tests.shops.themes import THEMES
 
@@ -24,6 +24,7 @@ price(S, X) <- item(_, S), subelem(S, css("{}"), X) [1, 1]
 @field link: url one
 @field price: money optional
 """
+pytestmark = pytest.mark.filterwarnings("error::pagelog.learning.examples.LearningWarning")
 every_theme = pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)
 
 
@@ -133,3 +134,44 @@ def test_a_list_that_loses_every_price_does_not_fit():
     good = listing(THEMES["blog"])
     bare = Page(good.source.replace('<span class="price">', "<!--").replace("</span></a><a", "--></a><a"), good.url)
     assert pagelog.check(pagelog.discover(good)[0], good, bare).verdict == "redesign"
+
+
+def test_a_redirect_to_another_product_is_no_price_drop(owner):
+    theme = THEMES["blog"]
+    with Server() as server:
+        server.routes = theme.pages(PRODUCTS, server.url().rstrip("/"))
+        watch = editing.add(owner, "jacket", server.url(theme.path(WATCHED)), rules=["price drops"], trusted=True)
+        run_now(watch)
+        server.routes[theme.path(PRODUCTS[-1])] = theme.product_page(PRODUCTS[-1], PRODUCTS[3:6], "")
+        server.routes[theme.path(WATCHED)] = redirect(theme.path(PRODUCTS[-1]))
+        run = run_now(watch)
+    assert "now leads to something else" in run.message and not run.alerts.filter(kind="changed")
+
+
+def cards(card, cart=""):
+    towns = ["Leeds", "York", "Bath", "Hull", "Derby", "Luton"]
+    items = (
+        f'<article><h2><a href="/i/{n}">{one.name}</a></h2>{card}</article>'.replace("#", str(n)).replace("TOWN", town)
+        for n, (one, town) in enumerate(zip(PRODUCTS, towns, strict=False), 1)
+    )
+    return Page(f"{cart}<main><h1>Latest</h1>{''.join(items)}</main>", ORIGIN)
+
+
+def first_record(page):
+    return pagelog.discover(page)[0].extract(page, raw=True)[0]
+
+
+def test_salaries_are_no_shop():
+    assert "in_stock" not in first_record(cards("<p>TOWN</p><p class=salary>£3#,000</p>"))
+
+
+def test_listings_keep_their_plain_texts_and_a_shop_does_not():
+    card = "<p class=price>£#,495</p><p>TOWN</p><p class=fin>£15# per month</p>"
+    assert {"Leeds", "£151 per month"} < set(first_record(cards(card)).values())
+    assert list(first_record(cards(card, '<a href="/cart">Cart</a>')))[6:] == []
+
+
+def test_labelled_repeats_of_sale_prices_are_no_columns():
+    sale, plain = cards("<p>De: <s>R$ #9,00</s></p><p>Por: <b>R$ #5,00</b></p>"), cards("<p><b>R$ #9,00</b></p>")
+    assert list(first_record(sale))[6:] == []
+    assert pagelog.check(pagelog.discover(sale)[0], sale, plain).verdict == "fits"

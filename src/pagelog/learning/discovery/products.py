@@ -9,22 +9,29 @@ from dataclasses import replace
 from pagelog.learning.discovery.alignment import Alignment
 from pagelog.learning.discovery.column_candidates import CandidateColumn
 from pagelog.learning.model import ColumnPlan, Plan, RuleBody, role
+from pagelog.learning.signals.formats import LONGEST_TITLE
+from pagelog.learning.signals.labels import REACH
 from pagelog.learning.signals.sampling import HALF, MODELS, MOST, NEARLY_ALL, mostly, spread
 from pagelog.learning.synthesis.names import is_code_name, is_usual_name
-from pagelog.learning.synthesis.role_rules import STATE_ROLES, is_sold_out, role_column, role_value
-from pagelog.page import Element
+from pagelog.learning.synthesis.role_rules import STATE_ROLES, amount_of, is_sold_out, role_column, role_value
+from pagelog.learning.synthesis.rule_runner import Case
+from pagelog.page import Element, Page
 from pagelog.page.folding import fold_text
 from pagelog.page.tree import lineage
+from pagelog.records.money import find_prices, possible_amounts
 from pagelog.records.tracking import without_tracking
 from pagelog.roles import PRICE_ROLES, ROLE_TYPES, VARIANTS
 
 LEADING = ("title", "link", "price", "old_price", "in_stock", "max_price", "image")
 VARIANT_ROLES = ("title", "sku", "price", "in_stock")
 
-_DISCOUNT = re.compile(r"\d ?%|% ?\d")
+
+_NOT_FOR_SALE = re.compile(r"salary|wage|compensation|\bjobs?\b|vacanc|gehalt|salaire|raised|pledged", re.IGNORECASE)
+_CART = re.compile(r"(?<![a-z])(?:cart|basket|bag|checkout|warenkorb|panier|carrito|carrinho|carrello|koszyk)(?![a-z])")
 _SALE_WORD = re.compile(r"(?:^|_)(?:save|saving|savings|discount|sale|(?:regular|list|old|was)_price)(?:_|$)")
+_DISCOUNT = re.compile(r"\d ?%|% ?\d")
 _CONTROLS = "button, select, label, [role=button], [role=radiogroup]"
-_NO_MEANING = re.compile(r"(?:text|value|amount|other_date|time|source|heading|rank|.*_\d+)")
+_NO_MEANING = re.compile(r"text|value|amount|other_date|time|source|heading|rank|.*_\d+")
 
 
 def product_plan() -> Plan:
@@ -41,16 +48,34 @@ def is_shop(columns: Sequence[CandidateColumn], alignment: Alignment) -> bool:
         return False
     if not mostly((role_value(case, "price") or is_sold_out(case) for case in alignment.cases), HALF):
         return False
-    named = (column for column in columns if column.is_labelled and column.name != "price")
-    return not any(_shows_role(column, "price", alignment) for column in named)
+    for column in (column for column in columns if _shows_role(column, "price", alignment)):
+        names = (element.attr("class") or "" for element in lineage(column.first.node)[: REACH + 1])
+        is_mention = column.name == "title" and not column.is_money
+        if is_mention or (column.is_labelled and not _is_price_label(column)) or any(map(_NOT_FOR_SALE.search, names)):
+            return False
+    return True
+
+
+def _is_price_label(column: CandidateColumn) -> bool:
+    """A card's label may be any word, such as "Now". A table's header such as "Bid" says that it is no price."""
+    return column.name == "price" or (column.template.function == "label" and not _NOT_FOR_SALE.search(column.name))
 
 
 def shop_columns(columns: Sequence[CandidateColumn], alignment: Alignment) -> list[CandidateColumn | ColumnPlan]:
     """The product's fields, and then those of the other columns that a person would want."""
     identity = [_column_for(name, columns, alignment) for name in ("title", "link")]
     image = [column for column in columns if column.name == "image"]
-    others = [column for column in columns if column.name not in LEADING and _is_wanted(column, alignment)]
+    others = [column for column in columns if column.name not in LEADING and not _is_of_roles(column, alignment)]
+    # With no cart, these are listings such as homes or cars, whose plain texts are their substance.
+    if _has_cart(alignment.runner.page):
+        others = [column for column in others if _is_wanted(column, alignment)]
     return [*filter(None, identity), *(role_column(name) for name in LEADING if name in STATE_ROLES), *image, *others]
+
+
+def _has_cart(page: Page) -> bool:
+    controls = page.document.select("a, button, form")
+    names = (element.attr(name) or "" for element in controls for name in ("href", "action", "class", "aria-label"))
+    return any(_CART.search(name.lower()) for name in names)
 
 
 def _column_for(
@@ -84,29 +109,45 @@ def _spelt(text: str, name: str, alignment: Alignment) -> str:
 
 
 def _is_wanted(column: CandidateColumn, alignment: Alignment) -> bool:
-    """Whether a further column has a name that says what it is, and does not come and go with a sale or the stock."""
-    if column.kind != "text" or _repeats_role(column, alignment):
+    """Whether a further column of a shop has a name that says what it is, and is no tax, instalment or button."""
+    if column.kind != "text" or _NO_MEANING.fullmatch(column.name):
         return False
-    if column.is_labelled and not _SALE_WORD.search(column.name):
+    if is_usual_name(column.name):
         return True
-    if column.is_money or _NO_MEANING.fullmatch(column.name) or _SALE_WORD.search(column.name):
-        return False
-    if mostly(map(_DISCOUNT.search, column.values.values()), HALF):
+    if mostly((any(price.sign for price in find_prices(text)) for text in column.values.values()), HALF):
         return False
     is_control = column.is_list or lineage(column.first.node)[0].closest(_CONTROLS) is not None
-    is_of_each = len(column.values) >= MOST * alignment.count and len(set(column.values.values())) > 2
-    return is_usual_name(column.name) or (is_of_each and not is_control)
+    is_of_each = len(column.values) >= MOST * alignment.count and len(set(column.values.values())) > 1
+    return column.is_labelled or (is_of_each and not is_control)
 
 
-def _repeats_role(column: CandidateColumn, alignment: Alignment) -> bool:
-    """Whether a column gives the stock again, or has the title, the link or a price among its words."""
-    for name in ("title", "link", *PRICE_ROLES):
-        texts, values = _role_texts(name, alignment), column.values.items()
-        if not is_code_name(column.name) and mostly(
-            (at in texts and texts[at] in _spelt(text, name, alignment) for at, text in values), HALF
-        ):
+def _is_of_roles(column: CandidateColumn, alignment: Alignment) -> bool:
+    """Whether a column repeats the title, the link, a price or the stock, or comes and goes with a sale."""
+    values = column.values.items()
+    if column.kind != "text" or is_code_name(column.name):
+        return False
+    if _SALE_WORD.search(column.name) or (
+        not column.is_labelled and mostly(map(_DISCOUNT.search, column.values.values()))
+    ):
+        return True
+    for name in ("title", "link"):
+        texts = _role_texts(name, alignment)
+        repeats = (at in texts and texts[at] in _spelt(text, name, alignment) for at, text in values)
+        if column.length < LONGEST_TITLE and mostly(repeats, HALF):
             return True
-    return any(_shows_role(column, name, alignment) for name in STATE_ROLES)
+    has_price = (_has_price(text, alignment.cases[at]) for at, text in values)
+    return mostly(has_price, HALF) or any(_shows_role(column, name, alignment) for name in STATE_ROLES)
+
+
+def _has_price(text: str, case: Case) -> bool:
+    """Whether one of a record's prices is among a text's amounts."""
+    amounts = {
+        amount
+        for price in find_prices(text)
+        if price.sign
+        for amount in possible_amounts(text[price.start : price.end])
+    }
+    return any(amount_of(case, name) in amounts for name in PRICE_ROLES)
 
 
 def _shows_role(column: CandidateColumn, name: str, alignment: Alignment) -> bool:

@@ -62,8 +62,9 @@ def _as_price(value: ExampleValue, around: list[Node], runner: RuleRunner) -> Ex
     if not amounts or any(found.whole for found in shown):
         return value
     wholes = {ExampleValue.of(text, runner.page) for amount in amounts for text in _amounts(str(int(amount)))}
-    near = sorted((found for whole in wholes for found in runner.search.occurrences(whole)), key=attrgetter("number"))
-    scopes = [node for node in around if any(found.number in runner.search.extent(node) for found in near)][:1]
+    near = [found for whole in wholes for found in runner.search.occurrences(whole) if not found.attribute]
+    near.sort(key=attrgetter("number"))
+    scopes = [node for node in around if any(found.number in runner.search.extent(node) for found in near)][:TRIES]
     if len(around) == 1 and not shown:  # no other value tells where the record is
         scopes += [node for found in near[:MODELS] for node in lineage(found.element)[: REACH + 1]]
     for scope, name in product(scopes, PRICE_ROLES):

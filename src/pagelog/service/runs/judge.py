@@ -11,9 +11,11 @@ from pagelog.records.wrapper import Request
 from pagelog.service.rules import Change
 from pagelog.service.runs.crawl import CrawlResult, CrawlSession
 from pagelog.service.runs.saved_pages import FetchedPage
+from pagelog.service.stored_records import is_single_record
 
 SAME_TEMPLATE = 0.4  # the least likeness of two fingerprints
 FEWEST_LOST, NEARLY_ALL = 4, 0.8
+IDENTITY = ("title", "name", "sku", "gtin")  # the fields that say which thing a page is about
 BLOCK_PAGE = "It is not like the site's pages: it may be a block page or an error."
 
 GoodPages = Sequence[tuple[Request, Page]]
@@ -49,6 +51,7 @@ def require_fit(session: CrawlSession, crawled: CrawlResult, good: GoodPages) ->
             raise SiteUnreadable(f"The site did not give its page. {reasons}")
         if verdict == "redesign":
             raise WrapperBroken(reasons)
+        _require_same_record(session, crawled, good)
         if verdict == "empty" and all(
             value in (None, []) for found in crawled.found for value in found.record.values()
         ):
@@ -56,6 +59,21 @@ def require_fit(session: CrawlSession, crawled: CrawlResult, good: GoodPages) ->
                 crawled, found=[], problems=[problem for problem in crawled.problems if problem.kind != "count"]
             )
     return crawled
+
+
+def _require_same_record(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> None:
+    """Shops send a discontinued product's address to another product, whose values are no change of this one's."""
+    if not crawled.found or not is_single_record(crawled.wrapper):
+        return
+    (request, before), fetched = good[0], crawled.sample()[0]
+    address = session.page(fetched).url
+    if request.url != fetched.request.url or address == before.url:
+        return
+    new = crawled.found[0].record
+    for old in crawled.wrapper.extract(before, params=session.source.params):
+        known = [name for name in IDENTITY if old.get(name) and new.get(name)]
+        if known and all(old[name] != new[name] for name in known):
+            raise SiteUnreadable(f"The address now leads to something else, at {address}. Edit the watch to follow it.")
 
 
 def _check(session: CrawlSession, crawled: CrawlResult, good: GoodPages, pages: list[Page]) -> tuple[str, str]:
