@@ -7,10 +7,9 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
-from statistics import fmean
 
 from pagelog.learning.discovery.spans import BoxSpan, surroundings
-from pagelog.learning.signals.sampling import MODELS, QUICK_SAMPLE, WIDE_SAMPLE, spread
+from pagelog.learning.signals.sampling import MODELS, QUICK_SAMPLE, WIDE_SAMPLE, mean, spread
 from pagelog.learning.signals.weighing import Features
 from pagelog.learning.synthesis.pagination import says_next
 from pagelog.page import Page
@@ -37,10 +36,10 @@ class ContextFeatures:
     def of(self, spans: Sequence[BoxSpan]) -> Features:
         sample = spread(spans, QUICK_SAMPLE)
         return self._titles(spans, sample) | {
-            "holds_header": fmean(_count(self._headers, span) > 0 for span in sample),
+            "holds_header": mean(_count(self._headers, span) > 0 for span in sample),
             "under_header": self._is_under_header(spans[0][0]),
             "pager_follows": self._pager_follows(spans[-1][-1].end),
-            "on_topic": fmean(map(self._is_on_topic, sample)),
+            "on_topic": mean(map(self._is_on_topic, sample)),
         }
 
     def _sort_of(self, link: Box) -> Hashable:

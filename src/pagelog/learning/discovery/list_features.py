@@ -8,11 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from math import log, log1p
-from statistics import fmean, median_low
+from statistics import median_low
 
 from pagelog.learning.discovery.page_regions import REGIONS, PageRegions
 from pagelog.learning.discovery.spans import BoxSpan, surroundings
-from pagelog.learning.signals.sampling import QUICK_SAMPLE, WIDE_SAMPLE, spread
+from pagelog.learning.signals.sampling import QUICK_SAMPLE, WIDE_SAMPLE, mean, spread
 from pagelog.learning.signals.similarity import ALIKE, jaccard
 from pagelog.learning.signals.weighing import Features
 from pagelog.page import Page
@@ -75,7 +75,7 @@ class ListFeatures:
             * (found["record_size"] > log(LONG_TEXT))
             * (1 - found["heading"]),
             "prose_beside": log1p(self._prose_beside(spans) / max(1.0, found["page_share"] * self.total)),
-            "parts_left_out": fmean(one[-1].end < other[0].start for one, other in pairwise(spans)),
+            "parts_left_out": mean(one[-1].end < other[0].start for one, other in pairwise(spans)),
         }
 
     def _prose_beside(self, spans: Sequence[BoxSpan]) -> int:
@@ -100,7 +100,7 @@ class ListFeatures:
             "record_size": log(min(usual, 400)),
             "huge_records": max(0.0, log(usual / 600)),
             "tiny_records": max(0.0, log(30 / usual)),
-            "uneven": min(2.0, fmean(abs(log(each / usual)) for each in sizes)),
+            "uneven": min(2.0, mean(abs(log(each / usual)) for each in sizes)),
             "largest": log(sizes[-1] / usual),
             "smallest": log(usual / sizes[0]),
             "dense": size / self.tree.size(start, end),
@@ -117,16 +117,16 @@ class ListFeatures:
         overlaps = [jaccard(shape, usual) for shape in shapes]
         similar, is_near = self._similar_left_out(spans, usual)
         return {
-            "alike": fmean(overlaps),
+            "alike": mean(overlaps),
             "least_alike": min(overlaps),
-            "odd": fmean(each < ODD for each in overlaps),
+            "odd": mean(each < ODD for each in overlaps),
             "one_field": len(usual) <= 1,
             "similar_left_out": similar / (similar + len(spans)),
             "any_similar_left_out": similar > 0,
             "near_similar_left_out": is_near,
             "same_class_left_out": (same_class := _same_class_left_out(spans)),
             "hard_to_name": min(1.0, 4 * same_class) * (len(spans[0]) == 1 and spans[0][0].tag != "tr"),
-            "inner_list": fmean(map(self._repetition, spread(spans, QUICK_SAMPLE))),
+            "inner_list": mean(map(self._repetition, spread(spans, QUICK_SAMPLE))),
             "one_parent": spans[0][0].parent is spans[-1][0].parent,
             "one_path": len({span[0].path for span in spans}) == 1,
             "one_class": len({tuple(span[0].classes[:1]) for span in spans}) == 1,
@@ -149,7 +149,7 @@ class ListFeatures:
         leaves = range(span[0].start, min(span[-1].end, span[0].start + WIDE_SAMPLE))
         kinds = self.tree.kinds
         counts = Counter(kinds[at] for at in leaves if at == leaves.start or kinds[at] != kinds[at - 1])
-        return fmean(map(log, counts.values()))
+        return mean(map(log, counts.values()))
 
     def _content(self, sample: Sequence[BoxSpan]) -> Features:
         ranges = [slice(span[0].start, min(span[-1].end, span[0].start + WIDE_SAMPLE)) for span in sample]
@@ -159,14 +159,14 @@ class ListFeatures:
         seen = Counter(href for each in links for href in each)
         titles = [self._longest_link(each) for each in ranges]
         return {
-            "own_link": fmean(any(seen[href] == 1 for href in each) for each in links),
+            "own_link": mean(any(seen[href] == 1 for href in each) for each in links),
             "many_links": log1p(max(0, median_low(map(len, links)) - 3)),
             "link_length": log1p(min(median_low(titles), 60)),
-            "image": fmean(any(leaf.tag == "img" for leaf in each) for each in leaves),
-            "heading": fmean(any(leaf.in_heading for leaf in each) for each in leaves),
-            "many_headings": fmean(_headings(each) > 2 for each in leaves),
-            "price": fmean(bool(PRICE.search(text)) for text in texts),
-            "date": fmean(bool(_DATE.search(text)) for text in texts),
+            "image": mean(any(leaf.tag == "img" for leaf in each) for each in leaves),
+            "heading": mean(any(leaf.in_heading for leaf in each) for each in leaves),
+            "many_headings": mean(_headings(each) > 2 for each in leaves),
+            "price": mean(bool(PRICE.search(text)) for text in texts),
+            "date": mean(bool(_DATE.search(text)) for text in texts),
             "distinct": len(set(texts)) / len(texts),
             "same_start": _commonest(self.tree.kinds[span[0].start] for span in sample),
             "same_end": _commonest(self.tree.kinds[span[-1].end - 1] for span in sample),
@@ -187,12 +187,12 @@ class ListFeatures:
             "run": is_run,
             "run_from_title": is_run and (head.tag in HEADINGS or head.tag in ("dt", TEXT)),
             "run_leftover": is_run and self._follows_part(sample[0]),
-            "run_across_rule": fmean(map(_crosses_rule, sample)),
+            "run_across_rule": mean(map(_crosses_rule, sample)),
             "table_row": head.tag == "tr",
             "table_cell": head.tag in ("td", "th"),
             "list_item": head.tag in ("li", "article"),
             "paragraph": head.tag == "p",
-            "record_class": fmean(bool(_RECORD_WORD.search(" ".join(box.classes))) for box in heads),
+            "record_class": mean(bool(_RECORD_WORD.search(" ".join(box.classes))) for box in heads),
         }
 
     def _follows_part(self, first: BoxSpan) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 from pagelog.learning.model import RuleBody
 from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
@@ -21,7 +20,7 @@ from pagelog.learning.repair.field_similarity import (
 from pagelog.learning.repair.record_matching import Pairs, agreement, shows, still_shows
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, MOST, NEARLY_ALL, USUAL, spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, MOST, NEARLY_ALL, USUAL, mean, spread
 
 # The share of known records in which a rule must give the old value.
 CONFIRMED = 0.7
@@ -96,7 +95,7 @@ class FieldMatcher:
 
         def agreeing(candidate: FieldCandidate) -> float:
             given = candidate.values.cells
-            return fmean(agreement(cells, given[row]) for row, cells in known.items() if cells or given[row])
+            return mean(agreement(cells, given[row]) for row, cells in known.items() if cells or given[row])
 
         if agreeing(kept) == 1 and kept.values.fill >= old.fill - 0.1 and self._suits(field, old, kept):
             return FieldMatch(kept, 1.0, is_confirmed=True)

@@ -8,13 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
-from statistics import fmean
 
 from pagelog.learning.repair.extracted_records import Cell, Cells, Row, RowSet
 from pagelog.learning.repair.value_context import ValueContext, context_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.formats import LONGEST_LABEL
-from pagelog.learning.signals.sampling import FEW, QUICK_SAMPLE, SOME, USUAL, mostly, shares, spread
+from pagelog.learning.signals.sampling import FEW, QUICK_SAMPLE, SOME, USUAL, mean, mostly, shares, spread
 from pagelog.learning.signals.similarity import CHARACTERS_READ, best_similarity, value_similarity
 from pagelog.learning.synthesis.declarations import is_readable
 from pagelog.records.locale_hints import LocaleHints
@@ -71,7 +70,7 @@ class FieldProfile:
     @cached_property
     def length(self) -> float:
         """The mean logarithm of the values' lengths."""
-        return fmean(log(len(text) + 2) for text in self.texts)
+        return mean(log(len(text) + 2) for text in self.texts)
 
     @cached_property
     def characters(self) -> dict[str, float]:
@@ -120,7 +119,7 @@ class FieldProfile:
         if type in (None, "text", "url", "html") or not self.sample:
             return 1.0
         hints = {row.content: self._hints(row, locale) for row in self.sample}
-        return fmean(is_readable(self.cells[row][0].text, type, hints[row.content]) for row in self.sample)
+        return mean(is_readable(self.cells[row][0].text, type, hints[row.content]) for row in self.sample)
 
     def _hints(self, row: Row, locale: str | None) -> LocaleHints:
         hints = LocaleHints(row.content.page, locale) if locale else row.content.runner.evaluation.hints
@@ -131,7 +130,7 @@ class FieldProfile:
 def form_similarity(new: Sequence[str], old: Sequence[str]) -> float:
     """The mean similarity of each text to the nearest on the other side, both ways round."""
     grid = [[value_similarity(text, model) for model in dict.fromkeys(old)] for text in new]
-    return (2 * fmean(map(max, grid)) + fmean(map(max, zip(*grid, strict=True)))) / 3
+    return (2 * mean(map(max, grid)) + mean(map(max, zip(*grid, strict=True)))) / 3
 
 
 def usually(answers: Iterable[object]) -> bool:

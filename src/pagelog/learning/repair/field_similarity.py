@@ -6,11 +6,10 @@ import re
 from collections.abc import Callable, Iterable
 from difflib import SequenceMatcher
 from math import exp, sqrt
-from statistics import fmean
 
 from pagelog.learning.repair.field_profiles import FieldProfile, form_similarity
 from pagelog.learning.repair.value_context import SEVERAL_LINES, SIDE_LINK, ValueContext
-from pagelog.learning.signals.sampling import USUAL, shares
+from pagelog.learning.signals.sampling import USUAL, mean, shares
 from pagelog.learning.signals.similarity import cosine, dice
 from pagelog.learning.signals.weighing import Features, weigh
 from pagelog.page.folding import fold_text
@@ -67,8 +66,8 @@ def field_features(old: FieldProfile, new: FieldProfile) -> Features:
         "context_roles": exp(-sum(changes.values()) / 2),
         "context_before": _trait_similarity(old, new, lambda context: _traits(context.before[::-1])),
         "context_after": _trait_similarity(old, new, lambda context: _traits(context.after)),
-        "context_place": 1 - abs(fmean(one.place for one in old.contexts) - fmean(one.place for one in new.contexts)),
-        "context_share": 1 - abs(fmean(one.share for one in old.contexts) - fmean(one.share for one in new.contexts)),
+        "context_place": 1 - abs(mean(one.place for one in old.contexts) - mean(one.place for one in new.contexts)),
+        "context_share": 1 - abs(mean(one.share for one in old.contexts) - mean(one.share for one in new.contexts)),
         "context_variety": 1 - abs(old.variety - new.variety) * has_variety,
         "context_fill": 1 - abs(old.fill - new.fill),
         "same_label": is_same_label is True,
@@ -133,7 +132,7 @@ def _holding(outer: FieldProfile, inner: FieldProfile) -> float:
         for row, context in zip(outer.sample, outer.contexts, strict=True)
         if inner.cells.get(row)
     ]
-    return fmean(holds) if holds else 0.0
+    return mean(holds) if holds else 0.0
 
 
 def _caption_similarity(old: FieldProfile, new: FieldProfile) -> float:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from math import log
-from statistics import fmean, median
+from statistics import median
 
 from pagelog.elog import ElogWrapper
 from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
@@ -18,7 +18,7 @@ from pagelog.learning.repair.page_content import nodes_of
 from pagelog.learning.repair.record_candidates import RecordCandidate
 from pagelog.learning.repair.record_matching import Pairs, are_strays, pair_up, shows
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import FEW, NEARLY_ALL, SOME, WIDE_SAMPLE, spread
+from pagelog.learning.signals.sampling import FEW, NEARLY_ALL, SOME, WIDE_SAMPLE, mean, spread
 from pagelog.page import Element
 
 FOUND_WEIGHT = 0.3  # for each e-fold of old records found again
@@ -50,7 +50,7 @@ class Repair:
 
     @property
     def confidence(self) -> float:
-        return fmean([match.confidence for match in self.matches.values()] or [0.0])
+        return mean([match.confidence for match in self.matches.values()] or [0.0])
 
     @property
     def score(self) -> float:
@@ -153,7 +153,7 @@ def _competes(repair: Repair, best: Repair) -> bool:
 
 def _sameness(table: RowSet, one: WrapperField, other: WrapperField) -> float:
     both = [row.keys(one) == row.keys(other) for row in table.rows if row[one] and row[other]]
-    return fmean(both) if both else 0.0
+    return mean(both) if both else 0.0
 
 
 def skipped_share(table: RowSet) -> float:

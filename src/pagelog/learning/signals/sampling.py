@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from math import fsum
 from typing import TypeVar
 
 # Sample sizes. They bound the time that a large page takes.
@@ -29,6 +30,12 @@ def spread(items: Sequence[T], count: int) -> list[T]:
     if len(items) <= count:
         return list(items)
     return [items[index * (len(items) - 1) // max(1, count - 1)] for index in range(count)]
+
+
+def mean(values: Iterable[float]) -> float:
+    """As `statistics.fmean`, which is several times slower on a generator."""
+    numbers = list(values)
+    return fsum(numbers) / len(numbers)
 
 
 def mostly(answers: Iterable[object], share: float = MOST) -> bool:

@@ -169,7 +169,10 @@ class FieldScorer:
 
     def _place(self, case: Case, rule: RuleBody, value: ExampleValue) -> tuple[int, bool] | None:
         matches = case.elements(rule) if self.spec.selects_elements else case.matches(rule)
-        first = next((at for at, found in enumerate(matches, 1) if self.gives(case, found, value)), None)
+        if self.spec.selects_elements or rule.role:
+            first = next((at for at, found in enumerate(matches, 1) if self.gives(case, found, value)), None)
+        else:  # the same test, by an index, since a loose rule has many matches
+            first = case.place_of(rule, value)
         return (first, self.gives(case, matches[-1], value)) if first else None
 
     def _with_range(self, rule: RuleBody, cost: float, places: list[tuple[int, bool]]) -> tuple[RuleBody, float]:

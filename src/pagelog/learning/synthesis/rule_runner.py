@@ -66,6 +66,7 @@ class RuleRunner:
         self.headers = Headers(self.evaluation.columns)
         self._matches: dict[tuple[tuple[Finder, ...], Item], list[FieldValue]] = {}
         self._values: dict[Item, FieldValue] = {}
+        self._places: dict[tuple[RuleBody, Item, bool], dict[str, int]] = {}
 
     def items(self, rule: RuleBody, parent: Item) -> list[Item]:
         """The rule's instances in a parent, nested ones too, before its range applies."""
@@ -76,6 +77,14 @@ class RuleRunner:
         if (found := self._matches.get(key := (_steps_of(rule), parent))) is None:
             items = apply_keep(self.evaluation, self._run(key[0], parent), "innermost")
             found = self._matches[key] = [self._values.get(item) or self._value_of(item) for item in items]
+        return found
+
+    def places(self, rule: RuleBody, parent: Item, as_links: bool) -> dict[str, int]:
+        """Each folded text or address among the rule's matches, with the number of the first that has it."""
+        if (found := self._places.get(key := (rule, parent, as_links))) is None:
+            texts = [value.text for value in self.matches(rule, parent)][::-1]
+            folded = map(fold_value, map(self.page.absolute, texts) if as_links else texts)
+            found = self._places[key] = dict(zip(folded, range(len(texts), 0, -1), strict=True))
         return found
 
     def _run(self, steps: tuple[Finder, ...], parent: Item) -> list[Item]:
@@ -128,6 +137,11 @@ class Case:
     def read(self, rule: RuleBody) -> list[FieldValue]:
         """The values that a wrapper with this rule would give."""
         return [value for value in picked(self.runner.matches(rule, self.item), rule) if value.text]
+
+    def place_of(self, rule: RuleBody, value: ExampleValue) -> int | None:
+        """The number of the rule's first match that is read as this value."""
+        as_link = self.runner.places(rule, self.item, True).get(value.link) if value.link else None
+        return min(filter(None, (self.runner.places(rule, self.item, False).get(value.folded), as_link)), default=None)
 
     def elements(self, rule: RuleBody) -> list[FieldValue]:
         """The elements that a plain path matches, with no text read."""
