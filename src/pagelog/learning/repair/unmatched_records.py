@@ -27,7 +27,8 @@ def sign_of_records(old: RowSet, frame: SiteFrame, content: PageContent, is_fram
     novel = frame.new_texts(content)
     if not novel and not content.page.document.select_one("script"):
         return None
-    if rival := next((each for each in find_lists(content.page) if _is_novel(each, content, novel, old)), None):
+    lists = (each for each in find_lists(content.page) if each.score > 0)
+    if rival := next((each for each in lists if _is_novel(each, content, novel, old)), None):
         return f"the page has another list, of {len(rival.rows)} records"
     if is_framed and old.filled and _has_lone_record(old, content, novel):
         return "the page shows something like a record"
