@@ -98,6 +98,15 @@ def test_rules_survive_the_form(texts):
     assert rule_form.from_form(blank | rule_form.to_form(texts, ["title", "price", "odd name"]), {}) == texts
 
 
+def test_a_products_url_is_enough(ann, shop):
+    item = shop.items[0]
+    page = ann.submit(ann.get("/"), "Find the records", url=f"{shop.url}item/{item.sku}")
+    assert texts(page, "td:first-child") == [item.name]
+    ann.submit(page, "Save the watch")
+    run(watch := Watch.objects.get())
+    assert [row.data["sku"] for row in watch.source.records.all()] == [item.sku]
+
+
 def test_one_record_is_not_asked_for_a_key_and_has_boxes_for_stock(ann, site, monkeypatch):
     monkeypatch.setenv("PAGELOG_ALLOW_HOSTS", site.url())
     site.instead["/"] = product_page(48, False)
