@@ -12,7 +12,7 @@ from pagelog.learning.discovery.spans import BoxSpan, are_runs
 from pagelog.learning.model import ColumnPlan, RuleBody, css, without
 from pagelog.learning.signals.marks import ExampleValue, Mark
 from pagelog.learning.signals.sampling import QUICK_SAMPLE, spread
-from pagelog.learning.signals.simple_selectors import simple_selectors
+from pagelog.learning.signals.simple_selectors import naming_cost
 from pagelog.learning.synthesis.field_rules import best_rule
 from pagelog.learning.synthesis.field_spec import FieldSpec
 from pagelog.learning.synthesis.record_rules import RecordRule, synthesize_records
@@ -21,8 +21,6 @@ from pagelog.learning.synthesis.sibling_runs import synthesize_runs
 from pagelog.page import Element
 from pagelog.page.boxes import TEXT, Box
 from pagelog.page.tables import cells_of, rows_of
-
-NO_NAME_COST = 2.0
 
 
 def best_named(spans: Sequence[BoxSpan]) -> Sequence[BoxSpan]:
@@ -141,7 +139,4 @@ def _only_child(box: Box) -> Box | None:
 
 
 def _name_cost(first: Box, last: Box) -> float:
-    if first.tag in (TEXT, "tbody"):
-        return math.inf
-    shared = set(simple_selectors(first.element)) & set(simple_selectors(last.element))
-    return round(min((selector.cost for selector in shared), default=NO_NAME_COST), 1)
+    return math.inf if first.tag in (TEXT, "tbody") else round(naming_cost(first.element, last.element), 1)

@@ -11,7 +11,7 @@ from pagelog.learning.examples.run_boundaries import runs_around
 from pagelog.learning.signals.occurrences import Occurrence, likeliest
 from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, TRIES, spread
 from pagelog.learning.signals.similarity import LOOSELY_ALIKE, dice, inner_markup, own_markup, position_similarity
-from pagelog.learning.signals.simple_selectors import CRYPTIC_COST, simple_selectors
+from pagelog.learning.signals.simple_selectors import CRYPTIC_COST, naming_cost
 from pagelog.learning.synthesis.sibling_runs import RunStart
 from pagelog.page import Element
 from pagelog.page.tree import Scope, lineage, tag_path
@@ -91,8 +91,8 @@ def _levels(seed: LocatedExample, chain: list[Element], bounded: bool) -> list[E
         below += [node] * (held == most)
         if _has_similar_sibling(node, chain[0]) or (bounded and node == chain[-1]):
             if held == most or _inherits(seed, node, chain[-1]):
-                named = min(reversed(below), key=_name_cost, default=node)
-                found += [node, named] if _name_cost(named) < CRYPTIC_COST <= _name_cost(node) else [node]
+                named = min(reversed(below), key=naming_cost, default=node)
+                found += [node, named] if naming_cost(named) < CRYPTIC_COST <= naming_cost(node) else [node]
             below = []
     return found
 
@@ -106,13 +106,6 @@ def _inherits(seed: LocatedExample, node: Element, top: Element) -> bool:
     start = search.extent(node).start
     before = all(any(occurrence.number < start for occurrence in search.occurrences(value, top)) for value in lacking)
     return before and 2 * len(lacking) <= len(seed.values) and node.tag not in ("td", "a", "span")
-
-
-def _name_cost(element: Element) -> float:
-    lasting = (cost for cost, text in simple_selectors(element) if text[0] != "#")
-    return min(
-        next(lasting, 2 * CRYPTIC_COST), CRYPTIC_COST / 2 if element.tag in ("article", "tr") else 2 * CRYPTIC_COST
-    )
 
 
 def _has_similar_sibling(node: Element, anchor: Element) -> bool:

@@ -98,6 +98,13 @@ def compound_selectors(element: Element) -> list[Costed]:
     return found
 
 
+def naming_cost(*elements: Element) -> float:
+    """How poorly the markup names records such as these: the cost of the best simple selector that they share."""
+    shared = set.intersection(*(set(simple_selectors(element)) for element in elements))
+    by_tag = CONTENT_CLASS_COST if elements[0].tag in ("article", "tr") else APPEARANCE_COST
+    return min([by_tag, *(cost for cost, text in shared if text[0] != "#")])
+
+
 def meaningful_classes(element: Element) -> list[str]:
     """The classes that say what the element is, best first."""
     found = sorted(_class_selectors(element.attr("class") or ""))
