@@ -28,6 +28,7 @@ from pagelog.records.money import read_money
 from pagelog.records.values import Unreadable
 from pagelog.roles import price_weights
 from pagelog.roles.price import decide, old_price_options, price_candidates, ranked
+from pagelog.roles.price_cues import SIDE_KINDS
 from pagelog.roles.price_features import PriceCandidate
 from pagelog.roles.scope import ProductScope
 
@@ -39,7 +40,7 @@ SIGN = re.compile("[$€£¥]|[A-Z]{3}\\s\\d|лв")
 CLASSES = re.compile(r"(?<=\s)(?:class|id|data-test\w*)(?==)")
 DECLARATIONS = re.compile(r"<script\b.*?</script>|itemprop|itemscope|typeof=|:price:", re.DOTALL)
 # With few sites, a free fit finds nonsense for rare features.
-SIDE = "saving|unit|instalment|delivery|threshold|member|net|lowest|other|plus|minus"
+SIDE = "|".join(sorted(SIDE_KINDS))
 PRICE_SIGNS = {
     rf"\w+:({SIDE}|old|recommended|struck|hidden|rating|title|heading|option|small|bracket|spoken|per)": -1,
     r"region:(related|card|frame|overlay|link)|in_list.*|beside_.*|marked_.*|shares_only_body|\w+>\d+": -1,
@@ -61,10 +62,14 @@ class Sample:
 
     folder: Path
     group: str | None
-    candidates: list[PriceCandidate]
+    scope: ProductScope
     prices: set[Decimal]
     old_prices: set[Decimal] | None  # None if they are not labelled
     weight: float = 1.0
+
+    @property
+    def candidates(self) -> list[PriceCandidate]:
+        return self.scope.once(price_candidates)
 
 
 @dataclass
@@ -111,7 +116,7 @@ def card_samples(path: Path, group: str) -> Iterator[Sample]:
             yield Sample(
                 path.parent,
                 None if is_altered else group,
-                price_candidates(whole.card((card,))),
+                whole.card((card,)),
                 amounts(record.get("price"), page),
                 amounts(record.get("old_price"), page) if group == "shops" else None,
                 ALTERED_WEIGHT if is_altered else 1,
@@ -124,16 +129,16 @@ def page_samples(path: Path, group: str) -> Iterator[Sample]:
     if "price" not in labels["records"][0]:
         return
     prices = amounts(labels["records"][0]["price"], page)
-    sample = Sample(path.parent, group, price_candidates(ProductScope(page)), prices, None)
+    sample = Sample(path.parent, group, ProductScope(page), prices, None)
     yield sample
     plain = Page(DECLARATIONS.sub("", page.source), page.url)
-    candidates = price_candidates(ProductScope(plain))
+    candidates = (undeclared := ProductScope(plain)).once(price_candidates)
     if own := [c for c in candidates if c.amount in prices]:
-        yield replace(sample, group=f"{group}, undeclared", candidates=candidates, weight=ALTERED_WEIGHT)
+        yield replace(sample, group=f"{group}, undeclared", scope=undeclared, weight=ALTERED_WEIGHT)
         gone = {c.amount for one in own if "in_list_of_cards" not in one.features for c in one.near} | prices
         elements = [c.shown.element for c in candidates if c.shown and c.amount in gone]
         removed: frozenset[Node] = frozenset(node for element in elements for node in element.descendants)
-        unpriced = price_candidates(ProductScope(plain, removed=removed))
+        unpriced = ProductScope(plain, removed=removed)
         yield Sample(path.parent, f"{group}, price removed", unpriced, set(), None, ALTERED_WEIGHT / 2)
 
 
@@ -142,8 +147,8 @@ def real_samples(corpus: Path) -> list[Sample]:
     for path in sorted([*corpus.glob("shops/*/*.html"), *corpus.glob("lists/*/*.html")]):
         if path.parts[-3] == "shops" or '"price"' in path.with_suffix(".json").read_text("utf-8"):
             cards += card_samples(path, path.parts[-3])
-            candidates = price_candidates(ProductScope(read_page(path)[0]))
-            pages.append(Sample(path.parent, "list as a page", candidates, set(), None, ALTERED_WEIGHT))
+            whole = ProductScope(read_page(path)[0])
+            pages.append(Sample(path.parent, "list as a page", whole, set(), None, ALTERED_WEIGHT))
     for path in sorted(corpus.glob("products/*/*.html")):
         pages += page_samples(path, f"products.{path.parent.name.partition('--')[0]}")
     for folder in sorted(corpus.glob("details/*")):
@@ -161,9 +166,9 @@ def made_up_samples(seed: int = 0) -> Iterator[Sample]:
     for group, made, weight in (("cards", cards, MADE_UP_CARD_WEIGHT), ("pages", pages, MADE_UP_PAGE_WEIGHT)):
         for one in made:
             scope = ProductScope(page := Page(one.html))
-            candidates = price_candidates(scope.card(tuple(page.document.select("li"))) if made is cards else scope)
+            scope = scope.card(tuple(page.document.select("li"))) if made is cards else scope
             prices, old_prices = ({amount} if amount else set() for amount in (one.price, one.old_price))
-            yield Sample(MADE_UP, f"made-up {group}", candidates, prices, old_prices, weight / len(made))
+            yield Sample(MADE_UP, f"made-up {group}", scope, prices, old_prices, weight / len(made))
 
 
 def choice_of(sample: Sample, options: list[tuple[PriceCandidate, set[str]]], right: set[Decimal]) -> PriceChoice:
@@ -182,7 +187,7 @@ def old_price_choices(samples: list[Sample]) -> Iterator[PriceChoice]:
         shown = [c for c in sample.candidates if c.amount in sample.prices and c.shown]
         if shown and sample.old_prices is not None:
             price = max(shown, key=lambda c: ("in_list_of_cards" not in c.features, c.is_plain, not c.is_old))
-            yield choice_of(sample, old_price_options(price, sample.candidates), sample.old_prices)
+            yield choice_of(sample, old_price_options(sample.scope, price), sample.old_prices)
 
 
 def signs_of(choices: list[PriceChoice], patterns: dict[str, int]) -> dict[str, int]:

@@ -28,6 +28,12 @@ PHRASES = {
         "member": "Members: {}|{} with Club card|Member price {}|Subscribe and pay {}|{} for members|With code {}",
         "net": "{} ex. VAT|({} excl. tax)|Excl. VAT: {}",
         "lowest": "Lowest price in 30 days: {}",
+        "tier": "10 or more {}|5+ {}|Buy 6 or more for {} each|{} each for 12+|10-49 units: {}",
+        "multibuy": "Buy 3 for {}|2 for {}",
+        "payment": "{} by bank transfer",
+        "addon": "Gift wrap: {}|Add engraving for {}|Installation {}|{} for assembly",
+        "gross": "(inc. VAT {})|({} incl. tax)|Incl. VAT: {}",
+        "request": "Call for price|Price on request|POA",
         "other": "Used: {}|{} (3 new offers)|Add a warranty for {}|Total: {}|Approx. {}|Deposit {}",
         "to": " – |-| to | - ",
         "noise": "Free shipping|Sale|Save 20%|Sold out|New|In stock|Members get more|Next day delivery|Best value",
@@ -47,6 +53,12 @@ PHRASES = {
         "member": "Mitgliederpreis {}|{} im Abo|Mit Kundenkarte {}",
         "net": "{} netto|{} zzgl. MwSt.",
         "lowest": "Niedrigster Preis der letzten 30 Tage: {}|30-Tage-Bestpreis: {}",
+        "tier": "ab 10 Stück {}|{} ab 5 Stk.",
+        "multibuy": "3 für {}",
+        "payment": "{} bei Vorkasse",
+        "addon": "Geschenkverpackung: {}|Montage {}",
+        "gross": "(inkl. MwSt. {})|({} brutto)",
+        "request": "Preis auf Anfrage",
         "other": "Gebraucht ab {}|zzgl. {} Pfand",
         "to": " – | bis ",
         "noise": "Kostenloser Versand|Angebot|Ausverkauft|Sofort lieferbar|Neu",
@@ -66,6 +78,12 @@ PHRASES = {
         "member": "Prix adhérent {}|{} avec la carte fidélité",
         "net": "{} HT",
         "lowest": "Prix le plus bas : {}",
+        "tier": "Dès 10 pièces : {}|5 ou plus {}",
+        "multibuy": "2 pour {}",
+        "payment": "{} par virement",
+        "addon": "Emballage cadeau : {}",
+        "gross": "({} TTC)",
+        "request": "Prix sur demande",
         "other": "dont {} d'éco-participation|D'occasion dès {}",
         "to": " – | à ",
         "noise": "Livraison gratuite|Promo !|Épuisé|Nouveau",
@@ -85,6 +103,12 @@ PHRASES = {
         "member": "Precio socio {}|{} con tarjeta",
         "net": "{} sin IVA|{} + IVA",
         "lowest": "Precio más bajo en 30 días: {}",
+        "tier": "A partir de 10 unidades {}|6 o más: {}",
+        "multibuy": "3 por {}",
+        "payment": "{} no Pix|{} à vista|No boleto: {}|{} con transferencia",
+        "addon": "Montaje: {}|Embalagem para presente {}",
+        "gross": "(con IVA {})",
+        "request": "Precio a consultar|Sob consulta",
         "other": "Usado desde {}",
         "to": " - | a ",
         "noise": "Envío gratis|Oferta|Agotado",
@@ -105,6 +129,12 @@ PHRASES = {
         "member": "Medlemspris {}|Cena klubowa {}",
         "net": "{} netto",
         "lowest": "Najniższa cena z 30 dni: {}",
+        "tier": "od 10 szt. {}|20+ {}",
+        "multibuy": "2 voor {}",
+        "payment": "{} via Pix",
+        "addon": "ラッピング：{}",
+        "gross": "（税込{}）|({} brutto)",
+        "request": "Цена по запросу",
         "other": "+ {}",
         "to": " – | do ",
         "noise": "Nowość|Fri frakt|Ale",
@@ -123,6 +153,10 @@ CLASSES = {
     "member": "member-price|price-club|loyalty|subscription-price",
     "net": "price-excluding-tax|price-net|price--withoutTax",
     "lowest": "omnibus|lowest-price",
+    "tier": "note|bulk|qty-break|price",
+    "multibuy": "note|promo|multibuy",
+    "payment": "note|pix|price|price-boleto",
+    "addon": "note|gift-wrap|extra|price",
     "other": "note|more-offers|secondary",
     "box": "price-box|price|prices|product-price|price price--on-sale|pricing|info|product-price-and-shipping",
     "card": "card|product-item|product-card|tile|item|product|grid__item",
@@ -133,8 +167,16 @@ CLASSES = {
 SHARES = {
     "saving": (0.1, 1.4), "unit": (0.05, 6), "instalment": (0.05, 0.34), "delivery": (0.05, 1.2), "threshold": (0.5, 4),
     "member": (0.7, 0.95), "net": (0.8, 0.85), "lowest": (0.85, 1.2), "other": (0.1, 1.2),
+    "tier": (0.6, 0.93), "multibuy": (1.5, 2.8), "payment": (0.8, 0.93), "addon": (0.03, 0.6),
 }  # fmt: skip
 MISLEADING = ["product-card", "options", "slider", "variant-picker", "banner", "title-block", "review-and-buy"]
+SERVICES = [
+    "Hemming: {}",
+    "Sample {}",
+    "Spare cover: {}",
+    "Site survey {}",
+    "RRP {}",
+]  # labels with no cue of a side amount
 NAMES = ["Oak tray", "Club chair", "Wool throw 130 x 170", "Delivery van kit", "Tea 250 g", "Lamp R 20", "Old town map"]
 
 
@@ -202,7 +244,7 @@ class Theme:
 
     def price_box(self, price: Decimal, old: Decimal | None) -> str:
         parts = self.reduced(price, old) if old else self.unreduced(price)
-        kinds = [kind for kind in SHARES if self.chance(0.3 if old and kind == "saving" else 0.06)]
+        kinds = [kind for kind in SHARES if self.chance(0.3 if old and kind == "saving" else 0.05)]
         outside = ""
         for side in (self.side_amount(kind, price, old) for kind in kinds):
             if self.chance(0.4):
@@ -223,6 +265,13 @@ class Theme:
         if self.chance(0.12):
             ends = (self.written(amount, self.form != "no sign") for amount in (price, self.amount(price, 1.1, 3)))
             return [self.element("plain", self.phrase("to").join(f"<span>{end}</span>" for end in ends))]
+        if self.chance(0.05):  # only the second amount's label says that the first is net
+            net, gross = self.written(round(price / Decimal("1.2"), self.places)), self.phrase("gross")
+            if self.chance(0.5):
+                return [self.element("plain", f"{net} {gross.format(self.written(price))}")]
+            return [self.element("plain", net), self.labelled("other", price, gross, in_parts=False)]
+        if self.chance(0.04):
+            return [f"<h2>{self.written(price)}</h2>"]
         phrase = self.phrase(self.random.choice(["plain", "plain", "start"])) if self.chance(0.4) else "{}"
         parts = [
             self.labelled("old" if self.chance(0.03) and "list" in self.classes["old"] else "plain", price, phrase)
@@ -258,8 +307,12 @@ class Theme:
     def product(self, priced: bool) -> MadeUp:
         """The part of a card or a page that shows the price."""
         price = self.amount()
+        if not priced and self.chance(0.25):
+            phrase = self.phrase("addon") if self.chance(0.5) else self.random.choice(SERVICES)
+            parts = [self.element("plain", self.phrase("request")), self.labelled("other", price, phrase)]
+            return MadeUp("".join(parts[:: self.random.choice([1, 1, -1])]), None, None)
         if not priced:
-            kinds = [kind for kind in ("threshold", "delivery", "saving") if self.chance(0.2)]
+            kinds = [kind for kind in ("threshold", "delivery", "saving", "addon") if self.chance(0.2)]
             return MadeUp(
                 f"<p>{self.phrase('noise')}</p>" + "".join(self.side_amount(k, price) for k in kinds), None, None
             )

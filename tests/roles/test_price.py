@@ -105,7 +105,38 @@ CARDS = {
         <span class="price-tax">Ex Tax: $80.00</span></p>""",
         "98.00 122.00 -",
     ),
-    "hashed, old first": ('<div><span class="x1a">£80</span><span class="k9z">£56</span></div>', "56 80 -"),
+    "hashed, old first": ('<div><span class="x1a">£80</span><span class="k9z">£56</span></div><i>Sale</i>', "56 80 -"),
+    "hashed, no sign of a sale": ('<div><span class="x1a">£80</span><span class="k9z">£56</span></div>', "56 - -"),
+    "hashed, a percentage": ("<div><b>£56</b> <i>£80</i> <span>30%</span></div>", "56 80 -"),
+    "hashed, a saving": ("<div><b>£56</b> <i>£80</i> <span>-£24</span></div>", "56 80 -"),
+    "hashed, in a sale's box": ('<div class="on-sale"><b>£56</b> <i>£80</i></div>', "56 80 -"),
+    "two formats": ("<p>Paperback <span>$9.00</span></p><p>Hardback <span>$18.00</span></p>", "9.00 - -"),
+    "a badge is of the struck amount": ("<p><b>$29</b> <i>$35</i></p><p>Sale</p><p>Was <s>$45</s></p>", "29 45 -"),
+    "two currencies": ('<p class="price">20,00 € / 39,12 лв.</p><b>Sale</b>', "20.00 - -"),
+    "two currencies, reduced": ("<p><s>30,00 € / 58,67 лв.</s></p><p>20,00 € / 39,12 лв.</p>", "20.00 30.00 -"),
+    "gross in brackets": ('<p class="price">2,000円（税込2,200円）</p>', "2200 - -"),
+    "net in brackets": ('<p class="price">2,200円（税抜2,000円）</p>', "2200 - -"),
+    "gross after its label": ("<p>£10.00 (inc. VAT £12.00)</p>", "12.00 - -"),
+    "gross after a colon": ("<p>£10.00 incl. VAT: £12.00</p>", "12.00 - -"),
+    "gross before its label": ('<p class="price">£10.00 (£12.00 inc VAT)</p>', "12.00 - -"),
+    "net alone": ('<p class="price">税抜 2,000円</p>', "2000 - -"),
+    "tier, or more": ("<ul><li><h2>$20.00</h2></li><li>10 or more $18.00</li></ul>", "20.00 - -"),
+    "tier, range as a heading": ("<div><h2>$20.00 - $30.00</h2><p>10 or more $18.00</p></div>", "20.00 - 30.00"),
+    "tier, German": ("<p>20,00 €</p><p>ab 10 Stück 18,00 €</p>", "20.00 - -"),
+    "tiers in a table": (
+        "<table><tr><td>1+<td>$20.00<tr><td>10+<td>$18.00<tr><td>50+<td>$16.00</table>",
+        "20.00 - -",
+    ),
+    "least order": ('<p class="price">ab 10 Stück 18,00 €</p>', "18.00 - -"),
+    "an age, not a tier": ("<div><span>3+</span> <span>$18.00</span></div>", "18.00 - -"),
+    "multibuy": ("<p>$4.00</p><p>Buy 3 for $10.00</p>", "4.00 - -"),
+    "pix": ('<p class="preco">R$ 90,00</p><p><b>R$ 81,00</b> no Pix</p>', "90.00 - -"),
+    "pix first": ("<p>R$ 81,00 à vista ou R$ 90,00</p>", "90.00 - -"),
+    "pix alone": ('<p class="preco">R$ 81,00 no Pix</p>', "81.00 - -"),
+    "add-on": ("<p>$30.00</p><p>Engraving: $8.00</p>", "30.00 - -"),
+    "on request, add-on": ('<p class="price">Call for price</p><p>Gift wrap: $3.50</p>', "- - -"),
+    "on request, other label": ('<p class="price">Preis auf Anfrage</p><p>Muster: 3,50 €</p>', "- - -"),
+    "on request, in bulk": ("<p>Small: $9.00</p><p>Call for prices on larger orders</p>", "9.00 - -"),
     "hashed, old last": ('<div><p class="x1a">559 kr</p><p class="k9z">799 kr</p><p>-30%</p></div>', "559 799 -"),
     "utility classes": ('<p class="text-sm line-through">$30</p><p class="text-base font-bold">$21</p>', "21 30 -"),
     "one text": ("<p>Was £25.00 Now £19.00 Save £6.00</p>", "19.00 25.00 -"),
@@ -116,8 +147,8 @@ CARDS = {
     "sign as the point": ('<div class="prix"><span>19</span><sup>€90</sup></div>', "19.90 - -"),
     "cents, no sign": ('<span class="price">7 <sup>45</sup></span>', "7.45 - -"),
     "dash for cents": ('<span class="price">€ 70 <sup>-</sup></span>', "70 - -"),
-    "two whole prices": ("<p><b>45</b>€ <b>39</b>€</p>", "39 45 -"),
-    "two signs apart": ("<p><i>€</i><i>45</i> <i>€</i><i>39</i></p>", "39 45 -"),
+    "two whole prices": ("<p><b>45</b>€ <b>39</b>€</p>", "39 - -"),
+    "two signs apart": ("<p><i>€</i><i>45</i> <i>€</i><i>39</i></p>", "39 - -"),
     "two bare prices": ('<p class="price"><s>45</s> <b>39</b></p>', "39 45 -"),
     "unit in one text": ("<p>9,96 €/kg 2,49 €</p>", "2.49 - -"),
     "heading ends in a number": ("<div><h4>1984</h4><p>12 €</p></div>", "12 - -"),
@@ -155,6 +186,10 @@ CARDS = {
 @pytest.mark.parametrize(("markup", "expected"), CARDS.values(), ids=CARDS)
 def test_a_card(markup, expected):
     assert in_card(markup) == expected
+
+
+def test_a_percentage_is_a_sign_of_a_reduction_only_if_it_fits():
+    assert in_card("<p>13%</p><p><span>£6.00</span> <span>£22.00</span></p>") == "6.00 - -"
 
 
 def test_the_style_sheet_tells_which_class_is_struck():

@@ -19,6 +19,7 @@ from pagelog.roles.declared import declared_products
 from pagelog.roles.page_prices import ELSEWHERE, offer_candidates, page_candidates
 from pagelog.roles.price_features import PriceCandidate, card_candidates, old_price_features
 from pagelog.roles.price_weights import OLD_PRICE_WEIGHTS, PRICE_WEIGHTS
+from pagelog.roles.reductions import is_reduced_from
 from pagelog.roles.scope import ProductScope, RoleValue
 
 LEAST_LEAD = 1.5  # the likeliest price must be this many times as likely as any other, and as none
@@ -42,7 +43,7 @@ def read_old_price(scope: ProductScope) -> RoleValue | None:
         return None
     if price.offer:
         return _declared_value(scope, price, price.offer.old_price)
-    if not (options := old_price_options(price, scope.once(price_candidates))):
+    if not (options := old_price_options(scope, price)):
         return None
     old = ranked((c, score(features, OLD_PRICE_WEIGHTS)) for c, features in options)[0].candidate
     return _shown_value(scope, old.shown, price.shown) if old and old.shown else None
@@ -67,12 +68,15 @@ def price_candidates(scope: ProductScope) -> list[PriceCandidate]:
     return card_candidates(scope) or offer_candidates(declared_products(scope), [])
 
 
-def old_price_options(price: PriceCandidate, candidates: list[PriceCandidate]) -> list[tuple[PriceCandidate, set[str]]]:
-    """The higher amounts that stand with the price, other than the end of its range, each with its features."""
+def old_price_options(scope: ProductScope, price: PriceCandidate) -> list[tuple[PriceCandidate, set[str]]]:
+    """The higher amounts that the price may be reduced from, other than the end of its range, with their features."""
+    candidates = scope.once(price_candidates)
     end, elsewhere = _range_end(price), set(ELSEWHERE) - price.features
     higher = (c for c in candidates if c.amount > price.amount and c.shown and not (end and end.amount == c.amount))
     own = (c for c in higher if elsewhere.isdisjoint(c.features) and (c.is_money or not price.is_money))
-    return [(c, old_price_features(price, c)) for c in own]
+    options = [c for c in own if is_reduced_from(scope, price, c)]
+    marked = [c for c in options if c.is_old and c.is_plain]  # then a sale badge speaks of these, and of no other
+    return [(c, old_price_features(price, c)) for c in marked or options]
 
 
 def _range_end(price: PriceCandidate) -> ShownAmount | None:

@@ -14,7 +14,7 @@ Cues = frozenset[str]
 # The kinds of amount that stand beside a price, and are neither it nor an old price.
 SIDE_KINDS = frozenset(
     ["saving", "unit", "instalment", "delivery", "threshold", "member", "net", "lowest", "other", "plus", "minus"]
-)
+) | {"tier", "multibuy", "payment", "addon", "request"}
 
 
 def _patterns(**cues: str) -> list[tuple[str, re.Pattern[str]]]:
@@ -43,6 +43,19 @@ _RECOMMENDED = r"\b(?:rrp|msrp|mrp|uvp|pvpr?|srp)\b advies conseill consigliat"
 _PERIOD = r"(?:mo|mon|mth|month|monat|mois|mes|mês|mese|maand|mnd|mån|md|mies|мес|wk|week|woche|月|월)(?![a-z])"
 _PER = r"(?:/|\b(?:per|pro|par|por|je|le|la|el|al|a|au|za|за|pr)\b\.?)"
 _TAX = r"(?:vat|tax|gst|mwst|ust|tva|iva|btw|moms)"
+_SEVERAL = r"(?<![\d.,])(?:[2-9]|[1-9]\d{1,4}|\d[.,]\d{3})"
+_PIECES = r"(?:units?|pcs?|pieces|items|stück|stk|st|pièces|unités|unidades|uds?|pezzi|pz|stuks|szt|шт)\b\.?"
+_OR_MORE = r"(?:or_more|and_(?:up|above)|oder_mehr|(?:ou|et)_plus|o_más|ou_mais|o_più|of_meer|[個点件]以上|개_이상)"
+_FROM = r"\b(?:from|ab|dès|partir_de|desde|da|vanaf|od|от)"
+_AT = r"\W*(?:(?:for|at|only|each|für|je|nur|à|a|por|voor|po|по)\W+)*$"
+_PAYMENT = (
+    r"""(?:pix|boleto|[àa]_vista|(?:bank_|wire_)transfer|transferencia|efectivo|contado|vorkasse|virement|bonifico)\b"""
+)
+_ADDONS = r"""gift.?(?:wrap\w*|box|bag|packaging|message) engraving personali[sz]ation monogram\w* installation assembly
+    insurance geschenkverpackung gravur montage aufbau emballage_cadeau gravure (?:envoltorio|papel)_(?:de|para)_regalo
+    grabado montaje instalación confezione_regalo montaggio embalagem_(?:de|para)_presente cadeauverpakking
+    ラッピング 名入れ"""
+_ADDON = "|".join(_ADDONS.split())
 
 _IN_MARKUP = _patterns(
     price=rf"{_PRICE} \bamount \bmoney \bcost\b \bprc\b",
@@ -55,6 +68,8 @@ _IN_MARKUP = _patterns(
     delivery=r"ship deliver postage versand logistic freight",
     member=r"member loyalty \b(?:club\w*|vip|prime|subscri\w+|sns)\b",
     net=r"\b(?:excl\w*|ex|without)_(?:vat|tax) \bnet(?:to)?\b exvat",
+    payment=r"\b(?:pix|boleto|a_?vista)\b",
+    addon=r"gift_?wrap",
     recommended=_RECOMMENDED,
     lowest=r"omnibus lowest",
     max=r"\b(?:max|maximum|high)_?price price_(?:max|to|high)\b",
@@ -86,12 +101,19 @@ _BEFORE = _patterns(
         \b(?:superiores?_a|más_de|oltre|sopra|boven|powyżej|över|acima_de)\W*$ minimum 满 滿""",
     recommended=_RECOMMENDED,
     member=_MEMBER,
-    net=rf"\b(?:ex|exc|excl\w*|exkl|ohne|sin|hors|zzgl)\.?_{_TAX}\W*$ \bnetto\W*$",
+    net=rf"\b(?:ex|exc|excl\w*|exkl|ohne|sin|hors|zzgl)\.?_{_TAX}\W*$ \bnetto\W*$ 税[抜別]き?(?:価格)?\W*$",
+    gross=rf"(?:\b(?:inc|incl\w*|inkl|con|com)\.?_?{_TAX}|\bttc|\bbrutto|税込み?(?:価格)?|含税价?)\W*$",
+    tier=rf"""{_SEVERAL}_?(?:{_PIECES}_)?{_OR_MORE}{_AT} {_FROM}_{_SEVERAL}_?{_PIECES}{_AT}
+        ^(?:(?:buy|qty|quantity|ab)\W*)?{_SEVERAL}(?:_?\+|_?[-–]_?\d+|(?<=ab_\d)|(?<=ab_\d\d))_?(?:{_PIECES})?{_AT}
+        \b(?:bulk|volume|wholesale)_price staffelpreis""",
+    multibuy=rf"(?:^\W*|\b(?:buy|any|or|kaufe?)_){_SEVERAL}_(?:{_PIECES}_)?(?:for|für|pour|por|voor)\W*$",
+    payment=rf"\b{_PAYMENT}\W*(?:por\W*)?$",
+    addon=rf"(?:^\W*|\b(?:add|optional)_(?:an?_)?)(?:{_ADDON})\W*(?:for\W*)?$ (?:{_ADDON})_?[:：]\W*$",
     lowest=r"""lowest niedrigst bestpreis plus_bas más_bajo più_basso laagste najniższa
         30_(?:days|tage|jours|días|giorni|dni)""",
     other=r"""\b(?:used|refurbished|pre-owned|open.box|more_options|gebraucht|d.occasion|usado|usato|offers|sellers?|approx\w*)\b
         \b(?:total|subtotal|deposit|pfand|éco-part\w*|dont|fee|warranty|protection|earn)\b""",
-    plus=r"\+_?$ \b(?:plus|zzgl\.?|add)_?$",
+    plus=r"(?<!\d)\+_?$ \b(?:plus|zzgl\.?|add)_?$",
     minus=r"^\W*[-−–]_?$",
     bracket=r"\(_?$",
 )
@@ -104,6 +126,10 @@ _AFTER = _patterns(
     delivery=rf"^[^\w+]*(?:for_|de_|di_|frais_de_)?(?:{'|'.join(_DELIVERY.split())})",
     threshold=r"^\+$ ^\W*(?:or_more|and_(?:up|over|above)|d.achats?|以上|이상)",
     member=rf"^\D{{0,12}}(?:{'|'.join(_MEMBER.split())})",
+    tier=rf"""^\W*(?:(?:each|ea)\W+)?(?:for|when_you_buy)_{_SEVERAL}(?:\+|_{_OR_MORE})
+        ^\W*{_FROM}_{_SEVERAL}_?{_PIECES}""",
+    payment=rf"^\W*(?:(?:no|via|par|com|em|pagando|by|with|por|con|en|al|bei)_)*{_PAYMENT}(?:_(?:no|ou)_{_PAYMENT})*",
+    addon=rf"^\W*(?:for|für|pour)_(?:{_ADDON})",
     net=rf"^\W*(?:(?:ex|exc|excl\w*|exkl|ohne|sin|hors|zzgl|\+)\.?_?{_TAX}|ht\b|netto)",
     gross=rf"^\W*(?:(?:inc|incl\w*|inkl|con|com)\.?_?{_TAX}|ttc\b|brutto|税込)",
     other=r"^\W*\d+\D{0,16}(?:offers?|angebote?|offres?|ofertas?|offerte) ^\W*(?:used|deposit|pfand|to_rent) éco-part",
@@ -112,7 +138,25 @@ _AFTER = _patterns(
 _FREE = re.compile(
     r"free|gratis|grátis|gratuit|kostenlos|frei|offert|\bfri\b|darmow|zdarma|бесплатн|無料|무료|免"
 ).search
+_ON_REQUEST = re.compile(
+    r"\W*(?:(?:please )?(?:call|ask|e-?mail|contact|enquire|inquire|log ?in|sign in)(?: us)? (?:for|to see) "
+    r"(?:a |our )?(?:best )?pric(?:es?|ing)|see price in (?:cart|basket)"
+    r"|(?:price:? )?(?:(?:up)?on (?:request|application)|p\.?o\.?a)"
+    r"|(?:preis:? )?auf anfrage|(?:prix ?:? )?sur (?:demande|devis)|(?:precio:? )?a consultar|consultar precio"
+    r"|(?:preço:? )?sob consulta|(?:prezzo:? )?su richiesta|(?:prijs:? )?op aanvraag|(?:cena:? )?na zapytanie"
+    r"|(?:цена:? )?по запросу|価格はお問い?合わ?せ\w*|要見積も?り?|[价價]格面[议議]|가격 ?문의)\W*",
+    re.IGNORECASE,
+).fullmatch
+_OPENS_LABEL = re.compile(r"[(（][^)）]*$|[:：]\s*$").search
+_REDUCTION = re.compile(
+    rf"(?<![\d\w])[-−–] ?\d+(?:[.,]\d+)? ?%|% ?(?:off|引|オフ)|{'|'.join(_SAVING.split())}|\bsale\b|reduc|reduziert"
+    r"|clearance|\bdeal\b|angebot\b|\bpromo|\bsold(?:es?|é)\b|\boferta\b|\bofferta\b|rebaj|aanbieding|\brea\b|tilbud"
+    r"|セール|特[价價]|세일",
+    re.IGNORECASE,
+).search
 _SUFFIX = re.compile(rf"\W*(?:off\b|{_PER} ?{_PERIOD})").match
+_LAST_LABEL = re.compile(r"(?:\S+\s+)?\S+\s*[:：]\s*$")
+_SUFFIX_CUES = ("unit", "each", "net", "gross", "payment")
 _RANGE_WORD = re.compile(
     r"\s*(?:[-–—~〜～…]|to|through|bis|à|a|al|até|hasta|tot|till?|do|до|至|から)\s*:?\s*", re.IGNORECASE
 ).fullmatch
@@ -174,6 +218,8 @@ def cues_before(label: str) -> Cues:
     """What the words in front of an amount say of it."""
     lower = label.lower().rpartition("%")[2]  # "Save 20%" is complete without the amount
     cues = {cue for cue, pattern in _BEFORE if pattern.search(lower)}
+    if _ON_REQUEST(lower):
+        cues.discard("price")
     if "delivery" in cues and _FREE(lower):  # so is "Free delivery", unless it goes on with "from"
         cues = {"threshold"} if cues & {"start", "threshold"} else cues - {"delivery"}
     if ends_with_old_price_label(label):
@@ -192,8 +238,21 @@ def cues_after(label: str) -> Cues:
 
 def suffix_length(text: str) -> int:
     """How much of the text after an amount can only belong to that amount."""
-    suffixes = (pattern.match(text.lower()) for cue, pattern in _AFTER if cue in ("unit", "each", "net", "gross"))
+    if opened := _OPENS_LABEL(text):  # as in "£10 (inc. VAT £12)", or "£10 inc. VAT: £12"
+        text = text[: opened.start()] if opened[0][0] in "(（" else _LAST_LABEL.sub("", text)
+    suffixes = (pattern.match(text.lower()) for cue, pattern in _AFTER if cue in _SUFFIX_CUES)
     return max((found.end() for found in (*suffixes, _SUFFIX(text.lower())) if found), default=0)
+
+
+@lru_cache(maxsize=8192)
+def is_price_on_request(text: str) -> bool:
+    """Whether a text stands in the place of a price, as "Call for price" does."""
+    return bool(_ON_REQUEST(" ".join(text.split())))
+
+
+@lru_cache(maxsize=8192)
+def speaks_of_reduction(text: str) -> bool:
+    return bool(_REDUCTION(text))
 
 
 def is_range_word(text: str) -> bool:

@@ -13,7 +13,7 @@ from pagelog.records.currencies import is_clear_sign
 from pagelog.roles.amounts import FAR, ShownAmount, name_around, shown_amounts, words_of
 from pagelog.roles.offers import Offer
 from pagelog.roles.old_price import struck_classes
-from pagelog.roles.price_cues import SIDE_KINDS, Cues, cues_after, cues_before, markup_cues
+from pagelog.roles.price_cues import SIDE_KINDS, Cues, cues_after, cues_before, is_price_on_request, markup_cues
 from pagelog.roles.scope import ProductScope
 
 _OWN_LEVELS = 5  # of the elements whose markup is about one amount alone
@@ -31,13 +31,22 @@ _MOST_IN_CARD = 40
 _SIDE_LABELS = frozenset(f"{place}:{kind}" for place in ("before", "after") for kind in SIDE_KINDS)
 _SIDE_CLASSES = frozenset(f"own:{kind}" for kind in SIDE_KINDS - {"saving"})  # a "discount price" is the price
 _SIDE_AMOUNT = _SIDE_LABELS | _SIDE_CLASSES | {"after:per", "own:hidden"}
+# These are other ways to state or to pay the price. Where no other is shown, such an amount is the price.
+_ALTERNATIVE = frozenset(f"{place}:{kind}" for place in ("own", "before", "after") for kind in ("tier", "payment")) | {
+    "before:net"
+}
+_NOT_A_BASE = _SIDE_AMOUNT - _ALTERNATIVE
+_BASE_TEXTS = 30  # from a price to its alternatives, which may fill a table
+_REQUEST_TEXTS = 6
+_HIGHEST_TAX = Decimal("1.28")
+_NAMES_PRICE = frozenset({"before:price", "before:now", "before:start"})
 # The cues that count at each place. The others would only be fitted to accidents of a few sites.
 _COUNTED = {
     "own": SIDE_KINDS | {"price", "now", "regular", "old", "struck", "hidden", "spoken", "itemprop", "rating"}
     | {"title", "heading", "option", "small", "recommended"},
     "outer": frozenset({"price", "now", "struck", "hidden", "rating", "option", "delivery", "instalment"}),
-    "previous": SIDE_KINDS - {"plus"} | {"price", "now", "old", "start"},
-    "next": frozenset({"unit", "instalment", "net", "old", "saving"}),
+    "previous": SIDE_KINDS - {"plus", "tier"} | {"price", "now", "old", "start"},
+    "next": frozenset({"unit", "instalment", "net", "old", "saving", "payment"}),
 }  # fmt: skip
 _OF_OLD_PRICES = (
     "own:",
@@ -110,6 +119,14 @@ def shown_candidates(scope: ProductScope, amounts: list[ShownAmount], title: int
         own = _add_markup(features, shown, min(apart[number], _OWN_LEVELS), scope.nodes or (), struck)
         _add_labels(features, shown, own, texts, range(starts[number], ends[number]))
         _add_form(features, shown)
+    for candidate in candidates:
+        features = candidate.features
+        if not _ALTERNATIVE.isdisjoint(features) and not _has_base_price(candidate, candidates):
+            features -= _ALTERNATIVE
+            if _SIDE_LABELS.isdisjoint(features):
+                features -= {"side_label", "label_may_stand_alone"}
+        if "before:gross" in features or "after:gross" in features:
+            _mark_net_amounts(candidate)
     for candidate, shared in [(c, _classes_of_all(c)) for c in candidates if not _SIDE_CLASSES.isdisjoint(c.features)]:
         candidate.features -= shared
         candidate.add({"side_class": not _SIDE_CLASSES.isdisjoint(candidate.features)})
@@ -140,6 +157,35 @@ def _link_neighbours(candidates: list[PriceCandidate], amounts: list[ShownAmount
     return apart
 
 
+def _has_base_price(alternative: PriceCandidate, candidates: list[PriceCandidate]) -> bool:
+    """Whether the ordinary price is shown beside it. Of several tiers, that is the dearest."""
+    assert alternative.shown
+    return any(
+        other.amount > alternative.amount
+        and other.shown
+        and abs(other.shown.first - alternative.shown.first) <= _BASE_TEXTS
+        and (_are_adjacent(alternative, other) or _is_just_before(other.shown, alternative.shown))
+        and other.is_money
+        and not other.is_old
+        and _NOT_A_BASE.isdisjoint(other.features)
+        for other in candidates
+    )
+
+
+def _is_just_before(one: ShownAmount, other: ShownAmount) -> bool:
+    return one.first < other.first and other.levels_to(one.element) <= _NEAR_LEVELS
+
+
+def _mark_net_amounts(gross: PriceCandidate) -> None:
+    """In "£10 (inc. VAT £12)" only the second amount's label says that the first is net."""
+    if gross.is_old or gross.features.isdisjoint(("before:gross", "before:bracket")):
+        return
+    for other in gross.near:
+        is_gross = not other.features.isdisjoint(("before:gross", "after:gross"))
+        if not is_gross and other.amount < gross.amount <= _HIGHEST_TAX * other.amount and _are_adjacent(gross, other):
+            other.features.update(("after:net", "side_label"))
+
+
 def _classes_of_all(candidate: PriceCandidate) -> set[str]:
     """Its class cues that every amount beside it has too. Some shops call all their prices net or unit prices."""
     unlabelled = (other.features for other in candidate.near if "side_label" not in other.features)
@@ -156,7 +202,7 @@ def _add_markup(
         if type(element) is not Element or level >= own + _OUTER_LEVELS or (is_root and level):
             break
         cues = markup_cues(element)
-        if "heading" in cues and element.text.split() == shown.text.split():  # only its look is a heading's
+        if "heading" in cues and _shows_only(element, shown):  # only its look is a heading's
             cues -= {"heading"}
         if struck and not struck.isdisjoint((element.attr("class") or "").split()):
             cues |= {"struck"}
@@ -169,6 +215,14 @@ def _add_markup(
     if "outer:struck" in features:
         features.add("own:struck")
     return own
+
+
+def _shows_only(element: Element, shown: ShownAmount) -> bool:
+    """Whether the element's whole text is this amount, or the range that it starts."""
+    text, low = "".join(element.text.split()), "".join(shown.text.split())
+    if shown.high is None:
+        return text == low
+    return text.startswith(low) and text.endswith("".join(shown.high.text.split()))
 
 
 def _struck_classes(scope: ProductScope) -> frozenset[str]:
@@ -191,6 +245,8 @@ def _add_labels(features: set[str], shown: ShownAmount, own: int, texts: list[Te
         features.update(_named("before", cues_before(before[-_LABEL_LENGTH:])))
         if not _HAS_LETTER(shown.before) and _IS_PHRASE(before) and not _SIDE_LABELS.isdisjoint(features):
             features.add("label_may_stand_alone")
+        if _NAMES_PRICE.isdisjoint(features) and _HAS_LETTER(before) and _is_beside_request(shown, texts, free):
+            features.add("before:request")
     if loose and not _HAS_LETTER(before):
         features.update(_named("previous", cues_before(f"{loose} {before}".strip())))
     attached, loose = _labels(end, later, own)
@@ -201,6 +257,14 @@ def _add_labels(features: set[str], shown: ShownAmount, own: int, texts: list[Te
         features.update(_named("next", cues_after(f"{after} {loose}".strip())))
     words = len(shown.before) + len(end.after)
     features.add("alone" if words < 3 else "few_words" if words < 30 else "sentence")
+
+
+def _is_beside_request(shown: ShownAmount, texts: list[Text], free: range) -> bool:
+    """Whether a text such as "Call for price" is near, so that an amount with another label is something else."""
+    for text in texts[max(free.start, shown.first - _REQUEST_TEXTS) : min(free.stop, shown.last + _REQUEST_TEXTS)]:
+        if is_price_on_request(text.data) and isinstance(text.parent, Element):
+            return "hidden" not in markup_cues(text.parent) and shown.levels_to(text) <= _NEAR_LEVELS
+    return False
 
 
 def _labels(shown: ShownAmount, texts: list[Text], own: int) -> tuple[list[str], str]:
