@@ -16,6 +16,7 @@ WORDS = [
     ("En stock", "Rupture de stock", "Ajouter au panier", "Prévenez-moi"),
     ("Disponible", "Agotado", "Añadir al carrito", "Avísame"),
 ]
+LABELLED = ["<p>Availability: {}</p>", "<p><b>Stock:</b> <span>{}</span></p>", "<dl><dt>Verfügbarkeit<dd>{}</dl>"]
 UNKNOWN_WORDS = ("Til á lager núna", "Uppselt", "Setja í körfu", "Láta vita")
 NAMES = ["Oak tray", "Linen apron", "Wool throw 130 x 170", "Copper pan", "Green tea 250 g", "Desk lamp", "Trail shoe"]
 # How a theme tells that a product is sold out. It may use more than one.
@@ -33,12 +34,15 @@ class StockTheme:
         self.in_stock, self.sold_out, self.buy, self.notify = UNKNOWN_WORDS if is_unknown else random.choice(WORDS)
         self.has_button = bool(self.signs & {"button", "disabled", "notify"}) or self.chance(0.5)
         self.keeps_button = "line" in self.signs and self.chance(0.3)
+        # A shop that states the stock under a label often leaves its button enabled, and its data stale.
+        self.label = random.choice(LABELLED) if "line" in self.signs and self.chance(0.4) else ""
+        self.keeps_button = self.keeps_button or (bool(self.label) and self.chance(0.7))
         self.has_sale_badge, self.says_in_stock = self.chance(0.85), "line" in self.signs or self.chance(0.15)
         self.names_badges, self.reduced_share = self.chance(0.85), random.choice([0, 0, 0.3, 1])
         self.declares, self.is_stale = self.chance(0.4), self.chance(0.5) and not self.signs <= {"sentence", "notify"}
         if self.signs == {"data"}:
             self.declares, self.is_stale, self.has_button, self.says_in_stock = True, False, False, False
-        self.waits_for_script = self.signs == {"line"} and self.chance(0.6)
+        self.waits_for_script = self.signs == {"line"} and not self.label and self.chance(0.6)
         self.ships_notice = self.has_button and not self.keeps_button and self.chance(0.15)
 
     def chance(self, probability: float) -> bool:
@@ -57,13 +61,15 @@ class StockTheme:
 
     def status(self, gone: bool) -> str:
         if not gone:
-            return f"<p>{self.in_stock}</p>" * self.says_in_stock
+            return (self.label or "<p>{}</p>").format(self.in_stock) * self.says_in_stock
         texts = {
             "badge": f'<span class="flag">{self.sold_out}</span>',
             "named badge": f'<span class="flag flag-soldout">{self.sold_out}</span>',
             "line": f'<p class="{"stock out-of-stock" if self.has_sale_badge else "status"}">{self.sold_out}</p>',
             "sentence": f"<p>{self.sold_out} for the season</p>",
         }
+        if self.label:
+            texts["line"] = self.label.format(self.sold_out)
         return "".join(text for sign, text in texts.items() if sign in self.signs)
 
     def offer(self, gone: bool) -> str:
@@ -208,6 +214,7 @@ def made_up_notices(count: int, seed: int = 0) -> list[tuple[str, str]]:
         facts = [
             f"<p>Reference: {number}</p>", "<p>£32,000 to £38,000 a year, with a pension</p>", "<time>3 May</time>",
             "<p>Subscribe for €1 a month</p>", "<a rel=author href=/ann>Ann Reed</a>", "<p>Reading time: 4 minutes</p>",
+            "<p>A mooring will now cost <b>€450.00</b> a year, the council said.</p>",
         ]  # fmt: skip
         text = "".join(random.sample(facts, 3)) + "<p>We are looking into how the harbour is run.</p>" * 5
         main = f'<article data-id="{number}"><h1>Harbour master</h1>{text}</article>'

@@ -39,6 +39,7 @@ def test_a_list_of_any_length(theme, state):
     [
         "",
         "<h1>Bus fares rise</h1><p>A single ticket will cost £2.40 from May, the council said on Monday.</p>",
+        "<h1>Fares rise</h1><img src=a.jpg><p>A ticket will cost <b>£2.40</b> from May, the council said.</p>",
         json_ld({"@type": "Recipe", "name": "Leek soup"}) + "<h1>Leek soup</h1><p>$1.20 a serving</p>",
         "<h1>Menu</h1><table><tr><td>Tea<td>£2.00<tr><td>Coffee<td>£2.80<tr><td>Cake<td>£3.50</table>",
         json_ld(product("Tray 0", url="/p/0", offers=offer())) + "<h1>Trays</h1>" + cards_of(THEMES["flag"], "+")[0],

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from math import log, log1p
 
-from pagelog.page import Element, Page
+from pagelog.page import Element, Page, Text
 from pagelog.page.folding import fold_text
 from pagelog.roles.declared import declared_data
 from pagelog.roles.evidence import Evidence, weigh
@@ -21,6 +21,8 @@ NO_PRODUCT = -10.0  # the log-odds of a page with no declared product, no price 
 _LONGEST_PRICE = 60  # characters
 _MOST_CARDS = 8
 _LONGEST_LABEL = 10  # letters beside an amount, as in "Our price"; more make it a sentence
+_SENTENCE_WORDS = 6  # around an amount; "incl. VAT, plus shipping" has fewer
+_PHRASING = frozenset({"a", "b", "strong", "i", "em", "u", "mark", "span"})
 _NEXT_TO = 6  # texts
 _NEAREST = 200  # texts on each side of the title that are searched for prices
 
@@ -123,9 +125,23 @@ def _prices(area: ProductArea) -> list[Element]:
         if len(text) <= _LONGEST_PRICE and any(map(str.isdigit, text)):
             around = " ".join(one for one, _ in texts[max(0, at - 1) : at + 2] if one is text or len(one) < len("EURO"))
             letters, is_named = sum(map(str.isalpha, text)), element.closest(_PRICE_CLASS) is not None
-            if (shows_amount(around) and (is_named or letters <= _LONGEST_LABEL)) or (is_named and not letters):
+            if is_named:
+                is_price = bool(shows_amount(around)) or not letters
+            else:
+                is_price = bool(shows_amount(around)) and letters <= _LONGEST_LABEL and not _is_in_sentence(element)
+            if is_price:
                 found.append(element)
     return found
+
+
+def _is_in_sentence(element: Element) -> bool:
+    """Whether the element only stresses or links a part of a running text."""
+    while element.tag in _PHRASING and isinstance(parent := element.parent, Element):
+        beside = (next(iter(siblings), None) for siblings in (element.previous_siblings, element.next_siblings))
+        if sum(len(node.data.split()) for node in beside if type(node) is Text) >= _SENTENCE_WORDS:
+            return True
+        element = parent
+    return False
 
 
 def _path(element: Element) -> tuple[tuple[str, str | None], ...]:

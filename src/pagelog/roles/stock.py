@@ -34,7 +34,7 @@ from pagelog.roles.stock_markup import (
     may_mark_sold_out,
     wrappers_of,
 )
-from pagelog.roles.stock_phrases import LONGEST_PHRASE, Phrase, stock_phrase
+from pagelog.roles.stock_phrases import LONGEST_PHRASE, Phrase, is_buy_phrase, is_stock_label, stock_phrase
 from pagelog.roles.variant_lists import declared_variants
 
 _DOUBT = 0.4  # log-odds within which a shown "sold out" and the evidence against it are even
@@ -119,6 +119,8 @@ def stock_evidence(scope: ProductScope) -> tuple[Evidence, dict[bool, RoleValue]
             is_outweighed = name in _WEAK_SIGNS and (can_buy or declared)
             note(f"{name}_against_others" if is_outweighed else name, value * nearness / nearest)
         if phrase in ("sold_out", "in_stock"):
+            if _is_labelled(text, element):
+                note("labelled_in" if phrase == "in_stock" else "labelled_out", nearness / nearest)
             shown.setdefault(phrase == "in_stock", RoleValue(phrase == "in_stock", " ".join(text.split()), element))
     for element in _with_state(scope):
         note("state_out" if is_sold_out_state(element) else "state_in", 1)
@@ -142,13 +144,30 @@ def _signs(scope: ProductScope) -> list[Sign]:
         (phrase, text, element)
         for text, element in [*texts, *labelled]
         if 1 < len(text) <= LONGEST_PHRASE and (phrase := stock_phrase(text))
-        if phrase != "buy" or button_around(element) is not None
+        if phrase != "buy" or button_around(element) is not None or _is_buy_link(element)
     ]
     worded = {element.closest(_BUTTON) for _, _, element in signs}
     for button in scope.select("button, input[type=submit], input[type=image], a[class*=cart i]"):
         if button not in worded and (_NAMES_BUY(names_of(button)) or button.attr("name") in ("add", "add-to-cart")):
             signs.append(("buy", "", button))
     return signs
+
+
+def _is_buy_link(element: Element) -> bool:
+    return (link := element.closest("a")) is not None and is_buy_phrase(link.text)
+
+
+def _is_labelled(text: str, element: Element) -> bool:
+    """Whether a text is the value of a label such as "Availability", which is in it or just before it."""
+    label, *value = re.split("[:：]", text, maxsplit=1)
+    if value:
+        return is_stock_label(label)
+    for node in islice((element, *element.ancestors), NEAR_LEVELS):
+        if (own := node.text.strip()) != text.strip():
+            return is_stock_label(own.partition(text.strip())[0])
+        if before := next((sibling.text for sibling in node.previous_siblings if sibling.text.strip()), ""):
+            return len(before) <= LONGEST_PHRASE and is_stock_label(before)
+    return False
 
 
 def _nearness(scope: ProductScope, element: Element) -> float:

@@ -57,6 +57,9 @@ _BUY = """add to cart|add to basket|add to bag|add to trolley|add to shopping ca
 _BUY_ALONE = (
     "buy|kaufen|acheter|comprar|acquista|compra|kopen|bestellen|köp|køb|kjøp|osta|kup|koupit|kupi|купить|купити"
 )
+_LABELS = """availability|stock|stock status|verfügbarkeit|lagerstatus|lieferstatus|lagerbestand|disponibilité
+|disponibilidad|disponibilità|disponibilidade|estoque|beschikbaarheid|voorraad|tillgänglighet|saatavuus|dostępność
+|dostupnost|disponibilitate|наличие|доступность|наявність|наличност|διαθεσιμότητα|stok durumu|在庫|在庫状況|库存|재고"""
 _FILLERS = """this the item product is are has been now currently temporarily sorry we're it's online only just
 availability status stock ships today for of at moment unfortunately dieser dieses der das artikel produkt ist
 leider derzeit zurzeit momentan aktuell vorübergehend sofort nur noch verfügbarkeit stück ce cet produit article
@@ -104,7 +107,8 @@ def _by_first_word() -> dict[str, list[tuple[list[str], Phrase, bool]]]:
 
 
 _PHRASES = _by_first_word()
-_FILLER_WORDS = frozenset(_words(_FILLERS))
+_LABEL_WORDS = frozenset(tuple(_words(label)) for label in _LABELS.split("|"))
+_FILLER_WORDS = frozenset(_words(_FILLERS)).union(*_LABEL_WORDS)
 _NEGATION_WORDS = frozenset(_words(_NEGATIONS))
 _NOT_NOW_WORDS = frozenset(_words(_NOT_NOW))
 _SENTENCE_END = re.compile(r"[.!]\s|\s[-–—|]\s|[,(]")
@@ -120,6 +124,19 @@ def stock_phrase(text: str) -> Phrase | None:
         return None
     first = _SENTENCE_END.split(text, 1)[0]
     return (_phrase_in(_words(first)) if first != text else None) or _phrase_in(words)
+
+
+def is_stock_label(text: str) -> bool:
+    """Whether a text names the value after it as the stock, as "Availability:" does."""
+    return tuple(_words(text)) in _LABEL_WORDS
+
+
+def is_buy_phrase(text: str) -> bool:
+    """Whether a text is a phrase such as "Add to cart", and nothing else."""
+    words = _words(text)
+    if len(words) == 1 and _unspaced_phrase(text) == "buy":
+        return True
+    return bool(words) and any(phrase == words and kind == "buy" for phrase, kind, _ in _PHRASES.get(words[0], ()))
 
 
 def _phrase_in(words: list[str]) -> Phrase | None:
