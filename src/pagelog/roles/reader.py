@@ -42,10 +42,19 @@ def _unless_withdrawn(read: Callable[[ProductScope], RoleValue | None], scope: P
     return found
 
 
+def _beside_price(read: Callable[[ProductScope], RoleValue | None], scope: ProductScope) -> RoleValue | None:
+    """A price that is in doubt has no old price and no range. Only the price reports that doubt."""
+    try:
+        scope.once(read_price)
+    except Unreadable:
+        return None
+    return _unless_withdrawn(read, scope)
+
+
 _READERS: dict[str, Callable[[ProductScope], RoleValue | None]] = {
     "price": partial(_unless_withdrawn, read_price),
-    "old_price": partial(_unless_withdrawn, read_old_price),
-    "max_price": partial(_unless_withdrawn, read_max_price),
+    "old_price": partial(_beside_price, read_old_price),
+    "max_price": partial(_beside_price, read_max_price),
     "title": read_title,
     "link": read_link,
     "in_stock": read_stock,
