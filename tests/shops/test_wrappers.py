@@ -67,6 +67,15 @@ def test_a_price_learned_on_a_plain_day_is_right_in_every_state(theme, typed):
         assert pagelog.check(wrapper, listing(theme), listing(theme, state)).verdict == "fits", state
 
 
+@pytest.mark.parametrize(
+    ("typed", "role"),
+    [("1299", "price"), ("1.299", "price"), ("€1,299.00", "price"), ("1599,00 €", "old_price"), ("1400", "max_price")],
+)
+def test_an_amount_may_be_typed_in_any_usual_way(typed, role):
+    page = cards("<p><del>#.599,00 €</del> #.299,00 € – #.400,00 €</p>")
+    assert f'role("{role}")' in pagelog.learn([(page, [{"title": PRODUCTS[0].name, "amount": typed}])]).source
+
+
 @every_theme
 def test_a_product_learned_in_one_shop_is_read_in_the_others(theme):
     wrapper = pagelog.learn([(product(theme), [{"title": theme.title(WATCHED), "price": "140"}])])

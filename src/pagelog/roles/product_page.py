@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import islice
 from math import log, log1p
 
 from pagelog.page import Element, Page, Text
@@ -25,6 +26,7 @@ _SENTENCE_WORDS = 6  # around an amount; "incl. VAT, plus shipping" has fewer
 _PHRASING = frozenset({"a", "b", "strong", "i", "em", "u", "mark", "span"})
 _NEXT_TO = 6  # texts
 _NEAREST = 200  # texts on each side of the title that are searched for prices
+_SEARCHED = 2000  # texts, for a first sign that the page sells something
 
 _LIST_TYPES = frozenset({"collectionpage", "searchresultspage", "itemlist", "offercatalog"})
 _TEXT_TYPES = frozenset(
@@ -113,7 +115,7 @@ def _may_sell(whole: ProductScope) -> bool:
     selling = f"{_PRICE_CLASS}, [class*=stock i], [class*=sold i], form[action*=cart i], {_QUANTITY}"
     if whole.page.document.select_one(selling) is not None:
         return True
-    texts = (text for text in whole.roots[0].stripped_strings if len(text) <= _LONGEST_PRICE)
+    texts = (text for text in islice(whole.roots[0].stripped_strings, _SEARCHED) if len(text) <= _LONGEST_PRICE)
     return any(stock_phrase(text) or shows_amount(text) for text in texts)
 
 

@@ -9,9 +9,7 @@ from typing import Protocol
 
 from pagelog.page import Document, Node, Page
 from pagelog.records.locale_hints import LocaleHints
-from pagelog.records.money import possible_amounts
-from pagelog.records.values import Money, Unreadable
-from pagelog.roles import PRICE_ROLES
+from pagelog.records.values import Unreadable
 from pagelog.roles.brand import read_brand
 from pagelog.roles.identifiers import read_gtin, read_sku
 from pagelog.roles.image import read_image
@@ -42,19 +40,10 @@ def _unless_withdrawn(read: Callable[[ProductScope], RoleValue | None], scope: P
     return found
 
 
-def _beside_price(read: Callable[[ProductScope], RoleValue | None], scope: ProductScope) -> RoleValue | None:
-    """A price that is in doubt has no old price and no range. Only the price reports that doubt."""
-    try:
-        scope.once(read_price)
-    except Unreadable:
-        return None
-    return _unless_withdrawn(read, scope)
-
-
 _READERS: dict[str, Callable[[ProductScope], RoleValue | None]] = {
     "price": partial(_unless_withdrawn, read_price),
-    "old_price": partial(_beside_price, read_old_price),
-    "max_price": partial(_beside_price, read_max_price),
+    "old_price": partial(_unless_withdrawn, read_old_price),
+    "max_price": partial(_unless_withdrawn, read_max_price),
     "title": read_title,
     "link": read_link,
     "in_stock": read_stock,
@@ -77,18 +66,6 @@ class RoleReader:
         if isinstance(scope, Node | tuple):
             return self.product_scope(scope).once(_READERS[role])
         return scope.read(role)
-
-    def price_role_of(self, scope: RoleScope, example: str) -> str | None:
-        """Which of price, old_price and max_price an example is, whichever way its amount is written."""
-        amounts = possible_amounts(example)
-        for role in PRICE_ROLES if amounts else ():
-            try:
-                found = self.read(role, scope)
-            except Unreadable:
-                return None
-            if found and isinstance(found.value, Money) and found.value.amount in amounts:
-                return role
-        return None
 
     def variants(self, scope: Node | tuple[Node, ...]) -> list[VariantScope]:
         return [*self.product_scope(scope).once(read_variants)]
