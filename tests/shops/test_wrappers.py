@@ -1,6 +1,9 @@
 """Discovery, learning, check and repair on shops whose markup changes with a sale."""
 
+import json
+from dataclasses import replace
 from decimal import Decimal
+from urllib.parse import quote
 
 import pytest
 
@@ -121,6 +124,28 @@ def test_a_selector_that_meets_its_first_sale_is_repaired_and_the_drop_is_told(o
     }
 
 
+def test_a_first_sale_is_noticed_on_a_late_detail_page(owner):
+    theme, last = THEMES["blog"], PRODUCTS[-1]
+    text = BY_SELECTORS.format(".summary .price > .amount").replace("price(S, X) <- item", "price(S, X) <- detail")
+    with Server() as server:
+        server.routes = theme.pages(PRODUCTS, ORIGIN)
+        wrapper = text + "detail(S, X) <- link(_, S), getDocument(S, X)"
+        watch = editing.add(owner, "shop", server.url(theme.list_path), wrapper=wrapper, trusted=True)
+        run_now(watch)
+        server.routes[theme.path(last)] = theme.product_page(last.reduced(20), PRODUCTS[:3], ORIGIN)
+        run = run_now(watch)
+    assert [alert.new["price"]["amount"] for alert in run.alerts.filter(kind="changed")] in (["7.40"], [7.4]), (
+        run.message
+    )
+
+
+def test_a_selector_is_repaired_though_the_good_page_had_no_price():
+    sold_out = cards("<p class=state>Sold out</p>")
+    sale = cards("<p><del class=price>£#9.00</del> <ins>£#5.00</ins></p>")
+    wrapper = pagelog.compile(BY_SELECTORS.format(".price").replace("li.product", "article"))
+    assert cents(pagelog.repair(wrapper, sold_out, sale), sale)[0] == 1500
+
+
 def test_a_products_wrapper_fits_any_redesign_and_no_page_without_a_product():
     good = product(THEMES["blog"])
     wrapper = pagelog.discover(good)[0]
@@ -184,3 +209,60 @@ def test_labelled_repeats_of_sale_prices_are_no_columns():
     sale, plain = cards("<p>De: <s>R$ #9,00</s></p><p>Por: <b>R$ #5,00</b></p>"), cards("<p><b>R$ #9,00</b></p>")
     assert list(first_record(sale))[6:] == []
     assert pagelog.check(pagelog.discover(sale)[0], sale, plain).verdict == "fits"
+
+
+def in_script(*offers):
+    products = [
+        {"title": quote(one.name), "url": f"/p/{one.number}", **offer}
+        for one, offer in zip(PRODUCTS, offers, strict=False)
+    ]
+    return Page(
+        f'<div id=app></div><script type="application/json">{json.dumps({"products": products})}</script>', ORIGIN
+    )
+
+
+@pytest.mark.parametrize(
+    ("offer", "price"),
+    [
+        (lambda cents: {"price": cents, "compare_at_price": None}, 8900),
+        (lambda cents: {"price": {"centAmount": cents, "currencyCode": "USD"}}, 8900),
+        (lambda cents: {"price": f"{cents / 100:.2f}"}, 8900),
+        (lambda cents: {"price": cents}, None),
+    ],
+    ids=["by convention", "named cents", "decimals", "in doubt"],
+)
+def test_a_list_in_a_script_has_plain_titles_and_no_price_in_cents(offer, price):
+    page = in_script(*(offer(one.price) for one in PRODUCTS))
+    wrapper = pagelog.discover(page)[0]
+    assert (wrapper.extract(page)[0]["title"], cents(wrapper, page)[0]) == (PRODUCTS[0].name, price)
+
+
+def test_whole_prices_beside_decimal_ones_are_in_units():
+    page = in_script(*({"price": price} for price in (140, 18.95, 44.5, 27, 9.25)))
+    assert first_record(page)["price"] == "140"
+
+
+def test_a_number_that_equals_the_price_by_chance_is_not_the_price():
+    page = cards("<p class=price>£4#.00</p><p><span class=count>4# reviews</span></p>")
+    wrapper = pagelog.learn([(page, [{"title": PRODUCTS[0].name, "reviews": "41"}])])
+    assert "role(" not in wrapper.source
+
+
+def test_a_products_saved_record_is_an_example():
+    page = product(THEMES["hashed"])
+    record = {name: value for name, value in pagelog.discover(page)[0].extract(page)[0].items() if value}
+    assert pagelog.learn([(page, [record])]).extract(page) == [record]
+
+
+def test_a_drop_is_told_though_the_currency_is_settled_on_one_day_only(owner):
+    def page(price, head):
+        return theme.product_page(replace(WATCHED, price=price), [], "").replace("USD", head)
+
+    theme = THEMES["switched"]
+    with Server() as server:
+        server.routes = {"/": page(14000, "USD")}
+        watch = editing.add(owner, "jacket", server.url("/"), rules=["price drops"], trusted=True)
+        run_now(watch)
+        server.routes = {"/": page(12000, "")}
+        alert = run_now(watch).alerts.get()
+    assert (alert.old["price"]["currency"], alert.new["price"]["currency"]) == ("USD", "$")

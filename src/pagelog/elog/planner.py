@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pagelog.elog.arguments import Vocabulary, captures_of, check_argument, inputs_of, modes_of
 from pagelog.elog.errors import ElogError
 from pagelog.elog.predicates import EXTRACTIONS, FETCHES
-from pagelog.elog.syntax import Atom, Parameter, String, Term, Variable
+from pagelog.elog.syntax import Atom, Call, Parameter, String, Term, Variable
 
 Kinds = dict[str, str]  # a bound variable -> tree, string or document
 
@@ -117,7 +117,8 @@ def _output_kind(mode: str, subject: str) -> str:
 def _check_kind(term: Term, mode: str, atom: Atom, kinds: Kinds, subject: str) -> None:
     if isinstance(term, Variable):
         kind = kinds.get(term.name)
-        if mode == "tree" and kind == "string":
+        is_role = any(isinstance(path, Call) and path.name == "role" for path in atom.args)  # it reads JSON too
+        if mode == "tree" and kind == "string" and not is_role:
             advice = " Use getDocument." if atom.name == "getDocumentOfHref" else ""
             advice = " subtext, subline, subjson and between read strings." if atom.name in EXTRACTIONS else advice
             raise ElogError(f"`{atom.name}` needs a tree, but `{term.name}` is a string.{advice}", term.at)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from pagelog.elog.errors import unknown_name
 from pagelog.elog.evaluation import Evaluation, Finder
-from pagelog.elog.items import ROLE, Item, Region, Span
+from pagelog.elog.items import ROLE, Item, Json, Region, Span
 from pagelog.elog.syntax import Call, Rule, String
 from pagelog.page import Node
 from pagelog.records.values import Unreadable, to_text
@@ -77,6 +77,8 @@ def _variants(evaluation: Evaluation, item: Item) -> list[Span]:
 def _scope(item: Item) -> RoleScope | None:
     if isinstance(item, Node):
         return item
+    if isinstance(item, Json):
+        return item.value if isinstance(item.value, dict) else None
     if isinstance(item, Region):
         return item.nodes if item.element is None else item.element
     return cast("RoleScope", item.value) if isinstance(item, Span) and item.part == _OF_VARIANTS else None

@@ -54,6 +54,11 @@ def stands_for(sign: str, code: str) -> bool:
     return code in _CODES_OF.get(sign, ())
 
 
+def may_be_same(one: str | None, other: str | None) -> bool:
+    """Whether two currencies may be one. A page may settle its `$` on one day and not on the next."""
+    return not one or not other or one == other or stands_for(one, other) or stands_for(other, one)
+
+
 def codes_of(sign: str) -> list[str]:
     """The ISO codes that a sign can mean. A code means itself."""
     return _CODES_OF.get(sign, [sign])

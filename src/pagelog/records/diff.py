@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from hashlib import blake2b
 
-from pagelog.records.currencies import stands_for
+from pagelog.records.currencies import may_be_same
 from pagelog.records.dates import find_dates, find_times
 from pagelog.records.durations import (
     DAYS_FROM_NOW,
@@ -68,9 +68,8 @@ def _same(old: object, new: object, field: Field, enclosing: Enclosing) -> bool:
         return not _changed(old, new, enclosing.get(field.recurs or "", field), enclosing)
     if isinstance(old, str) and isinstance(new, str):
         return _became_date(canonical(old), canonical(new)) or _counted_down(old, new, field)
-    if isinstance(old, Money) and isinstance(new, Money):  # a page may settle its `$` on one day and not on the next
-        signs = old.currency or "", new.currency or ""
-        return old.amount == new.amount and (not all(signs) or stands_for(*signs) or stands_for(*signs[::-1]))
+    if isinstance(old, Money) and isinstance(new, Money):
+        return old.amount == new.amount and may_be_same(old.currency, new.currency)
     if isinstance(old, timedelta) and isinstance(new, timedelta) and _COUNTDOWN_NAME.search(field.name):
         return new < old
     if isinstance(old, datetime) and isinstance(new, datetime) and old.tzinfo and not new.tzinfo:

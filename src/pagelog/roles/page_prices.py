@@ -186,7 +186,7 @@ def offer_candidates(products: list[DeclaredProduct], shown: list[PriceCandidate
     """A candidate for each price that these declarations of one product give."""
     candidates: dict[Decimal, PriceCandidate] = {}
     for product in products:
-        if not (offer := _lowest_offer(product)) or not (amount := offer.price):
+        if not (offer := lowest_offer(product)) or not (amount := offer.price):
             continue
         agreeing = next((candidate for candidate in shown if offer.agrees_with(candidate.amount)), None)
         if agreeing and offer.unsure_units:
@@ -206,10 +206,11 @@ def _priced(product: DeclaredProduct) -> list[Offer]:
     return [offer for offer in product.all_offers if offer.price]
 
 
-def _lowest_offer(product: DeclaredProduct) -> Offer | None:
+def lowest_offer(product: DeclaredProduct) -> Offer | None:
     """The cheapest offer that is in stock, or else the cheapest, as a range up to the dearest."""
     if not (offers := _priced(product)):
         return None
+    offers = [offer for offer in offers if not offer.unsure_units] or offers  # a range needs one unit
     lowest = min(offers, key=lambda offer: (offer.in_stock is False, offer.price))
     highest = max(offer.max_price or offer.price or Decimal() for offer in offers)
     return replace(lowest, max_price=highest if highest != lowest.price else None)

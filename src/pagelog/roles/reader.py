@@ -8,9 +8,11 @@ from functools import partial
 from typing import Protocol
 
 from pagelog.page import Document, Node, Page
+from pagelog.page.structured_data import Item
 from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.values import Unreadable
 from pagelog.roles.brand import read_brand
+from pagelog.roles.data_items import read_data_role
 from pagelog.roles.identifiers import read_gtin, read_sku
 from pagelog.roles.image import read_image
 from pagelog.roles.link import read_link
@@ -27,7 +29,7 @@ class VariantScope(Protocol):
     def read(self, role: str) -> RoleValue | None: ...
 
 
-RoleScope = Node | tuple[Node, ...] | VariantScope
+RoleScope = Node | tuple[Node, ...] | Item | VariantScope
 
 
 def _unless_withdrawn(read: Callable[[ProductScope], RoleValue | None], scope: ProductScope) -> RoleValue | None:
@@ -55,7 +57,7 @@ _READERS: dict[str, Callable[[ProductScope], RoleValue | None]] = {
 
 
 class RoleReader:
-    """Reads the roles of one page. A scope is its Document, an element, a tuple of siblings, or a variant."""
+    """Reads the roles of one page. A scope is its Document, an element, siblings, a JSON object or a variant."""
 
     def __init__(self, page: Page, hints: LocaleHints | None = None, removed: frozenset[Node] = frozenset()) -> None:
         self._whole = ProductScope(page, None, hints, removed)
@@ -65,7 +67,7 @@ class RoleReader:
         """The role's value, or None if the scope has none. Doubt raises Unreadable, with the reason."""
         if isinstance(scope, Node | tuple):
             return self.product_scope(scope).once(_READERS[role])
-        return scope.read(role)
+        return read_data_role(self._whole, scope, role) if isinstance(scope, dict) else scope.read(role)
 
     def variants(self, scope: Node | tuple[Node, ...]) -> list[VariantScope]:
         return [*self.product_scope(scope).once(read_variants)]

@@ -49,10 +49,10 @@ _MENTIONS_PRICE = re.compile("rice").search
 
 def script_products(page: Page) -> list[DeclaredProduct]:
     texts = (script.text for script in page.document.select("script:not([src], [type*='ld+json' i])"))
-    return [product for text in texts if _MENTIONS_PRICE(text) for product in _products(values_in(text))]
+    return [product for text in texts if _MENTIONS_PRICE(text) for product in products_in(values_in(text))]
 
 
-def _products(roots: list[object]) -> Iterator[DeclaredProduct]:
+def products_in(roots: list[object]) -> Iterator[DeclaredProduct]:
     stack: list[object] = [roots]
     while stack:
         value = stack.pop()

@@ -96,7 +96,8 @@ ITEM_LIST = {"@type": "ItemList", "itemListElement": [{"@type": "ListItem", "ite
     ids=["an ItemList", "a script for each", "a literal", "a response", "a bare array"],
 )
 def test_lists_that_exist_only_as_data(page):
-    assert rows_of(page) == [{"title": p["name"], "link": p["url"], "price": str(p["price"])} for p in PRODUCTS]
+    rows = [{name: value for name, value in row.items() if value} for row in rows_of(page)]
+    assert rows == [{"title": p["name"], "link": p["url"], "price": str(p["price"])} for p in PRODUCTS]
 
 
 def test_the_wrapper_is_short_and_holds_none_of_the_values():

@@ -9,12 +9,13 @@ from math import log
 
 from pagelog.learning.discovery.column_choice import MOST_COLUMNS
 from pagelog.learning.discovery.list_plan import DiscoveredList
+from pagelog.learning.discovery.products import data_columns
 from pagelog.learning.model import ColumnPlan, Plan, RuleBody
 from pagelog.learning.signals.formats import is_date
 from pagelog.learning.signals.sampling import FULL_SAMPLE, SOME, mostly, spread
 from pagelog.learning.synthesis.json_paths import fields_of, joined, key_step
 from pagelog.learning.synthesis.names import snake_case
-from pagelog.page import Page
+from pagelog.learning.synthesis.rule_runner import Case, RuleRunner
 from pagelog.page.scripts import json_roots
 
 Path = tuple[str, ...]
@@ -43,14 +44,14 @@ _BOILERPLATE = re.compile(
 _WRAPPERS = ("item", "node", "attributes", "fields", "data", "_source")
 
 
-def json_lists(page: Page, no_list: float) -> list[DiscoveredList]:
+def json_lists(runner: RuleRunner, no_list: float) -> list[DiscoveredList]:
     """The lists, with their columns untyped."""
-    is_json = page.is_json
+    page, is_json = runner.page, runner.page.is_json
     found: dict[Path, list[Object]] = defaultdict(list)
     for root in json_roots(page):
         # A script's literals come wrapped in their names, and those are no records.
         _gather(root, (), found, listed=is_json or (isinstance(root, dict) and "@type" in root))
-    lists = (_list_of(path, objects, is_json) for path, objects in found.items() if len(objects) > 1)
+    lists = (_list_of(path, objects, runner) for path, objects in found.items() if len(objects) > 1)
     return [replace(found_list, score=found_list.score - no_list) for found_list in lists if found_list]
 
 
@@ -71,7 +72,8 @@ def _gather(value: object, path: Path, found: dict[Path, list[Object]], listed: 
                 _gather(inner, (*path, key_step(key)), found, listed=isinstance(inner, list))
 
 
-def _list_of(path: Path, objects: list[Object], is_json: bool) -> DiscoveredList | None:
+def _list_of(path: Path, objects: list[Object], runner: RuleRunner) -> DiscoveredList | None:
+    is_json = runner.page.is_json
     if not is_json and _BOILERPLATE.search(joined(path)):
         return None
     sample = spread(objects, FULL_SAMPLE)
@@ -80,12 +82,16 @@ def _list_of(path: Path, objects: list[Object], is_json: bool) -> DiscoveredList
         for field, value in fields_of(record):
             values[field][at].append(value)
     columns = _columns({field: each for field, each in values.items() if len(each) >= SOME * len(sample)})
+    rule = RuleBody(json=joined(path) or "$")
+    if not is_json:
+        cases = [Case(runner, item) for item in spread(runner.items(rule, runner.page.document), FULL_SAMPLE)]
+        columns = data_columns(columns, cases)
     roles = {column.name for column in columns} & _ROLES.keys()
     if not columns or not (is_json or roles):
         return None
     signs = len(roles) + ("title" in roles) + ("@type" in objects[0])
     score = BASE + log(min(len(objects), FULL_SAMPLE)) + FOR_EACH_SIGN * signs + (WHOLE_PAGE - len(path)) * is_json
-    plan = Plan((RuleBody(json=joined(path) or "$"),), tuple(columns))
+    plan = Plan((rule,), tuple(columns))
     return DiscoveredList(plan, (), (), score)
 
 

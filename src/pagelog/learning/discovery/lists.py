@@ -43,7 +43,7 @@ def find_lists(page: Page, limit: int = LISTS, minor: bool = False) -> list[Disc
     tree, runner = page.index.boxes, RuleRunner(page)
     candidates = ranked_lists(page, tree)
     best = candidates[0].score if candidates else FAINTEST
-    in_scripts = json_lists(page, no_list_score(page, tree)) if page.is_json or best < SURE else []
+    in_scripts = json_lists(runner, no_list_score(page, tree)) if page.is_json or best < SURE else []
     options: list[ListCandidate | DiscoveredList] = [*_distinct(candidates), *in_scripts]
     found: list[DiscoveredList] = []
     for option in sorted(options, key=lambda option: -option.score)[: 2 * LISTS]:

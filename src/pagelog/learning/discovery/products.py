@@ -6,10 +6,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pagelog.elog import Span
 from pagelog.learning.discovery.alignment import Alignment
 from pagelog.learning.discovery.column_candidates import CandidateColumn
 from pagelog.learning.model import ColumnPlan, Plan, RuleBody, role
-from pagelog.learning.signals.formats import LONGEST_TITLE
+from pagelog.learning.signals.formats import LONGEST_TITLE, is_price
 from pagelog.learning.signals.labels import REACH
 from pagelog.learning.signals.sampling import HALF, MODELS, MOST, NEARLY_ALL, mostly, spread
 from pagelog.learning.synthesis.names import is_code_name, is_usual_name
@@ -20,6 +21,7 @@ from pagelog.page.folding import fold_text
 from pagelog.page.tree import lineage
 from pagelog.records.money import find_prices, possible_amounts
 from pagelog.records.tracking import without_tracking
+from pagelog.records.values import Money
 from pagelog.roles import PRICE_ROLES, ROLE_TYPES, VARIANTS
 
 LEADING = ("title", "link", "price", "old_price", "in_stock", "max_price", "image")
@@ -30,6 +32,7 @@ _NOT_FOR_SALE = re.compile(r"salary|wage|compensation|\bjobs?\b|vacanc|gehalt|sa
 _CART = re.compile(r"(?<![a-z])(?:cart|basket|bag|checkout|warenkorb|panier|carrito|carrinho|carrello|koszyk)(?![a-z])")
 _SALE_WORD = re.compile(r"(?:^|_)(?:save|saving|savings|discount|sale|(?:regular|list|old|was)_price)(?:_|$)")
 _DISCOUNT = re.compile(r"\d ?%|% ?\d")
+_OF_OFFER = re.compile("price|cent_amount|currency|availab|stock|sold_out")
 _CONTROLS = "button, select, label, [role=button], [role=radiogroup]"
 _NO_MEANING = re.compile(r"text|value|amount|other_date|time|source|heading|rank|.*_\d+")
 
@@ -70,6 +73,20 @@ def shop_columns(columns: Sequence[CandidateColumn], alignment: Alignment) -> li
     if _has_cart(alignment.runner.page):
         others = [column for column in others if _is_wanted(column, alignment)]
     return [*filter(None, identity), *(role_column(name) for name in LEADING if name in STATE_ROLES), *image, *others]
+
+
+def data_columns(columns: Sequence[ColumnPlan], cases: Sequence[Case]) -> list[ColumnPlan]:
+    """The columns of a list in a page's data. Those of products are read by roles, which know cents and escapes."""
+    prices = [found for case in cases for found in case.items(RuleBody(role("price"))) if isinstance(found, Span)]
+    if not prices or len(prices) < HALF * len(cases):
+        return list(columns)
+    # A whole number may count cents, and is then in doubt. Beside prices with decimals, or with a sign, it does not.
+    written = (found.text for one in columns if one.name == "price" for found in cases[0].read(one.rules[0]))
+    is_plain = len({isinstance(price.value, Money) for price in prices}) > 1 or any(map(is_price, written))
+    names = ("title", "in_stock") if is_plain else ("title", *STATE_ROLES)
+    others = (one for one in columns if one.name not in names and (is_plain or not _OF_OFFER.search(one.name)))
+    found = {column.name: column for column in (*map(role_column, names), *others)}
+    return [found[name] for name in dict.fromkeys([*LEADING, *found]) if name in found]
 
 
 def _has_cart(page: Page) -> bool:

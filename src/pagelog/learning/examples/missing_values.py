@@ -78,6 +78,8 @@ def is_on_page(value: ExampleValue, runner: RuleRunner) -> bool:
     if value.truth is not None or runner.search.occurrences(value) or locate_in_page(runner, value):
         return True
     needle, page = fold_text(value.text), runner.page
+    if value.link and page.url and value.is_read_as(page.url, page):  # a product's link is its page's own address
+        return True
     return len(needle) >= SHORTEST_DISTINCT and any(
         needle in fold_text(text) for text in (page.document.text, page.source)
     )

@@ -70,7 +70,10 @@ def _as_price(value: ExampleValue, around: list[Node], runner: RuleRunner) -> Ex
     for scope, name in product(scopes, PRICE_ROLES):
         price = role_value(Case(runner, scope), name)
         if price and price.element and value.means(price.typed) and _digits(price.element.text) == _digits(price.text):
-            return replace(ExampleValue.of(price.element, runner.page), typed=value.typed or value.text)
+            record, own = runner.search.extent(scope), runner.search.extent(price.element)
+            is_elsewhere_too = any(found.number in record and found.number not in own for found in shown)
+            marked = replace(ExampleValue.of(price.element, runner.page), typed=value.typed or value.text)
+            return value if is_elsewhere_too else marked
     return value
 
 

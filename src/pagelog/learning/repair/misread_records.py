@@ -46,8 +46,12 @@ class ReadingComparison:
         if field.is_incidental:
             return None
         if field.role == "price":  # a sale or a sell-out changes its values and its markup
-            is_lost = have_lost_prices(self.old, self.new)
-            sentence = "is now in no record" if is_lost else self._of_unread(field, FieldProfile.of(self.old, field))
+            is_lost = any(have_lost_prices(self.old, self.new.on(content)) for content in self.new.contents)
+            sentence = (
+                "is in none of a page's records"
+                if is_lost
+                else self._of_unread(field, FieldProfile.of(self.old, field))
+            )
             return sentence and f"`{field.name}` {sentence}."
         prices = PriceCheck(self.old, self.new, field)
         if (sentence := self._of_markup(field)) and not prices.is_confirmed:

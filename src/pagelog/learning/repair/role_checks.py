@@ -65,6 +65,9 @@ class PriceCheck:
 def role_played(old: RowSet, field: WrapperField) -> str | None:
     """The price role whose values a money field gave on the good pages, if there is one."""
     rows = spread([row for row in old.filled if row[field] and row.item is not None], FULL_SAMPLE)
+    if not rows:  # if all were sold out, there is only its name to go by
+        were_sold_out = mostly(is_sold_out(row.case) for row in spread(old.filled, FULL_SAMPLE))
+        return "price" if (field.name, field.type) == ("price", "money") and were_sold_out else None
     for name in PRICE_ROLES if field.type == "money" and field.count not in ("many", "any") else ():
         amounts = ((amount_in(row, field), amount_of(row.case, name)) for row in rows)
         if mostly((given is not None and given == right for given, right in amounts), NEARLY_ALL):

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 
+from pagelog.elog import Json
 from pagelog.learning.model import ColumnPlan, RuleBody, role
-from pagelog.learning.signals.formats import LONGEST_VALUE, has_digit
+from pagelog.learning.signals.formats import LONGEST_LABEL, LONGEST_VALUE, has_digit
+from pagelog.learning.signals.labels import label_before
+from pagelog.learning.signals.marks import ExampleValue
+from pagelog.learning.signals.occurrences import Occurrence
 from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, mostly, spread
 from pagelog.learning.synthesis.field_rules import FieldRules
 from pagelog.learning.synthesis.field_scoring import FieldScorer
 from pagelog.learning.synthesis.rule_runner import Case, FieldValue
-from pagelog.page import Document, Page
+from pagelog.page import Document, Element, Page
 from pagelog.page.tree import lineage
 from pagelog.records.money import possible_amounts
 from pagelog.records.values import Money
@@ -20,6 +25,8 @@ from pagelog.roles import PRICE_ROLES, ROLE_TYPES
 from pagelog.roles.stock_phrases import stock_phrase
 
 STATE_ROLES = (*PRICE_ROLES, "in_stock")  # their markup changes with a product's state
+
+_PRICE_NAME = re.compile("price|cost|amount|pre(?:is|ci|zz|ç)|prix|prijs|pris|cena", re.IGNORECASE)
 
 
 def role_column(name: str) -> ColumnPlan:
@@ -64,26 +71,50 @@ def with_role(field: FieldRules, records: Sequence[Case]) -> FieldRules | None:
     read = [(case, value) for case in spread(records, FULL_SAMPLE) for value in field.read(case)[:1]]
     if (name := found.rules[0].role) == "in_stock":  # "Only 3 left" says more than true or false
         return found if all(_only_says_stock(value.text) for _, value in read) else None
+    if name in PRICE_ROLES and _is_named_otherwise(field):
+        return None
     if name in PRICE_ROLES:  # a selector may have met an old price, and that is no reason against the role
         are_prices = [_is_price(case, value) for case, value in read if possible_amounts(value.text)]
         return found if not are_prices or field.misses or mostly(are_prices, NEARLY_ALL) else None
     return None if field.rules[0].function == "label" else found  # the page itself says what the value is
 
 
+def _is_named_otherwise(field: FieldRules) -> bool:
+    """Whether the examples also stand apart from the price, under the field's own name: "12 reviews" beside $12."""
+    words = [word.removesuffix("s") for word in re.findall(r"[^\W\d_]{3,}", field.scorer.spec.name.lower())]
+
+    def is_named(case: Case, value: ExampleValue) -> bool:
+        prices = [price.element for name in PRICE_ROLES if (price := role_value(case, name)) and price.element]
+        named = [one.element for one in case.occurrences(value) if any(word in _naming(one, value) for word in words)]
+        return bool(named) and not any(_is_nested(a, b) for a in named for b in prices)
+
+    examples = [(case, case.expected[0]) for case in field.scorer.examples if case.expected]
+    return not _PRICE_NAME.search(field.scorer.spec.name) and all(is_named(*example) for example in examples)
+
+
+def _naming(occurrence: Occurrence, value: ExampleValue) -> str:
+    """The words that may say what a value is: its label, its element's classes and the rest of its text."""
+    label, element = label_before(occurrence.leaf, value.text), occurrence.element
+    return f"{label.text if label else ''} {element.attr('class') or ''} {element.text[:LONGEST_LABEL]}".lower()
+
+
+def _is_nested(one: Element | None, other: Element | None) -> bool:
+    return one is not None and other is not None and (one in lineage(other) or other in lineage(one))
+
+
 def _is_price(case: Case, value: FieldValue) -> bool:
     """Whether a value has the amount of one of its record's prices, or is read from the same place."""
-    around = lineage(value.element) if value.element else []
     for price in filter(None, (role_value(case, name) for name in PRICE_ROLES)):
-        is_nested = price.element and (price.element in around or value.element in lineage(price.element))
-        if is_nested or (isinstance(price.typed, Money) and price.typed.amount in possible_amounts(value.text)):
+        is_equal = isinstance(price.typed, Money) and price.typed.amount in possible_amounts(value.text)
+        if is_equal or _is_nested(price.element, value.element):
             return True
     return False
 
 
 def _possible_roles(scorer: FieldScorer) -> list[str]:
     values = [value for case in scorer.examples for value in case.expected or ()]
-    if scorer.spec.is_list or not values:
-        return []
+    if scorer.spec.is_list or not values or any(isinstance(case.item, Json) for case in scorer.examples):
+        return []  # a path in JSON already names its value
     names: list[str] = []
     if all(has_digit(value.text) and len(value.text) <= LONGEST_VALUE for value in values):
         names += PRICE_ROLES

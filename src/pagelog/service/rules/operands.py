@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
-from pagelog.records.currencies import currency_of
+from pagelog.records.currencies import currency_of, may_be_same
 from pagelog.records.locale_hints import LocaleHints
 from pagelog.records.readers import reader
 from pagelog.records.schema import Type
@@ -50,7 +50,9 @@ def movement_test(direction: int, text: str) -> Callable[[Any, Any], bool]:
 
     def moved(old: Any, new: Any) -> bool:
         before, after = as_money(old), as_money(new)
-        if not before or not after or before.currency != after.currency or _amount_in(least.currency, after) is None:
+        if not before or not after or not may_be_same(before.currency, after.currency):
+            return False
+        if _amount_in(least.currency, after) is None:
             return False
         move = (after.amount - before.amount) * direction
         return move > 0 and move >= (abs(before.amount) * least.amount / 100 if in_percent else least.amount)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Container, Coroutine, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 from itertools import count
@@ -41,6 +41,7 @@ class CrawlResult:
     fetched_pages: list[FetchedPage] = field(default_factory=list)  # in the order of asking
     failed: list[Request] = field(default_factory=list)
     skipped: list[Request] = field(default_factory=list)
+    unchanged: Container[str] = ()  # the digests of the last run's pages
 
     def pages(self, detail: bool) -> list[FetchedPage]:
         return [fetched for fetched in self.fetched_pages if fetched.digest and fetched.request.detail == detail]
@@ -51,12 +52,21 @@ class CrawlResult:
         return [fetched for fetched in self.pages(detail=False)[1:] if fetched.url not in with_records]
 
     def sample(self) -> list[FetchedPage]:
-        """The start page, a few more list pages and a few detail pages, without the empty page that ends a counter."""
+        """The start page, a few more list pages and a few detail pages, without the empty page that ends a counter.
+
+        Pages that have changed come before the others.
+        """
         lists, empty = self.pages(detail=False), self.pages_without_records()
         doubtful = [fetched for fetched in empty if not fetched.request.speculative][:1]
         left_out = {fetched.request for fetched in empty}
-        lists = lists[:1] + doubtful + [fetched for fetched in lists[1:] if fetched.request not in left_out]
-        return lists[:SAMPLE_LISTS] + self.pages(detail=True)[:SAMPLE_DETAILS]
+        later, details = (
+            sorted(pages, key=lambda fetched: fetched.digest in self.unchanged)
+            for pages in (
+                [fetched for fetched in lists[1:] if fetched.request not in left_out],
+                self.pages(detail=True),
+            )
+        )
+        return (lists[:1] + doubtful + later)[:SAMPLE_LISTS] + details[:SAMPLE_DETAILS]
 
     def has(self, *kinds: str) -> bool:
         return any(problem.kind in kinds for problem in self.problems)
@@ -177,7 +187,7 @@ class CrawlSession:
         return fetched_pages or None
 
     async def _crawl(self, wrapper: Wrapper) -> CrawlResult:
-        crawled, asked = CrawlResult(wrapper), []
+        crawled, asked = CrawlResult(wrapper, unchanged={saved.digest for saved in self.saved.values()}), []
 
         async def fetch(request: Request, _: Fetcher) -> Response:
             asked.append(request)

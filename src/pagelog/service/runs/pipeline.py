@@ -63,7 +63,7 @@ def _repair_or_fail(session: CrawlSession, crawled: CrawlResult, good: GoodPages
     shown = [(fetched.request, session.page(fetched)) for fetched in repaired.crawled.sample()]
     result = _compare(session, without_block_pages(session, repaired.crawled, shown), shown, repaired)
     result.message = (
-        "The site was redesigned. The wrapper was repaired, and the stored records confirm it. "
+        "The site's markup changed. The wrapper was repaired, and the earlier pages or records confirm it. "
         "The old wrapper is kept and can be restored."
     )
     return result

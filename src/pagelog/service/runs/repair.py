@@ -49,9 +49,9 @@ def _repaired(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> W
         wrapper = repair(crawled.wrapper, [page for _, page in good], pages, session.source.params)
         if wrapper is None or wrapper is crawled.wrapper:
             return None
-        shown, sample = sample, session.crawl_sample(wrapper).sample()
-        if all(fetched in shown for fetched in sample):
+        if not (further := [fetched for fetched in session.crawl_sample(wrapper).sample() if fetched not in sample]):
             break
+        sample = [*sample, *further]
     return wrapper
 
 

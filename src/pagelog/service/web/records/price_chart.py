@@ -8,6 +8,7 @@ from datetime import datetime
 from decimal import Decimal
 from itertools import pairwise
 
+from pagelog.records.currencies import may_be_same
 from pagelog.records.schema import Schema
 from pagelog.records.values import Money
 from pagelog.service.models import Version, Watch
@@ -64,7 +65,7 @@ def steps_of(watch: Watch, versions: Sequence[Version], field: str) -> list[Step
 def chart_of(steps: Sequence[Step], end: datetime) -> Chart | None:
     """A price holds until the next, so the line has steps. Other currencies than the latest leave a gap."""
     prices = [price for _, price in steps if price]
-    amounts = [price.amount for price in prices if price.currency == prices[-1].currency]
+    amounts = [price.amount for price in prices if may_be_same(price.currency, prices[-1].currency)]
     if not amounts:
         return None
     start, least, spread = steps[0][0], min(amounts), max(amounts) - min(amounts)
@@ -73,7 +74,7 @@ def chart_of(steps: Sequence[Step], end: datetime) -> Chart | None:
     points: list[Point] = []
     lines: list[tuple[float, float, float, float]] = []
     for (when, price), (x, until) in zip(steps, pairwise(places), strict=True):
-        if price and price.currency == prices[-1].currency:
+        if price and may_be_same(price.currency, prices[-1].currency):
             y = round(100 - MARGIN - float((price.amount - least) / spread) * (100 - 2 * MARGIN), 2) if spread else 50
             if lines and lines[-1][2] == x:
                 lines.append((x, lines[-1][3], x, y))
