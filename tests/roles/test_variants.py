@@ -74,3 +74,23 @@ def test_the_choices_of_a_sold_out_product_are_sold_out():
 )
 def test_what_is_no_list_of_variants(markup):
     assert variants(markup) == []
+
+
+@pytest.mark.parametrize(
+    ("shown", "declared", "wanted"),
+    [("€24.00", (2400, 2700), [24, 27]), ("<del>€24.00</del> <ins>€19.00</ins>", (24, 27), [None, None])],
+    ids=["in cents", "from before the sale"],
+)
+def test_declared_prices_give_way_to_the_shown_one(shown, declared, wanted):
+    members = [product(name=name, offers=offer(price, "InStock")) for name, price in zip("SM", declared, strict=True)]
+    page = product_page(f'<p class="price">{shown}</p>' + json_ld(product(hasVariant=members)))
+    reader = RoleReader(page)
+    prices = [reader.read("price", variant) for variant in reader.variants(page.document)]
+    assert [price and price.value.amount for price in prices] == wanted
+
+
+def test_a_range_in_a_script_is_in_one_unit():
+    data = {"title": "Oak tray", "price": 2400, "compare_at_price": None, "variants": [{"title": "L", "price": 2700}]}
+    page = product_page(f"<script>var product = {json.dumps(data)};</script>")
+    highest = RoleReader(page).read("max_price", page.document)
+    assert highest is None or highest.value.amount == 27

@@ -134,9 +134,7 @@ def test_a_first_sale_is_noticed_on_a_late_detail_page(owner):
         run_now(watch)
         server.routes[theme.path(last)] = theme.product_page(last.reduced(20), PRODUCTS[:3], ORIGIN)
         run = run_now(watch)
-    assert [alert.new["price"]["amount"] for alert in run.alerts.filter(kind="changed")] in (["7.40"], [7.4]), (
-        run.message
-    )
+    assert [alert.new["price"]["amount"] for alert in run.alerts.filter(kind="changed")] == [Decimal("7.40")]
 
 
 def test_a_selector_is_repaired_though_the_good_page_had_no_price():

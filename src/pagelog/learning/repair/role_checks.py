@@ -57,7 +57,8 @@ class PriceCheck:
 
     def _is_misread(self, row: Row) -> bool:
         given, right = amount_in(row, self._field), amount_of(row.case, self.role or "price")
-        if right in (None, given):
+        shown = role_value(row.case, self.role or "price")
+        if right in (None, given) or (self.role == "price" and shown and shown.element and is_old_price(shown.element)):
             return False
         return given in [amount_of(row.case, name) for name in PRICE_ROLES] if given else not is_sold_out(row.case)
 
