@@ -44,6 +44,7 @@ class Evaluation:
         self.facts: dict[str, Facts] = {}
         # Results that an atom computes once and reuses for many parents.
         self.cache: dict[tuple[object, object], Any] = {}
+        self.role_readers: dict[object, Any] = {}  # by the nodes that they leave out
         self.problems: list[Problem] = []
         self._reported: set[str] = set()
 

@@ -86,10 +86,10 @@ def _scope(item: Item) -> RoleScope | None:
 
 def _reader(evaluation: Evaluation, item: Item) -> RoleReader:
     skip = item.skip if isinstance(item, Region) else None
-    reader: RoleReader | None = evaluation.cache.get((_reader, skip or None))
+    reader: RoleReader | None = evaluation.role_readers.get(skip or None)
     if reader is None:
         from pagelog.roles.reader import RoleReader  # wrappers without roles do not load the models
 
         reader = RoleReader(evaluation.page, evaluation.hints, evaluation.skipped(item))
-        evaluation.cache[_reader, skip or None] = reader
+        evaluation.role_readers[skip or None] = reader
     return reader

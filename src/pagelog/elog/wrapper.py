@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from pagelog.elog.assembly import Assembler
 from pagelog.elog.checker import check
@@ -74,11 +75,22 @@ class ElogWrapper(Wrapper):
         found = Assembler(self._layout, DetailCache(), result.problems).records(result.records)
         return found, result.problems + result.empty_problems()
 
-    def instances(self, page: Page, document: str | None = None, params: Mapping[str, str] | None = None) -> Instance:
-        """Every pattern's instances in a page, hidden ones too. `document` says which kind of page it is."""
+    def instances(
+        self,
+        page: Page,
+        document: str | None = None,
+        params: Mapping[str, str] | None = None,
+        role_readers: dict[object, Any] | None = None,
+    ) -> Instance:
+        """Every pattern's instances in a page, hidden ones too. `document` says which kind of page it is.
+
+        Wrappers with the same `@locale` and no `@remove` may share a page's `role_readers`, and so its prices.
+        """
         document = document or self._first_rules[0].pattern
         reader = self._reader(params, True, page.url)
         evaluation = self._patterns.evaluation(page, reader.params)
+        if role_readers is not None:
+            evaluation.role_readers = role_readers
         self._patterns.solve(evaluation, document)
         return Instance(
             document,

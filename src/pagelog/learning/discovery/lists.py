@@ -13,7 +13,6 @@ from pagelog.learning.discovery.products import product_plan
 from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.learning.signals.sampling import HALF, NEARLY_ALL
 from pagelog.learning.synthesis.pagination import next_page
-from pagelog.learning.synthesis.role_rules import product_odds
 from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Element, Page
 
@@ -33,8 +32,9 @@ def discover(page: Page) -> list[ElogWrapper]:
 
 def find_records(page: Page, minor: bool = False) -> list[DiscoveredList]:
     """The page's lists. If it is about one product, a list of just that record comes before them."""
-    rows = product_plan().wrapper().extract(page, raw=True) if product_odds(page) > 0 else []
-    product = [DiscoveredList(product_plan(), (), (row,), product_odds(page)) for row in rows if row["title"]]
+    odds = RuleRunner(page).product_odds
+    rows = product_plan().wrapper().extract(page, raw=True) if odds > 0 else []
+    product = [DiscoveredList(product_plan(), (), (row,), odds) for row in rows if row["title"]]
     return [*product, *find_lists(page, minor=minor)]
 
 

@@ -12,7 +12,7 @@ from pagelog.learning.repair.field_profiles import FEWEST_TO_TELL
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, WIDE_SAMPLE, mostly, spread
 from pagelog.learning.signals.similarity import inner_markup, tag_and_classes
-from pagelog.learning.synthesis.role_rules import amount_of, is_sold_out, product_odds, role_value
+from pagelog.learning.synthesis.role_rules import amount_of, is_sold_out, role_value
 from pagelog.page import Element
 from pagelog.records.values import Money
 from pagelog.roles import PRICE_ROLES
@@ -94,14 +94,14 @@ def have_lost_prices(old: RowSet, new: RowSet) -> bool:
 def is_product_wrapper(old: RowSet) -> bool:
     """Whether the good pages are products' own, and are read by roles alone. No redesign breaks such a wrapper."""
     is_by_roles = not old.kind.is_list and all(field.role for field in old.kind.fields)
-    return is_by_roles and any(product_odds(content.page) > 0 for content in old.contents)
+    return is_by_roles and any(content.runner.product_odds > 0 for content in old.contents)
 
 
 def shows_product(row: Row, old: RowSet) -> bool:
     """Whether a page is a product's own. One that is sold out may keep little but its title."""
     titles = {found.text for each in old.rows if (found := role_value(each.case, "title"))}
     title = role_value(row.case, "title")
-    return title is not None and (title.text in titles or product_odds(row.content.page) > 0)
+    return title is not None and (title.text in titles or row.content.runner.product_odds > 0)
 
 
 def _has_prices(rows: Sequence[Row]) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import lru_cache
 
 from pagelog.elog import Json
 from pagelog.learning.model import ColumnPlan, RuleBody, role
@@ -17,7 +16,7 @@ from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, mostly, s
 from pagelog.learning.synthesis.field_rules import FieldRules
 from pagelog.learning.synthesis.field_scoring import FieldScorer
 from pagelog.learning.synthesis.rule_runner import Case, FieldValue
-from pagelog.page import Document, Element, Page
+from pagelog.page import Document, Element
 from pagelog.page.tree import lineage
 from pagelog.records.money import possible_amounts
 from pagelog.records.values import Money
@@ -45,14 +44,6 @@ def amount_of(case: Case, name: str = "price") -> Decimal | None:
 
 def is_sold_out(case: Case) -> bool:
     return (found := role_value(case, "in_stock")) is not None and found.typed is False
-
-
-@lru_cache(maxsize=4)
-def product_odds(page: Page) -> float:
-    """The log-odds that a page is about one product."""
-    from pagelog.roles.product_page import NO_PRODUCT, product_page_score  # the models load only when needed
-
-    return NO_PRODUCT if page.is_json else product_page_score(page)
 
 
 def by_role(scorer: FieldScorer) -> FieldRules | None:
@@ -121,7 +112,7 @@ def _possible_roles(scorer: FieldScorer) -> list[str]:
     if all(value.truth is not None or _only_says_stock(value.text) for value in values):
         names.append("in_stock")
     # In a list, a selector is as safe for the other roles, and much faster.
-    if all(isinstance(case.item, Document) and product_odds(case.page) > 0 for case in scorer.examples):
+    if all(isinstance(case.item, Document) and case.runner.product_odds > 0 for case in scorer.examples):
         names += [name for name in ROLE_TYPES if name not in STATE_ROLES]
     return [name for name in names if name in scorer.spec.roles]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -67,6 +67,13 @@ class RuleRunner:
         self._matches: dict[tuple[tuple[Finder, ...], Item], list[FieldValue]] = {}
         self._values: dict[Item, FieldValue] = {}
         self._places: dict[tuple[RuleBody, Item, bool], dict[str, int]] = {}
+
+    @cached_property
+    def product_odds(self) -> float:
+        """The log-odds that the page is about one product."""
+        from pagelog.roles.product_page import NO_PRODUCT, product_page_score  # the models load only when needed
+
+        return NO_PRODUCT if self.page.is_json else product_page_score(self.page)
 
     def items(self, rule: RuleBody, parent: Item) -> list[Item]:
         """The rule's instances in a parent, nested ones too, before its range applies."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 from pagelog.elog import Instance, Item, Link, compile_elog, parse, pattern_name
 from pagelog.elog.checker import check
@@ -73,7 +74,9 @@ class PageExtraction:
         self.matches: dict[str, list[PatternMatch]] = {name: [] for name in rules.names}
         self.links: dict[str, list[Link]] = {name: [] for name in rules.documents}
         self.matches[document].append(self.root)
-        self._add_matches(rules.wrapper.instances(page, document, params), self.root)
+        declared = rules.checked.declared
+        readers = None if declared.removed else _role_readers(page, declared.locale)
+        self._add_matches(rules.wrapper.instances(page, document, params, readers), self.root)
 
     def _add_matches(self, instance: Instance, parent: PatternMatch) -> None:
         for child in instance.children:
@@ -96,6 +99,12 @@ class PageExtraction:
     @cached_property
     def _evaluation(self) -> Evaluation:
         return Evaluation(self.page, raw=True)
+
+
+@lru_cache(maxsize=16)
+def _role_readers(page: Page, locale: str | None) -> dict[object, Any]:
+    """Each click runs a new wrapper on the page, whose prices need reading only once."""
+    return {}
 
 
 @lru_cache(maxsize=16)
