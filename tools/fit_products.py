@@ -25,7 +25,7 @@ from pagelog.learning.discovery import find_lists
 from pagelog.page import Element, Node, Page
 from pagelog.page.folding import fold_text
 from pagelog.roles import product_weights
-from pagelog.roles.evidence import Evidence
+from pagelog.roles.evidence import Features
 from pagelog.roles.identifiers import sku_candidates
 from pagelog.roles.product_area import shows_amount
 from pagelog.roles.product_page import product_page_evidence
@@ -61,13 +61,13 @@ class Model:
 
 
 def choice(
-    folder: Path, group: str, scored: Iterable[tuple[RoleValue, Evidence, float]], none: bool = False
+    folder: Path, group: str, scored: Iterable[tuple[RoleValue, Features, float]], none: bool = False
 ) -> Example:
     values, candidates, rightness = zip(*scored, (None, {}, float(none)), strict=True)
     return Example(folder, candidates, np.array(rightness), 1, group, str([v.text[:40] for v in values[:-1]][:8]))
 
 
-def yes_or_no(folder: Path, group: str, evidence: Evidence, is_so: bool) -> Example:
+def yes_or_no(folder: Path, group: str, evidence: Features, is_so: bool) -> Example:
     note = " ".join(f"{name}={value:.1f}" for name, value in evidence.items() if value)
     return Example(folder, [evidence | {"any": 1}, {}], np.array([is_so, not is_so], dtype=float), 1, group, note)
 

@@ -9,10 +9,10 @@ from pagelog.records.currencies import NO_DECIMALS
 from pagelog.records.values import Money, Unreadable
 from pagelog.roles import PRICE_ROLES
 from pagelog.roles.currency import currency_of_sign
-from pagelog.roles.offers import DeclaredProduct
+from pagelog.roles.offers import MAY_COUNT_CENTS, DeclaredProduct
 from pagelog.roles.page_prices import lowest_offer
 from pagelog.roles.schema_org import SchemaGraph
-from pagelog.roles.scope import ProductScope, RoleValue
+from pagelog.roles.scope import ProductScope, RoleValue, unshown_value
 from pagelog.roles.script_products import products_in
 
 
@@ -22,10 +22,7 @@ def read_data_role(whole: ProductScope, item: Item, role: str) -> RoleValue | No
         return None
     if role in PRICE_ROLES:
         return _price(whole, products[0], role)
-    value: str | bool | None = getattr(products[0], role)
-    if isinstance(value, bool):
-        return RoleValue(value, "In stock" if value else "Sold out")
-    return None if value is None else RoleValue(value, value)
+    return unshown_value(getattr(products[0], role))
 
 
 def _price(whole: ProductScope, product: DeclaredProduct, role: str) -> RoleValue | None:
@@ -35,5 +32,5 @@ def _price(whole: ProductScope, product: DeclaredProduct, role: str) -> RoleValu
         return None
     currency = offer.currency or currency_of_sign(whole, None)
     if offer.unsure_units and currency not in NO_DECIMALS:
-        raise Unreadable(f"{amount:f}", "is a script's price that may count cents, and the page does not show it")
+        raise Unreadable(f"{amount:f}", MAY_COUNT_CENTS)
     return RoleValue(Money(amount, currency), f"{amount:f}")

@@ -10,7 +10,7 @@ from typing import TypeVar
 from pagelog.page import Element
 
 T = TypeVar("T")
-Evidence = dict[str, float]
+Features = dict[str, float]
 
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-test", "data-selenium")
@@ -20,7 +20,7 @@ def weigh(evidence: Mapping[str, float], weights: Mapping[str, float]) -> float:
     return sum(weights.get(name, 0.0) * value for name, value in evidence.items() if value)
 
 
-def best_candidate(candidates: Iterable[tuple[T, Evidence]], weights: Mapping[str, float]) -> T | None:
+def best_candidate(candidates: Iterable[tuple[T, Features]], weights: Mapping[str, float]) -> T | None:
     """The first candidate with the highest score, if that beats giving no answer, which scores zero."""
     best, highest = None, 0.0
     for candidate, evidence in candidates:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from pagelog.page import Element
 from pagelog.roles.declared import declared_data, declared_products
-from pagelog.roles.evidence import Evidence, best_candidate
+from pagelog.roles.evidence import Features, best_candidate
 from pagelog.roles.product_area import product_area
 from pagelog.roles.product_weights import SKU
 from pagelog.roles.properties import label_pattern, labelled_values
@@ -66,9 +66,9 @@ def valid_gtin(text: str) -> str | None:
     return digits if total % 10 == 0 else None
 
 
-def sku_candidates(whole: ProductScope) -> Iterator[tuple[RoleValue, Evidence]]:
+def sku_candidates(whole: ProductScope) -> Iterator[tuple[RoleValue, Features]]:
     """Each code that the page gives for its product, with the places that give it."""
-    found: dict[str, Evidence] = {}
+    found: dict[str, Features] = {}
     shown: dict[str, Element] = {}
     for code, place, weight, element in _codes_of_page(whole):
         evidence = found.setdefault(code, {"any": 1})

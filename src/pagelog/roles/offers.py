@@ -16,6 +16,8 @@ from pagelog.records.currencies import is_currency
 
 DataSource = Literal["json-ld", "microdata", "rdfa", "meta", "script"]
 
+MAY_COUNT_CENTS = "is a script's price that may count cents, and the page does not show it"
+
 _PLAIN_AMOUNT = re.compile(r"\d{1,12}(?:\.\d+)?")
 _WRITTEN_AMOUNT = re.compile(r"[^\d-]{0,8}(\d{1,3}(?:[.,'\s]\d{3}){1,4}|\d{1,12})(?:[.,](\d\d?))?\D{0,8}")
 _ESCAPE = re.compile(r"%[2-9A-F][0-9A-F]")

@@ -16,6 +16,7 @@ from pagelog.records.values import Money, Unreadable
 from pagelog.roles.amounts import ShownAmount
 from pagelog.roles.currency import currency_of_sign
 from pagelog.roles.declared import declared_products
+from pagelog.roles.offers import MAY_COUNT_CENTS
 from pagelog.roles.page_prices import ELSEWHERE, offer_candidates, page_candidates
 from pagelog.roles.price_features import PriceCandidate, card_candidates, old_price_features
 from pagelog.roles.price_weights import OLD_PRICE_WEIGHTS, PRICE_WEIGHTS
@@ -110,7 +111,7 @@ def decide(order: list[LikelyAmount]) -> PriceCandidate | None:
     if best is None:
         return None
     if best.offer and best.offer.unsure_units:
-        raise Unreadable(_text(best), "is a script's price that may count cents, and the page does not show it")
+        raise Unreadable(_text(best), MAY_COUNT_CENTS)
     return best
 
 

@@ -10,7 +10,7 @@ from math import log, log1p
 from pagelog.page import Element, Page, Text
 from pagelog.page.folding import fold_text
 from pagelog.roles.declared import declared_data
-from pagelog.roles.evidence import Evidence, weigh
+from pagelog.roles.evidence import Features, weigh
 from pagelog.roles.identifiers import read_gtin, sku_candidates
 from pagelog.roles.product_area import ProductArea, product_area, shows_amount
 from pagelog.roles.product_weights import PRODUCT_PAGE
@@ -55,7 +55,7 @@ def product_page_score(page: Page) -> float:
     return weigh(evidence, PRODUCT_PAGE) if evidence else NO_PRODUCT
 
 
-def product_page_evidence(whole: ProductScope) -> Evidence:
+def product_page_evidence(whole: ProductScope) -> Features:
     """The page's features, or none if nothing on it suggests a product."""
     data, document = declared_data(whole), whole.page.document
     own = [product for product in data.own if product.source != "meta"]

@@ -22,6 +22,13 @@ class RoleValue:
     node: Element | None = None
 
 
+def unshown_value(value: Money | bool | str | None) -> RoleValue | None:
+    """A value that no node shows, with a text to stand for it."""
+    if isinstance(value, bool):
+        return RoleValue(value, "In stock" if value else "Sold out")
+    return None if value is None else RoleValue(value, str(value))
+
+
 class ProductScope:
     """A whole page, if `nodes` is None, or a card: an element or a run of siblings. Make cards with `card`."""
 

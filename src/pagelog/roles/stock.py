@@ -11,12 +11,12 @@ from pagelog.page import Element, Node, Text
 from pagelog.records.values import Unreadable
 from pagelog.roles.declared import declared_data, declared_products
 from pagelog.roles.display import display_of
-from pagelog.roles.evidence import Evidence, names_of, weigh
+from pagelog.roles.evidence import Features, names_of, weigh
 from pagelog.roles.price import read_old_price, read_price
 from pagelog.roles.product_area import ProductArea, product_area, shows_amount
 from pagelog.roles.product_weights import CARD_SOLD_OUT, PAGE_SOLD_OUT
 from pagelog.roles.properties import card_texts
-from pagelog.roles.scope import ProductScope, RoleValue
+from pagelog.roles.scope import ProductScope, RoleValue, unshown_value
 from pagelog.roles.stock_markup import (
     CARD_MARKUP,
     DISABLED,
@@ -66,7 +66,7 @@ def read_stock(scope: ProductScope) -> RoleValue | None:
     in_stock = odds <= 0
     if in_stock and scope.is_page and not any(value * weights.get(name, 0) < 0 for name, value in evidence.items()):
         return None  # only the odds of any product speak for it
-    return shown.get(in_stock) or RoleValue(in_stock, "In stock" if in_stock else "Sold out")
+    return shown.get(in_stock) or unshown_value(in_stock)
 
 
 def _may_be_sold_out(card: ProductScope) -> bool:
@@ -101,9 +101,9 @@ def _marked(card: ProductScope) -> list[Element]:
     return [*card.select(CARD_MARKUP), *(filter(has_state, wrappers_of(only)) if isinstance(only, Element) else ())]
 
 
-def stock_evidence(scope: ProductScope) -> tuple[Evidence, dict[bool, RoleValue]]:
+def stock_evidence(scope: ProductScope) -> tuple[Features, dict[bool, RoleValue]]:
     """The features of the scope's stock, and the text that shows each answer."""
-    evidence: Evidence = {}
+    evidence: Features = {}
     shown: dict[bool, RoleValue] = {}
 
     def note(name: str, value: float) -> None:
@@ -287,7 +287,7 @@ def _shows(scope: ProductScope, role: Callable[[ProductScope], RoleValue | None]
         return True
 
 
-def _variant_features(whole: ProductScope, declared: bool | None) -> Evidence:
+def _variant_features(whole: ProductScope, declared: bool | None) -> Features:
     said = {variant.in_stock for variant in whole.once(declared_variants)}
     if said == {False}:
         return {"variants_out": 1}

@@ -14,7 +14,7 @@ from pagelog.page.folding import fold_text
 from pagelog.page.text import HEADINGS, UNSEEN, is_hidden, text_of_all
 from pagelog.roles.anchors import link_target, main_anchor
 from pagelog.roles.declared import declared_data, declared_products
-from pagelog.roles.evidence import Evidence, best_candidate, names_of
+from pagelog.roles.evidence import Features, best_candidate, names_of
 from pagelog.roles.offers import declared_text
 from pagelog.roles.product_weights import CARD_TITLE, PAGE_TITLE
 from pagelog.roles.scope import ProductScope, RoleValue
@@ -62,7 +62,7 @@ def title_element(scope: ProductScope) -> Element | None:
     return title.node if title else None
 
 
-def page_title_candidates(whole: ProductScope) -> Iterator[tuple[RoleValue, Evidence]]:
+def page_title_candidates(whole: ProductScope) -> Iterator[tuple[RoleValue, Features]]:
     data, document = declared_data(whole), whole.page.document
     head = document.select_one("title")
     stated = {
@@ -94,7 +94,7 @@ def page_title_candidates(whole: ProductScope) -> Iterator[tuple[RoleValue, Evid
         }  # fmt: skip
 
 
-def card_title_candidates(card: ProductScope) -> Iterator[tuple[RoleValue, Evidence]]:
+def card_title_candidates(card: ProductScope) -> Iterator[tuple[RoleValue, Features]]:
     anchor = card.once(main_anchor)
     target = link_target(anchor) if anchor is not None else None
     slug = frozenset(filter(str.isalpha, _tokens(unquote((target or "").partition("?")[0]))))

@@ -12,7 +12,7 @@ from pagelog.records.values import Money, Unreadable
 from pagelog.roles.currency import currency_of_sign
 from pagelog.roles.offers import Offer
 from pagelog.roles.price import read_old_price, read_price
-from pagelog.roles.scope import ProductScope, RoleValue
+from pagelog.roles.scope import ProductScope, RoleValue, unshown_value
 from pagelog.roles.stock import read_stock
 from pagelog.roles.variant_lists import declared_variants
 
@@ -31,10 +31,7 @@ class Variant:
     old_price: Money | None = None
 
     def read(self, role: str) -> RoleValue | None:
-        value: Money | bool | str | None = getattr(self, role) if role in self.__slots__ else None
-        if isinstance(value, bool):
-            return RoleValue(value, "In stock" if value else "Sold out")
-        return None if value is None else RoleValue(value, str(value))
+        return unshown_value(getattr(self, role) if role in self.__slots__ else None)
 
 
 def read_variants(scope: ProductScope) -> list[Variant]:

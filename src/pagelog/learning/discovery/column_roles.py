@@ -11,7 +11,6 @@ from pagelog.learning.discovery.column_candidates import CandidateColumn, is_ins
 from pagelog.learning.discovery.weights import TITLE_WEIGHTS
 from pagelog.learning.signals.formats import LONGEST_TITLE
 from pagelog.learning.signals.sampling import mostly
-from pagelog.learning.signals.weighing import Features, weigh
 from pagelog.learning.synthesis.names import (
     LEVELS_READ,
     SHORTEST_DESCRIPTION,
@@ -21,6 +20,7 @@ from pagelog.learning.synthesis.names import (
     markup_name,
     snake_case,
 )
+from pagelog.roles.evidence import Features, weigh
 
 USUAL_TITLE = 40  # characters
 

@@ -10,10 +10,10 @@ from itertools import pairwise
 
 from pagelog.learning.discovery.spans import BoxSpan, surroundings
 from pagelog.learning.signals.sampling import MODELS, QUICK_SAMPLE, WIDE_SAMPLE, mean, spread
-from pagelog.learning.signals.weighing import Features
 from pagelog.learning.synthesis.pagination import says_next
 from pagelog.page import Page
 from pagelog.page.boxes import Box, BoxTree
+from pagelog.roles.evidence import Features
 
 PAGER_REACH = 150  # characters after the list
 

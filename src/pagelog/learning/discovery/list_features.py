@@ -14,10 +14,10 @@ from pagelog.learning.discovery.page_regions import REGIONS, PageRegions
 from pagelog.learning.discovery.spans import BoxSpan, surroundings
 from pagelog.learning.signals.sampling import QUICK_SAMPLE, WIDE_SAMPLE, mean, spread
 from pagelog.learning.signals.similarity import ALIKE, jaccard
-from pagelog.learning.signals.weighing import Features
 from pagelog.page import Page
 from pagelog.page.boxes import TEXT, Box, BoxTree
 from pagelog.page.text import HEADINGS
+from pagelog.roles.evidence import Features
 
 LONG_TEXT = 120
 ODD = 0.25  # a record that is less similar to the usual shape is an outlier

@@ -12,9 +12,9 @@ from pagelog.learning.discovery.page_regions import PageRegions
 from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.learning.discovery.weights import LIST_WEIGHTS
 from pagelog.learning.grid import Grid
-from pagelog.learning.signals.weighing import Features, weigh
 from pagelog.page import Page
 from pagelog.page.boxes import BoxTree
+from pagelog.roles.evidence import Features, weigh
 
 BENEFIT_OF_DOUBT = 1.6  # to deny a list that is there is worse than to offer an article's side list
 BOILERPLATE_AT_MOST = -1.0  # a menu's bare links and an article's paragraphs are never the main list

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pagelog.learning.discovery.spans import BoxSpan
 from pagelog.learning.signals.sampling import HALF, MODELS, QUICK_SAMPLE, spread
-from pagelog.learning.signals.weighing import Features
+from pagelog.roles.evidence import Features
 
 FINER = 1.3  # times as many records
 

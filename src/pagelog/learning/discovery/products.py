@@ -14,7 +14,14 @@ from pagelog.learning.signals.formats import LONGEST_TITLE, is_price
 from pagelog.learning.signals.labels import REACH
 from pagelog.learning.signals.sampling import HALF, MODELS, MOST, NEARLY_ALL, mostly, spread
 from pagelog.learning.synthesis.names import is_code_name, is_usual_name
-from pagelog.learning.synthesis.role_rules import STATE_ROLES, amount_of, is_sold_out, role_column, role_value
+from pagelog.learning.synthesis.role_rules import (
+    STATE_ROLES,
+    amount_of,
+    are_nested,
+    is_sold_out,
+    role_column,
+    role_value,
+)
 from pagelog.learning.synthesis.rule_runner import Case
 from pagelog.page import Element, Page
 from pagelog.page.folding import fold_text
@@ -174,8 +181,7 @@ def _shows_role(column: CandidateColumn, name: str, alignment: Alignment) -> boo
         found, node = role_value(alignment.cases[at], name), column.boxes[at][0].node
         if found is None or not isinstance(node, Element) or found.element in (None, alignment.records[at].node):
             return False
-        is_related = node in lineage(found.element or node) or found.element in lineage(node)
         ours, theirs = fold_text(column.values[at]), fold_text(found.text)
-        return is_related and (ours in theirs or theirs in ours)
+        return are_nested(node, found.element) and (ours in theirs or theirs in ours)
 
     return column.kind == "text" and mostly(map(shows, column.values), HALF)

@@ -11,8 +11,8 @@ from pagelog.learning.repair.field_profiles import FieldProfile, form_similarity
 from pagelog.learning.repair.value_context import SEVERAL_LINES, SIDE_LINK, ValueContext
 from pagelog.learning.signals.sampling import USUAL, mean, shares
 from pagelog.learning.signals.similarity import cosine, dice
-from pagelog.learning.signals.weighing import Features, weigh
 from pagelog.page.folding import fold_text
+from pagelog.roles.evidence import Features, weigh
 
 # These are set by hand. Weights fitted to the labelled redesigns ranked columns no better, and confirmed wrong repairs.
 FIELD_WEIGHTS = {

@@ -37,11 +37,11 @@ class PriceCheck:
         """The records whose price it misses or takes for another, if the good pages had fewer such."""
         if self._field.type != "money" or self._field.role:
             return []
-        known = frozenset().union(*map(_markup, spread(self._old.filled, WIDE_SAMPLE)))
+        before = spread(self._old.filled, WIDE_SAMPLE)
+        known = frozenset().union(*map(_markup, before))
         suspect = [row for row in self._new if amount_in(row, self._field) is None or not _markup(row) <= known]
         if not suspect or not self.role or not (found := list(filter(self._is_misread, suspect))):
             return []
-        before = spread(self._old.filled, WIDE_SAMPLE)
         return found if len(found) / len(self._new) > sum(map(self._is_misread, before)) / len(before) else []
 
     @property

@@ -14,11 +14,10 @@ from pagelog.learning.signals.similarity import tag_and_classes
 from pagelog.learning.synthesis.names import LEVELS_READ
 from pagelog.page import Element, lines_of, text_of
 from pagelog.page.folding import fold_text
+from pagelog.page.text import HEADINGS
 from pagelog.roles.old_price import ends_with_old_price_label, is_old_price
 
 SIDE_LINK, SEVERAL_LINES, OLD_PRICE = "side link", "several lines", "old price"
-
-_HEADINGS = "h1, h2, h3, h4, h5, h6"
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +87,7 @@ def _roles(row: Row, cell: Cell, element: Element) -> dict[str, object]:
     return {
         "linked": link is not None,
         SIDE_LINK: link is not None and link.attr("href") != _main_link(row),
-        "heading": around(_HEADINGS) is not None,
+        "heading": around(", ".join(HEADINGS)) is not None,
         SEVERAL_LINES: lines[1:] and not any(cell.text in line for line in lines),
         "image": element.tag in ("img", "source") and cell.attribute,
         "attribute": cell.attribute and not cell.address,

@@ -62,9 +62,10 @@ def with_role(field: FieldRules, records: Sequence[Case]) -> FieldRules | None:
     read = [(case, value) for case in spread(records, FULL_SAMPLE) for value in field.read(case)[:1]]
     if (name := found.rules[0].role) == "in_stock":  # "Only 3 left" says more than true or false
         return found if all(_only_says_stock(value.text) for _, value in read) else None
-    if name in PRICE_ROLES and _is_named_otherwise(field):
-        return None
-    if name in PRICE_ROLES:  # a selector may have met an old price, and that is no reason against the role
+    if name in PRICE_ROLES:
+        if _is_named_otherwise(field):
+            return None
+        # A selector may have met an old price, and that is no reason against the role.
         are_prices = [_is_price(case, value) for case, value in read if possible_amounts(value.text)]
         return found if not are_prices or field.misses or mostly(are_prices, NEARLY_ALL) else None
     return None if field.rules[0].function == "label" else found  # the page itself says what the value is
@@ -77,7 +78,7 @@ def _is_named_otherwise(field: FieldRules) -> bool:
     def is_named(case: Case, value: ExampleValue) -> bool:
         prices = [price.element for name in PRICE_ROLES if (price := role_value(case, name)) and price.element]
         named = [one.element for one in case.occurrences(value) if any(word in _naming(one, value) for word in words)]
-        return bool(named) and not any(_is_nested(a, b) for a in named for b in prices)
+        return bool(named) and not any(are_nested(a, b) for a in named for b in prices)
 
     examples = [(case, case.expected[0]) for case in field.scorer.examples if case.expected]
     return not _PRICE_NAME.search(field.scorer.spec.name) and all(is_named(*example) for example in examples)
@@ -89,7 +90,7 @@ def _naming(occurrence: Occurrence, value: ExampleValue) -> str:
     return f"{label.text if label else ''} {element.attr('class') or ''} {element.text[:LONGEST_LABEL]}".lower()
 
 
-def _is_nested(one: Element | None, other: Element | None) -> bool:
+def are_nested(one: Element | None, other: Element | None) -> bool:
     return one is not None and other is not None and (one in lineage(other) or other in lineage(one))
 
 
@@ -97,7 +98,7 @@ def _is_price(case: Case, value: FieldValue) -> bool:
     """Whether a value has the amount of one of its record's prices, or is read from the same place."""
     for price in filter(None, (role_value(case, name) for name in PRICE_ROLES)):
         is_equal = isinstance(price.typed, Money) and price.typed.amount in possible_amounts(value.text)
-        if is_equal or _is_nested(price.element, value.element):
+        if is_equal or are_nested(price.element, value.element):
             return True
     return False
 
