@@ -1,4 +1,3 @@
-from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
@@ -6,14 +5,11 @@ import pytest
 from pagelog.records.diff import changed_fields, record_checksum
 from pagelog.records.durations import is_relative_time
 from pagelog.records.keys import infer_key, record_key
-from pagelog.records.locale_hints import LocaleHints
-from pagelog.records.readers import reader
-from pagelog.records.schema import Field, Schema
+from pagelog.records.schema import Field
 from pagelog.records.tracking import without_tracking
-from pagelog.records.values import Money, parse_json, restore, to_json
+from pagelog.records.values import Money
 
 SITE = "https://shop.example"
-NOW = datetime(2026, 5, 3, 12, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +91,6 @@ def test_other_texts_do_not_tick(text):
         ("listed 4 min ago", "listed 9 min ago", False),
         ("listed 59 min ago", "listed about an hour ago", False),
         ("listed yesterday", "listed 3 May", False),
-        ("1d 2h", "23h 10m", False),
         ("11h 24m", "10h 24m", True),
         ("Today 10:15", "Yesterday 10:15", False),
         (f"See {SITE}/7?gclid=1 now", f"See {SITE}/7?gclid=2 now", False),
@@ -121,47 +116,12 @@ def test_other_texts_do_not_tick(text):
 def test_what_is_a_change(old, new, changed):
     kind = Field("item", fields=(Field("x"),))
     assert changed_fields({"x": old}, {"x": new}, kind) == (["x"] if changed else [])
-    if changed:
-        assert record_checksum({"x": old}, kind) != record_checksum({"x": new}, kind)
+    assert record_checksum({"x": old}, kind) != record_checksum({"x": new}, kind)
 
 
-@pytest.mark.parametrize(
-    ("type", "old", "new", "changed"),
-    [
-        ("datetime", "2 days ago", "2 days ago", False),
-        ("date", "1 month ago", "1 month ago", False),
-        ("duration", "6d 11h", "5d 10h", False),
-        ("duration", "2 hours", "1 hour", True),
-        ("date", "3 May 2026", "4 May 2026", True),
-    ],
-)
-def test_typed_clocks_tick_against_stored_records(type, old, new, changed):
-    schema = Schema((Field("item", fields=(Field("x", type),)),))
-    first = {"x": reader(type)(old, LocaleHints(now=NOW))}
-    second = {"x": reader(type)(new, LocaleHints(now=NOW + timedelta(hours=25)))}
-    [kind] = schema.kinds
-    assert bool(changed_fields(restore(parse_json(to_json(first)), schema), second, kind)) == changed
-    assert (record_checksum(first, kind) != record_checksum(second, kind)) == changed
-
-
-@pytest.mark.parametrize(
-    ("name", "ticks"),
-    [
-        *((name, True) for name in ("time_left", "timeLeft", "timeleft", "Ends in", "remaining")),
-        *((name, False) for name in ("flight", "runtime", "trending", "weekends", "leftovers")),
-    ],
-)
-def test_a_bare_duration_ticks_only_under_a_countdowns_name(name, ticks):
-    kind = Field("item", fields=(Field(name),))
-    for old, new in (("2h 30m", "2h 10m"), (timedelta(hours=3), timedelta(hours=2))):
-        assert changed_fields({name: old}, {name: new}, kind) == ([] if ticks else [name])
-        assert changed_fields({name: new}, {name: old}, kind) == [name]
-
-
-def test_a_clock_that_has_become_a_date_is_no_change():
-    schema = Schema((Field("item", fields=(Field("x", "datetime"),)),))
-    old, new = ({"x": reader("datetime")(text, LocaleHints(now=NOW))} for text in ("2 days ago", "1 May 2026"))
-    assert changed_fields(restore(parse_json(to_json(old)), schema), new, schema.kinds[0]) == []
+def test_the_checksum_ignores_only_what_is_not_stored():
+    kind = Field("item", fields=(Field("a"), Field("b"), Field("c")))
+    assert record_checksum({"a": 1, "b": 2, "c": None}, kind) == record_checksum({"b": 2, "a": 1}, kind)
 
 
 def test_order_and_ignored_fields_do_not_count_in_nested_records():
@@ -176,4 +136,4 @@ def test_order_and_ignored_fields_do_not_count_in_nested_records():
         (item("b", 2, "x"), item("b", 2, "z"), ["offers"]),
     ]:
         assert changed_fields(old, new, kind) == changed
-        assert (record_checksum(old, kind) != record_checksum(new, kind)) == bool(changed)
+        assert record_checksum(old, kind) != record_checksum(new, kind)

@@ -30,7 +30,7 @@ _UNIT_WORDS = {
     _YEAR: "y yr yrs year years jahr jahre jahren an ans año años ano anos anno anni jaar rok lata lat år год года "
     "лет yıl tahun 年 년",
 }
-_SECONDS = {word: seconds for seconds, words in _UNIT_WORDS.items() for word in words.split()}
+UNIT_SECONDS = {word: seconds for seconds, words in _UNIT_WORDS.items() for word in words.split()}
 _DAY_WORDS = {
     0: "today heute aujourd'hui aujourd’hui hoy hoje oggi vandaag dzisiaj dziś idag сегодня bugün 今天 今日 오늘",
     -1: "yesterday gestern hier ayer ontem ieri gisteren wczoraj igår вчера dün 昨天 昨日 어제",
@@ -40,28 +40,31 @@ _DAY_WORDS = {
 DAYS_FROM_NOW = {word: days for days, words in _DAY_WORDS.items() for word in words.split()}
 
 _LETTER = "a-zà-ɏа-ӿ"
-_ONE = "an?|one|a few|einer|einem|une?|un[ao]|uma?|een|en|ett"
-_AGO_BEFORE = "vor|il y a|hace|há"
-_AGO_AFTER = "ago|fa|geleden|temu|sedan|siden|назад|тому|önce|yang lalu|lalu|atrás|以?前|전"
+ONE = "an?|one|a few|einer|einem|une?|un[ao]|uma?|een|en|ett"
+AGO_BEFORE = "vor|il y a|hace|há"
+AGO_AFTER = "ago|fa|geleden|temu|sedan|siden|назад|тому|önce|yang lalu|lalu|atrás|以?前|전"
 _LEFT_BEFORE = (
     "noch|encore|quedan|faltam|осталось|剩余|残り|あと|(?:ends?|ending|closes|expires|starts|endet) in|time left:?"
 )
 _LEFT_AFTER = "left|remaining|to go|from now|übrig|verbleibend|restante?s?|后|後|후|남음"
 _SOON_BEFORE = "in|dans|en|dentro de|em|tra|over|za|om|через"
-_JUST_NOW = "just now|moments? ago|gerade eben|à l['’]instant|только что|刚刚|たった今|방금"
+JUST_NOW = ["just now", "moment ago", "moments ago", "gerade eben", "à l'instant", "à l’instant", "только что"]
+JUST_NOW += ["刚刚", "たった今", "방금"]
+_JUST_NOW = "|".join(JUST_NOW)
 # A text with none of these has no relative time. Looking for them is much quicker than the full search.
 _PREFILTER = (
-    rf"\d ?[dhjtтдч天日]\.? ?\d|(?:{_AGO_AFTER}|{_LEFT_AFTER}|{_JUST_NOW}|{'|'.join(DAYS_FROM_NOW)})(?![a-z])"
-    rf"|(?:{_AGO_BEFORE}|{_LEFT_BEFORE})[ \d]"
+    rf"\d ?[dhjtтдч天日]\.? ?\d|(?:{AGO_AFTER}|{_LEFT_AFTER}|{_JUST_NOW}|{'|'.join(DAYS_FROM_NOW)})(?![a-z])"
+    rf"|(?:{AGO_BEFORE}|{_LEFT_BEFORE})[ \d]"
 )
+_RANGE = re.compile(r"\d\s?(?:[-–—~/]|to|bis|à|a|or)\s?$")
 
 
 class _TimeRegexes:
     """Compiled at first use."""
 
     def __init__(self) -> None:
-        unit = rf"(?:{'|'.join(sorted(_SECONDS, key=len, reverse=True))})(?![{_LETTER}])"
-        count = rf"(?:(?<![\d.,])\d{{1,9}}(?:[.,]\d{{1,6}})?\+?\s?|\b(?:{_ONE})\s(?=\w{{3}}|an\b))"
+        unit = rf"(?:{'|'.join(sorted(UNIT_SECONDS, key=len, reverse=True))})(?![{_LETTER}])"
+        count = rf"(?:(?<![\d.,])\d{{1,9}}(?:[.,]\d{{1,6}})?\+?\s?|\b(?:{ONE})\s(?=\w{{3}}|an\b))"
         part = rf"{count}{unit}"
         span = rf"{part}(?:\.?,?\s?(?:(?:and|und|et|y|e|en|и)\s)?{part}){{0,6}}"
         self.part = re.compile(rf"({count})({unit})", re.IGNORECASE)
@@ -70,8 +73,8 @@ class _TimeRegexes:
         )
         about = r"(?:\b(?:about|less than|over|almost|etwa|environ|cerca de|más de|plus de)\s)?"
         self.relative = re.compile(
-            rf"(?P<past>\b(?:{_AGO_BEFORE})\s{about}{span}"
-            rf"|(?:\bf[öo]r\s)?{about}{span}\.?\s?(?:{_AGO_AFTER})(?![a-z]))"
+            rf"(?P<past>\b(?:{AGO_BEFORE})\s{about}{span}"
+            rf"|(?:\bf[öo]r\s)?{about}{span}\.?\s?(?:{AGO_AFTER})(?![a-z]))"
             rf"|(?P<left>(?<![a-z])(?:{_LEFT_BEFORE})\s?{span}|{span}\.?\s?(?:{_LEFT_AFTER})(?![a-z])"
             r"|\b\d+ ?[djtд天]\s?\d\d? ?(?:h|std|ч|小时)(?:\s?\d\d? ?m(?:in)?)?(?:\s?\d\d? ?s)?\b)"
             rf"|(?P<soon>\b(?:{_SOON_BEFORE})\s{about}{span})|(?P<now>{_JUST_NOW})"
@@ -81,7 +84,6 @@ class _TimeRegexes:
         self.clock_face = re.compile(
             r"(?<![\d:.])(\d{1,4}):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?(?![\d:])(\s?(?i:h|std))?"
         )
-        self.range = re.compile(r"\d\s?(?:[-–—~/]|to|bis|à|a|or)\s?$")
 
 
 _regexes = cache(_TimeRegexes)
@@ -116,12 +118,17 @@ def _means_here(found: re.Match[str]) -> bool:
     return found[0].lower() == "hier" and bool(found.string.lower().replace("hier", "").strip(" ,à:h0123456789"))
 
 
+def ends_range(text: str, start: int) -> bool:
+    """Whether the number at `start` is the second of a range, as in "3-5 days"."""
+    return bool(_RANGE.search(text, max(0, start - 8), start))
+
+
 def moment_of(found: re.Match[str], now: datetime) -> datetime:
     """Convert a relative time to a datetime. Months and years count as 30 and 365 days: such texts are rounded."""
     if found["day"]:
         day = now + timedelta(DAYS_FROM_NOW.get(found["day"].lower(), 0))
         return day.replace(hour=0, minute=0, second=0, microsecond=0)
-    if _regexes().range.search(found.string, max(0, found.start() - 8), found.start()):
+    if ends_range(found.string, found.start()):
         raise Unreadable(found.string, "is a range of times; select one end of it")
     seconds = sum(count * unit for count, unit in _parts(found[0]))
     try:
@@ -135,7 +142,13 @@ def read_duration(text: str, hints: LocaleHints) -> timedelta:
         span = _duration(text)
     except OverflowError:
         raise Unreadable(text, "is too long a duration") from None
-    return Countdown(span.days, span.seconds, span.microseconds) if is_relative_time(text) else span
+    if not is_relative_time(text):
+        return span
+    countdown = Countdown(span.days, span.seconds, span.microseconds)
+    countdown.is_age = any(found["past"] for found in relative_times(text))
+    if not _regexes().clock_face.search(text):
+        countdown.unit = min((unit for _, unit in _parts(text)), default=1)
+    return countdown
 
 
 def find_durations(text: str) -> list[re.Match[str]]:
@@ -167,7 +180,7 @@ def _on_clock_face(face: re.Match[str]) -> timedelta:
 def _in_units(span: re.Match[str], text: str) -> timedelta:
     parts = _parts(span[0])
     units = [unit for _, unit in parts]
-    if _regexes().range.search(span.string, max(0, span.start() - 8), span.start()):
+    if ends_range(span.string, span.start()):
         raise Unreadable(text, "is a range of durations; select one end of it")
     if units != sorted(set(units), reverse=True):
         raise Unreadable(text, "holds more than one duration; select just one")
@@ -178,10 +191,11 @@ def _in_units(span: re.Match[str], text: str) -> timedelta:
 
 def _parts(text: str) -> list[tuple[float, int]]:
     """Each count, and the seconds in its unit."""
-    return [(_count(count), _seconds(unit)) for count, unit in _regexes().part.findall(text)]
+    return [(read_count(count), _seconds(unit)) for count, unit in _regexes().part.findall(text)]
 
 
-def _count(written: str) -> float:
+def read_count(written: str) -> float:
+    """Read the number before a unit. A word, such as "an", is 1."""
     digits = written.strip().rstrip("+")
     if not digits[0].isdecimal():
         return 1
@@ -190,4 +204,6 @@ def _count(written: str) -> float:
 
 def _seconds(unit: str) -> int:
     # Ignoring case, a regex also takes the Turkish İ and ı for an i, which lower() does not.
-    return _SECONDS.get(unit.lower()) or next(s for word, s in _SECONDS.items() if re.fullmatch(word, unit, re.I))
+    return UNIT_SECONDS.get(unit.lower()) or next(
+        s for word, s in UNIT_SECONDS.items() if re.fullmatch(word, unit, re.I)
+    )

@@ -63,6 +63,12 @@ class RelativeDatetime(datetime):
 class Countdown(timedelta):
     """The time that is left, such as "6d 11h". It shrinks from run to run, which is no change."""
 
+    unit = 1  # the seconds in the smallest unit that the text shows
+    is_age = False  # "3 days ago" grows instead
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return *super().__reduce__(), vars(self)
+
 
 def to_text(value: object) -> str:
     """One value as text, for a cell, an element or a message."""
