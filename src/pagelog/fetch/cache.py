@@ -46,15 +46,15 @@ class ResponseCache:
 def _load(path: Path) -> Response | None:
     try:
         head, _, body = path.read_bytes().partition(b"\n")
-        url, status, headers, size = json.loads(head)
+        url, status, headers, size, *doubt = json.loads(head)  # older files have no doubt
     except (FileNotFoundError, ValueError):
         return None
-    return Response(url, status, headers, body) if len(body) == size else None
+    return Response(url, status, headers, body, *doubt) if len(body) == size else None
 
 
 def _save(path: Path, response: Response) -> None:
     headers = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
-    head = json.dumps([response.url, response.status, headers, len(response.body)])
+    head = json.dumps([response.url, response.status, headers, len(response.body), response.doubt])
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as file:
         file.write(head.encode() + b"\n" + response.body)
     Path(file.name).replace(path)

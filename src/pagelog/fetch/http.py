@@ -54,6 +54,7 @@ class Response:
     status: int
     headers: Mapping[str, str]  # by lower-case name
     body: bytes = field(repr=False)
+    doubt: str = ""  # why a rendered list may not be whole, in a sentence that is the same while the cause is
 
     @property
     def media_type(self) -> str:

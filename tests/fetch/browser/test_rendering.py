@@ -45,16 +45,18 @@ def script(text):
 
 @contextmanager
 def browser(*allowed, **choices):
-    """Gives a function from a URL to its rendered rows, or to its error as text."""
+    """Gives a function from a URL to its rendered rows, or to its error or doubt as text."""
     chromium_path()
     settings = Settings(render=True, backoff=0, **choices).allowing(*allowed).trusting(allowed[0])
     with SyncFetcher(settings) as fetcher:
 
         def rows(url, **flags):
             try:
-                return [text_of(row) for row in fetcher.fetch(Request(url, **flags)).page().document.select("li")]
+                response = fetcher.fetch(Request(url, **flags))
             except FetchError as error:
                 return str(error)
+            found = [text_of(row) for row in response.page().document.select("li")]
+            return f"{len(found)} rows in doubt: {response.doubt}" if response.doubt else found
 
         yield rows
 
@@ -162,6 +164,8 @@ def test_loading_more():
     tall = "<style>li { height: 400px }</style><p id=end>End</p>"
     watch = "new IntersectionObserver(([e]) => e.isIntersecting && next().catch(() => {})).observe(end)"
 
+    at_404 = "10 rows in doubt: Its request for more rows after 2 batches got HTTP 404"
+
     def pager(kind, html=button, before="", after=""):
         return scripted(
             f"let n = 0; const next = () => {{ {before}; return load('/{kind}/' + n++) }}; next(); {after}", html
@@ -171,15 +175,40 @@ def test_loading_more():
         cases = {
             "a button that stays": (pager("rows"), ROWS),
             "scrolling": (pager("rows", tall, after=f"setTimeout(() => {watch}, 300)"), ROWS),
-            "scrolling to a 404": (pager("ends", tall, after=f"setTimeout(() => {watch}, 300)"), ROWS[:10]),
+            "scrolling to a 404": (pager("ends", tall, after=f"setTimeout(() => {watch}, 300)"), at_404),
             "slow": (scripted("const next = () => (event.target.remove(), setTimeout(add, 900, 'A'))", button), ["A"]),
             "failure": (pager("fails"), "HTTP 500"),
-            "404 under a button": (pager("ends"), "HTTP 404"),
-            "no JSON": (pager("odd"), "Its script failed"),
+            "404 under a button": (pager("ends"), at_404),
+            "no JSON": (pager("odd"), "after 2 batches got an answer of another shape"),
+            "script error": (scripted("const next = () => missing()", button), "Its script failed"),
+            "a renamed button": (
+                pager("rows", button.replace("=more", "=new")),
+                "5 rows in doubt: Nothing on the page",
+            ),
             "swapped rows": (pager("rows", before="if (n < 3) list.innerHTML = ''"), "never holds the whole list"),
             "endless": (scripted("const next = () => add(1, 2, 3, 4)", button), "--max-rounds"),
         }
         check(rows, server, cases)
+
+
+def test_a_list_that_the_page_loads_by_itself(tmp_path):
+    third = {"missing": Reply(status=404), "error": '{"code": 7}', "moved": redirect("/notice"), "short": data("Last")}
+    routes = {f"/{kind}/{n}": data(*ROWS[n * 5 : n * 5 + 5]) for kind in third for n in range(2)}
+    routes |= {f"/{kind}/2": reply for kind, reply in third.items()} | {
+        "/notice": "<h1>Inventur",
+        "/cart": Reply(status=403),
+    }
+    loop = "fetch('/cart'); (async () => {{ for (let n = 0; ; n++) await load('/{}/' + n) }})()"
+    cases = {
+        "missing": "10 rows in doubt: Its request for more rows after 2 batches got HTTP 404",
+        "error": "another shape",
+        "moved": "another shape",
+        "short": [*ROWS[:10], "Last"],
+    }
+    with Server(routes) as server, browser(server.url(), cache=tmp_path) as rows:
+        check(rows, server, {kind: (scripted(loop.format(kind)), expected) for kind, expected in cases.items()})
+        server.routes.clear()
+        assert cases["missing"] in rows(server.url("/0"))  # from the cache
 
 
 def test_a_list_at_its_limit_of_rounds_is_partial():

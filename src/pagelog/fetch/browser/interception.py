@@ -4,13 +4,14 @@ import asyncio
 import time
 from base64 import b64decode, b64encode
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any, Protocol, Self
 from urllib.parse import parse_qsl, quote, quote_plus
 
 from pagelog.errors import Hint
 from pagelog.fetch import failures
+from pagelog.fetch.browser.exchanges import Exchange
 from pagelog.fetch.errors import FetchError, LoginError
 from pagelog.fetch.http import HttpRequest, Response
 from pagelog.fetch.login.account import Account
@@ -116,6 +117,7 @@ class FailedRequest:
     importance: Importance
     error: FetchError
     method: str = "GET"
+    exchange: Exchange | None = None  # if it asked for data
 
 
 class Interceptor:
@@ -130,6 +132,8 @@ class Interceptor:
         self._tasks: set[asyncio.Task[Any]] = set()
         self.pending: dict[str, str] = {}  # the URL of each request in flight, by its id
         self.failures: dict[object, FailedRequest] = {}
+        self._exchanges: dict[str, Exchange] = {}  # by the id of the request, in the order of asking
+        self.round = 0
         self.last_url, self.last_time = "", time.monotonic()
         self.limit_error: FetchError | None = None
         self.logging_in_as: Account | None = None  # set once the password is typed into the page
@@ -137,6 +141,12 @@ class Interceptor:
 
     def begin_round(self) -> None:
         self._requests, self.last_time = 0, time.monotonic()
+        self.round += 1
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        """The data requests that are over, apart from ignored ones."""
+        return [exchange for key, exchange in self._exchanges.items() if key not in self.pending]
 
     def start(self, work: Callable[[], Any]) -> None:
         task = asyncio.create_task(work())
@@ -226,6 +236,10 @@ class Interceptor:
     async def _relay(self, paused: PausedRequest, importance: Importance) -> Response | None:
         message, response = paused.message, None
         same = message.method, message.url, message.body  # so that a page's successful retry clears the failure
+        if paused.kind in DATA_TYPES and importance is not Importance.IGNORED and message.method != "OPTIONS":
+            # A redirect is part of the exchange that it began with.
+            first = self._exchanges.pop(paused.redirected_from or "", None)
+            self._exchanges[paused.id] = first or Exchange(message, None, self.round)
         try:
             self._count_redirect(paused)
             seconds = self._settings.timeout * (UNCERTAIN_TIMEOUT_SHARE if importance is Importance.UNCERTAIN else 1)
@@ -235,14 +249,21 @@ class Interceptor:
             self.count_bytes(len(response.body), paused.url)
             self._check(paused, response)
         except FetchError as error:
+            exchange = self._record(paused, response)
             if importance is not Importance.IGNORED and paused.kind != "Stylesheet":
                 self.failures[same] = FailedRequest(
-                    self._importance_after(paused, importance, error), error, message.method
+                    self._importance_after(paused, importance, error), error, message.method, exchange
                 )
         else:
+            self._record(paused, response)
             self.failures.pop(same, None)
             self._cache_asset(paused, response)
         return response
+
+    def _record(self, paused: PausedRequest, response: Response | None) -> Exchange | None:
+        if paused.id in self._exchanges:
+            self._exchanges[paused.id] = replace(self._exchanges[paused.id], response=response)
+        return self._exchanges.get(paused.id)
 
     def _importance_after(self, paused: PausedRequest, importance: Importance, error: FetchError) -> Importance:
         """Downgrade a third party's permanent failure: trackers are often disallowed, or blocked by DNS."""

@@ -13,7 +13,7 @@ from pagelog.fetch.app_shell import is_app_shell
 from pagelog.fetch.browser.cookies import SharedCookies
 from pagelog.fetch.browser.interception import BrowserNetwork, Interceptor, PausedRequest
 from pagelog.fetch.browser.launcher import first_line, launch
-from pagelog.fetch.browser.load_more import load_all
+from pagelog.fetch.browser.load_more import read_list
 from pagelog.fetch.browser.login import submit_in_browser
 from pagelog.fetch.browser.tab import Tab
 from pagelog.fetch.browser.websockets import proxy_websocket
@@ -75,10 +75,9 @@ class Renderer:
         wait_for = self._settings.wait_for
         if wait_for and not (request.detail or await tab.has(wait_for) or await self._shows_login_form(tab)):
             await tab.settle(wait_for, optional=request.speculative)
-        tab.check()
-        if not request.detail and (self._settings.scroll or self._settings.click):
-            await load_all(tab)
-        response = await tab.snapshot()
+        if request.detail:
+            tab.check()
+        response = await (tab.snapshot() if request.detail else read_list(tab))
         if tab.interceptor.failures and is_app_shell(response.page()):
             tab.check(include_uncertain=True)
         return response
