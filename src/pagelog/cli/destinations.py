@@ -96,10 +96,11 @@ class Destinations:
         self._problems.add(problem.kind)
         self._progress.problem(problem)
 
-    def commit(self, barren: bool) -> None:
+    def commit(self, job: Crawl) -> None:
         if self._tables:
-            report = self._tables.commit(not self._problems, self._remove_gone and not barren, self._problems)
-            if self._remove_gone and barren:
+            remove_gone = self._remove_gone and (job.is_whole or bool(self._problems))
+            report = self._tables.commit(not self._problems, remove_gone, self._problems, job.is_whole)
+            if self._remove_gone and not remove_gone:
                 report.notes.append("no row was removed as gone, because a page with no record may be an error page")
             for problem in report.problems:
                 self._progress.problem(problem)

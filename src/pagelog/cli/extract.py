@@ -31,6 +31,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--db", metavar="URL", help="Store the records in this database's tables.")
 @click.option("--table", metavar="NAME", help="With --db: name the table, instead of after the pattern.")
 @click.option("--remove-gone", is_flag=True, help="With --db: after a complete run, remove rows that are gone.")
+@click.option("--assume-complete", is_flag=True, help="Believe the pages, even if they seem to lack a part of the list.")
 @click.option("--dtd", type=_FILE, help="For Elog, write the XML's DTD here. For an ontology, validate against it.")
 @click.option(
     "--generated",
@@ -51,6 +52,7 @@ def command(
     db: str | None,
     table: str | None,
     remove_gone: bool,
+    assume_complete: bool,
     dtd: Path | None,
     generated: Path | None,
     settings: Settings,
@@ -60,7 +62,7 @@ def command(
     WRAPPER is an Elog file or a WONDEL ontology. A SOURCE is a URL, a file (also .gz and .warc.gz), a folder, or - for
     standard input. Links are followed from a URL; a saved page is read by itself.
 
-    The exit status is 3 if some pages failed or broke a declared rule, and 1 if there is no record.
+    The exit status is 3 if some pages failed, broke a declared rule or lack a part of the list, and 1 if there is no record.
     """
     if (table or remove_gone) and not db:
         raise UsageError(f"{'--table' if table else '--remove-gone'} needs --db.")
@@ -71,7 +73,7 @@ def command(
         stack.callback(progress.clear)
         to = Destinations(stack, progress, [wrapper_file, *(path for path in sources if isinstance(path, Path))])
         wrapper = to.open_documents(wrapper, dtd, generated, raw)
-        job = Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=to.problem, secrets=os.environ)
+        job = Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=to.problem, secrets=os.environ, assume_complete=assume_complete, look_twice=remove_gone)
         if format or output or not db:
             to.open_output(wrapper.schema, format, output, raw)
         if db:
@@ -85,7 +87,7 @@ def _run(job: Crawl, to: Destinations, progress: ProgressReporter) -> int:
         progress.show(lambda: _counts(job))
     progress.finish()
     if status_of(job.records, progress.problems) != FAILED:
-        to.commit(barren=bool(job.barren))
+        to.commit(job)
     status = status_of(job.records, progress.problems)  # the database may have found more problems
     to.finish(status)
     if progress.live or job.barren or (status and job.pages + job.failed > 1):

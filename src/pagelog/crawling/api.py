@@ -48,16 +48,18 @@ def crawl(
     jobs: int = 1,
     on_problem: Callable[[Problem], object] | None = None,
     secrets: Mapping[str, str] | None = None,
+    assume_complete: bool = False,
     **settings: Any,
 ) -> Iterator[Record]:
     """Stream the records of URLs, files, folders or pages, following the wrapper's links.
 
     A failed page or a broken rule goes to `on_problem`. With none, a `CrawlError` follows the last record.
+    So does a sign that the list is not whole, unless `assume_complete` is given.
     A wrapper that logs in takes its password from `secrets`, by default the environment.
     Other keywords are those of `pagelog.fetch.Settings`, such as `max_pages`, `delay`, `headers` and `cache`.
     A source may be any file or host, so it must not be untrusted input.
     """
-    job = _new_crawl(wrapper, source, params, raw, url, jobs, on_problem, secrets, settings)
+    job = _new_crawl(wrapper, source, params, raw, url, jobs, on_problem, secrets, assume_complete, settings)
     for found in job:
         yield found.record
     if job.problems:
@@ -74,10 +76,11 @@ async def acrawl(
     jobs: int = 1,
     on_problem: Callable[[Problem], object] | None = None,
     secrets: Mapping[str, str] | None = None,
+    assume_complete: bool = False,
     **settings: Any,
 ) -> AsyncGenerator[Record, None]:
     """The asynchronous form of `crawl`, for `async for`."""
-    job = _new_crawl(wrapper, source, params, raw, url, jobs, on_problem, secrets, settings)
+    job = _new_crawl(wrapper, source, params, raw, url, jobs, on_problem, secrets, assume_complete, settings)
     async with aclosing(job.__aiter__()) as records:
         async for found in records:
             yield found.record
@@ -94,6 +97,7 @@ def _new_crawl(
     jobs: int,
     on_problem: Callable[[Problem], object] | None,
     secrets: Mapping[str, str] | None,
+    assume_complete: bool,
     choices: dict[str, Any],
 ) -> Crawl:
     for name in ("headers", "cookies"):
@@ -102,4 +106,4 @@ def _new_crawl(
     arguments = [source] if isinstance(source, str | PathLike | Page) else source
     sources, settings = parse_operator_sources(arguments, Settings(**choices), base, params)
     secrets = os.environ if secrets is None else secrets
-    return Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=on_problem, secrets=secrets)
+    return Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=on_problem, secrets=secrets, assume_complete=assume_complete)

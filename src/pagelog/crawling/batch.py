@@ -13,8 +13,9 @@ class Batch:
     problems: list[Problem] = field(default_factory=list)
     pages: int = 0  # read
     failed: int = 0
-    barren: int = 0  # pages that gave no record: those of a folder or an archive, and a crawl's dead ends
+    barren: int = 0  # pages that gave no record: those of a folder or an archive, and an ontology's dead ends
     lines: str = ""  # in place of `found`: the records as JSON Lines
+    lacks_pages: bool = False  # a saved page could not be read
 
     @property
     def records(self) -> int:
@@ -28,7 +29,7 @@ class Batch:
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the records as columns, which is several times faster than as many small objects."""
         columns = [f.record for f in self.found], [f.url for f in self.found], [f.unknown for f in self.found]
-        return _rebuilt, (columns, self.problems, self.pages, self.failed, self.barren, self.lines)
+        return _rebuilt, (columns, self.problems, self.pages, self.failed, self.barren, self.lines, self.lacks_pages)
 
 
 def _rebuilt(columns: tuple[list[Any], ...], *rest: Any) -> Batch:

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from pagelog.crawling.batch import Batch
+from pagelog.crawling.completeness import CrawlJudge, Precedent
+from pagelog.crawling.second_look import SecondLook
 from pagelog.crawling.page_limit import PageLimit
 from pagelog.crawling.runner import WrapperRunner
 from pagelog.crawling.sources import Source
@@ -19,7 +21,7 @@ from pagelog.fetch.errors import without_userinfo
 from pagelog.page import Page
 from pagelog.page.templates import fill
 from pagelog.page.urls import host_of, without_fragment
-from pagelog.records.wrapper import Found, Problem, Wrapper
+from pagelog.records.wrapper import Found, Problem, Request, Wrapper
 
 if TYPE_CHECKING:
     from pagelog.crawling.scheduler import Fetch
@@ -33,6 +35,9 @@ class Crawl:
     `fetch(request, fetcher)` replaces the call `fetcher.fetch(request)`; `open_fetcher(settings)` makes the fetcher.
     Under a plain `for`, both run on the crawl's own thread. Problems go to `on_problem`, or else gather in `problems`.
     A wrapper that logs in takes its password from `secrets`, never from the environment.
+
+    `judge` tells whether the whole list was seen, given the site's `precedent`. With `look_twice`, a list of several
+    pages is read again at the end, for the records that moved between its pages.
     """
 
     def __init__(
@@ -48,6 +53,9 @@ class Crawl:
         open_fetcher: Callable[[Settings], Fetcher] | None = None,
         on_problem: Callable[[Problem], object] | None = None,
         secrets: Mapping[str, str] | None = None,
+        precedent: Precedent | None = None,
+        assume_complete: bool = False,
+        look_twice: bool = False,
     ) -> None:
         given = [sources] if isinstance(sources, str | Path | Page) else list(sources)
         if not given and wrapper.needs_source:
@@ -55,13 +63,15 @@ class Crawl:
         if jobs < 1:
             raise UsageError(f"jobs must be at least 1, not {jobs}.", hint=Hint("--jobs", replaces="jobs"))
         settings = settings or Settings()
-        self._runner = WrapperRunner(wrapper, dict(params or {}), raw, base, jobs, settings)
+        self._runner = WrapperRunner(wrapper, dict(params or {}), raw, base, jobs, settings, assume_complete)
         self._sources = list(dict.fromkeys(fill(s, self._runner.params) if isinstance(s, str) else s for s in given))
         self._settings = settings.trusting(*(urls := self._start_urls()))
         if urls and not settings.accounts:
             self._settings = self._settings.logging_in(wrapper.login, urls, self._runner.params, secrets or {})
         self._limit = PageLimit(self._settings.max_pages)
         self._fetch, self._open_fetcher = fetch, open_fetcher
+        self.judge = CrawlJudge(precedent, assume_complete)
+        self._second_look = SecondLook(wrapper.schema) if look_twice else None
         self.problems: list[Problem] = []
         self._on_problem = on_problem or self.problems.append
         self.records = self.pages = self.failed = self.barren = 0
@@ -72,6 +82,11 @@ class Crawl:
         urls = self._start_urls() or list(filter(None, [self._runner.base]))
         places = [without_userinfo(without_fragment(urls[0]))] if len(urls) == 1 else sorted(set(map(host_of, urls)))
         return " ".join([*places, urlencode(sorted(self._runner.params.items()))]).strip() if urls else ""
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether a record that the finished crawl did not give is really not listed."""
+        return self.judge.is_whole
 
     def __iter__(self) -> Iterator[Found]:
         for found in self.steps():
@@ -107,22 +122,48 @@ class Crawl:
             return [source for source in self._sources if isinstance(source, str)]
         return [request.url for request in self._runner.start(None).wanted()]
 
-    def _online(self) -> AsyncGenerator[Batch, None]:
+    async def _online(self) -> AsyncGenerator[Batch, None]:
+        look = self._second_look
+        async with aclosing(self._read(self._limit, self.judge)) as batches:
+            async for batch in batches:
+                if look:
+                    look.remember(batch.found)
+                yield batch
+        if look and self.is_whole and self.judge.list_pages > len(self._start_urls()):
+            yield await self._look_again(look)
+
+    async def _look_again(self, look: SecondLook) -> Batch:
+        """The records that the first crawl overlooked, and the problems that keep the second from being whole."""
+        look.begin()
+        judge, again = CrawlJudge(self.judge.next_precedent(), self.judge.assume_complete), Batch()
+        async with aclosing(self._read(PageLimit(self._settings.max_pages), judge)) as batches:
+            async for batch in batches:
+                again.found += filter(look.is_new, batch.found)
+                again.problems += [problem for problem in batch.problems if problem.kind in ("page", "doubt")]
+        self.judge.has_failed_lists = not judge.is_whole
+        return Batch(look.overlooked(again.found), [] if judge.is_whole else again.problems)
+
+    def _read(self, limit: PageLimit, judge: CrawlJudge) -> AsyncGenerator[Batch, None]:
         from pagelog.crawling.scheduler import read_online
         from pagelog.fetch.client import Fetcher
 
         fetcher = (self._open_fetcher or Fetcher)(self._settings)
-        return read_online(self._sources, self._runner, fetcher, self._fetch, self._limit)
+        return read_online(self._sources, self._runner, fetcher, self._fetch, limit, judge, self._skips)
+
+    def _skips(self, request: Request) -> bool:
+        return bool(self._second_look and self._second_look.skips(request))
 
     def _count(self, batch: Batch) -> Batch:
         self.records += batch.records
         self.pages += batch.pages
         self.failed += batch.failed
         self.barren += batch.barren
+        self.judge.has_failed_lists |= batch.lacks_pages or (bool(batch.barren) and not self.judge.assume_complete)
         for problem in batch.problems:
             self._on_problem(problem)
         return batch
 
     def _finish(self) -> None:
         if self._limit.reached:
+            self.judge.has_failed_lists = True  # sources and saved pages past the limit were never begun
             self._on_problem(self._limit.problem())

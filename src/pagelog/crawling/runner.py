@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pagelog.crawling.answers import reason_of
 from pagelog.crawling.batch import Batch
+from pagelog.crawling.completeness import CrawlJudge
 from pagelog.crawling.page_limit import PageLimit
 from pagelog.crawling.saved_pages import UnparsedPage, is_collection, saved_pages
 from pagelog.errors import Hint, PageError, with_hint
@@ -29,6 +30,7 @@ class WrapperRunner:
     base: str | None
     jobs: int
     settings: Settings
+    assume_complete: bool = False
     as_lines: bool = False
 
     def start(self, url: str | None) -> Run:
@@ -57,7 +59,9 @@ class WrapperRunner:
         try:
             page = saved.page()
         except PageError as error:
-            return number, Batch(problems=[Problem("page", reason_of(error, saved.url), saved.name)], failed=1)
+            return number, Batch(problems=[Problem("page", reason_of(error, saved.url), saved.name)], failed=1, lacks_pages=True)
+        if cut := CrawlJudge(assume_complete=self.assume_complete).cut_off(page, saved.name):
+            return number, Batch(problems=[Problem("page", cut.reason, saved.name or None, hint=cut.hint)], failed=1, lacks_pages=True)
         found, problems = self.wrapper.read(page, self.raw, self.params)
         problems = problems if found else with_render_hint(problems, page, self.settings)
         batch = Batch(found, [replace(problem, url=saved.name or None) for problem in problems], pages=1)

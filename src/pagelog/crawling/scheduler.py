@@ -9,6 +9,7 @@ from itertools import groupby
 
 from pagelog.crawling.answers import answer_from
 from pagelog.crawling.batch import Batch
+from pagelog.crawling.completeness import CrawlJudge, RunJudge
 from pagelog.crawling.downloader import Download, Downloader
 from pagelog.crawling.page_limit import PageLimit
 from pagelog.crawling.runner import WrapperRunner, with_render_hint
@@ -26,30 +27,35 @@ Fetch = Callable[[Request, Fetcher], Awaitable[Response]]
 
 
 async def read_online(
-    sources: Sequence[Source], runner: WrapperRunner, fetcher: Fetcher, fetch: Fetch | None, limit: PageLimit
+    sources: Sequence[Source], runner: WrapperRunner, fetcher: Fetcher, fetch: Fetch | None, limit: PageLimit, judge: CrawlJudge, skips: Callable[[Request], bool]
 ) -> AsyncGenerator[Batch, None]:
-    """Crawl the sources in order, inside the event loop. Saved pages among them are read in a thread."""
+    """Crawl the sources in order, inside the event loop. Saved pages among them are read in a thread.
+
+    A request that `skips` is true of is left out without a problem.
+    """
     async with fetcher:
         load = (lambda request: fetch(request, fetcher)) if fetch else fetcher.fetch
         downloader = Downloader(load, limit, shared=len(sources) > 1)
         try:
-            for part in _parts(sources, runner, downloader):
+            scheduler = partial(Scheduler, downloader=downloader, settings=runner.settings, judge=judge, skips=skips)
+            for part in _parts(sources, runner, scheduler, limit):
                 async for batch in part:
                     yield batch
         finally:
             await downloader.close()
 
 
-def _parts(sources: Sequence[Source], runner: WrapperRunner, downloader: Downloader) -> Iterator[AsyncIterator[Batch]]:
+def _parts(
+    sources: Sequence[Source], runner: WrapperRunner, scheduler: Callable[[Iterator[Run]], "Scheduler"], limit: PageLimit
+) -> Iterator[AsyncIterator[Batch]]:
     if not sources:
-        yield Scheduler(iter([runner.start(None)]), downloader, runner.settings).batches()
+        yield scheduler(iter([runner.start(None)])).batches()
     for _, neighbours in groupby(sources, lambda source: isinstance(source, str)):
         group = list(neighbours)
         if saved := [source for source in group if not isinstance(source, str)]:
-            yield _in_thread(runner.read_saved(saved, downloader.limit))
+            yield _in_thread(runner.read_saved(saved, limit))
         else:
-            runs = (runner.start(without_userinfo(str(url))) for url in group)
-            yield Scheduler(runs, downloader, runner.settings).batches()
+            yield scheduler(runner.start(without_userinfo(str(url))) for url in group).batches()
 
 
 async def _in_thread(batches: Iterator[Batch]) -> AsyncIterator[Batch]:
@@ -60,6 +66,7 @@ async def _in_thread(batches: Iterator[Batch]) -> AsyncIterator[Batch]:
 @dataclass(slots=True)
 class _ActiveRun:
     run: Run
+    judge: RunJudge
     buffered: list[Found] = field(default_factory=list)
     pending: int = 0
     needs_poll: bool = True  # it may have new records or requests
@@ -71,8 +78,9 @@ class _ActiveRun:
 class Scheduler:
     """Downloads the pages that its runs ask for, and feeds each result back to its run."""
 
-    def __init__(self, runs: Iterator[Run], downloader: Downloader, settings: Settings) -> None:
+    def __init__(self, runs: Iterator[Run], downloader: Downloader, settings: Settings, judge: CrawlJudge, skips: Callable[[Request], bool]) -> None:
         self._runs, self._downloader, self._settings = runs, downloader, settings
+        self._judge, self._skips = judge, skips
         self._active: deque[_ActiveRun] = deque()
         self._answers: deque[tuple[_ActiveRun, Request, Download]] = deque()
         self._wakeup = asyncio.Event()
@@ -96,13 +104,16 @@ class Scheduler:
             while (
                 len(self._active) < MAX_RUNS and not self._downloader.limit.reached and (run := next(self._runs, None))
             ):
-                self._active.append(_ActiveRun(run))
+                run.inspector = judge = RunJudge(self._judge)
+                self._active.append(_ActiveRun(run, judge))
             if not self._active:
                 return
             first = self._active[0]
             for active in self._active:
                 if active.needs_poll and (active is first or len(active.buffered) < MAX_BUFFERED):
                     self._poll(active)
+            if not first.pending:
+                first.judge.finish()
             self._flush(first)
             if first.pending:
                 return
@@ -115,8 +126,11 @@ class Scheduler:
 
     def _start_download(self, active: _ActiveRun, request: Request) -> Deferred | None:
         """Start a download, to be delivered later. Past the page limit, the page is left out."""
+        if self._skips(request):
+            return None
         if not (download := self._downloader.start(request)):
             active.cut_off = True
+            active.judge.see_loss(request)
             return None
         active.pending += 1
         download.add_done_callback(partial(self._on_done, active, request))
@@ -131,6 +145,8 @@ class Scheduler:
         self._batch.problems += (
             with_render_hint(problems, active.start_page, self._settings) if active.start_page else problems
         )
+        self._batch.problems += active.judge.problems
+        active.judge.problems.clear()
         active.buffered.clear()
         active.run.problems.clear()
 
@@ -144,8 +160,10 @@ class Scheduler:
         result = download.result()
         if isinstance(result, FetchError) and result.partial:
             self._batch.problems.append(Problem("limit", result.reason, result.url, hint=result.hint))
+            active.judge.see_loss(request)
             result = result.partial
-        answer = answer_from(request, result)
+        browser_doubt = result.doubt if isinstance(result, Response) else ""
+        answer = active.judge.checked(request, answer_from(request, result), browser_doubt)
         if isinstance(answer, Page):
             self._batch.pages += 1
             active.start_page = None if active.has_records else active.start_page or answer

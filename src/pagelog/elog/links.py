@@ -34,13 +34,16 @@ class CounterPages:
     number: int
     step: int
     last: int | None
+    repeats_previous: bool = False  # the latest page had just the records of the one before it
     _first: frozenset[int] | None = None
+    _previous: set[int] = field(default_factory=set)
     _known: set[int] = field(default_factory=set)
 
     def is_new(self, fingerprints: set[int]) -> bool:
         """Whether a page, given by its records' hashes, has any that no earlier page had."""
         self._first = frozenset(fingerprints) if self._first is None else self._first
         new = not fingerprints <= self._known
+        self.repeats_previous, self._previous = fingerprints == self._previous, fingerprints
         self._known = (self._known if len(self._known) < _MAX_FINGERPRINTS else set(self._first)) | fingerprints
         return new
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from pagelog.elog.collector import Collector, Instance, PatternBranch
 from pagelog.elog.evaluation import Evaluation
-from pagelog.elog.items import Link, Region
+from pagelog.elog.items import Item, Link, Region
 from pagelog.elog.layout import RecordLayout
 from pagelog.elog.patterns import CompiledPatterns
 from pagelog.elog.pending import LINKS, Bag, PendingRecord, fingerprint_of
-from pagelog.page import Node, Page
-from pagelog.records.wrapper import Problem
+from pagelog.page import Element, Node, Page
+from pagelog.records.wrapper import ListPage, Problem
 
 
 @dataclass(slots=True)
@@ -25,6 +25,7 @@ class PageResult:
     problems: list[Problem] = field(default_factory=list)
     is_list: bool = False  # it lists records, so another page with the same records is a duplicate
     unmatched: str | None = None  # if the page gave no value, the first pattern that matched nothing
+    seen: ListPage | None = None  # for the run's inspector
 
     def empty_problems(self) -> list[Problem]:
         """Return the problem to report if no other page gives a value either."""
@@ -50,10 +51,10 @@ class PageReader:
         self.patterns.solve(evaluation, link.pattern)
         return evaluation
 
-    def read_detail(self, link: Link, page: Page) -> tuple[Bag, list[Problem]]:
-        """Read a page that adds fields to the record that links to it."""
+    def read_detail(self, link: Link, page: Page) -> tuple[Bag | None, list[Problem]]:
+        """Read a page that adds fields to the record that links to it. None if it fails its rule's conditions."""
         if not (evaluation := self.evaluation(link, page)):
-            return {}, []
+            return None, []
         bag = Collector(evaluation, self.layout.kinds).fill({}, self.branches[link.pattern], page.document)
         if link.series:
             parts = [{name: [value]} for name, values in bag.items() for value in values]
@@ -63,10 +64,10 @@ class PageReader:
                 bag.setdefault(LINKS, []).append(following)
         return bag, evaluation.problems
 
-    def read_top_level(self, link: Link, page: Page) -> PageResult:
+    def read_top_level(self, link: Link, page: Page, inspected: bool = False) -> PageResult:
         """Read a page that gives top-level records."""
         if not (evaluation := self.evaluation(link, page)):
-            return PageResult(page.url)
+            return PageResult(page.url, seen=self._seen(link, page, [], []) if inspected else None)
         collector, kinds, tops = (
             Collector(evaluation, self.layout.kinds),
             self.layout.kinds,
@@ -91,7 +92,20 @@ class PageReader:
             result.unmatched = self._unmatched(
                 link.pattern, collector.instances(self.branches[link.pattern], page.document)
             )
+        if inspected:
+            result.seen = self._seen(link, page, result.records, collector.items)
+            result.seen.leads_on = bool(result.links)
         return self._in_series(link, result) if link.series else result
+
+    def _seen(self, link: Link, page: Page, records: list[PendingRecord], items: list[Item]) -> ListPage:
+        listed = [self.layout.kinds[pattern] for pattern in self.layout.listed[link.pattern]]
+        own = self.layout.kinds.get(link.pattern) if listed else None
+        count = sum(pending.has_value for pending in records if pending.kind is not own)
+        is_list = any(kind.count not in ("one", "optional") for kind in listed)
+        seen = ListPage(link.request, page, link.pattern, count, [i for i in items if type(i) is Element], is_list)
+        limits = self.patterns.checked.declared.limits
+        seen.is_bounded = link.pattern in limits or bool(link.series and link.series.last is not None)
+        return seen
 
     def _in_series(self, link: Link, result: PageResult) -> PageResult:
         assert link.series
@@ -99,7 +113,9 @@ class PageReader:
         own = self.layout.kinds.get(link.pattern) if self.layout.listed[link.pattern] else None
         fingerprints = {pending.fingerprint for pending in result.records if pending.kind is not own}
         if not link.series.is_new({*fingerprints, *map(hash, result.links)}):
-            return PageResult(result.url) if link.request.speculative else result
+            if result.seen and result.seen.count:
+                result.seen.repeats = "previous" if link.series.repeats_previous else "earlier"
+            return PageResult(result.url, seen=result.seen) if link.request.speculative else result
         if following := link.series.following(link):
             result.links.append(following)
         return result

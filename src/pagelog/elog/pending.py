@@ -35,13 +35,18 @@ class PendingRecord:
         return hash(tuple(self.row.values())) if self.row else fingerprint_of(self.bag)
 
 
-def links_in(bag: Bag) -> Iterator[Link]:
+def owners_in(bag: Bag) -> Iterator[tuple[Link, Bag]]:
+    """Each link, with the bag of the record or object that has it."""
     for name, values in bag.items():
         if name == LINKS:
-            yield from values
+            yield from ((link, bag) for link in values)
         elif type(values[0]) is dict:
             for inner in values:
-                yield from links_in(inner)
+                yield from owners_in(inner)
+
+
+def links_in(bag: Bag) -> list[Link]:
+    return [link for link, _ in owners_in(bag)]
 
 
 def fingerprint_of(bag: Bag) -> int:

@@ -13,11 +13,11 @@ from itertools import islice
 from pagelog.elog.assembly import Assembler
 from pagelog.elog.items import Link
 from pagelog.elog.page_reader import PageReader, PageResult
-from pagelog.elog.pending import DetailCache, DetailResult, PendingRecord, links_in
+from pagelog.elog.pending import LINKS, Bag, DetailCache, DetailResult, PendingRecord, links_in, owners_in
 from pagelog.errors import Hint, PageError
 from pagelog.page import Page
 from pagelog.page.urls import without_fragment
-from pagelog.records.wrapper import Found, Problem, Request, Run
+from pagelog.records.wrapper import DetailPage, Found, Problem, Request, Run
 
 PAGES_AHEAD = 32
 RECORDS_AHEAD = 256
@@ -55,6 +55,7 @@ class ElogRun(Run):
         self._later: deque[PendingRecord] = deque()
         self._waiting: deque[_WaitingRecord] = deque()
         self._blocked: dict[Link, list[_WaitingRecord]] = {}
+        self._owners: dict[Link, Bag] = {}  # for the inspector, what links to each detail page that is asked for
         self._done: list[Found] = []
         self._evaluated: Counter[str] = Counter()
         # @limit must keep the same pages in any order of answers, so records then wait one at a time.
@@ -78,15 +79,24 @@ class ElogRun(Run):
         for link, is_detail in self._asked.pop(request):
             try:
                 if is_detail:
-                    bag, problems = self._reader.read_detail(link, page)
-                    self.problems += problems
-                    self._arrived(link, DetailResult(bag))
+                    self._read_detail(link, page)
                 else:
-                    self._results[link] = self._reader.read_top_level(link, page)
+                    self._results[link] = self._reader.read_top_level(link, page, inspected=bool(self.inspector))
             except PageError as error:
                 self.problems.append(Problem("page", str(error), request.url))
                 self._left_out(link, is_detail)
         self._advance()
+
+    def _read_detail(self, link: Link, page: Page) -> None:
+        bag, problems = self._reader.read_detail(link, page)
+        if self.inspector and bag is not None and not link.series and (owner := self._owners.get(link)):
+            known = {name: values[0] for name, values in owner.items() if name != LINKS}
+            fields = self._reader.layout.fields_through[link.pattern]
+            filled = len(fields) if LINKS in bag else len(fields & bag.keys())
+            if fault := self.inspector.fault_of(DetailPage(page, known, filled, len(fields))):
+                raise PageError(fault)
+        self.problems += problems
+        self._arrived(link, DetailResult(bag or {}))
 
     def fail(self, request: Request, reason: str, hint: Hint | None = None) -> None:
         self.problems.append(Problem("page", reason, request.url, hint=hint))
@@ -138,15 +148,13 @@ class ElogRun(Run):
         if result is None:
             return
         self._evaluated[link.pattern] += 1
-        # A site may answer every form, or every page of a counter, from one address.
-        is_plain = link.request.form is None and link.series is None
-        if is_plain and result.url and without_fragment(result.url) != link.request.url:
-            landed = Link(link.pattern, Request(without_fragment(result.url)))
-            if hash(landed) in self._visited:
-                return
-            self._visited.add(hash(landed))
-            self._ahead.pop(landed, None)
+        if self._lands_on_visited(link, result):
+            if result.seen and came_from:
+                result.seen.repeats = "earlier"
+                self._inspect(link, True, result)
+            return
         pager = self._skip_repeated(link, came_from, result)
+        self._inspect(link, bool(came_from), result)
         for other in reversed(result.links):
             if hash(other) not in self._visited:
                 self._ahead[other] = pager if other.pattern == link.pattern else None
@@ -154,9 +162,30 @@ class ElogRun(Run):
         self._later += result.records
         self.problems += result.problems
         self._gave_value = self._gave_value or any(pending.has_value for pending in result.records)
-        if result.unmatched and not (result.links or link.request.speculative or link in self._starts):
-            self.barren += 1
         self._empty = self._empty or result.empty_problems()
+
+    def _lands_on_visited(self, link: Link, result: PageResult) -> bool:
+        """Whether a redirect led to a page that was read already. If not, that page now counts as read."""
+        # A site may answer every form, or every page of a counter, from one address.
+        is_plain = link.request.form is None and link.series is None
+        if not is_plain or not result.url or without_fragment(result.url) == link.request.url:
+            return False
+        landed = Link(link.pattern, Request(without_fragment(result.url)))
+        if hash(landed) in self._visited:
+            return True
+        self._visited.add(hash(landed))
+        self._ahead.pop(landed, None)
+        return False
+
+    def _inspect(self, link: Link, is_next_page: bool, result: PageResult) -> None:
+        if not self.inspector:
+            return
+        if not result.seen:
+            self.inspector.see_missing(link.pattern)
+            return
+        result.seen.is_start, result.seen.continues = link in self._starts, is_next_page or link.request.speculative
+        if self.inspector.see_list(result.seen) and link.series and (following := link.series.following(link)):
+            result.links.append(following)
 
     def _skip_repeated(
         self, link: Link, came_from: tuple[_Pagination, int] | None, result: PageResult
@@ -177,6 +206,8 @@ class ElogRun(Run):
             and any(pending.has_value for pending in records)
         ):
             result.records, result.problems = [], []
+            if result.seen:
+                result.seen.repeats = "previous" if fingerprint == previous else "earlier"
             result.links = [] if fingerprint == previous else result.links
         if len(pager.earlier) >= _MAX_FINGERPRINTS:
             pager.earlier.clear()
@@ -192,7 +223,9 @@ class ElogRun(Run):
                 self._done += self._assembler.records([self._waiting.popleft().pending])
             elif self._later and len(self._waiting) < self._window:
                 self._waiting.append(waiting := _WaitingRecord(self._later.popleft()))
-                self._want(waiting, list(links_in(waiting.pending.bag)))
+                owners = dict(owners_in(waiting.pending.bag))
+                self._want(waiting, list(owners))
+                self._owners |= {link: bag for link, bag in owners.items() if link.request in self._asked}
                 self._follow(waiting)
             else:
                 return
@@ -215,11 +248,12 @@ class ElogRun(Run):
         """Advance through a record's links, in order, until one's page has not arrived."""
         while waiting.links and (detail := self._details.get(waiting.links[0])):
             waiting.links.popleft()
-            self._want(waiting, list(links_in(detail.bag or {})))
+            self._want(waiting, links_in(detail.bag or {}))
         if waiting.links:
             self._blocked.setdefault(waiting.links[0], []).append(waiting)
 
     def _arrived(self, link: Link, detail: DetailResult) -> None:
         self._details.put(link, detail)
+        self._owners.pop(link, None)
         for waiting in self._blocked.pop(link, ()):
             self._follow(waiting)

@@ -6,10 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Final, Literal
+from typing import Final, Literal, Protocol
 
 from pagelog.errors import Hint, UsageError, with_hint
-from pagelog.page import Page
+from pagelog.page import Element, Page
 from pagelog.records.schema import Record, Schema
 
 
@@ -39,9 +39,10 @@ class Problem:
 
     `page`: a page failed. `count`: a declared count was broken. `value`: a value was unreadable.
     `limit`: the crawl stopped at a limit. `empty`: no record at all; it names the first pattern that matched nothing.
+    `doubt`: the pages that came may not hold the whole list.
     """
 
-    kind: Literal["page", "count", "value", "limit", "empty"]
+    kind: Literal["page", "count", "value", "limit", "empty", "doubt"]
     message: str
     url: str | None = None
     field: str | None = None
@@ -91,6 +92,46 @@ LATER: Final = Deferred.LATER
 Answer = Page | Failure | None  # None leaves the page out without a problem
 
 
+@dataclass(slots=True)
+class ListPage:
+    """What a run made of a page that may give top-level records."""
+
+    request: Request
+    page: Page
+    pattern: str  # the kind of page
+    count: int  # of its records that have a value
+    elements: list[Element]  # of its records, blank ones too, if they are elements
+    is_list: bool  # pages of its kind give any number of records
+    is_start: bool = False
+    continues: bool = False  # it is the next page of an earlier one
+    leads_on: bool = False  # it links to further pages that may give records
+    repeats: Literal["", "previous", "earlier"] = ""  # it shows only what that page did
+    is_bounded: bool = False  # the wrapper itself says how many pages to read
+
+
+@dataclass(slots=True)
+class DetailPage:
+    """What a run made of a page that adds fields to a record."""
+
+    page: Page
+    known: Mapping[str, object]  # the values that the record had without it
+    filled: int  # of the fields that it may add
+    fields: int
+
+
+class Inspector(Protocol):
+    """Sees what a run makes of its pages, to judge whether they are what they should be."""
+
+    def see_list(self, seen: ListPage) -> bool:
+        """Take note of a page, in the list's order. True asks a counter that would end here for one more page."""
+
+    def see_missing(self, pattern: str) -> None:
+        """Take note that a page of this kind was left out, as when a counter's page does not exist."""
+
+    def fault_of(self, seen: DetailPage) -> str:
+        """Why the page must count as failed, or ""."""
+
+
 class Run(ABC):
     """One pass of a wrapper over one source and the pages that it leads to.
 
@@ -100,7 +141,8 @@ class Run(ABC):
     """
 
     problems: list[Problem]
-    barren = 0  # linked pages that gave neither a record nor a link. Any may be an error page with status 200.
+    inspector: Inspector | None = None  # set it before the first answer
+    barren = 0  # linked pages that gave nothing and that no inspector saw. Any may be an error page with status 200.
 
     @abstractmethod
     def wanted(self) -> list[Request]:

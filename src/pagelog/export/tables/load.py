@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from pagelog.wondel.dtd import Dtd
 
 _NO_SCHEMA = Schema(())
-_PAGE_PROBLEMS = {"page", "limit"}  # the kinds of problem that mean a missing page, not a missing value
+_PAGE_PROBLEMS = {"page", "limit", "doubt"}  # the kinds of problem that mean a missing page, not a missing value
 
 
 class Load:
@@ -88,10 +88,11 @@ class Load:
         assert self._dtd_tables is not None
         self._spools[element.tag].add(Found(self._dtd_tables.record_of(element), place, unknown))
 
-    def commit(self, complete: bool, remove_gone: bool = False, problems: Collection[str] = ()) -> Report:
+    def commit(self, complete: bool, remove_gone: bool = False, problems: Collection[str] = (), whole_list: bool = False) -> Report:
         """Write what is new or changed. Top-level rows go only if the run was complete and every record was stored.
 
         `problems` are the kinds of problem that made the run partial. Without them, it may have had any.
+        With `whole_list`, a partial run still gave every record, so rows that a key identifies may go.
         """
         kinds = set() if complete else set(problems) or {"page", "count"}
         for spool in self._spools.values():
@@ -104,7 +105,8 @@ class Load:
             builder = RowBuilder(tables, database, self._duplicates, self._stack, row_id)
             tops = [(table, self._spools[table.shape.field.name]) for table in tables if table.is_top]
             merger.stage(rows for table, spool in tops for batch in spool for rows in builder.rows(table, batch))
-            complete = complete and not builder.problems
+            has_keys = not self._dtd_tables and all(kind.key for kind in self._schema.kinds)
+            complete = (complete or (whole_list and has_keys)) and not builder.problems
             lists = {
                 link: _completeness(link, kinds, builder.with_missing_keys)
                 for table in tables

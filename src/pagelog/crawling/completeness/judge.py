@@ -1,0 +1,162 @@
+"""Gathers the doubts about a crawl's lists, as its runs read their pages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from pagelog.crawling.completeness.detail_pages import DetailJudge
+from pagelog.crawling.completeness.doubts import ASSUME_COMPLETE, Doubt
+from pagelog.crawling.completeness.page_chain import PageChain, stand_in
+from pagelog.crawling.completeness.precedent import Precedent
+from pagelog.crawling.completeness.stated_counts import stated_total, states_none
+from pagelog.crawling.completeness.surroundings import Surroundings
+from pagelog.page import Page
+from pagelog.page.ending import has_end_tag, is_document, open_tags
+from pagelog.records.wrapper import Answer, DetailPage, Failure, ListPage, Problem, Request
+
+# Whole pages often leave these open by mistake.
+_OFTEN_UNCLOSED = frozenset({"div", "center", "font", "form", "section"})
+_NOTICES = ("empty ", "notice ")  # these come and go, so they stay accepted while they are away
+
+
+class CrawlJudge:
+    """Judges one crawl. With `assume_complete` every doubt is waived."""
+
+    def __init__(self, precedent: Precedent | None = None, assume_complete: bool = False) -> None:
+        self.precedent, self.assume_complete = precedent or Precedent(), assume_complete
+        self.doubts: list[Doubt] = []
+        self.waived: list[Doubt] = []
+        self.has_failed_lists = False  # a page that may hold records failed, or lay past a limit
+        self.list_pages = 0
+        self.details = DetailJudge(self.precedent.names_records)
+        self.first_chain: PageChain | None = None
+        self._has_end_tags = False
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether a record that the crawl did not give is really not listed."""
+        return not self.has_failed_lists and all(doubt.kind == "cut" for doubt in self.doubts)  # that page has failed
+
+    def raised(self, doubts: Iterable[Doubt]) -> list[Problem]:
+        """Keep some doubts, and give the problems of those that are not waived."""
+        problems = []
+        for doubt in doubts:
+            is_waived = self.assume_complete or not {doubt.signature, doubt.kind}.isdisjoint(self.precedent.accepted)
+            (self.waived if is_waived else self.doubts).append(doubt)
+            problems += [] if is_waived else [doubt.problem()]
+        return problems
+
+    def cut_off(self, page: Page, url: str) -> Failure | None:
+        """Why a page cannot be read, if its source ends too early. Its last value might be half of one."""
+        if has_end_tag(page):
+            self._has_end_tags = True
+            return None
+        usually_ends = self._has_end_tags or self.precedent.has_end_tags
+        tags = open_tags(page) if is_document(page) else []
+        if not tags or (not usually_ends and _OFTEN_UNCLOSED.issuperset(tags)):
+            return None
+        doubt = Doubt("cut", "It was cut off: its source ends in the middle of an element.", url, " ".join(tags))
+        return Failure(doubt.message, ASSUME_COMPLETE) if self.raised([doubt]) else None
+
+    def next_precedent(self) -> Precedent:
+        """The precedent for the next crawl, if this one is believed."""
+        seen = self.first_chain.as_precedent() if self.first_chain else self.precedent
+        if self.has_failed_lists:  # the list's end was not seen
+            seen = replace(seen, totals=self.precedent.totals, end=self.precedent.end)
+        kept = [signature for signature in self.precedent.accepted if signature.startswith(_NOTICES)]
+        return replace(
+            seen,
+            has_end_tags=self._has_end_tags,
+            names_records=self.details.names_records,
+            accepted=sorted({*kept, *(doubt.signature for doubt in self.waived)}),
+        )
+
+
+class RunJudge:
+    """The inspector of one run. `problems` are for the caller to drain."""
+
+    def __init__(self, crawl: CrawlJudge) -> None:
+        self._crawl, self._precedent = crawl, crawl.precedent
+        self._chains: dict[str, PageChain] = {}  # the latest of each kind of page
+        self._unlike: list[Surroundings] = []  # linked pages with no records, until there is one to compare them with
+        self._browser_doubts: dict[str, str] = {}
+        self._has_failed = False
+        self.problems: list[Problem] = []
+
+    def see_list(self, seen: ListPage) -> bool:
+        chain = self._chains.get(seen.pattern)
+        if chain and seen.continues:
+            return chain.add(seen)
+        if seen.count:
+            self._close(chain)
+            self._chains[seen.pattern] = chain = PageChain(seen, self._precedent)
+            self._crawl.first_chain = self._crawl.first_chain or chain
+        elif not seen.leads_on or seen.is_start:
+            self._unlike.append(Surroundings(seen))
+        if chain:
+            self._judge_unlike(chain)
+        return False
+
+    def see_missing(self, pattern: str) -> None:
+        if chain := self._chains.get(pattern):
+            chain.add_missing()
+
+    def fault_of(self, seen: DetailPage) -> str:
+        return "" if self._crawl.assume_complete else self._crawl.details.fault_of(seen)
+
+    def see_loss(self, request: Request) -> None:
+        """Take note that a page failed or lay past a limit. Others report that."""
+        if not request.detail:
+            self._has_failed = self._crawl.has_failed_lists = True
+
+    def checked(self, request: Request, answer: Answer, browser_doubt: str = "") -> Answer:
+        """The answer to give the run. A page that is cut off becomes a failure."""
+        if isinstance(answer, Page):
+            self._crawl.list_pages += not request.detail
+            answer = self._crawl.cut_off(answer, request.url) or answer
+        if isinstance(answer, Failure):
+            self.see_loss(request)
+        elif browser_doubt:
+            self._browser_doubts[request.url] = browser_doubt
+        return answer
+
+    def finish(self) -> None:
+        """Judge the lists' ends."""
+        if not any(chain.has_all_stated() for chain in self._chains.values() if self._browser_doubts):
+            self._raise(Doubt("render", message, url, message) for url, message in self._browser_doubts.items())
+        for chain in self._chains.values():
+            self._judge_unlike(chain)
+            self._close(chain)
+        if self._precedent.frame:
+            self._raise(self._unless_empty(set(self._precedent.frame), self._precedent.container))
+
+    def _close(self, chain: PageChain | None) -> None:
+        if chain:
+            if not self._has_failed:
+                chain.close()
+            self._raise(chain.doubts)
+
+    def _judge_unlike(self, chain: PageChain) -> None:
+        self._raise(self._unless_empty(chain.last.frame, chain.last.container, has_records=True))
+
+    def _unless_empty(self, frame: set[str], container: str, has_records: bool = False) -> list[Doubt]:
+        """A doubt for each page with no records that does not show an empty list. A menu of lists needs none."""
+        pages, self._unlike = self._unlike, []
+        return [
+            stand_in(page, frame)
+            for page in pages
+            if not (has_records and page.seen.leads_on) and not self._shows_empty_list(page, frame, container)
+        ]
+
+    def _shows_empty_list(self, page: Surroundings, frame: set[str], container: str) -> bool:
+        """Whether it states a total of 0, or has the list's own element and nothing new to say."""
+        new, totals = page.new_lines(frame), self._precedent.totals
+        if not page.has_frame(frame):
+            return False
+        if states_none(page.lines, new, totals):
+            return True
+        return not new and page.has_container(container) and not stated_total(page.lines, totals, 0)
+
+    def _raise(self, doubts: Iterable[Doubt]) -> None:
+        self.problems += self._crawl.raised(doubts)

@@ -1,0 +1,198 @@
+"""Judges one list, whose pages lead from each to the next: whether each is whole, and whether the last is the end."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pagelog.crawling.completeness.doubts import Doubt
+from pagelog.crawling.completeness.precedent import Precedent
+from pagelog.crawling.completeness.stated_counts import StatedRange, learn_totals, stated_range, stated_total
+from pagelog.crawling.completeness.surroundings import Surroundings, hash_of
+from pagelog.page.urls import without_fragment
+from pagelog.records.wrapper import ListPage
+
+FEWEST_FOOTER_LINKS = 3
+MISSING = "missing"  # the signature of an end at which the next page does not exist
+_LINES_QUOTED = 80
+
+
+class PageChain:
+    def __init__(self, first: ListPage, precedent: Precedent) -> None:
+        self._precedent = precedent
+        self._first = self.last = Surroundings(first)  # of the pages that gave records
+        self._before = 0  # records on the pages before the last
+        self._sizes: set[int] = set()  # of those pages
+        self._urls: set[int] = set()  # hashes of all the pages' addresses
+        self._gap: list[Surroundings] = []  # the pages after the last, which gave nothing new
+        self._ends_missing = False
+        self._note(first)
+        self.doubts = list(self._of_page(self.last))
+
+    def add(self, seen: ListPage) -> bool:
+        """Take the next page. Returns whether only the page after it can show that the list has ended."""
+        self._note(seen)
+        page = Surroundings(seen)
+        if seen.count and not seen.repeats:
+            self.doubts += [self._stand_in(each) for each in self._gap if not self._is_harmless(each)]
+            self._sizes.add(self.last.seen.count)
+            self._before, self.last, self._gap = self._before + self.last.seen.count, page, []
+            self.doubts += self._of_page(page)
+        elif not (seen.repeats and _is_first_page(seen.request.url, self._first.seen.request.url)):
+            self._gap = [*self._gap[:1], page]
+        return seen.request.speculative and self._gap == [page] and self._has_ended() is None
+
+    def add_missing(self) -> None:
+        self._ends_missing = True
+
+    def close(self) -> None:
+        """Judge the end of the list."""
+        if self._gap and not self._is_end():
+            self.doubts.append(self._stand_in(self._gap[0]))
+        elif self.last.seen.is_bounded:
+            return
+        elif not self._gap and self._is_full() is not False and (url := self._unread_next_page()):
+            if self._ends_missing:
+                doubt = Doubt("notice", f"It links to a next page, {url}, which is missing.", self._url(self.last), MISSING)
+            else:
+                doubt = Doubt("next", f"It links to a next page, {url}, which is not followed.", self._url(self.last))
+            self.doubts.append(doubt)
+        elif not self.doubts and (total := self._total()) and total > self._read_or_left_out:
+            message = f"It says that there are {total:,} records, and {self._read:,} were found."
+            self.doubts.append(Doubt("count", message, self._url(self.last)))
+
+    def has_all_stated(self) -> bool:
+        return (total := self._total()) is not None and total <= self._read
+
+    def as_precedent(self) -> Precedent:
+        """What this list shows of its site."""
+        old, first = self._precedent, self._first
+        is_evident = not old.end or self._ends_missing
+        return replace(
+            old,
+            frame=sorted(first.frame),
+            footer_links=min(first.footer_links, self.last.footer_links),
+            container=first.container,
+            page_size=min(self._sizes) if len(self._sizes) == 1 else 0 if self._sizes else old.page_size,
+            totals=learn_totals(self.last.lines, old.totals, self._read),
+            end=(self._end_signature() if is_evident else "") or old.end,
+            has_next_link=any(doubt.kind == "next" for doubt in self.doubts),
+        )
+
+    @property
+    def _read(self) -> int:
+        return self._before + self.last.seen.count
+
+    @property
+    def _read_or_left_out(self) -> int:
+        stated = self._range(self.last)
+        return stated.last if stated else self._before + self.last.shown
+
+    def _note(self, seen: ListPage) -> None:
+        self._urls.update(map(hash, (seen.request.url, seen.page.url)))
+
+    def _of_page(self, page: Surroundings) -> Iterator[Doubt]:
+        """The signs that a page with records lacks some. Counts are read only where the page may be short."""
+        from pagelog.learning.signals.unread_cards import markup_of, unread_cards
+
+        seen, url = page.seen, self._url(page)
+        if not seen.is_list or not seen.elements:
+            return
+        cards = unread_cards(seen.elements)
+        for markup in dict.fromkeys(map(markup_of, cards)):
+            yield Doubt("cards", f"It has records in other markup ({markup}), which were not read.", url, markup)
+        if self._sizes == {seen.count} and seen.leads_on:
+            return
+        if (stated := self._range(page)) and stated.last - self._before > page.shown + len(cards):
+            message = f"It says that it shows {stated.last - self._before:,} records, and {seen.count:,} were found."
+            yield Doubt("count", message, url)
+        elif self._lacks_footer(page):
+            yield Doubt("footer", "It ends after its records, without the site's footer. It may be cut off.", url)
+
+    def _lacks_footer(self, page: Surroundings) -> bool:
+        is_same_design = page.container == self._precedent.container
+        return is_same_design and self._precedent.footer_links >= FEWEST_FOOTER_LINKS and not page.footer_links
+
+    def _range(self, page: Surroundings) -> StatedRange | None:
+        return stated_range(page.lines, self._before, page.seen.count) if page.seen.elements else None
+
+    def _total(self) -> int | None:
+        if not self.last.seen.is_list or not self.last.seen.elements:
+            return None
+        stated = self._range(self.last)
+        return stated.total if stated else stated_total(self.last.lines, self._precedent.totals, self._read)
+
+    def _is_full(self) -> bool | None:
+        """Whether the last page is as long as the others. None if there is no page to compare it with."""
+        size = min(self._sizes) if len(self._sizes) == 1 else 0 if self._sizes else self._precedent.page_size
+        return self.last.seen.count >= size if size else None
+
+    def _has_ended(self) -> bool | None:
+        """Whether the list ends before the gap, by what is known without looking further. None if nothing tells."""
+        after, frame = self._gap[0], self.last.frame
+        if (total := self._total()) is not None:
+            return total <= self._read_or_left_out
+        is_linked = not after.seen.request.speculative or bool(self._unread_next_page(of_any=True))
+        is_sites_own = after.has_frame(frame) or not after.is_interactive
+        if self._is_full() is False and (after.has_frame(frame) or not is_linked):
+            return True
+        if after.seen.repeats == "previous" and self._sizes:  # many sites answer past the end with their last page
+            return True
+        if not after.seen.repeats and not after.new_lines(frame) and after.has_container(self.last.container):
+            return True
+        if self._precedent.end:
+            return self._precedent.end == self._end_signature() and not (is_linked and after.seen.repeats)
+        if is_linked or not is_sites_own:
+            return False
+        return True if after.seen.repeats or not after.lines else None
+
+    def _is_end(self) -> bool:
+        """Whether the gap is the list's end. If nothing tells, it is unless the site ends its lists otherwise."""
+        has_ended = self._has_ended()
+        return not self._ends_missing if has_ended is None else has_ended
+
+    def _is_harmless(self, page: Surroundings) -> bool:
+        """Whether a page in mid-list has records that the wrapper's conditions all leave out."""
+        return not page.seen.repeats and page.seen.leads_on and page.has_container(self.last.container)
+
+    def _end_signature(self) -> str:
+        if not self._gap:
+            return MISSING if self._ends_missing else ""
+        return "repeat" if self._gap[0].seen.repeats else hash_of(" ".join(self._gap[0].new_lines(self.last.frame)))
+
+    def _unread_next_page(self, of_any: bool = False) -> str | None:
+        """The address of the last page's next link. Unless `of_any`, only if that page was not read."""
+        from pagelog.learning.synthesis.pagination import next_link
+
+        seen = self.last.seen
+        link = next_link(seen.page, seen.elements) if seen.is_list and not seen.page.is_json else None
+        url = without_fragment(seen.page.absolute(link.attr("href") or "")) if link is not None else None
+        return url if of_any or hash(url) not in self._urls else None
+
+    def _stand_in(self, page: Surroundings) -> Doubt:
+        return stand_in(page, self.last.frame)
+
+    @staticmethod
+    def _url(page: Surroundings) -> str:
+        return page.seen.request.url
+
+
+def stand_in(page: Surroundings, frame: set[str]) -> Doubt:
+    """The doubt about a page that should have given records, and gave none or no new ones."""
+    url, new = page.seen.request.url, " ".join(page.new_lines(frame))
+    if page.seen.repeats:
+        return Doubt("notice", "It repeats an earlier page, and nothing shows that the list ends there.", url, "repeat")
+    says = f' It says "{new[:_LINES_QUOTED]}{"…" * (len(new) > _LINES_QUOTED)}".' if new else ""
+    if not page.has_frame(frame):
+        message = f"It has no records and is not like the site's pages: it may be a block page or an error.{says}"
+        return Doubt("block", message, url, hash_of(new))
+    kind = "empty" if page.seen.is_start else "notice"
+    what = "is empty" if page.seen.is_start else "ends there"
+    return Doubt(kind, f"It has no records, and nothing shows that the list {what}.{says}", url, hash_of(new))
+
+
+def _is_first_page(url: str, first: str) -> bool:
+    """Whether an address is another name of the first page, as `?page=1` is: it has no higher number of its own."""
+    own = set(re.findall(r"\d+", url.split("/", 3)[-1])) - set(re.findall(r"\d+", first.split("/", 3)[-1]))
+    return bool(own) and own <= {"0", "1"}

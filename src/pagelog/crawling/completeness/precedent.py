@@ -1,0 +1,26 @@
+"""What a site showed when its list was last read whole. A watch keeps it from run to run."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+
+@dataclass(slots=True)
+class Precedent:
+    has_end_tags: bool = False  # its pages end with </html> or </body>
+    frame: list[str] = field(default_factory=list)  # hashes of the first page's lines outside its records
+    footer_links: int = 0  # how many links follow the records, at least
+    container: str = ""  # a selector for the element that holds the records
+    page_size: int = 0  # of the pages before the last, if they are all equally long
+    # For each line that has stated the number of records: that number, or 0 once two numbers have proved the line.
+    totals: dict[str, int] = field(default_factory=dict)
+    end: str = ""  # the signature of what lies past the last page
+    has_next_link: bool = False  # its last page links to one that the wrapper does not follow
+    names_records: bool = False  # its detail pages show their records' names
+    accepted: list[str] = field(default_factory=list)  # the signatures of doubts that are usual on this site
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(**data)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)

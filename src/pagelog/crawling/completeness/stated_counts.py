@@ -1,0 +1,81 @@
+"""The numbers of records that a page states, as in "13–24 of 30", in any language."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from pagelog.crawling.completeness.surroundings import hash_of
+
+LONGEST_LINE = 120
+FEWEST_STATED = 6  # "4 of 5" is more often a rating
+UNPROVED_SHORTFALL = 3  # a line that has matched only one total may hold that number by chance
+
+_NUMBER = r"(?<![\d.,:/])(\d{1,3}(?:[., \u202f]\d{3})+|\d{1,9})(?![\d:/%]|[.,]\d)"
+_TO = r"(?:\s?[-–—~～]\s?|\s[^\W\d]{1,4}\s)"
+_GAP = r"\D{1,22}"
+_ANY_NUMBER = re.compile(_NUMBER)
+_RANGE_THEN_TOTAL = re.compile(f"(?={_NUMBER}{_TO}{_NUMBER}{_GAP}{_NUMBER})")
+_TOTAL_THEN_RANGE = re.compile(f"(?={_NUMBER}{_GAP}{_NUMBER}{_TO}{_NUMBER})")
+_PART_OF_TOTAL = re.compile(rf"{_NUMBER}(?: [^\W\d]+)? (?:of|von|sur|de|di|van|av|af|z|ze|din|из|з|από) {_NUMBER}")
+
+
+class StatedRange(NamedTuple):
+    first: int
+    last: int
+    total: int
+
+
+def stated_range(lines: Sequence[str], before: int, shown: int) -> StatedRange | None:
+    """The range that a page states for itself. It must begin after the records before it, and hold those shown."""
+    for line in _short(lines):
+        ranges = [StatedRange(*map(_value, found.groups())) for found in _RANGE_THEN_TOTAL.finditer(line)]
+        ranges += [StatedRange(*map(_value, found.group(2, 3, 1))) for found in _TOTAL_THEN_RANGE.finditer(line)]
+        if shown >= FEWEST_STATED:
+            parts = [tuple(map(_value, found.groups())) for found in _PART_OF_TOTAL.finditer(line)]
+            ranges += [StatedRange(before + 1, part, total) for part, total in parts if part == before + shown]
+        for stated in ranges:
+            fits = stated.last == before + shown or stated.last >= max(before + shown, FEWEST_STATED)
+            if stated.first == before + 1 and fits and stated.last <= stated.total:
+                return stated
+    return None
+
+
+def stated_total(lines: Sequence[str], known: Mapping[str, int], read: int) -> int | None:
+    """The total in a line that has stated it before. `known` is a precedent's `totals`."""
+    stated = [(known[place], number) for place, number in _numbers(lines) if place in known]
+    trusted = [
+        number for once, number in stated if not once or number == read or number - read >= UNPROVED_SHORTFALL
+    ]
+    return min(trusted, key=lambda number: abs(number - read), default=None)
+
+
+def learn_totals(lines: Sequence[str], known: Mapping[str, int], total: int) -> dict[str, int]:
+    """The lines that state this total. A known one that states another number is forgotten."""
+    numbers = dict(_numbers(lines))
+    unseen = {place: once for place, once in known.items() if place not in numbers and not once}
+    stating = [place for place, number in numbers.items() if number == total]
+    return unseen | {place: total if known.get(place, total) == total else 0 for place in stating}
+
+
+def states_none(lines: Sequence[str], new_lines: Sequence[str], known: Mapping[str, int]) -> bool:
+    """Whether the page states a total of 0, in the usual line or in a new one."""
+    usual = (number for place, number in _numbers(lines) if place in known)
+    return 0 in usual or any(number == 0 for _, number in _numbers(new_lines))
+
+
+def _numbers(lines: Sequence[str]) -> Iterator[tuple[str, int]]:
+    """The highest whole number of each line, with a name for that line."""
+    for line in _short(lines):
+        if numbers := _ANY_NUMBER.findall(line):
+            yield hash_of(line), max(map(_value, numbers))
+
+
+def _short(lines: Sequence[str]) -> Iterator[str]:
+    """The short lines that have a number and no sum of money."""
+    numbered = (line for line in lines if len(line) <= LONGEST_LINE and _ANY_NUMBER.search(line))
+    return (line for line in numbered if not any(unicodedata.category(sign) == "Sc" for sign in line))
+
+
+def _value(written: str) -> int:
+    return int(re.sub(r"\D", "", written))
