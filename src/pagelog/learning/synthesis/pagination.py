@@ -11,6 +11,8 @@ from pagelog.learning.model import RuleBody, call, css, with_text
 from pagelog.learning.signals.formats import LONGEST_LABEL, leads_to_page
 from pagelog.learning.signals.labels import REACH
 from pagelog.learning.signals.simple_selectors import attribute_test, simple_selectors
+from pagelog.learning.synthesis.icon_pagers import icon_rule, next_icon
+from pagelog.learning.synthesis.page_numbers import is_other_subject, number_change
 from pagelog.learning.synthesis.regexes import with_any_digits
 from pagelog.learning.synthesis.selector_candidates import is_positional, selectors_for
 from pagelog.page import Element, Page, text_of
@@ -50,6 +52,9 @@ _ARROWS |= dict.fromkeys(("»", ">>", "≫", "››"), DOUBLE_ARROW)
 _NEXT_NAME = re.compile(r"(?<![a-z])next(?![a-z])|Next(?![a-z])|nextp|(?:page|pn|btn|link)next")
 _PAGER_NAME = re.compile(r"pag(?:er|in|ing|e[-_]?(?:n[au]|link|list|bar))|\bpages?\b", re.I)
 _OTHER_NAME = re.compile(r"carousel|slide|swiper|slick|gallery|calendar|datepicker|lightbox|post-navigation", re.I)
+_SUBJECT = "(?:post|article|story|product|item|project|image|photo|month|week|day|year)(?![a-z])"
+_OTHER_SUBJECT = re.compile(rf"next[-_ ]*{_SUBJECT}|(?<![a-z])(?:post|article|product|month)[-_]*next", re.I)
+_DISABLED = re.compile(r"disabled(?![:\]=])", re.I)  # `disabled:opacity-50` only says how it would look
 _NUMBER = re.compile(r"\W?(\d{1,5})\W?")
 # The link whose number is one more than the unlinked number before it. The second form sees past separators.
 _AFTER_PLAIN_NUMBER = (
@@ -70,12 +75,13 @@ class NextLink:
 
 def next_page(page: Page, records: Sequence[Element] = ()) -> tuple[RuleBody, ...]:
     """The rule for the next page's link, if the page has one outside its records."""
-    found = _best(page, _links_outside(page, records))
+    found = _next(page, records)
     return (found.rule,) if found else ()
 
 
 def next_link(page: Page, records: Sequence[Element] = ()) -> Element | None:
-    found = _best(page, _links_outside(page, records))
+    """The live link to the list's next page. A link to the next article, product or month is none."""
+    found = _next(page, records)
     return found.link if found else None
 
 
@@ -84,6 +90,8 @@ def next_page_rule(page: Page, link: Element) -> RuleBody | None:
     href, label = link.attr("href"), text_of(link)
     if found := _best(page, [other for other in _links_outside(page, ()) if other.attr("href") == href]):
         return found.rule
+    if not label and (rule := icon_rule(page, link)):
+        return rule
     if label and not _NUMBER.fullmatch(label) and (found := next(_by_label(page, link, label, 0.0), None)):
         return found.rule
     named = (text for _, text in selectors_for(link, page.document) if re.search(r"[.#\[][^ >]*$", text))
@@ -94,6 +102,24 @@ def next_page_rule(page: Page, link: Element) -> RuleBody | None:
 def says_next(label: str) -> bool:
     """Whether a link's words say that it leads to the next page."""
     return bool(_wording(label))
+
+
+def is_live(link: Element) -> bool:
+    """Whether a link is neither disabled nor hidden."""
+    holders = [node for node in (link, link.parent) if isinstance(node, Element)]
+    return not any(
+        node.matches("[aria-disabled=true], [disabled], [hidden]") or _DISABLED.search(node.attr("class") or "")
+        for node in holders
+    )
+
+
+def _next(page: Page, records: Sequence[Element]) -> NextLink | None:
+    links = _links_outside(page, records)
+    if found := _best(page, links):
+        return found
+    icons = [link for link in links if link.tag == "a" and not any(map(str.isalnum, link.text))]
+    icon = next_icon(page, [icon for icon in icons if _leads_on(page, icon)], len(records))
+    return NextLink(SURE_ENOUGH, icon, rule) if icon and (rule := icon_rule(page, icon)) else None
 
 
 def _links_outside(page: Page, records: Sequence[Element]) -> list[Element]:
@@ -114,7 +140,8 @@ def _best(page: Page, links: list[Element]) -> NextLink | None:
         agreement = IS_NEXT_NUMBER * (href in following and found not in numbered) + IS_OTHER_NUMBER * (href in others)
         return found.confidence + agreement + IN_PAGER * bool(_named_around(found.link, _PAGER_NAME))
 
-    best = max((found for found in signed + numbered if _leads_on(page, found.link)), key=confidence, default=None)
+    onward = (found for found in signed + numbered if _leads_on(page, found.link) and not _goes_back(page, found))
+    best = max(onward, key=confidence, default=None)
     return best if best and confidence(best) >= SURE_ENOUGH else None
 
 
@@ -125,11 +152,27 @@ def _finds_only(matches: Iterable[Element], link: Element) -> bool:
 def _leads_on(page: Page, link: Element) -> bool:
     """Whether the link gives another page of the same site, with no script."""
     href = (link.attr("href") or "").strip()
-    if not leads_to_page(href) or _named_around(link, _OTHER_NAME):
+    if not leads_to_page(href) or not is_live(link) or _named_around(link, _OTHER_NAME):
         return False
     target = without_fragment(page.absolute(href))
     sites = {tuple(host_of(url).split(".")[-2:]) for url in (target, page.url or target)}
-    return target != page.url and len(sites) == 1
+    return target != page.url and len(sites) == 1 and not _has_other_subject(link, page.url or "", target)
+
+
+def _has_other_subject(link: Element, own: str, target: str) -> bool:
+    """Whether it leads to another article, product or month. A page's number in its address outweighs its names."""
+    if (change := number_change(own, target)) and change.kind in ("page", "offset"):
+        return False
+    holders = [node for node in (link, link.parent) if isinstance(node, Element)]
+    words = " | ".join([text_of(link), link.attr("title") or "", *map(_names, holders)])
+    return is_other_subject(own, target) or bool(_OTHER_SUBJECT.search(words))
+
+
+def _goes_back(page: Page, found: NextLink) -> bool:
+    """A few sites count their pages down, so a link that says "Next" is believed, unless it drops the number."""
+    change = number_change(page.url or "", page.absolute(found.link.attr("href") or ""))
+    is_said = found.confidence >= NEXT_WORD
+    return change is not None and change.goes_back and (change.other is None or not is_said)
 
 
 def _named_around(link: Element, name: re.Pattern[str]) -> Element | None:
