@@ -4,24 +4,21 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
-from pagelog.learning.signals.sampling import HALF, MODELS, MOST, shares, spread
+from pagelog.learning.signals.link_forms import LinkForm, Outline, by_outline, outline_of
+from pagelog.learning.signals.sampling import MODELS, MOST, spread
 from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.page import Element, text_of
 from pagelog.page.text import is_hidden
 
 LEVELS = 8  # of cells, rows and sections around a record
-TEXT_RATIO = 2.5  # how many times shorter or longer than any record's text a card's may be
-SAME_INSIDE = 0.6  # the share of the records' inner tags and classes that a card in their markup has
+TEXT_RATIO = 4  # how many times shorter or longer than any record's text a card's may be
+SAME_INSIDE = 0.6  # the share of inner tags and classes that two cards in one markup have in common
 
 _ADVERT = re.compile(r"(?<![a-z])ads?(?![a-z])|advert|sponsor|banner", re.I)
 _CARD_NAME = re.compile(r"product|item|card|tile|result|post|entry|listing", re.I)
-_DIGITS = re.compile(r"\d+")
-
-_Outline = tuple[str, int, bool]  # a link's host, the number of steps in its path, and whether it names an HTML file
 
 
 def unread_cards(records: Sequence[Element]) -> list[Element]:
@@ -42,7 +39,7 @@ def unread_cards(records: Sequence[Element]) -> list[Element]:
 
 def markup_of(card: Element) -> str:
     """A name such as `li.featured` for a card's markup. Classes for its state, layout or number are left out."""
-    return ".".join([card.tag, *sorted({_DIGITS.sub("0", name) for name in meaningful_classes(card)[:2]})])
+    return ".".join([card.tag, *sorted({re.sub(r"\d+", "0", name) for name in meaningful_classes(card)[:2]})])
 
 
 def _levels(records: Sequence[Element]) -> list[set[Element]]:
@@ -80,25 +77,15 @@ def _is_like(one: Element, other: Element) -> bool:
     return one.tag == other.tag and (not theirs or bool(ours & theirs))
 
 
-class _LinkForm(NamedTuple):
-    parts: set[object]  # those that most records' links have
-    most: int  # such links in one record
-
-    def covers(self, href: str) -> bool:
-        """Half of the parts will do, since they may be those of two links, such as an item's and its seller's."""
-        return len(self.parts & _parts(href)) >= HALF * len(self.parts)
-
-
 class _RecordModel:
     """What the records have in common. Most pages never ask, so each part is computed when it is first used."""
 
     def __init__(self, records: Sequence[Element]) -> None:
         self._records, self._sample = records, spread(records, MODELS)
-        self._forms: dict[_Outline, _LinkForm] = {}
 
     def may_be_in(self, element: Element) -> bool:
         """The cheapest test, which most pagers and banners fail."""
-        return any(_outline(href) in self._own_links for href in _links(element))
+        return any(outline_of(href) in self._own_links for href in _links(element))
 
     def fits(self, card: Element) -> bool:
         return self._has_new_link(card) and not self._has_own_markup(card) and self._has_like_text(card)
@@ -112,7 +99,8 @@ class _RecordModel:
             return not lost
         if any(map(_CARD_NAME.search, lost)) and classes.difference(*map(_classes, self._records)):
             return False  # renamed, whereas a further class such as `remote` is a condition
-        return len(self._inside & _inside(card)) >= SAME_INSIDE * len(self._inside)
+        inside = _inside(card)
+        return any(2 * len(inside & own) >= SAME_INSIDE * (len(inside) + len(own)) for own in self._insides)
 
     def _has_like_text(self, card: Element) -> bool:
         length = len(text_of(card))
@@ -120,21 +108,12 @@ class _RecordModel:
 
     def _has_new_link(self, card: Element) -> bool:
         """A pager or a carousel has more links of one form than any record."""
-        for outline, hrefs in _by_outline(_links(card)).items():
-            form = self._form(outline) if outline in self._own_links else None
-            links = set(filter(form.covers, hrefs)) if form else set()
-            if form and 0 < len(links) <= form.most and not links & self._known_links:
-                return True
+        for outline, hrefs in by_outline(_links(card)).items():
+            if groups := self._own_links.get(outline):
+                links = set(filter(LinkForm.of(groups).covers, hrefs))
+                if 0 < len(links) <= max(map(len, groups)) and not links & self._known_links:
+                    return True
         return False
-
-    def _form(self, outline: _Outline) -> _LinkForm:
-        if outline not in self._forms:
-            groups = self._own_links[outline]
-            held = shares(set().union(*map(_parts, hrefs)) for hrefs in groups)
-            last_steps = {part for part in held if isinstance(part, tuple) and part[0] == outline[1] - 1}
-            common = {part for part, share in held.items() if share > HALF}
-            self._forms[outline] = _LinkForm(common if groups[1:] else common - last_steps, max(map(len, groups)))
-        return self._forms[outline]
 
     @cached_property
     def _names(self) -> list[str]:
@@ -144,8 +123,8 @@ class _RecordModel:
         return [name for name in (first.attr("class") or "").split() if name in shared]
 
     @cached_property
-    def _inside(self) -> set[str]:
-        return set.intersection(*map(_inside, self._sample))
+    def _insides(self) -> list[set[str]]:
+        return list(map(_inside, self._sample))
 
     @cached_property
     def _lengths(self) -> list[int]:
@@ -156,43 +135,15 @@ class _RecordModel:
         return set().union(*map(_links, self._records))
 
     @cached_property
-    def _own_links(self) -> dict[_Outline, list[list[str]]]:
+    def _own_links(self) -> dict[Outline, list[list[str]]]:
         """The links that tell records apart, record by record, for each outline that most records have."""
         links = [_links(record) for record in self._sample]
         counts = Counter(href for own in links for href in own)
-        groups: dict[_Outline, list[list[str]]] = {}
+        groups: dict[Outline, list[list[str]]] = {}
         for own in links:
-            for outline, hrefs in _by_outline(href for href in own if counts[href] == 1).items():
+            for outline, hrefs in by_outline(href for href in own if counts[href] == 1).items():
                 groups.setdefault(outline, []).append(hrefs)
         return {outline: group for outline, group in groups.items() if len(group) >= MOST * len(links)}
-
-
-def _outline(href: str) -> _Outline:
-    host, path, _ = _split(href)
-    steps = path.strip("/")
-    return host, steps.count("/") + bool(steps), steps.endswith((".html", ".htm"))
-
-
-def _by_outline(hrefs: Iterable[str]) -> dict[_Outline, list[str]]:
-    found: dict[_Outline, list[str]] = {}
-    for href in hrefs:
-        found.setdefault(_outline(href), []).append(href)
-    return found
-
-
-def _parts(href: str) -> set[object]:
-    """Each step of the path with its place, and the names in the query. Numbers are masked."""
-    _, path, query = _split(href)
-    steps = _DIGITS.sub("0", path).strip("/").split("/")
-    return {*enumerate(steps), *(pair.partition("=")[0] for pair in query.split("&") if pair)}
-
-
-def _split(href: str) -> list[str]:
-    """The host, the path and the query. This is several times faster than `urlsplit`."""
-    path, _, query = href.strip().partition("?")
-    _, has_host, rest = path.partition("//")
-    host, _, path = rest.partition("/") if has_host else ("", "", path)
-    return [host, path, query]
 
 
 def _children(element: Element) -> list[Element]:
