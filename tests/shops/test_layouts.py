@@ -148,6 +148,21 @@ def test_pagers_and_detail_pages_may_flip_from_page_to_page(site):
     assert len(wanted) == 12
 
 
+@pytest.mark.parametrize("name", ["list", "same name"])
+def test_an_emptied_list_is_still_told_from_a_redesign(name):
+    both = with_both_layouts(job_wrapper("list"), [jobs("list")], job_wrapper("same name"), [jobs("same name")])
+    assert pagelog.check(both, jobs(name), jobs(name, [])).verdict == "empty"
+    assert pagelog.check(both, jobs(name), jobs("tiles")).verdict == "redesign"
+
+
+def test_a_field_that_one_layout_lacks_is_null_there_and_no_longer_required():
+    one = pagelog.compile(job_wrapper("list").source + "@field town: one")
+    other = pagelog.compile(job_wrapper("tiles").source.replace('css("i"), X)', 'css("p"), X), 0 = 1'))
+    both = with_both_layouts(one, [jobs("list")], other, [jobs("tiles")])
+    assert [both.extract(jobs(name))[0]["town"] for name in ("list", "tiles")] == ["Leeds", None]
+    assert both.schema == other.schema
+
+
 def test_only_a_rule_that_would_misread_is_guarded():
     both = with_both_layouts(job_wrapper("list"), [jobs("list")], job_wrapper("table"), [jobs("table")])
     assert {rule for name in ("list", "table") for rule in job_wrapper(name).program.rules} == set(both.program.rules)
@@ -173,7 +188,7 @@ def featured(theme, product):
     price = price if theme.currency == "EUR" else f"{theme.currency} {product.price / 100:.2f}"
     return (
         f'<article class=spotlight><h2>Our pick</h2><img src="/pictures/{product.slug}.jpg" alt="">'
-        f'<p><a href="{theme.path(product)}">{theme.title(product)}</a></p><strong class=cost>{price}</strong></article>'
+        f'<p><a href="{theme.path(product)}">{theme.title(product)}</a></p><b class=cost>{price}</b></article>'
     )
 
 

@@ -49,6 +49,7 @@ def test_one_renamed_class_of_several_is_other_markup():
     "other",
     [
         "<hr>",
+        '<div class=tile><a href="/goods/gift-card">Give a gift card</a></div>',
         "<h2>More for the kitchen</h2>",
         '<div class=note><a href="/help/postage">Postage is free over £40</a></div>',
         '<div class=tile><a href="https://else.example/goods/tin-cup">Tin cup elsewhere £4</a></div>',
@@ -56,8 +57,8 @@ def test_one_renamed_class_of_several_is_other_markup():
         '<div class=tile hidden><a href="/goods/tin-cup">Tin cup, only £4.00</a></div>',
         '<div class=tile><a href="/goods/oak-stool">Oak stool £11.00</a></div>',
         '<div class=tile><a href="/goods/tin-cup"><img src="cup.jpg"></a></div>',
-        '<div class=steps><a href="/goods/first">First page</a> <a href="/goods/last">Last page</a></div>',
-        f'<div class=story><a href="/goods/tin-cup">Tin cup</a>{"A long tale of tin. " * 9}</div>',
+        '<div class=steps><a href="/goods/first">Page 1</a> <a href="/goods/last">Page 9</a></div>',
+        f'<div class=story><a href="/goods/tin-cup">Tin cup £4</a>{"A long tale of tin. " * 9}</div>',
     ],
 )
 def test_what_is_no_record_is_not_found(other, grid):

@@ -6,6 +6,7 @@ Repair's scores compare whole columns. One card has no column, and its most simi
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from pagelog.learning.model import RuleBody
 from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
@@ -18,12 +19,12 @@ from pagelog.learning.repair.field_similarity import (
     same_label,
     text_similarity,
 )
-from pagelog.learning.repair.record_matching import agreement, pair_up
+from pagelog.learning.repair.record_matching import Pairs, agreement, pair_up, shows
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.link_forms import LinkForm, by_outline
 from pagelog.learning.signals.sampling import HALF, MOST, mostly
-from pagelog.learning.signals.similarity import LOOSELY_ALIKE, tag_and_classes
+from pagelog.learning.signals.similarity import LOOSELY_ALIKE
 from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.learning.synthesis.regexes import code_regexes
 from pagelog.page import Element
@@ -36,7 +37,7 @@ class CardField:
     def __init__(self, field: WrapperField, old: RowSet, cards: RowSet, locale: str | None) -> None:
         self._field, self._table, self._rows, self._locale = field, old, cards.rows, locale
         self._old = FieldProfile.of(old, field)
-        self._known = {row: own[field] for row, own in pair_up(old, cards).items() if own[field]}
+        self._known = {row: own[field] for row, own in _pairs(old, cards).items() if own[field]}
         self._is_list = field.count in ("many", "any") or (field.count is None and self._old.is_list)
 
     def rules(self, regexes: Sequence[RuleBody]) -> tuple[RuleBody, ...] | None:
@@ -78,7 +79,8 @@ class CardField:
     def _signs(self) -> list[_Sign]:
         """The surest first."""
         if self._old.is_link:
-            return [self._is_only_image] if self._old.roles.get("image", 0.0) > HALF else [self._has_link_form]
+            is_image = self._old.roles.get("image", 0.0) > HALF
+            return [self._has_same_place, self._is_only_image if is_image else self._has_link_form]
         by_markup: list[_Sign] = [lambda new: same_label(self._old, new), self._has_name, self._has_same_place]
         return [*by_markup, self._is_caption, self._has_strict_form]
 
@@ -101,14 +103,14 @@ class CardField:
         )
 
     def _has_same_place(self, new: FieldProfile) -> bool:
-        """Whether the card is like the records inside, and differs only in its own tag or class."""
+        """Whether the card is built as a record is, with other names, and the value stands where it did."""
         places = {_place(row, cell) for row, cell in _firsts(self._old)}
         return all(_place(row, cell) in places for row, cell in _firsts(new))
 
     def _is_caption(self, new: FieldProfile) -> bool:
         """Whether it is the text of the record's own link, as the field was."""
         links = (FieldProfile.of(self._table, field) for field in self._table.names)
-        forms = [_link_form(each) for each in links if each.is_link and not each.roles.get("image")]
+        forms = [_link_form(each) for each in links if each.is_link and not each.roles.get("image")][:1]
 
         def is_linked(row: Row, cell: Cell) -> bool:
             link = cell.element and (cell.element.closest("a[href]") or cell.element.select_one("a[href]"))
@@ -129,6 +131,13 @@ class CardField:
         return is_strict and score >= LIKELY_SAME and all(rival < LIKELY_SAME for rival in rivals)
 
 
+def _pairs(old: RowSet, cards: RowSet) -> Pairs:
+    """The cards that were records before. A new one may share a title and a picture with an old one, but no key."""
+    keys = [field for field in old.kind.fields if field.is_key]
+    pairs = pair_up(old, cards).items()
+    return {row: own for row, own in pairs if all(shows(row, cell) for field in keys for cell in own[field])}
+
+
 def _firsts(profile: FieldProfile) -> list[tuple[Row, Cell]]:
     return [(row, profile.cells[row][0]) for row in profile.sample]
 
@@ -138,11 +147,11 @@ def _link_form(links: FieldProfile) -> LinkForm:
 
 
 def _place(row: Row, cell: Cell) -> object:
-    """The markup of the record's children, and the way from it to a value."""
+    """The way from a record to a value, with the tags that stand beside each step."""
     if not isinstance(row.item, Element) or cell.element is None or row.item not in (way := lineage(cell.element)):
         return row
-    steps = [(tag_and_classes(step), len(step.xpath("preceding-sibling::*"))) for step in way[: way.index(row.item)]]
-    return tuple(map(tag_and_classes, row.item.select(":scope > *"))), tuple(steps)
+    levels = ((step, outer.select(":scope > *")) for step, outer in pairwise(way[: way.index(row.item) + 1]))
+    return cell.attribute, tuple((beside.index(step), *(each.tag for each in beside)) for step, beside in levels)
 
 
 def _fullest(candidates: Sequence[FieldCandidate]) -> FieldCandidate:

@@ -31,7 +31,7 @@ def with_cards(sample: ElogPageSet, old: RowSet, content: PageContent, cards: Se
         return None
     body = conditions.applied(RuleBody(css(selector)).atoms())
     only_cards = with_rules_replaced(wrapper, kind.pattern, kind.document, [body])
-    layout = only_cards and _with_fields(ElogPageSet(only_cards, [content], sample.params, sample), old)
+    layout = _with_fields(ElogPageSet(only_cards, [content], sample.params, sample), old) if only_cards else None
     if layout is None or not _are_named(layout, old, sample.tables[kind].on(content)):
         return None
     text = edit.with_rules(wrapper.source, kind.pattern, kind.document, [body])
@@ -46,8 +46,8 @@ def with_cards(sample: ElogPageSet, old: RowSet, content: PageContent, cards: Se
 def _selector(table: RowSet, content: PageContent, cards: Sequence[Element]) -> str | None:
     """A selector for the cards that matches nothing else, in any of the pages. One that names their list is safer."""
     records = ([row.item for row in table.on(each).rows if isinstance(row.item, Element)] for each in table.contents)
-    allowed = {card for own in records for card in unread_cards(own) if content.page.document not in card.ancestors}
-    allowed |= set(cards)
+    unread = (card for own in records for card in unread_cards(own))
+    allowed = {*cards, *(card for card in unread if content.page.document not in card.ancestors)}
     options = [text for _, text in selectors_for(cards[0], content.page.document) if not is_positional(text)]
     options = [text for text in options if text[0] != ">" and all(card.matches(text) for card in cards)][:FULL_SAMPLE]
     strays = {

@@ -126,14 +126,14 @@ class _PatternMerger:
 def _with_rules(wrapper: ElogWrapper, pattern: str, rules: Sequence[Rule]) -> str:
     """The text with just these rules for a pattern. Those that it has already stay as they are typed."""
     text, old = wrapper.source, edit.rules_for(wrapper.source, pattern)
-    for rule in rules[len(old) :]:
-        text = edit.with_rules(text, pattern, rule.body[0].name, [edit.body_of(rule)])
+    for _ in rules[len(old) :]:  # a line for each further rule, which is filled in below
+        text = edit.with_rules(text, pattern, pattern, ["subelem(S, .p, X)"])
     places = edit.rules_for(text, pattern)
     for place, rule in reversed(list(zip(places, rules, strict=False))):
-        if place.head != rule.head:
+        if place.head != rule.head:  # its variables have other names
             text = text[: place.start] + print_statement(rule) + text[place.end :]
         elif place != rule:
-            text = edit.with_changed(text, [place], lambda _, rule=rule: rule)  # type: ignore[misc]
+            text = edit.with_changed(text, [place], {place: rule}.__getitem__)
     return edit.without(text, edit.rules_for(text, pattern)[len(rules) :])
 
 
@@ -175,7 +175,7 @@ def _instances(parent: Instance, pattern: str) -> list[Instance]:
 def _parents(
     wrapper: ElogWrapper, pattern: str, roots: Mapping[PageContent, Instance]
 ) -> Iterator[tuple[PageContent, Instance]]:
-    """The instances in which a pattern's rules run. A link to a page is not the page."""
+    """The instances in which a pattern's rules run, in the pages' order."""
     names = wrapper.checked.parents(pattern)
     for content, root in roots.items():
         stack = [root]

@@ -35,7 +35,7 @@ def with_both_layouts(
     samples = _sample(one, one_pages, params), _sample(other, other_pages, params)
     # A repair that lost a field no longer requires it.
     base = min(one, other, key=lambda each: sum(n in ("one", "many") for n in each.checked.declared.counts.values()))
-    both = merged(base, *map(Layout, samples))
+    both = merged(base, Layout(samples[0]), Layout(samples[1]))
     if both is None or both.schema != base.schema:
         return None
     is_right = all(_results(both, sample) == _results(sample.wrapper, sample) for sample in samples)

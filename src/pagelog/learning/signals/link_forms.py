@@ -22,9 +22,11 @@ class LinkForm(NamedTuple):
         """From each record's links of one outline. In a lone record, the last step is taken to be its own."""
         outline = outline_of(groups[0][0])
         held = shares(set().union(*map(_parts, hrefs)) for hrefs in groups)
-        last_steps = {part for part in held if isinstance(part, tuple) and part[0] == outline[1] - 1}
         common = {part for part, share in held.items() if share > HALF}
-        return cls(outline, common if groups[1:] else common - last_steps)
+        steps = {part for part in common if isinstance(part, tuple) and (groups[1:] or part[0] < outline[1] - 1)}
+        # Where the path names the record, the query is mostly for tracking, and comes and goes.
+        is_in_path = len({place for place, _ in steps}) < outline[1]
+        return cls(outline, {*steps} if is_in_path else common)
 
     def covers(self, href: str) -> bool:
         """Half of the parts will do, since they may be those of two links, such as an item's and its seller's."""

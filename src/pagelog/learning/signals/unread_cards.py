@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from pagelog.learning.signals.link_forms import LinkForm, Outline, by_outline, outline_of
-from pagelog.learning.signals.sampling import MODELS, MOST, spread
+from pagelog.learning.signals.sampling import MODELS, MOST, USUAL, spread
 from pagelog.learning.signals.simple_selectors import meaningful_classes
 from pagelog.page import Element, text_of
 from pagelog.page.text import is_hidden
@@ -18,6 +18,7 @@ TEXT_RATIO = 4  # how many times shorter or longer than any record's text a card
 SAME_INSIDE = 0.6  # the share of inner tags and classes that two cards in one markup have in common
 
 _ADVERT = re.compile(r"(?<![a-z])ads?(?![a-z])|advert|sponsor|banner", re.I)
+_NUMBER = re.compile(r"\d+")
 _CARD_NAME = re.compile(r"product|item|card|tile|result|post|entry|listing", re.I)
 
 
@@ -39,7 +40,7 @@ def unread_cards(records: Sequence[Element]) -> list[Element]:
 
 def markup_of(card: Element) -> str:
     """A name such as `li.featured` for a card's markup. Classes for its state, layout or number are left out."""
-    return ".".join([card.tag, *sorted({re.sub(r"\d+", "0", name) for name in meaningful_classes(card)[:2]})])
+    return ".".join([card.tag, *sorted({_NUMBER.sub("0", name) for name in meaningful_classes(card)[:2]})])
 
 
 def _levels(records: Sequence[Element]) -> list[set[Element]]:
@@ -103,15 +104,17 @@ class _RecordModel:
         return any(2 * len(inside & own) >= SAME_INSIDE * (len(inside) + len(own)) for own in self._insides)
 
     def _has_like_text(self, card: Element) -> bool:
-        length = len(text_of(card))
-        return min(self._lengths) / TEXT_RATIO <= length <= max(self._lengths) * TEXT_RATIO
+        """A banner among priced or dated records may link to a product, but has no number."""
+        text, lengths = text_of(card), list(map(len, self._texts))
+        lacks_number = not _NUMBER.search(text) and all(map(_NUMBER.search, self._texts))
+        return not lacks_number and min(lengths) / TEXT_RATIO <= len(text) <= max(lengths) * TEXT_RATIO
 
     def _has_new_link(self, card: Element) -> bool:
-        """A pager or a carousel has more links of one form than any record."""
+        """A pager or a carousel has at least twice as many links of one form as any record."""
         for outline, hrefs in by_outline(_links(card)).items():
             if groups := self._own_links.get(outline):
-                links = set(filter(LinkForm.of(groups).covers, hrefs))
-                if 0 < len(links) <= max(map(len, groups)) and not links & self._known_links:
+                new = set(filter(LinkForm.of(groups).covers, hrefs)) - self._known_links
+                if 0 < len(new) < 2 * max(map(len, groups)):
                     return True
         return False
 
@@ -127,8 +130,8 @@ class _RecordModel:
         return list(map(_inside, self._sample))
 
     @cached_property
-    def _lengths(self) -> list[int]:
-        return [len(text_of(record)) for record in self._sample]
+    def _texts(self) -> list[str]:
+        return list(map(text_of, self._sample))
 
     @cached_property
     def _known_links(self) -> set[str]:
@@ -143,7 +146,7 @@ class _RecordModel:
         for own in links:
             for outline, hrefs in by_outline(href for href in own if counts[href] == 1).items():
                 groups.setdefault(outline, []).append(hrefs)
-        return {outline: group for outline, group in groups.items() if len(group) >= MOST * len(links)}
+        return {outline: group for outline, group in groups.items() if len(group) >= USUAL * len(links)}
 
 
 def _children(element: Element) -> list[Element]:
