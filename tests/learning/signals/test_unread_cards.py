@@ -80,6 +80,13 @@ def test_cards_that_are_left_out_on_purpose_are_not_found(usual, other, selector
     assert unread([*(card(n, usual) for n in range(4)), card(6, other)], selector) == []
 
 
+def test_a_card_needs_only_one_of_the_records_kinds_of_link():
+    saved = [
+        each.replace("</b>", f'</b><a href="/list/add?item={n}&from=grid">Save</a>') for n, each in enumerate(CARDS)
+    ]
+    assert unread([*saved, FEATURED]) == ["odd"]
+
+
 def test_no_records_have_no_unread_cards():
     assert unread_cards([]) == []
 

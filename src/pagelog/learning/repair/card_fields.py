@@ -89,7 +89,7 @@ class CardField:
 
     def _has_link_form(self, new: FieldProfile) -> bool:
         form = _link_form(self._old)
-        return all(form.covers(href) and form.share_in(href) > HALF for href in new.texts)
+        return all(form.covers(href) for href in new.texts)
 
     def _has_name(self, new: FieldProfile) -> bool:
         """Whether its class is the field's, or that with an affix, as `title` in `title-b`."""
@@ -116,7 +116,7 @@ class CardField:
             link = cell.element and (cell.element.closest("a[href]") or cell.element.select_one("a[href]"))
             href = row.content.page.absolute(link.attr("href") or "") if link else ""
             is_whole = link is not None and cell.element is not None and cell.element.text.strip() in link.text
-            return is_whole and any(form.covers(href) and form.share_in(href) > HALF for form in forms)
+            return is_whole and any(form.covers(href) for form in forms)
 
         was_title = self._field.name == "title" or usually(is_linked(*each) for each in _firsts(self._old))
         is_name = self._field in self._table.names and self._old.guessed_type == new.guessed_type == "text"

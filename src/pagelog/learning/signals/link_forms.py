@@ -9,31 +9,27 @@ from typing import NamedTuple
 from pagelog.learning.signals.sampling import HALF, shares
 
 Outline = tuple[str, int, bool]  # a link's host, the number of steps in its path, and whether it names an HTML file
+_Parts = frozenset[tuple[int, str]]
 
+_QUERY = -1  # the place of a name in the query
 _DIGITS = re.compile(r"\d+")
 
 
 class LinkForm(NamedTuple):
     outline: Outline
-    parts: set[object]  # those that most records' links have
+    templates: list[_Parts]  # the fixed parts of each link that most records have, such as an item's and its seller's
 
     @classmethod
     def of(cls, groups: Sequence[Sequence[str]]) -> LinkForm:
         """From each record's links of one outline. In a lone record, the last step is taken to be its own."""
-        outline = outline_of(groups[0][0])
-        held = shares(set().union(*map(_parts, hrefs)) for hrefs in groups)
-        common = {part for part, share in held.items() if share > HALF}
-        steps = {part for part in common if isinstance(part, tuple) and (groups[1:] or part[0] < outline[1] - 1)}
-        # Where the path names the record, the query is mostly for tracking, and comes and goes.
-        is_in_path = len({place for place, _ in steps}) < outline[1]
-        return cls(outline, {*steps} if is_in_path else common)
+        outline, links = outline_of(groups[0][0]), [list(map(_parts, hrefs)) for hrefs in groups]
+        fixed = {part for part, share in shares(frozenset().union(*own) for own in links).items() if share > HALF}
+        fixed = {part for part in fixed if groups[1:] or part[0] not in (outline[1] - 1, _QUERY)}
+        templates = shares((_template(parts & fixed, outline[1]) for parts in own) for own in links)
+        return cls(outline, [template for template, share in templates.items() if share > HALF])
 
     def covers(self, href: str) -> bool:
-        """Half of the parts will do, since they may be those of two links, such as an item's and its seller's."""
-        return outline_of(href) == self.outline and self.share_in(href) >= HALF
-
-    def share_in(self, href: str) -> float:
-        return len(self.parts & _parts(href)) / len(self.parts) if self.parts else 1.0
+        return outline_of(href) == self.outline and any(map(_parts(href).issuperset, self.templates))
 
 
 def outline_of(href: str) -> Outline:
@@ -49,12 +45,18 @@ def by_outline(hrefs: Iterable[str]) -> dict[Outline, list[str]]:
     return found
 
 
-def _parts(href: str) -> set[object]:
-    """Each step of the path with its place, and the names in the query. A number is no sign of a form."""
+def _template(fixed: _Parts, depth: int) -> _Parts:
+    """Where the path names the record, the query is mostly for tracking, and comes and goes."""
+    steps = frozenset(part for part in fixed if part[0] != _QUERY)
+    return steps if len(steps) < depth else fixed
+
+
+def _parts(href: str) -> _Parts:
+    """Each step of the path with its place, and the names in the query. A bare number is no sign of a form."""
     _, path, query = _split(href)
-    steps = enumerate(path.strip("/").split("/"))
-    names = (pair.partition("=")[0] for pair in query.split("&") if pair)
-    return {*((place, _DIGITS.sub("0", step)) for place, step in steps if not step.isdigit()), *names}
+    steps = ((place, step) for place, step in enumerate(path.strip("/").split("/")) if not step.isdigit())
+    names = ((_QUERY, pair.partition("=")[0]) for pair in query.split("&") if pair)
+    return frozenset([*((place, _DIGITS.sub("0", step)) for place, step in steps), *names])
 
 
 def _split(href: str) -> tuple[str, str, str]:
