@@ -4,14 +4,16 @@ from click.testing import CliRunner
 import pagelog
 from pagelog.cli.main import main
 from pagelog.practice import Shop, wrapper_text
-from tests.learning.repair.pages import FIRST, RULES, cards, tiles, wanted
+from tests.learning.repair.pages import FIRST, OTHERS, RULES, cards, tiles, wanted
 
 
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     pages = {"good": cards().source, "empty": cards([]).source, "new": tiles().source, "block": "<h1>Hold on</h1>"}
-    for name, text in (pages | {"dropped": tiles().source.replace("£", "No. ")}).items():
+    for name, text in (
+        pages | {"dropped": tiles().source.replace("£", "No. "), "unknown": tiles(OTHERS[:1]).source}
+    ).items():
         (tmp_path / f"{name}.html").write_text(text, "utf-8")
     (tmp_path / "shop.elog").write_text(RULES)
 
@@ -43,11 +45,17 @@ def test_repair_saves_or_prints_the_wrapper(tmp_path):
     assert run("repair shop.elog good.html new.html").stdout == (tmp_path / "mended.elog").read_text()
 
 
-@pytest.mark.parametrize(("page", "said"), [("block", "nothing to mend it from"), ("dropped", "No repair is sure")])
+@pytest.mark.parametrize(("page", "said"), [("block", "nothing to mend it from"), ("unknown", "No repair is sure")])
 def test_a_failed_repair_writes_nothing(tmp_path, page, said):
     result = run(f"repair shop.elog good.html {page}.html --save shop.elog")
     assert (result.exit_code, said in result.stderr) == (1, True)
     assert (tmp_path / "shop.elog").read_text() == RULES
+
+
+def test_a_lost_field_is_named_and_the_rest_is_mended():
+    result = run("repair shop.elog good.html dropped.html --save mended.elog")
+    assert (result.exit_code, "are now null: price\n" in result.stderr) == (3, True)
+    assert pagelog.load("mended.elog").extract(tiles(), raw=True) == [row | {"price": None} for row in wanted(FIRST)]
 
 
 def test_a_saved_page_against_the_live_site(tmp_path):

@@ -14,7 +14,7 @@ from pagelog.errors import PagelogError
 from pagelog.export.atomic_file import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
-from pagelog.learning.repair import CheckResult, check, repair, unchecked_fields
+from pagelog.learning.repair import CheckResult, check, mend, unchecked_fields
 from pagelog.page import Page
 from pagelog.records.wrapper import Wrapper
 from pagelog.wrappers import load
@@ -47,20 +47,25 @@ def command(
 
     Each is a URL, a saved page, or a folder or WARC archive whose first page is the start page.
     If the repair is in any doubt, nothing is written, and the exit status is 1.
+    It is 3 if some fields were not found again. They are named, and the mended wrapper leaves them null.
     """
     wrapper = load(wrapper_path)
     good_pages, new_pages = both_samples(wrapper, good, new, settings, base, params)
     fit = check(wrapper, good_pages, new_pages, params)
-    repaired = repair(wrapper, good_pages, new_pages, params)
-    if repaired is None:
+    mended = mend(wrapper, good_pages, new_pages, params, needed=())
+    if mended is None:
         raise PagelogError("\n".join([explained(fit), *_advice(wrapper, fit)]))
+    repaired = mended.wrapper
     if save_path:
         save(save_path, repaired.source)
     else:
         click.echo(repaired.source, nl=False)
     notes = [*_changes(wrapper, repaired), *_unchecked(repaired, good_pages, new_pages, params)]
+    notes += [f"These fields were not found again, and are now null: {', '.join(mended.lost)}"] if mended.lost else []
     notes += [f"Saved the wrapper. To try it: pagelog extract {save_path} {new}"] if save_path else []
     click.echo("\n".join([explained(fit), *map(printable, notes)]), err=True)
+    if mended.lost:
+        raise click.exceptions.Exit(3)
 
 
 def _advice(wrapper: Wrapper, fit: CheckResult) -> Iterator[str]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -81,6 +81,11 @@ class RowSet:
         return len(self.filled) / max(1, len(self.rows))
 
     @property
+    def page_size(self) -> int:
+        """How many records its first page has."""
+        return len(self.on(self.contents[0]).filled)
+
+    @property
     def records(self) -> Sequence[Row]:
         """The rows that count as records. A list's blank rows do not, but a page that gives nothing does."""
         return self.filled if self.kind.is_list else self.rows
@@ -99,6 +104,13 @@ class RowSet:
 
     def on(self, content: PageContent) -> RowSet:
         return RowSet(self.kind, [content], [row for row in self.rows if row.content is content])
+
+    def without(self, fields: Collection[WrapperField]) -> RowSet:
+        if not fields:
+            return self
+        kind = replace(self.kind, fields=tuple(field for field in self.kind.fields if field not in fields))
+        rows = [Row(row.content, row.item, {field: row[field] for field in kind.fields}) for row in self.rows]
+        return RowSet(kind, self.contents, rows)
 
     def _names_records(self, field: WrapperField) -> bool:
         keys = [row[field][0].key for row in self.filled if row[field]]

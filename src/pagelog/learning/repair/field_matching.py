@@ -20,7 +20,8 @@ from pagelog.learning.repair.field_similarity import (
 from pagelog.learning.repair.record_matching import Pairs, agreement, shows, still_shows
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import FULL_SAMPLE, MODELS, MOST, NEARLY_ALL, USUAL, mean, spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, HALF, MODELS, MOST, NEARLY_ALL, USUAL, mean, mostly, spread
+from pagelog.learning.synthesis.role_rules import is_sold_out
 
 # The share of known records in which a rule must give the old value.
 CONFIRMED = 0.7
@@ -62,8 +63,8 @@ class FieldMatcher:
         self.rows = [row for row in new.rows if row in self._pairs or row in unknown]
         self._settled: list[tuple[FieldProfile, FieldProfile]] = []
 
-    def match(self, field: WrapperField, regexes: Sequence[RuleBody]) -> FieldMatch | None:
-        """None if nothing is like the field. `regexes` are those of its old rules."""
+    def match(self, field: WrapperField, regexes: Sequence[RuleBody], is_losable: bool) -> FieldMatch | None:
+        """None if nothing is like the field, or if it may be lost and is in doubt. `regexes` are its old rules'."""
         old = FieldProfile.of(self._old, field)
         kept = FieldCandidate((), FieldProfile({row: row[field] for row in self.rows}))
         if not old.filled:
@@ -77,8 +78,24 @@ class FieldMatcher:
         is_expected = had or field.is_required or old.fill * (len(self.rows) - len(self._pairs)) >= FEWEST_EXPECTED
         if self._pairs and not is_expected and not kept.values.filled and (not match or match.is_doubtful):
             return FieldMatch(kept, PLAIN_SIMILARITY)  # these records may just not have it
+        if match and is_losable and not self._is_sure(old, match, had):
+            return None
         self._settled += [(old, match.candidate.values)] if match else []
         return match
+
+    def _is_sure(self, old: FieldProfile, match: FieldMatch, had: Sequence[tuple[Row, Cell]]) -> bool:
+        """Whether a match is safer than null. Where a site drops a field, some other column is still the most similar."""
+        new = match.candidate.values
+        if match.is_confirmed or match.is_doubtful:
+            return match.is_confirmed
+        if new.fill < MOST * old.fill or any(
+            new.repeats(other) for before, other in self._settled if not old.repeats(before)
+        ):
+            return False
+        if same_label(old, new) or old.is_link or old.guessed_type == "money" or (old.is_title and new.is_title):
+            return True
+        is_constant = len(old.filled) > 1 and old.variety < HALF
+        return (old.keys & new.keys != set()) if is_constant else not had and match.confidence >= PLAIN_SIMILARITY
 
     def _role_holds(
         self, field: WrapperField, old: FieldProfile, kept: FieldCandidate, had: Sequence[tuple[Row, Cell]]
@@ -86,6 +103,8 @@ class FieldMatcher:
         """A role needs no repair, unless it misses what the new records show."""
         if not had:
             return kept.values.fill >= MOST * old.fill
+        if not kept.values.filled and not mostly(is_sold_out(row.case) for row in self.rows):
+            return False
         return not any(not row[field] and still_shows(row, cell) for row, cell in had)
 
     def _by_old_values(

@@ -10,7 +10,7 @@ from functools import cached_property
 from math import log
 
 from pagelog.learning.repair.extracted_records import Cell, Cells, Row, RowSet
-from pagelog.learning.repair.value_context import ValueContext, context_of
+from pagelog.learning.repair.value_context import SIDE_LINK, ValueContext, context_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.formats import LONGEST_LABEL
 from pagelog.learning.signals.sampling import FEW, QUICK_SAMPLE, SOME, USUAL, mean, mostly, shares, spread
@@ -64,8 +64,12 @@ class FieldProfile:
         return any(len({cell.key for cell in cells}) > 1 for cells in self.cells.values())
 
     @cached_property
+    def keys(self) -> set[str]:
+        return {self.cells[row][0].key for row in self.filled}
+
+    @property
     def variety(self) -> float:
-        return len({self.cells[row][0].key for row in self.filled}) / max(1, len(self.filled))
+        return len(self.keys) / max(1, len(self.filled))
 
     @cached_property
     def length(self) -> float:
@@ -86,6 +90,12 @@ class FieldProfile:
     @property
     def is_prose(self) -> bool:
         return not self.is_link and self.characters.get("9", 0.0) < FEW
+
+    @property
+    def is_title(self) -> bool:
+        """Whether its texts are the records' headings, or those of their main links."""
+        linked = self.roles.get("linked", 0.0) - self.roles.get(SIDE_LINK, 0.0)
+        return not self.is_link and self.variety > USUAL and max(linked, self.roles.get("heading", 0.0)) > USUAL
 
     @cached_property
     def label(self) -> str:
@@ -113,6 +123,10 @@ class FieldProfile:
         """The similarity of another value to the nearest of its own."""
         text = row.content.page.absolute(cell.text) if cell.address else cell.text
         return best_similarity(text, self.texts)
+
+    def repeats(self, other: FieldProfile) -> bool:
+        """Whether it usually has the same value as another column of the same records."""
+        return usually(self.cells[row][0].key == other.cells[row][0].key for row in self.filled if other.cells.get(row))
 
     def readable(self, type: Type | None, locale: str | None) -> float:
         """The share of values that a type reads."""

@@ -113,6 +113,23 @@ def same_label(old: FieldProfile, new: FieldProfile) -> bool | None:
     return common >= USUAL * min(len(old.label), len(new.label))
 
 
+def has_distinct_form(old: FieldProfile, new: FieldProfile) -> bool:
+    """Whether two columns share what most others lack: a label, a strict type, or the form of their addresses."""
+    if not old.filled or not new.filled:
+        return False
+    if old.is_link:
+        return address_form(old.texts) == address_form(new.texts) != ()
+    return bool(same_label(old, new)) or STRICT_TYPES.get(old.guessed_type, "") == STRICT_TYPES.get(new.guessed_type)
+
+
+def address_form(addresses: Iterable[str]) -> tuple[str, ...]:
+    """The folders, endings and names of parameters that most of the addresses have."""
+    parts = (
+        re.findall(r"/[^/?]+(?=/.)|\.\w+$|[?&][^=&]+=", re.sub(r"^\w+://[^/]*|#.*", "", each)) for each in addresses
+    )
+    return tuple(sorted(part for part, share in shares(parts).items() if share >= USUAL))
+
+
 def has_name(name: str, new: FieldProfile) -> float:
     """Whether a field's name is in a column's label or classes."""
     words = re.findall(r"[^\W\d_]{4,}", name.casefold())
@@ -138,7 +155,8 @@ def _holding(outer: FieldProfile, inner: FieldProfile) -> float:
 def _caption_similarity(old: FieldProfile, new: FieldProfile) -> float:
     ours, theirs = ([context.caption for context in each.contexts if context.caption] for each in (old, new))
     if not ours or not theirs:
-        return float(not ours and not theirs)
+        is_image = old.roles.get("image", 0.0) > 0.5  # whether it has an `alt` is up to the design
+        return 1.0 if not ours and not theirs else LIKELY_SAME * is_image
     varieties = [len(set(captions)) / len(captions) for captions in (ours, theirs)]
     return sqrt(form_similarity(theirs, ours)) * (1 - abs(varieties[0] - varieties[1]) / 2)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from functools import cached_property
 from itertools import islice
 
@@ -26,8 +27,9 @@ UNLIKE = 0.35  # the least similarity to the old values, in an unchanged place
 
 
 class ReadingComparison:
-    def __init__(self, old: RowSet, new: RowSet, locale: str | None) -> None:
-        self.old, self.new, self._locale = old, new, locale
+    def __init__(self, old: RowSet, new: RowSet, locale: str | None, ignored: Set[str] = frozenset()) -> None:
+        """`ignored` holds the patterns that may be absent."""
+        self.old, self.new, self._locale, self._ignored = old, new, locale, ignored
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -43,7 +45,8 @@ class ReadingComparison:
         return [sentence for sentence in (self._blank_records(), self._lost_records(), *of_fields) if sentence]
 
     def _of_field(self, field: WrapperField) -> str | None:
-        if field.is_incidental:
+        may_be_absent = field.pattern in self._ignored
+        if field.is_incidental or (may_be_absent and (field.role or not any(row[field] for row in self.new.rows))):
             return None
         if field.role == "price":  # a sale or a sell-out changes its values and its markup
             is_lost = any(have_lost_prices(self.old, self.new.on(content)) for content in self.new.contents)
@@ -63,14 +66,16 @@ class ReadingComparison:
         old, new = FieldProfile.of(self.old, field), FieldProfile.of(self.new, field)
         if not new.cells:
             return None
-        sentence = self._of_declarations(field, old, new) or (old.filled and self._of_absence(field, old, new))
+        is_expected = old.filled and field.pattern not in self._ignored
+        sentence = self._of_declarations(field, old, new) or (is_expected and self._of_absence(field, old, new))
         if not sentence and old.filled and new.filled and not self._is_confirmed(field):
             sentence = self._of_values(field, old, new)
         return f"`{field.name}` {sentence}." if sentence else None
 
     def _of_declarations(self, field: WrapperField, old: FieldProfile, new: FieldProfile) -> str | None:
         missing, count = len(new.cells) - len(new.filled), len(new.cells)
-        if field.is_required and missing / count - (1 - old.fill) * bool(old.cells) > BROKEN_SHARE:
+        is_required = field.is_required and field.pattern not in self._ignored
+        if is_required and missing / count - (1 - old.fill) * bool(old.cells) > BROKEN_SHARE:
             return f"is declared `{field.count}`, and is missing from {missing} of {count} records"
         if field.count in ("one", "optional") and _several(new) - _several(old) > BROKEN_SHARE:
             return f"is declared `{field.count}`, and now has several values in a record"
@@ -89,11 +94,12 @@ class ReadingComparison:
         return None
 
     def _lost_records(self) -> str | None:
-        if not self.old.kind.is_list or not self.old.names:
+        names = [field for field in self.old.names if field.pattern not in self._ignored]
+        if not self.old.kind.is_list or not names:
             return None
         if len(self.pairs) == len(self.new.filled) and are_strays(self.old, self.pairs):
             return f"`{self.old.kind.pattern}` now finds only what stood outside the list."
-        field, found = self.old.names[0], set(self.pairs.values())
+        field, found = names[0], set(self.pairs.values())
         read = {key for row in self.new.rows for key in row.keys(field)}
         values = spread(list(self.old.own_values(field).items()), FULL_SAMPLE)
         gone = [(row, cell) for row, cell in values if row not in found and cell.key not in read]

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 
 from pagelog.learning.repair.extracted_records import Cell, Cells, Row, RowSet
+from pagelog.learning.repair.field_profiles import FieldProfile
 from pagelog.learning.repair.page_content import elements_in, nodes_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.sampling import FEW, SCAN_LIMIT, WIDE_SAMPLE, spread
@@ -24,11 +25,16 @@ Pairs = dict[Row, Row]  # a new record -> the old one that it is
 def pair_up(old: RowSet, new: RowSet) -> Pairs:
     if not old.kind.is_list:
         return _pair_pages(old, new)
-    votes = Counter((row, own) for field in old.names for row, own in _holders(old, field, new.rows))
+    holders = {field: list(_holders(old, field, new.rows)) for field in old.names}
+    votes = Counter(pair for found in holders.values() for pair in found)
+    # A new design may change the form of every link and image. Then the titles that are back must do alone.
+    voters = [field for field in old.names if holders[field] or not FieldProfile.of(old, field).is_link]
+    if voters == old.names or not any(holders[field][2:] and FieldProfile.of(old, field).is_title for field in voters):
+        voters = old.names
     pairs: Pairs = {}
     taken: set[Row] = set()
     for (row, own), count in votes.most_common():
-        if row not in pairs and own not in taken and 2 * count >= min(3, sum(bool(own[field]) for field in old.names)):
+        if row not in pairs and own not in taken and 2 * count >= min(3, sum(bool(own[field]) for field in voters)):
             pairs[row] = own
             taken.add(own)
     return pairs

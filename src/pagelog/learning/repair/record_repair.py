@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from pagelog.elog import ElogWrapper
 from pagelog.learning.repair.field_matching import FieldMatch, FieldMatcher
@@ -15,22 +16,31 @@ from pagelog.learning.repair.page_sets import ElogPageSet
 from pagelog.learning.repair.record_candidates import RecordCandidate, discovered, refined, relearned
 from pagelog.learning.repair.record_conditions import RecordConditions
 from pagelog.learning.repair.record_matching import pair_up
-from pagelog.learning.repair.repair_scoring import Repair, has_rival
+from pagelog.learning.repair.repair_scoring import Repair, has_fuller_rival, has_rival
 from pagelog.learning.repair.rule_replacement import with_field, with_rules_replaced
 from pagelog.learning.repair.site_frame import SiteFrame
 from pagelog.learning.repair.wrapper_structure import RecordKind, WrapperField
 from pagelog.learning.signals.sampling import MOST
 
 
+class NewRules(NamedTuple):
+    wrapper: ElogWrapper
+    lost: tuple[str, ...] = ()  # the patterns that were not found again; they still have their old rules
+
+
 class RecordRepairer:
-    def __init__(self, kind: RecordKind, good: ElogPageSet, sample: ElogPageSet) -> None:
-        self._kind, self._good, self._sample = kind, good, sample
+    def __init__(self, kind: RecordKind, good: ElogPageSet, sample: ElogPageSet, losable: Set[str]) -> None:
+        self._kind, self._good, self._sample, self._losable = kind, good, sample, losable
         self._old, self._contents = good.tables[kind], sample.tables[kind].contents
 
-    def repaired(self) -> ElogWrapper | None:
+    def repaired(self) -> NewRules | None:
+        best = self._best()
+        return NewRules(best.wrapper, tuple(field.pattern for field in best.lost)) if best else None
+
+    def _best(self) -> Repair | None:
         if not self._kind.is_list:
             repair = self._tried(RecordCandidate(()), self._sample.wrapper)
-            return repair.wrapper if repair and not repair.doubt else None
+            return repair if repair and not repair.doubt else None
         if self._fails_only_conditions():
             return None
         repairs: list[Repair] = []
@@ -39,15 +49,18 @@ class RecordRepairer:
             if (
                 repair.is_confirmed
                 and not repair.doubt
+                and not (repair.lost and repair.candidate.record)  # other records may hold more of the fields
                 and len(repair.pairs) == len(repair.table.rows) >= self._returned
             ):
-                return repair.wrapper
+                return repair
         sound = [repair for repair in repairs if not repair.doubt and len(repair.pairs) >= MOST * self._returned - 1]
         best = max(sound, key=lambda repair: repair.score, default=None)
-        return best.wrapper if best and self._is_sure(best, repairs) else None
+        return best if best and self._is_sure(best, repairs) else None
 
     def _is_sure(self, best: Repair, repairs: list[Repair]) -> bool:
         may_lose_condition = best.candidate.record and self._is_selective
+        if best.lost and not best.has_most_back and has_fuller_rival(best, repairs):
+            return False
         return best.is_confirmed or not (may_lose_condition or has_rival(best, repairs))
 
     def _repairs(self, so_far: list[Repair]) -> Iterator[Repair]:
@@ -82,13 +95,18 @@ class RecordRepairer:
             return None
         matcher = FieldMatcher(self._old, table, pair_up(self._old, table), candidate.columns, self._good.locale)
         matches: dict[WrapperField, FieldMatch] = {}
+        lost: list[WrapperField] = []
         for field in self._fields:
-            match = matcher.match(field, regexes_of(self._sample.wrapper, field))
-            if not match or not (repaired := with_field(wrapper, self._kind, field, match.candidate.rules)):
+            is_losable = field.pattern in self._losable
+            match = matcher.match(field, regexes_of(self._sample.wrapper, field), is_losable)
+            if match and (repaired := with_field(wrapper, self._kind, field, match.candidate.rules)):
+                matches[field], wrapper = match, repaired
+            elif is_losable:
+                lost.append(field)
+            else:
                 return None
-            matches[field], wrapper = match, repaired
-        table = self._sample.table_by(wrapper, self._kind)
-        return Repair(self._old, wrapper, table, candidate, matches) if table.filled else None
+        old, table = self._old.without(lost), self._sample.table_by(wrapper, self._kind).without(lost)
+        return Repair(old, wrapper, table, candidate, matches, tuple(lost)) if table.filled and matches else None
 
     @cached_property
     def _fields(self) -> list[WrapperField]:

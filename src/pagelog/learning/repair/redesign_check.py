@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from typing import Literal
 
 from pagelog.learning.repair.extracted_records import RowSet
+from pagelog.learning.repair.field_profiles import FEWEST_TO_TELL
+from pagelog.learning.repair.lost_fields import patterns_of
 from pagelog.learning.repair.lost_pagers import lost_link
 from pagelog.learning.repair.misread_records import ReadingComparison
 from pagelog.learning.repair.page_content import PageContent
@@ -39,13 +41,18 @@ class CheckResult:
         return self.verdict in ("fits", "empty") and not self.gives_blanks
 
 
-def check(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None = None) -> CheckResult:
+def check(
+    wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None = None, ignored: Collection[str] = ()
+) -> CheckResult:
     """Whether the wrapper reads the new pages as it read the good ones.
 
     Each is a Page, or a list with the start page first and then some of the pages that it leads to.
+    `ignored` names top-level fields whose absence is no sign of a redesign. Wrong values in them still are.
     """
-    result = compare(*page_sets(wrapper, good, new, params, is_sampled=True))
-    return result if result.verdict == "fits" else compare(*page_sets(wrapper, good, new, params))
+    old, sample = page_sets(wrapper, good, new, params, is_sampled=True)
+    patterns = patterns_of(old, ignored) if ignored else frozenset()
+    result = compare(old, sample, patterns)
+    return result if result.verdict == "fits" else compare(*page_sets(wrapper, good, new, params), patterns)
 
 
 def unchecked_fields(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None = None) -> list[str]:
@@ -55,8 +62,14 @@ def unchecked_fields(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[
     return [field.name for kind in unseen for field in kind.fields]
 
 
-def compare(old: PageSet, new: PageSet) -> CheckResult:
-    results = {table: check_kind(kind, old, new) for kind, table in new.tables.items() if table.contents}
+def compare(old: PageSet, new: PageSet, ignored: Set[str] = frozenset()) -> CheckResult:
+    """`ignored` holds the patterns that may be absent."""
+    tables = {kind: table for kind, table in new.tables.items() if table.contents}
+    results = {
+        table: check_kind(kind, old, new, ignored)
+        for kind, table in tables.items()
+        if table.filled or not (kind.is_list and kind.pattern in ignored)
+    }
     on_start = {table: result for table, result in results.items() if new.start in table.contents}
     if (worst := _worst(on_start.values())).verdict == "blocked":
         return worst
@@ -67,8 +80,12 @@ def compare(old: PageSet, new: PageSet) -> CheckResult:
     )
 
 
-def check_kind(kind: RecordKind, old: PageSet, new: PageSet) -> CheckResult:
-    result = _judge(old.tables[kind], new.tables[kind], new.locale)
+def check_kind(kind: RecordKind, old: PageSet, new: PageSet, ignored: Set[str] = frozenset()) -> CheckResult:
+    result = _judge(old.tables[kind], new.tables[kind], new.locale, ignored)
+    if kind.pattern in ignored and not new.tables[kind].filled and result.verdict != "blocked":
+        return CheckResult("fits")
+    if result.verdict == "empty" and _has_left_parents(kind, old, new):
+        result = _redesign([f"Nothing is found for `{kind.pattern}` in any `{kind.parent}`."])
     has_unfilled_page = not all(new.tables[kind].on(content).filled for content in new.tables[kind].contents)
     if result.verdict == "redesign" and kind.parent and has_unfilled_page and _fail_only_conditions(kind, old, new):
         return (
@@ -79,6 +96,16 @@ def check_kind(kind: RecordKind, old: PageSet, new: PageSet) -> CheckResult:
     if result.verdict == "empty" and _gives_blanks(old.tables[kind], new.tables[kind]):
         return CheckResult("empty", (f"`{kind.pattern}` takes a part with no values for a record.",), gives_blanks=True)
     return result
+
+
+def _has_left_parents(kind: RecordKind, old: PageSet, new: PageSet) -> bool:
+    """Whether nested records, which the good records all had, are in none of the new ones."""
+    parents = [each for each in old.tables if each.is_list and each.pattern == kind.parent]
+    return any(
+        min(len(old.tables[each].filled), len(new.tables[each].filled)) >= FEWEST_TO_TELL
+        and len(old.tables[kind].filled) >= len(old.tables[each].filled)
+        for each in parents
+    )
 
 
 def _gives_blanks(old: RowSet, new: RowSet) -> bool:
@@ -98,8 +125,8 @@ def _fail_only_conditions(kind: RecordKind, old: PageSet, new: PageSet) -> bool:
     return bool(before.filled) and _judge(before, after, new.locale).verdict == "fits"
 
 
-def _judge(old: RowSet, new: RowSet, locale: str | None) -> CheckResult:
-    comparison = ReadingComparison(old, new, locale)
+def _judge(old: RowSet, new: RowSet, locale: str | None, ignored: Set[str] = frozenset()) -> CheckResult:
+    comparison = ReadingComparison(old, new, locale, ignored)
     if not old.contents:  # with nothing to compare, only the declarations count
         return _redesign(comparison.symptoms())
     if is_product_wrapper(old):

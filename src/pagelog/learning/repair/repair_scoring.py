@@ -13,18 +13,19 @@ from pagelog.elog import ElogWrapper
 from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
 from pagelog.learning.repair.field_matching import FieldMatch
 from pagelog.learning.repair.field_profiles import FieldProfile
-from pagelog.learning.repair.field_similarity import LIKELY_SAME
+from pagelog.learning.repair.field_similarity import LIKELY_SAME, has_distinct_form
 from pagelog.learning.repair.page_content import nodes_of
 from pagelog.learning.repair.record_candidates import RecordCandidate
 from pagelog.learning.repair.record_matching import Pairs, are_strays, pair_up, shows
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import FEW, NEARLY_ALL, SOME, WIDE_SAMPLE, mean, spread
+from pagelog.learning.signals.sampling import FEW, HALF, NEARLY_ALL, SOME, WIDE_SAMPLE, mean, spread
 from pagelog.page import Element
 
 FOUND_WEIGHT = 0.3  # for each e-fold of old records found again
 SIZE_SLACK = 2.5  # how many times longer or shorter than a usual record's the text of one that is left out may be
 SIZE_WEIGHT = 0.05  # for each e-fold of complete records
 JUNK_WEIGHT = 0.5
+LOSS_WEIGHT = 0.5  # for the share of the fields that are lost
 
 # Where no old value confirms it:
 RIVAL_MARGIN = 0.08
@@ -39,6 +40,7 @@ class Repair:
     table: RowSet  # what the wrapper now reads
     candidate: RecordCandidate
     matches: Mapping[WrapperField, FieldMatch]
+    lost: tuple[WrapperField, ...] = ()  # `old` and `table` are without them
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -56,7 +58,13 @@ class Repair:
     def score(self) -> float:
         junk = 1 - (len(self.complete) - len(self.once_excluded)) / len(self.table.rows)
         found = 1 + FOUND_WEIGHT * log(max(1, len(self.pairs))) if self.is_confirmed else 0.0
-        return self.confidence + found + SIZE_WEIGHT * log(1 + len(self.complete)) - JUNK_WEIGHT * junk
+        flaws = JUNK_WEIGHT * junk + LOSS_WEIGHT * len(self.lost) / len([*self.lost, *self.matches])
+        return self.confidence + found + SIZE_WEIGHT * log(1 + len(self.complete)) - flaws
+
+    @property
+    def has_most_back(self) -> bool:
+        """Whether it finds most of a good page's records again."""
+        return self.is_confirmed and len(self.pairs) > HALF * self.old.page_size
 
     @cached_property
     def complete(self) -> list[Row]:
@@ -103,6 +111,8 @@ class Repair:
             return "two fields give the same values"
         if any(match.is_doubtful for match in self.matches.values()):
             return "a field may be in another place"
+        if self.lost and not self.has_most_back and not self._stands_without_lost():
+            return "what is left does not tell these records from others"
         if not old.kind.is_list:
             return ""
         if are_strays(old, self.pairs):
@@ -117,6 +127,12 @@ class Repair:
         if len(self.pairs) * 2 < len(new.filled) and any(was >= NEARLY_ALL and was - now > SOME for was, now in fills):
             return "many records lack a field"
         return "" if self.is_confirmed else self._doubt_of_similarity()
+
+    def _stands_without_lost(self) -> bool:
+        """Any menu or sidebar has titles and links, so the list's size and a field of a distinct form must agree."""
+        is_as_long = not self.candidate.record or len(self.table.filled) > HALF * self.old.page_size
+        profiles = [[FieldProfile.of(table, field) for table in (self.old, self.table)] for field in self.matches]
+        return is_as_long and any(has_distinct_form(old, new) for old, new in profiles)
 
     def _doubt_of_similarity(self) -> str:
         if len(self.table.filled) == 1 and self.candidate.record:
@@ -142,6 +158,16 @@ def has_rival(best: Repair, repairs: Sequence[Repair]) -> bool:
         return True
     found = [repair for repair in near if repair.complete]
     return not is_plain and any(len(one.beyond(other)) == len(one.complete) for one, other in combinations(found, 2))
+
+
+def has_fuller_rival(best: Repair, repairs: Sequence[Repair]) -> bool:
+    """Whether another list has a field that the best one has lost, and lacks no more than it does."""
+    return any(
+        len(repair.lost) <= len(best.lost)
+        and repair.lost != best.lost
+        and len(repair.beyond(best)) > FEW * len(best.complete)
+        for repair in repairs
+    )
 
 
 def _competes(repair: Repair, best: Repair) -> bool:

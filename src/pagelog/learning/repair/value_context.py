@@ -9,6 +9,7 @@ from itertools import islice, takewhile
 
 from pagelog.learning.repair.extracted_records import Cell, Row
 from pagelog.learning.repair.page_content import PageContent, elements_in, nodes_of
+from pagelog.learning.signals.formats import is_no_address
 from pagelog.learning.signals.sampling import FULL_SAMPLE
 from pagelog.learning.signals.similarity import tag_and_classes
 from pagelog.learning.synthesis.names import LEVELS_READ
@@ -98,7 +99,7 @@ def _main_link(row: Row) -> str | None:
     """The address under which a record has the most text."""
     sizes: Counter[str | None] = Counter()
     for link in islice((each for each in elements_in(row.item) if each.tag == "a"), FULL_SAMPLE):
-        sizes[link.attr("href")] += len(text_of(link))
+        sizes[link.attr("href")] += 0 if is_no_address(link.attr("href") or "") else len(text_of(link))
     return max(sizes, key=sizes.__getitem__, default=None)
 
 

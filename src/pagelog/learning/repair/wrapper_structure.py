@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from pagelog.elog import ElogWrapper
@@ -72,6 +72,34 @@ class WrapperStructure:
             if self._children[name] == [document]
         ]
         self.kinds = [kind for document in self.documents for kind in self._kinds(document, (document,))]
+        tops = {kind.name: {field.name for field in kind.fields} for kind in wrapper.schema.kinds}
+        self.top_records = [name for name in names if self._name(name) in tops]
+        self.top_fields = {  # the name that each pattern has in a top-level record
+            name: self._name(name)
+            for record in self.top_records
+            for name in self._beside(record)
+            if self._is_visible(name) and self._name(name) in tops[self._name(record)]
+        }
+
+    def below(self, patterns: Iterable[str]) -> list[str]:
+        return list(reachable(patterns, self._children.__getitem__))
+
+    def nested_in(self, pattern: str) -> list[str]:
+        """The patterns that give a nested record its fields. A plain field has none."""
+        return self.below([pattern]) if self._is_record(pattern) else []
+
+    def _beside(self, record: str) -> list[str]:
+        """The patterns below a record, in its detail pages too, as far as the records inside it."""
+
+        def through(name: str) -> list[str]:
+            return (
+                self._children[name] if name == record or self._is_document(name) or not self._is_record(name) else []
+            )
+
+        return list(reachable([record], through))
+
+    def _name(self, pattern: str) -> str:
+        return self._declared.names.get(pattern, pattern)
 
     def _kinds(self, document: str, path: tuple[str, ...]) -> Iterator[RecordKind]:
         pattern = path[-1]
@@ -102,7 +130,7 @@ class WrapperStructure:
         )
         type = declared.types.get(pattern, "url" if is_address and not self._is_visible(pattern) else None)
         is_key = any(word.text == pattern for word in declared.keys.get(record, ()))
-        name, role = declared.names.get(pattern, pattern), self._checked.role(pattern)
+        name, role = self._name(pattern), self._checked.role(pattern)
         return WrapperField(
             pattern, name, type or ROLE_TYPES.get(role or ""), declared.counts.get(pattern), is_key, role
         )
