@@ -48,7 +48,7 @@ VERDICTS = {
     "a block page": (Page("<h1>Hold on</h1>", URL), "blocked"),
     "a blank page": (Page("", URL), "blocked"),
     "another site's article": (Page(ARTICLE, URL), "blocked"),
-    "a challenge in the frame": (framed("<p>Please solve the CAPTCHA.</p>"), "blocked"),
+    "a challenge in the frame": (framed("<form>Type the letters: <input name=letters></form>"), "blocked"),
     "a JSON error": (Page('{"error": "slow down"}', URL), "blocked"),
     "new markup": (tiles(), "redesign"),
     "new markup and other items": (tiles(OTHERS), "redesign"),

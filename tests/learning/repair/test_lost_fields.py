@@ -1,3 +1,4 @@
+import re
 from itertools import permutations
 
 import pytest
@@ -125,7 +126,7 @@ def test_a_nested_record_is_lost_whole():
 
 def test_a_field_of_a_detail_page():
     wrapper, good = pagelog.compile(wrapper_text()), shop_pages(Shop(), range(6))
-    new = [Page(page.source.replace('class="stock"', "hidden").replace("stock", ""), page.url) for page in good]
+    new = [Page(re.sub("<dt>In stock.*?</dd>", "", page.source), page.url) for page in good]
     assert mend(wrapper, good, new, needed=["description"]).lost == ("stock",)
     assert pagelog.check(wrapper, good, new, ignored=["stock"]).ok
 

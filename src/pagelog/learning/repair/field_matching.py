@@ -84,7 +84,7 @@ class FieldMatcher:
         return match
 
     def _is_sure(self, old: FieldProfile, match: FieldMatch, had: Sequence[tuple[Row, Cell]]) -> bool:
-        """Whether a match is safer than null. Where a site drops a field, some other column is still the most similar."""
+        """Whether a match is safer than null. If a site drops a field, some column is still the most similar."""
         new = match.candidate.values
         if match.is_confirmed or match.is_doubtful:
             return match.is_confirmed

@@ -124,10 +124,12 @@ def has_distinct_form(old: FieldProfile, new: FieldProfile) -> bool:
 
 def address_form(addresses: Iterable[str]) -> tuple[str, ...]:
     """The folders, endings and names of parameters that most of the addresses have."""
-    parts = (
-        re.findall(r"/[^/?]+(?=/.)|\.\w+$|[?&][^=&]+=", re.sub(r"^\w+://[^/]*|#.*", "", each)) for each in addresses
-    )
+    parts = (re.findall(r"/[^/?]+(?=/.)|\.\w+$|[?&][^=&]+=", _masked_path(each)) for each in addresses)
     return tuple(sorted(part for part, share in shares(parts).items() if share >= USUAL))
+
+
+def _masked_path(address: str) -> str:
+    return re.sub(r"\d+", "0", re.sub(r"^\w+://[^/]*|#.*", "", address))
 
 
 def has_name(name: str, new: FieldProfile) -> float:

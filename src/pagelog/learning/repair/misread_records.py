@@ -15,7 +15,7 @@ from pagelog.learning.repair.role_checks import PriceCheck, have_lost_prices
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.formats import quoted
-from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, SCAN_LIMIT, SOME, shares, spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, HALF, NEARLY_ALL, SCAN_LIMIT, SOME, shares, spread
 from pagelog.learning.signals.similarity import ALIKE, best_similarity, dice, tag_and_classes
 from pagelog.page import Element, text_of
 from pagelog.page.tree import lineage
@@ -39,6 +39,15 @@ class ReadingComparison:
     def has_new_markup(self) -> bool:
         """Whether the records' markup has changed much."""
         return dice(_usual_markup(self.old.filled), _usual_markup(self.new.filled)) < ALIKE
+
+    @cached_property
+    def may_be_chance(self) -> bool:
+        """Whether the rules may have matched a page that has no records, as one for any `li` or `h1` would."""
+        if self.old.kind.is_list:
+            return self.has_new_markup or not any(name.startswith(".") for name in _usual_markup(self.old.filled))
+        usual = [each for each in self.old.kind.fields if FieldProfile.of(self.old, each).fill > HALF]
+        found = [each for each in usual if any(row[each] for row in self.new.rows)]
+        return len(found) <= HALF * len(usual) and bool(self.pairs or self.symptoms())
 
     def symptoms(self) -> list[str]:
         of_fields = (self._of_field(field) for field in self.old.kind.fields)

@@ -17,14 +17,16 @@ from pagelog.learning.repair.record_conditions import RecordConditions
 from pagelog.learning.repair.role_checks import is_product_wrapper, shows_product
 from pagelog.learning.repair.rule_replacement import with_rules_replaced
 from pagelog.learning.repair.site_frame import SiteFrame
-from pagelog.learning.repair.unmatched_records import sign_of_records
+from pagelog.learning.repair.unmatched_records import NewContent
 from pagelog.learning.repair.wrapper_structure import RecordKind
 from pagelog.records.wrapper import Wrapper
 
 Verdict = Literal["fits", "empty", "blocked", "redesign"]
 
 _WORST_FIRST: tuple[Verdict, ...] = ("redesign", "blocked", "empty", "fits")
-NOT_THE_SITE = "has neither the site's frame nor a list: it may be a block page or an error."
+NOT_THE_SITE = "has neither the site's frame nor anything like its records: it may be a block page or an error."
+NO_RECORDS = "has something else in place of its records: it may be a challenge or an error."
+OTHER_FRAME = "The page has neither the frame nor the markup of the good one."
 NO_PRODUCT = "no longer shows a product: it may be a block page, an error or a list."
 
 
@@ -84,8 +86,9 @@ def check_kind(kind: RecordKind, old: PageSet, new: PageSet, ignored: Set[str] =
     result = _judge(old.tables[kind], new.tables[kind], new.locale, ignored)
     if kind.pattern in ignored and not new.tables[kind].filled and result.verdict != "blocked":
         return CheckResult("fits")
-    if result.verdict == "empty" and _has_left_parents(kind, old, new):
-        result = _redesign([f"Nothing is found for `{kind.pattern}` in any `{kind.parent}`."])
+    is_missed = result.verdict == "empty" and _has_left_parents(kind, old, new)
+    if is_missed or (result.verdict == "blocked" and _has_other_list(kind, old, new)):
+        result = _redesign([f"Nothing is found for {_subject(kind)}, though the page has its other records."])
     has_unfilled_page = not all(new.tables[kind].on(content).filled for content in new.tables[kind].contents)
     if result.verdict == "redesign" and kind.parent and has_unfilled_page and _fail_only_conditions(kind, old, new):
         return (
@@ -96,6 +99,19 @@ def check_kind(kind: RecordKind, old: PageSet, new: PageSet, ignored: Set[str] =
     if result.verdict == "empty" and _gives_blanks(old.tables[kind], new.tables[kind]):
         return CheckResult("empty", (f"`{kind.pattern}` takes a part with no values for a record.",), gives_blanks=True)
     return result
+
+
+def _has_other_list(kind: RecordKind, old: PageSet, new: PageSet) -> bool:
+    """Whether the pages show the records of another list, and so are no block pages."""
+    others = {each: table for each, table in old.tables.items() if each != kind and each.is_list and table.filled}
+    beside = (each for each in others if each.document == kind.document)
+    if any(_judge(others[each], new.tables[each], new.locale).verdict == "fits" for each in beside):
+        return True
+    # With no address, a redesigned list page may have been taken for another kind of page.
+    unplaced = [content for content in new.tables[kind].contents if not content.page.url and content is not new.start]
+    return any(
+        NewContent(table, SiteFrame(table), each).sign_of_records() for table in others.values() for each in unplaced
+    )
 
 
 def _has_left_parents(kind: RecordKind, old: PageSet, new: PageSet) -> bool:
@@ -148,27 +164,32 @@ def _of_records(comparison: ReadingComparison, frame: SiteFrame) -> CheckResult:
     old, new, symptoms = comparison.old, comparison.new, comparison.symptoms()
     if not new.filled or not old.filled or (old.kind.is_list and comparison.pairs):
         return _redesign(symptoms)
-    content = new.filled[0].content
-    if not (symptoms or comparison.has_new_markup) or frame.is_in(content) or frame.has_same_markup(content):
+    content, is_changed = new.filled[0].content, bool(symptoms) or comparison.has_new_markup
+    if not is_changed and not comparison.may_be_chance:
+        return CheckResult("fits")
+    shown = NewContent(old, frame, content)
+    is_own = frame.is_in(content) or frame.has_same_markup(content)
+    if is_own and (not comparison.may_be_chance or (old.kind.is_list and shown.are_like_records(new.filled))):
         return _redesign(symptoms)
-    if sign_of_records(old, frame, content, is_framed=False):
-        return _redesign([*symptoms, "The page has neither the frame nor the markup of the good one."])
-    return CheckResult("blocked", (f"{_name(content)} {NOT_THE_SITE}",))
+    if not shown.sign_of_records():
+        return CheckResult("blocked", (f"{_name(content)} {NO_RECORDS if is_own else NOT_THE_SITE}",))
+    return _redesign(symptoms if is_own or not is_changed else [*symptoms, OTHER_FRAME])
 
 
 def _of_unfilled(old: RowSet, frame: SiteFrame, content: PageContent) -> CheckResult:
     """Check a page that gave no records."""
-    is_framed = frame.is_in(content)
-    if sign := sign_of_records(old, frame, content, is_framed):
-        what = (
-            f"`{old.kind.pattern}`" if old.kind.is_list else ", ".join(f"`{field.name}`" for field in old.kind.fields)
-        )
-        return CheckResult("redesign", (f"Nothing is found for {what}, but {sign}.",))
-    if not is_framed:
+    shown = NewContent(old, frame, content)
+    if sign := shown.sign_of_records():
+        return _redesign([f"Nothing is found for {_subject(old.kind)}, but {sign}."])
+    if not frame.is_in(content):
         return CheckResult("blocked", (f"{_name(content)} {NOT_THE_SITE}",))
-    if frame.shows_block_message(content):
-        return CheckResult("blocked", (f"{_name(content)} has an error or a challenge in place of its records.",))
+    if shown.is_more_than_notice():
+        return CheckResult("blocked", (f"{_name(content)} {NO_RECORDS}",))
     return CheckResult("empty", ("The site's frame is there, and it holds no records.",))
+
+
+def _subject(kind: RecordKind) -> str:
+    return f"`{kind.pattern}`" if kind.is_list else ", ".join(f"`{field.name}`" for field in kind.fields)
 
 
 def _of_pagers(old: PageSet, new: PageSet) -> Iterator[CheckResult]:

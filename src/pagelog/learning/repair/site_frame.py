@@ -16,12 +16,6 @@ from pagelog.page.folding import fold_text
 
 RECORDS_SOUGHT = 100  # a new design may show fewer to a page
 
-_BLOCK_MESSAGE = re.compile(
-    r"captcha|accessdenied|unusualtraffic|toomanyrequests|(?:areyou|youare|you're)(?:not)?a?(?:human|robot)"
-    r"|checkingyourbrowser|(?:under|downfor|scheduled)maintenance|temporarilyunavailable|serviceunavailable"
-    r"|internalservererror|somethingwentwrong|erroroccurred|tryagainlater|(?:havebeen|requestwas)blocked"
-)
-
 
 class SiteFrame:
     def __init__(self, table: RowSet) -> None:
@@ -59,10 +53,6 @@ class SiteFrame:
     def new_texts(self, content: PageContent) -> list[int]:
         """The numbers of the page's texts that are not the frame's."""
         return [at for at, text in enumerate(content.texts) if _plain(text) not in self.texts]
-
-    def shows_block_message(self, content: PageContent) -> bool:
-        """Whether the page says, in words that are not the frame's, that it is blocked or failing."""
-        return bool(_BLOCK_MESSAGE.search("".join(content.texts[at] for at in self.new_texts(content))))
 
     def returned(self, contents: Sequence[PageContent]) -> int:
         """How many of the good records the pages still show, other than in the frame."""
