@@ -40,7 +40,7 @@ BODIES = {
     "languages by folder": f"<h2>Paus</h2><ul>{repeated('<li><a href=/{}/>{}</a>', LANGUAGES.items())}</ul>",
     "help elsewhere": "<h1>Accès refusé</h1><ul>"
     + repeated("<li><h3><a href=https://cdn.example/kb/{n}>{}</a></h3><p>Lisez ceci avant de réessayer.</p>", TOPICS),
-    "help in the site": f"<h1>Trop de requêtes</h1><ul>{repeated('<li><a href=/aide/sujet-{n}>{}</a>', TOPICS[:4])}</ul>",
+    "help in the site": f"<h1>Doucement</h1><ul>{repeated('<li><a href=/aide/sujet-{n}>{}</a>', TOPICS[:4])}</ul>",
     "a form": f"<h2>Подтвердите запрос</h2>{FORM}",
     "a widget": "<h2>Bir dakika</h2><div data-sitekey=abc></div>",
     "details of the request": "<h1>429</h1><table>"
@@ -92,6 +92,15 @@ def test_more_than_a_notice_in_the_frame_is_no_empty_list(name):
 def test_an_empty_list_may_offer_a_search():
     page = framed("<p>Nothing was found.</p><form><input type=search name=q></form>")
     assert pagelog.check(WRAPPER, cards(), page).verdict == "empty"
+
+
+@pytest.mark.parametrize(("menu", "count"), [(0, 24), (24, 4)], ids=["a long list", "a new frame"])
+def test_no_block_page_has_so_much(menu, count):
+    links = repeated("<a href=/aisle-{}>Aisle</a>", range(menu))
+    lots = [{"name": f"Lot {n}"} for n in range(count)]
+    entries = each("<div class=t><h3>{name}</h3><p>Sold in our shop as {name}</p></div>", lots)
+    page = Page(f"<nav>{links}</nav><main>{entries}</main>", URL)
+    assert pagelog.check(WRAPPER, cards(), page).verdict == "redesign"
 
 
 def test_a_list_of_errors_in_json():

@@ -94,6 +94,12 @@ def test_losses_let_no_wrong_list_pass(page):
     assert mend(WITH_MAKER, GOOD, page, needed=()) is None
 
 
+def test_a_list_that_lacks_an_unneeded_field_is_still_a_rival():
+    rival = each('<li class=deal><h4><a href="{link}">{name}</a></h4><i>{price}</i>', OTHERS[6:])
+    new = tiles(OTHERS[:6], TILE.replace("</div>", "<small>Works no. {n}</small></div>"), f"<hr><ol>{rival}</ol>")
+    assert mend(WITH_MAKER, GOOD, new, needed=()) is None
+
+
 def test_the_list_with_more_of_the_fields_is_taken():
     new = tiles(after=f"<ol>{each('<li><a href={link}>{name}</a>')}</ol>")
     assert pagelog.repair(WITH_MAKER, GOOD, new, needed=()).extract(new, raw=True) == with_makers(FIRST)

@@ -92,6 +92,33 @@ def test_a_stray_match_does_not_pass_for_the_list():
     assert pagelog.repair(WRAPPER, good, new) is None
 
 
+def test_a_second_list_that_the_rule_now_matches_is_ruled_out():
+    ranges = each("<li class=item><p class=price>£{n}0.00</p>", FIRST[1:5])
+    new = cards(after=f"<aside><ol>{ranges}</ol></aside>")
+    assert pagelog.repair(WRAPPER, cards(), new).extract(new, raw=True) == wanted(FIRST)
+
+
+def test_a_text_that_few_records_had_is_not_guessed_at():
+    def page(card, extra, items):
+        return framed(each(card.replace("</a>", "</a>" + extra), items[:4]) + each(card, items[4:]))
+
+    wrapper = pagelog.compile(RULES + 'note(S, X) <- item(_, S), subelem(S, css(".care-note"), X)')
+    card = '<li class=item><a href="{link}"><h2>{name}</h2></a><p class=price>{price}</p></li>'
+    good = page(card, "<i class=care-note>Wipe the {name} dry</i>", FIRST)
+    assert pagelog.repair(wrapper, good, page(TILE, "<u class=x>Rate the {name} now</u>", OTHERS)) is None
+    new = page(TILE, "<u class=tile-note>Keep the {name} dry</u>", OTHERS)
+    assert pagelog.repair(wrapper, good, new).extract(new)[0]["note"] == "Keep the Maple board dry"
+
+
+def test_no_known_record_is_left_out():
+    items = [
+        item | {"name": f"{item['name']} {size}", "link": item["link"] + size} for size in "SMLX" for item in FIRST
+    ]
+    odd = '<div class=lead><span><a href="{link}">{name}</a></span><b class=cost>{price}</b></div>'
+    new = framed(f"<section>{each(TILE, items[:2])}{each(odd, items[2:3])}{each(TILE, items[3:])}</section>")
+    assert pagelog.repair(WRAPPER, cards(items), new).extract(new, raw=True) == wanted(items)
+
+
 def test_it_stops_if_the_wrapper_never_fitted():
     assert pagelog.repair(WRAPPER, tiles(), tiles(OTHERS)) is None
 

@@ -13,6 +13,7 @@ from pagelog.learning.repair.field_similarity import (
     LIKELY_SAME,
     field_similarity,
     has_name,
+    is_named_alike,
     relation_change,
     same_label,
     text_similarity,
@@ -20,8 +21,21 @@ from pagelog.learning.repair.field_similarity import (
 from pagelog.learning.repair.record_matching import Pairs, agreement, shows, still_shows
 from pagelog.learning.repair.value_context import OLD_PRICE
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import FULL_SAMPLE, HALF, MODELS, MOST, NEARLY_ALL, USUAL, mean, mostly, spread
+from pagelog.learning.signals.sampling import (
+    FULL_SAMPLE,
+    HALF,
+    MODELS,
+    MOST,
+    NEARLY_ALL,
+    USUAL,
+    WIDE_SAMPLE,
+    mean,
+    mostly,
+    spread,
+)
+from pagelog.learning.signals.similarity import inner_markup
 from pagelog.learning.synthesis.role_rules import is_sold_out
+from pagelog.page import Element
 
 # The share of known records in which a rule must give the old value.
 CONFIRMED = 0.7
@@ -58,7 +72,7 @@ class FieldMatcher:
         locale: str | None,
     ):
         self._old, self._suggested, self._locale = old, suggested, locale
-        self._pairs = dict(spread(list(pairs.items()), FULL_SAMPLE))
+        self._pairs = {row: pairs[row] for row in _varied(list(pairs))}
         unknown = spread([row for row in new.rows if row not in pairs], FULL_SAMPLE)
         self.rows = [row for row in new.rows if row in self._pairs or row in unknown]
         self._settled: list[tuple[FieldProfile, FieldProfile]] = []
@@ -155,7 +169,10 @@ class FieldMatcher:
         is_formless = old.is_link or old.is_prose or "" != old.label == best.values.label
         has_form = is_formless or text_similarity(old, best.values) >= LIKELY_SAME
         is_as_full = len(self.rows) < FEWEST_TO_TELL or best.values.fill - old.fill <= USUAL
-        if not (leads and has_form and is_as_full and (self._old.kind.is_list or self._suits_pages(field, old, best))):
+        # Any optional text is like a text that few records had, so only its old rule or its name can single it out.
+        is_vague = old.is_prose and old.fill < HALF and best is not kept and not is_named_alike(old, best.values)
+        is_singled_out = not is_vague if self._old.kind.is_list else self._suits_pages(field, old, best)
+        if not (leads and has_form and is_as_full and is_singled_out):
             return FieldMatch(best, scores[best], is_doubtful=True)
         return FieldMatch(best if best is kept else self._resynthesized(field, old, best), scores[best])
 
@@ -215,6 +232,14 @@ class FieldMatcher:
         if field.type == "html" and any(not rule.gives_trees for rule in candidate.rules):
             return False
         return values.readable(field.type, self._locale) >= MOST * old.readable(field.type, self._locale)
+
+
+def _varied(rows: Sequence[Row]) -> list[Row]:
+    """A sample of the records, and one for each markup that it lacks."""
+    sample = spread(rows, FULL_SAMPLE)
+    markups = {row: inner_markup(row.item) for row in spread(rows, WIDE_SAMPLE) if isinstance(row.item, Element)}
+    seen = frozenset().union(*(markups.get(row, ()) for row in sample))
+    return [*sample, *spread(list({own - seen: row for row, own in markups.items() if own - seen}.values()), MODELS)]
 
 
 def _is_list(field: WrapperField, old: FieldProfile) -> bool:

@@ -113,6 +113,11 @@ def same_label(old: FieldProfile, new: FieldProfile) -> bool | None:
     return common >= USUAL * min(len(old.label), len(new.label))
 
 
+def is_named_alike(old: FieldProfile, new: FieldProfile) -> bool:
+    """Whether two columns have the same label, or a word of their classes in common."""
+    return bool(same_label(old, new) or _class_similarity(old, new))
+
+
 def has_distinct_form(old: FieldProfile, new: FieldProfile) -> bool:
     """Whether two columns share what most others lack: a label, a strict type, or the form of their addresses."""
     if not old.filled or not new.filled:

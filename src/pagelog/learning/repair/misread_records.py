@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Set
 from functools import cached_property
 from itertools import islice
@@ -9,7 +10,7 @@ from itertools import islice
 from pagelog.learning.repair.extracted_records import Cell, Row, RowSet
 from pagelog.learning.repair.field_profiles import FEWEST_TO_TELL, FieldProfile, usually
 from pagelog.learning.repair.field_similarity import LIKELY_SAME, field_similarity, same_label, text_similarity
-from pagelog.learning.repair.page_content import elements_in
+from pagelog.learning.repair.page_content import elements_in, nodes_of
 from pagelog.learning.repair.record_matching import Pairs, agreement, are_strays, pair_up, shows, still_shows
 from pagelog.learning.repair.role_checks import PriceCheck, have_lost_prices
 from pagelog.learning.repair.value_context import OLD_PRICE
@@ -49,9 +50,17 @@ class ReadingComparison:
         found = [each for each in usual if any(row[each] for row in self.new.rows)]
         return len(found) <= HALF * len(usual) and bool(self.pairs or self.symptoms())
 
+    @cached_property
+    def finds_only_strays(self) -> bool:
+        return self.old.kind.is_list and len(self.pairs) == len(self.new.filled) and are_strays(self.old, self.pairs)
+
     def symptoms(self) -> list[str]:
         of_fields = (self._of_field(field) for field in self.old.kind.fields)
-        return [sentence for sentence in (self._blank_records(), self._lost_records(), *of_fields) if sentence]
+        return [
+            sentence
+            for sentence in (self._blank_records(), self._foreign_records(), self._lost_records(), *of_fields)
+            if sentence
+        ]
 
     def _of_field(self, field: WrapperField) -> str | None:
         may_be_absent = field.pattern in self._ignored
@@ -102,11 +111,23 @@ class ReadingComparison:
             return f"Only {len(new.filled)} of {len(new.rows)} `{old.kind.pattern}` records have a value."
         return None
 
+    def _foreign_records(self) -> str | None:
+        """A list's rule may come to match another list too, such as a filter by price, whose rows have no key."""
+        keys = [field for field in self.old.kind.fields if field.is_key and all(row[field] for row in self.old.filled)]
+        keyed = {row: all(row[field] for field in keys) for row in self.new.filled if isinstance(row.item, Element)}
+        lists = {_parent(row) for row, is_keyed in keyed.items() if is_keyed}
+        foreign = Counter(_parent(row) for row in keyed if _parent(row) not in lists)
+        if self.old.filled and lists and max(foreign.values(), default=0) > 2:
+            return (
+                f"`{self.old.kind.pattern}` now also finds {foreign.total()} parts of another list, which have no key."
+            )
+        return None
+
     def _lost_records(self) -> str | None:
         names = [field for field in self.old.names if field.pattern not in self._ignored]
         if not self.old.kind.is_list or not names:
             return None
-        if len(self.pairs) == len(self.new.filled) and are_strays(self.old, self.pairs):
+        if self.finds_only_strays:
             return f"`{self.old.kind.pattern}` now finds only what stood outside the list."
         field, found = names[0], set(self.pairs.values())
         read = {key for row in self.new.rows for key in row.keys(field)}
@@ -195,6 +216,10 @@ def _usual_markup(records: list[Row]) -> set[str]:
     rows = spread(records, FULL_SAMPLE)
     names = ((name for e in islice(elements_in(row.item), SCAN_LIMIT) for name in tag_and_classes(e)) for row in rows)
     return {name for name, share in shares(names).items() if share >= 0.5}
+
+
+def _parent(row: Row) -> object:
+    return nodes_of(row.item)[0].parent
 
 
 def _lineage(element: Element) -> set[str]:

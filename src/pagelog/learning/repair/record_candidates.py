@@ -13,7 +13,7 @@ from pagelog.learning.repair.extracted_records import Cells, Row, RowSet
 from pagelog.learning.repair.page_content import PageContent, nodes_of
 from pagelog.learning.repair.wrapper_structure import WrapperField
 from pagelog.learning.signals.marks import ExampleValue
-from pagelog.learning.signals.sampling import FULL_SAMPLE, WIDE_SAMPLE, spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, QUICK_SAMPLE, WIDE_SAMPLE, spread
 from pagelog.page import Node
 
 
@@ -28,10 +28,11 @@ class RecordCandidate:
         return cls(plan.record, tuple(column.rules for column in plan.columns), prominence)
 
 
-def relearned(old: RowSet, contents: Sequence[PageContent]) -> RecordCandidate | None:
-    """Learn from the old records that the new pages still have."""
+def relearned(old: RowSet, contents: Sequence[PageContent], missed: Sequence[Row] = ()) -> RecordCandidate | None:
+    """Learn from the old records that the new pages still have. Those that another rule `missed` are sure to count."""
     examples: dict[PageContent, list[Mapping[str, object]]] = {content: [] for content in contents}
-    for row in spread(old.filled, WIDE_SAMPLE):
+    chosen = {*spread(missed, QUICK_SAMPLE), *spread(old.filled, QUICK_SAMPLE if missed else WIDE_SAMPLE)}
+    for row in filter(chosen.__contains__, old.filled):
         for content, record in ((content, _values_on_page(row, content)) for content in contents):
             names = [field for field in old.names if row[field]] or [field for field in old.kind.fields if row[field]]
             if 2 * sum(field.pattern in record for field in names) > len(names) - bool(old.names):

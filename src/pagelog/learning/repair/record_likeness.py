@@ -20,6 +20,8 @@ from pagelog.page import Element, Node, text_of
 from pagelog.records.readers import guess_type
 
 LONG_LIST = 10  # records; as many are enough, however many a good page had
+MOST_HELP = 20  # entries or links to the site; no block page offers more, apart from its languages
+LONGEST_LANGUAGE = 20  # characters in the name of one
 
 _LANGUAGE_FOLDER = re.compile(r"^/[a-z]{2}(?:[-_][a-z]{2,4})?(?=/|$)", re.IGNORECASE)
 
@@ -52,13 +54,16 @@ class RecordLikeness:
         profiles = (FieldProfile.of(old, field) for field in old.kind.fields if not field.is_incidental)
         self.usual = [profile for profile in profiles if profile.fill > HALF]
         self._links = [each for each in self.usual if each.is_link and each.roles.get("image", 0.0) <= HALF]
-        self._types = {STRICT_TYPES.get(each.guessed_type) for each in self.usual if not each.is_link} - {None}
+        own = [each for each in self.usual if not each.is_link and each.roles.get("outside", 0.0) <= HALF]
+        self._types = {STRICT_TYPES.get(each.guessed_type) for each in own} - {None}
         self._forms = {form for each in self._links if (form := address_form(each.texts))}
 
     def is_like_list(self, entries: Sequence[Entry]) -> bool:
-        """Whether the entries have what singles the records out, or else are as many and as full, in a page of the site."""
+        """Whether the entries have what singles the records out, or else are as many and as full."""
         sample = spread(entries, FULL_SAMPLE)
         if not self.usual or mostly(map(self._has_address_form, sample), HALF):
+            return True
+        if len(entries) > MOST_HELP and median(len(entry.texts[0]) for entry in sample) > LONGEST_LANGUAGE:
             return True
         if not mostly(map(self._is_as_full, sample), HALF):
             return False
@@ -66,21 +71,30 @@ class RecordLikeness:
             return True
         if len(entries) < min(LONG_LIST, HALF * self._old.page_size):
             return False
-        # A site that keeps its frame keeps the form of its addresses too.
-        return not self._forms if self._frame.is_in(self._content) else self.is_full_page
+        # A site that keeps its frame keeps the form of its addresses, prices and dates too.
+        return not self.is_marked if self._frame.is_in(self._content) else self.is_full_page
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether the records have what other parts of a page seldom do: a kind of address, a price or a date."""
+        return bool(self._forms or self._types)
 
     def has_marks(self, entry: Entry) -> bool:
-        """Whether it has the records' kind of address, or their prices and dates. True if they had none of these."""
-        if not self._forms and not self._types:
-            return True
+        """Whether it has the records' kind of address, or their prices and dates."""
         return self._has_address_form(entry) or (bool(self._types) and self._has_types(entry))
 
     @cached_property
     def is_full_page(self) -> bool:
-        """Whether the page has about as much as a good one. A block page has little text, and leads nowhere in the site."""
+        """Whether the page has about as much as a good one. A block page has little text and few links."""
         good, content = self._old.contents[0], self._content
         links, known = (len(_site_links(each)) for each in (content, good))
         return len(content.stream.text) >= SOME * len(good.stream.text) and links >= SOME * known
+
+    @property
+    def has_new_frame(self) -> bool:
+        """Whether the page leads all over the site, as a good one does, but from another frame."""
+        links, known = (len(_site_links(each)) for each in (self._content, self._old.contents[0]))
+        return links > max(MOST_HELP, HALF * known) and not self._frame.is_in(self._content)
 
     def _is_as_full(self, entry: Entry) -> bool:
         has_number = not self._types or any(map(str.isdigit, entry.texts[0]))

@@ -53,7 +53,8 @@ class RecordRepairer:
                 and len(repair.pairs) == len(repair.table.rows) >= self._returned
             ):
                 return repair
-        sound = [repair for repair in repairs if not repair.doubt and len(repair.pairs) >= MOST * self._returned - 1]
+        fewest = max([MOST * self._returned - 1, *(len(repair.pairs) for repair in repairs if repair.missed)])
+        sound = [repair for repair in repairs if not repair.doubt and len(repair.pairs) >= fewest]
         best = max(sound, key=lambda repair: repair.score, default=None)
         return best if best and self._is_sure(best, repairs) else None
 
@@ -70,6 +71,8 @@ class RecordRepairer:
         for candidate in discovered(self._contents[0]):
             yield from self._variants(candidate)
         if best := max(so_far, key=lambda repair: repair.score, default=None):
+            if best.missed and (candidate := relearned(best.old, self._contents, best.missed)):
+                yield from self._variants(candidate)
             wanted = [row for row in best.complete if row not in best.once_excluded]
             if candidate := refined(wanted, best.once_excluded):
                 yield from self._variants(replace(candidate, prominence=best.candidate.prominence))
@@ -106,7 +109,14 @@ class RecordRepairer:
             else:
                 return None
         old, table = self._old.without(lost), self._sample.table_by(wrapper, self._kind).without(lost)
-        return Repair(old, wrapper, table, candidate, matches, tuple(lost)) if table.filled and matches else None
+        if not table.filled or not matches:
+            return None
+        return Repair(old, wrapper, table, candidate, matches, tuple(lost), self._chooses_records)
+
+    @property
+    def _chooses_records(self) -> bool:
+        conditions = self._conditions if self._kind.is_list else None
+        return bool(conditions and (conditions.of_content or conditions.ranges or self._is_selective))
 
     @cached_property
     def _fields(self) -> list[WrapperField]:

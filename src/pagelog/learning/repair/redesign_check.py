@@ -26,6 +26,7 @@ Verdict = Literal["fits", "empty", "blocked", "redesign"]
 _WORST_FIRST: tuple[Verdict, ...] = ("redesign", "blocked", "empty", "fits")
 NOT_THE_SITE = "has neither the site's frame nor anything like its records: it may be a block page or an error."
 NO_RECORDS = "has something else in place of its records: it may be a challenge or an error."
+ONLY_STRAYS = "gives only what stood outside it: it may be a challenge or an error."
 OTHER_FRAME = "The page has neither the frame nor the markup of the good one."
 NO_PRODUCT = "no longer shows a product: it may be a block page, an error or a list."
 
@@ -162,6 +163,8 @@ def _judge(old: RowSet, new: RowSet, locale: str | None, ignored: Set[str] = fro
 def _of_records(comparison: ReadingComparison, frame: SiteFrame) -> CheckResult:
     """Check a page that gave records. It may be a block page, in which a rule for `h1` or `li` finds something."""
     old, new, symptoms = comparison.old, comparison.new, comparison.symptoms()
+    if comparison.finds_only_strays and not NewContent(old, frame, new.filled[0].content).sign_of_records():
+        return CheckResult("blocked", (f"{_name(new.filled[0].content)} has lost its list, and {ONLY_STRAYS}",))
     if not new.filled or not old.filled or (old.kind.is_list and comparison.pairs):
         return _redesign(symptoms)
     content, is_changed = new.filled[0].content, bool(symptoms) or comparison.has_new_markup

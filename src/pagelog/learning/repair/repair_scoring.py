@@ -41,6 +41,7 @@ class Repair:
     candidate: RecordCandidate
     matches: Mapping[WrapperField, FieldMatch]
     lost: tuple[WrapperField, ...] = ()  # `old` and `table` are without them
+    is_selective: bool = False  # the rule's conditions may rightly leave out a record that it gave before
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -56,10 +57,14 @@ class Repair:
 
     @property
     def score(self) -> float:
+        return self.merit - LOSS_WEIGHT * len(self.lost) / len([*self.lost, *self.matches])
+
+    @property
+    def merit(self) -> float:
+        """The score of the fields that it has."""
         junk = 1 - (len(self.complete) - len(self.once_excluded)) / len(self.table.rows)
         found = 1 + FOUND_WEIGHT * log(max(1, len(self.pairs))) if self.is_confirmed else 0.0
-        flaws = JUNK_WEIGHT * junk + LOSS_WEIGHT * len(self.lost) / len([*self.lost, *self.matches])
-        return self.confidence + found + SIZE_WEIGHT * log(1 + len(self.complete)) - flaws
+        return self.confidence + found + SIZE_WEIGHT * log(1 + len(self.complete)) - JUNK_WEIGHT * junk
 
     @property
     def has_most_back(self) -> bool:
@@ -104,6 +109,14 @@ class Repair:
         return [row for row, cells in named.items() if cells and all(map(was_left_out, cells))]
 
     @cached_property
+    def missed(self) -> list[Row]:
+        """The good records that still stand among its own, and that it does not find. They would pass for gone."""
+        skipped = _skipped(self.table) if self.pairs and not self.is_selective else []
+        found = set(self.pairs.values())
+        pairs = pair_up(self.old, RowSet(self.old.kind, self.table.contents, skipped)) if skipped else {}
+        return [own for own in pairs.values() if own not in found]
+
+    @cached_property
     def doubt(self) -> str:
         """Why it cannot be taken. Blank if nothing speaks against it."""
         old, new = self.old, self.table
@@ -117,6 +130,8 @@ class Repair:
             return ""
         if are_strays(old, self.pairs):
             return "it finds only what stood outside the list"
+        if self.missed:
+            return "it leaves out known records"
         if old.fill - new.fill > FEW:
             return "records are blank"
         if len(self.once_excluded) > FEW * len(new.filled) and self.once_excluded[1:]:
@@ -150,9 +165,7 @@ def has_rival(best: Repair, repairs: Sequence[Repair]) -> bool:
     """Whether another list is about as likely, or the best one may be two lists taken for one."""
     is_plain = best.confidence >= PLAIN_CONFIDENCE
     near = [
-        repair
-        for repair in repairs
-        if best.score - repair.score < RIVAL_MARGIN or (not is_plain and _competes(repair, best))
+        repair for repair in repairs if _lead(best, repair) < RIVAL_MARGIN or (not is_plain and _competes(repair, best))
     ]
     if any(len(repair.beyond(best)) > FEW * len(best.complete) for repair in near):
         return True
@@ -170,6 +183,11 @@ def has_fuller_rival(best: Repair, repairs: Sequence[Repair]) -> bool:
     )
 
 
+def _lead(best: Repair, repair: Repair) -> float:
+    """A main list stays a rival though it has lost a field, which may only have been in doubt."""
+    return best.merit - repair.merit if repair.candidate.prominence > 0 else best.score - repair.score
+
+
 def _competes(repair: Repair, best: Repair) -> bool:
     is_as_prominent = (
         bool(repair.candidate.record) and best.candidate.prominence - repair.candidate.prominence < NEAR_PROMINENCE
@@ -183,20 +201,24 @@ def _sameness(table: RowSet, one: WrapperField, other: WrapperField) -> float:
 
 
 def skipped_share(table: RowSet) -> float:
-    """Of the records' siblings with their tag and about their size, the share that are no records."""
+    skipped = len(_skipped(table))
+    return skipped / max(1, skipped + len(table.filled))
+
+
+def _skipped(table: RowSet) -> list[Row]:
+    """The records' siblings with their tag and about their size that are no records."""
     rows = [(row.content, row.item) for row in table.filled if isinstance(row.item, Element)]
     if not rows:
-        return 0.0
+        return []
     taken = {node for row in table.filled for node in nodes_of(row.item)}
     size = median(len(content.text_in(record)) for content, record in rows)
     is_linked = all(record.select_one("a[href]") is not None for _, record in rows)
-    families = {(content, record.parent, record.tag) for content, record in rows}
-    skipped = [
-        sibling
+    families = dict.fromkeys((content, record.parent, record.tag) for content, record in rows)
+    return [
+        Row(content, sibling, {})
         for content, parent, tag in families
         for sibling in parent or ()
         if isinstance(sibling, Element) and sibling.tag == tag and sibling not in taken
         if size / SIZE_SLACK <= len(content.text_in(sibling)) <= size * SIZE_SLACK
         and (not is_linked or sibling.select_one("a[href]") is not None)
     ]
-    return len(skipped) / (len(skipped) + len(rows))

@@ -39,7 +39,9 @@ class NewContent:
         for listing in self._lists if old.kind.is_list else ():
             if self._likeness.is_like_list(self._entries(listing)):
                 return f"the page has another list, of {len(listing.rows)} records"
-        return "the page shows something like a record" if self._has_one_record() else None
+        if self._has_one_record():
+            return "the page shows something like a record"
+        return "the site has a new frame" if self._likeness.has_new_frame and self._lists else None
 
     def is_more_than_notice(self) -> bool:
         """Whether the frame holds more than the few words with which a list says that it is empty."""
@@ -55,7 +57,7 @@ class NewContent:
         is_list = self._old.kind.is_list
         if not (self._frame.is_in(self._content) or (not is_list and self._likeness.is_full_page)):
             return False
-        if not self._likeness.has_marks(self._whole):
+        if (is_list or self._likeness.is_marked) and not self._likeness.has_marks(self._whole):
             return False
         if is_list:
             return self._has_like_values and not self._lists and not self._has_challenge()
