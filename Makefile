@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 BENCHMARKS ?= $(filter-out measure scratch,$(basename $(notdir $(wildcard benchmarks/*.py))))
 
-.PHONY: demo test lint bench pins
+.PHONY: demo test lint bench alerts pins
 
 demo: $(READY)
 	@$(BIN)/python examples/demo.py
@@ -21,6 +21,9 @@ lint: $(READY)
 
 bench: $(READY)
 	@for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit 1; done
+
+alerts: $(READY)
+	$(BIN)/python -m benchmarks.alerts
 
 pins: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate pyproject.toml -o constraints.txt

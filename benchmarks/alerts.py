@@ -4,6 +4,7 @@ import argparse
 import itertools
 import multiprocessing
 import os
+import queue
 import sys
 from collections import Counter
 from pathlib import Path
@@ -27,30 +28,39 @@ def parse_arguments() -> argparse.Namespace:
         help=f"only these disturbances, or with no name none: {', '.join(DISTURBANCES)}",
     )  # fmt: skip
     parser.add_argument("--seed", type=int, help="run this episode alone, with a trace; give the same --only")
+    parser.add_argument("--runs", type=int, default=36, help="in an episode, before its calm ones")
     parser.add_argument("--show", type=int, metavar="N", help="print at most N faults of each run")
     return parser.parse_args()
 
 
-def work(only: list[str], seeds: Any, results: Any) -> None:
+def work(arguments: argparse.Namespace, seeds: Any, results: Any) -> None:
     """Play the seeds that are handed over, on a database of this process's own."""
     with scratch_service():
         from tests.simulation.episode import run_episode
 
         for seed in iter(seeds.get, None):
-            results.put((seed, run_episode(seed, only)))
+            results.put((seed, run_episode(seed, arguments.only, arguments.runs)))
 
 
 def play(arguments: argparse.Namespace) -> list[Any]:
     """The results of the first seeds that have enough events between them, however many processes play."""
     context = multiprocessing.get_context("spawn")
     seeds, finished, upcoming = context.Queue(), context.Queue(), itertools.count(arguments.first_seed)
-    workers = [context.Process(target=work, args=(arguments.only, seeds, finished)) for _ in range(arguments.processes)]
+    shared = (arguments, seeds, finished)
+    workers = [context.Process(target=work, args=shared, daemon=True) for _ in range(arguments.processes)]
     for worker in workers:
         worker.start()
         seeds.put(next(upcoming))
     by_seed, running = {}, len(workers)
     while running:
-        seed, by_seed[seed] = finished.get()
+        try:
+            seed, result = finished.get(timeout=5)
+        except queue.Empty:
+            if any(worker.exitcode for worker in workers):
+                sys.exit("A process died.")
+            continue
+        by_seed[seed] = result
+        print(f"seed {seed}: {result.events} events, {len(result.faults)} faults", file=sys.stderr)
         enough = sum(result.events or 1 for result in by_seed.values()) >= arguments.events
         seeds.put(None if enough else next(upcoming))
         running -= enough
@@ -92,7 +102,7 @@ def main() -> int:
         with scratch_service():
             from tests.simulation.episode import run_episode
 
-            results = [run_episode(arguments.seed, arguments.only, trace=print)]
+            results = [run_episode(arguments.seed, arguments.only, arguments.runs, trace=print)]
     faults = [fault for result in results for fault in result.faults]
     if arguments.seed is None:
         print_faults(faults, arguments.show)

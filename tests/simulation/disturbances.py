@@ -17,7 +17,8 @@ class Disturbance:
     hides = False  # a person who looked at the site could see that it does not work
 
     def __init__(self, site, random):
-        self.site, self.random, self.truth, self.words = site, random, site.truth, site.words
+        self.site, self.truth, self.words = site, site.truth, site.words
+        self.random = Random(random.random())  # its own, so that what the watch fetches cannot alter what comes next
         self.runs_left = random.choice(self.lengths)
         self.begin()
 
@@ -154,9 +155,10 @@ class OnSomeProducts(Disturbance):
 class DeadDetails(OnSomeProducts):
     name, forms = "dead-details", (200, 404)
 
-    def each_run(self):
+    def act(self, owner):
         # Not only when they are fetched: a watch need not ask for a detail page in every run.
-        self.site.hidden.update(self.numbers)
+        if "getDocument(S, X)" in owner.watch.source.wrapper_text:
+            self.site.hidden.update(self.numbers)
 
     def detail(self, reply, number):
         return Reply(self.site.theme.notice_page(self.words.error), self.form) if number in self.numbers else reply

@@ -15,7 +15,7 @@ from tests.simulation.themes import THEMES
 from tests.simulation.truth import FEWEST, Truth
 
 START = datetime(2027, 1, 4, 12, tzinfo=UTC)
-RUNS, CALM_RUNS = 36, 6
+CALM_RUNS = 6
 PATIENCE = 3  # undisturbed runs in which a watch that shows trouble must mend itself or tell its owner
 RULES = [
     ["new", "changed", "gone", "back"],
@@ -52,7 +52,7 @@ class Setup:
         return f"seed {self.seed}: {site}, pager {self.pager}, {', '.join(traits)}; rules {self.rules}"
 
 
-def run_episode(seed, only=tuple(DISTURBANCES), runs=RUNS, trace=lambda line: None):
+def run_episode(seed, only, runs, trace=lambda line: None):
     """`only` names the disturbances that may occur. `trace` gets a few lines on each run."""
     setup = Setup(seed)
     truth = Truth(Random(f"truth {seed}"), setup.language, setup.size, setup.growing)
@@ -149,7 +149,7 @@ class Episode:
             self.unreadable_runs = 0
         elif owner.sees_working_list():
             self.unreadable_runs += 1
-        # One more, since the owner may have to refuse a repair before they discover a wrapper.
+        # One more, since the owner sees whether it stays broken before they discover a wrapper.
         new_theme = theme not in owner.readable and troubled and self.unreadable_runs <= PATIENCE + 1
         owner_must_wait = owner.warned and not owner.sees_working_site()
         held = troubled and self.empty_runs > 0 and (self.empty_runs <= PATIENCE or owner_must_wait)
@@ -173,8 +173,10 @@ class Episode:
         self.owner.log.clear()
 
     def report(self, findings):
+        active = (*map(str, self.site.disturbances), *self._odd_truths())
+        earlier = tuple(name for name in self.recent if name not in active)
         for finding in findings:
-            fault = Fault(self.setup.seed, self.truth.run, finding.kind, tuple(self.recent), finding.explanation)
+            fault = Fault(self.setup.seed, self.truth.run, finding.kind, finding.explanation, active, earlier)
             self.result.faults.append(fault)
             self.trace(f"    FAULT {fault}")
 

@@ -46,7 +46,7 @@ class Owner:
     def __init__(self, site, rules, wrapper, shared):
         self.site, self.url = site, site.url(LIST)
         self.acts, self.notices, self.log = Counter(), Counter(), []
-        self.warned, self.last_alert = False, 0
+        self.warned, self.warned_in_run, self.last_alert = False, 0, 0
         self.readable = [site.theme.name]  # the themes that the watch has shown, or been told, how to read
         choices = {"wrapper": wrapper, "share": f"shop {site.setup.seed}" if shared else None, **FETCHING}
         self.watch = editing.add(self._account("owner"), "shop", self.url, rules=rules, **choices)
@@ -67,7 +67,7 @@ class Owner:
             self.last_alert = alert.pk
             if alert.kind in NOTICES:
                 self.notices[alert.kind] += 1
-                self.warned = alert.kind == "broken"
+                self.warned, self.warned_in_run = alert.kind == "broken", self.site.truth.run
                 self.log.append(f"notice {alert.kind}: {alert.message}")
             else:
                 told.append(Told(alert.kind, alert.old, alert.new, tuple(alert.fields)))
@@ -85,7 +85,7 @@ class Owner:
             return False
         if proposal := repairs.proposal(self.watch):
             self._answer(proposal.sample)
-        elif troubled and self.sees_working_list():
+        elif troubled and self.sees_working_list() and self.site.truth.run > self.warned_in_run:
             self.discover()
         elif self.sees_working_site() and not self.site.truth.listed and self.watch.source.count:
             return self._try("confirm", lambda: editing.confirm(self.watch))

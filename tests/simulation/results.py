@@ -9,15 +9,17 @@ class Fault:
     seed: int
     run: int
     kind: str  # as in a finding, or `error` if the episode could not go on
-    disturbances: tuple  # those since the last run in which all was due
     explanation: str
+    active: tuple  # the run's disturbances
+    earlier: tuple  # the others since the last run with none
 
     @property
     def causes(self):
-        return {name.partition("(")[0] for name in self.disturbances} or {"none"}
+        return {name.partition("(")[0] for name in self.active + self.earlier} or {"none"}
 
     def __str__(self):
-        return f"seed {self.seed} run {self.run} [{', '.join(self.disturbances)}] {self.kind}: {self.explanation}"
+        earlier = f" after [{', '.join(self.earlier)}]" if self.earlier else ""
+        return f"seed {self.seed} run {self.run} [{', '.join(self.active)}]{earlier} {self.kind}: {self.explanation}"
 
 
 @dataclass

@@ -28,7 +28,10 @@ class Told(NamedTuple):
     def __str__(self):
         old, new = self.old or {}, self.new or {}
         if self.kind != "changed":
-            return f"{self.kind} at {_text((new or old).get('price'))}"
+            record = new or old
+            return (
+                f"{self.kind} {record.get('title')!r}, {_text(record.get('price'))}, in_stock {record.get('in_stock')}"
+            )
         return "changed " + ", ".join(f"{n}: {_text(old.get(n))} -> {_text(new.get(n))}" for n in self.fields)
 
 
@@ -66,17 +69,18 @@ def shows(record, offer):
     """Whether a record has an offer's price and stock, and no wrong old price."""
     was = record.get("old_price")
     right = is_price(record.get("price"), offer.price) and record.get("in_stock") is offer.in_stock
-    return right and (was is None or is_price(was, offer.price, was=True))
+    return right and _has_title(record, offer) and (was is None or is_price(was, offer.price, was=True))
 
 
 class Judge:
     def __init__(self, rules, baseline):
         self.rules, self.last_told = rules, {}
+        self.overdue = {}  # the beliefs from before a missed alert, which is not also false if it comes late
         self.beliefs = defaultdict(lambda: {Belief()})
         self.beliefs.update({number: {_after(Belief(), offer)} for number, offer in baseline.items()})
 
     def score(self, alerts, moments, hides_list=False, hidden=()):
-        """The findings of one run. `moments` are the truth's states during it; `hidden` products were not to be read."""
+        """The findings of one run. `moments` are the truth's states in it; `hidden` products could not be read."""
         findings, by_product = [], defaultdict(list)
         for alert in alerts:
             by_product[number_of(alert.new or alert.old)].append(alert)
@@ -92,14 +96,16 @@ class Judge:
         return findings
 
     def _step(self, number, views, offer, alert):
-        before = self.beliefs[number]
+        before = self.beliefs[number] | (self.overdue.pop(number, set()) if alert else set())
         self.beliefs[number] = {b for belief in before for view in views for b in self._next(belief, view, alert)}
         finding = None
         if not self.beliefs[number]:
             finding = self._explain(number, before, offer, alert)
             # Go on from whatever the watch may now believe, so that one fault is counted once.
             self.beliefs[number] = {_after(belief, view) for belief in before for view in views} | before
-            if alert and alert.kind == "gone":
+            if not alert:
+                self.overdue[number] = before
+            elif alert.kind == "gone":
                 self.beliefs[number] |= {belief._replace(state="gone") for belief in before}
         elif alert and (unchanged := _unchanged_fields(alert)):
             finding = Finding("false", f"{number}: {', '.join(unchanged)} did not change, yet told {alert}")
@@ -151,7 +157,7 @@ def _views(offers, hidden):
     views = set(offers)
     if hidden:
         for offer in filter(None, offers):
-            views |= {offer._replace(price=UNREAD), offer._replace(in_stock=UNREAD), Offer(UNREAD, UNREAD)}
+            views |= {offer._replace(price=UNREAD), offer._replace(in_stock=UNREAD), Offer(UNREAD, UNREAD, offer.title)}
         views.add(UNREAD)
     return views
 
@@ -168,7 +174,7 @@ def _kind(belief, view):
 def _after(belief, view):
     if not isinstance(view, Offer):
         return belief._replace(state="gone") if _kind(belief, view) else belief
-    seen = {name: value for name, value in view._asdict().items() if value != UNREAD}
+    seen = {name: value for name in ("price", "in_stock") if (value := getattr(view, name)) != UNREAD}
     if isinstance(view.price, Price):
         seen["abroad" if view.price.foreign else "home"] = view.price
     return belief._replace(state="listed", **seen)
@@ -242,7 +248,12 @@ def _is_true(alert, belief, view):
         price &= belief.price != view.price and _was_known(old.get("price"), belief)
     if "in_stock" in changed:
         stock &= belief.in_stock == UNREAD or old.get("in_stock") is belief.in_stock is not view.in_stock
-    return price and stock
+    return price and stock and _has_title(new, view)
+
+
+def _has_title(record, offer):
+    """The owner may have renamed the field, and a repair may have lost it."""
+    return record.get("title", record.get("name")) in (offer.title, None)
 
 
 def _was_known(value, belief):
@@ -285,4 +296,6 @@ def _state(state, offer):
     if state != "listed":
         return state
     price = f"{offer.price.amount} {offer.price.currency}" if isinstance(offer.price, Price) else f"price {offer.price}"
+    if isinstance(offer, Belief) and offer.home and offer.home != offer.price:
+        price += f" after {offer.home.amount} {offer.home.currency}"
     return f"({price}, in_stock {offer.in_stock})"

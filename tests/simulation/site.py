@@ -90,10 +90,10 @@ class Site(Server):
         return self.theme.pager(link(page - 1), [], link(page + 1))
 
     def card(self, number):
-        product, (price, in_stock), words = self.truth.products[number], self.truth.offer(number), self.words
+        (price, in_stock, title), words = self.truth.offer(number), self.words
         return Card(
             number,
-            product.title,
+            title,
             link=self.link_form.format(number),
             image=f"/media/{self.theme.name.lower()}/{number}.jpg",
             price=words.price((price.amount, price.currency)) if price else "",

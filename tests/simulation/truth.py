@@ -22,6 +22,7 @@ class Price(NamedTuple):
 class Offer(NamedTuple):
     price: Price | None
     in_stock: bool
+    title: str
 
 
 @dataclass
@@ -51,10 +52,11 @@ class Truth:
     def offer(self, number):
         product, foreign = self.products[number], self.run in self.foreign_runs
         if product.price_returns > self.run:
-            return Offer(None, product.in_stock)
+            return Offer(None, product.in_stock, product.title)
         money = self.language.money
         was = product.steps_before_sale and money(product.steps_before_sale, foreign)[0]
-        return Offer(Price(*money(product.steps, foreign), money(product.steps)[0], was, foreign), product.in_stock)
+        price = Price(*money(product.steps, foreign), money(product.steps)[0], was, foreign)
+        return Offer(price, product.in_stock, product.title)
 
     def offers(self):
         """The listed products as they are at this moment."""
@@ -112,7 +114,8 @@ class Truth:
     def reprice(self):
         product = self._any()
         move = self.random.choice([-1, 1]) * self.random.randint(1, 60)
-        product.steps, product.steps_before_sale = product.steps + (move if product.steps + move > 10 else -move), None
+        product.steps += move if product.steps + move > 10 else abs(move)
+        product.steps_before_sale = None
         return product.number
 
     def sale(self):
