@@ -44,7 +44,7 @@ class Setup:
         self.size = random.randint(FEWEST + 1, self.page_size) if self.growing else random.randint(18, 34)
         limit = self.language.money(random.choice([80, 120, 160]))[0]
         self.rules = [rule.format(limit=int(limit)) for rule in random.choice(RULES)]
-        self.shared = random.random() < 0.3
+        self.shared, self.late_twins = random.random() < 0.3, random.random() < 0.5
 
     def __str__(self):
         traits = [name for name in ("written", "details", "counts", "skus", "growing", "shared") if getattr(self, name)]
@@ -55,7 +55,7 @@ class Setup:
 def run_episode(seed, only, runs, trace=lambda line: None):
     """`only` names the disturbances that may occur. `trace` gets a few lines on each run."""
     setup = Setup(seed)
-    truth = Truth(Random(f"truth {seed}"), setup.language, setup.size, setup.growing)
+    truth = Truth(Random(f"truth {seed}"), setup.language, setup.size, setup.growing, setup.late_twins)
     with Site(setup, truth) as site, patch("django.utils.timezone.now", lambda: START + timedelta(hours=truth.hour)):
         episode = Episode(site, [kind for name, kind in DISTURBANCES.items() if name in only], trace)
         try:

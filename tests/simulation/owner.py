@@ -87,7 +87,7 @@ class Owner:
             self._answer(proposal.sample)
         elif troubled and self.sees_working_list() and self.site.truth.run > self.warned_in_run:
             self.discover()
-        elif self.sees_working_site() and not self.site.truth.listed and self.watch.source.count:
+        elif troubled and self.sees_working_site() and not self.site.truth.listed and self.watch.source.count:
             return self._try("confirm", lambda: editing.confirm(self.watch))
         return False
 
@@ -108,8 +108,9 @@ class Owner:
     def edit_key(self, random):
         source = self.watch.source
         names = {field.name for field in source.schema.kinds[0].fields}
-        keys = [key for key in (["link"], ["sku"], ["title", "link"], ["title"]) if names.issuperset(key)]
-        if keys := [key for key in keys if key not in source.key.values()]:
+        # By the title alone, a newcomer with the title of a product that has gone would rightly be that product.
+        keys = [["link"], ["sku"], ["title", "link"]] + [["title"]] * (not self.site.setup.late_twins)
+        if keys := [key for key in keys if names.issuperset(key) and key not in source.key.values()]:
             key = random.choice(keys)
             self._try("edit key", lambda: self._edit(key=key), ", ".join(key))
 

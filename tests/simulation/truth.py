@@ -37,8 +37,9 @@ class Product:
 
 
 class Truth:
-    def __init__(self, random, language, count, growing=False):
-        self.random, self.language = random, language
+    def __init__(self, random, language, count, growing, late_twins):
+        """Some products share a title. Without `late_twins`, only those that are listed from the start do."""
+        self.random, self.language, self.late_twins = random, language, late_twins
         self.weights = WEIGHTS | ({"new": 6} if growing else {})
         self.products, self.listed, self.cleared = {}, [], []
         self.run = self.hour = self.events = self.refilled_at = 0
@@ -89,8 +90,10 @@ class Truth:
         random, language = self.random, self.language
         number = 730_000 + 23 * len(self.products) + random.randrange(23)
         title = f"{random.choice(language.things.split('|'))} {random.choice(language.makes.split('|'))}"
-        if self.listed and random.random() < 0.08:
-            title = self._any().title
+        if self.listed and (self.late_twins or not self.run) and random.random() < 0.1:
+            title = random.choice(list(self.products.values())).title
+        elif any(title == product.title for product in self.products.values()):
+            title += f" {len(self.products)}"
         steps = random.randint(LOWEST, HIGHEST)
         self.products[number] = Product(number, title, steps, random.random() < 0.8, self.hour - 1)
         self.listed.insert(random.choice([0, len(self.listed)]) if place is None else place, number)
