@@ -31,7 +31,9 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--db", metavar="URL", help="Store the records in this database's tables.")
 @click.option("--table", metavar="NAME", help="With --db: name the table, instead of after the pattern.")
 @click.option("--remove-gone", is_flag=True, help="With --db: after a complete run, remove rows that are gone.")
-@click.option("--assume-complete", is_flag=True, help="Believe the pages, even if they seem to lack a part of the list.")
+@click.option(
+    "--assume-complete", is_flag=True, help="Believe the pages, even if they seem to lack a part of the list."
+)
 @click.option("--dtd", type=_FILE, help="For Elog, write the XML's DTD here. For an ontology, validate against it.")
 @click.option(
     "--generated",
@@ -73,7 +75,19 @@ def command(
         stack.callback(progress.clear)
         to = Destinations(stack, progress, [wrapper_file, *(path for path in sources if isinstance(path, Path))])
         wrapper = to.open_documents(wrapper, dtd, generated, raw)
-        job = Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=to.problem, secrets=os.environ, assume_complete=assume_complete, look_twice=remove_gone)
+        job = Crawl(
+            wrapper,
+            sources,
+            settings,
+            params,
+            raw,
+            base,
+            jobs,
+            on_problem=to.problem,
+            secrets=os.environ,
+            assume_complete=assume_complete,
+            look_twice=remove_gone,
+        )
         if format or output or not db:
             to.open_output(wrapper.schema, format, output, raw)
         if db:

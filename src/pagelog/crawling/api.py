@@ -106,4 +106,15 @@ def _new_crawl(
     arguments = [source] if isinstance(source, str | PathLike | Page) else source
     sources, settings = parse_operator_sources(arguments, Settings(**choices), base, params)
     secrets = os.environ if secrets is None else secrets
-    return Crawl(wrapper, sources, settings, params, raw, base, jobs, on_problem=on_problem, secrets=secrets, assume_complete=assume_complete)
+    return Crawl(
+        wrapper,
+        sources,
+        settings,
+        params,
+        raw,
+        base,
+        jobs,
+        on_problem=on_problem,
+        secrets=secrets,
+        assume_complete=assume_complete,
+    )

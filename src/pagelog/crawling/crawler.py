@@ -11,9 +11,9 @@ from urllib.parse import urlencode
 
 from pagelog.crawling.batch import Batch
 from pagelog.crawling.completeness import CrawlJudge, Precedent
-from pagelog.crawling.second_look import SecondLook
 from pagelog.crawling.page_limit import PageLimit
 from pagelog.crawling.runner import WrapperRunner
+from pagelog.crawling.second_look import SecondLook
 from pagelog.crawling.sources import Source
 from pagelog.errors import Hint, UsageError
 from pagelog.fetch import Settings

@@ -59,9 +59,13 @@ class WrapperRunner:
         try:
             page = saved.page()
         except PageError as error:
-            return number, Batch(problems=[Problem("page", reason_of(error, saved.url), saved.name)], failed=1, lacks_pages=True)
+            return number, Batch(
+                problems=[Problem("page", reason_of(error, saved.url), saved.name)], failed=1, lacks_pages=True
+            )
         if cut := CrawlJudge(assume_complete=self.assume_complete).cut_off(page, saved.name):
-            return number, Batch(problems=[Problem("page", cut.reason, saved.name or None, hint=cut.hint)], failed=1, lacks_pages=True)
+            return number, Batch(
+                problems=[Problem("page", cut.reason, saved.name or None, hint=cut.hint)], failed=1, lacks_pages=True
+            )
         found, problems = self.wrapper.read(page, self.raw, self.params)
         problems = problems if found else with_render_hint(problems, page, self.settings)
         batch = Batch(found, [replace(problem, url=saved.name or None) for problem in problems], pages=1)

@@ -27,7 +27,13 @@ Fetch = Callable[[Request, Fetcher], Awaitable[Response]]
 
 
 async def read_online(
-    sources: Sequence[Source], runner: WrapperRunner, fetcher: Fetcher, fetch: Fetch | None, limit: PageLimit, judge: CrawlJudge, skips: Callable[[Request], bool]
+    sources: Sequence[Source],
+    runner: WrapperRunner,
+    fetcher: Fetcher,
+    fetch: Fetch | None,
+    limit: PageLimit,
+    judge: CrawlJudge,
+    skips: Callable[[Request], bool],
 ) -> AsyncGenerator[Batch, None]:
     """Crawl the sources in order, inside the event loop. Saved pages among them are read in a thread.
 
@@ -46,7 +52,10 @@ async def read_online(
 
 
 def _parts(
-    sources: Sequence[Source], runner: WrapperRunner, scheduler: Callable[[Iterator[Run]], "Scheduler"], limit: PageLimit
+    sources: Sequence[Source],
+    runner: WrapperRunner,
+    scheduler: Callable[[Iterator[Run]], "Scheduler"],
+    limit: PageLimit,
 ) -> Iterator[AsyncIterator[Batch]]:
     if not sources:
         yield scheduler(iter([runner.start(None)])).batches()
@@ -78,7 +87,14 @@ class _ActiveRun:
 class Scheduler:
     """Downloads the pages that its runs ask for, and feeds each result back to its run."""
 
-    def __init__(self, runs: Iterator[Run], downloader: Downloader, settings: Settings, judge: CrawlJudge, skips: Callable[[Request], bool]) -> None:
+    def __init__(
+        self,
+        runs: Iterator[Run],
+        downloader: Downloader,
+        settings: Settings,
+        judge: CrawlJudge,
+        skips: Callable[[Request], bool],
+    ) -> None:
         self._runs, self._downloader, self._settings = runs, downloader, settings
         self._judge, self._skips = judge, skips
         self._active: deque[_ActiveRun] = deque()

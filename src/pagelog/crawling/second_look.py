@@ -38,7 +38,7 @@ class SecondLook:
 
     def overlooked(self, found: Iterable[Found]) -> list[Found]:
         """The new records, each once. If most records are new, keys change with each visit, and nothing can be told."""
-        fresh = {self._hash(each): each for each in found }
+        fresh = {self._hash(each): each for each in found}
         return list(fresh.values()) if 2 * len(fresh) < len(self._records) else []
 
     def is_new(self, found: Found) -> bool:

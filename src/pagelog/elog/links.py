@@ -36,14 +36,15 @@ class CounterPages:
     last: int | None
     repeats_previous: bool = False  # the latest page had just the records of the one before it
     _first: frozenset[int] | None = None
-    _previous: set[int] = field(default_factory=set)
+    _previous: int | None = None
     _known: set[int] = field(default_factory=set)
 
-    def is_new(self, fingerprints: set[int]) -> bool:
-        """Whether a page, given by its records' hashes, has any that no earlier page had."""
+    def is_new(self, fingerprints: set[int], outline: int | None = None) -> bool:
+        """Whether a page, given by its records' hashes and its own, has any that no earlier page had."""
+        new = not fingerprints <= self._known and outline not in self._known
+        self.repeats_previous, self._previous = outline == self._previous, outline
+        fingerprints = fingerprints if outline is None else {*fingerprints, outline}
         self._first = frozenset(fingerprints) if self._first is None else self._first
-        new = not fingerprints <= self._known
-        self.repeats_previous, self._previous = fingerprints == self._previous, fingerprints
         self._known = (self._known if len(self._known) < _MAX_FINGERPRINTS else set(self._first)) | fingerprints
         return new
 

@@ -10,7 +10,7 @@ from pagelog.elog.evaluation import Evaluation
 from pagelog.elog.items import Item, Link, Region
 from pagelog.elog.layout import RecordLayout
 from pagelog.elog.patterns import CompiledPatterns
-from pagelog.elog.pending import LINKS, Bag, PendingRecord, fingerprint_of
+from pagelog.elog.pending import LINKS, Bag, PendingRecord, fingerprint_of, outline_of
 from pagelog.page import Element, Node, Page
 from pagelog.records.wrapper import ListPage, Problem
 
@@ -111,8 +111,9 @@ class PageReader:
         assert link.series
         # On a list page, ignore the page's own record: a heading such as "Page 90" would always look new.
         own = self.layout.kinds.get(link.pattern) if self.layout.listed[link.pattern] else None
-        fingerprints = {pending.fingerprint for pending in result.records if pending.kind is not own}
-        if not link.series.is_new({*fingerprints, *map(hash, result.links)}):
+        records = [pending for pending in result.records if pending.kind is not own]
+        fingerprints = {*(pending.fingerprint for pending in records), *map(hash, result.links)}
+        if not link.series.is_new(fingerprints, outline_of(records) if records else None):
             if result.seen and result.seen.count:
                 result.seen.repeats = "previous" if link.series.repeats_previous else "earlier"
             return PageResult(result.url, seen=result.seen) if link.request.speculative else result

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -13,6 +13,7 @@ from pagelog.records.schema import Field, Record
 
 Bag = dict[str, list[Any]]  # a field's name -> its values, or its objects' bags
 LINKS = ""  # the key of a bag's links to detail pages; no field has this name
+_OUTLINED = 8  # records at each end of a page
 _MAX_IN_MEMORY = 2048  # pages; older ones go to a scratch file, so that memory stays flat
 
 
@@ -33,6 +34,25 @@ class PendingRecord:
     def fingerprint(self) -> int:
         """A hash of the values, to recognize a repeated record."""
         return hash(tuple(self.row.values())) if self.row else fingerprint_of(self.bag)
+
+
+def outline_of(records: Sequence[PendingRecord]) -> int:
+    """A hash of a page's records that is the same when the page comes again with other tokens in its links.
+
+    Where only their queries tell the records apart, those count too.
+    """
+    ends = records if len(records) <= 2 * _OUTLINED else [*records[:_OUTLINED], *records[-_OUTLINED:]]
+    plain = [tuple(map(_without_query, (pending.row or pending.bag).values())) for pending in ends]
+    if len(set(plain)) == len(plain) > 1:
+        return hash((len(records), *plain))
+    return hash(tuple(pending.fingerprint for pending in records))
+
+
+def _without_query(value: object) -> object:
+    if isinstance(value, list | dict):
+        return tuple(map(_without_query, value.values() if isinstance(value, dict) else value))
+    text = value.request.url if isinstance(value, Link) else value
+    return text.partition("?")[0] if isinstance(text, str) and text.startswith(("http", "/")) else text
 
 
 def owners_in(bag: Bag) -> Iterator[tuple[Link, Bag]]:

@@ -13,7 +13,7 @@ from itertools import islice
 from pagelog.elog.assembly import Assembler
 from pagelog.elog.items import Link
 from pagelog.elog.page_reader import PageReader, PageResult
-from pagelog.elog.pending import LINKS, Bag, DetailCache, DetailResult, PendingRecord, links_in, owners_in
+from pagelog.elog.pending import LINKS, Bag, DetailCache, DetailResult, PendingRecord, links_in, outline_of, owners_in
 from pagelog.errors import Hint, PageError
 from pagelog.page import Page
 from pagelog.page.urls import without_fragment
@@ -198,7 +198,7 @@ class ElogRun(Run):
             return came_from
         own = self._reader.layout.kinds.get(link.pattern)
         records = [pending for pending in result.records if pending.kind is not own] or result.records
-        fingerprint = hash(tuple(pending.fingerprint for pending in records))
+        fingerprint = outline_of(records)
         pager, previous = came_from or (_Pagination(fingerprint), None)
         if (
             came_from

@@ -56,6 +56,15 @@ def is_link(text: str) -> bool:
     return text.startswith(("http://", "https://", "/")) and " " not in text
 
 
+def is_image(link: str) -> bool:
+    return link.partition("?")[0].lower().endswith(_IMAGE_SUFFIXES)
+
+
+def is_identifier_name(name: str) -> bool:
+    """Whether a field's name says that it identifies its record, as `sku` or `order_id` does."""
+    return name.lower().rpartition("_")[2] in _IDENTIFIERS
+
+
 def infer_key(records: Sequence[Record], kind: Field) -> tuple[str, ...]:
     """Choose key fields that are unique among the records: a link, else a text, else a pair. Empty if none is."""
     distinct = list({canonical(record): record for record in records}.values())  # a page may show a record twice
@@ -77,22 +86,26 @@ def _rank(field: Field, records: list[Record]) -> tuple[int, bool] | None:
     None if it has missing values, relative times or quantities: a price or a rank changes on the same record.
     """
     values = [record.get(field.name) for record in records]
-    identifies = field.name.lower().rpartition("_")[2] in _IDENTIFIERS
     if field.ignored or field.fields or field.is_list or field.type in ("money", "number", "duration", "bool", "html"):
         return None
     if any(value is None or isinstance(value, list | dict | RelativeDate | RelativeDatetime) for value in values):
         return None
     texts, unnamed = [to_text(value) for value in values], field.name.lower() not in _NAMES
     if field.type == "url" or (texts and all(map(is_link, texts))):
-        return (4 if any(text.partition("?")[0].lower().endswith(_IMAGE_SUFFIXES) for text in texts) else 0), unnamed
-    if identifies:
+        return (4 if any(map(is_image, texts)) else 0), unnamed
+    if is_identifier_name(field.name):
         return 1, unnamed
     if field.type in ("date", "datetime"):
         return 3, unnamed
-    volatile = sum(is_relative_time(text) or _is_quantity(text) for text in texts)
+    volatile = sum(map(is_volatile, texts))
     if field.type == "integer" or volatile > _MAX_VOLATILE_SHARE * len(texts):
         return None
     return 2, unnamed
+
+
+def is_volatile(text: str) -> bool:
+    """Whether a text is of a kind that changes on the same record."""
+    return is_relative_time(text) or _is_quantity(text)
 
 
 def _is_quantity(text: str) -> bool:

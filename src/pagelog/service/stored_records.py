@@ -1,15 +1,16 @@
 """Converting records to and from their stored form, and finding what identifies a record."""
 
 import re
+from collections.abc import Sequence
 from hashlib import blake2b
 from typing import Any
 
+from pagelog.records.identity import TITLES
 from pagelog.records.schema import PATTERN, Field, Record, Schema
 from pagelog.records.values import restore
 from pagelog.records.wrapper import Wrapper
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_TITLES = ("title", "name", "headline", "heading")
 _LINKS = ("link", "url", "href")
 _IMAGE = re.compile(r"(?i)image|img|photo|picture|thumb|logo")
 LONGEST_TITLE = 200
@@ -64,25 +65,35 @@ def is_single_record(wrapper: Wrapper) -> bool:
 def title_of(record: Record, key: str, any_text: bool = True) -> str:
     """What a person would call the record: a field named like a title, else with `any_text` a text, else `key`."""
     texts = {name.lower(): value for name, value in record.items() if isinstance(value, str) and name != PATTERN}
-    named = [text for name, text in texts.items() if name.endswith(_TITLES)]
+    named = [text for name, text in texts.items() if name.endswith(TITLES)]
     worded = [text for text in texts.values() if any_text and "://" not in text and any(map(str.isalpha, text))]
-    title = next(iter([texts[name] for name in _TITLES if name in texts] or named or worded), key)
+    title = next(iter([texts[name] for name in TITLES if name in texts] or named or worded), key)
     return " ".join(title.split())[:LONGEST_TITLE]
 
 
 def paired_members(old: Any, new: Any) -> list[tuple[str, Record | None, Record | None]] | None:
-    """Pair two lists of nested records, such as variants, by their titles or else their SKUs.
+    """Pair two lists of nested records, such as variants, by what names them.
 
     Returns each name with its old and new record, or None if they are no such lists or nothing tells the records apart.
     """
     lists = [value if isinstance(value, list) else [] if value is None else [value] for value in (old, new)]
     if not all(isinstance(member, dict) for members in lists for member in members):
         return None
-    for field in (*_TITLES, "sku"):
-        was, now = ({m[field]: m for m in members if isinstance(m.get(field), str)} for members in lists)
-        if [len(was), len(now)] == [len(members) for members in lists]:
-            return [(name, was.get(name), now.get(name)) for name in now | was]
-    return None
+    if not (names := naming_fields(lists[1] or lists[0])) or (lists[0] and naming_fields(lists[0], names) != names):
+        return None
+    was, now = ({str(member[names[0]]): member for member in members} for members in lists)
+    return [(name, was.get(name), now.get(name)) for name in now | was]
+
+
+def naming_fields(members: Sequence[Any], key: Sequence[str] = ()) -> tuple[str, ...] | None:
+    """The fields that tell nested records apart: their key, else a title, an SKU or an id. A lone record needs none."""
+    if not all(isinstance(member, dict) for member in members):
+        return None
+    for names in [tuple(key)] * bool(key) + [(name,) for name in (*TITLES, "sku", "id")]:
+        values = [tuple(member.get(name) for name in names) for member in members]
+        if members and len({str(each) for each in values if None not in each}) == len(members):
+            return names
+    return () if len(members) <= 1 else None
 
 
 def link_of(record: Record) -> str:

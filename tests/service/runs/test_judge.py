@@ -9,7 +9,9 @@ from pagelog.service.watches import editing, history, repairs
 from tests.fetch.server import Reply
 from tests.service.sites import BLOCKED, WITH_DETAILS, WRAPPER, framed, stored, told, watching
 
-EVENTS = "".join(f"<tr><td>{day} May 2027<td>Evening talk number {day}<td>Room {day % 3}" for day in range(1, 10))
+EVENTS = "".join(
+    f"<tr><td>{day} May 2027<td>Evening talk number {day}<td><a href=/item/t{day}>Book</a>" for day in range(1, 10)
+)
 BEYOND_REPAIR = framed(f"<h1>What is on</h1><table>{EVENTS}</table>")
 
 

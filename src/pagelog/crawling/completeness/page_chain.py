@@ -54,7 +54,9 @@ class PageChain:
             return
         elif not self._gap and self._is_full() is not False and (url := self._unread_next_page()):
             if self._ends_missing:
-                doubt = Doubt("notice", f"It links to a next page, {url}, which is missing.", self._url(self.last), MISSING)
+                doubt = Doubt(
+                    "notice", f"It links to a next page, {url}, which is missing.", self._url(self.last), MISSING
+                )
             else:
                 doubt = Doubt("next", f"It links to a next page, {url}, which is not followed.", self._url(self.last))
             self.doubts.append(doubt)

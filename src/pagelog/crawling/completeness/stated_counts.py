@@ -44,9 +44,7 @@ def stated_range(lines: Sequence[str], before: int, shown: int) -> StatedRange |
 def stated_total(lines: Sequence[str], known: Mapping[str, int], read: int) -> int | None:
     """The total in a line that has stated it before. `known` is a precedent's `totals`."""
     stated = [(known[place], number) for place, number in _numbers(lines) if place in known]
-    trusted = [
-        number for once, number in stated if not once or number == read or number - read >= UNPROVED_SHORTFALL
-    ]
+    trusted = [number for once, number in stated if not once or number == read or number - read >= UNPROVED_SHORTFALL]
     return min(trusted, key=lambda number: abs(number - read), default=None)
 
 

@@ -88,7 +88,9 @@ class Load:
         assert self._dtd_tables is not None
         self._spools[element.tag].add(Found(self._dtd_tables.record_of(element), place, unknown))
 
-    def commit(self, complete: bool, remove_gone: bool = False, problems: Collection[str] = (), whole_list: bool = False) -> Report:
+    def commit(
+        self, complete: bool, remove_gone: bool = False, problems: Collection[str] = (), whole_list: bool = False
+    ) -> Report:
         """Write what is new or changed. Top-level rows go only if the run was complete and every record was stored.
 
         `problems` are the kinds of problem that made the run partial. Without them, it may have had any.

@@ -9,10 +9,8 @@ from pagelog.learning.repair.page_content import PageContent, nodes_of
 from pagelog.learning.repair.page_sets import ElogPageSet
 from pagelog.learning.repair.wrapper_structure import Pager
 from pagelog.learning.signals.similarity import tag_and_classes
-from pagelog.learning.synthesis.pagination import next_link
+from pagelog.learning.synthesis.pagination import is_live, next_link
 from pagelog.page import Element, text_of
-
-_DISABLED = "[class*=disabled i], [aria-disabled=true], [disabled], [hidden]"
 
 
 def lost_link(pager: Pager, old: ElogPageSet, new: ElogPageSet) -> tuple[PageContent, Element] | None:
@@ -28,7 +26,7 @@ def lost_link(pager: Pager, old: ElogPageSet, new: ElogPageSet) -> tuple[PageCon
         is_unfollowed = link is not None and content.address(link.attr("href") or "") not in followed
         if link is not None and is_unfollowed and _follows_plain_links(pager, old):
             return content, link
-        known = [link for address in sorted(before) for link in content.links.get(address, ()) if _is_live(link)]
+        known = [link for address in sorted(before) for link in content.links.get(address, ()) if is_live(link)]
         if known and not followed:
             return content, max(known, key=lambda link: (link == _next_link(new, content), not text_of(link).isdigit()))
     return None
@@ -74,11 +72,7 @@ def _next_link(sample: ElogPageSet, content: PageContent) -> Element | None:
     """The live link to the next page. An empty list may keep a `<link rel=next>`, though it shows no pager."""
     link = next_link(content.page, _records(sample, content))
     is_empty = not any(table.on(content).filled for table in sample.tables.values())
-    return link if link is not None and _is_live(link) and not (is_empty and link.tag == "link") else None
-
-
-def _is_live(link: Element) -> bool:
-    return not any(isinstance(node, Element) and node.matches(_DISABLED) for node in (link, link.parent))
+    return link if link is not None and not (is_empty and link.tag == "link") else None
 
 
 def _records(sample: ElogPageSet, content: PageContent) -> list[Element]:

@@ -15,6 +15,9 @@ class StoredRecord(models.Model):
     unread = models.JSONField(default=list)  # fields whose page has never been read
     first_seen_at = models.DateTimeField()
     changed_at = models.DateTimeField()
+    read_at = models.DateTimeField(
+        null=True
+    )  # when `data` was read, if later than `changed_at`: its clocks tell that time
     gone_at = models.DateTimeField(null=True)
 
     # For search.
@@ -46,6 +49,7 @@ class Version(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     data = models.JSONField(encoder=Encoder, decoder=Decoder)
     fields = models.JSONField(default=list)  # those that differ from the version before
+    by_edit = models.BooleanField(default=False)  # an edit of the watch caused it, and not the site
     created_at = models.DateTimeField()
 
     record_id: int

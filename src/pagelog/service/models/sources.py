@@ -30,7 +30,7 @@ class Source(Leased):
     class Health(models.TextChoices):
         WAITING = "waiting"  # for its first run
         OK = "ok"
-        PARTIAL = "partial"  # it reads its list, but not all of every record
+        PARTIAL = "partial"  # it reads its list, but perhaps not all of it
         FAILING = "failing"
         BROKEN = "broken"
 
@@ -60,10 +60,19 @@ class Source(Leased):
     last_run_at = models.DateTimeField(null=True)
     count = models.PositiveIntegerField(default=0)  # of the records that are listed now
     checksum = models.CharField(max_length=64, blank=True)  # of those records, if the last run was complete
-    has_baseline = models.BooleanField(default=False)  # every list page has been read once
+    has_baseline = models.BooleanField(default=False)  # the list has been read once, with no failure or doubt
+    windowed = models.BooleanField(default=False)  # then it went on past the pages that the watch reads
     edited = models.BooleanField(default=False)  # the stored records came from another wrapper, key or address
     seen_empty = models.BooleanField(default=False)  # the last run found no record, and the next must confirm it
+    doubts = models.JSONField(default=list)  # why the last run's list may not be whole, for the owner to overrule
     tables_behind = models.BooleanField(default=False)
+    tables_failures = models.PositiveIntegerField(default=0)  # in a row
+    tables_error = models.TextField(blank=True)
+
+    # What it has learned of its site.
+    precedent = models.JSONField(default=dict)
+    varying = models.JSONField(default=dict)  # for each field, the parameters that vary while a record does not
+    lost_fields = models.JSONField(default=list)  # those that a repair did not find again
 
     revision = models.PositiveIntegerField(default=0)  # an edit raises it, which voids a run that is under way
 
@@ -110,6 +119,7 @@ class SavedPage(models.Model):
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="pages")
     good = models.BooleanField(default=False)
+    other_layout = models.BooleanField(default=False)  # a good page of the layout that the site had before
     request = models.JSONField()  # the fields of a wrapper's Request
     url = models.TextField()  # after redirects
     headers = models.JSONField(default=dict)  # the media type and the validators

@@ -23,6 +23,9 @@ class Watch(models.Model):
     paused = models.BooleanField(default=False)
     next_run_at = models.DateTimeField(db_index=True)
     warned = models.CharField(max_length=10, blank=True)  # the bad health that the owner has been alerted to
+    notices = models.JSONField(default=list)  # the names of the other lasting troubles that they have been told of
+    # The first version that a shared source stored while this watch was paused.
+    missed_from = models.BigIntegerField(null=True)
     created_at = models.DateTimeField()
 
     owner_id: int

@@ -1,20 +1,22 @@
 """An alert rule as a tree of conditions, and when it fires.
 
-A condition *holds* if it is true of a change. It *fires* if an event happened, or a comparison has just become true. So
-rules need no state but a record's stored versions.
+A condition *holds* if it is true of a change. It *fires* if an event happened, or a comparison has become true since
+the field's last known value. So rules need no state but a record's stored versions.
 """
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pagelog.records.schema import Record
-from pagelog.service.stored_records import paired_members
+from pagelog.records.schema import Record, Schema
+from pagelog.service.rules.operands import in_same_currency
+from pagelog.service.stored_records import naming_fields
 
 Path = tuple[str, ...]
+Keys = Mapping[str, Sequence[str]]  # the declared keys of nested records, by their fields' names
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +29,22 @@ class Change:
     new: Record | None
     fields: Sequence[str] = ()
     completes_new: bool = False  # it was new in an earlier run, in which a page of its fields failed
-    last_known: Record = field(default_factory=dict)  # earlier values of fields that are null in `old`
+    earlier: Callable[[], Sequence[Record]] = tuple  # the versions before `old`, newest first, loaded if a rule asks
 
     @property
     def record(self) -> Record:
         return self.new or self.old or {}
+
+    def past(self) -> Iterator[Record]:
+        """The record as it has been, newest first."""
+        if self.old is not None:
+            yield self.old
+            yield from self.earlier()
+
+    def last_known(self, name: str) -> Any:
+        """The value that a top-level field is compared with: its last one that was not null, in today's currency."""
+        known = (old[name] for old in self.past() if old.get(name) is not None)
+        return next((value for value in known if in_same_currency(value, self.record.get(name))), None)
 
 
 def values_at(record: Any, path: Path) -> list[Any]:
@@ -43,14 +56,38 @@ def values_at(record: Any, path: Path) -> list[Any]:
     return values_at(record.get(path[0]), path[1:]) if isinstance(record, dict) else []
 
 
-def value_pairs(old: Any, new: Any, path: Path) -> list[tuple[Any, Any]]:
-    """Each old value at a path with its new one. Nested records are paired by name, and nulls are left out."""
-    if path and isinstance(new, list) and (members := paired_members(old, new)):
-        return [pair for _, was, now in members for pair in value_pairs(was, now, path)]
-    if path and isinstance(old, dict) and isinstance(new, dict):
-        return value_pairs(old.get(path[0]), new.get(path[0]), path[1:])
-    before, after = values_at(old, path), values_at(new, path)
-    return [(before[0], after[0])] if len(before) == len(after) == 1 else []
+@dataclass(frozen=True, slots=True)
+class Track:
+    """The values at a path, in a record or in one of its nested records, and the way to find them in its past."""
+
+    values: list[Any]
+    find: Callable[[Record], list[Any]]
+
+    def past(self, change: Change) -> Iterator[list[Any]]:
+        """The earlier values, newest first, without nulls."""
+        return filter(None, map(self.find, change.past()))
+
+    def last_known(self, change: Change) -> list[Any] | None:
+        """The latest of those that are in today's currency."""
+        return next((old for old in self.past(change) if in_same_currency(old[0], self.values[0])), None)
+
+
+def tracks(record: Any, path: Path, keys: Keys) -> list[Track]:
+    """A track for each nested record on the path that can be told from its siblings. Others share one."""
+    members = record.get(path[0]) if path[1:] and isinstance(record, dict) else None
+    members = [members] if isinstance(members, dict) else members
+    if not isinstance(members, list) or (names := naming_fields(members, keys.get(path[0], ()))) is None:
+        values = values_at(record, path)
+        return [Track(values, lambda old: values_at(old, path))] if values else []
+
+    def inside(member: Record, inner: Track) -> Track:
+        def find(old: Record) -> list[Any]:
+            olds = (each for each in values_at(old, path[:1]) if isinstance(each, dict))
+            return next((inner.find(each) for each in olds if all(each.get(n) == member[n] for n in names)), [])
+
+        return Track(inner.values, find)
+
+    return [inside(member, inner) for member in members for inner in tracks(member, path[1:], keys)]
 
 
 class AlertRule(ABC):
@@ -76,7 +113,17 @@ class AlertRule(ABC):
     @property
     def remembered(self) -> set[str]:
         """The fields that it compares with their last known value."""
-        return set()
+        return {leaf.path[0] for leaf in self.leaves() if isinstance(leaf, Moved | FieldComparison | SoldOut)}
+
+    def needs(self, schema: Schema) -> set[str]:
+        """The fields that it cannot do without. Whoever asks for any change wants those of prices."""
+        changed = [leaf.path for leaf in self.leaves() if isinstance(leaf, Changed)]
+        prices = {field.name for kind in schema.kinds for field in kind.fields if field.type == "money"}
+        return self.remembered | {path[0] for path in changed if path} | (prices if () in changed else set())
+
+    def leaves(self) -> Iterator[AlertRule]:
+        """The conditions that it is made of."""
+        yield self
 
     def is_met_by(self, record: Record) -> bool:
         """Whether a comparison is true of a record to which nothing has happened."""
@@ -111,30 +158,44 @@ class Moved(AlertRule):
 
     path: Path
     test: Callable[[Any, Any], bool]
+    keys: Keys = field(default_factory=dict)
 
     def holds(self, change: Change) -> bool:
-        pairs = value_pairs((change.old or {}) | change.last_known, change.new, self.path)
-        return self.path[0] in change.fields and any(self.test(old, new) for old, new in pairs)
-
-    @property
-    def remembered(self) -> set[str]:
-        return {self.path[0]}
+        moves = ((track.last_known(change), track.values) for track in tracks(change.new, self.path, self.keys))
+        return any(old and len(old) == len(new) == 1 and self.test(old[0], new[0]) for old, new in moves)
 
 
 @dataclass(frozen=True, slots=True)
 class FieldComparison(AlertRule):
     path: Path
     test: Callable[[Any], bool]
+    keys: Keys = field(default_factory=dict)
     wanted: bool = True
 
     def holds(self, change: Change) -> bool:
         return self._true_of(change.record)
 
     def fires(self, change: Change) -> bool:
-        return self.holds(change) and (change.old is None or not self._true_of(change.old))
+        if not self.wanted or change.old is None:
+            return self.holds(change) and (change.old is None or not self._true_of(change.old))
+        return any(self._became_true(track, change) for track in tracks(change.record, self.path, self.keys))
+
+    def _became_true(self, track: Track, change: Change) -> bool:
+        """A change of currency is no crossing. If it hid one, that is told when the amount next moves."""
+        if not any(map(self.test, track.values)):
+            return False
+        if (known := track.last_known(change)) is None:
+            return next(track.past(change), None) is None
+        if not any(map(self.test, known)):
+            return True
+        if known == track.values:
+            return False
+        before = [old for old in track.past(change) if old != known]
+        is_first_in_currency = not any(in_same_currency(old[0], known[0]) for old in before)
+        return bool(before) and is_first_in_currency and not any(map(self.test, before[0]))
 
     def negated(self) -> AlertRule:
-        return FieldComparison(self.path, self.test, not self.wanted)
+        return FieldComparison(self.path, self.test, self.keys, not self.wanted)
 
     def _true_of(self, record: Record) -> bool:
         return any(map(self.test, values_at(record, self.path))) == self.wanted
@@ -150,11 +211,12 @@ class SoldOut(AlertRule):
         return change.record.get(self.name) is False
 
     def fires(self, change: Change) -> bool:
-        return self.holds(change) and self.name in change.fields and change.last_known.get(self.name) is not False
+        known = change.last_known(self.name)
+        return self.holds(change) and (known is True or (known is None and self.name in change.fields))
 
     @property
-    def remembered(self) -> set[str]:
-        return {self.name}
+    def path(self) -> Path:
+        return (self.name,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,9 +229,8 @@ class Not(AlertRule):
     def negated(self) -> AlertRule:
         return self.event
 
-    @property
-    def remembered(self) -> set[str]:
-        return self.event.remembered
+    def leaves(self) -> Iterator[AlertRule]:
+        return self.event.leaves()
 
     @property
     def only_narrows(self) -> bool:
@@ -194,9 +255,8 @@ class All(AlertRule):
     def fires_on_changed(self) -> bool:
         return all(part.fires_on_changed for part in self.parts)
 
-    @property
-    def remembered(self) -> set[str]:
-        return {name for part in self.parts for name in part.remembered}
+    def leaves(self) -> Iterator[AlertRule]:
+        return (leaf for part in self.parts for leaf in part.leaves())
 
     @property
     def only_narrows(self) -> bool:
@@ -220,9 +280,8 @@ class Either(AlertRule):
     def fires_on_changed(self) -> bool:
         return any(part.fires_on_changed for part in self.parts)
 
-    @property
-    def remembered(self) -> set[str]:
-        return {name for part in self.parts for name in part.remembered}
+    def leaves(self) -> Iterator[AlertRule]:
+        return (leaf for part in self.parts for leaf in part.leaves())
 
     @property
     def only_narrows(self) -> bool:

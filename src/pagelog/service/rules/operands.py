@@ -85,6 +85,12 @@ def as_money(value: Any) -> Money | None:
     return value if isinstance(value, Money) else None
 
 
+def in_same_currency(one: Any, other: Any) -> bool:
+    """False only for two sums of money in different currencies."""
+    first, second = as_money(one), as_money(other)
+    return not first or not second or may_be_same(first.currency, second.currency)
+
+
 def _amount_in(currency: str | None, value: Any) -> Decimal | None:
     money = as_money(value)
     if money is None or currency in (None, money.currency):

@@ -74,6 +74,10 @@ def fields_of(schema: Schema) -> dict[str, tuple[Path, Field]]:
     return found
 
 
+def _all_fields(fields: Sequence[Field]) -> list[Field]:
+    return [each for field in fields for each in (field, *_all_fields(field.fields))]
+
+
 def stock_field(schema: Schema) -> str | None:
     """The name of the bool field that says whether a record is in stock."""
     fields = [field for kind in schema.kinds for field in kind.fields if field.type == "bool" and not field.ignored]
@@ -85,6 +89,7 @@ class _RuleParser:
     def __init__(self, text: str, schema: Schema) -> None:
         self.text, self.fields, self.place = text, fields_of(schema), 0
         self.stock = stock_field(schema)
+        self.keys = {field.name: field.key for field in _all_fields(schema.kinds) if field.key}
         self.tokens = list(_TOKEN.finditer(text))
         for place, token in enumerate(self.tokens):
             if token.lastgroup == "unclosed":
@@ -159,10 +164,10 @@ class _RuleParser:
         try:
             if verb in _MOVES:
                 self.take("by")
-                return Moved(path, movement_test(_MOVES[verb], self._operand()))
+                return Moved(path, movement_test(_MOVES[verb], self._operand()), self.keys)
             if not (operand := self._operand()):
                 raise self.error(f"expected a value after `{verb}`", start)
-            return FieldComparison(path, comparison_test(field.type, _COMPARISONS[verb], operand))
+            return FieldComparison(path, comparison_test(field.type, _COMPARISONS[verb], operand), self.keys)
         except Unreadable as error:
             raise self.error(str(error), start) from None
 

@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.db import migrations, models
+
+
+def mark_revisions(apps: Any, schema_editor: Any) -> None:
+    versions = apps.get_model("pagelog", "Version").objects.using(schema_editor.connection.alias)
+    versions.filter(kind="revised").update(by_edit=True)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("pagelog", "0002_run_hints")]
+
+    operations = [
+        migrations.AddField("source", "windowed", models.BooleanField(default=False)),
+        migrations.AddField("source", "doubts", models.JSONField(default=list)),
+        migrations.AddField("source", "tables_failures", models.PositiveIntegerField(default=0)),
+        migrations.AddField("source", "tables_error", models.TextField(blank=True)),
+        migrations.AddField("source", "precedent", models.JSONField(default=dict)),
+        migrations.AddField("source", "varying", models.JSONField(default=dict)),
+        migrations.AddField("source", "lost_fields", models.JSONField(default=list)),
+        migrations.AddField("savedpage", "other_layout", models.BooleanField(default=False)),
+        migrations.AddField("storedrecord", "read_at", models.DateTimeField(null=True)),
+        migrations.AddField("version", "by_edit", models.BooleanField(default=False)),
+        migrations.AddField("watch", "notices", models.JSONField(default=list)),
+        migrations.AddField("watch", "missed_from", models.BigIntegerField(null=True)),
+        migrations.RunPython(mark_revisions, migrations.RunPython.noop),
+    ]
