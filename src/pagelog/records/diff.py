@@ -34,7 +34,7 @@ def changed_fields(
     return _Comparison(elapsed, now).changed(old, new, kind, {})
 
 
-def record_checksum(record: Record, kind: Field) -> str:
+def record_checksum(record: Record) -> str:
     """Hash all that is stored of a record. Unequal checksums must be checked with `changed_fields`."""
     stored = {name: value for name, value in sorted(record.items()) if value is not None}
     return blake2b(to_json(stored).encode(), digest_size=16).hexdigest()

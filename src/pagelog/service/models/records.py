@@ -1,5 +1,7 @@
 """What is stored: each record as it is now, and every version of it."""
 
+from datetime import datetime
+
 from django.db import models
 
 from pagelog.service.models.exact import Decoder, Encoder
@@ -17,7 +19,7 @@ class StoredRecord(models.Model):
     changed_at = models.DateTimeField()
     read_at = models.DateTimeField(
         null=True
-    )  # when `data` was read, if later than `changed_at`: its clocks tell that time
+    )  # when `data` was read, which is the time that its clocks tell
     gone_at = models.DateTimeField(null=True)
 
     # For search.
@@ -26,6 +28,10 @@ class StoredRecord(models.Model):
     currency = models.CharField(max_length=16, blank=True)
 
     source_id: int
+
+    @property
+    def last_read(self) -> datetime:
+        return self.read_at or self.changed_at
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "digest"], name="one_record_for_a_key")]

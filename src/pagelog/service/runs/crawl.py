@@ -6,12 +6,13 @@ import asyncio
 import time
 from collections.abc import Callable, Container, Coroutine, Sequence
 from contextlib import ExitStack, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, Self, TypeVar, cast
 
 from pagelog.crawling import Crawl
 from pagelog.crawling.answers import answer_from
+from pagelog.crawling.completeness import CrawlJudge, Doubt, Precedent, RunJudge
 from pagelog.errors import PagelogError
 from pagelog.fetch import FetchError, Response
 from pagelog.fetch.client import Fetcher
@@ -23,12 +24,13 @@ from pagelog.service.hosts.query_bridge import QueryBridge
 from pagelog.service.models import Source
 from pagelog.service.runs.cookies import cookies_of, load_cookies
 from pagelog.service.runs.limits import most_records, seconds_for, settings_for, start_url
-from pagelog.service.runs.saved_pages import BodyStore, FetchedPage, load_pages
+from pagelog.service.runs.saved_pages import BodyStore, FetchedPage, GoodPages, load_pages
 
 T = TypeVar("T")
 
 RECHECK_BATCH = 64  # saved pages asked for together; the fetcher's limits for a host still hold
 SAMPLE_LISTS, SAMPLE_DETAILS = 3, 3
+USUAL_FROM_THE_START = ("cut", "cards", "render")  # doubts about pages whose records the owner saw, and was content with
 
 
 @dataclass(slots=True)
@@ -36,6 +38,8 @@ class CrawlResult:
     """The records, pages and problems of one wrapper's crawl."""
 
     wrapper: Wrapper
+    bodies: BodyStore
+    judge: CrawlJudge = field(default_factory=CrawlJudge)
     found: list[Found] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     fetched_pages: list[FetchedPage] = field(default_factory=list)  # in the order of asking
@@ -46,6 +50,9 @@ class CrawlResult:
     def pages(self, detail: bool) -> list[FetchedPage]:
         return [fetched for fetched in self.fetched_pages if fetched.digest and fetched.request.detail == detail]
 
+    def page(self, fetched: FetchedPage) -> Page:
+        return self.bodies.page(fetched)
+
     def pages_without_records(self) -> list[FetchedPage]:
         """The list pages after the first that gave no record."""
         with_records = {found.url for found in self.found}
@@ -54,11 +61,12 @@ class CrawlResult:
     def sample(self) -> list[FetchedPage]:
         """The start page, a few more list pages and a few detail pages, without the empty page that ends a counter.
 
-        Pages that have changed come before the others.
+        Pages in doubt come first, and then those that have changed.
         """
         lists, empty = self.pages(detail=False), self.pages_without_records()
-        doubtful = [fetched for fetched in empty if not fetched.request.speculative][:1]
-        left_out = {fetched.request for fetched in empty}
+        in_doubt = {doubt.url for doubt in self.doubts}
+        doubtful = [fetched for fetched in lists[1:] if fetched.request.url in in_doubt][:1]
+        left_out = {fetched.request for fetched in (*empty, *doubtful)}
         later, details = (
             sorted(pages, key=lambda fetched: fetched.digest in self.unchanged)
             for pages in (
@@ -74,6 +82,21 @@ class CrawlResult:
     @property
     def lists_failed(self) -> bool:
         return any(not request.detail for request in self.failed)
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """Why the list may lack records. A next page that the wrapper does not follow is no doubt, but a window."""
+        return [doubt for doubt in self.judge.doubts if doubt.kind != "next"]
+
+    @property
+    def is_window(self) -> bool:
+        """Whether the list goes on past a limit, or past the pages that the wrapper follows."""
+        return self.has("limit") or any(doubt.kind == "next" for doubt in self.judge.doubts)
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether each list page that was wanted came, and gave what it should."""
+        return not self.lists_failed and all(doubt.kind == "cut" for doubt in self.doubts)
 
 
 class CrawlSession:
@@ -94,7 +117,6 @@ class CrawlSession:
         self._seconds = seconds or seconds_for(source)
         self._deadline = time.monotonic() + self._seconds
         self._fetched: dict[Request, FetchedPage | FetchError] = {}
-        self._pages: dict[str, Page] = {}
         self._loaded = not self.saved
         self._bridge = QueryBridge()
         self._politeness = SharedPoliteness(self.settings.concurrency, self._bridge, check)
@@ -133,9 +155,15 @@ class CrawlSession:
         """Every saved page, if each answers 304 or the same bytes. Nothing is parsed."""
         return self._call(self._recheck(list(self.saved.values())))
 
-    def crawl(self, wrapper: Wrapper) -> CrawlResult:
+    def crawl(self, wrapper: Wrapper, precedent: Precedent | None = None) -> CrawlResult:
+        """Crawl the site. With no precedent to judge them by, the pages are believed."""
         self._load_saved()
-        return self._call(self._crawl(wrapper))
+        return self._call(self._crawl(wrapper, precedent))
+
+    def crawl_again(self, wrapper: Wrapper, precedent: Precedent) -> CrawlResult:
+        """Crawl the site, fetching its list pages anew."""
+        self._fetched = {request: fetched for request, fetched in self._fetched.items() if request.detail}
+        return self.crawl(wrapper, precedent)
 
     def crawl_sample(self, wrapper: Wrapper, lists: int = SAMPLE_LISTS, details: int = SAMPLE_DETAILS) -> CrawlResult:
         """A crawl of the first few pages."""
@@ -155,21 +183,6 @@ class CrawlSession:
     def fetch(self, request: Request) -> FetchedPage | FetchError:
         return self._call(self._fetch_once(request))
 
-    def page(self, fetched: FetchedPage) -> Page:
-        """Parse a page and cache it. Use it only for the few pages that are read more than once."""
-        name = fetched.digest + fetched.url
-        if name not in self._pages:
-            self._pages[name] = self.bodies.response(fetched).page()
-        return self._pages[name]
-
-    def reject(self, fetched: FetchedPage, reason: str) -> None:
-        """From now on this page counts as failed."""
-        self._fetched[fetched.request] = FetchError(reason, fetched.request.url)
-
-    def forget_lists(self) -> None:
-        """Have the next crawl fetch the list pages again."""
-        self._fetched = {request: fetched for request, fetched in self._fetched.items() if request.detail}
-
     def _load_saved(self) -> None:
         if not self._loaded:
             self.bodies.load(self.source)
@@ -186,8 +199,8 @@ class CrawlSession:
                 fetched_pages.append(new)
         return fetched_pages or None
 
-    async def _crawl(self, wrapper: Wrapper) -> CrawlResult:
-        crawled, asked = CrawlResult(wrapper, unchanged={saved.digest for saved in self.saved.values()}), []
+    async def _crawl(self, wrapper: Wrapper, precedent: Precedent | None) -> CrawlResult:
+        asked = []
 
         async def fetch(request: Request, _: Fetcher) -> Response:
             asked.append(request)
@@ -199,7 +212,8 @@ class CrawlSession:
             return self.bodies.response(fetched)
 
         url, ours = start_url(self.source), cast(Fetcher, nullcontext())  # ours is open already, and stays open
-        crawl = Crawl(wrapper, url or [], self.settings, self.source.params, fetch=fetch, open_fetcher=lambda _: ours)
+        crawl = Crawl(wrapper, url or [], self.settings, self.source.params, fetch=fetch, open_fetcher=lambda _: ours, precedent=precedent, assume_complete=precedent is None)
+        crawled = CrawlResult(wrapper, self.bodies, crawl.judge, unchanged={saved.digest for saved in self.saved.values()})
         async for found in crawl:
             crawled.found.append(found)
             if len(crawled.found) > most_records(self.source):
@@ -216,7 +230,7 @@ class CrawlSession:
 
     def _drive(self, wrapper: Wrapper, get_page: Callable[[Request], FetchedPage | FetchError | None]) -> CrawlResult:
         self._load_saved()
-        crawled, run = CrawlResult(wrapper), wrapper.start(start_url(self.source, login=False), self.source.params)
+        crawled, run = CrawlResult(wrapper, self.bodies), wrapper.start(start_url(self.source, login=False), self.source.params)
 
         def answer(request: Request) -> Answer:
             fetched = get_page(request)
@@ -261,3 +275,25 @@ class CrawlSession:
         if not saved or saved.digest != fetched.digest:
             self.bodies.add(fetched.digest, response.body)
         return fetched
+
+
+def precedent_of(source: Source, good: GoodPages) -> Precedent:
+    """What the source's site is known to show. Before a first whole run, that is what its good pages show."""
+    known = Precedent.from_json(source.precedent)
+    if known.frame or not good:
+        return known
+    pages, judge = {fetched.request: (fetched, page) for fetched, page in good}, CrawlJudge(assume_complete=True)
+    run = source.wrapper.start(start_url(source, login=False), source.params)
+    run.inspector = inspector = RunJudge(judge)
+
+    def answer(request: Request) -> Answer:
+        if request not in pages:
+            inspector.see_loss(request)
+            return None
+        fetched, page = pages[request]
+        return inspector.checked(request, page, fetched.response().doubt)
+
+    drive(run, answer)
+    inspector.finish()
+    usual = [doubt.signature for doubt in judge.waived if doubt.kind in USUAL_FROM_THE_START]
+    return replace(judge.next_precedent(), accepted=[*known.accepted, *usual])

@@ -1,90 +1,152 @@
-"""The judge step: decide whether a crawl shows the real list, a block page, an empty list or a redesign."""
+"""The judge step: decide whether a crawl shows the site's list, a block page or a redesign. It fetches nothing.
+
+Whether that list is whole was judged by the crawl itself, in `crawling/completeness`.
+"""
+
+from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from pagelog.errors import PagelogError
 from pagelog.learning.grid import fingerprint, likeness
 from pagelog.page import Page
-from pagelog.records.wrapper import Request
+from pagelog.records.wrapper import Problem
+from pagelog.service.models import Source
 from pagelog.service.rules import Change
-from pagelog.service.runs.crawl import CrawlResult, CrawlSession
-from pagelog.service.runs.saved_pages import FetchedPage
+from pagelog.service.runs.crawl import CrawlResult
+from pagelog.service.runs.saved_pages import FetchedPage, GoodPages, load_good_pages
 from pagelog.service.stored_records import is_single_record
 
-SAME_TEMPLATE = 0.4  # the least likeness of two fingerprints
 FEWEST_LOST, NEARLY_ALL = 4, 0.8
 IDENTITY = ("title", "name", "sku", "gtin")  # the fields that say which thing a page is about
-BLOCK_PAGE = "It is not like the site's pages: it may be a block page or an error."
-
-GoodPages = Sequence[tuple[Request, Page]]
 
 
-class SiteUnreadable(PagelogError):
-    """The site could not be read this time."""
+class Layouts:
+    """A source's good pages: those of its layout, and those of the one that a repair left behind."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self.good = source, load_good_pages(source)
+
+    @cached_property
+    def other(self) -> GoodPages:
+        return load_good_pages(self._source, other_layout=True)
+
+    def is_other(self, fetched: FetchedPage, page: Page) -> bool:
+        """Whether a page is more like the other layout's pages of its kind."""
+        own = fingerprint(page) if self.other else ()
+        usual, other = (
+            max((likeness(own, fingerprint(p)) for f, p in pages if f.request.detail == fetched.request.detail), default=0)
+            for pages in (self.good, self.other)
+        )
+        return other > usual or (other == usual > 0 and _classes_shared(page, self.other) > _classes_shared(page, self.good))
 
 
-class WrapperBroken(PagelogError):
-    """The wrapper no longer fits the site."""
+def _classes_shared(page: Page, good: GoodPages) -> int:
+    """A restyled site keeps its tags, so only its classes tell its layouts apart."""
+
+    def classes(each: Page) -> set[str | None]:
+        return {element.attr("class") for element in each.document.select("[class]")}
+
+    return len(classes(page) & {name for _, other in good for name in classes(other)})
 
 
-def require_start(crawled: CrawlResult) -> None:
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    failure: Problem | None = None  # why the site could not be read this time
+    misfit: str = ""  # why the wrapper no longer fits the site
+    in_other_layout: list[FetchedPage] = field(default_factory=list)  # of the sample
+
+
+def start_failure(crawled: CrawlResult) -> Problem | None:
     if crawled.lists_failed and not crawled.found:
-        first = next(problem for problem in crawled.problems if problem.kind == "page")
-        raise SiteUnreadable(first.text, hint=first.hint)
+        return next(problem for problem in crawled.problems if problem.kind == "page")
+    return None
 
 
-def require_fit(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> CrawlResult:
-    """Raise SiteUnreadable or WrapperBroken unless the wrapper fits the crawled pages.
-
-    Returns the crawl, without the blank record that a "No results" row may give.
-    """
-    require_start(crawled)
-    if not good:
-        if not crawled.found:
-            causes = [_sentence(problem.message) for problem in crawled.problems if problem.kind == "empty"]
-            raise WrapperBroken(" ".join(causes) or "The wrapper finds no records.")
-    elif not crawled.found or session.source.records.exists():  # else even the good pages may show no record
-        verdict, reasons = _check(session, crawled, good, [session.page(fetched) for fetched in crawled.sample()])
-        if verdict == "blocked":
-            raise SiteUnreadable(f"The site did not give its page. {reasons}")
-        if verdict == "redesign":
-            raise WrapperBroken(reasons)
-        _require_same_record(session, crawled, good)
-        if verdict == "empty" and all(
-            value in (None, []) for found in crawled.found for value in found.record.values()
-        ):
-            return replace(
-                crawled, found=[], problems=[problem for problem in crawled.problems if problem.kind != "count"]
-            )
-    return crawled
+def judge(source: Source, crawled: CrawlResult, layouts: Layouts) -> Verdict:
+    if failure := start_failure(crawled):
+        return Verdict(failure)
+    if not has_values(crawled) and any(doubt.kind in ("empty", "block") for doubt in crawled.judge.waived):
+        return Verdict()  # the owner has said that this page is an empty list
+    if not layouts.good:
+        return Verdict() if crawled.found else _with_nothing_to_compare(crawled)
+    if crawled.found and not source.records.exists():  # even the good pages may show no record
+        return Verdict()
+    verdict = _checked(source, crawled, crawled.sample(), layouts.good)
+    if verdict.misfit or verdict.failure:
+        return _in_two_layouts(source, crawled, layouts) or verdict
+    return Verdict(_other_record(source, crawled, layouts.good))
 
 
-def _require_same_record(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> None:
-    """Shops send a discontinued product's address to another product, whose values are no change of this one's."""
-    if not crawled.found or not is_single_record(crawled.wrapper):
-        return
-    (request, before), fetched = good[0], crawled.sample()[0]
-    address = session.page(fetched).url
-    if request.url != fetched.request.url or address == before.url:
-        return
-    new = crawled.found[0].record
-    for old in crawled.wrapper.extract(before, params=session.source.params):
-        known = [name for name in IDENTITY if old.get(name) and new.get(name)]
-        if known and all(old[name] != new[name] for name in known):
-            raise SiteUnreadable(f"The address now leads to something else, at {address}. Edit the watch to follow it.")
+def has_values(crawled: CrawlResult) -> bool:
+    return any(value not in (None, []) for found in crawled.found for value in found.record.values())
 
 
-def _check(session: CrawlSession, crawled: CrawlResult, good: GoodPages, pages: list[Page]) -> tuple[str, str]:
+def without_blanks(crawled: CrawlResult) -> CrawlResult:
+    """The crawl of an empty list, without the blank record that a "No results" row may give."""
+    if has_values(crawled):
+        return crawled
+    return replace(crawled, found=[], problems=[problem for problem in crawled.problems if problem.kind != "count"])
+
+
+def _checked(source: Source, crawled: CrawlResult, sample: Sequence[FetchedPage], good: GoodPages) -> Verdict:
     from pagelog.learning.repair import check  # a run in which no page changed never needs it
 
-    fit = check(crawled.wrapper, [page for _, page in good], pages, session.source.params)
-    return fit.verdict, " ".join(_sentence(str(reason)) for reason in fit.reasons)
+    pages = [crawled.page(fetched) for fetched in sample]
+    fit = check(crawled.wrapper, [page for _, page in good], pages, source.params, source.lost_fields)
+    reasons = " ".join(_sentence(str(reason)) for reason in fit.reasons)
+    if fit.verdict == "blocked":
+        return Verdict(Problem("page", f"The site did not give its page. {reasons}"))
+    return Verdict(misfit=reasons if fit.verdict == "redesign" else "")
 
 
-def require_details(session: CrawlSession, crawled: CrawlResult, changes: Sequence[Change]) -> None:
-    """Raise WrapperBroken if nearly every record lost a detail field at once. `require_fit` sees only a few pages."""
+def _in_two_layouts(source: Source, crawled: CrawlResult, layouts: Layouts) -> Verdict | None:
+    """Check each page against its own layout. None if none is in the other one."""
+    sample = crawled.sample()
+    other = [fetched for fetched in sample if layouts.other and layouts.is_other(fetched, crawled.page(fetched))]
+    if not any(not fetched.request.detail for fetched in other):
+        return None
+    with_records = {found.url for found in crawled.found}
+    if not any(fetched.url in with_records for fetched in other):
+        is_read = bool(crawled.wrapper.extract(layouts.other[0][1], params=source.params))
+        return replace(_checked(source, crawled, other, layouts.other), in_other_layout=other) if is_read else None
+    usual = [fetched for fetched in sample if fetched not in other]
+    verdicts = [_checked(source, crawled, other, layouts.other)]
+    if usual and not usual[0].request.detail:
+        verdicts.append(_checked(source, crawled, usual, layouts.good))
+    return Verdict(misfit=" ".join(filter(None, (each.misfit for each in verdicts))), in_other_layout=other)
+
+
+def _with_nothing_to_compare(crawled: CrawlResult) -> Verdict:
+    """Judge a page that gave no record: one with a list is the site's own."""
+    from pagelog.learning.discovery import find_lists
+
+    causes = " ".join(_sentence(problem.message) for problem in crawled.problems if problem.kind == "empty")
+    is_list = any(each.score > 0 for fetched in crawled.sample()[:1] for each in find_lists(crawled.page(fetched)))
+    if is_list or not any(doubt.kind == "block" for doubt in crawled.doubts):
+        return Verdict(misfit=causes or "The wrapper finds no records.")
+    return Verdict(Problem("page", f"The site did not give its page. {crawled.doubts[0].message}"))
+
+
+def _other_record(source: Source, crawled: CrawlResult, good: GoodPages) -> Problem | None:
+    """Shops send a discontinued product's address to another product, whose values are no change of this one's."""
+    if not crawled.found or not is_single_record(crawled.wrapper):
+        return None
+    (earlier, before), fetched = good[0], crawled.sample()[0]
+    if earlier.request.url != fetched.request.url or fetched.url == before.url:
+        return None
+    new = crawled.found[0].record
+    for old in crawled.wrapper.extract(before, params=source.params):
+        known = [name for name in IDENTITY if old.get(name) and new.get(name)]
+        if known and all(old[name] != new[name] for name in known):
+            return Problem("page", f"The address now leads to something else, at {fetched.url}. Edit the watch to follow it.")
+    return None
+
+
+def lost_details(source: Source, crawled: CrawlResult, changes: Sequence[Change]) -> str:
+    """The misfit if nearly every record lost a detail field at once. `judge` sees only a few pages."""
     lost = Counter(
         name
         for change in changes
@@ -94,65 +156,11 @@ def require_details(session: CrawlSession, crawled: CrawlResult, changes: Sequen
     )
     suspects = [name for name, count in lost.items() if count >= max(FEWEST_LOST, NEARLY_ALL * len(crawled.found))]
     if suspects and crawled.pages(detail=True):
-        alone, _ = crawled.wrapper.read(session.page(crawled.sample()[0]), params=session.source.params)
+        alone, _ = crawled.wrapper.read(crawled.page(crawled.sample()[0]), params=source.params)
         if moved := [name for name in suspects if any(name in found.unknown for found in alone)]:
-            raise WrapperBroken(f"{lost[moved[0]]} of the {len(crawled.found)} records have lost their `{moved[0]}`.")
+            return f"{lost[moved[0]]} of the {len(crawled.found)} records have lost their `{moved[0]}`."
+    return ""
 
 
 def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:].removesuffix(".") + "."
-
-
-def without_block_pages(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> CrawlResult:
-    """Count block pages in mid-crawl as failed. They would pass for the list's end, or for lost details."""
-    if not crawled.found or not good:
-        return crawled
-    block_pages = [
-        fetched
-        for fetched in _changed(session, crawled.pages_without_records())
-        if _is_blocked(session, crawled, fetched, good)
-    ]
-    block_pages += _blocked_details(session, crawled, good)
-    for fetched in block_pages:
-        session.reject(fetched, BLOCK_PAGE)
-    return session.crawl(crawled.wrapper) if block_pages else crawled
-
-
-def _changed(session: CrawlSession, fetched_pages: Sequence[FetchedPage]) -> list[FetchedPage]:
-    known = {saved.digest for saved in session.saved.values()}
-    return [fetched for fetched in fetched_pages if fetched.digest not in known]
-
-
-def _is_blocked(session: CrawlSession, crawled: CrawlResult, fetched: FetchedPage, good: GoodPages) -> bool:
-    page = session.bodies.response(fetched).page()
-    if fetched.request.speculative:  # a counter may end at a page of any kind, but at the same kind each time
-        ends = [saved for saved in session.saved.values() if saved.digest and saved.request.speculative]
-        last = max(ends, key=lambda saved: (len(saved.url), saved.url), default=None)
-        if not last or likeness(fingerprint(session.page(last)), fingerprint(page)) >= SAME_TEMPLATE:
-            return False
-    return _check(session, crawled, good, [page])[0] == "blocked"
-
-
-def _blocked_details(session: CrawlSession, crawled: CrawlResult, good: GoodPages) -> list[FetchedPage]:
-    """Detail pages unlike the good ones and unlike their saved copies. If all are, `require_fit` decides instead."""
-    details = crawled.pages(detail=True)
-    if not any(value in (None, []) for found in crawled.found for value in found.record.values()):
-        return []
-    usual = [fingerprint(page) for request, page in good if request.detail]
-    odd = [fetched for fetched in _changed(session, details) if usual and _is_unlike_before(session, fetched, usual)]
-    return odd if len(odd) < len(details) else []
-
-
-def _is_unlike_before(session: CrawlSession, fetched: FetchedPage, usual: Sequence[tuple[str, ...]]) -> bool:
-    own = fingerprint(session.bodies.response(fetched).page())
-    if any(likeness(other, own) >= SAME_TEMPLATE for other in usual):
-        return False
-    saved = session.saved.get(fetched.request)
-    if not saved or not saved.digest:
-        return len(own) < min(map(len, usual)) / 2  # a site may have several kinds of item, but none so bare
-    return likeness(fingerprint(session.bodies.response(saved).page()), own) < SAME_TEMPLATE
-
-
-def is_partial(crawled: CrawlResult) -> bool:
-    """Whether a page failed or a declared count was broken. An empty list is left for `require_fit` to judge."""
-    return crawled.has("page") or (crawled.has("count") and bool(crawled.found))

@@ -1,7 +1,8 @@
-"""Choosing a watch's key, and indexing a crawl's records by it."""
+"""Choosing a watch's key, and giving each record its own."""
 
 from __future__ import annotations
 
+from pagelog.records.links import Varying, without_parameters
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -19,71 +20,23 @@ Key = dict[str, list[str]]  # for each kind of record, its key's fields
 KeyOf = Callable[[Record], str | None]
 
 
-@dataclass(frozen=True, slots=True)
-class ListedRecord:
-    record: Record
-    checksum: str
-    unknown: frozenset[str]  # fields whose page could not be read
-
-
-@dataclass(slots=True)
-class KeyedRecords:
-    """The records that a site lists now, by key."""
-
-    records: dict[str, ListedRecord] = field(default_factory=dict)
-    duplicates: dict[str, list[ListedRecord]] = field(default_factory=dict)  # other records with the same key
-    keyless: int = 0
-
-    @classmethod
-    def of(cls, crawled: CrawlResult, source: Source) -> KeyedRecords:
-        return cls._of(crawled.found, crawled.wrapper.schema, key_function(source, crawled.wrapper, source.key))
-
-    @classmethod
-    def of_records(cls, records: Iterable[Record], schema: Schema, key: Key) -> KeyedRecords:
-        return cls._of((Found(record, None) for record in records), schema, _by_fields(schema, key))
-
-    @classmethod
-    def _of(cls, results: Iterable[Found], schema: Schema, key_of: KeyOf) -> KeyedRecords:
-        listed = cls()
-        for found in results:
-            record, kind = storable(found.record), schema.kind_of(found.record)
-            entry = ListedRecord(record, record_checksum(record, kind), found.unknown)
-            listed._add(key_of(record), entry)
-        return listed
-
-    def _add(self, key: str | None, entry: ListedRecord) -> None:
-        if key is None:
-            self.keyless += 1
-        elif self.records.setdefault(key, entry).checksum != entry.checksum:
-            self.duplicates.setdefault(key, []).append(entry)
-
-    def checksum(self) -> str:
-        return digest_of("\n".join(sorted(seen.checksum + key for key, seen in self.records.items())))
-
-    def prefer(self, checksums: Mapping[str, str]) -> None:
-        """Of the records that share a key, keep the stored one, so that a new order does not count as a change."""
-        for key, duplicates in self.duplicates.items():
-            self.records[key] = next((s for s in duplicates if s.checksum == checksums.get(key)), self.records[key])
-
-    def notes(self) -> list[str]:
-        notes = [f"{self.keyless} records have no key, and were left out."] if self.keyless else []
-        if self.duplicates:
-            example = next(iter(self.duplicates))
-            notes.append(
-                f"{len(self.duplicates)} keys, such as {example!r}, have several records; one of each is kept."
-            )
-        return notes
-
-
 def key_function(source: Source, wrapper: Wrapper, key: Key) -> KeyOf:
     """How a source's records are keyed. A single record has its page's key, unless it has no value at all."""
     if not is_single_record(wrapper):
-        return _by_fields(wrapper.schema, key)
+        return by_fields(wrapper.schema, key, source.varying)
     return lambda record: page_key(source) if any(value not in (None, []) for value in record.values()) else None
 
 
-def _by_fields(schema: Schema, key: Key) -> KeyOf:
-    return lambda record: record_key(record, key.get(kind_in(schema, record).name, ()))
+def by_fields(schema: Schema, key: Key, varying: Varying | None = None) -> KeyOf:
+    """Key records by their fields, whose links lose the parameters that vary."""
+
+    def key_of(record: Record) -> str | None:
+        names = key.get(kind_in(schema, record).name, ())
+        links = {n: record[n] for n in names if varying and n in varying and isinstance(record.get(n), str)}
+        plain = {name: without_parameters(link, (varying or {})[name]) for name, link in links.items()}
+        return record_key(record | plain if plain else record, names)
+
+    return key_of
 
 
 def page_key(source: Source) -> str:

@@ -15,6 +15,7 @@ from pagelog.service.models import SavedPage, Source
 from pagelog.service.stored_records import digest_of, storable
 
 KEPT_HEADERS = ("content-type", "etag", "last-modified")
+DOUBT = "pagelog-doubt"  # kept among the headers
 IN_MEMORY = 16 * 2**20
 BATCH = 20  # pages in one statement, which MariaDB limits in size
 
@@ -37,14 +38,18 @@ class FetchedPage:
     @classmethod
     def fresh(cls, request: Request, response: Response) -> FetchedPage:
         headers = {name: storable(response.headers[name]) for name in KEPT_HEADERS if name in response.headers}
+        headers |= {DOUBT: storable(response.doubt)} if response.doubt else {}
         return cls(request, storable(response.url), headers, digest_of(response.body))
 
     def response(self, body: bytes = b"") -> Response:
-        return Response(self.url, 200, self.headers, body)
+        return Response(self.url, 200, self.headers, body, self.headers.get(DOUBT, ""))
 
     def reads_as(self, other: FetchedPage) -> bool:
         mine, theirs = self.response(), other.response()
-        return (self.digest, mine.url, mine.charset) == (other.digest, theirs.url, theirs.charset)
+        return (self.digest, mine.url, mine.charset, mine.doubt) == (other.digest, theirs.url, theirs.charset, theirs.doubt)
+
+
+GoodPages = Sequence[tuple[FetchedPage, Page]]
 
 
 class BodyStore:
@@ -53,6 +58,7 @@ class BodyStore:
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
         self._places: dict[str, tuple[int, int]] = {}
+        self._pages: dict[str, Page] = {}
 
     def close(self) -> None:
         self._file.close()
@@ -75,6 +81,13 @@ class BodyStore:
 
     def response(self, fetched: FetchedPage) -> Response:
         return fetched.response(zlib.decompress(self.packed(fetched.digest)))
+
+    def page(self, fetched: FetchedPage) -> Page:
+        """Parse a page and cache it. Use it only for the few pages that are read more than once."""
+        name = fetched.digest + fetched.url
+        if name not in self._pages:
+            self._pages[name] = self.response(fetched).page()
+        return self._pages[name]
 
     def rows(self, fetched_pages: Iterable[FetchedPage], good: bool) -> list[SavedPage]:
         return [
@@ -114,14 +127,18 @@ def save_pages(source: Source, fetched_pages: Sequence[FetchedPage], bodies: Bod
         _insert(source, bodies.rows(fresh[start : start + BATCH], good=False))
 
 
-def load_good_pages(source: Source) -> list[tuple[Request, Page]]:
-    rows = source.pages.filter(good=True).order_by("pk")
+def load_good_pages(source: Source, other_layout: bool = False) -> GoodPages:
+    rows = source.pages.filter(good=True, other_layout=other_layout).order_by("pk")
     fetched_pages = [(FetchedPage.saved(row), zlib.decompress(row.body)) for row in rows]
-    return [(fetched.request, fetched.response(body).page()) for fetched, body in fetched_pages]
+    return [(fetched, fetched.response(body).page()) for fetched, body in fetched_pages]
 
 
-def save_good_pages(source: Source, rows: Sequence[SavedPage]) -> None:
-    saved = source.pages.filter(good=True)
+def save_good_pages(source: Source, rows: Sequence[SavedPage], is_other_layout: bool = False) -> None:
+    """Replace the good pages. If these are in another layout, the old ones are kept, as the site may flip back."""
+    saved = source.pages.filter(good=True, other_layout=False)
+    if is_other_layout:
+        source.pages.filter(other_layout=True).delete()
+        saved.update(other_layout=True)
     if list(saved.order_by("pk").values_list("digest", flat=True)) != [row.digest for row in rows]:
         saved.delete()
         _insert(source, rows)

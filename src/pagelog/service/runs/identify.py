@@ -1,0 +1,228 @@
+"""The identify step: find the stored row of each crawled record, by its key or else by its data."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import count
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from pagelog.records.diff import changed_fields, record_checksum
+from pagelog.records.identity import Traits, rekeyed, with_same_path
+from pagelog.records.keys import canonical, is_link
+from pagelog.records.links import links_in, naming_words, varying_parameters, without_places, without_varying
+from pagelog.records.schema import Record
+from pagelog.records.wrapper import Found
+from pagelog.service.models import Source, StoredRecord
+from pagelog.service.runs.crawl import CrawlResult
+from pagelog.service.runs.keys import key_function
+from pagelog.service.stored_records import digest_of, storable, typed_record
+
+BATCH = 500
+MOST_TWINS = 200  # records that share a key are compared each with each; more are taken in their order
+_TWIN = re.compile(r" ~\d+$")  # ends the key of each record but the first that shares it
+
+
+@dataclass(frozen=True, slots=True)
+class ListedRecord:
+    record: Record
+    checksum: str
+    unknown: frozenset[str]  # fields that could not be read, whose stored values stay
+    url: str | None  # of its page
+
+
+class KnownRecord(NamedTuple):
+    pk: int
+    key: str
+    checksum: str
+    gone_at: datetime | None
+
+
+@dataclass(slots=True)
+class Identified:
+    """The records that a site lists now, by key, and the rows that are stored for them."""
+
+    now: datetime
+    records: dict[str, ListedRecord] = field(default_factory=dict)
+    rows: dict[str, KnownRecord] = field(default_factory=dict)  # by the record's key, which may not be the row's yet
+    missing: list[KnownRecord] = field(default_factory=list)  # the rows that were listed, and have no record now
+    keyless: int = 0
+
+    def add_overlooked(self, again: Identified) -> bool:
+        """Take in the missing records that a second crawl found. Returns whether there were any."""
+        missing = set(self.missing)
+        found = {key: row for key, row in again.rows.items() if row in missing and key not in self.records}
+        self.rows |= found
+        self.records |= {key: again.records[key] for key in found}
+        self.missing = [row for row in again.missing if row in missing]
+        return len(self.missing) < len(missing)
+
+
+def listed_records(crawled: CrawlResult, absent: Iterable[str] = ()) -> list[ListedRecord]:
+    """A crawl's records as they would be stored. A field of `absent` is unknown on a page where no record has it."""
+    absent = frozenset(absent)
+    filled = {(each.url, name) for each in crawled.found for name in absent if each.record.get(name) not in (None, [])}
+
+    def listed(found: Found) -> ListedRecord:
+        record = storable(found.record)
+        unknown = found.unknown | {name for name in absent if name in record and (found.url, name) not in filled}
+        return ListedRecord(record, record_checksum(record), unknown, found.url)
+
+    return [listed(found) for found in crawled.found]
+
+
+def checksum_of(listed: Iterable[ListedRecord]) -> str:
+    return digest_of("\n".join(sorted({seen.checksum for seen in listed})))
+
+
+def load_rows(pks: Iterable[int]) -> Iterator[StoredRecord]:
+    wanted = list(pks)
+    for start in range(0, len(wanted), BATCH):
+        yield from StoredRecord.objects.filter(pk__in=wanted[start : start + BATCH]).order_by("pk")
+
+
+class RecordIdentifier:
+    """Identifies one run's records. It adds what it learns of the site's links to `source.varying`."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        rows = source.records.values_list("pk", "key", "checksum", "gone_at")
+        self._known = {row.key: row for row in map(KnownRecord._make, rows)}
+        self._data: dict[int, Record] = {}
+
+    def identify(self, listed: Sequence[ListedRecord]) -> Identified:
+        result = self._by_key(listed)
+        if self._learn_varying(result):
+            result = self._by_key(listed)
+        fresh, rows = self._unmatched(result)
+        if fresh and rows:
+            kept = [result.records[key].record for key in result.rows]
+            old, new = ({k: self._plain(r) for k, r in side.items()} for side in (self._records(rows), fresh))
+            result.rows |= rekeyed(old, new, kept, self._source.edited)
+        taken = set(result.rows.values())
+        result.missing = [row for row in self._known.values() if not row.gone_at and row not in taken]
+        return result
+
+    def _by_key(self, listed: Sequence[ListedRecord]) -> Identified:
+        result, key_of = Identified(timezone.now()), key_function(self._source, self._source.wrapper, self._source.key)
+        groups: dict[str, list[ListedRecord]] = {}
+        for seen in listed:
+            if (key := key_of(seen.record)) is None:
+                result.keyless += 1
+            else:
+                groups.setdefault(key, []).append(seen)
+        stored = self._rows_by_key()
+        for key, group in groups.items():
+            rows = stored.get(key, [])
+            if len(group) == 1 >= len(rows) and all(row.key == key for row in rows):
+                result.records[key] = group[0]
+                result.rows.update((key, row) for row in rows)
+            else:
+                self._add_twins(result, key, self._distinct(group), rows)
+        return result
+
+    def _rows_by_key(self) -> dict[str, list[KnownRecord]]:
+        """The rows under the key that their data has today."""
+        source, rows = self._source, self._known.values()
+        key_of = key_function(source, source.wrapper, source.key)
+        varying = {f"{name}=" for names in source.key.values() for field in names for name in source.varying.get(field, ())}
+        outdated = [row for row in rows if source.edited or any(name in row.key for name in varying)]
+        keys = {row: key_of(record) for row, record in self._records(outdated).items()}
+        stored: dict[str, list[KnownRecord]] = {}
+        for row in rows:
+            stored.setdefault(keys.get(row) or _TWIN.sub("", row.key), []).append(row)
+        return stored
+
+    def _distinct(self, group: list[ListedRecord]) -> list[ListedRecord]:
+        """A record that is shown twice counts once, though one card may show less, or have another page's link."""
+        distinct: list[ListedRecord] = []
+        for seen in sorted({each.checksum: each for each in group}.values(), key=_filled, reverse=True):
+            if len(group) > MOST_TWINS or not any(self._is_copy(seen.record, other.record) for other in distinct):
+                distinct.append(seen)
+        return distinct
+
+    def _is_copy(self, record: Record, other: Record) -> bool:
+        kind = self._source.schema.kind_of(record)
+        differing = changed_fields(self._plain(other), self._plain(record), kind)
+        is_same_page = without_places(Traits(self._plain(record)).link) == without_places(Traits(self._plain(other)).link)
+        return all(record[name] in (None, []) or (is_same_page and any(links_in(record[name]))) for name in differing)
+
+    def _add_twins(self, result: Identified, key: str, group: list[ListedRecord], rows: list[KnownRecord]) -> None:
+        """Give each record that shares a key the row that is most like it, and a key of its own."""
+        partners = self._partners(group, rows)
+        own = {place: row.key for place, row in partners.items() if _TWIN.sub("", row.key) == key}
+        names = (key if number == 1 else f"{key} ~{number}" for number in count(1))
+        free = (name for name in names if name not in self._known)
+        for place, seen in enumerate(group):
+            name = own.get(place) or next(free)
+            result.records[name] = seen
+            if place in partners:
+                result.rows[name] = partners[place]
+
+    def _partners(self, group: list[ListedRecord], rows: list[KnownRecord]) -> dict[int, KnownRecord]:
+        if len(group) * len(rows) > MOST_TWINS**2:
+            return dict(zip(range(len(group)), rows, strict=False))
+        stored = {row: self._plain(record) for row, record in self._records(rows).items()}
+        scores = [
+            (_likeness(old, self._plain(seen.record)), not row.gone_at, place, row)
+            for place, seen in enumerate(group)
+            for row, old in stored.items()
+        ]
+        partners: dict[int, KnownRecord] = {}
+        for (is_same_link, _), _, place, row in sorted(scores, key=lambda score: score[:2], reverse=True):
+            is_possible = is_same_link or len(scores) == 1
+            if is_possible and place not in partners and row not in partners.values():
+                partners[place] = row
+        return partners
+
+    def _unmatched(self, result: Identified) -> tuple[dict[str, Record], list[KnownRecord]]:
+        """The records with no row, and the rows that may be theirs. A gone row's key must share a word with a link."""
+        fresh = {key: seen.record for key, seen in result.records.items() if key not in result.rows}
+        taken = set(result.rows.values())
+        free = [row for row in self._known.values() if row not in taken] if fresh else []
+        words = {word for record in fresh.values() for word in Traits(record).words} if free else set()
+        return fresh, [row for row in free if not row.gone_at or (is_link(row.key) and words & naming_words(row.key))]
+
+    def _learn_varying(self, result: Identified) -> bool:
+        """Compare the links of the records that differ from their rows. Returns whether that taught anything."""
+        fresh, free = self._unmatched(result)
+        partners = with_same_path(self._records(free), fresh) if free else {}
+        differing = {key: row for key, row in result.rows.items() if row.checksum != result.records[key].checksum}
+        stored = self._records([*partners.values(), *differing.values()])
+        pairs = [(stored[row], result.records[key].record) for key, row in (partners | differing).items()]
+        compared = [result.records[key].record for key in (*result.rows, *partners)]
+        before = self._source.varying
+        for name in {name for _, new in pairs for name, value in new.items() if any(links_in(value))}:
+            links = [link for seen in result.records.values() for link in links_in(seen.record.get(name))]
+            changed = [pair for old, new in pairs for pair in zip(links_in(old.get(name)), links_in(new.get(name)), strict=False)]
+            total = sum(1 for record in compared for _ in links_in(record.get(name)))
+            if learned := varying_parameters(changed, links, total) - set(before.get(name, ())):
+                self._source.varying = self._source.varying | {name: sorted({*before.get(name, ()), *learned})}
+        return self._source.varying != before
+
+    def _records(self, rows: Sequence[KnownRecord]) -> dict[KnownRecord, Record]:
+        for row in load_rows(sorted({row.pk for row in rows} - self._data.keys())):
+            self._data[row.pk] = typed_record(row.data, self._source.schema)
+        return {row: self._data[row.pk] for row in rows}
+
+    def _plain(self, record: Record) -> Record:
+        return without_varying(record, self._source.varying)
+
+
+def _filled(seen: ListedRecord) -> int:
+    return sum(value not in (None, []) for value in seen.record.values())
+
+
+def _likeness(old: Record, new: Record) -> tuple[bool, int]:
+    """Whether two records may link to the same page, and how many values they share."""
+    was, now = Traits(old), Traits(new)
+    values = Counter(map(canonical, old.values())) & Counter(map(canonical, new.values()))
+    if not (was.link and now.link):
+        return True, values.total()
+    numbers = {word for word in was.words & now.words if word.isdecimal()}
+    return without_places(was.link) == without_places(now.link) or bool(numbers), values.total() + len(numbers)
