@@ -116,12 +116,12 @@ def test_other_texts_do_not_tick(text):
 def test_what_is_a_change(old, new, changed):
     kind = Field("item", fields=(Field("x"),))
     assert changed_fields({"x": old}, {"x": new}, kind) == (["x"] if changed else [])
-    assert record_checksum({"x": old}, kind) != record_checksum({"x": new}, kind)
+    assert record_checksum({"x": old}) != record_checksum({"x": new})
 
 
 def test_the_checksum_ignores_only_what_is_not_stored():
     kind = Field("item", fields=(Field("a"), Field("b"), Field("c")))
-    assert record_checksum({"a": 1, "b": 2, "c": None}, kind) == record_checksum({"b": 2, "a": 1}, kind)
+    assert record_checksum({"a": 1, "b": 2, "c": None}) == record_checksum({"b": 2, "a": 1})
 
 
 def test_order_and_ignored_fields_do_not_count_in_nested_records():
@@ -136,4 +136,4 @@ def test_order_and_ignored_fields_do_not_count_in_nested_records():
         (item("b", 2, "x"), item("b", 2, "z"), ["offers"]),
     ]:
         assert changed_fields(old, new, kind) == changed
-        assert record_checksum(old, kind) != record_checksum(new, kind)
+        assert record_checksum(old) != record_checksum(new)

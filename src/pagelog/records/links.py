@@ -12,6 +12,7 @@ from pagelog.records.schema import Record
 
 Varying = Mapping[str, Collection[str]]  # for each field, the query parameters that vary while a record does not
 
+FEWEST_MOVED = 3  # links that must change at once to show a change of their form
 TOKEN_LENGTH = 8  # a shorter value that changes in a lone record may be its number
 _LINK_IN_TEXT = re.compile(r"""https?://[^\s"'<>]+""")
 _PLACE = re.compile(r"0|[1-9]\d{0,3}")  # of a page or a position
@@ -121,3 +122,29 @@ def is_renumbered(old: str, new: str) -> bool:
     """Whether two links differ only in a number that names their record, as those of two issues of a report do."""
     shares_number = any(word.isdecimal() for word in naming_words(old) & naming_words(new))
     return not shares_number and re.sub(r"\d+", "0", old) == re.sub(r"\d+", "0", new)
+
+
+class LinkMoves:
+    """Tells a link that has another form from one that leads to something else."""
+
+    def __init__(self, pairs: Iterable[tuple[Record, Record]], compared: int) -> None:
+        """`pairs` has the old and new version of each record that differs, out of `compared`."""
+        moved = Counter(name for old, new in pairs for name in new if _are_links(old.get(name), new[name]) and old[name] != new[name])
+        self._moved_everywhere = {name for name, count in moved.items() if count >= FEWEST_MOVED and 2 * count > compared}
+
+    def is_reformed(self, name: str, old: Any, new: Any, is_expected: bool) -> bool:
+        """Whether a field's links only have another form. That `is_expected` when a record's markup or key has changed."""
+        if not _are_links(old, new):
+            return False
+        was, now = next(links_in(old)), next(links_in(new))
+        if is_expected or name in self._moved_everywhere:
+            return is_image(now) or not is_renumbered(was, now) or without_places(was) == without_places(now)
+        if not isinstance(old, str) or not isinstance(new, str):
+            return False
+        keeps_name = bool(naming_words(was) & naming_words(now))
+        return keeps_name and (form_of(was) != form_of(now) or without_places(was) == without_places(now))
+
+
+def _are_links(*values: Any) -> bool:
+    members = [member for value in values for member in (value if isinstance(value, list) and value else [value])]
+    return all(isinstance(member, str) and is_link(member) for member in members)

@@ -3,8 +3,8 @@
 A record's absence is believed only on evidence: the pages' structure and counts, and what the site showed before.
 """
 
-from pagelog.crawling.completeness.doubts import Doubt
+from pagelog.crawling.completeness.doubts import ASSUME_COMPLETE, Doubt
 from pagelog.crawling.completeness.judge import CrawlJudge, RunJudge
 from pagelog.crawling.completeness.precedent import Precedent
 
-__all__ = ["CrawlJudge", "Doubt", "Precedent", "RunJudge"]
+__all__ = ["ASSUME_COMPLETE", "CrawlJudge", "Doubt", "Precedent", "RunJudge"]

@@ -47,6 +47,10 @@ class CrawlJudge:
             problems += [] if is_waived else [doubt.problem()]
         return problems
 
+    def dismiss(self, *kinds: str) -> None:
+        """Drop some kinds of doubt for this crawl alone, as when no known record is missing."""
+        self.doubts = [doubt for doubt in self.doubts if doubt.kind not in kinds]
+
     def cut_off(self, page: Page, url: str) -> Failure | None:
         """Why a page cannot be read, if its source ends too early. Its last value might be half of one."""
         if has_end_tag(page):

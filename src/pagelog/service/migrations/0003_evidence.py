@@ -18,6 +18,7 @@ class Migration(migrations.Migration):
         migrations.AddField("source", "tables_error", models.TextField(blank=True)),
         migrations.AddField("source", "precedent", models.JSONField(default=dict)),
         migrations.AddField("source", "varying", models.JSONField(default=dict)),
+        migrations.AddField("source", "two_layouts", models.BooleanField(default=False)),
         migrations.AddField("source", "lost_fields", models.JSONField(default=list)),
         migrations.AddField("savedpage", "other_layout", models.BooleanField(default=False)),
         migrations.AddField("storedrecord", "read_at", models.DateTimeField(null=True)),

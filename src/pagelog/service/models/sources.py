@@ -72,6 +72,7 @@ class Source(Leased):
     # What it has learned of its site.
     precedent = models.JSONField(default=dict)
     varying = models.JSONField(default=dict)  # for each field, the parameters that vary while a record does not
+    two_layouts = models.BooleanField(default=False)  # the site flips between two, and the wrapper reads both
     lost_fields = models.JSONField(default=list)  # those that a repair did not find again
 
     revision = models.PositiveIntegerField(default=0)  # an edit raises it, which voids a run that is under way

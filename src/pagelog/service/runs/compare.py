@@ -2,128 +2,155 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
 
 from django.db import connection
 
 from pagelog.records.diff import changed_fields
-from pagelog.records.schema import Field, Record, Schema
+from pagelog.records.links import LinkMoves, without_varying
+from pagelog.records.schema import Record, Schema
 from pagelog.service.models import Source, StoredRecord, Version
 from pagelog.service.rules import Change
-from pagelog.service.runs.keys import KeyedRecords, ListedRecord
+from pagelog.service.runs.after_edit import EditEffects
+from pagelog.service.runs.identify import BATCH, Identified, KnownRecord, ListedRecord, load_rows
 from pagelog.service.search.terms import describe_for_search
 from pagelog.service.stored_records import digest_of, kind_in, typed_record, without_nulls
 
-BATCH = 500
-_WRITTEN = ["data", "checksum", "unread", "changed_at", "gone_at", "words", "price", "currency"]
+Kind = Version.Kind
+
+OLD_LAYOUT = "old layout"  # in place of the checksum of a row that was last read before a redesign
+_WRITTEN = ["key", "digest", "data", "checksum", "unread", "changed_at", "read_at", "gone_at", "words", "price", "currency"]
 
 
-class KnownRecord(NamedTuple):
-    pk: int
-    checksum: str
-    gone_at: datetime | None
+@dataclass(slots=True)
+class Step:
+    """A row to write, and the versions that it gains. With none, only its clocks, links or ignored values differ."""
 
-
-def known_records(source: Source) -> dict[str, KnownRecord]:
-    rows = source.records.values_list("key", "pk", "checksum", "gone_at")
-    return {key: KnownRecord(pk, checksum, gone_at) for key, pk, checksum, gone_at in rows}
-
-
-def load_rows(pks: Iterable[int]) -> Iterator[StoredRecord]:
-    wanted = list(pks)
-    for start in range(0, len(wanted), BATCH):
-        yield from StoredRecord.objects.filter(pk__in=wanted[start : start + BATCH]).order_by("pk")
+    row: StoredRecord
+    versions: list[Version] = field(default_factory=list)
+    change: Change | None = None  # what the site did, for the alert rules
 
 
 @dataclass(slots=True)
 class RecordDiff:
-    """The rows to write, each with its change. A row with none differs only in an ignored value or its checksum."""
-
     source: Source
     schema: Schema
-    after_repair: bool = False
-    steps: list[tuple[StoredRecord, Change | None]] = field(default_factory=list)
+    listed: Identified
+    is_in_view: Callable[[ListedRecord], bool]  # whether earlier runs would have seen a record at that place
+    edit: EditEffects | None = None
+    is_redesign: bool = False
+    steps: list[Step] = field(default_factory=list)
 
     @property
     def changes(self) -> list[Change]:
-        return [change for _, change in self.steps if change]
+        return [step.change for step in self.steps if step.change]
 
-    def compare(self, listed: KeyedRecords, known: dict[str, KnownRecord], gone: Sequence[str]) -> None:
+    def counts(self) -> Counter[str]:
+        """How many records are new, changed, gone and back, whatever caused it."""
+        kinds = {Kind.BASELINE: "new", Kind.REVISED: "changed"}
+        return Counter(kinds.get(Kind(s.versions[-1].kind), str(s.versions[-1].kind)) for s in self.steps if s.versions)
+
+    def compare(self, gone: Sequence[KnownRecord]) -> None:
+        listed = self.listed
         doubtful = {
-            entry.pk
-            for key, seen in listed.records.items()
-            if (entry := known.get(key)) and (entry.gone_at or entry.checksum != seen.checksum)
+            known.pk: key
+            for key, known in listed.rows.items()
+            if known.gone_at or (known.key, known.checksum) != (key, listed.records[key].checksum)
         }
-        rows = {row.key: row for row in load_rows(sorted(doubtful))}
+        rows = {doubtful[row.pk]: row for row in load_rows(sorted(doubtful))}
+        stored = {key: typed_record(row.data, self.schema) for key, row in rows.items()}
+        moves = LinkMoves(((self._plain(stored[k]), self._plain(listed.records[k].record)) for k in rows), len(listed.rows))
         was_new_unread = _new_with_unread_fields(rows.values())
         for key, seen in listed.records.items():
-            if key not in known:
+            if key not in listed.rows:
                 self._add(key, seen)
             elif key in rows:
-                self._update(rows[key], seen, rows[key].pk in was_new_unread)
-        for row in load_rows(known[key].pk for key in gone):
-            self.steps.append((row, Change("gone", row.key, typed_record(row.data, self.schema), None)))
+                self._update(key, rows[key], stored[key], moves, rows[key].pk in was_new_unread)
+        has_left = {known.pk: not self.edit or self.edit.has_left(known) for known in gone}
+        for row in load_rows(has_left):
+            change = Change("gone", row.key, typed_record(row.data, self.schema), None) if has_left[row.pk] else None
+            self.steps.append(Step(row, [Version(kind=Kind.GONE, data=row.data, by_edit=not change)], change))
 
     def _add(self, key: str, seen: ListedRecord) -> None:
-        row = StoredRecord(source=self.source, key=key, digest=digest_of(key), unread=sorted(seen.unknown))
-        self._fill(row, seen.record, seen)
-        self.steps.append((row, Change("new", key, None, seen.record)))
+        row = StoredRecord(source=self.source, unread=sorted(seen.unknown))
+        self._fill(row, key, seen.record, seen)
+        change = Change("new", key, None, seen.record) if self._is_news(key) else None
+        self.steps.append(Step(row, [Version(kind=Kind.NEW if change else Kind.BASELINE, data=row.data)], change))
 
-    def _update(self, row: StoredRecord, seen: ListedRecord, was_new_unread: bool) -> None:
-        old = typed_record(row.data, self.schema)
-        new = seen.record | {name: old.get(name) for name in seen.unknown}
-        kind = kind_in(self.schema, new)
-        differing = changed_fields(old, new, kind)
-        unsure = {*row.unread, *(_unreliable_after_repair(new, kind) if self.after_repair else ())}
-        fields = [name for name in differing if name not in unsure]
-        unread = sorted(seen.unknown if self.source.edited else seen.unknown.intersection(row.unread))
+    def _is_news(self, key: str) -> bool:
+        return self.edit.is_news(key) if self.edit else self.is_in_view(self.listed.records[key])
+
+    def _update(self, key: str, row: StoredRecord, stored: Record, moves: LinkMoves, was_new_unread: bool) -> None:
+        seen, step = self.listed.records[key], Step(row)
+        new = seen.record | {name: stored.get(name) for name in seen.unknown}
+        old = self.edit.before(key, stored, new) if self.edit else stored
+        if old is not stored and (revised := changed_fields(self._plain(stored), self._plain(old), kind_in(self.schema, new))):
+            step.versions.append(Version(kind=Kind.REVISED, data=without_nulls(old), fields=revised, by_edit=True))
+        differing = list(self._differing(key, row, old, new, moves))
+        fields = [name for name in differing if name not in row.unread and not self._is_new_layouts(row, old, new, name)]
         if row.gone_at or differing:
-            change = Change(
-                "back" if row.gone_at else "changed", row.key, old, new, fields, was_new_unread and not fields
-            )
-            self.steps.append((row, change))
-        elif not seen.unknown or unread != row.unread or self.source.edited:
-            self.steps.append((row, None))
+            kind = Kind.BACK if row.gone_at else Kind.CHANGED if fields else Kind.REVISED
+            is_told = not (row.gone_at and self.edit) or self._is_news(key)
+            step.versions.append(Version(kind=kind, data=without_nulls(new), fields=fields, by_edit=not is_told))
+            change = Change("back" if row.gone_at else "changed", key, old, new, fields, was_new_unread and not fields)
+            step.change = change if is_told else None
+        unread = sorted(seen.unknown if self.edit else seen.unknown.intersection(row.unread))
+        if step.versions or (key, without_nulls(new), unread) != (row.key, without_nulls(stored), row.unread) or not seen.unknown:
+            self.steps.append(step)
         row.unread = unread
-        self._fill(row, new, seen)
+        self._fill(row, key, new, seen)
 
-    @staticmethod
-    def _fill(row: StoredRecord, record: Record, seen: ListedRecord) -> None:
+    def _differing(self, key: str, row: StoredRecord, old: Record, new: Record, moves: LinkMoves) -> Iterator[str]:
+        """The fields that differ in more than a clock or the form of a link."""
+        old, new, now = self._plain(old), self._plain(new), self.listed.now
+        has_moved = self._is_from_old_layout(row) or self.source.two_layouts or key != row.key or bool(self.edit)
+        for name in changed_fields(old, new, kind_in(self.schema, new), now - row.last_read, now):
+            if not moves.is_reformed(name, old.get(name), new.get(name), has_moved):
+                yield name
+
+    def _is_from_old_layout(self, row: StoredRecord) -> bool:
+        return self.is_redesign or row.checksum == OLD_LAYOUT
+
+    def _is_new_layouts(self, row: StoredRecord, old: Record, new: Record, name: str) -> bool:
+        """Whether a redesign may explain why a value came or went. A price that appears is the site's doing."""
+        has_gone, has_come = new.get(name) in (None, []), old.get(name) in (None, [])
+        return self._is_from_old_layout(row) and (has_gone or (has_come and name != "price"))
+
+    def _plain(self, record: Record) -> Record:
+        return without_varying(record, self.source.varying)
+
+    def _fill(self, row: StoredRecord, key: str, record: Record, seen: ListedRecord) -> None:
+        row.key, row.digest, row.read_at = key, digest_of(key), self.listed.now
         row.data, row.checksum = without_nulls(record), "" if seen.unknown else seen.checksum
         row.words, row.price, row.currency = describe_for_search(record)
 
     def write(self, now: datetime) -> None:
-        for row, change in self.steps:
-            row.first_seen_at = row.first_seen_at if row.pk else now
-            if change:
-                row.changed_at, row.gone_at = now, now if change.kind == "gone" else None
+        if self.is_redesign:  # a partial run leaves some rows as the old layout gave them
+            seen = {known.pk for known in self.listed.rows.values()}
+            unseen = [pk for pk in self.source.records.values_list("pk", flat=True) if pk not in seen]
+            for start in range(0, len(unseen), BATCH):
+                StoredRecord.objects.filter(pk__in=unseen[start : start + BATCH]).update(checksum=OLD_LAYOUT)
+        for step in self.steps:
+            step.row.first_seen_at = step.row.first_seen_at if step.row.pk else now
+            if step.versions:
+                step.row.changed_at, step.row.gone_at = now, now if step.versions[-1].kind == Kind.GONE else None
         for start in range(0, len(self.steps), BATCH):
             steps = self.steps[start : start + BATCH]
-            _save([row for row, _ in steps])
-            Version.objects.bulk_create(self._version(row, change, now) for row, change in steps if change)
-
-    def _version(self, row: StoredRecord, change: Change, now: datetime) -> Version:
-        kind = change.kind
-        if kind == "changed" and (self.source.edited or not change.fields):
-            kind = Version.Kind.REVISED
-        elif kind == "new" and not self.source.has_baseline:
-            kind = Version.Kind.BASELINE
-        return Version(record_id=row.pk, kind=kind, data=row.data, fields=list(change.fields), created_at=now)
+            _save([step.row for step in steps])
+            for step in steps:
+                for version in step.versions:
+                    version.record_id, version.created_at = step.row.pk, now
+            Version.objects.bulk_create(version for step in steps for version in step.versions)
 
 
 def _new_with_unread_fields(rows: Iterable[StoredRecord]) -> set[int]:
     """The ids of records that were added after the baseline with fields unread, and have not changed since."""
     pks = [row.pk for row in rows if row.unread and row.changed_at == row.first_seen_at]
-    new = Version.objects.filter(kind=Version.Kind.NEW).values_list("record", flat=True)
+    new = Version.objects.filter(kind=Kind.NEW).values_list("record", flat=True)
     return {pk for start in range(0, len(pks), BATCH) for pk in new.filter(record__in=pks[start : start + BATCH])}
-
-
-def _unreliable_after_repair(record: Record, kind: Field) -> list[str]:
-    """Fields whose difference a redesign may explain: URLs move with the markup, and a repair may miss a variant."""
-    return [field.name for field in kind.fields if field.type == "url" or record.get(field.name) in (None, [])]
 
 
 def _save(rows: Sequence[StoredRecord]) -> None:

@@ -64,7 +64,7 @@ class CrawlResult:
         Pages in doubt come first, and then those that have changed.
         """
         lists, empty = self.pages(detail=False), self.pages_without_records()
-        in_doubt = {doubt.url for doubt in self.doubts}
+        in_doubt = {doubt.url for doubt in self.doubts} or {f.request.url for f in empty if not f.request.speculative}
         doubtful = [fetched for fetched in lists[1:] if fetched.request.url in in_doubt][:1]
         left_out = {fetched.request for fetched in (*empty, *doubtful)}
         later, details = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import count
 from typing import NamedTuple
@@ -51,7 +51,7 @@ class Identified:
     records: dict[str, ListedRecord] = field(default_factory=dict)
     rows: dict[str, KnownRecord] = field(default_factory=dict)  # by the record's key, which may not be the row's yet
     missing: list[KnownRecord] = field(default_factory=list)  # the rows that were listed, and have no record now
-    keyless: int = 0
+    keyless: list[ListedRecord] = field(default_factory=list)
 
     def add_overlooked(self, again: Identified) -> bool:
         """Take in the missing records that a second crawl found. Returns whether there were any."""
@@ -104,22 +104,36 @@ class RecordIdentifier:
             kept = [result.records[key].record for key in result.rows]
             old, new = ({k: self._plain(r) for k, r in side.items()} for side in (self._records(rows), fresh))
             result.rows |= rekeyed(old, new, kept, self._source.edited)
-        taken = set(result.rows.values())
-        result.missing = [row for row in self._known.values() if not row.gone_at and row not in taken]
+        self._add_keyless(result)
+        result.missing = self._missing(result)
         return result
+
+    def _missing(self, result: Identified) -> list[KnownRecord]:
+        taken = set(result.rows.values())
+        return [row for row in self._known.values() if not row.gone_at and row not in taken]
+
+    def _add_keyless(self, result: Identified) -> None:
+        """A record whose key is unreadable may still be known by its other values."""
+        records = {place: seen.record for place, seen in enumerate(result.keyless)}
+        pairs = rekeyed(self._records(self._missing(result)), records, (), is_edited=True) if records else {}
+        key_fields = {name for names in self._source.key.values() for name in names}
+        for place, row in pairs.items():
+            seen = result.keyless[place]
+            result.records[row.key], result.rows[row.key] = replace(seen, unknown=seen.unknown | key_fields), row
+        result.keyless = [seen for place, seen in enumerate(result.keyless) if place not in pairs]
 
     def _by_key(self, listed: Sequence[ListedRecord]) -> Identified:
         result, key_of = Identified(timezone.now()), key_function(self._source, self._source.wrapper, self._source.key)
         groups: dict[str, list[ListedRecord]] = {}
         for seen in listed:
             if (key := key_of(seen.record)) is None:
-                result.keyless += 1
+                result.keyless.append(seen)
             else:
                 groups.setdefault(key, []).append(seen)
         stored = self._rows_by_key()
         for key, group in groups.items():
             rows = stored.get(key, [])
-            if len(group) == 1 >= len(rows) and all(row.key == key for row in rows):
+            if len(group) == 1 and [row.key for row in rows] == [key] * (key in self._known):
                 result.records[key] = group[0]
                 result.rows.update((key, row) for row in rows)
             else:
@@ -157,7 +171,7 @@ class RecordIdentifier:
         partners = self._partners(group, rows)
         own = {place: row.key for place, row in partners.items() if _TWIN.sub("", row.key) == key}
         names = (key if number == 1 else f"{key} ~{number}" for number in count(1))
-        free = (name for name in names if name not in self._known)
+        free = (name for name in names if name not in self._known and name not in result.records)
         for place, seen in enumerate(group):
             name = own.get(place) or next(free)
             result.records[name] = seen

@@ -74,10 +74,16 @@ def judge(source: Source, crawled: CrawlResult, layouts: Layouts) -> Verdict:
         return Verdict() if crawled.found else _with_nothing_to_compare(crawled)
     if crawled.found and not source.records.exists():  # even the good pages may show no record
         return Verdict()
-    verdict = _checked(source, crawled, crawled.sample(), layouts.good)
-    if verdict.misfit or verdict.failure:
-        return _in_two_layouts(source, crawled, layouts) or verdict
-    return Verdict(_other_record(source, crawled, layouts.good))
+    sample = crawled.sample()
+    other = [f for f in sample if source.two_layouts and layouts.is_other(f, crawled.page(f))]
+    groups = [([f for f in sample if f not in other], layouts.good), (other, layouts.other if other else ())]
+    verdicts = {pages[0]: _checked(source, crawled, pages, good) for pages, good in groups if _has_list(pages)}
+    failure = verdicts[sample[0]].failure or _other_record(source, crawled, layouts.good)
+    return Verdict(failure, " ".join(each.misfit for each in verdicts.values() if each.misfit), other)
+
+
+def _has_list(sample: Sequence[FetchedPage]) -> bool:
+    return any(not fetched.request.detail for fetched in sample)
 
 
 def has_values(crawled: CrawlResult) -> bool:
@@ -100,23 +106,6 @@ def _checked(source: Source, crawled: CrawlResult, sample: Sequence[FetchedPage]
     if fit.verdict == "blocked":
         return Verdict(Problem("page", f"The site did not give its page. {reasons}"))
     return Verdict(misfit=reasons if fit.verdict == "redesign" else "")
-
-
-def _in_two_layouts(source: Source, crawled: CrawlResult, layouts: Layouts) -> Verdict | None:
-    """Check each page against its own layout. None if none is in the other one."""
-    sample = crawled.sample()
-    other = [fetched for fetched in sample if layouts.other and layouts.is_other(fetched, crawled.page(fetched))]
-    if not any(not fetched.request.detail for fetched in other):
-        return None
-    with_records = {found.url for found in crawled.found}
-    if not any(fetched.url in with_records for fetched in other):
-        is_read = bool(crawled.wrapper.extract(layouts.other[0][1], params=source.params))
-        return replace(_checked(source, crawled, other, layouts.other), in_other_layout=other) if is_read else None
-    usual = [fetched for fetched in sample if fetched not in other]
-    verdicts = [_checked(source, crawled, other, layouts.other)]
-    if usual and not usual[0].request.detail:
-        verdicts.append(_checked(source, crawled, usual, layouts.good))
-    return Verdict(misfit=" ".join(filter(None, (each.misfit for each in verdicts))), in_other_layout=other)
 
 
 def _with_nothing_to_compare(crawled: CrawlResult) -> Verdict:

@@ -1,30 +1,29 @@
-"""The steps of a run in their order: crawl, judge (and repair), compare, store and alert."""
+"""The steps of a run in their order: crawl, judge, repair, identify, compare, store and alert.
+
+Only this file asks for pages. The steps get what came, and say what they make of it.
+"""
 
 from __future__ import annotations
 
 from datetime import datetime
 from functools import partial
 
+from pagelog.crawling.completeness import Precedent
 from pagelog.service.leases import require_lease
 from pagelog.service.models import Run, Source
-from pagelog.service.runs.compare import RecordDiff, known_records
-from pagelog.service.runs.compare_after_edit import changes_on_the_site
-from pagelog.service.runs.crawl import CrawlResult, CrawlSession
-from pagelog.service.runs.gone_records import find_gone, saw_whole_list
-from pagelog.service.runs.judge import (
-    GoodPages,
-    WrapperBroken,
-    is_partial,
-    require_details,
-    require_fit,
-    without_block_pages,
-)
-from pagelog.service.runs.keys import KeyedRecords
-from pagelog.service.runs.repair import RepairAttempt, try_repair
-from pagelog.service.runs.result import RunResult, hints_of
-from pagelog.service.runs.saved_pages import load_good_pages
+from pagelog.service.runs.after_edit import EditEffects
+from pagelog.service.runs.compare import RecordDiff
+from pagelog.service.runs.crawl import CrawlResult, CrawlSession, precedent_of
+from pagelog.service.runs.gone_records import find_gone, needs_second_look
+from pagelog.service.runs.identify import Identified, ListedRecord, RecordIdentifier, checksum_of, listed_records
+from pagelog.service.runs.judge import Layouts, Verdict, judge, lost_details, without_blanks
+from pagelog.service.runs.repair import Repair, extended, is_refused, reason_to_doubt, repaired
+from pagelog.service.runs.result import RunResult
 from pagelog.service.runs.single_record import merge_rows
 from pagelog.service.runs.store import save_run
+
+ROUNDS = 4  # of a repair: the start page, the pages that it leads to, those that they lead to, and once more
+SECOND_LOOK_FAILED = "Some records were missing, but a second look at the list failed."
 
 
 def run_pipeline(source: Source, started_at: datetime, requested_by: int | None) -> Run:
@@ -37,77 +36,120 @@ def run_pipeline(source: Source, started_at: datetime, requested_by: int | None)
 
 
 def evaluate(session: CrawlSession) -> RunResult:
-    """Crawl, judge and compare. Nothing is stored yet."""
+    """Take the steps up to the comparison. Nothing is stored yet."""
     source = session.source
     if source.checksum and source.health == Source.Health.OK and (fetched_pages := session.unchanged_pages()):
         return RunResult(Run.Outcome.UNCHANGED, fetched_pages=fetched_pages)
-    good = load_good_pages(source)
-    crawled = session.crawl(source.wrapper)
-    try:
-        crawled = without_block_pages(session, crawled, good)
-        crawled = require_fit(session, crawled, good)
-        return _compare(session, crawled, good)
-    except WrapperBroken as error:
-        return _repair_or_fail(session, crawled, good, error.message)
-
-
-def _repair_or_fail(session: CrawlSession, crawled: CrawlResult, good: GoodPages, why: str) -> RunResult:
-    why = f"The wrapper no longer fits the site. {why}"
-    repaired = try_repair(session, crawled, good)
-    if repaired is None:
-        return RunResult(Run.Outcome.BROKEN, f"{why} No repair was found, so the wrapper needs editing.")
-    if repaired.doubt:
-        return RunResult(
-            Run.Outcome.BROKEN, f"{why} A repair is proposed, to accept or refuse. {repaired.doubt}", repair=repaired
-        )
-    shown = [(fetched.request, session.page(fetched)) for fetched in repaired.crawled.sample()]
-    result = _compare(session, without_block_pages(session, repaired.crawled, shown), shown, repaired)
-    result.message = (
-        "The site's markup changed. The wrapper was repaired, and the earlier pages or records confirm it. "
-        "The old wrapper is kept and can be restored."
-    )
+    layouts = Layouts(source)
+    precedent = precedent_of(source, layouts.good)
+    crawled, verdict, extension = _crawl_and_judge(session, layouts, precedent)
+    if verdict.failure:
+        return RunResult.failed(verdict.failure, crawled)
+    result = RunResult.broken(verdict.misfit) if verdict.misfit else _compare(session, crawled, extension)
+    if result.outcome == Run.Outcome.BROKEN:
+        return _repair(session, crawled, layouts, precedent, result.message)
+    result.in_other_layout = verdict.in_other_layout
     return result
 
 
-def _compare(
-    session: CrawlSession, crawled: CrawlResult, good: GoodPages, repaired: RepairAttempt | None = None
-) -> RunResult:
-    source, listed = session.source, KeyedRecords.of(crawled, session.source)
-    if listed.keyless > len(listed.records):
-        raise WrapperBroken(f"{listed.keyless} of its {len(crawled.found)} records have no key.")
-    # Reaching a page limit that the owner chose does not make the run partial.
-    incomplete = is_partial(crawled) or (crawled.has("limit") and "max_pages" not in source.options)
-    problems = [problem.text for problem in crawled.problems if problem.kind != "empty"] + listed.notes()
-    result = RunResult(Run.Outcome.UNCHANGED, "", problems, crawled.fetched_pages, crawled, repaired)
-    result.hints = hints_of(crawled.problems)
-    result.checksum = "" if incomplete else listed.checksum()
-    if not result.checksum or result.checksum != source.checksum:
-        _find_changes(session, crawled, listed, good, result)
-    if incomplete:
-        result.outcome = Run.Outcome.PARTIAL
-    elif not source.has_baseline:
-        result.outcome = Run.Outcome.BASELINE
-    elif result.difference and result.difference.changes:
-        result.outcome = Run.Outcome.CHANGED
+def _crawl_and_judge(
+    session: CrawlSession, layouts: Layouts, precedent: Precedent
+) -> tuple[CrawlResult, Verdict, Repair | None]:
+    """Crawl the site. If that shows more than the wrapper reads, crawl it with one that reads that too."""
+    source = session.source
+    crawled = session.crawl(source.wrapper, precedent)
+    extension = extended(source, crawled, layouts, precedent.has_next_link) if crawled.judge.doubts else None
+    if extension and not is_refused(source, extension, crawled):
+        wider = session.crawl(extension.wrapper, precedent)
+        verdict = judge(source, wider, layouts)
+        if not verdict.failure and not verdict.misfit:
+            return wider, verdict, extension
+    return without_blanks(crawled), judge(source, crawled, layouts), None
+
+
+def _repair(session: CrawlSession, crawled: CrawlResult, layouts: Layouts, precedent: Precedent, why: str) -> RunResult:
+    source, why = session.source, f"The wrapper no longer fits the site. {why}"
+    repair = _repair_in_rounds(session, crawled, layouts) if layouts.good else None
+    if repair and not is_refused(source, repair, crawled):
+        anew = Precedent(has_end_tags=precedent.has_end_tags, accepted=precedent.accepted)
+        mended = session.crawl(repair.wrapper, anew)
+        if mended.found and (result := _compare(session, mended, repair)).outcome != Run.Outcome.BROKEN:
+            return result
+        if mended.found:
+            message = f"{why} A repair is proposed, to accept or refuse. {result.message}"
+            return RunResult(Run.Outcome.BROKEN, message, repair=repair, proposed=(mended, result.message))
+    message = f"{why} No repair was found, so the wrapper needs editing."
+    return RunResult(Run.Outcome.BROKEN, message, doubts=[] if crawled.found else crawled.doubts)
+
+
+def _repair_in_rounds(session: CrawlSession, crawled: CrawlResult, layouts: Layouts) -> Repair | None:
+    """A repaired wrapper may lead to further pages whose rules are broken too."""
+    repair, sample = None, crawled.sample()
+    for _ in range(ROUNDS):
+        if not (repair := repaired(session.source, crawled, sample, layouts)):
+            return None
+        if not (further := [each for each in session.crawl_sample(repair.wrapper).sample() if each not in sample]):
+            break
+        sample = [*sample, *further]
+    return repair
+
+
+def _compare(session: CrawlSession, crawled: CrawlResult, repair: Repair | None) -> RunResult:
+    """Find the changes. The outcome is `broken` if the stored records show that the wrapper misreads the site."""
+    source = session.source
+    records = _listed(source, crawled, repair)
+    checksum = checksum_of(records)
+    if checksum == source.checksum and not repair:
+        crawled.judge.dismiss("footer", "empty")
+        return RunResult.read(source, crawled, checksum)
+    identifier = RecordIdentifier(source)
+    listed = identifier.identify(records)
+    if len(listed.keyless) > len(listed.records):
+        return RunResult.broken(f"{len(listed.keyless)} of its {len(records)} records have no key.")
+    had_lists = sum(bool(saved.digest) and not saved.request.detail for saved in session.saved.values())
+    if repair and not repair.is_proved and (doubt := reason_to_doubt(source, crawled, listed, had_lists)):
+        return RunResult.broken(doubt)
+    if not listed.missing:
+        crawled.judge.dismiss("footer", "empty")
+    result = RunResult.read(source, crawled, checksum, repair)
+    if needs_second_look(crawled, listed):
+        _look_again(session, identifier, listed, result)
+    _find_changes(session, crawled, listed, result)
+    if not repair and not source.edited and (misfit := lost_details(source, crawled, result.changes)):
+        return RunResult.broken(misfit)
     return result
 
 
-def _find_changes(
-    session: CrawlSession, crawled: CrawlResult, listed: KeyedRecords, good: GoodPages, result: RunResult
-) -> None:
-    """Fill in the rows to write, and the changes that may raise alerts."""
-    source, known = session.source, known_records(session.source)
-    listed.prefer({key: known[key].checksum for key in listed.duplicates if key in known})
-    gone = find_gone(session, crawled, listed, known, good)
-    result.message = gone.message
-    result.problems += [gone.problem] if gone.problem else []
-    result.checksum = result.checksum if gone.settled else ""
-    result.difference = RecordDiff(source, crawled.wrapper.schema, after_repair=result.repair is not None)
-    result.difference.compare(listed, known, gone.keys)
-    if source.edited:
-        changes = changes_on_the_site(session, crawled, listed, gone.keys if saw_whole_list(crawled) else ())
-    else:
-        changes = result.difference.changes
-        require_details(session, crawled, changes)
-    # Until every list page has been read once, a record that turns up may have been there all along.
-    result.alertable = changes if source.has_baseline else [change for change in changes if change.old is not None]
+def _listed(source: Source, crawled: CrawlResult, repair: Repair | None) -> list[ListedRecord]:
+    """A field may be absent from a page if a repair lost it, or if it is no price and the site has two layouts."""
+    absent = {*source.lost_fields, *(repair.lost if repair else ())}
+    if source.two_layouts or (repair and repair.joined):
+        absent |= {field.name for kind in source.schema.kinds for field in kind.fields if field.type != "money"}
+    return listed_records(crawled, absent)
+
+
+def _look_again(session: CrawlSession, identifier: RecordIdentifier, listed: Identified, result: RunResult) -> None:
+    """Crawl the list again. A record stays missing only if that crawl is whole and lacks it too."""
+    assert result.crawled
+    again = session.crawl_again(result.crawled.wrapper, result.crawled.judge.next_precedent())
+    if not again.found or not again.judge.is_whole:
+        listed.missing, result.checksum = [], ""
+        result.problems.append(SECOND_LOOK_FAILED)
+    elif listed.add_overlooked(identifier.identify(_listed(session.source, again, result.repair))):
+        result.checksum = ""
+
+
+def _find_changes(session: CrawlSession, crawled: CrawlResult, listed: Identified, result: RunResult) -> None:
+    source = session.source
+    edit = EditEffects(source, listed, session.replay(crawled.wrapper)) if source.edited else None
+    gone = find_gone(source, crawled, listed, edit)
+    earlier_pages = {saved.url for saved in session.saved.values()}
+
+    def is_in_view(seen: ListedRecord) -> bool:
+        """Until the list has been read to its end, a record on a further page may have been there all along."""
+        return (source.has_baseline and not source.windowed) or seen.url in earlier_pages
+
+    is_redesign = bool(result.repair and result.repair.is_redesign)
+    difference = RecordDiff(source, crawled.wrapper.schema, listed, is_in_view, edit, is_redesign)
+    difference.compare(gone.rows)
+    result.add(difference, gone)

@@ -44,7 +44,8 @@ class Repair:
     notice: str  # for the owner; blank if they have been told of this layout before
     lost: tuple[str, ...] = ()  # fields that it does not find
     is_proved: bool = False  # it needs no confirming by the stored records
-    new_layout: Sequence[FetchedPage] = ()  # the pages that are in a layout unlike the good ones
+    is_redesign: bool = False  # it is for another layout than that of the good pages
+    joined: Sequence[FetchedPage] = ()  # if it reads the old layout too, the pages that are in the new one
 
     @property
     def message(self) -> str:
@@ -63,15 +64,14 @@ def repaired(source: Source, crawled: CrawlResult, sample: Sequence[FetchedPage]
     as_before = [pages[fetched] for fetched in lists if unfit and verdicts[fetched] == "fits"]
     changed = [*(unfit or lists), *(fetched for fetched in sample if fetched.request.detail)]
     new = [pages[fetched] for fetched in changed]
-    if unfit and layouts.other and layouts.is_other(unfit[0], pages[unfit[0]]):
-        if both := _with_other_layout(source, layouts, new):
-            return Repair(both, "", is_proved=True, new_layout=changed)
+    if unfit and layouts.other and (both := _with_other_layout(source, layouts, new)):
+            return Repair(both, "", is_proved=True, is_redesign=True, joined=changed)
     if not (repair := _mended(source, good, new)):
         return None
     if as_before and not repair.is_proved:
         both = with_both_layouts(source.wrapper, [*good, *as_before], repair.wrapper, new, source.params)
-        return replace(repair, wrapper=both or repair.wrapper, new_layout=changed)
-    return repair if repair.is_proved else replace(repair, new_layout=changed)
+        return replace(repair, wrapper=both, joined=changed) if both else repair
+    return repair
 
 
 def _mended(source: Source, good: list[Page], new: list[Page]) -> Repair | None:
@@ -85,7 +85,7 @@ def _mended(source: Source, good: list[Page], new: list[Page]) -> Repair | None:
         return None
     # The good pages prove a repair that takes roles. The stored records cannot, since a sale changes their prices.
     is_proved = not mended.lost and only_takes_roles(source.wrapper, mended.wrapper, good, source.params)
-    return Repair(mended.wrapper, REDESIGN, mended.lost, is_proved)
+    return Repair(mended.wrapper, REDESIGN, mended.lost, is_proved, is_redesign=not is_proved)
 
 
 def _with_other_layout(source: Source, layouts: Layouts, new: list[Page]) -> Wrapper | None:
@@ -128,14 +128,14 @@ def _pages(good: GoodPages) -> list[Page]:
     return [page for _, page in good]
 
 
-def is_refused(source: Source, repair: Repair, pages: Sequence[Page]) -> bool:
-    """Whether the owner has refused or undone a repair that reads these pages as this one does."""
+def is_refused(source: Source, repair: Repair, crawled: CrawlResult) -> bool:
+    """Whether the owner has refused or undone a repair that reads the crawled pages as this one does."""
     versions = list(source.wrappers.filter(origin="repaired").exclude(state=State.PROPOSED))
     current = source.wrappers.filter(state=State.CURRENT).values_list("number", flat=True).first() or 0
     refused = [each for each in versions if each.state == State.REFUSED or each.number > current]
 
     def reading(wrapper: Wrapper) -> list[list[Record]]:
-        return [wrapper.extract(page, raw=True, params=source.params) for page in pages]
+        return [wrapper.extract(crawled.page(each), raw=True, params=source.params) for each in crawled.sample()]
 
     return any(reading(compiled(each.text)) == reading(repair.wrapper) for each in refused)
 
@@ -147,7 +147,7 @@ def reason_to_doubt(source: Source, crawled: CrawlResult, listed: Identified, ha
     expected = stored if crawled.judge.is_whole else min(stored, len(listed.records))
     if not back or len(back) < KEYS_BACK * expected:
         return f"Only {len(back)} of the {stored} stored records came back."
-    if len(back) < KEYS_KNOWN * len(crawled.found) and len(back) < len(listed.records) + listed.keyless:
+    if len(back) < KEYS_KNOWN * len(crawled.found) and len(back) < len(listed.records) + len(listed.keyless):
         return f"Only {len(back)} of its {len(crawled.found)} records are stored ones."
     if len(back) < expected and len(crawled.pages(detail=False)) == 1 < had_lists:
         return f"It finds one page of records, and there were {had_lists}."
