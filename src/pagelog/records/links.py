@@ -129,8 +129,15 @@ class LinkMoves:
 
     def __init__(self, pairs: Iterable[tuple[Record, Record]], compared: int) -> None:
         """`pairs` has the old and new version of each record that differs, out of `compared`."""
-        moved = Counter(name for old, new in pairs for name in new if _are_links(old.get(name), new[name]) and old[name] != new[name])
-        self._moved_everywhere = {name for name, count in moved.items() if count >= FEWEST_MOVED and 2 * count > compared}
+        moved = Counter(
+            name
+            for old, new in pairs
+            for name in new
+            if _are_links(old.get(name), new[name]) and old[name] != new[name]
+        )
+        self._moved_everywhere = {
+            name for name, count in moved.items() if count >= FEWEST_MOVED and 2 * count > compared
+        }
 
     def is_reformed(self, name: str, old: Any, new: Any, is_expected: bool) -> bool:
         """Whether a field's links only have another form. That `is_expected` when a record's markup or key has changed."""

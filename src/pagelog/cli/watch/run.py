@@ -53,6 +53,7 @@ def _run_and_send(watch: Watch) -> int:
 
 def _run(watch: Watch) -> int:
     from pagelog.service.alerts.formatting import describe, describe_run
+    from pagelog.service.runs.health import CONFIRM
     from pagelog.service.runs.runner import run_now
 
     is_first = not watch.source.has_baseline
@@ -60,6 +61,8 @@ def _run(watch: Watch) -> int:
     say(f"{watch.name}: {describe_run(result)}", err=_STATUS.get(result.outcome) == FAILED)
     for problem in result.problems:
         say(f"  {result.with_hints(problem)}", err=True)
+    if result.outcome == "partial" and watch.source.doubts:
+        say(f"  {result.with_hints(CONFIRM)}", err=True)
     alerts = result.alerts.filter(watch=watch).exclude(kind__in=["broken", "repaired"]).order_by("pk")
     for alert in alerts[:MOST_SHOWN]:
         say(result.with_hints(str(describe(alert))))

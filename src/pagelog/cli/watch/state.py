@@ -1,4 +1,4 @@
-"""`watch pause`, `watch resume` and `watch remove`."""
+"""`watch pause`, `watch resume`, `watch confirm` and `watch remove`."""
 
 import sys
 
@@ -29,6 +29,17 @@ def resume(name: str) -> None:
 
     states.resume(watch)
     say(f"Resumed {watch.name}.")
+
+
+@click.command("confirm")
+@click.argument("name")
+def confirm(name: str) -> None:
+    """Say that the site really lists no more than the last run saw, so that the missing records are gone."""
+    watch = find_watch(name)
+    from pagelog.service.watches import states
+
+    states.confirm(watch)
+    say(f"Confirmed. {watch.name} runs when a worker next looks, or with `pagelog watch run`.")
 
 
 @click.command("remove")

@@ -11,7 +11,7 @@ from pagelog.errors import Hint, UsageError
 from pagelog.export.tables import ddl
 from pagelog.export.tables.database_url import check_url
 from pagelog.export.tables.databases import check_reachable, connected
-from pagelog.export.tables.databases.base import Database
+from pagelog.export.tables.databases.base import Database, quoted
 from pagelog.export.tables.duplicates import DuplicateDetector
 from pagelog.export.tables.merge import Completeness, TableMerger
 from pagelog.export.tables.model import SOURCE, ForeignKey, SqlTable, check_names, shape_of
@@ -127,6 +127,15 @@ class Load:
                 table.ensure_extra(SOURCE, "text")
         check_names(tables, "give that field another name")
         return tables
+
+
+def has_rows(url: str, schema: Schema, table: str) -> bool:
+    """Whether any top-level table that a load of this name would write exists and has a row."""
+    tables = SchemaTables([shape_of(kind, raw=False) for kind in schema.kinds], table, lambda name: False).tables
+    check_reachable(address := check_url(url))
+    with connected(address) as database:
+        names = (each.name for each in tables if each.is_top and database.describe(each.name))
+        return any(database.select(f"SELECT 1 FROM {quoted(name)} LIMIT 1") for name in names)
 
 
 def _completeness(link: ForeignKey, problems: set[str], with_missing_keys: set[SqlTable]) -> Completeness:

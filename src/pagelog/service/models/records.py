@@ -17,9 +17,7 @@ class StoredRecord(models.Model):
     unread = models.JSONField(default=list)  # fields whose page has never been read
     first_seen_at = models.DateTimeField()
     changed_at = models.DateTimeField()
-    read_at = models.DateTimeField(
-        null=True
-    )  # when `data` was read, which is the time that its clocks tell
+    read_at = models.DateTimeField(null=True)  # when `data` was read, which is the time that its clocks tell
     gone_at = models.DateTimeField(null=True)
 
     # For search.
@@ -28,6 +26,7 @@ class StoredRecord(models.Model):
     currency = models.CharField(max_length=16, blank=True)
 
     source_id: int
+    versions: "models.Manager[Version]"
 
     @property
     def last_read(self) -> datetime:

@@ -9,10 +9,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from pagelog.records.schema import Record, Schema
-from pagelog.service.rules.operands import in_same_currency
+from pagelog.service.rules.operands import in_same_currency, moved_as
 from pagelog.service.stored_records import naming_fields
 
 Path = tuple[str, ...]
@@ -161,8 +162,14 @@ class Moved(AlertRule):
     keys: Keys = field(default_factory=dict)
 
     def holds(self, change: Change) -> bool:
-        moves = ((track.last_known(change), track.values) for track in tracks(change.new, self.path, self.keys))
-        return any(old and len(old) == len(new) == 1 and self.test(old[0], new[0]) for old, new in moves)
+        return any(self._has_moved(track, change) for track in tracks(change.new, self.path, self.keys))
+
+    def _has_moved(self, track: Track, change: Change) -> bool:
+        known, new = track.last_known(change), track.values[0]
+        if known is None or len(known) != 1 or len(track.values) != 1:
+            return False
+        abroad = [old[0] for old in takewhile(lambda old: old != known, track.past(change))]
+        return self.test(moved_as(known[0], abroad[::-1], new), new)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,11 @@
 
 import operator
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import pairwise
+from math import prod
 from typing import Any
 
 from pagelog.records.currencies import currency_of, may_be_same
@@ -22,6 +24,7 @@ OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "!=": operator.ne,
 }
 AMOUNTS = ("integer", "number", "money")
+ROUNDING = Decimal("0.01")  # of a price that a shop has converted
 ORDERED = ("date", "datetime", "duration")
 
 
@@ -89,6 +92,16 @@ def in_same_currency(one: Any, other: Any) -> bool:
     """False only for two sums of money in different currencies."""
     first, second = as_money(one), as_money(other)
     return not first or not second or may_be_same(first.currency, second.currency)
+
+
+def moved_as(known: Any, abroad: Sequence[Any], new: Any) -> Any:
+    """A last known price, moved as the price has since moved in other currencies. Those moves were told already."""
+    sums = [money for money in map(as_money, abroad) if money and money.amount]
+    moves = [b.amount / a.amount for a, b in pairwise(sums) if may_be_same(a.currency, b.currency) and a != b]
+    if not moves or not (before := as_money(known)) or not (after := as_money(new)):
+        return known
+    expected = before.amount * prod(moves)
+    return new if abs(expected - after.amount) <= ROUNDING * expected else Money(expected, before.currency)
 
 
 def _amount_in(currency: str | None, value: Any) -> Decimal | None:

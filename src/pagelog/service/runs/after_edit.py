@@ -48,7 +48,9 @@ class EditEffects:
         if self._has_replay and (twin := self._twins.get(key)):
             # A relative date in an old page would count from today.
             read = {n: v for n, v in twin.record.items() if not isinstance(v, RelativeDate | RelativeDatetime)}
-            known = {n: v for n, v in known.items() if n in twin.unknown} | {n: v for n, v in read.items() if n not in twin.unknown}
+            known = {n: v for n, v in known.items() if n in twin.unknown} | {
+                n: v for n, v in read.items() if n not in twin.unknown
+            }
         return new | known
 
     def is_news(self, key: str) -> bool:
@@ -75,7 +77,9 @@ class EditEffects:
         source = self._source
         key_of = key_function(source, source.wrapper, source.key)
         plain = {place: without_varying(seen.record, source.varying) for place, seen in replayed.items()}
-        pairs = rekeyed(plain, {key: without_varying(r, source.varying) for key, r in records.items()}, (), is_edited=True)
+        pairs = rekeyed(
+            plain, {key: without_varying(r, source.varying) for key, r in records.items()}, (), is_edited=True
+        )
         taken = set(pairs.values())
         by_key = {key_of(seen.record): place for place, seen in replayed.items() if place not in taken}
         pairs |= {key: by_key[key] for key in records if key not in pairs and key in by_key}

@@ -7,24 +7,29 @@ from pagelog.records.schema import PATTERN
 from pagelog.service.models import Alert, Delivery, Run, Source, Watch
 from pagelog.service.rules import Change, parse_rules
 from pagelog.service.rules.conditions import AlertRule
-from pagelog.service.runs.last_known import with_last_known
+from pagelog.service.runs.health import AT_PAGE_LIMIT
+from pagelog.service.runs.past_versions import with_earlier_versions
 from pagelog.service.stored_records import is_single_record, link_of, title_of
 
 Health = Source.Health
 
 FAILURES_BEFORE_ALERT = 3  # failed runs in a row, or partial ones
 SEVERITY = ("", Health.PARTIAL, Health.FAILING, Health.BROKEN)  # the mildest first
+WINDOW, TABLES = "window", "tables"
 BATCH = 500
 
 
-def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Change]) -> None:
+def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Change], first_version: int) -> None:
     """Store a watch's alerts and their deliveries.
 
-    `source` is as the run leaves it. The caller saves `watch.warned`.
+    `source` is as the run leaves it. `first_version` is the id of the first that the owner has not been told of. The
+    caller saves `watch.warned` and `watch.notices`.
     """
-    alerts = _health_alerts(watch, source, run)
+    alerts = _health_alerts(watch, source, run) + _notice_alerts(watch, source)
     if changes:
-        alerts += _record_alerts(watch, source, changes)
+        alerts += _record_alerts(
+            watch, source, [with_earlier_versions(watch, source, each, first_version) for each in changes]
+        )
     if not alerts:
         return
     for alert in alerts:
@@ -37,10 +42,11 @@ def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Chang
 
 def _record_alerts(watch: Watch, source: Source, changes: Sequence[Change]) -> list[Alert]:
     rule = parse_rules(watch.rules, source.schema)
-    changes = with_last_known(watch, source, changes, rule.remembered)
     if not is_single_record(source.wrapper):
-        return [_record_alert(alertable) for change in changes if (alertable := _matching_change(rule, change))]
-    alerts = [_record_alert(change) for change in changes if rule.fires(change) or _is_new_item(source, rule, change)]
+        return [_record_alert(alertable, rule) for change in changes if (alertable := _matching_change(rule, change))]
+    alerts = [
+        _record_alert(change, rule) for change in changes if rule.fires(change) or _is_new_item(source, rule, change)
+    ]
     for alert in alerts:
         # Any text of a single record may be its stock or its price, and it may have no link of its own.
         alert.title = title_of(alert.new or alert.old or {}, watch.name, any_text=False)
@@ -83,10 +89,29 @@ def _health_alerts(watch: Watch, source: Source, run: Run) -> list[Alert]:
         return alerts or [Alert(kind=Alert.Kind.RECOVERED, message=message)]
     streaks: dict[str, str] = {
         Health.FAILING: f"The last {source.failures} runs failed. ",
-        Health.PARTIAL: f"{source.partial_runs} runs in a row were partial. The watch goes on with what it can read, "
-        "but says of no record that it is gone. ",
+        Health.PARTIAL: f"{source.partial_runs} runs in a row were partial. The watch goes on with what it can read. ",
     }
     return [*alerts, Alert(kind=Alert.Kind.BROKEN, message=streaks.get(watch.warned, "") + source.reason)]
+
+
+def notices_of(source: Source) -> dict[str, str]:
+    """The lasting troubles that are no matter of the site's health, each with its message."""
+    notices = {WINDOW: AT_PAGE_LIMIT} if source.windowed and source.health != Health.PARTIAL else {}
+    if source.tables_failures >= FAILURES_BEFORE_ALERT:
+        notices[TABLES] = (
+            f"The watch's tables could not be updated in {source.tables_failures} runs. {source.tables_error}"
+        )
+    return notices
+
+
+def _notice_alerts(watch: Watch, source: Source) -> list[Alert]:
+    """Alert once when such a trouble begins, and once when the tables are current again."""
+    told, notices = watch.notices, notices_of(source)
+    watch.notices = sorted({*notices, *([WINDOW] if source.windowed and WINDOW in told else [])})
+    alerts = [Alert(kind=Alert.Kind.BROKEN, message=message) for name, message in notices.items() if name not in told]
+    if TABLES in told and TABLES not in notices:
+        alerts.append(Alert(kind=Alert.Kind.RECOVERED, message="The watch's tables are up to date again."))
+    return alerts
 
 
 def _health_to_report(source: Source, told: str) -> str:
@@ -98,14 +123,15 @@ def _health_to_report(source: Source, told: str) -> str:
     return source.health if source.health == Health.BROKEN else ""
 
 
-def _record_alert(change: Change) -> Alert:
+def _record_alert(change: Change, rule: AlertRule) -> Alert:
     record = change.record
     if change.old is None or change.new is None:
         fields = [name for name, value in record.items() if value not in (None, []) and name != PATTERN]
     else:
         first_read = [name for name in change.new if change.old.get(name) is None and record[name] is not None]
         fields = list(change.fields) or first_read
-    moved = {name: value for name, value in change.last_known.items() if value != record[name]}
+    known = {name: change.last_known(name) for name in rule.remembered.intersection(fields) if change.new}
+    moved = {name: value for name, value in known.items() if value not in (None, record[name])}
     return Alert(
         kind=change.kind,
         key=change.key,

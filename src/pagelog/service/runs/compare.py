@@ -22,7 +22,19 @@ from pagelog.service.stored_records import digest_of, kind_in, typed_record, wit
 Kind = Version.Kind
 
 OLD_LAYOUT = "old layout"  # in place of the checksum of a row that was last read before a redesign
-_WRITTEN = ["key", "digest", "data", "checksum", "unread", "changed_at", "read_at", "gone_at", "words", "price", "currency"]
+_WRITTEN = [
+    "key",
+    "digest",
+    "data",
+    "checksum",
+    "unread",
+    "changed_at",
+    "read_at",
+    "gone_at",
+    "words",
+    "price",
+    "currency",
+]
 
 
 @dataclass(slots=True)
@@ -62,7 +74,9 @@ class RecordDiff:
         }
         rows = {doubtful[row.pk]: row for row in load_rows(sorted(doubtful))}
         stored = {key: typed_record(row.data, self.schema) for key, row in rows.items()}
-        moves = LinkMoves(((self._plain(stored[k]), self._plain(listed.records[k].record)) for k in rows), len(listed.rows))
+        moves = LinkMoves(
+            ((self._plain(stored[k]), self._plain(listed.records[k].record)) for k in rows), len(listed.rows)
+        )
         was_new_unread = _new_with_unread_fields(rows.values())
         for key, seen in listed.records.items():
             if key not in listed.rows:
@@ -87,10 +101,14 @@ class RecordDiff:
         seen, step = self.listed.records[key], Step(row)
         new = seen.record | {name: stored.get(name) for name in seen.unknown}
         old = self.edit.before(key, stored, new) if self.edit else stored
-        if old is not stored and (revised := changed_fields(self._plain(stored), self._plain(old), kind_in(self.schema, new))):
+        if old is not stored and (
+            revised := changed_fields(self._plain(stored), self._plain(old), kind_in(self.schema, new))
+        ):
             step.versions.append(Version(kind=Kind.REVISED, data=without_nulls(old), fields=revised, by_edit=True))
         differing = list(self._differing(key, row, old, new, moves))
-        fields = [name for name in differing if name not in row.unread and not self._is_new_layouts(row, old, new, name)]
+        fields = [
+            name for name in differing if name not in row.unread and not self._is_new_layouts(row, old, new, name)
+        ]
         if row.gone_at or differing:
             kind = Kind.BACK if row.gone_at else Kind.CHANGED if fields else Kind.REVISED
             is_told = not (row.gone_at and self.edit) or self._is_news(key)
@@ -98,7 +116,11 @@ class RecordDiff:
             change = Change("back" if row.gone_at else "changed", key, old, new, fields, was_new_unread and not fields)
             step.change = change if is_told else None
         unread = sorted(seen.unknown if self.edit else seen.unknown.intersection(row.unread))
-        if step.versions or (key, without_nulls(new), unread) != (row.key, without_nulls(stored), row.unread) or not seen.unknown:
+        if (
+            step.versions
+            or (key, without_nulls(new), unread) != (row.key, without_nulls(stored), row.unread)
+            or not seen.unknown
+        ):
             self.steps.append(step)
         row.unread = unread
         self._fill(row, key, new, seen)

@@ -30,7 +30,11 @@ T = TypeVar("T")
 
 RECHECK_BATCH = 64  # saved pages asked for together; the fetcher's limits for a host still hold
 SAMPLE_LISTS, SAMPLE_DETAILS = 3, 3
-USUAL_FROM_THE_START = ("cut", "cards", "render")  # doubts about pages whose records the owner saw, and was content with
+USUAL_FROM_THE_START = (
+    "cut",
+    "cards",
+    "render",
+)  # doubts about pages whose records the owner saw, and was content with
 
 
 @dataclass(slots=True)
@@ -212,8 +216,19 @@ class CrawlSession:
             return self.bodies.response(fetched)
 
         url, ours = start_url(self.source), cast(Fetcher, nullcontext())  # ours is open already, and stays open
-        crawl = Crawl(wrapper, url or [], self.settings, self.source.params, fetch=fetch, open_fetcher=lambda _: ours, precedent=precedent, assume_complete=precedent is None)
-        crawled = CrawlResult(wrapper, self.bodies, crawl.judge, unchanged={saved.digest for saved in self.saved.values()})
+        crawl = Crawl(
+            wrapper,
+            url or [],
+            self.settings,
+            self.source.params,
+            fetch=fetch,
+            open_fetcher=lambda _: ours,
+            precedent=precedent,
+            assume_complete=precedent is None,
+        )
+        crawled = CrawlResult(
+            wrapper, self.bodies, crawl.judge, unchanged={saved.digest for saved in self.saved.values()}
+        )
         async for found in crawl:
             crawled.found.append(found)
             if len(crawled.found) > most_records(self.source):
@@ -230,7 +245,10 @@ class CrawlSession:
 
     def _drive(self, wrapper: Wrapper, get_page: Callable[[Request], FetchedPage | FetchError | None]) -> CrawlResult:
         self._load_saved()
-        crawled, run = CrawlResult(wrapper, self.bodies), wrapper.start(start_url(self.source, login=False), self.source.params)
+        crawled, run = (
+            CrawlResult(wrapper, self.bodies),
+            wrapper.start(start_url(self.source, login=False), self.source.params),
+        )
 
         def answer(request: Request) -> Answer:
             fetched = get_page(request)

@@ -1,5 +1,7 @@
 """Updating a source's health after a run."""
 
+from collections.abc import Iterator
+
 from pagelog.service.models import Run, Source
 from pagelog.service.runs.crawl import CrawlResult
 from pagelog.service.runs.result import RunResult
@@ -9,12 +11,17 @@ Health, Outcome = Source.Health, Run.Outcome
 
 FEWEST_FAILED_DETAILS = 3  # fewer may be dead links in a short list
 AT_PAGE_LIMIT = (
-    "The watch stops at its limit on pages. It does not see what lies beyond, and never says that a record is gone."
+    "The list goes on past the pages that the watch reads. It does not see what lies beyond, and never says that a "
+    "record is gone."
 )
+CONFIRM = "If the site really lists no more, confirm that."
+HINTS = {CONFIRM: "If the site really lists no more, say so with `pagelog watch confirm NAME`."}
 
 
 def set_health(source: Source, result: RunResult) -> None:
     """Set the health, its reason and the counts of failures. Only a good extraction ends `broken`."""
+    if result.crawled or result.outcome != Outcome.UNCHANGED:
+        source.doubts = sorted({name for doubt in result.doubts for name in (doubt.signature, doubt.kind)})
     if result.outcome == Outcome.BROKEN:
         source.health, source.reason, source.failures = Health.BROKEN, storable(result.message), 0
         source.seen_empty = False
@@ -30,18 +37,31 @@ def _after_reading(source: Source, result: RunResult, crawled: CrawlResult) -> N
     failure, partial = failure_reason(crawled), result.outcome == Outcome.PARTIAL
     source.failures = source.failures + 1 if failure else 0
     source.partial_runs = source.partial_runs + (not failure) if partial else 0
+    held = f" {result.held} missing records are not taken for gone." if result.held else ""
+    held += f" {CONFIRM}" if crawled.doubts else ""
     if failure:
-        source.health, source.reason = Health.FAILING, storable(failure)
+        source.health, source.reason = Health.FAILING, storable(failure + held)
     elif partial:
-        first, *others = [problem for problem in crawled.problems if problem.kind in ("page", "count", "limit")]
+        first, *others = [doubt.problem().text for doubt in crawled.doubts] or result.problems
         more = f" The run lists {len(others)} more like it." if others else ""
-        source.health, source.reason = Health.PARTIAL, storable(f"Not everything could be read. {first.text}{more}")
+        source.health, source.reason = Health.PARTIAL, storable(f"Not everything could be read. {first}{more}{held}")
     else:
-        source.health, source.reason = Health.OK, AT_PAGE_LIMIT if crawled.has("limit") else ""
+        source.health, source.reason = Health.OK, " ".join(_limits(source, crawled))
+
+
+def _limits(source: Source, crawled: CrawlResult) -> Iterator[str]:
+    """What a healthy watch does not see."""
+    if crawled.is_window:
+        yield AT_PAGE_LIMIT
+    lost = [name for name in source.lost_fields if all(each.record.get(name) in (None, []) for each in crawled.found)]
+    if lost and crawled.found:
+        yield f"The wrapper no longer finds {', '.join(lost)}; the last values are kept."
 
 
 def failure_reason(crawled: CrawlResult) -> str:
     """Why a run that gave records still counts as a failure, or "" if it does not."""
+    if block := next((doubt for doubt in crawled.doubts if doubt.kind == "block"), None):
+        return f"A page of the list failed. {block.problem().text}"
     if crawled.lists_failed:
         what, failed = "A page of the list", [request for request in crawled.failed if not request.detail]
     elif len(crawled.failed) >= max(FEWEST_FAILED_DETAILS, len(crawled.pages(detail=True))):

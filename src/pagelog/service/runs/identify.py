@@ -76,6 +76,11 @@ def listed_records(crawled: CrawlResult, absent: Iterable[str] = ()) -> list[Lis
     return [listed(found) for found in crawled.found]
 
 
+def shared_key(key: str) -> str:
+    """A stored key without the number that tells apart the records which share it."""
+    return _TWIN.sub("", key)
+
+
 def checksum_of(listed: Iterable[ListedRecord]) -> str:
     return digest_of("\n".join(sorted({seen.checksum for seen in listed})))
 
@@ -144,12 +149,14 @@ class RecordIdentifier:
         """The rows under the key that their data has today."""
         source, rows = self._source, self._known.values()
         key_of = key_function(source, source.wrapper, source.key)
-        varying = {f"{name}=" for names in source.key.values() for field in names for name in source.varying.get(field, ())}
+        varying = {
+            f"{name}=" for names in source.key.values() for field in names for name in source.varying.get(field, ())
+        }
         outdated = [row for row in rows if source.edited or any(name in row.key for name in varying)]
         keys = {row: key_of(record) for row, record in self._records(outdated).items()}
         stored: dict[str, list[KnownRecord]] = {}
         for row in rows:
-            stored.setdefault(keys.get(row) or _TWIN.sub("", row.key), []).append(row)
+            stored.setdefault(keys.get(row) or shared_key(row.key), []).append(row)
         return stored
 
     def _distinct(self, group: list[ListedRecord]) -> list[ListedRecord]:
@@ -163,13 +170,15 @@ class RecordIdentifier:
     def _is_copy(self, record: Record, other: Record) -> bool:
         kind = self._source.schema.kind_of(record)
         differing = changed_fields(self._plain(other), self._plain(record), kind)
-        is_same_page = without_places(Traits(self._plain(record)).link) == without_places(Traits(self._plain(other)).link)
+        is_same_page = without_places(Traits(self._plain(record)).link) == without_places(
+            Traits(self._plain(other)).link
+        )
         return all(record[name] in (None, []) or (is_same_page and any(links_in(record[name]))) for name in differing)
 
     def _add_twins(self, result: Identified, key: str, group: list[ListedRecord], rows: list[KnownRecord]) -> None:
         """Give each record that shares a key the row that is most like it, and a key of its own."""
         partners = self._partners(group, rows)
-        own = {place: row.key for place, row in partners.items() if _TWIN.sub("", row.key) == key}
+        own = {place: row.key for place, row in partners.items() if shared_key(row.key) == key}
         names = (key if number == 1 else f"{key} ~{number}" for number in count(1))
         free = (name for name in names if name not in self._known and name not in result.records)
         for place, seen in enumerate(group):
@@ -213,7 +222,11 @@ class RecordIdentifier:
         before = self._source.varying
         for name in {name for _, new in pairs for name, value in new.items() if any(links_in(value))}:
             links = [link for seen in result.records.values() for link in links_in(seen.record.get(name))]
-            changed = [pair for old, new in pairs for pair in zip(links_in(old.get(name)), links_in(new.get(name)), strict=False)]
+            changed = [
+                pair
+                for old, new in pairs
+                for pair in zip(links_in(old.get(name)), links_in(new.get(name)), strict=False)
+            ]
             total = sum(1 for record in compared for _ in links_in(record.get(name)))
             if learned := varying_parameters(changed, links, total) - set(before.get(name, ())):
                 self._source.varying = self._source.varying | {name: sorted({*before.get(name, ()), *learned})}

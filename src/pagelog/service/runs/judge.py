@@ -37,10 +37,15 @@ class Layouts:
         """Whether a page is more like the other layout's pages of its kind."""
         own = fingerprint(page) if self.other else ()
         usual, other = (
-            max((likeness(own, fingerprint(p)) for f, p in pages if f.request.detail == fetched.request.detail), default=0)
+            max(
+                (likeness(own, fingerprint(p)) for f, p in pages if f.request.detail == fetched.request.detail),
+                default=0,
+            )
             for pages in (self.good, self.other)
         )
-        return other > usual or (other == usual > 0 and _classes_shared(page, self.other) > _classes_shared(page, self.good))
+        return other > usual or (
+            other == usual > 0 and _classes_shared(page, self.other) > _classes_shared(page, self.good)
+        )
 
 
 def _classes_shared(page: Page, good: GoodPages) -> int:
@@ -130,7 +135,9 @@ def _other_record(source: Source, crawled: CrawlResult, good: GoodPages) -> Prob
     for old in crawled.wrapper.extract(before, params=source.params):
         known = [name for name in IDENTITY if old.get(name) and new.get(name)]
         if known and all(old[name] != new[name] for name in known):
-            return Problem("page", f"The address now leads to something else, at {fetched.url}. Edit the watch to follow it.")
+            return Problem(
+                "page", f"The address now leads to something else, at {fetched.url}. Edit the watch to follow it."
+            )
     return None
 
 

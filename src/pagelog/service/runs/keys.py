@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from pagelog.records.links import Varying, without_parameters
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from pagelog.errors import UsageError
-from pagelog.records.diff import record_checksum
 from pagelog.records.keys import infer_key, record_key
+from pagelog.records.links import Varying, without_parameters
 from pagelog.records.schema import Field, Record, Schema
-from pagelog.records.wrapper import Found, Wrapper
+from pagelog.records.wrapper import Wrapper
 from pagelog.service.models import Source
-from pagelog.service.runs.crawl import CrawlResult
 from pagelog.service.runs.limits import start_url
-from pagelog.service.stored_records import digest_of, is_single_record, kind_in, storable
+from pagelog.service.stored_records import is_single_record, kind_in
 
 Key = dict[str, list[str]]  # for each kind of record, its key's fields
 KeyOf = Callable[[Record], str | None]

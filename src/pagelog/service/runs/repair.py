@@ -65,7 +65,7 @@ def repaired(source: Source, crawled: CrawlResult, sample: Sequence[FetchedPage]
     changed = [*(unfit or lists), *(fetched for fetched in sample if fetched.request.detail)]
     new = [pages[fetched] for fetched in changed]
     if unfit and layouts.other and (both := _with_other_layout(source, layouts, new)):
-            return Repair(both, "", is_proved=True, is_redesign=True, joined=changed)
+        return Repair(both, "", is_proved=True, is_redesign=True, joined=changed)
     if not (repair := _mended(source, good, new)):
         return None
     if as_before and not repair.is_proved:

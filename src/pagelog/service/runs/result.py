@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from pagelog.crawling.completeness import ASSUME_COMPLETE, Doubt
-from pagelog.service.runs.gone_records import GoneRecords
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from pagelog.crawling.completeness import ASSUME_COMPLETE, Doubt
 from pagelog.errors import PagelogError, with_hint
 from pagelog.records.wrapper import Problem
 from pagelog.service.models import Run, Source
 from pagelog.service.rules import Change
 from pagelog.service.runs.compare import RecordDiff
 from pagelog.service.runs.crawl import CrawlResult
+from pagelog.service.runs.gone_records import GoneRecords
 from pagelog.service.runs.repair import Repair
 from pagelog.service.runs.saved_pages import FetchedPage
 from pagelog.service.stored_records import storable
@@ -50,7 +50,13 @@ class RunResult:
         # Reaching a page limit that the owner chose does not make the run partial.
         is_cut_short = crawled.has("limit") and "max_pages" not in source.options
         is_partial = is_cut_short or not crawled.is_sound or crawled.has("page", "count")
-        outcome = Run.Outcome.PARTIAL if is_partial else Run.Outcome.UNCHANGED if source.has_baseline else Run.Outcome.BASELINE
+        outcome = (
+            Run.Outcome.PARTIAL
+            if is_partial
+            else Run.Outcome.UNCHANGED
+            if source.has_baseline
+            else Run.Outcome.BASELINE
+        )
         result = cls(outcome, repair.message if repair else "", problems, crawled.fetched_pages, crawled, repair)
         result.checksum, result.doubts = "" if is_partial else checksum, crawled.judge.doubts
         result.hints = hints_of(crawled.problems)
@@ -72,4 +78,8 @@ class RunResult:
 
 def hints_of(causes: Iterable[Problem | PagelogError]) -> dict[str, str]:
     """Map each message that has a hint to its text on the command line, for `Run.hints`."""
-    return {storable(cause.message): storable(with_hint(cause.message, cause.hint)) for cause in causes if cause.hint not in (None, ASSUME_COMPLETE)}
+    return {
+        storable(cause.message): storable(with_hint(cause.message, cause.hint))
+        for cause in causes
+        if cause.hint not in (None, ASSUME_COMPLETE)
+    }

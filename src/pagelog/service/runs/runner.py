@@ -15,7 +15,7 @@ from pagelog.service.runs.pipeline import run_pipeline
 from pagelog.service.runs.result import RunResult, hints_of
 from pagelog.service.runs.retention import prune
 from pagelog.service.runs.saved_pages import BodyStore
-from pagelog.service.runs.sql_tables import update_tables
+from pagelog.service.runs.sql_tables import retry_tables, update_tables
 from pagelog.service.runs.store import save_run
 from pagelog.service.stored_records import storable
 
@@ -53,6 +53,7 @@ def give_up(source: Source, reason: str) -> Run:
 def _run(source: Source, requested_by: int | None = None) -> Run:
     started_at = timezone.now()
     leased_row(source).update(interrupted=F("interrupted") + 1)
+    retry_tables(source)
     try:
         run = run_pipeline(source, started_at, requested_by)
     except (Superseded, OperationalError, InterfaceError):

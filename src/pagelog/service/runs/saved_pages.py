@@ -46,7 +46,12 @@ class FetchedPage:
 
     def reads_as(self, other: FetchedPage) -> bool:
         mine, theirs = self.response(), other.response()
-        return (self.digest, mine.url, mine.charset, mine.doubt) == (other.digest, theirs.url, theirs.charset, theirs.doubt)
+        return (self.digest, mine.url, mine.charset, mine.doubt) == (
+            other.digest,
+            theirs.url,
+            theirs.charset,
+            theirs.doubt,
+        )
 
 
 GoodPages = Sequence[tuple[FetchedPage, Page]]

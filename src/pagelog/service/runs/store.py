@@ -10,15 +10,17 @@ from django.utils import timezone
 from pagelog.service.leases import Superseded, leased_row
 from pagelog.service.models import Run, Source
 from pagelog.service.runs import wrapper_versions
-from pagelog.service.runs.alert import raise_alerts
+from pagelog.service.runs.alert import notices_of, raise_alerts
 from pagelog.service.runs.crawl import CrawlResult
-from pagelog.service.runs.health import failure_reason, set_health
+from pagelog.service.runs.health import HINTS, failure_reason, set_health
+from pagelog.service.runs.past_versions import missed_changes, next_version
 from pagelog.service.runs.result import RunResult
 from pagelog.service.runs.saved_pages import BodyStore, save_good_pages, save_pages
 from pagelog.service.schedules import Schedule
 from pagelog.service.stored_records import storable
 
 MOST_PROBLEMS = 20
+JOINED = "The site flips between two layouts, and this reads both."
 RETRIES = {1: timedelta(minutes=15), 2: timedelta(hours=1)}  # after so many failures, if the schedule is later
 _NOT_THE_LEASE = [field.name for field in Source._meta.fields if field.name not in ("id", "leased_until", "leased_by")]
 
@@ -31,7 +33,8 @@ def save_run(
     if not leased_row(source).filter(revision=source.revision).select_for_update().values_list("pk"):
         raise Superseded("The watch was changed, or taken over by another process, while it ran. Nothing was stored.")
     now = timezone.now()
-    counts = Counter(change.kind for change in result.difference.changes) if result.difference else Counter()
+    counts = result.difference.counts() if result.difference else Counter()
+    first_version = next_version() if counts else None
     _save_wrapper(source, result)
     if result.difference:
         result.difference.write(now)
@@ -44,6 +47,8 @@ def save_run(
     last_run_at, source.last_run_at, source.interrupted = source.last_run_at, now, 0
     source.save(update_fields=_NOT_THE_LEASE)
 
+    if result.crawled and not last_run_at:  # the status tells of a limit that the first run reaches
+        source.watches.update(notices=sorted(notices_of(source)))
     problems = result.problems[:MOST_PROBLEMS]
     problems += [f"… and {more} more"] if (more := len(result.problems) - len(problems)) else []
     stored_text = storable(" ".join([result.message, source.reason, *problems]))
@@ -53,56 +58,79 @@ def save_run(
         outcome=result.outcome,
         message=storable(result.message),
         problems=storable(problems),
-        hints={message: hinted for message, hinted in result.hints.items() if message in stored_text},
-        repaired=bool(result.repair and result.crawled),
+        hints={message: hinted for message, hinted in (result.hints | HINTS).items() if message in stored_text},
+        repaired=bool(result.repair and result.crawled and result.repair.notice),
         pages=sum(bool(fetched.digest) for fetched in result.fetched_pages),
         count=source.count,
         **counts,
     )
-    _alert_and_reschedule(source, run, result, requested_by, last_run_at)
+    _alert_and_reschedule(source, run, result, requested_by, last_run_at, first_version)
     return run
 
 
 def _save_wrapper(source: Source, result: RunResult) -> None:
-    if result.repair and result.crawled:
-        wrapper_versions.adopt(
-            source, result.crawled.wrapper.source, source.key, "repaired", "The stored records confirmed it."
-        )
-    elif repair := result.repair:
-        wrapper_versions.propose(
-            source, repair.crawled.wrapper.source, [found.record for found in repair.crawled.found], repair.doubt
-        )
+    if (repair := result.repair) and result.crawled:
+        if repair.wrapper.source != source.wrapper_text:
+            wrapper_versions.adopt(source, repair.wrapper.source, source.key, "repaired", repair.message or JOINED)
+        source.lost_fields = sorted({*source.lost_fields, *repair.lost})
+        source.two_layouts = bool(repair.joined) or (source.two_layouts and not repair.is_redesign)
+    elif repair and result.proposed:
+        crawled, doubt = result.proposed
+        wrapper_versions.propose(source, repair.wrapper.source, [found.record for found in crawled.found], doubt)
     elif result.outcome != Run.Outcome.FAILED and source.health == Source.Health.BROKEN:
         wrapper_versions.withdraw_proposal(source)
 
 
 def _save_pages(source: Source, result: RunResult, crawled: CrawlResult, bodies: BodyStore) -> None:
-    save_pages(source, result.fetched_pages, bodies, keep_others=bool(crawled.failed))
-    if crawled.found and (result.repair or not failure_reason(crawled) or not source.pages.filter(good=True).exists()):
-        save_good_pages(source, bodies.rows(crawled.sample(), good=True))
+    """Save the pages but for those in doubt, and take a sample of a sound crawl's for the good ones."""
+    in_doubt = {doubt.url for doubt in crawled.doubts if doubt.kind != "cards"}
+    pages = [fetched for fetched in result.fetched_pages if fetched.request.url not in in_doubt]
+    save_pages(source, pages, bodies, keep_others=bool(crawled.failed or in_doubt))
+    is_good = crawled.is_sound and not failure_reason(crawled)
+    if not crawled.found or not (is_good or result.repair or not source.pages.filter(good=True, other_layout=False)):
+        return
+    sample, other = [f for f in crawled.sample() if f in pages] or crawled.sample(), result.in_other_layout
+    if result.repair and result.repair.is_redesign:
+        save_good_pages(source, bodies.rows(result.repair.joined or sample, good=True), is_other_layout=True)
+    else:
+        has_flipped = sample[0] in other
+        save_good_pages(source, bodies.rows([f for f in sample if (f in other) == has_flipped], good=True), has_flipped)
 
 
 def _update_baseline(source: Source, result: RunResult, crawled: CrawlResult) -> None:
     source.checksum, source.seen_empty = result.checksum, not crawled.found
-    if not crawled.lists_failed:
-        source.has_baseline = True
+    if crawled.is_sound:
+        source.has_baseline, source.windowed = True, crawled.is_window
         source.edited = source.edited and not crawled.found and bool(source.count)
+        source.precedent = crawled.judge.next_precedent().to_json()
 
 
 def _alert_and_reschedule(
-    source: Source, run: Run, result: RunResult, requested_by: int | None, last_run_at: datetime | None
+    source: Source,
+    run: Run,
+    result: RunResult,
+    requested_by: int | None,
+    last_run_at: datetime | None,
+    first_version: int | None,
 ) -> None:
     """Raise each watch's alerts, and set its next run.
 
     A source's only watch gets them even if it was paused during the run, or these changes would never be reported.
+    One that shares its source is told of them when it is resumed. The run's versions begin at `first_version`.
     """
     watches = source.watches.filter(Q(paused=False) | Q(pk=requested_by)) if source.shared else source.watches.all()
+    if source.shared and first_version:
+        source.watches.filter(paused=True, missed_from=None).exclude(pk=requested_by).update(missed_from=first_version)
     for watch in watches.select_for_update().order_by("pk"):
         schedule = Schedule(watch.schedule, watch.zone)
         # A watch that joined a shared search whose records were out of date takes this run as its baseline.
         joined_stale = last_run_at and schedule.after(last_run_at) <= watch.created_at
-        raise_alerts(watch, source, run, [] if joined_stale else result.alertable)
+        if watch.missed_from:
+            raise_alerts(watch, source, run, missed_changes(source, watch.missed_from), watch.missed_from)
+        else:
+            raise_alerts(watch, source, run, [] if joined_stale else result.changes, first_version or 0)
+        watch.missed_from = None
         watch.next_run_at = schedule.after(run.finished_at)
         if source.failures in RETRIES:
             watch.next_run_at = min(watch.next_run_at, run.finished_at + RETRIES[source.failures])
-        watch.save(update_fields=["next_run_at", "warned"])
+        watch.save(update_fields=["next_run_at", "warned", "notices", "missed_from"])

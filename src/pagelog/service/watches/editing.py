@@ -18,12 +18,12 @@ from pagelog.service.schedules import Schedule
 from pagelog.service.stored_records import digest_of
 from pagelog.service.watches import sources
 from pagelog.service.watches.previews import Preview, preview_of, set_fetch_settings
-from pagelog.service.watches.states import pause, remove, request_run, resume
+from pagelog.service.watches.states import confirm, pause, remove, request_run, resume
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import User
 
-__all__ = ["add", "edit", "pause", "remove", "request_run", "resume"]
+__all__ = ["add", "confirm", "edit", "pause", "remove", "request_run", "resume"]
 
 LONGEST_NAME = 100
 _WATCH_FIELDS = ("name", "schedule", "zone", "rules")

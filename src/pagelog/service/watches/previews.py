@@ -9,13 +9,14 @@ from pagelog.errors import Hint, PagelogError, UsageError
 from pagelog.fetch import FetchError, Settings
 from pagelog.fetch.app_shell import APP_SHELL, render_hint
 from pagelog.page import Page
+from pagelog.records.keys import canonical
 from pagelog.records.schema import Record
 from pagelog.records.wrapper import Problem, Request, Wrapper
 from pagelog.service.models import SavedPage, Source
 from pagelog.service.models.sources import compiled
 from pagelog.service.runs.crawl import CrawlResult, CrawlSession
-from pagelog.service.runs.judge import require_start
-from pagelog.service.runs.keys import Key, KeyedRecords, choose_key
+from pagelog.service.runs.judge import start_failure
+from pagelog.service.runs.keys import Key, by_fields, choose_key
 from pagelog.service.runs.limits import check_options, start_url, start_urls
 from pagelog.service.stored_records import is_single_record
 
@@ -43,9 +44,9 @@ class Preview:
             why = "no field tells these records apart" if self.records else "there are no records to infer one from"
             hint = Hint("Name one with --key", replaces="Name one")
             raise UsageError(f"A watch needs a key, and {why}. Name one, from: {names}.", hint=hint)
-        listed = KeyedRecords.of_records(self.records, self.wrapper.schema, self.key)
-        duplicates = sum(map(len, listed.duplicates.values()))
-        if duplicates > len(listed.records) or (self.records and not listed.records):
+        key_of = by_fields(self.wrapper.schema, self.key)
+        keys = [key for record in {canonical(r): r for r in self.records}.values() if (key := key_of(record))]
+        if len(keys) > 2 * len(set(keys)) or (self.records and not keys):
             fields = ", ".join(name for names in self.key.values() for name in names)
             hint = Hint("Name another with --key.", replaces="Name another.")
             raise UsageError(f"The key {fields} does not tell the records apart. Name another.", hint=hint)
@@ -99,13 +100,14 @@ def preview_of(source: Source, text: str | None, key: Sequence[str]) -> Preview:
         crawled = session.crawl_sample(wrapper, LISTS, DETAILS)
         if crawled.skipped and not key and _lacks_examples(crawled):
             crawled = session.crawl(wrapper)
-        require_start(crawled)
+        if failure := start_failure(crawled):
+            raise PagelogError(failure.text, hint=failure.hint)
         sample, records = crawled.sample(), [found.record for found in crawled.found]
         if not sample:
             raise PagelogError("The wrapper led to no page.")
         chosen = choose_key(wrapper, records, key)
         good = session.bodies.rows(sample, good=True)
-        page = session.page(sample[0])
+        page = session.bodies.page(sample[0])
         problems = crawled.problems if records else with_render_hint(crawled.problems, page, session.settings)
         return Preview(wrapper, records, chosen, problems, page, text is None, good)
 
@@ -124,10 +126,10 @@ def _discover(session: CrawlSession, url: str) -> Wrapper:
     fetched = session.fetch(Request(without_userinfo(url)))
     if isinstance(fetched, FetchError):
         raise fetched
-    if wrappers := discover(session.page(fetched)):
+    if wrappers := discover(session.bodies.page(fetched)):
         return wrappers[0]
     no_list = f"No list of records was found at {fetched.url}."
-    if hint := render_hint(session.page(fetched), session.settings):
+    if hint := render_hint(session.bodies.page(fetched), session.settings):
         raise PagelogError(f"{no_list} {APP_SHELL}", hint=hint)
     hint = Hint("Give a wrapper: `pagelog learn` writes one from example values.", replaces="Give a wrapper.")
     raise PagelogError(f"{no_list} Give a wrapper.", hint=hint)

@@ -14,9 +14,9 @@ def proposal(watch: Watch) -> WrapperVersion | None:
 
 @transaction.atomic
 def accept(watch: Watch) -> WrapperVersion:
-    """Adopt the proposed repair. The watch stays broken until a good run, which is due at once and raises no alerts."""
+    """Adopt the proposed repair. The watch stays broken until a good run, which is due at once."""
     source = Source.objects.select_for_update().get(pk=watch.source_id)
-    return _switch(watch, source, _waiting(watch), forget_pages=True)
+    return _switch(watch, source, _waiting(watch), is_repair=True)
 
 
 def refuse(watch: Watch) -> None:
@@ -33,7 +33,7 @@ def restore(watch: Watch, number: int | None = None) -> WrapperVersion:
         raise UsageError("The watch has had no other wrapper.")
     if number is not None and number not in earlier:
         raise UsageError(f"There is no earlier wrapper {number}. There are: {', '.join(map(str, sorted(earlier)))}.")
-    return _switch(watch, source, earlier[max(earlier) if number is None else number], forget_pages=False)
+    return _switch(watch, source, earlier[max(earlier) if number is None else number], is_repair=False)
 
 
 def _waiting(watch: Watch) -> WrapperVersion:
@@ -42,7 +42,7 @@ def _waiting(watch: Watch) -> WrapperVersion:
     raise UsageError("No repair is proposed for this watch.")
 
 
-def _switch(watch: Watch, source: Source, version: WrapperVersion, forget_pages: bool) -> WrapperVersion:
+def _switch(watch: Watch, source: Source, version: WrapperVersion, is_repair: bool) -> WrapperVersion:
     from pagelog.service.watches.sources import check_rules, mark_edited
 
     source.wrappers.filter(state=State.CURRENT).update(state=State.EARLIER)
@@ -51,7 +51,7 @@ def _switch(watch: Watch, source: Source, version: WrapperVersion, forget_pages:
     source.wrappers.filter(state=State.PROPOSED).delete()
     source.wrapper_text, source.key, source.revision = version.text, version.key, source.revision + 1
     check_rules(source)
-    mark_edited(source, forget_pages)
+    mark_edited(source, forget_pages=is_repair, is_repair=is_repair)
     source.save()
     watch.refresh_from_db()
     return version

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from pagelog.errors import Hint, PagelogError, UsageError, with_hint
@@ -16,7 +17,6 @@ from pagelog.records.wrapper import Wrapper
 from pagelog.service.models import Source
 from pagelog.service.models.sources import compiled
 from pagelog.service.rules import parse_rules
-from pagelog.service.runs.health import AT_PAGE_LIMIT
 from pagelog.service.runs.keys import Key
 from pagelog.service.runs.limits import start_urls
 from pagelog.service.runs.saved_pages import save_good_pages
@@ -120,11 +120,12 @@ class SourceEdit:
         if self.moved or wrapper_changed or rendering_changed:
             self.previewed = preview_of(edited, text, key)
             self.key = self.previewed.require_key()
-            if not self.previewed.records and text != stored.wrapper_text and stored.count:
+            if not self.previewed.records and (self.moved or text != stored.wrapper_text) and stored.count:
                 why = " ".join(problem.message for problem in self.previewed.problems)
                 hinted = " ".join(with_hint(problem.message, problem.hint) for problem in self.previewed.problems)
                 hint = None if hinted == why else Hint(hinted, replaces=why)
-                raise UsageError(f"The new wrapper finds no records, so the watch keeps its own. {why}", hint=hint)
+                what = "No records are found at the new address" if self.moved else "The new wrapper finds no records"
+                raise UsageError(f"{what}, so the watch keeps its own. {why}", hint=hint)
             # The operator's long time limit is for the operator's own wrappers and sites.
             if edited.trusted and not trusted:
                 edited.trusted = False
@@ -132,11 +133,8 @@ class SourceEdit:
 
     def save(self) -> Source:
         source = Source.objects.select_for_update().get(pk=self.edited.pk)
-        was_cut_short, limit = source.reason == AT_PAGE_LIMIT or source.partial_runs, source.options.get("max_pages")
         for field in self.altered:
             setattr(source, field, getattr(self.edited, field))
-        if was_cut_short and source.options.get("max_pages") != limit:
-            source.has_baseline = False  # what lay beyond the old limit is not new
         if previewed := self.previewed:
             if (previewed.wrapper.source, self.key) != (source.wrapper_text, source.key):
                 adopt(source, previewed.wrapper.source, self.key, "edited")
@@ -144,10 +142,11 @@ class SourceEdit:
                 source.host, source.has_baseline = _host(source, previewed), False
             mark_edited(source, forget_pages=self.moved)
             save_good_pages(source, previewed.good_pages)
+            source.precedent = {"accepted": source.precedent.get("accepted", [])}  # the rest is in the good pages
         if {"options", "secrets", "params", "url"} & set(self.altered):
             source.cookies, source.checksum = [], ""
         if {"database_url", "table"} & set(self.altered):
-            source.tables_behind = bool(source.database_url)
+            source.tables_behind, source.tables_failures = bool(source.database_url), 0
         if self.retry_login:
             source.refusal = ""
         if self.altered or previewed or self.retry_login:
@@ -182,11 +181,18 @@ def _key_to_keep(stored: Source, wrapper: Wrapper) -> list[str]:
     return _fields(stored.key) if names.issuperset(_fields(stored.key)) else []
 
 
-def mark_edited(source: Source, forget_pages: bool) -> None:
-    """After a new wrapper, key or address: make the source due, and keep the edit from counting as changes."""
+def mark_edited(source: Source, forget_pages: bool, is_repair: bool = False) -> None:
+    """After a new wrapper, key or address: make the source due, and keep the edit from counting as changes.
+
+    After a repair the good pages are kept as those of another layout, to which the site may flip back.
+    """
     source.edited, source.checksum, source.seen_empty = source.records.exists(), "", False
     source.tables_behind = bool(source.database_url)
-    source.pages.filter(**{} if forget_pages else {"good": True}).delete()
+    source.lost_fields, source.two_layouts = [], False
+    source.pages.filter(Q(other_layout=True) if is_repair else Q(good=True)).delete()
+    source.pages.filter(good=True).update(other_layout=True)
+    if forget_pages:
+        source.pages.filter(good=False).delete()
     source.watches.update(next_run_at=timezone.now())
 
 

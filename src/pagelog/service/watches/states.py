@@ -1,4 +1,4 @@
-"""Finding, pausing and removing a watch. None of this loads the crawler."""
+"""Finding, pausing, confirming and removing a watch. None of this loads the crawler."""
 
 from difflib import get_close_matches
 from typing import Any
@@ -35,6 +35,19 @@ def request_run(watch: Watch) -> None:
         raise UsageError("The watch is paused. Resume it first.")
     watch.next_run_at = timezone.now()
     watch.save(update_fields=["next_run_at"])
+
+
+@transaction.atomic
+def confirm(watch: Watch) -> None:
+    """Overrule the last run's doubts that the list is whole. The next run, due at once, believes the same pages."""
+    source = Source.objects.select_for_update().get(pk=watch.source_id)
+    if not source.doubts:
+        raise UsageError("The watch has no doubt about its list, so there is nothing to confirm.")
+    source.precedent["accepted"] = sorted({*source.precedent.get("accepted", ()), *source.doubts})
+    source.doubts, source.checksum, source.seen_empty, source.revision = [], "", True, source.revision + 1
+    source.save(update_fields=["precedent", "doubts", "checksum", "seen_empty", "revision"])
+    source.watches.update(next_run_at=timezone.now())
+    watch.refresh_from_db()
 
 
 @transaction.atomic

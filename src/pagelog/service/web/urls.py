@@ -16,6 +16,7 @@ of_a_watch = [
     path("wrapper/new", new_watch.rediscover, name="rediscover"),
     path("wrapper/new/<int:draft>", new_watch.choose_new_wrapper, name="afresh"),
     path("accept", watches.accept, name="accept"),
+    path("confirm", watches.confirm, name="confirm_list"),
     path("refuse", watches.refuse, name="refuse"),
     path("edit", watches.edit, name="edit"),
     path("run", watches.run, name="run"),

@@ -225,6 +225,11 @@ def refuse_repair(request: AuthenticatedRequest, watch: int) -> None:
     operations.refuse(operations.own(request, watch))
 
 
+@router.post("/watches/{int:watch}/confirm", response={204: None})
+def confirm_list(request: AuthenticatedRequest, watch: int) -> None:
+    operations.confirm(request, operations.own(request, watch))
+
+
 @router.post("/watches/{int:watch}/wrappers/{int:number}/restore", response={204: None})
 def restore_wrapper(request: AuthenticatedRequest, watch: int, number: int) -> None:
     operations.restore(request, operations.own(request, watch), number)

@@ -114,6 +114,7 @@ run = _action(operations.run)
 pause = _action(lambda _, watch: editing.pause(watch))
 resume = _action(lambda _, watch: editing.resume(watch))
 accept = _action(lambda _, watch: operations.accept(watch), "Accepted. The watch runs with the new wrapper now.")
+confirm = _action(operations.confirm, "Confirmed. The watch now believes what the site shows.")
 refuse = _action(lambda _, watch: operations.refuse(watch), "Refused. This repair will not be offered again.")
 
 

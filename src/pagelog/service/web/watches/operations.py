@@ -117,6 +117,12 @@ def refuse(watch: Watch) -> None:
     repairs.refuse(watch)
 
 
+def confirm(request: AuthenticatedRequest, watch: Watch) -> None:
+    shared_wrappers.require_can_edit_wrapper(watch)
+    quotas.throttle(request, "run")  # it makes the watch due
+    editing.confirm(watch)
+
+
 def restore(request: AuthenticatedRequest, watch: Watch, number: int) -> None:
     shared_wrappers.require_can_edit_wrapper(watch)
     quotas.throttle(request, "run")  # it makes the watch due
