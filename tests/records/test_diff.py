@@ -120,7 +120,6 @@ def test_what_is_a_change(old, new, changed):
 
 
 def test_the_checksum_ignores_only_what_is_not_stored():
-    kind = Field("item", fields=(Field("a"), Field("b"), Field("c")))
     assert record_checksum({"a": 1, "b": 2, "c": None}) == record_checksum({"b": 2, "a": 1})
 
 

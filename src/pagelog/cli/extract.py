@@ -64,7 +64,8 @@ def command(
     WRAPPER is an Elog file or a WONDEL ontology. A SOURCE is a URL, a file (also .gz and .warc.gz), a folder, or - for
     standard input. Links are followed from a URL; a saved page is read by itself.
 
-    The exit status is 3 if some pages failed, broke a declared rule or lack a part of the list, and 1 if there is no record.
+    The exit status is 3 if some pages failed, broke a declared rule or lack a part of the list, and 1 if there is no
+    record.
     """
     if (table or remove_gone) and not db:
         raise UsageError(f"{'--table' if table else '--remove-gone'} needs --db.")

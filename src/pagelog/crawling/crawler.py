@@ -70,7 +70,7 @@ class Crawl:
             self._settings = self._settings.logging_in(wrapper.login, urls, self._runner.params, secrets or {})
         self._limit = PageLimit(self._settings.max_pages)
         self._fetch, self._open_fetcher = fetch, open_fetcher
-        self.judge = CrawlJudge(precedent, assume_complete)
+        self.judge = CrawlJudge(precedent, assume_complete, urls)
         self._second_look = SecondLook(wrapper.schema) if look_twice else None
         self.problems: list[Problem] = []
         self._on_problem = on_problem or self.problems.append
@@ -135,7 +135,7 @@ class Crawl:
     async def _look_again(self, look: SecondLook) -> Batch:
         """The records that the first crawl overlooked, and the problems that keep the second from being whole."""
         look.begin()
-        judge, again = CrawlJudge(self.judge.next_precedent(), self.judge.assume_complete), Batch()
+        judge, again = CrawlJudge(self.judge.next_precedent(), self.judge.assume_complete, self.judge.starts), Batch()
         async with aclosing(self._read(PageLimit(self._settings.max_pages), judge)) as batches:
             async for batch in batches:
                 again.found += filter(look.is_new, batch.found)

@@ -183,9 +183,16 @@ class ElogRun(Run):
         if not result.seen:
             self.inspector.see_missing(link.pattern)
             return
-        result.seen.is_start, result.seen.continues = link in self._starts, is_next_page or link.request.speculative
+        result.seen.is_start, result.seen.continues = (
+            link in self._starts,
+            is_next_page or self._goes_on_by_counter(link),
+        )
         if self.inspector.see_list(result.seen) and link.series and (following := link.series.following(link)):
             result.links.append(following)
+
+    def _goes_on_by_counter(self, link: Link) -> bool:
+        """A counter may also begin at the second page, after a start rule for the first."""
+        return link.request.speculative or bool(link.series and link in self._starts)
 
     def _skip_repeated(
         self, link: Link, came_from: tuple[_Pagination, int] | None, result: PageResult

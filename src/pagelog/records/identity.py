@@ -16,7 +16,8 @@ from pagelog.records.keys import canonical, is_identifier_name, is_image, is_lin
 from pagelog.records.links import form_of, naming_words, path_of, without_places
 from pagelog.records.schema import PATTERN, Record
 
-Old, New = TypeVar("Old"), TypeVar("New")
+Old = TypeVar("Old")
+New = TypeVar("New")
 
 TITLES = ("title", "name", "headline", "heading")
 
@@ -155,7 +156,7 @@ def _have_most_changed(pairing: Pairing[Old, New], kept: int) -> bool:
 
 
 def _by_any_sign(pairing: Pairing[Old, New]) -> None:
-    """The surest signs first. Where links or identifiers tell most records apart, a shared name alone is a relisting."""
+    """The surest signs first. Where links or ids tell most records apart, a shared name alone is a relisting."""
     sure = sum(map(pairing.by, _sure_signs()))
     has_ids = sure > len(pairing.new) / 2
     if has_ids:

@@ -140,7 +140,7 @@ class LinkMoves:
         }
 
     def is_reformed(self, name: str, old: Any, new: Any, is_expected: bool) -> bool:
-        """Whether a field's links only have another form. That `is_expected` when a record's markup or key has changed."""
+        """Whether a field's links only have another form, as `is_expected` if the markup or the key has changed."""
         if not _are_links(old, new):
             return False
         was, now = next(links_in(old)), next(links_in(new))

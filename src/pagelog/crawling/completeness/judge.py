@@ -23,7 +23,10 @@ _NOTICES = ("empty ", "notice ")  # these come and go, so they stay accepted whi
 class CrawlJudge:
     """Judges one crawl. With `assume_complete` every doubt is waived."""
 
-    def __init__(self, precedent: Precedent | None = None, assume_complete: bool = False) -> None:
+    def __init__(
+        self, precedent: Precedent | None = None, assume_complete: bool = False, starts: Iterable[str] = ()
+    ) -> None:
+        self.starts = frozenset(starts)
         self.precedent, self.assume_complete = precedent or Precedent(), assume_complete
         self.doubts: list[Doubt] = []
         self.waived: list[Doubt] = []
@@ -94,7 +97,7 @@ class RunJudge:
             return chain.add(seen)
         if seen.count:
             self._close(chain)
-            self._chains[seen.pattern] = chain = PageChain(seen, self._precedent)
+            self._chains[seen.pattern] = chain = PageChain(seen, self._precedent, self._crawl.starts)
             self._crawl.first_chain = self._crawl.first_chain or chain
         elif not seen.leads_on or seen.is_start:
             self._unlike.append(Surroundings(seen))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from pagelog.crawling.completeness.doubts import Doubt
+from pagelog.crawling.completeness.doubts import Doubt, Kind
 from pagelog.crawling.completeness.precedent import Precedent
 from pagelog.crawling.completeness.stated_counts import StatedRange, learn_totals, stated_range, stated_total
 from pagelog.crawling.completeness.surroundings import Surroundings, hash_of
@@ -19,8 +19,9 @@ _LINES_QUOTED = 80
 
 
 class PageChain:
-    def __init__(self, first: ListPage, precedent: Precedent) -> None:
-        self._precedent = precedent
+    def __init__(self, first: ListPage, precedent: Precedent, starts: Collection[str] = ()) -> None:
+        """`starts` has the addresses that the crawl reads as lists of their own."""
+        self._precedent, self._starts = precedent, starts
         self._first = self.last = Surroundings(first)  # of the pages that gave records
         self._before = 0  # records on the pages before the last
         self._sizes: set[int] = set()  # of those pages
@@ -39,7 +40,7 @@ class PageChain:
             self._sizes.add(self.last.seen.count)
             self._before, self.last, self._gap = self._before + self.last.seen.count, page, []
             self.doubts += self._of_page(page)
-        elif not (seen.repeats and _is_first_page(seen.request.url, self._first.seen.request.url)):
+        elif not (seen.repeats and self._names_first_page(seen.request.url)):
             self._gap = [*self._gap[:1], page]
         return seen.request.speculative and self._gap == [page] and self._has_ended() is None
 
@@ -50,7 +51,7 @@ class PageChain:
         """Judge the end of the list."""
         if self._gap and not self._is_end():
             self.doubts.append(self._stand_in(self._gap[0]))
-        elif self.last.seen.is_bounded:
+        elif self.last.seen.is_bounded or (len(self._starts) > 1 and self._unread_next_page() in self._starts):
             return
         elif not self._gap and self._is_full() is not False and (url := self._unread_next_page()):
             if self._ends_missing:
@@ -154,6 +155,11 @@ class PageChain:
         has_ended = self._has_ended()
         return not self._ends_missing if has_ended is None else has_ended
 
+    def _names_first_page(self, url: str) -> bool:
+        """Whether an address may be another name of the first page: `?page=1`, or a later page's link back."""
+        own, first = (set(re.findall(r"\d+", each.split("/", 3)[-1])) for each in (url, self._url(self._first)))
+        return own - first <= {"0", "1"} and bool(own - first or self._sizes)
+
     def _is_harmless(self, page: Surroundings) -> bool:
         """Whether a page in mid-list has records that the wrapper's conditions all leave out."""
         return not page.seen.repeats and page.seen.leads_on and page.has_container(self.last.container)
@@ -189,12 +195,6 @@ def stand_in(page: Surroundings, frame: set[str]) -> Doubt:
     if not page.has_frame(frame):
         message = f"It has no records and is not like the site's pages: it may be a block page or an error.{says}"
         return Doubt("block", message, url, hash_of(new))
-    kind = "empty" if page.seen.is_start else "notice"
+    kind: Kind = "empty" if page.seen.is_start else "notice"
     what = "is empty" if page.seen.is_start else "ends there"
     return Doubt(kind, f"It has no records, and nothing shows that the list {what}.{says}", url, hash_of(new))
-
-
-def _is_first_page(url: str, first: str) -> bool:
-    """Whether an address is another name of the first page, as `?page=1` is: it has no higher number of its own."""
-    own = set(re.findall(r"\d+", url.split("/", 3)[-1])) - set(re.findall(r"\d+", first.split("/", 3)[-1]))
-    return bool(own) and own <= {"0", "1"}

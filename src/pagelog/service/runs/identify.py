@@ -21,7 +21,7 @@ from pagelog.records.wrapper import Found
 from pagelog.service.models import Source, StoredRecord
 from pagelog.service.runs.crawl import CrawlResult
 from pagelog.service.runs.keys import key_function
-from pagelog.service.stored_records import digest_of, storable, typed_record
+from pagelog.service.stored_records import digest_of, is_single_record, storable, typed_record
 
 BATCH = 500
 MOST_TWINS = 200  # records that share a key are compared each with each; more are taken in their order
@@ -105,9 +105,10 @@ class RecordIdentifier:
         if self._learn_varying(result):
             result = self._by_key(listed)
         fresh, rows = self._unmatched(result)
-        if fresh and rows:
+        if fresh and rows and not is_single_record(self._source.wrapper):
             kept = [result.records[key].record for key in result.rows]
-            old, new = ({k: self._plain(r) for k, r in side.items()} for side in (self._records(rows), fresh))
+            old = {row: self._plain(record) for row, record in self._records(rows).items()}
+            new = {key: self._plain(record) for key, record in fresh.items()}
             result.rows |= rekeyed(old, new, kept, self._source.edited)
         self._add_keyless(result)
         result.missing = self._missing(result)
@@ -230,7 +231,7 @@ class RecordIdentifier:
             total = sum(1 for record in compared for _ in links_in(record.get(name)))
             if learned := varying_parameters(changed, links, total) - set(before.get(name, ())):
                 self._source.varying = self._source.varying | {name: sorted({*before.get(name, ()), *learned})}
-        return self._source.varying != before
+        return bool(self._source.varying != before)
 
     def _records(self, rows: Sequence[KnownRecord]) -> dict[KnownRecord, Record]:
         for row in load_rows(sorted({row.pk for row in rows} - self._data.keys())):

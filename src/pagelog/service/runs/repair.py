@@ -110,12 +110,12 @@ def extended(source: Source, crawled: CrawlResult, layouts: Layouts, had_next_li
     pages = {fetched.request.url: fetched for fetched in crawled.pages(detail=False)}
     wrapper, notice = crawled.wrapper, ""
     for kind, url in dict.fromkeys((doubt.kind, doubt.url) for doubt in crawled.judge.doubts if doubt.url in pages):
-        if kind == "cards" and layouts.good:
-            if more := with_unread_cards(wrapper, _pages(layouts.good), crawled.page(pages[url]), source.params):
-                wrapper, notice = more, notice or MORE_CARDS
-        elif kind == "next" and (not had_next_link or _is_discovered(source)):
-            if more := with_next_page(wrapper, crawled.page(pages[url]), source.params):
-                wrapper, notice = more, NEXT_PAGE
+        page, good = crawled.page(pages[url]), _pages(layouts.good)
+        may_go_on = kind == "next" and (not had_next_link or _is_discovered(source))
+        if kind == "cards" and good and (more := with_unread_cards(wrapper, good, page, source.params)):
+            wrapper, notice = more, notice or MORE_CARDS
+        elif may_go_on and (more := with_next_page(wrapper, page, source.params)):
+            wrapper, notice = more, NEXT_PAGE
     return Repair(wrapper, notice, is_proved=True) if notice else None
 
 

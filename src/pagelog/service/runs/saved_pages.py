@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from tempfile import SpooledTemporaryFile
 
 from pagelog.fetch import Response
@@ -26,7 +26,7 @@ class FetchedPage:
 
     request: Request
     url: str
-    headers: dict[str, str]
+    headers: dict[str, str] = field(hash=False)
     digest: str
 
     @classmethod
