@@ -8,7 +8,7 @@ from pagelog.elog.collector import MAX_DEPTH
 from pagelog.elog.items import Link
 from pagelog.elog.layout import RecordLayout
 from pagelog.elog.pending import LINKS, Bag, DetailCache, PendingRecord, fingerprint_of
-from pagelog.elog.values import UNREAD
+from pagelog.elog.values import UNKNOWN, Unread
 from pagelog.records.schema import PATTERN, Field, Record
 from pagelog.records.values import to_text
 from pagelog.records.wrapper import Found, Problem, Request
@@ -39,7 +39,7 @@ class Assembler:
     def _object(
         self, shape: Field, bag: Bag, path: frozenset[Request], outer: dict[str, Field]
     ) -> tuple[Record, set[str]]:
-        """Build an object, and name its fields that a missing page leaves unknown.
+        """Build an object, and name its fields that a missing page or a placeholder leaves unknown.
 
         `path` holds the pages that led to the object.
         """
@@ -58,8 +58,10 @@ class Assembler:
                 made = [self._object(inner, value, paths.get(id(value), path), outer) for value in values]
                 values = [value for value, _ in made]
                 unknown.update(name for _, lacking in made if lacking)
+            elif values and values[0] is UNKNOWN:
+                unknown.add(name)
             if values and len(values) == 1 and field.count not in ("many", "any"):
-                record[name] = None if values[0] is UNREAD else values[0]
+                record[name] = None if type(values[0]) is Unread else values[0]
             elif not values and name in absent:
                 record[name] = None
             else:
@@ -108,14 +110,14 @@ class Assembler:
         if not values and field.count in ("one", "many") and not field.recurs:  # a recursion must end somewhere
             self._report(shape, field, f"no `{field.name}`", links)
         if field.is_list:
-            return [value for value in values if value is not UNREAD]
+            return [value for value in values if type(value) is not Unread]
         if not values:
             return None
         if field.count is None:
-            return [None if value is UNREAD else value for value in values]
+            return [None if type(value) is Unread else value for value in values]
         if all(value == values[0] for value in values):
-            return None if values[0] is UNREAD else values[0]
-        shown = ", ".join(f'"{to_text(value)[:60]}"' for value in values[:3] if value is not UNREAD)
+            return None if type(values[0]) is Unread else values[0]
+        shown = ", ".join(f'"{to_text(value)[:60]}"' for value in values[:3] if type(value) is not Unread)
         self._report(shape, field, f"{len(values)} of `{field.name}` ({shown})", links)
         return None
 

@@ -17,7 +17,7 @@ from pagelog.page.scripts import ENTITY
 from pagelog.page.urls import URL_ATTRIBUTES
 from pagelog.records.readers import Unreadable, reader
 from pagelog.records.schema import Type
-from pagelog.records.values import Money
+from pagelog.records.values import Money, is_placeholder
 from pagelog.records.wrapper import Problem
 
 Reader = Callable[[Evaluation, Item], object]  # None for a blank instance
@@ -30,11 +30,15 @@ _LOOKS_LIKE_URL = re.compile(r"(?:\w+://|www\.|\.{0,2}/)\S+").fullmatch
 class Unread:
     """Stands for a value that was there, but could not be read and has been reported."""
 
+    def __init__(self, name: str) -> None:
+        self._name = name
+
     def __reduce__(self) -> str:
-        return "UNREAD"
+        return self._name
 
 
-UNREAD = Unread()
+UNREAD = Unread("UNREAD")
+UNKNOWN = Unread("UNKNOWN")  # the page has a placeholder for it, so it may be what it was
 
 
 def value_reader(name: str, type_: Type | None, raw: bool, has_roles: bool = False) -> Reader:
@@ -70,7 +74,7 @@ def _with_roles(name: str, type_: Type | None, raw: bool, read: Reader) -> Reade
 
 def _reported(evaluation: Evaluation, name: str, error: Unreadable) -> Unread:
     evaluation.problems.append(Problem("value", f"{name}: {error}", evaluation.page.url, name))
-    return UNREAD
+    return UNKNOWN if is_placeholder(error.text) else UNREAD
 
 
 def _text(evaluation: Evaluation, item: Item) -> str | None:

@@ -14,12 +14,18 @@ from typing import Any
 from pagelog.errors import PagelogError
 from pagelog.records.schema import PATTERN, Field, Record, Schema
 
+_PLACEHOLDER = re.compile(r"\S{0,3}?\s?(?:NaN|undefined|null|\[object Object]|--[.,]--|[{$]\{[^{}]*}}?)\s?\S{0,3}")
 _QUOTED_LENGTH = 80
 _ISO_DURATION = re.compile(
     r"(-)?P(?=.)(?:0Y)?(?:0M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(?=.)(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?"
 )
 # JSON allows these unescaped, but they control terminals, split lines or cannot be encoded as UTF-8.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether a text is what a failing template prints for a value, such as "£NaN". It says nothing of that value."""
+    return bool(_PLACEHOLDER.fullmatch(text.strip()))
 
 
 class Unreadable(PagelogError):

@@ -30,7 +30,7 @@ class Found:
 
     record: Record
     url: str | None
-    unknown: frozenset[str] = frozenset()  # top-level fields whose page failed: keep what is stored for them
+    unknown: frozenset[str] = frozenset()  # top-level fields with a failed page or a placeholder: keep what is stored
 
 
 @dataclass(frozen=True, slots=True)

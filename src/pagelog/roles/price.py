@@ -12,7 +12,8 @@ from itertools import repeat
 from math import exp, fsum
 from typing import NamedTuple
 
-from pagelog.records.values import Money, Unreadable
+from pagelog.page import Text
+from pagelog.records.values import Money, Unreadable, is_placeholder
 from pagelog.roles.amounts import ShownAmount
 from pagelog.roles.currency import currency_of_sign
 from pagelog.roles.declared import declared_products
@@ -117,7 +118,17 @@ def decide(order: list[LikelyAmount]) -> PriceCandidate | None:
 
 def _price(scope: ProductScope) -> PriceCandidate | None:
     candidates = scope.once(price_candidates)
-    return decide(ranked([(c, score(c.features, PRICE_WEIGHTS)) for c in candidates])) if candidates else None
+    price = decide(ranked([(c, score(c.features, PRICE_WEIGHTS)) for c in candidates])) if candidates else None
+    if price is None and (placeholder := _placeholder(scope)):
+        raise Unreadable(placeholder, "stands where the price should be")
+    return price
+
+
+def _placeholder(scope: ProductScope) -> str | None:
+    """What a failing template has printed for the price. A whole page may hold templates for other things."""
+    places = scope.select("[class*=price i]")[:1] if scope.is_page else scope.roots
+    texts = (node.data for place in places for node in place.descendants if type(node) is Text)
+    return next((text.strip() for text in texts if is_placeholder(text)), None)
 
 
 def _text(candidate: PriceCandidate) -> str:

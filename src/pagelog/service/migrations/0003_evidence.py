@@ -20,7 +20,15 @@ class Migration(migrations.Migration):
         migrations.AddField("source", "varying", models.JSONField(default=dict)),
         migrations.AddField("source", "two_layouts", models.BooleanField(default=False)),
         migrations.AddField("source", "lost_fields", models.JSONField(default=list)),
-        migrations.AddField("savedpage", "other_layout", models.BooleanField(default=False)),
+        migrations.AddField(
+            "savedpage",
+            "layout",
+            models.CharField(
+                max_length=10,
+                default="current",
+                choices=[("current", "Current"), ("other", "Other"), ("proposed", "Proposed")],
+            ),
+        ),
         migrations.AddField("storedrecord", "read_at", models.DateTimeField(null=True)),
         migrations.AddField("version", "by_edit", models.BooleanField(default=False)),
         migrations.AddField("watch", "notices", models.JSONField(default=list)),

@@ -118,9 +118,14 @@ class WrapperVersion(models.Model):
 class SavedPage(models.Model):
     """A page of the last stored run. The `good` ones are a sample from the last run that gave records."""
 
+    class Layout(models.TextChoices):
+        CURRENT = "current"
+        OTHER = "other"  # the one that the site had before, and may flip back to
+        PROPOSED = "proposed"  # the one that a proposed repair reads
+
     source = models.ForeignKey(Source, models.CASCADE, related_name="pages")
     good = models.BooleanField(default=False)
-    other_layout = models.BooleanField(default=False)  # a good page of the layout that the site had before
+    layout = models.CharField(max_length=10, choices=Layout, default=Layout.CURRENT)  # of a good page
     request = models.JSONField()  # the fields of a wrapper's Request
     url = models.TextField()  # after redirects
     headers = models.JSONField(default=dict)  # the media type and the validators

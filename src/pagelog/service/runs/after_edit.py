@@ -24,13 +24,18 @@ MOST = 0.5
 
 
 class EditEffects:
-    def __init__(self, source: Source, listed: Identified, replay: CrawlResult) -> None:
+    def __init__(self, source: Source, listed: Identified, replay: CrawlResult, earlier: CrawlResult | None) -> None:
+        """`replay` is of the new wrapper, and `earlier` of the one before it."""
         self._source, self._listed = source, listed
         rows = {row.pk: row for row in (*listed.rows.values(), *listed.missing)}
         self._stored = {rows[row.pk]: typed_record(row.data, source.schema) for row in load_rows(rows)}
         replayed = dict(enumerate(listed_records(replay)))
         self._twins = self._twins_of({key: seen.record for key, seen in listed.records.items()}, replayed)
-        self._was_read = self._twins_of({row.key: self._stored[row] for row in listed.missing}, replayed)
+        missing = {row.key: self._stored[row] for row in listed.missing}
+        self._was_read = self._twins_of(missing, replayed)
+        # A partial run may have saved pages that lacked a record already.
+        read_earlier = dict(enumerate(listed_records(earlier))) if earlier else {}
+        self._was_lacking = missing.keys() - self._twins_of(missing, read_earlier) if read_earlier else set()
         self._has_replay = len(self._twins) + len(self._was_read) > MOST * len(replayed) > 0
         self._unread_urls = {request.url for request in (*replay.skipped, *replay.failed) if not request.detail}
         self._replayed_urls = {seen.url for seen in replayed.values()}
@@ -62,12 +67,14 @@ class EditEffects:
 
     def has_left(self, row: KnownRecord) -> bool:
         """Whether a missing record has left the site, and is not just one that the new wrapper leaves out."""
-        return row.key in self._was_read if self._has_replay else self.is_same_list
+        if self._has_replay and row.key not in self._was_lacking:
+            return row.key in self._was_read
+        return self.is_same_list
 
     @cached_property
     def is_same_list(self) -> bool:
         """Whether the watch reads the list that it read before."""
-        kept = sum(not row.gone_at for row in self._listed.rows.values())
+        kept = len(self._listed.rows)
         fewest = 0 if self._source.health == Source.Health.BROKEN else MOST  # much may have changed since it broke
         has_overlap = kept > fewest * min(kept + len(self._listed.missing), len(self._listed.records))
         return self._is_repair or (self._is_same_place and has_overlap)

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from pagelog.records.diff import changed_fields, record_checksum
 from pagelog.records.identity import Traits, rekeyed, with_same_path
-from pagelog.records.keys import canonical, is_link
+from pagelog.records.keys import canonical
 from pagelog.records.links import links_in, naming_words, varying_parameters, without_places, without_varying
 from pagelog.records.schema import Record
 from pagelog.records.wrapper import Found
@@ -210,7 +210,9 @@ class RecordIdentifier:
         taken = set(result.rows.values())
         free = [row for row in self._known.values() if row not in taken] if fresh else []
         words = {word for record in fresh.values() for word in Traits(record).words} if free else set()
-        return fresh, [row for row in free if not row.gone_at or (is_link(row.key) and words & naming_words(row.key))]
+        return fresh, [
+            row for row in free if not row.gone_at or any(words & naming_words(link) for link in links_in(row.key))
+        ]
 
     def _learn_varying(self, result: Identified) -> bool:
         """Compare the links of the records that differ from their rows. Returns whether that taught anything."""

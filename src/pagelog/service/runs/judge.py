@@ -13,7 +13,7 @@ from functools import cached_property
 from pagelog.learning.grid import fingerprint, likeness
 from pagelog.page import Page
 from pagelog.records.wrapper import Problem
-from pagelog.service.models import Source
+from pagelog.service.models import SavedPage, Source
 from pagelog.service.rules import Change
 from pagelog.service.runs.crawl import CrawlResult
 from pagelog.service.runs.saved_pages import FetchedPage, GoodPages, load_good_pages
@@ -31,7 +31,7 @@ class Layouts:
 
     @cached_property
     def other(self) -> GoodPages:
-        return load_good_pages(self._source, other_layout=True)
+        return load_good_pages(self._source, SavedPage.Layout.OTHER)
 
     def is_other(self, fetched: FetchedPage, page: Page) -> bool:
         """Whether a page is more like the other layout's pages of its kind."""

@@ -21,6 +21,7 @@ from pagelog.service.runs.repair import Repair, extended, is_refused, reason_to_
 from pagelog.service.runs.result import RunResult
 from pagelog.service.runs.single_record import merge_rows
 from pagelog.service.runs.store import save_run
+from pagelog.service.runs.wrapper_versions import previous_wrapper
 
 ROUNDS = 4  # of a repair: the start page, the pages that it leads to, those that they lead to, and once more
 SECOND_LOOK_FAILED = "Some records were missing, but a second look at the list failed."
@@ -141,7 +142,7 @@ def _look_again(session: CrawlSession, identifier: RecordIdentifier, listed: Ide
 
 def _find_changes(session: CrawlSession, crawled: CrawlResult, listed: Identified, result: RunResult) -> None:
     source = session.source
-    edit = EditEffects(source, listed, session.replay(crawled.wrapper)) if source.edited else None
+    edit = _edit_effects(session, crawled, listed) if source.edited else None
     gone = find_gone(source, crawled, listed, edit)
     earlier_pages = {saved.url for saved in session.saved.values()}
 
@@ -153,3 +154,9 @@ def _find_changes(session: CrawlSession, crawled: CrawlResult, listed: Identifie
     difference = RecordDiff(source, crawled.wrapper.schema, listed, is_in_view, edit, is_redesign)
     difference.compare(gone.rows)
     result.add(difference, gone)
+
+
+def _edit_effects(session: CrawlSession, crawled: CrawlResult, listed: Identified) -> EditEffects:
+    previous = previous_wrapper(session.source) if listed.missing else None
+    earlier = session.replay(previous) if previous else None
+    return EditEffects(session.source, listed, session.replay(crawled.wrapper), earlier)

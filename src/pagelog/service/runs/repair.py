@@ -142,7 +142,7 @@ def is_refused(source: Source, repair: Repair, crawled: CrawlResult) -> bool:
 
 def reason_to_doubt(source: Source, crawled: CrawlResult, listed: Identified, had_lists: int) -> str:
     """Why the stored records do not confirm a repair, or "" if they do. The last run read `had_lists` list pages."""
-    back = {row.pk: key for key, row in listed.rows.items() if not row.gone_at}
+    back = {row.pk: key for key, row in listed.rows.items() if not row.gone_at or not source.count}
     stored = len(back) + len(listed.missing)
     expected = stored if crawled.judge.is_whole else min(stored, len(listed.records))
     if not back or len(back) < KEYS_BACK * expected:

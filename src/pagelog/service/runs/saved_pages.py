@@ -14,6 +14,8 @@ from pagelog.records.wrapper import Request
 from pagelog.service.models import SavedPage, Source
 from pagelog.service.stored_records import digest_of, storable
 
+Layout = SavedPage.Layout
+
 KEPT_HEADERS = ("content-type", "etag", "last-modified")
 DOUBT = "pagelog-doubt"  # kept among the headers
 IN_MEMORY = 16 * 2**20
@@ -132,21 +134,38 @@ def save_pages(source: Source, fetched_pages: Sequence[FetchedPage], bodies: Bod
         _insert(source, bodies.rows(fresh[start : start + BATCH], good=False))
 
 
-def load_good_pages(source: Source, other_layout: bool = False) -> GoodPages:
-    rows = source.pages.filter(good=True, other_layout=other_layout).order_by("pk")
+def load_good_pages(source: Source, layout: str = Layout.CURRENT) -> GoodPages:
+    rows = source.pages.filter(good=True, layout=layout).order_by("pk")
     fetched_pages = [(FetchedPage.saved(row), zlib.decompress(row.body)) for row in rows]
     return [(fetched, fetched.response(body).page()) for fetched, body in fetched_pages]
 
 
 def save_good_pages(source: Source, rows: Sequence[SavedPage], is_other_layout: bool = False) -> None:
     """Replace the good pages. If these are in another layout, the old ones are kept, as the site may flip back."""
-    saved = source.pages.filter(good=True, other_layout=False)
+    saved = source.pages.filter(good=True, layout=Layout.CURRENT)
     if is_other_layout:
-        source.pages.filter(other_layout=True).delete()
-        saved.update(other_layout=True)
+        _set_aside(source)
     if list(saved.order_by("pk").values_list("digest", flat=True)) != [row.digest for row in rows]:
         saved.delete()
         _insert(source, rows)
+
+
+def save_proposed_pages(source: Source, rows: Sequence[SavedPage]) -> None:
+    source.pages.filter(layout=Layout.PROPOSED).delete()
+    for row in rows:
+        row.layout = Layout.PROPOSED
+    _insert(source, rows)
+
+
+def adopt_proposed_pages(source: Source) -> None:
+    """Take the pages that an accepted repair was made for as the good ones."""
+    _set_aside(source)
+    source.pages.filter(layout=Layout.PROPOSED).update(layout=Layout.CURRENT)
+
+
+def _set_aside(source: Source) -> None:
+    source.pages.filter(layout=Layout.OTHER).delete()
+    source.pages.filter(good=True, layout=Layout.CURRENT).update(layout=Layout.OTHER)
 
 
 def _insert(source: Source, rows: Sequence[SavedPage]) -> None:

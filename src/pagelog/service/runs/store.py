@@ -15,7 +15,7 @@ from pagelog.service.runs.crawl import CrawlResult
 from pagelog.service.runs.health import HINTS, failure_reason, set_health
 from pagelog.service.runs.past_versions import missed_changes, next_version
 from pagelog.service.runs.result import RunResult
-from pagelog.service.runs.saved_pages import BodyStore, save_good_pages, save_pages
+from pagelog.service.runs.saved_pages import BodyStore, Layout, save_good_pages, save_pages, save_proposed_pages
 from pagelog.service.schedules import Schedule
 from pagelog.service.stored_records import storable
 
@@ -77,6 +77,7 @@ def _save_wrapper(source: Source, result: RunResult) -> None:
     elif repair and result.proposed:
         crawled, doubt = result.proposed
         wrapper_versions.propose(source, repair.wrapper.source, [found.record for found in crawled.found], doubt)
+        save_proposed_pages(source, crawled.bodies.rows(repair.joined or crawled.sample(), good=True))
     elif result.outcome != Run.Outcome.FAILED and source.health == Source.Health.BROKEN:
         wrapper_versions.withdraw_proposal(source)
 
@@ -87,7 +88,7 @@ def _save_pages(source: Source, result: RunResult, crawled: CrawlResult, bodies:
     pages = [fetched for fetched in result.fetched_pages if fetched.request.url not in in_doubt]
     save_pages(source, pages, bodies, keep_others=bool(crawled.failed or in_doubt))
     is_good = crawled.is_sound and not failure_reason(crawled)
-    if not crawled.found or not (is_good or result.repair or not source.pages.filter(good=True, other_layout=False)):
+    if not crawled.found or not (is_good or result.repair or not source.pages.filter(good=True, layout=Layout.CURRENT)):
         return
     sample, other = [f for f in crawled.sample() if f in pages] or crawled.sample(), result.in_other_layout
     if result.repair and result.repair.is_redesign:

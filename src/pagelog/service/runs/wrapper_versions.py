@@ -6,7 +6,9 @@ from django.db.models import Max
 from django.utils import timezone
 
 from pagelog.records.schema import Record
-from pagelog.service.models import Source, WrapperVersion
+from pagelog.records.wrapper import Wrapper
+from pagelog.service.models import SavedPage, Source, WrapperVersion
+from pagelog.service.models.sources import compiled
 from pagelog.service.stored_records import storable
 
 State = WrapperVersion.State
@@ -31,8 +33,15 @@ def propose(source: Source, text: str, records: Sequence[Record], doubt: str) ->
         _add(source, text=text, key=source.key, origin="repaired", state=State.PROPOSED, **shown)
 
 
+def previous_wrapper(source: Source) -> Wrapper | None:
+    """The wrapper before the current one."""
+    text = source.wrappers.filter(state=State.EARLIER).order_by("number").values_list("text", flat=True).last()
+    return compiled(text) if text else None
+
+
 def withdraw_proposal(source: Source) -> None:
     source.wrappers.filter(state=State.PROPOSED).delete()
+    source.pages.filter(layout=SavedPage.Layout.PROPOSED).delete()
 
 
 def _add(source: Source, **values: object) -> None:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from pagelog.errors import Hint, PagelogError, UsageError, with_hint
@@ -19,7 +18,7 @@ from pagelog.service.models.sources import compiled
 from pagelog.service.rules import parse_rules
 from pagelog.service.runs.keys import Key
 from pagelog.service.runs.limits import start_urls
-from pagelog.service.runs.saved_pages import save_good_pages
+from pagelog.service.runs.saved_pages import adopt_proposed_pages, save_good_pages
 from pagelog.service.runs.wrapper_versions import adopt
 from pagelog.service.schedules import LONGEST
 from pagelog.service.stored_records import is_single_record
@@ -189,8 +188,10 @@ def mark_edited(source: Source, forget_pages: bool, is_repair: bool = False) -> 
     source.edited, source.checksum, source.seen_empty = source.records.exists(), "", False
     source.tables_behind = bool(source.database_url)
     source.lost_fields, source.two_layouts = [], False
-    source.pages.filter(Q(other_layout=True) if is_repair else Q(good=True)).delete()
-    source.pages.filter(good=True).update(other_layout=True)
+    if is_repair:
+        adopt_proposed_pages(source)
+    else:
+        source.pages.filter(good=True).delete()
     if forget_pages:
         source.pages.filter(good=False).delete()
     source.watches.update(next_run_at=timezone.now())
