@@ -20,12 +20,20 @@ _STARTS_JSON = re.compile(r"\s*[{\[]").match
 
 
 class Page:
-    """A parsed page. `charset` is the HTTP header's. The tree is shared, so nothing may change it."""
+    """A parsed page, with what its HTTP headers said. The tree is shared, so nothing may change it."""
 
-    def __init__(self, data: bytes | str, url: str | None = None, charset: str | None = None) -> None:
+    def __init__(
+        self,
+        data: bytes | str,
+        url: str | None = None,
+        charset: str | None = None,
+        media_type: str = "",
+        link_header: str = "",
+    ) -> None:
         if not isinstance(data, bytes | str):
             raise UsageError(f"A Page is made from a page's bytes or text, not from a {type(data).__name__}.")
         self.data, self.url, self.charset = data, url, charset
+        self.media_type, self.link_header = media_type, link_header
         if len(data) > MAX_SIZE:
             raise PageError(f"{url or 'The page'} is larger than the limit of {MAX_SIZE >> 20} MiB.")
         self.document = _parse(data, charset)
@@ -37,8 +45,8 @@ class Page:
             else:
                 template.clear()
 
-    def __reduce__(self) -> tuple[type[Page], tuple[bytes | str, str | None, str | None]]:
-        return Page, (self.data, self.url, self.charset)
+    def __reduce__(self) -> tuple[type[Page], tuple[bytes | str, str | None, str | None, str, str]]:
+        return Page, (self.data, self.url, self.charset, self.media_type, self.link_header)
 
     def __repr__(self) -> str:
         return f"<Page {self.url or f'of {len(self.data)} bytes'}>"

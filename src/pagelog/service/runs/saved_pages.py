@@ -16,7 +16,7 @@ from pagelog.service.stored_records import digest_of, storable
 
 Layout = SavedPage.Layout
 
-KEPT_HEADERS = ("content-type", "etag", "last-modified")
+KEPT_HEADERS = ("content-type", "etag", "last-modified", "link")
 DOUBT = "pagelog-doubt"  # kept among the headers
 IN_MEMORY = 16 * 2**20
 BATCH = 20  # pages in one statement, which MariaDB limits in size
