@@ -117,9 +117,9 @@ class AlertRule(ABC):
         return {leaf.path[0] for leaf in self.leaves() if isinstance(leaf, Moved | FieldComparison | SoldOut)}
 
     def needs(self, schema: Schema) -> set[str]:
-        """The fields that it cannot do without. Whoever asks for any change wants those of prices."""
+        """The fields that it cannot do without. Whoever asks for any change wants those of prices and stock."""
         changed = [leaf.path for leaf in self.leaves() if isinstance(leaf, Changed)]
-        prices = {field.name for kind in schema.kinds for field in kind.fields if field.type == "money"}
+        prices = {field.name for kind in schema.kinds for field in kind.fields if field.type in ("money", "bool")}
         return self.remembered | {path[0] for path in changed if path} | (prices if () in changed else set())
 
     def leaves(self) -> Iterator[AlertRule]:

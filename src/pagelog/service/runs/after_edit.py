@@ -37,7 +37,9 @@ class EditEffects:
         read_earlier = dict(enumerate(listed_records(earlier))) if earlier else {}
         self._was_lacking = missing.keys() - self._twins_of(missing, read_earlier) if read_earlier else set()
         self._has_replay = len(self._twins) + len(self._was_read) > MOST * len(replayed) > 0
-        self._unread_urls = {request.url for request in (*replay.skipped, *replay.failed) if not request.detail}
+        # The pages that only the new wrapper reads. One that the old wrapper missed too had failed.
+        had_failed = _unread_lists(earlier) if earlier and source.has_baseline and not source.windowed else set()
+        self._unread_urls = _unread_lists(replay) - had_failed
         self._replayed_urls = {seen.url for seen in replayed.values()}
         self._pairs = [(self._stored[row], listed.records[key].record) for key, row in listed.rows.items()]
         current = source.wrappers.filter(state=WrapperVersion.State.CURRENT).values_list("origin", flat=True).first()
@@ -113,6 +115,10 @@ class EditEffects:
         """Whether a field was and is a price or a state. All of those may change at once, as in a sale."""
         kinds = {type(record.get(name)) for pair in self._pairs for record in pair} - {type(None)}
         return len(kinds) == 1 and kinds <= {Money, bool}
+
+
+def _unread_lists(replay: CrawlResult) -> set[str]:
+    return {request.url for request in (*replay.skipped, *replay.failed) if not request.detail}
 
 
 def _agree(pairs: Sequence[tuple[Record, Record]], old_name: str, name: str) -> bool:

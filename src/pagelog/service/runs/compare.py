@@ -85,6 +85,8 @@ class RecordDiff:
                 self._update(key, rows[key], stored[key], moves, rows[key].pk in was_new_unread)
         has_left = {known.pk: not self.edit or self.edit.has_left(known) for known in gone}
         for row in load_rows(has_left):
+            row.key = listed.new_keys.get(row.pk, row.key)
+            row.digest = digest_of(row.key)
             change = Change("gone", row.key, typed_record(row.data, self.schema), None) if has_left[row.pk] else None
             self.steps.append(Step(row, [Version(kind=Kind.GONE, data=row.data, by_edit=not change)], change))
 
@@ -137,9 +139,9 @@ class RecordDiff:
         return self.is_redesign or row.checksum == OLD_LAYOUT
 
     def _is_new_layouts(self, row: StoredRecord, old: Record, new: Record, name: str) -> bool:
-        """Whether a redesign may explain why a value came or went. A price that appears is the site's doing."""
-        has_gone, has_come = new.get(name) in (None, []), old.get(name) in (None, [])
-        return self._is_from_old_layout(row) and (has_gone or (has_come and name != "price"))
+        """Whether a redesign may explain why a value came or went. The check of prices leaves none in doubt."""
+        values = old.get(name), new.get(name)
+        return self._is_from_old_layout(row) and name != "price" and any(value in (None, []) for value in values)
 
     def _plain(self, record: Record) -> Record:
         return without_varying(record, self.source.varying)
@@ -150,6 +152,8 @@ class RecordDiff:
         row.words, row.price, row.currency = describe_for_search(record)
 
     def write(self, now: datetime) -> None:
+        for pk, key in self.listed.new_keys.items():
+            StoredRecord.objects.filter(pk=pk).update(key=key, digest=digest_of(key))
         if self.is_redesign:  # a partial run leaves some rows as the old layout gave them
             seen = {known.pk for known in self.listed.rows.values()}
             unseen = [pk for pk in self.source.records.values_list("pk", flat=True) if pk not in seen]

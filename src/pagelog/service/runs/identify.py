@@ -21,7 +21,7 @@ from pagelog.records.wrapper import Found
 from pagelog.service.models import Source, StoredRecord
 from pagelog.service.runs.crawl import CrawlResult
 from pagelog.service.runs.keys import key_function
-from pagelog.service.stored_records import digest_of, is_single_record, storable, typed_record
+from pagelog.service.stored_records import digest_of, is_single_record, kind_in, storable, typed_record
 
 BATCH = 500
 MOST_TWINS = 200  # records that share a key are compared each with each; more are taken in their order
@@ -52,6 +52,7 @@ class Identified:
     rows: dict[str, KnownRecord] = field(default_factory=dict)  # by the record's key, which may not be the row's yet
     missing: list[KnownRecord] = field(default_factory=list)  # the rows that were listed, and have no record now
     keyless: list[ListedRecord] = field(default_factory=list)
+    new_keys: dict[int, str] = field(default_factory=dict)  # by id, of unlisted rows whose key an edit has changed
 
     def add_overlooked(self, again: Identified) -> bool:
         """Take in the missing records that a second crawl found. Returns whether there were any."""
@@ -79,6 +80,10 @@ def listed_records(crawled: CrawlResult, absent: Iterable[str] = ()) -> list[Lis
 def shared_key(key: str) -> str:
     """A stored key without the number that tells apart the records which share it."""
     return _TWIN.sub("", key)
+
+
+def _twin_keys(key: str) -> Iterator[str]:
+    return (key if number == 1 else f"{key} ~{number}" for number in count(1))
 
 
 def checksum_of(listed: Iterable[ListedRecord]) -> str:
@@ -110,9 +115,32 @@ class RecordIdentifier:
             old = {row: self._plain(record) for row, record in self._records(rows).items()}
             new = {key: self._plain(record) for key, record in fresh.items()}
             result.rows |= rekeyed(old, new, kept, self._source.edited)
+            # A row that lacks the key's fields is from before an edit.
+            unkeyed = {
+                row: record
+                for row, record in old.items()
+                if not self._key_of(record) and row not in result.rows.values()
+            }
+            result.rows |= rekeyed(unkeyed, {k: r for k, r in new.items() if k not in result.rows}, (), is_edited=True)
         self._add_keyless(result)
         result.missing = self._missing(result)
+        if self._source.edited:
+            result.new_keys = dict(self._keys_of_unlisted(result))
         return result
+
+    def _keys_of_unlisted(self, result: Identified) -> Iterator[tuple[int, str]]:
+        """The keys under which the rows that are not listed now will be found, if they come back."""
+        listed, used = set(result.rows.values()), {*self._known, *result.records}
+        for key, rows in self._rows_by_key().items():
+            names = (name for name in _twin_keys(key) if name not in used)
+            yield from ((row.pk, next(names)) for row in rows if row not in listed and shared_key(row.key) != key)
+
+    def _key_of(self, record: Record) -> str | None:
+        """The key that a stored record has today, or None if it lacks a field of that key."""
+        source = self._source
+        names = source.key.get(kind_in(source.schema, record).name, ())
+        is_whole = all(record.get(name) is not None for name in names)
+        return self._key_function(record) if is_whole else None
 
     def _missing(self, result: Identified) -> list[KnownRecord]:
         taken = set(result.rows.values())
@@ -129,7 +157,8 @@ class RecordIdentifier:
         result.keyless = [seen for place, seen in enumerate(result.keyless) if place not in pairs]
 
     def _by_key(self, listed: Sequence[ListedRecord]) -> Identified:
-        result, key_of = Identified(timezone.now()), key_function(self._source, self._source.wrapper, self._source.key)
+        result = Identified(timezone.now())
+        self._key_function = key_of = key_function(self._source, self._source.wrapper, self._source.key)
         groups: dict[str, list[ListedRecord]] = {}
         for seen in listed:
             if (key := key_of(seen.record)) is None:
@@ -149,12 +178,11 @@ class RecordIdentifier:
     def _rows_by_key(self) -> dict[str, list[KnownRecord]]:
         """The rows under the key that their data has today."""
         source, rows = self._source, self._known.values()
-        key_of = key_function(source, source.wrapper, source.key)
         varying = {
             f"{name}=" for names in source.key.values() for field in names for name in source.varying.get(field, ())
         }
         outdated = [row for row in rows if source.edited or any(name in row.key for name in varying)]
-        keys = {row: key_of(record) for row, record in self._records(outdated).items()}
+        keys = {row: self._key_of(record) for row, record in self._records(outdated).items()}
         stored: dict[str, list[KnownRecord]] = {}
         for row in rows:
             stored.setdefault(keys.get(row) or shared_key(row.key), []).append(row)
@@ -180,8 +208,7 @@ class RecordIdentifier:
         """Give each record that shares a key the row that is most like it, and a key of its own."""
         partners = self._partners(group, rows)
         own = {place: row.key for place, row in partners.items() if shared_key(row.key) == key}
-        names = (key if number == 1 else f"{key} ~{number}" for number in count(1))
-        free = (name for name in names if name not in self._known and name not in result.records)
+        free = (name for name in _twin_keys(key) if name not in self._known and name not in result.records)
         for place, seen in enumerate(group):
             name = own.get(place) or next(free)
             result.records[name] = seen

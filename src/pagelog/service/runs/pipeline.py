@@ -157,6 +157,6 @@ def _find_changes(session: CrawlSession, crawled: CrawlResult, listed: Identifie
 
 
 def _edit_effects(session: CrawlSession, crawled: CrawlResult, listed: Identified) -> EditEffects:
-    previous = previous_wrapper(session.source) if listed.missing else None
+    previous = previous_wrapper(session.source)
     earlier = session.replay(previous) if previous else None
     return EditEffects(session.source, listed, session.replay(crawled.wrapper), earlier)

@@ -20,6 +20,7 @@ from pagelog.service.schedules import Schedule
 from pagelog.service.stored_records import storable
 
 MOST_PROBLEMS = 20
+LASTING = 10  # runs that a resumed watch waits for a whole list
 JOINED = "The site flips between two layouts, and this reads both."
 RETRIES = {1: timedelta(minutes=15), 2: timedelta(hours=1)}  # after so many failures, if the schedule is later
 _NOT_THE_LEASE = [field.name for field in Source._meta.fields if field.name not in ("id", "leased_until", "leased_by")]
@@ -126,12 +127,20 @@ def _alert_and_reschedule(
         schedule = Schedule(watch.schedule, watch.zone)
         # A watch that joined a shared search whose records were out of date takes this run as its baseline.
         joined_stale = last_run_at and schedule.after(last_run_at) <= watch.created_at
-        if watch.missed_from:
-            raise_alerts(watch, source, run, missed_changes(source, watch.missed_from), watch.missed_from)
-        else:
+        if not watch.missed_from:
             raise_alerts(watch, source, run, [] if joined_stale else result.changes, first_version or 0)
-        watch.missed_from = None
+        elif _is_current(source, result):
+            raise_alerts(watch, source, run, missed_changes(source, watch.missed_from), watch.missed_from)
+            watch.missed_from = None
+        else:
+            raise_alerts(watch, source, run, [], 0)
         watch.next_run_at = schedule.after(run.finished_at)
         if source.failures in RETRIES:
             watch.next_run_at = min(watch.next_run_at, run.finished_at + RETRIES[source.failures])
         watch.save(update_fields=["next_run_at", "warned", "notices", "missed_from"])
+
+
+def _is_current(source: Source, result: RunResult) -> bool:
+    """Whether the stored records are how the site is now, or as near as a lasting fault lets them be."""
+    is_sound = result.crawled.is_sound if result.crawled else result.outcome == Run.Outcome.UNCHANGED
+    return is_sound or (bool(result.crawled) and source.failures + source.partial_runs > LASTING)

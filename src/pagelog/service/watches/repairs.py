@@ -4,6 +4,8 @@ from django.db import transaction
 
 from pagelog.errors import UsageError
 from pagelog.service.models import Source, Watch, WrapperVersion
+from pagelog.service.runs.saved_pages import adopt_proposed_pages
+from pagelog.service.watches.sources import check_rules, mark_edited, replace_good_pages
 
 State = WrapperVersion.State
 
@@ -16,7 +18,11 @@ def proposal(watch: Watch) -> WrapperVersion | None:
 def accept(watch: Watch) -> WrapperVersion:
     """Adopt the proposed repair. The watch stays broken until a good run, which is due at once."""
     source = Source.objects.select_for_update().get(pk=watch.source_id)
-    return _switch(watch, source, _waiting(watch), is_repair=True)
+    version = _waiting(watch)
+    adopt_proposed_pages(source)
+    source.pages.filter(good=False).delete()  # they are of the old layout, so the stored records stand in for them
+    source.two_layouts = False
+    return _switch(watch, source, version)
 
 
 def refuse(watch: Watch) -> None:
@@ -33,7 +39,8 @@ def restore(watch: Watch, number: int | None = None) -> WrapperVersion:
         raise UsageError("The watch has had no other wrapper.")
     if number is not None and number not in earlier:
         raise UsageError(f"There is no earlier wrapper {number}. There are: {', '.join(map(str, sorted(earlier)))}.")
-    return _switch(watch, source, earlier[max(earlier) if number is None else number], is_repair=False)
+    replace_good_pages(source)
+    return _switch(watch, source, earlier[max(earlier) if number is None else number])
 
 
 def _waiting(watch: Watch) -> WrapperVersion:
@@ -42,16 +49,14 @@ def _waiting(watch: Watch) -> WrapperVersion:
     raise UsageError("No repair is proposed for this watch.")
 
 
-def _switch(watch: Watch, source: Source, version: WrapperVersion, is_repair: bool) -> WrapperVersion:
-    from pagelog.service.watches.sources import check_rules, mark_edited
-
+def _switch(watch: Watch, source: Source, version: WrapperVersion) -> WrapperVersion:
     source.wrappers.filter(state=State.CURRENT).update(state=State.EARLIER)
     version.state, version.sample = State.CURRENT, []
     version.save()
     source.wrappers.filter(state=State.PROPOSED).delete()
     source.wrapper_text, source.key, source.revision = version.text, version.key, source.revision + 1
     check_rules(source)
-    mark_edited(source, forget_pages=is_repair, is_repair=is_repair)
+    mark_edited(source)
     source.save()
     watch.refresh_from_db()
     return version

@@ -1,6 +1,6 @@
 """Creating and editing the source behind a watch."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,12 @@ from pagelog.fetch.guard import host_and_port
 from pagelog.fetch.settings import RENDER_OPTIONS
 from pagelog.fetch.urls import parse_url
 from pagelog.records.wrapper import Wrapper
-from pagelog.service.models import Source
+from pagelog.service.models import SavedPage, Source
 from pagelog.service.models.sources import compiled
 from pagelog.service.rules import parse_rules
 from pagelog.service.runs.keys import Key
 from pagelog.service.runs.limits import start_urls
-from pagelog.service.runs.saved_pages import adopt_proposed_pages, save_good_pages
+from pagelog.service.runs.saved_pages import save_good_pages
 from pagelog.service.runs.wrapper_versions import adopt
 from pagelog.service.schedules import LONGEST
 from pagelog.service.stored_records import is_single_record
@@ -135,13 +135,16 @@ class SourceEdit:
         for field in self.altered:
             setattr(source, field, getattr(self.edited, field))
         if previewed := self.previewed:
+            # Pages without records show nothing of how the same wrapper reads the same site.
+            keeps_pages = not (previewed.records or self.moved) and previewed.wrapper.source == source.wrapper_text
             if (previewed.wrapper.source, self.key) != (source.wrapper_text, source.key):
                 adopt(source, previewed.wrapper.source, self.key, "edited")
             if self.moved:
                 source.host, source.has_baseline = _host(source, previewed), False
-            mark_edited(source, forget_pages=self.moved)
-            save_good_pages(source, previewed.good_pages)
-            source.precedent = {"accepted": source.precedent.get("accepted", [])}  # the rest is in the good pages
+                source.pages.all().delete()
+            mark_edited(source)
+            if not keeps_pages:
+                replace_good_pages(source, previewed.good_pages)
         if {"options", "secrets", "params", "url"} & set(self.altered):
             source.cookies, source.checksum = [], ""
         if {"database_url", "table"} & set(self.altered):
@@ -180,20 +183,19 @@ def _key_to_keep(stored: Source, wrapper: Wrapper) -> list[str]:
     return _fields(stored.key) if names.issuperset(_fields(stored.key)) else []
 
 
-def mark_edited(source: Source, forget_pages: bool, is_repair: bool = False) -> None:
-    """After a new wrapper, key or address: make the source due, and keep the edit from counting as changes.
+def replace_good_pages(source: Source, pages: Sequence[SavedPage] = ()) -> None:
+    """After a new wrapper or address: forget how the site looked to the old one. The owner's word on it holds."""
+    source.pages.filter(good=True).delete()
+    source.lost_fields, source.two_layouts = [], False
+    if pages:
+        save_good_pages(source, pages)
+        source.precedent = {"accepted": source.precedent.get("accepted", [])}
 
-    After a repair the good pages are kept as those of another layout, to which the site may flip back.
-    """
+
+def mark_edited(source: Source) -> None:
+    """After a new wrapper, key or address: make the source due, and keep the edit from counting as changes."""
     source.edited, source.checksum, source.seen_empty = source.records.exists(), "", False
     source.tables_behind = bool(source.database_url)
-    source.lost_fields, source.two_layouts = [], False
-    if is_repair:
-        adopt_proposed_pages(source)
-    else:
-        source.pages.filter(good=True).delete()
-    if forget_pages:
-        source.pages.filter(good=False).delete()
     source.watches.update(next_run_at=timezone.now())
 
 

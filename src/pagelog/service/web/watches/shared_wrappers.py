@@ -9,7 +9,7 @@ from django.utils import timezone
 from pagelog.errors import UsageError
 from pagelog.service.models import Source, Watch, WrapperVersion
 from pagelog.service.runs.wrapper_versions import adopt
-from pagelog.service.watches.sources import check_rules, mark_edited
+from pagelog.service.watches.sources import check_rules, mark_edited, replace_good_pages
 from pagelog.service.web.errors import NotAllowed
 from pagelog.service.web.models import SavedSearch, Shop
 from pagelog.service.web.records.fields import key_fields
@@ -49,7 +49,8 @@ def _replace_wrapper(pk: int, edited: Source) -> None:
     if source and (source.wrapper_text, source.key) != (edited.wrapper_text, edited.key):
         adopt(source, edited.wrapper_text, edited.key, "edited")
         check_rules(source)
-        mark_edited(source, forget_pages=True)
+        replace_good_pages(source)
+        mark_edited(source)
         source.revision += 1
         source.save()
 
