@@ -1,7 +1,7 @@
 """The examples in docs/values.md."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -24,6 +24,10 @@ def test_values(type, text, value):
     assert read == value
 
 
-@pytest.mark.parametrize(("old", "new", "answer"), re.findall(r"(?m)^\| `(.+?)` \| `(.+?)` \| (yes|no) \|$", MANUAL))
-def test_changes(old, new, answer):
-    assert bool(changed_fields({"x": old}, {"x": new}, Field("item", fields=(Field("x"),)))) == (answer == "yes")
+CHANGES = re.findall(r"(?m)^\| `(.+?)` \| `(.+?)` \| (\d+) \| (yes|no) \|$", MANUAL)
+
+
+@pytest.mark.parametrize(("old", "new", "hours", "answer"), CHANGES)
+def test_changes(old, new, hours, answer):
+    changed = changed_fields({"x": old}, {"x": new}, Field("item", fields=(Field("x"),)), timedelta(hours=int(hours)))
+    assert bool(changed) == (answer == "yes")

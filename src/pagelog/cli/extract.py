@@ -30,7 +30,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--jobs", type=int, default=1, metavar="N", help="Read saved pages in this many processes.")
 @click.option("--db", metavar="URL", help="Store the records in this database's tables.")
 @click.option("--table", metavar="NAME", help="With --db: name the table, instead of after the pattern.")
-@click.option("--remove-gone", is_flag=True, help="With --db: after a complete run, remove rows that are gone.")
+@click.option("--remove-gone", is_flag=True, help="With --db: if the whole list was read, remove rows that are gone.")
 @click.option(
     "--assume-complete", is_flag=True, help="Believe the pages, even if they seem to lack a part of the list."
 )

@@ -121,7 +121,9 @@ def without_places(link: str) -> str:
 def is_renumbered(old: str, new: str) -> bool:
     """Whether two links differ only in a number that names their record, as those of two issues of a report do."""
     shares_number = any(word.isdecimal() for word in naming_words(old) & naming_words(new))
-    return not shares_number and re.sub(r"\d+", "0", old) == re.sub(r"\d+", "0", new)
+    steps = zip(path_of(old).split("/")[:-1], path_of(new).split("/")[:-1], strict=False)
+    has_token = any(one != other and not one.isdecimal() for one, other in steps)
+    return not shares_number and not has_token and re.sub(r"\d+", "0", old) == re.sub(r"\d+", "0", new)
 
 
 class LinkMoves:

@@ -194,12 +194,16 @@ def test_a_pause_during_a_run_loses_no_alert(owner, site, clock, monkeypatch):
     assert watch.alerts.get().key == "fresh"
 
 
-def test_records_that_share_a_key_may_swap_places(owner, site):
+def test_records_that_share_a_key_are_both_watched(owner, site):
     site.items["s0"]["title"] = site.items["s1"]["title"]
     watch = watching(owner, site, key=["title"])
     site.items = dict(reversed(site.items.items()))
     assert told(watch) == []
-    assert "have several records" in history.runs(watch)[0].problems[0]
+    site.items["s0"]["price"], site.items["s1"]["price"] = 1, 2
+    key = site.items["s0"]["title"]
+    assert sorted(told(watch)) == [f"changed {key}", f"changed {key} ~2"]
+    del site.items["s0"]
+    assert (told(watch), watch.alerts.last().old["sku"]) == ([f"gone {key}"], "s0")
 
 
 def test_keys_differ_by_case_accent_and_their_last_letter(owner, site):

@@ -54,15 +54,15 @@ COUNTED = WRAPPER.replace("money optional", "money one") + "@field sku: one\n@fi
 
 @pytest.mark.parametrize("per_page", [100, 4])
 @pytest.mark.parametrize("fault", ["dead link", "broken count"])
-def test_a_lasting_fault_in_one_record_is_told_once_and_nothing_is_gone_until_it_ends(owner, site, fault, per_page):
+def test_a_lasting_fault_in_one_record_is_told_once_and_holds_back_no_other(owner, site, fault, per_page):
     site.per_page = per_page
     watch = watching(owner, site, wrapper=WITH_DETAILS if fault == "dead link" else COUNTED, rules=["gone"])
     site.instead["/item/s1"], site.items["s1"]["price"] = Reply(status=404), None
     del site.items["s5"]
-    assert [told(watch) for _ in range(4)] == [[], [], ["broken"], []]
+    assert [told(watch) for _ in range(4)] == [["gone s5"], [], ["broken"], []]
     assert watch.status == "partial" and "3 runs in a row were partial" in watch.alerts.get(kind="broken").message
     site.instead, site.items["s1"]["price"] = {}, 5
-    assert (told(watch), watch.status) == (["recovered", "gone s5"], "ok")
+    assert (told(watch), watch.status) == (["recovered"], "ok")
 
 
 @pytest.mark.parametrize("failing", [["/"], [f"/item/s{number}" for number in range(4, 12)]])
@@ -80,8 +80,7 @@ def test_a_record_whose_key_cannot_be_read_is_not_gone(owner, site):
     watch = watching(owner, site, wrapper=COUNTED)
     del site.items["s5"]
     site.instead["/"] = site.html("/").replace('<code class="sku">s1</code>', "")
-    assert (told(watch), told(watch)) == ([], [])
-    assert "1 records have no key" in history.runs(watch)[0].problems[-1]
+    assert (told(watch), told(watch), stored(watch)["s1"]["sku"]) == (["gone s5"], [], "s1")
 
 
 @pytest.mark.parametrize("wrapper", [WRAPPER, COUNTED], ids=["plain", "declared many"])
@@ -144,7 +143,11 @@ def test_renamed_classes_are_repaired_and_absent_prices_are_null(owner, site, pr
         site.items["s2"]["price"] = site.items["s7"]["price"] = None
     watch = watching(owner, site)
     site.style, site.items["s2"]["price"], site.items["s7"]["price"] = "v2-", None, None
-    assert (told(watch), told(watch), watch.status) == (["repaired"], [], "ok")
+    assert (told(watch), told(watch), watch.status) == (
+        ["repaired", *["changed s2", "changed s7"] * priced_before],
+        [],
+        "ok",
+    )
     prices = {key: data.get("price", {}).get("amount") for key, data in stored(watch).items()}
     assert prices == {sku: item["price"] for sku, item in site.items.items()}
 
@@ -165,7 +168,18 @@ def test_a_detail_field_that_every_record_loses_at_once_is_no_change(owner, site
     before = stored(watch)
     for item in site.items.values():
         item["stock"] = ""
-    assert (told(watch), stored(watch)) == (["broken"], before)
+    assert (told(watch), told(watch), stored(watch)) == (["repaired"], [], before)
+    assert "no longer finds stock" in watch.alerts.get().message and "stock" in watch.source.reason
+    for sku, item in site.items.items():
+        item["stock"] = before[sku]["stock"] + (sku == "s3")
+    assert (told(watch), watch.source.reason) == (["changed s3"], "")
+
+
+def test_a_field_that_a_rule_needs_is_not_given_up(owner, site):
+    watch = watching(owner, site, wrapper=WITH_DETAILS, rules=["stock < 3"])
+    for item in site.items.values():
+        item["stock"] = ""
+    assert told(watch) == ["broken"]
 
 
 def test_a_counter_ends_at_a_bare_page_but_not_at_a_block_page(owner, site):
@@ -208,13 +222,15 @@ def test_an_unconfirmed_repair_waits_until_it_is_accepted(proposed, site):
     assert [record["sku"] for record in offer.sample] == list(site.items) and "t0" not in stored(proposed)
     repairs.accept(proposed)
     assert proposed.status == "broken"
-    assert (told(proposed), sorted(stored(proposed))) == (["recovered"], sorted(site.items))
+    meanwhile = [*(f"new t{number}" for number in range(6)), *(f"gone s{number}" for number in range(6, 12))]
+    assert (told(proposed), sorted(stored(proposed))) == (["recovered", *meanwhile], sorted(site.items))
     site.items["t0"]["price"] = 1
     assert told(proposed) == ["changed t0"]
 
 
-def test_a_refused_repair_is_not_offered_again(proposed):
+def test_a_refused_repair_is_not_offered_again(proposed, site):
     repairs.refuse(proposed)
+    site.add("s6", first=True), site.add("s7"), site.add("s8"), site.add("s9")  # these would confirm it
     assert (told(proposed), repairs.proposal(proposed), proposed.status) == ([], None, "broken")
     with pytest.raises(UsageError, match="No repair is proposed"):
         repairs.accept(proposed)
@@ -247,3 +263,118 @@ def test_a_fault_of_our_own_is_a_failed_run(owner, site, monkeypatch):
     assert "ZeroDivisionError" in run_now(watch).message
     monkeypatch.undo()
     assert told(watch) == ["new fresh"]
+
+
+NOTICE = framed("<p>Wir zählen gerade unseren Bestand.</p>")
+
+
+def test_removals_are_held_under_a_notice_until_the_owner_confirms_them(owner, site):
+    watch = watching(owner, site, rules=["gone", "back"])
+    site.instead["/"] = NOTICE
+    assert ([told(watch) for _ in range(5)], len(stored(watch))) == ([[], [], ["broken"], [], []], 12)
+    assert "12 missing records" in watch.alerts.get().message and "Wir zählen" in watch.source.reason
+    editing.confirm(watch)
+    assert (len(told(watch)), watch.status, stored(watch)) == (13, "ok", {})
+    site.instead = {}
+    assert len(told(watch)) == 12
+    site.instead["/"] = NOTICE  # it is now known to mean an empty list
+    assert (told(watch), len(told(watch))) == ([], 12)
+
+
+def test_a_confirmation_does_not_cover_a_later_fault(owner, site):
+    site.per_page = 4
+    watch = watching(owner, site, rules=["gone"])
+    with pytest.raises(UsageError, match="nothing to confirm"):
+        editing.confirm(watch)
+    site.instead["/page/3"] = NOTICE
+    told(watch), editing.confirm(watch)
+    assert len(told(watch)) == 4
+    site.instead["/page/2"] = framed("<p>Back soon</p>")
+    assert (told(watch), len(stored(watch))) == ([], 8)
+
+
+def test_a_page_that_is_cut_inside_a_price_changes_nothing(owner, site):
+    watch = watching(owner, site)
+    page = site.html("/")
+    site.instead["/"] = page[: page.index("£39.00") + 2]
+    assert (told(watch), watch.status, len(stored(watch))) == ([], "failing", 12)
+
+
+def test_a_total_that_the_site_has_stated_before_is_held_against_it(owner, site):
+    def counted(total):
+        return lambda _: site.html("/").replace("<ul", f"<p>Знайдено товарів: {total}</p><ul")
+
+    site.instead["/"] = counted(12)
+    watch = watching(owner, site)
+    items, site.items = site.items, dict(list(site.items.items())[:5])
+    assert (told(watch), watch.status) == ([], "partial")
+    del items["s3"]
+    site.items, site.instead["/"] = items, counted(11)
+    assert told(watch) == ["gone s3"]
+
+
+NO_PAGER = "\n".join(line for line in WRAPPER.splitlines() if "next" not in line)
+
+
+def test_a_list_that_outgrows_its_page_is_followed(owner, site):
+    site.per_page = 12
+    watch = watching(owner, site, wrapper=NO_PAGER)
+    site.add("first", first=True), site.add("last")
+    assert (told(watch), len(stored(watch))) == (["repaired", "new first", "new last"], 14)
+
+
+def test_a_wrapper_for_the_first_of_several_pages_is_a_window_until_that_is_confirmed(owner, site):
+    site.per_page = 6
+    watch = watching(owner, site, wrapper=NO_PAGER)
+    site.add("first", first=True)
+    assert (told(watch), watch.status) == (["new first"], "ok") and "never says" in watch.source.reason
+    editing.confirm(watch)
+    assert (told(watch), watch.source.reason) == (["gone s5"], "")
+
+
+def test_what_an_edit_brings_into_view_is_not_new(owner, site):
+    site.per_page = 6
+    watch = watching(owner, site, wrapper=NO_PAGER)
+    site.add("first", first=True)
+    editing.edit(watch, wrapper=WRAPPER, trusted=True)
+    assert (told(watch), len(stored(watch))) == (["new first"], 13)
+
+
+def test_cards_in_other_markup_are_read(owner, site):
+    watch = watching(owner, site)
+    site.items["s0"]["price"] = 7
+    site.instead["/"] = lambda _: site.html("/").replace('class="item"', 'class="featured"', 2)
+    assert told(watch) == ["repaired", "changed s0"]
+
+
+@pytest.mark.parametrize("by_page", [False, True])
+def test_a_site_that_flips_between_two_layouts_is_read_in_both_with_one_notice(owner, site, by_page):
+    def in_old_layout(seen):
+        return site.html(seen.path).replace("v2-", "")
+
+    site.per_page = 6
+    watch = watching(owner, site)
+    site.instead = {"/page/2": in_old_layout} if by_page else {}
+    alerts = []
+    for price, site.style in enumerate(["v2-", "", "v2-", "", "v2-"], 1):
+        site.items["s7"]["price"] = price
+        alerts += told(watch)
+    assert alerts == ["repaired", *["changed s7"] * 5]
+
+
+def test_a_repair_that_was_undone_is_not_made_again(owner, site):
+    watch = watching(owner, site)
+    site.style = "v2-"
+    told(watch), repairs.restore(watch)
+    site.style = ""
+    told(watch)
+    site.style = "v2-"
+    assert (told(watch), watch.source.wrapper_text) == (["broken"], WRAPPER)
+
+
+def test_a_list_that_has_always_stated_a_higher_total_is_a_window(owner, site):
+    site.instead["/"] = lambda _: site.html("/").replace("<ul", "<p>Showing 1-12 of 80</p><ul")
+    watch = watching(owner, site)
+    del site.items["s11"]
+    site.add("first", first=True)
+    assert (told(watch), watch.status) == (["new first"], "ok") and "never says" in watch.source.reason

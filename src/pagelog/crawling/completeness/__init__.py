@@ -5,6 +5,7 @@ A record's absence is believed only on evidence: the pages' structure and counts
 
 from pagelog.crawling.completeness.doubts import ASSUME_COMPLETE, Doubt
 from pagelog.crawling.completeness.judge import CrawlJudge, RunJudge
+from pagelog.crawling.completeness.page_chain import TOTAL
 from pagelog.crawling.completeness.precedent import Precedent
 
-__all__ = ["ASSUME_COMPLETE", "CrawlJudge", "Doubt", "Precedent", "RunJudge"]
+__all__ = ["ASSUME_COMPLETE", "TOTAL", "CrawlJudge", "Doubt", "Precedent", "RunJudge"]

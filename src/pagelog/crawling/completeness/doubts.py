@@ -14,7 +14,7 @@ Kind = Literal[
     "empty",  # the start page has no record, and does not show that the list is empty
     "count",  # a page states that there are more records
     "cards",  # a page has records in other markup
-    "next",  # a page links to a next one that the wrapper does not follow
+    "next",  # the list goes on past the pages that the wrapper reads
     "render",  # the browser could not tell that the list had ended
 ]
 ASSUME_COMPLETE = Hint("If the list is whole all the same, pass --assume-complete.")

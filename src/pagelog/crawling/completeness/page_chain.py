@@ -15,6 +15,7 @@ from pagelog.records.wrapper import ListPage
 
 FEWEST_FOOTER_LINKS = 3
 MISSING = "missing"  # the signature of an end at which the next page does not exist
+TOTAL = "total"  # the detail of a doubt that rests on the list's stated total
 _LINES_QUOTED = 80
 
 
@@ -63,7 +64,9 @@ class PageChain:
             self.doubts.append(doubt)
         elif not self.doubts and (total := self._total()) and total > self._read_or_left_out:
             message = f"It says that there are {total:,} records, and {self._read:,} were found."
-            self.doubts.append(Doubt("count", message, self._url(self.last)))
+            self.doubts.append(
+                Doubt("next" if self._precedent.goes_on else "count", message, self._url(self.last), TOTAL)
+            )
 
     def has_all_stated(self) -> bool:
         return (total := self._total()) is not None and total <= self._read
@@ -80,7 +83,7 @@ class PageChain:
             page_size=min(self._sizes) if len(self._sizes) == 1 else 0 if self._sizes else old.page_size,
             totals=learn_totals(self.last.lines, old.totals, self._read),
             end=(self._end_signature() if is_evident else "") or old.end,
-            has_next_link=any(doubt.kind == "next" for doubt in self.doubts),
+            goes_on=any(doubt.kind == "next" for doubt in self.doubts),
         )
 
     @property

@@ -14,7 +14,7 @@ class Precedent:
     # For each line that has stated the number of records: that number, or 0 once two numbers have proved the line.
     totals: dict[str, int] = field(default_factory=dict)
     end: str = ""  # the signature of what lies past the last page
-    has_next_link: bool = False  # its last page links to one that the wrapper does not follow
+    goes_on: bool = False  # past the pages that the wrapper reads
     names_records: bool = False  # its detail pages show their records' names
     accepted: list[str] = field(default_factory=list)  # the signatures of doubts that are usual on this site
 

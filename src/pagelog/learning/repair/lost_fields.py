@@ -56,7 +56,7 @@ def names_of(wrapper: Wrapper, sample: PageSet, lost: Collection[str]) -> tuple[
 def with_lost(sample: ElogPageSet, lost: Collection[str]) -> ElogWrapper:
     """The wrapper in which these patterns give nothing on the new pages, and raise no problem by that.
 
-    A rule that matches nothing stays as it is, so that its field is read again if it returns.
+    A rule that gives no value stays as it is, so that its field is read again if it returns.
     """
     wrapper, structure = sample.wrapper, sample.structure
     text = edit.with_changed(wrapper.source, _matching_rules(sample, lost), _switched_off)
@@ -69,7 +69,9 @@ def with_lost(sample: ElogPageSet, lost: Collection[str]) -> ElogWrapper:
 
 def _matching_rules(sample: ElogPageSet, patterns: Iterable[str]) -> list[Rule]:
     matching = (name for name in patterns if any(instances_of(name, root) for root in sample.roots.values()))
-    return [each.rule for name in matching for each in sample.wrapper.checked.rules[name]]
+    tables = sample.tables.items()
+    blank = {f.pattern for kind, table in tables for f in kind.fields if not any(row[f] for row in table.rows)}
+    return [each.rule for name in matching if name not in blank for each in sample.wrapper.checked.rules[name]]
 
 
 def _switched_off(rule: Rule) -> Rule:

@@ -33,5 +33,6 @@ class Migration(migrations.Migration):
         migrations.AddField("version", "by_edit", models.BooleanField(default=False)),
         migrations.AddField("watch", "notices", models.JSONField(default=list)),
         migrations.AddField("watch", "missed_from", models.BigIntegerField(null=True)),
+        migrations.AddField("watch", "missed_records", models.JSONField(default=list)),
         migrations.RunPython(mark_revisions, migrations.RunPython.noop),
     ]

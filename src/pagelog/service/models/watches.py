@@ -26,6 +26,7 @@ class Watch(models.Model):
     notices = models.JSONField(default=list)  # the names of the other lasting troubles that they have been told of
     # The first version that a shared source stored while this watch was paused.
     missed_from = models.BigIntegerField(null=True)
+    missed_records = models.JSONField(default=list)  # the ids of those that came and went meanwhile
     created_at = models.DateTimeField()
 
     owner_id: int

@@ -8,7 +8,7 @@ from pagelog.service.models import Alert, Delivery, Run, Source, Watch
 from pagelog.service.rules import Change, parse_rules
 from pagelog.service.rules.conditions import AlertRule
 from pagelog.service.runs.health import AT_PAGE_LIMIT
-from pagelog.service.runs.past_versions import with_earlier_versions
+from pagelog.service.runs.past_versions import as_news, with_earlier_versions
 from pagelog.service.stored_records import is_single_record, link_of, title_of
 
 Health = Source.Health
@@ -23,12 +23,14 @@ def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Chang
     """Store a watch's alerts and their deliveries.
 
     `source` is as the run leaves it. `first_version` is the id of the first that the owner has not been told of. The
-    caller saves `watch.warned` and `watch.notices`.
+    caller saves the watch.
     """
     alerts = _health_alerts(watch, source, run) + _notice_alerts(watch, source)
     if changes:
         alerts += _record_alerts(
-            watch, source, [with_earlier_versions(watch, source, each, first_version) for each in changes]
+            watch,
+            source,
+            [with_earlier_versions(watch, source, each, first_version) for each in as_news(watch, source, changes)],
         )
     if not alerts:
         return

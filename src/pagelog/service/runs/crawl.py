@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar, cast
 
 from pagelog.crawling import Crawl
 from pagelog.crawling.answers import answer_from
-from pagelog.crawling.completeness import CrawlJudge, Doubt, Precedent, RunJudge
+from pagelog.crawling.completeness import TOTAL, CrawlJudge, Doubt, Precedent, RunJudge
 from pagelog.errors import PagelogError
 from pagelog.fetch import FetchError, Response
 from pagelog.fetch.client import Fetcher
@@ -314,4 +314,5 @@ def precedent_of(source: Source, good: GoodPages) -> Precedent:
     drive(run, answer)
     inspector.finish()
     usual = [doubt.signature for doubt in judge.waived if doubt.kind in USUAL_FROM_THE_START]
-    return replace(judge.next_precedent(), accepted=[*known.accepted, *usual])
+    goes_on = any(doubt.kind == "next" or doubt.detail == TOTAL for doubt in judge.waived)
+    return replace(judge.next_precedent(), goes_on=goes_on, accepted=[*known.accepted, *usual])

@@ -100,7 +100,7 @@ class RecordIdentifier:
     """Identifies one run's records. It adds what it learns of the site's links to `source.varying`."""
 
     def __init__(self, source: Source) -> None:
-        self._source = source
+        self._source, self._is_single = source, is_single_record(source.wrapper)
         rows = source.records.values_list("pk", "key", "checksum", "gone_at")
         self._known = {row.key: row for row in map(KnownRecord._make, rows)}
         self._data: dict[int, Record] = {}
@@ -110,7 +110,7 @@ class RecordIdentifier:
         if self._learn_varying(result):
             result = self._by_key(listed)
         fresh, rows = self._unmatched(result)
-        if fresh and rows and not is_single_record(self._source.wrapper):
+        if fresh and rows and not self._is_single:
             kept = [result.records[key].record for key in result.rows]
             old = {row: self._plain(record) for row, record in self._records(rows).items()}
             new = {key: self._plain(record) for key, record in fresh.items()}
@@ -139,7 +139,7 @@ class RecordIdentifier:
         """The key that a stored record has today, or None if it lacks a field of that key."""
         source = self._source
         names = source.key.get(kind_in(source.schema, record).name, ())
-        is_whole = all(record.get(name) is not None for name in names)
+        is_whole = not self._is_single and all(record.get(name) is not None for name in names)
         return self._key_function(record) if is_whole else None
 
     def _missing(self, result: Identified) -> list[KnownRecord]:

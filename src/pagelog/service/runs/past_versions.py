@@ -41,11 +41,30 @@ def _earlier(watch: Watch, source: Source, key: str, before: int) -> list[Record
     return records
 
 
-def missed_changes(source: Source, first: int) -> list[Change]:
-    """For each record, the one change from how it was before a version to how it is now."""
+def missed_changes(watch: Watch, source: Source, first: int) -> list[Change]:
+    """For each record, the one change from how it was before a version to how it is now.
+
+    It adds to `watch.missed_records`, which the caller saves.
+    """
     missed = Version.objects.filter(record__source=source, pk__gte=first).select_related("record")
-    groups = groupby(missed.order_by("record", "pk").iterator(), lambda version: version.record_id)
-    return [change for _, versions in groups if (change := _net_change(source, list(versions)))]
+    changes = []
+    for pk, group in groupby(missed.order_by("record", "pk").iterator(), lambda version: version.record_id):
+        versions = list(group)
+        if versions[0].kind == Kind.NEW and versions[0].record.gone_at:
+            watch.missed_records.append(pk)
+        elif change := _net_change(source, versions):
+            changes.append(change)
+    return changes
+
+
+def as_news(watch: Watch, source: Source, changes: Sequence[Change]) -> Sequence[Change]:
+    """The changes, in which a record that is back is new if the owner has never heard of it."""
+    if not watch.missed_records or not any(change.kind == "back" for change in changes):
+        return changes
+    unheard_of = set(watch.missed_records)
+    back = {key: pk for pk, key in source.records.filter(gone_at=None).values_list("pk", "key") if pk in unheard_of}
+    watch.missed_records = sorted(unheard_of - set(back.values()))
+    return [Change("new", each.key, None, each.new) if each.key in back else each for each in changes]
 
 
 def _net_change(source: Source, versions: Sequence[Version]) -> Change | None:
@@ -53,7 +72,7 @@ def _net_change(source: Source, versions: Sequence[Version]) -> Change | None:
     known = first if first.kind == Kind.BASELINE else row.versions.filter(pk__lt=first.pk).order_by("pk").last()
     new = typed_record(row.data, source.schema)
     if known is None:
-        return None if row.gone_at else Change("new", row.key, None, new)
+        return Change("new", row.key, None, new)
     old, fields = typed_record(known.data, source.schema), set[str]()
     for version in versions:
         if version.by_edit:

@@ -59,7 +59,7 @@ def _crawl_and_judge(
     """Crawl the site. If that shows more than the wrapper reads, crawl it with one that reads that too."""
     source = session.source
     crawled = session.crawl(source.wrapper, precedent)
-    extension = extended(source, crawled, layouts, precedent.has_next_link) if crawled.judge.doubts else None
+    extension = extended(source, crawled, layouts, precedent.goes_on) if crawled.judge.doubts else None
     if extension and not is_refused(source, extension, crawled):
         wider = session.crawl(extension.wrapper, precedent)
         verdict = judge(source, wider, layouts)

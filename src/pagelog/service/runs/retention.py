@@ -38,15 +38,20 @@ def prune(source: Source) -> None:
 
 
 def _with_last_known_values(versions: QuerySet[Version]) -> Iterator[int]:
-    """The ids of the versions that hold the last value of a field, in its currency, that the record now lacks."""
+    """The ids of the versions that hold the last value of a field, in its currency, that the record now lacks.
+
+    The version after each is among them, since it shows at what amount another currency began.
+    """
     rows = versions.order_by("record", "-pk").values_list("record", "record__data", "pk", "data").iterator()
     for _, group in groupby(rows, itemgetter(0)):
         known: set[tuple[str, object]] = set()
+        newer: list[int] = []
         for _, latest, pk, data in group:
             known |= _values_in(latest)
             if not _values_in(data) <= known:
                 known |= _values_in(data)
-                yield pk
+                yield from (*newer, pk)
+            newer = [pk]
 
 
 def _values_in(data: dict[str, Any]) -> set[tuple[str, object]]:

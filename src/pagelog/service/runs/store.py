@@ -130,14 +130,14 @@ def _alert_and_reschedule(
         if not watch.missed_from:
             raise_alerts(watch, source, run, [] if joined_stale else result.changes, first_version or 0)
         elif _is_current(source, result):
-            raise_alerts(watch, source, run, missed_changes(source, watch.missed_from), watch.missed_from)
+            raise_alerts(watch, source, run, missed_changes(watch, source, watch.missed_from), watch.missed_from)
             watch.missed_from = None
         else:
             raise_alerts(watch, source, run, [], 0)
         watch.next_run_at = schedule.after(run.finished_at)
         if source.failures in RETRIES:
             watch.next_run_at = min(watch.next_run_at, run.finished_at + RETRIES[source.failures])
-        watch.save(update_fields=["next_run_at", "warned", "notices", "missed_from"])
+        watch.save(update_fields=["next_run_at", "warned", "notices", "missed_from", "missed_records"])
 
 
 def _is_current(source: Source, result: RunResult) -> bool:
