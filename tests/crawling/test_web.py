@@ -4,7 +4,7 @@ import threading
 import pytest
 
 import pagelog
-from pagelog.crawling import Crawl, CrawlError, scheduler
+from pagelog.crawling import Crawl, CrawlError, backlog, scheduler
 from pagelog.errors import UsageError
 from pagelog.fetch import FetchError, Response, Settings
 from pagelog.practice import Shop, wrapper_text
@@ -108,7 +108,7 @@ def test_a_library_caller_cannot_miss_a_failure():
 
 @pytest.mark.parametrize("sources", [["/"], ["/a", "/b", "/c"]])
 def test_the_order_is_stable_though_the_first_page_comes_last(sources, monkeypatch):
-    monkeypatch.setattr(scheduler, "MAX_BUFFERED", 1)
+    monkeypatch.setattr(backlog, "MAX_IN_MEMORY", 1)
     last_was_asked = threading.Event()
     routes = {
         "/": listing("a>/a", "b>/b", "c>/c"),
@@ -123,7 +123,7 @@ def test_the_order_is_stable_though_the_first_page_comes_last(sources, monkeypat
 
 def test_more_sources_than_run_at_once(monkeypatch):
     monkeypatch.setattr(scheduler, "MAX_RUNS", 2)
-    monkeypatch.setattr(scheduler, "MAX_BUFFERED", 1)
+    monkeypatch.setattr(backlog, "MAX_IN_MEMORY", 1)
     routes = {f"/{n}": listing(n, next=f"/{n.upper()}") for n in "abcde"} | {f"/{n}": listing(n) for n in "ABCDE"}
     with Server(routes) as server:
         assert names(crawl([server.url(f"/{n}") for n in "abcde"])[0]) == "aAbBcCdDeE"

@@ -61,15 +61,25 @@ class Destinations:
         self._output = self._stack.enter_context(Output(schema, format, path, raw))
 
     def open_tables(
-        self, url: str, wrapper: Wrapper, table: str | None, raw: bool, remove_gone: bool, source: str
+        self, url: str, wrapper: Wrapper, table: str | None, raw: bool, remove_gone: bool, job: Crawl
     ) -> None:
         from pagelog.export.tables import Load
         from pagelog.service.stored_records import is_single_record
 
+        source, by_site = job.origin, remove_gone and len(job.sites) > 1
         # A source is a URL only if it is one start page.
         single = "://" in source and is_single_record(wrapper) and not wrapper.schema.kinds[0].key
         self._tables = self._stack.enter_context(
-            Load(url, wrapper.schema, table=table, dtd=self._model, raw=raw, source=source, single=single)
+            Load(
+                url,
+                wrapper.schema,
+                table=table,
+                dtd=self._model,
+                raw=raw,
+                source=source,
+                single=single,
+                by_site=by_site,
+            )
         )
         self._remove_gone = remove_gone
 
@@ -96,10 +106,15 @@ class Destinations:
         self._problems.add(problem.kind)
         self._progress.problem(problem)
 
+    @property
+    def lacks_pages(self) -> bool:
+        """Whether there was a problem that fetching again may mend."""
+        return bool(self._problems - {"count", "value"})
+
     def commit(self, job: Crawl) -> None:
         if self._tables:
             remove_gone = self._remove_gone and (job.is_whole or bool(self._problems))
-            report = self._tables.commit(not self._problems, remove_gone, self._problems, job.is_whole)
+            report = self._tables.commit(not self._problems, remove_gone, self._problems, job.is_whole, job.whole_sites)
             if self._remove_gone and not remove_gone:
                 report.notes.append("no row was removed as gone, because a page with no record may be an error page")
             for problem in report.problems:

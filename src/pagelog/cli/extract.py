@@ -1,21 +1,34 @@
 """`pagelog extract`: run a wrapper over its sources, and write the records."""
 
 import os
-from contextlib import ExitStack
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from pagelog.cli.destinations import Destinations
 from pagelog.cli.fetch_options import fetch_options
+from pagelog.cli.interruption import INTERRUPTED, on_interrupt
 from pagelog.cli.output import FAILED, output_options, status_of
 from pagelog.cli.progress import ProgressReporter, counted
 from pagelog.cli.sources import param_option, url_option
 from pagelog.crawling import Crawl
+from pagelog.crawling.source_list import SourceList
 from pagelog.crawling.sources import parse_operator_sources
 from pagelog.errors import UsageError
+from pagelog.export.atomic_file import partial_path
 from pagelog.fetch import Settings
+from pagelog.fetch.errors import without_userinfo
+from pagelog.fetch.settings import RENDER_OPTIONS
+from pagelog.records.wrapper import Wrapper
 from pagelog.wrappers import load
+
+if TYPE_CHECKING:
+    from pagelog.cli.resuming import Resumption
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -23,7 +36,13 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.command("extract")
 @click.argument("wrapper_file", metavar="WRAPPER", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("typed", metavar="[SOURCE]...", nargs=-1)
+@click.option(
+    "--urls",
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
+    help="Also read the addresses in this file: one on each line, or a column of a CSV file or a workbook.",
+)
 @output_options
+@click.option("--resume", is_flag=True, help="Go on with an unfinished run, and fetch only the pages that it lacks.")
 @click.option("--raw", is_flag=True, help="Give each value as the page's text, with no typing.")
 @url_option
 @param_option
@@ -45,8 +64,10 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 def command(
     wrapper_file: Path,
     typed: tuple[str, ...],
+    urls: Path | None,
     format: str | None,
     output: Path | None,
+    resume: bool,
     raw: bool,
     base: str | None,
     params: dict[str, str],
@@ -65,16 +86,19 @@ def command(
     standard input. Links are followed from a URL; a saved page is read by itself.
 
     The exit status is 3 if some pages failed, broke a declared rule or lack a part of the list, and 1 if there is no
-    record.
+    record. Ctrl-C keeps the records so far, and gives 130.
     """
     if (table or remove_gone) and not db:
         raise UsageError(f"{'--table' if table else '--remove-gone'} needs --db.")
+    if resume and not (output or db):
+        raise UsageError("--resume needs the -o or the --db of the unfinished run.")
     wrapper = load(wrapper_file)
-    sources, settings = parse_operator_sources(typed, settings, base, params)
+    sources, settings = parse_operator_sources(chain(typed, _listed(urls)), settings, base, params)
     progress = ProgressReporter()
     with ExitStack() as stack:
         stack.callback(progress.clear)
-        to = Destinations(stack, progress, [wrapper_file, *(path for path in sources if isinstance(path, Path))])
+        inputs = (wrapper_file, urls, *sources.saved)
+        to = Destinations(stack, progress, [path for path in inputs if isinstance(path, Path) and path.exists()])
         wrapper = to.open_documents(wrapper, dtd, generated, raw)
         job = Crawl(
             wrapper,
@@ -92,22 +116,61 @@ def command(
         if format or output or not db:
             to.open_output(wrapper.schema, format, output, raw)
         if db:
-            to.open_tables(db, wrapper, table, raw, remove_gone, job.origin)
+            to.open_tables(db, wrapper, table, raw, remove_gone, job)
+        resumption = None
+        if job.is_online and (output or db):
+            resumption = _resumption(wrapper, sources, params, settings, output, db, table, progress)
+            if journal := stack.enter_context(closing(resumption)).open(resume):
+                job.keep_pages_in(journal)
         status = _run(job, to, progress)
+        if resumption and not to.lacks_pages:
+            resumption.finish()
+        if resume and output and not status:
+            partial_path(output).unlink(missing_ok=True)
     raise click.exceptions.Exit(status)
 
 
+def _listed(path: Path | None) -> Iterator[str]:
+    if path:
+        from pagelog.crawling.address_files import parse_addresses, read_addresses
+
+        yield from parse_addresses(sys.stdin.buffer.read()) if path == Path("-") else read_addresses(path)
+
+
+def _resumption(
+    wrapper: Wrapper,
+    sources: SourceList,
+    params: dict[str, str],
+    settings: Settings,
+    output: Path | None,
+    db: str | None,
+    table: str | None,
+    progress: ProgressReporter,
+) -> "Resumption":
+    from pagelog.cli.resuming import Resumption
+
+    destination = [os.path.realpath(output.expanduser())] if output else []
+    if db:
+        from pagelog.export.tables.database_url import without_password
+
+        destination += [without_password(db), str(Path.cwd()), table or wrapper.schema.kinds[0].name]
+    pages = chain(map(without_userinfo, sources.urls), map(repr, sorted(params.items())))
+    rendering = [repr(getattr(settings, name)) for name in sorted(RENDER_OPTIONS)]
+    return Resumption(destination, [[wrapper.source], pages, rendering], not output, progress.say)
+
+
 def _run(job: Crawl, to: Destinations, progress: ProgressReporter) -> int:
-    for _ in to.write(job):
-        progress.show(lambda: _counts(job))
+    with on_interrupt(job.stop):
+        for _ in to.write(job):
+            progress.show(lambda: _counts(job))
     progress.finish()
-    if status_of(job.records, progress.problems) != FAILED:
+    if status_of(job.records, progress.problems) != FAILED and not job.was_stopped:
         to.commit(job)
     status = status_of(job.records, progress.problems)  # the database may have found more problems
     to.finish(status)
     if progress.live or job.barren or (status and job.pages + job.failed > 1):
         progress.say(f"{_counts(job)}.")
-    return status
+    return INTERRUPTED if job.was_stopped else status
 
 
 def _counts(job: Crawl) -> str:

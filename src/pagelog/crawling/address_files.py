@@ -4,16 +4,15 @@ import codecs
 import csv
 import io
 import re
-import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
+from pagelog.crawling.source_list import UrlList
 from pagelog.crawling.workbooks import Workbook
 from pagelog.errors import UsageError
 from pagelog.fetch.errors import FetchError, without_userinfo
@@ -21,7 +20,7 @@ from pagelog.fetch.urls import parse_url
 
 _SAMPLED_LINES = 200  # that decide the delimiter
 _DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
-_PADDING = " \t\r\n\xa0\u200b\ufeff\x1a"
+_PADDING = " \t\r\n\xa0\udca0\u200b\ufeff\x1a"
 _ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
 _BARE_ADDRESS = re.compile(r"www\.\S+|[\w-]+(\.[\w-]+)*\.[a-z]{2,}(:\d+)?(/\S*)?", re.IGNORECASE)
 _IMAGE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg)($|\?)", re.IGNORECASE)
@@ -49,20 +48,12 @@ def parse_addresses(data: bytes, name: str = "") -> Iterator[str]:
     return _addresses(io.BufferedReader(io.BytesIO(data)), name)
 
 
-def distinct(addresses: Iterable[str]) -> Iterator[str]:
-    """Each address once, in order. Those that were seen are kept on disk, since there may be millions."""
-    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
-        seen.execute("CREATE TABLE seen (address BLOB PRIMARY KEY) WITHOUT ROWID")
-        for address in addresses:
-            if seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", [address.encode(errors="replace")]).rowcount:
-                yield address
-
-
 def _addresses(stream: io.BufferedReader, name: str) -> Iterator[str]:
     head = stream.peek(4)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         raise UsageError(f"{name or 'The list'} is an old or an encrypted workbook. Save it as .xlsx or as CSV.")
-    addresses = distinct(_in_workbook(stream, name) if head.startswith(b"PK\3\4") else _in_text(stream, head, name))
+    entries = _in_workbook(stream, name) if head.startswith(b"PK\3\4") else _in_text(stream, head, name)
+    addresses = filter(UrlList().add, entries)
     if not (first := next(addresses, None)):
         raise UsageError(f"{name or 'The list'} holds no address. Each must begin with https:// or http://.")
     yield first
@@ -190,9 +181,8 @@ def _checked(row: _Row, column: int) -> str:
         raise UsageError(f"{row.place}: it is not UTF-8 text. Save the file as UTF-8.")
     if not _ADDRESS.fullmatch(cell):
         advice = "It must begin with https:// or http://, and hold no space."
-        raise UsageError(
-            f"{row.place}: {shown!r} is no address. {f'Write https://{shown}' if _BARE_ADDRESS.fullmatch(cell) else advice}"
-        )
+        advice = f"Write https://{shown}" if _BARE_ADDRESS.fullmatch(cell) else advice
+        raise UsageError(f"{row.place}: {shown!r} is no address. {advice}")
     try:
         parse_url(cell)
     except FetchError as error:

@@ -16,6 +16,7 @@ class Batch:
     barren: int = 0  # pages that gave no record: those of a folder or an archive, and an ontology's dead ends
     lines: str = ""  # in place of `found`: the records as JSON Lines
     lacks_pages: bool = False  # a saved page could not be read
+    troubled_sites: list[str] = field(default_factory=list)  # where a source on the web may lack records
 
     @property
     def records(self) -> int:
@@ -28,8 +29,14 @@ class Batch:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the records as columns, which is several times faster than as many small objects."""
-        columns = [f.record for f in self.found], [f.url for f in self.found], [f.unknown for f in self.found]
-        return _rebuilt, (columns, self.problems, self.pages, self.failed, self.barren, self.lines, self.lacks_pages)
+        columns = (
+            [f.record for f in self.found],
+            [f.url for f in self.found],
+            [f.unknown for f in self.found],
+            [f.site for f in self.found],
+        )
+        counts = self.pages, self.failed, self.barren
+        return _rebuilt, (columns, self.problems, *counts, self.lines, self.lacks_pages, self.troubled_sites)
 
 
 def _rebuilt(columns: tuple[list[Any], ...], *rest: Any) -> Batch:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
 from contextlib import aclosing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
@@ -14,9 +15,9 @@ from pagelog.crawling.completeness import CrawlJudge, Precedent
 from pagelog.crawling.page_limit import PageLimit
 from pagelog.crawling.runner import WrapperRunner
 from pagelog.crawling.second_look import SecondLook
-from pagelog.crawling.sources import Source
+from pagelog.crawling.source_list import Source, SourceList, UrlList, site_of
 from pagelog.errors import Hint, UsageError
-from pagelog.fetch import Settings
+from pagelog.fetch import Response, Settings
 from pagelog.fetch.errors import without_userinfo
 from pagelog.page import Page
 from pagelog.page.templates import fill
@@ -24,6 +25,7 @@ from pagelog.page.urls import host_of, without_fragment
 from pagelog.records.wrapper import Found, Problem, Request, Wrapper
 
 if TYPE_CHECKING:
+    from pagelog.crawling.journal import Journal
     from pagelog.crawling.scheduler import Fetch
     from pagelog.fetch.client import Fetcher
 
@@ -57,36 +59,70 @@ class Crawl:
         assume_complete: bool = False,
         look_twice: bool = False,
     ) -> None:
-        given = [sources] if isinstance(sources, str | Path | Page) else list(sources)
-        if not given and wrapper.needs_source:
+        if not isinstance(sources, SourceList):
+            given = [sources] if isinstance(sources, str | Path | Page) else sources
+            sources = SourceList(fill(each, params or {}) if isinstance(each, str) else each for each in given)
+        if not sources and wrapper.needs_source:
             raise UsageError("The wrapper names no start page. Give a source: a URL, a file, a folder or -.")
         if jobs < 1:
             raise UsageError(f"jobs must be at least 1, not {jobs}.", hint=Hint("--jobs", replaces="jobs"))
         settings = settings or Settings()
         self._runner = WrapperRunner(wrapper, dict(params or {}), raw, base, jobs, settings, assume_complete)
-        self._sources = list(dict.fromkeys(fill(s, self._runner.params) if isinstance(s, str) else s for s in given))
-        self._settings = settings.trusting(*(urls := self._start_urls()))
+        self._sources = sources
+        self._starts = sources.urls if sources else UrlList(each.url for each in self._runner.start(None).wanted())
+        self._settings = settings.trusting(*(urls := self._starts.samples))
         if urls and not settings.accounts:
             self._settings = self._settings.logging_in(wrapper.login, urls, self._runner.params, secrets or {})
         self._limit = PageLimit(self._settings.max_pages)
         self._fetch, self._open_fetcher = fetch, open_fetcher
-        self.judge = CrawlJudge(precedent, assume_complete, urls)
+        self.judge = CrawlJudge(precedent, assume_complete, self._starts)
+        self._journal: Journal | None = None
+        self._troubled_sites: set[str] = set()
+        self._list_requests = 0
         self._second_look = SecondLook(wrapper.schema) if look_twice else None
         self.problems: list[Problem] = []
         self._on_problem = on_problem or self.problems.append
         self.records = self.pages = self.failed = self.barren = 0
+        self.was_stopped = False
 
     @property
     def origin(self) -> str:
         """Identify the source: the start page, or the hosts of several, then the parameters. Tables store this text."""
-        urls = self._start_urls() or list(filter(None, [self._runner.base]))
-        places = [without_userinfo(without_fragment(urls[0]))] if len(urls) == 1 else sorted(set(map(host_of, urls)))
+        urls = self._starts.samples or list(filter(None, [self._runner.base]))
+        places = (
+            [without_userinfo(without_fragment(urls[0]))]
+            if len(self._starts) <= 1 and urls
+            else sorted(set(map(host_of, urls)))
+        )
         return " ".join([*places, urlencode(sorted(self._runner.params.items()))]).strip() if urls else ""
 
     @property
     def is_whole(self) -> bool:
         """Whether a record that the finished crawl did not give is really not listed."""
         return self.judge.is_whole
+
+    @property
+    def sites(self) -> set[str]:
+        """The sites of the start pages, as `Found.site` names them."""
+        return self._sources.urls.sites
+
+    @property
+    def whole_sites(self) -> set[str]:
+        """The sites, all of whose sources the finished crawl has read whole."""
+        return set() if self._limit.ends_crawl else self.sites - self._troubled_sites
+
+    @property
+    def is_online(self) -> bool:
+        return bool(self._sources.urls) or not self._sources
+
+    def stop(self) -> None:
+        """End the crawl after the records that are complete. Any thread may call this, and so may a signal handler."""
+        self._limit.stop()
+
+    def keep_pages_in(self, journal: Journal) -> None:
+        """Before the crawl: write its pages to a journal, and take from it those that it has."""
+        journal.withhold_passwords(self._settings)
+        self._journal = journal
 
     def __iter__(self) -> Iterator[Found]:
         for found in self.steps():
@@ -108,47 +144,57 @@ class Crawl:
         return (batch.as_lines().lines for batch in self._batches(replace(self._runner, as_lines=True)))
 
     def _batches(self, runner: WrapperRunner) -> Iterator[Batch]:
-        saved = [source for source in self._sources if not isinstance(source, str)]
-        if saved and len(saved) == len(self._sources):
-            yield from map(self._count, runner.read_saved(saved, self._limit))
-        else:
+        if self.is_online:
             from pagelog.fetch.sync import iterate
 
             yield from map(self._count, iterate(self._online()))
+        else:
+            yield from map(self._count, runner.read_saved(list(self._sources.saved), self._limit))
         self._finish()
-
-    def _start_urls(self) -> list[str]:
-        if self._sources:
-            return [source for source in self._sources if isinstance(source, str)]
-        return [request.url for request in self._runner.start(None).wanted()]
 
     async def _online(self) -> AsyncGenerator[Batch, None]:
         look = self._second_look
-        async with aclosing(self._read(self._limit, self.judge)) as batches:
+        async with aclosing(self._read(self._sources, self.judge, self._fetch_first)) as batches:
             async for batch in batches:
                 if look:
                     look.remember(batch.found)
                 yield batch
-        if look and self.is_whole and self.judge.list_pages > len(self._start_urls()):
-            yield await self._look_again(look)
+        if not look or self._limit.stopped:
+            return
+        if self.is_whole:
+            if self.judge.list_pages > len(self._starts):
+                yield await self._look_again(look, self._sources)
+        elif self._list_requests > len(self._starts) and (whole := self.whole_sites):
+            yield await self._look_again(look, SourceList(u for u in self._starts if site_of(u) in whole))
 
-    async def _look_again(self, look: SecondLook) -> Batch:
+    async def _fetch_first(self, request: Request, fetcher: Fetcher) -> Response:
+        """Fetch a page of the first look. The second must see the site as it is now, so it has no journal."""
+        self._list_requests += not request.detail
+        fetch = partial(self._fetch, request, fetcher) if self._fetch else partial(fetcher.fetch, request)
+        return await (self._journal.get_or_fetch(request, fetch) if self._journal else fetch())
+
+    async def _look_again(self, look: SecondLook, sources: SourceList) -> Batch:
         """The records that the first crawl overlooked, and the problems that keep the second from being whole."""
         look.begin()
+        self._limit.restart()
         judge, again = CrawlJudge(self.judge.next_precedent(), self.judge.assume_complete, self.judge.starts), Batch()
-        async with aclosing(self._read(PageLimit(self._settings.max_pages), judge)) as batches:
+        async with aclosing(self._read(sources, judge, self._fetch)) as batches:
             async for batch in batches:
                 again.found += filter(look.is_new, batch.found)
                 again.problems += [problem for problem in batch.problems if problem.kind in ("page", "doubt")]
-        self.judge.has_failed_lists = not judge.is_whole
+        self.judge.has_failed_lists |= not judge.is_whole
         return Batch(look.overlooked(again.found), [] if judge.is_whole else again.problems)
 
-    def _read(self, limit: PageLimit, judge: CrawlJudge) -> AsyncGenerator[Batch, None]:
+    async def _read(self, sources: SourceList, judge: CrawlJudge, fetch: Fetch | None) -> AsyncGenerator[Batch, None]:
         from pagelog.crawling.scheduler import read_online
         from pagelog.fetch.client import Fetcher
 
         fetcher = (self._open_fetcher or Fetcher)(self._settings)
-        return read_online(self._sources, self._runner, fetcher, self._fetch, limit, judge, self._skips)
+        reading = read_online(sources, self._runner, fetcher, fetch, self._limit, judge, self._skips)
+        async with aclosing(reading) as batches:
+            async for batch in batches:
+                self._troubled_sites.update(batch.troubled_sites)
+                yield batch
 
     def _skips(self, request: Request) -> bool:
         return bool(self._second_look and self._second_look.skips(request))
@@ -160,10 +206,13 @@ class Crawl:
         self.barren += batch.barren
         self.judge.has_failed_lists |= batch.lacks_pages or (bool(batch.barren) and not self.judge.assume_complete)
         for problem in batch.problems:
+            if self._journal:
+                self._journal.note(problem)
             self._on_problem(problem)
         return batch
 
     def _finish(self) -> None:
+        self.was_stopped = self._limit.stopped
         if self._limit.reached:
             self.judge.has_failed_lists = True  # sources and saved pages past the limit were never begun
             self._on_problem(self._limit.problem())

@@ -41,6 +41,7 @@ def _start_worker(function: Callable[[Any], Any]) -> None:
     global _function
     _function = function
     gc.freeze()  # or each collection would touch, and so copy, the memory shared with the parent
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # not the handler of the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
 
 

@@ -38,7 +38,7 @@ class WrapperRunner:
 
     def read_saved(self, sources: Sequence[Path | Page], limit: PageLimit) -> Iterator[Batch]:
         pages = ((number, saved) for number, source in enumerate(sources) for saved in saved_pages(source, self.base))
-        permitted = takewhile(lambda _: limit.take(saved=True), pages)
+        permitted = takewhile(lambda _: limit.take(), pages)
         empty_sources = dict(enumerate(sources))
         several = len(sources) > 1 or is_collection(sources[0])
         for number, results in groupby(self._read_each(permitted, self.jobs if several else 1), itemgetter(0)):

@@ -2,32 +2,35 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
 
 from pagelog.crawling.answers import answer_from
+from pagelog.crawling.backlog import Backlog
 from pagelog.crawling.batch import Batch
 from pagelog.crawling.completeness import CrawlJudge, RunJudge
 from pagelog.crawling.downloader import Download, Downloader
 from pagelog.crawling.page_limit import PageLimit
 from pagelog.crawling.runner import WrapperRunner, with_render_hint
-from pagelog.crawling.sources import Source
-from pagelog.fetch import FetchError, Response, Settings
+from pagelog.crawling.source_list import SourceList
+from pagelog.crawling.source_queue import SourceQueue
+from pagelog.fetch import FetchError, Response
 from pagelog.fetch.client import Fetcher
 from pagelog.fetch.errors import without_userinfo
 from pagelog.page import Page
-from pagelog.records.wrapper import LATER, Deferred, Found, Problem, Request, Run, deliver, drive
+from pagelog.records.wrapper import LATER, Deferred, Problem, Request, Run, deliver, drive
 
-MAX_RUNS = 32  # sources that load at a time
-MAX_BUFFERED = 2000  # records that a run may gather before it waits for the runs ahead of it
+MAX_RUNS = 128  # sources that load at a time
+RUNS_PER_SITE = 8  # or twice the requests that a host gets at a time, if that is more
+_OWN_START = range(1)  # stands for the sources where the wrapper names its own start page
 
 Fetch = Callable[[Request, Fetcher], Awaitable[Response]]
 
 
 async def read_online(
-    sources: Sequence[Source],
+    sources: SourceList,
     runner: WrapperRunner,
     fetcher: Fetcher,
     fetch: Fetch | None,
@@ -43,128 +46,148 @@ async def read_online(
         load = (lambda request: fetch(request, fetcher)) if fetch else fetcher.fetch
         downloader = Downloader(load, limit, shared=len(sources) > 1)
         try:
-            scheduler = partial(Scheduler, downloader=downloader, settings=runner.settings, judge=judge, skips=skips)
-            for part in _parts(sources, runner, scheduler, limit):
-                async for batch in part:
-                    yield batch
+            for part in sources.parts or [_OWN_START]:
+                if isinstance(part, range):
+                    queue = SourceQueue(sources.urls, part, max(RUNS_PER_SITE, 2 * runner.settings.concurrency))
+                    batches = Scheduler(runner, downloader, judge, skips, queue).batches(part)
+                else:
+                    batches = _in_thread(runner.read_saved(part, limit))
+                async with aclosing(batches):
+                    async for batch in batches:
+                        yield batch
         finally:
             await downloader.close()
 
 
-def _parts(
-    sources: Sequence[Source],
-    runner: WrapperRunner,
-    scheduler: Callable[[Iterator[Run]], "Scheduler"],
-    limit: PageLimit,
-) -> Iterator[AsyncIterator[Batch]]:
-    if not sources:
-        yield scheduler(iter([runner.start(None)])).batches()
-    for _, neighbours in groupby(sources, lambda source: isinstance(source, str)):
-        group = list(neighbours)
-        if saved := [source for source in group if not isinstance(source, str)]:
-            yield _in_thread(runner.read_saved(saved, limit))
-        else:
-            yield scheduler(runner.start(without_userinfo(str(url))) for url in group).batches()
-
-
-async def _in_thread(batches: Iterator[Batch]) -> AsyncIterator[Batch]:
+async def _in_thread(batches: Iterator[Batch]) -> AsyncGenerator[Batch, None]:
     while batch := await asyncio.to_thread(next, batches, None):
         yield batch
 
 
 @dataclass(slots=True)
 class _ActiveRun:
+    number: int  # of its source
+    site: str
     run: Run
     judge: RunJudge
-    buffered: list[Found] = field(default_factory=list)
+    pages: int = 0  # that it has asked for
     pending: int = 0
-    needs_poll: bool = True  # it may have new records or requests
     cut_off: bool = False  # by the page limit
     has_records: bool = False
     start_page: Page | None = None  # kept until there is a record, to say why there is none
 
 
 class Scheduler:
-    """Downloads the pages that its runs ask for, and feeds each result back to its run."""
+    """Downloads the pages that its runs ask for, and feeds each result back to its run.
+
+    No run waits for another. Results that come before their turn wait in the backlog.
+    """
 
     def __init__(
         self,
-        runs: Iterator[Run],
+        runner: WrapperRunner,
         downloader: Downloader,
-        settings: Settings,
         judge: CrawlJudge,
         skips: Callable[[Request], bool],
+        queue: SourceQueue,
     ) -> None:
-        self._runs, self._downloader, self._settings = runs, downloader, settings
-        self._judge, self._skips = judge, skips
-        self._active: deque[_ActiveRun] = deque()
+        self._runner, self._downloader, self._limit = runner, downloader, downloader.limit
+        self._judge, self._skips, self._queue = judge, skips, queue
+        self._active: dict[int, _ActiveRun] = {}
         self._answers: deque[tuple[_ActiveRun, Request, Download]] = deque()
+        self._backlog = Backlog()
         self._wakeup = asyncio.Event()
-        self._batch = Batch()
+        self._counts = Batch()
 
-    async def batches(self) -> AsyncIterator[Batch]:
-        while True:
-            self._advance()
-            batch, self._batch = self._batch, Batch()
-            yield batch
-            if not self._active:
-                return
-            await self._wakeup.wait()
-            self._wakeup.clear()
-            while self._answers:
-                self._deliver(*self._answers.popleft())
+    async def batches(self, numbers: range) -> AsyncGenerator[Batch, None]:
+        """Yield the counts whenever pages have arrived, and then the records and problems whose turn has come."""
+        self._limit.on_stop = partial(self._wake_from_any_thread, asyncio.get_running_loop())
+        try:
+            if numbers is _OWN_START:
+                self._begin(0, None, "")
+            while True:
+                self._begin_runs()
+                counts, self._counts = self._counts, Batch()
+                yield counts
+                is_over = not self._active or self._limit.stopped
+                # The earliest source that has not ended is always running, since its site has room for it.
+                for batch in self._backlog.take(numbers.stop if is_over else min(self._active)):
+                    yield batch
+                if is_over:
+                    return
+                await self._wakeup.wait()
+                self._wakeup.clear()
+                self._deliver_answers()
+        finally:
+            self._limit.on_stop = None
+            self._backlog.close()
 
-    def _advance(self) -> None:
-        """Poll the runs until each is waiting for a download, or for the runs ahead of it."""
-        while True:
-            while (
-                len(self._active) < MAX_RUNS and not self._downloader.limit.reached and (run := next(self._runs, None))
-            ):
-                run.inspector = judge = RunJudge(self._judge)
-                self._active.append(_ActiveRun(run, judge))
-            if not self._active:
-                return
-            first = self._active[0]
-            for active in self._active:
-                if active.needs_poll and (active is first or len(active.buffered) < MAX_BUFFERED):
-                    self._poll(active)
-            if not first.pending:
-                first.judge.finish()
-            self._flush(first)
-            if first.pending:
-                return
-            self._batch.barren += self._active.popleft().run.barren
+    def _wake_from_any_thread(self, loop: asyncio.AbstractEventLoop) -> None:
+        with suppress(RuntimeError):  # the loop has just ended
+            loop.call_soon_threadsafe(self._wakeup.set)
+
+    def _begin_runs(self) -> None:
+        while len(self._active) < MAX_RUNS and not self._limit.ends_crawl and (source := self._queue.take()):
+            number, url, site = source
+            self._begin(number, without_userinfo(url), site)
+
+    def _begin(self, number: int, url: str | None, site: str) -> None:
+        run = self._runner.start(url)
+        run.inspector = judge = RunJudge(self._judge)
+        self._active[number] = active = _ActiveRun(number, site, run, judge)
+        self._poll(active)
+
+    def _deliver_answers(self) -> None:
+        answered = {}
+        # Ctrl-C also ends the browser, so the answers that follow it are not believed.
+        while self._answers and not self._limit.stopped:
+            active, request, download = self._answers.popleft()
+            self._deliver(active, request, download)
+            answered[active.number] = active
+        for active in answered.values():
+            self._poll(active)
 
     def _poll(self, active: _ActiveRun) -> None:
-        """Buffer a run's finished records, and start the downloads that it wants."""
-        active.needs_poll = False
-        active.buffered += drive(active.run, partial(self._start_download, active))
+        """Start the downloads that a run wants, and move its finished records and its problems to the backlog."""
+        found = drive(active.run, partial(self._start_download, active))
+        for each in found:
+            each.site = active.site
+        if found:
+            active.has_records, active.start_page = True, None
+        if not active.pending:
+            active.judge.finish()
+            self._counts.barren += self._active.pop(active.number).run.barren
+            self._queue.release(active.site)
+        problems = self._drain_problems(active)
+        if active.cut_off or active.run.barren or any(problem.kind not in ("count", "value") for problem in problems):
+            self._counts.troubled_sites.append(active.site)
+        if found or problems:
+            self._backlog.add(active.number, Batch(found, problems))
 
     def _start_download(self, active: _ActiveRun, request: Request) -> Deferred | None:
         """Start a download, to be delivered later. Past the page limit, the page is left out."""
         if self._skips(request):
             return None
-        if not (download := self._downloader.start(request)):
+        if self._limit.stopped:  # a record that waits for this page is left out, and not given with nulls
+            active.pending += 1
+            return LATER
+        if not (download := self._downloader.start(request, active.pages)):
             active.cut_off = True
             active.judge.see_loss(request)
             return None
+        active.pages += 1
         active.pending += 1
         download.add_done_callback(partial(self._on_done, active, request))
         return LATER
 
-    def _flush(self, active: _ActiveRun) -> None:
-        """Move a run's buffered records and its problems into the current batch."""
-        if active.buffered:
-            active.has_records, active.start_page = True, None
+    def _drain_problems(self, active: _ActiveRun) -> list[Problem]:
         problems = [p for p in active.run.problems if not (active.cut_off and p.kind == "empty")]
-        self._batch.found += active.buffered
-        self._batch.problems += (
-            with_render_hint(problems, active.start_page, self._settings) if active.start_page else problems
-        )
-        self._batch.problems += active.judge.problems
+        if active.start_page:
+            problems = with_render_hint(problems, active.start_page, self._runner.settings)
+        problems += active.judge.problems
         active.judge.problems.clear()
-        active.buffered.clear()
         active.run.problems.clear()
+        return problems
 
     def _on_done(self, active: _ActiveRun, request: Request, download: Download) -> None:
         self._answers.append((active, request, download))
@@ -172,17 +195,16 @@ class Scheduler:
 
     def _deliver(self, active: _ActiveRun, request: Request, download: Download) -> None:
         active.pending -= 1
-        active.needs_poll = True
         result = download.result()
         if isinstance(result, FetchError) and result.partial:
-            self._batch.problems.append(Problem("limit", result.reason, result.url, hint=result.hint))
+            active.judge.problems.append(Problem("limit", result.reason, result.url, hint=result.hint))
             active.judge.see_loss(request)
             result = result.partial
         browser_doubt = result.doubt if isinstance(result, Response) else ""
         answer = active.judge.checked(request, answer_from(request, result), browser_doubt)
         if isinstance(answer, Page):
-            self._batch.pages += 1
+            self._counts.pages += 1
             active.start_page = None if active.has_records else active.start_page or answer
         elif answer:
-            self._batch.failed += 1
+            self._counts.failed += 1
         deliver(active.run, request, answer)

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 
+from pagelog.crawling.source_list import Source, SourceList
 from pagelog.errors import Hint, UsageError
 from pagelog.fetch import Settings
 from pagelog.page import Page
 from pagelog.page.page import MAX_SIZE
 from pagelog.page.templates import fill
 
-Source = str | Path | Page  # a str is always a URL
 SourceArgument = str | PathLike[str] | Page
 
 _URL = re.compile(r"\s*[a-z][a-z0-9+.-]*://", re.IGNORECASE)
@@ -36,9 +36,9 @@ def parse_source(argument: SourceArgument, base: str | None = None, params: Mapp
 
 def parse_operator_sources(
     arguments: Iterable[SourceArgument], settings: Settings, base: str | None, params: Mapping[str, str] | None
-) -> tuple[list[Source], Settings]:
+) -> tuple[SourceList, Settings]:
     """Parse sources that the operator typed. Returns them, and settings that exempt their hosts from the guard."""
     if base is not None and not _URL.match(base):
         raise UsageError(f"url needs a whole URL, such as https://{base}", hint=Hint("--url", replaces="url"))
-    sources = [parse_source(source, base, params) for source in arguments]
-    return sources, settings.allowing(*(source for source in sources if isinstance(source, str)))
+    sources = SourceList(parse_source(source, base, params) for source in arguments)
+    return sources, settings.allowing(*sources.urls.samples)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
@@ -13,24 +15,45 @@ from typing import BinaryIO
 
 from pagelog.errors import PagelogError
 
+if sys.platform != "win32":
+    import fcntl
+
+_TEMPORARY_NAME = re.compile(r"\.pagelog-[0-9a-f]{12}\.tmp")
+
 
 class AtomicFile:
-    """Writes to a hidden file that `complete` renames over the target. A pipe or a device is written directly."""
+    """Writes to a hidden file that `complete` renames over the target. A pipe or a device is written directly.
+
+    The hidden file is locked while its run lives. Those that a killed run left in the folder are removed.
+    """
 
     def __init__(self, path: str | Path, private: bool = False) -> None:
         self.path = Path(path).expanduser()
         self._temporary: Path | None = None
+        self._lock: int | None = None
         with reporting_write_errors(self.path):
             exists = self.path.exists()
             if exists and not os.access(self.path, os.W_OK):
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-            if self.path.is_file() or not exists:
-                self._temporary = Path(os.path.realpath(self.path)).with_name(f".pagelog-{os.urandom(6).hex()}.tmp")
-            opener = partial(os.open, mode=0o600 if private else 0o666)
-            self.stream: BinaryIO = open(self._temporary or self.path, "xb" if self._temporary else "wb", opener=opener)  # noqa: SIM115
+            self.stream = self._open_temporary(private) if self.path.is_file() or not exists else self.path.open("wb")
             if self._temporary and exists and not private:
                 with suppress(OSError):  # some file systems have no modes
                     shutil.copymode(self.path, self._temporary)
+
+    def _open_temporary(self, private: bool) -> BinaryIO:
+        folder = Path(os.path.realpath(self.path)).parent
+        _remove_stale_files(folder)
+        while True:
+            self._temporary = folder / f".pagelog-{os.urandom(6).hex()}.tmp"
+            stream = open(self._temporary, "xb", opener=partial(os.open, mode=0o600 if private else 0o666))  # noqa: SIM115
+            if sys.platform == "win32":  # where no open file can be removed
+                return stream
+            with suppress(OSError):  # where there are no locks, no file is taken for stale either
+                fcntl.flock(stream, fcntl.LOCK_EX)
+            if self._temporary.exists():  # another run may have removed it before it was locked
+                self._lock = os.dup(stream.fileno())  # so that the lock outlasts the stream
+                return stream
+            stream.close()
 
     def complete(self, partial: bool = False) -> Path:
         """Replace the target or, if `partial`, save as NAME.partial.EXT beside it. Returns the path."""
@@ -39,8 +62,7 @@ class AtomicFile:
             return self.path
         os.fsync(self.stream.fileno())
         self.stream.close()
-        target = Path(os.path.realpath(self.path)) if self.path.is_symlink() else self.path
-        return self._temporary.replace(target.with_name(f"{target.stem}.partial{target.suffix}") if partial else target)
+        return self._temporary.replace(partial_path(self.path) if partial else _target(self.path))
 
     def close(self) -> None:
         """Close the stream, and delete the temporary file if it was not completed."""
@@ -48,6 +70,35 @@ class AtomicFile:
             self.stream.close()
         if self._temporary:
             self._temporary.unlink(missing_ok=True)
+        if self._lock is not None:
+            os.close(self._lock)
+            self._lock = None
+
+
+def partial_path(path: Path) -> Path:
+    target = _target(path.expanduser())
+    return target.with_name(f"{target.stem}.partial{target.suffix}")
+
+
+def _target(path: Path) -> Path:
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
+
+
+def _remove_stale_files(folder: Path) -> None:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if _TEMPORARY_NAME.fullmatch(entry.name) and entry.is_file(follow_symlinks=False):
+                with suppress(OSError):  # it is locked, or not ours
+                    _remove_unless_locked(Path(entry))
+
+
+def _remove_unless_locked(path: Path) -> None:
+    if sys.platform == "win32":
+        path.unlink()
+        return
+    with path.open("r+b") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        path.unlink()
 
 
 def save(path: str | Path, text: str) -> None:

@@ -31,6 +31,7 @@ class Found:
     record: Record
     url: str | None
     unknown: frozenset[str] = frozenset()  # top-level fields with a failed page or a placeholder: keep what is stored
+    site: str | None = None  # of the source that led to it, as a crawl on the web notes
 
 
 @dataclass(frozen=True, slots=True)

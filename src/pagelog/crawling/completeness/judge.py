@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from pagelog.crawling.completeness.detail_pages import DetailJudge
@@ -24,9 +24,9 @@ class CrawlJudge:
     """Judges one crawl. With `assume_complete` every doubt is waived."""
 
     def __init__(
-        self, precedent: Precedent | None = None, assume_complete: bool = False, starts: Iterable[str] = ()
+        self, precedent: Precedent | None = None, assume_complete: bool = False, starts: Collection[str] = ()
     ) -> None:
-        self.starts = frozenset(starts)
+        self.starts = starts
         self.precedent, self.assume_complete = precedent or Precedent(), assume_complete
         self.doubts: list[Doubt] = []
         self.waived: list[Doubt] = []

@@ -14,7 +14,7 @@ from pagelog.export.tables.databases import check_reachable, connected
 from pagelog.export.tables.databases.base import Database, quoted
 from pagelog.export.tables.duplicates import DuplicateDetector
 from pagelog.export.tables.merge import Completeness, TableMerger
-from pagelog.export.tables.model import SOURCE, ForeignKey, SqlTable, check_names, shape_of
+from pagelog.export.tables.model import SITE, SOURCE, ForeignKey, SqlTable, check_names, shape_of
 from pagelog.export.tables.report import Report
 from pagelog.export.tables.rows import RowBuilder
 from pagelog.export.tables.schema_tables import SchemaTables
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from pagelog.wondel.dtd import Dtd
 
 _NO_SCHEMA = Schema(())
+_WHOLE_SITES_ONLY = "rows were removed as gone only for the sites that were read whole"
 _PAGE_PROBLEMS = {"page", "limit", "doubt"}  # the kinds of problem that mean a missing page, not a missing value
 
 
@@ -36,6 +37,7 @@ class Load:
     The schema gives the tables, or the DTD's roles if there is one. `table` names them, instead of the top pattern.
     `source` says where the records come from, or is empty if that is not known. Only that source's rows are removed.
     With `single` the source has one record, which updates the source's stored row whatever their values are.
+    With `by_site`, keyed rows store their site, so that a site that fails keeps only its own rows from being removed.
     """
 
     def __init__(
@@ -48,7 +50,10 @@ class Load:
         raw: bool = False,
         source: str | None = None,
         single: bool = False,
+        by_site: bool = False,
     ) -> None:
+        self._has_keys = not dtd and all(kind.key for kind in schema.kinds)
+        self._by_site = by_site and self._has_keys
         self._single = single and not dtd
         self._address, self._schema, self._name, self._source = check_url(url), schema, table, source
         if table is not None and not table.strip():
@@ -89,12 +94,18 @@ class Load:
         self._spools[element.tag].add(Found(self._dtd_tables.record_of(element), place, unknown))
 
     def commit(
-        self, complete: bool, remove_gone: bool = False, problems: Collection[str] = (), whole_list: bool = False
+        self,
+        complete: bool,
+        remove_gone: bool = False,
+        problems: Collection[str] = (),
+        whole_list: bool = False,
+        whole_sites: Collection[str] = (),
     ) -> Report:
         """Write what is new or changed. Top-level rows go only if the run was complete and every record was stored.
 
         `problems` are the kinds of problem that made the run partial. Without them, it may have had any.
         With `whole_list`, a partial run still gave every record, so rows that a key identifies may go.
+        Failing that, those of the `whole_sites` may.
         """
         kinds = set() if complete else set(problems) or {"page", "count"}
         for spool in self._spools.values():
@@ -107,15 +118,16 @@ class Load:
             builder = RowBuilder(tables, database, self._duplicates, self._stack, row_id)
             tops = [(table, self._spools[table.shape.field.name]) for table in tables if table.is_top]
             merger.stage(rows for table, spool in tops for batch in spool for rows in builder.rows(table, batch))
-            has_keys = not self._dtd_tables and all(kind.key for kind in self._schema.kinds)
-            complete = (complete or (whole_list and has_keys)) and not builder.problems
+            complete = (complete or (whole_list and self._has_keys)) and not builder.problems
             lists = {
                 link: _completeness(link, kinds, builder.with_missing_keys)
                 for table in tables
                 for link in table.children
             }
-            counts = merger.merge(lists, remove_gone and complete)
-            return Report(counts, builder.problems, _kept_row_notes(merger, tables, complete) if remove_gone else [])
+            sites = whole_sites if remove_gone and self._by_site and not complete and not builder.problems else ()
+            counts = merger.merge(lists, remove_gone and complete, sites)
+            notes = [_WHOLE_SITES_ONLY] if sites else _kept_row_notes(merger, tables, complete) if remove_gone else []
+            return Report(counts, builder.problems, notes)
 
     def _tables(self, database: Database) -> list[SqlTable]:
         if self._dtd_tables:
@@ -125,6 +137,8 @@ class Load:
         for table in tables:
             if self._source and table.is_top:
                 table.ensure_extra(SOURCE, "text")
+            if self._by_site and table.is_top:
+                table.ensure_extra(SITE, "text")
         check_names(tables, "give that field another name")
         return tables
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
 from pagelog.export.tables.databases.base import Database, all_null, column_list, quoted
-from pagelog.export.tables.model import DEPTH, POSITION, SOURCE, ForeignKey, SqlColumn, SqlTable
+from pagelog.export.tables.model import DEPTH, POSITION, SITE, SOURCE, ForeignKey, SqlColumn, SqlTable
 from pagelog.export.tables.report import Counts
 from pagelog.export.tables.rows import RowBatch
 
 _UNKNOWN, _LEVEL = SqlColumn("_pagelog_unknown", "integer"), SqlColumn("_pagelog_level", "integer")
 _DELETE_CANDIDATES = "_pagelog_doubtful"
+_PARAMETER = "\0"
+_SITES_AT_ONCE = 500
 
 # Which of a foreign key's staged lists are known to be complete: all, those that hold a child, or none.
 Completeness = Literal["all", "filled", "none"]
@@ -40,8 +42,13 @@ class TableMerger:
         for table in staged:
             self._database.analyze(self._stages[table])
 
-    def merge(self, lists: Mapping[ForeignKey, Completeness], remove_gone: bool) -> dict[str, Counts]:
-        """Insert, update and delete rows so that the tables match what was staged. Returns each table's counts."""
+    def merge(
+        self, lists: Mapping[ForeignKey, Completeness], remove_gone: bool, sites: Collection[str] = ()
+    ) -> dict[str, Counts]:
+        """Insert, update and delete rows so that the tables match what was staged. Returns each table's counts.
+
+        Without `remove_gone`, only top-level rows of the `sites` are removed.
+        """
         if self._is_first:
             return {table.name: Counts(added=self._row_counts[table]) for table in self._tables}
         counts = {table: Counts() for table in self._tables}
@@ -56,6 +63,7 @@ class TableMerger:
             self._remove_unlisted(link, completeness) for link, completeness in lists.items() if completeness != "none"
         )
         removed += sum(self._remove_gone(table) for table in self._tables if remove_gone and table.is_top)
+        removed += sum(self._remove_gone_from(table, list(sites)) for table in self._tables if table.is_top)
         if removed:
             self._remove_orphans()
             for table, count in counts.items():
@@ -79,12 +87,12 @@ class TableMerger:
         return rows[0][0] if rows else None
 
     def _is_from_other_source(self) -> str:
-        return self._database.DIFFERS.format(f"t.{quoted(SOURCE)}", "\0")
+        return self._database.DIFFERS.format(f"t.{quoted(SOURCE)}", _PARAMETER)
 
     def _update_source(self, table: SqlTable) -> None:
-        """Assign the staged rows to this source. That alone does not count as a change."""
-        if self._source and self.count_from_other_sources(table):
-            name = quoted(SOURCE)
+        """Assign the staged rows to this source and their sites. That alone does not count as a change."""
+        stale = [SOURCE] if self._source and self.count_from_other_sources(table) else []
+        for name in map(quoted, stale + [SITE] * table.has_extra(SITE)):
             differs = self._database.DIFFERS.format(f"t.{name}", f"s.{name}")
             condition = f"{_same(table.key, 's', 't')} AND {differs}"
             self._database.update(table, self._stages[table], {name: f"s.{name}"}, condition)
@@ -111,7 +119,9 @@ class TableMerger:
         )
 
     def _update(self, table: SqlTable) -> int:
-        columns = [one for one in table.columns if one not in table.key and (one.shape or one.name != SOURCE)]
+        columns = [
+            one for one in table.columns if one not in table.key and (one.shape or one.name not in (SOURCE, SITE))
+        ]
         new_values = {quoted(one.name): self._new_value(table, one) for one in columns}
         if not new_values:
             return 0
@@ -157,6 +167,15 @@ class TableMerger:
         if self.count_from_other_sources(table):
             return self._remove(table, f"{rows} AND NOT ({self._is_from_other_source()})", self._source or None)
         return self._remove(table, rows)
+
+    def _remove_gone_from(self, table: SqlTable, sites: list[str]) -> int:
+        removed = 0
+        for start in range(0, len(sites), _SITES_AT_ONCE):
+            some = sites[start : start + _SITES_AT_ONCE]
+            ours = f"NOT ({self._is_from_other_source()}) AND t.{quoted(SITE)} IN ({', '.join(_PARAMETER * len(some))})"
+            rows = f"{quoted(table.name)} t WHERE {all_null(table.inherited)} AND {ours}"
+            removed += self._remove(table, rows, self._source, *some)
+        return removed
 
     def _remove(self, table: SqlTable, rows: str, *parameters: object) -> int:
         """Delete those of the rows that were not staged.

@@ -17,7 +17,7 @@ SqlType = Literal["text", "integer", "decimal", "date", "datetime", "bool", "dig
 # How a row is found again: by a digest of its key, by the key's own columns, or, with no key, by its values.
 Identity = Literal["digest", "natural", "values"]
 
-ID, POSITION, DEPTH, URL, SOURCE = "_id", "_position", "_depth", "_url", "_source"
+ID, POSITION, DEPTH, URL, SOURCE, SITE = "_id", "_position", "_depth", "_url", "_source", "_site"
 
 _NAME_BYTES = 63  # PostgreSQL's limit. It is the lowest, so names are the same on every database.
 _UNFIT_IN_NAMES = re.compile(r"[^\x20-\ud7ff\ue000-\uffff]| $")  # what MariaDB refuses
@@ -82,7 +82,7 @@ class SqlTable:
     values: list[SqlColumn]
     extras: list[SqlColumn] = dataclasses.field(
         default_factory=list
-    )  # POSITION, DEPTH, URL and SOURCE, where they are needed
+    )  # POSITION, DEPTH, URL, SOURCE and SITE, where they are needed
     parents: list[ForeignKey] = dataclasses.field(default_factory=list)
     children: list[ForeignKey] = dataclasses.field(default_factory=list)
     is_top: bool = False

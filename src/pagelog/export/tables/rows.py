@@ -12,7 +12,7 @@ from pagelog.export.tables.canonical import Texts, content_texts, digests, key_t
 from pagelog.export.tables.columnar import Cells, PackedField, repeat_each
 from pagelog.export.tables.databases.base import Database
 from pagelog.export.tables.duplicates import DuplicateDetector
-from pagelog.export.tables.model import DEPTH, ID, POSITION, URL, ForeignKey, SqlTable
+from pagelog.export.tables.model import DEPTH, ID, POSITION, SITE, URL, ForeignKey, SqlTable
 from pagelog.export.tables.row_matching import RowMatcher
 from pagelog.export.tables.spool import SpooledBatch
 from pagelog.records.wrapper import Problem
@@ -66,7 +66,7 @@ class RowBuilder:
         return [*self._listed, rest] if unlisted else self._listed
 
     def rows(self, table: SqlTable, batch: SpooledBatch) -> Iterator[RowBatch]:
-        rows = RowBatch(table, {URL: batch.urls}, batch.unknown, 0)
+        rows = RowBatch(table, {URL: batch.urls, SITE: batch.sites}, batch.unknown, 0)
         return self._walk(_RowGroup(rows, batch.packed, None, batch.urls, [True] * batch.packed.size), batch.keys)
 
     def _walk(self, group: _RowGroup, keys: Texts | None = None) -> Iterator[RowBatch]:

@@ -36,6 +36,7 @@ class SpooledBatch:
     urls: list[str | None]
     unknown: list[frozenset[str]]
     keys: Texts | None
+    sites: list[str | None]
 
 
 class Spool:
@@ -73,7 +74,13 @@ class Spool:
 
     def _batch(self, waiting: list[Found]) -> SpooledBatch:
         packed = pack_objects([found.record for found in waiting], self._shape)
-        batch = SpooledBatch(packed, [found.url for found in waiting], [found.unknown for found in waiting], None)
+        batch = SpooledBatch(
+            packed,
+            [found.url for found in waiting],
+            [found.unknown for found in waiting],
+            None,
+            [found.site for found in waiting],
+        )
         if self._shape.field.key:
             batch.keys = key_texts(packed, self._shape)
             self._duplicates.register(batch.keys)
