@@ -1,6 +1,6 @@
 """Whole `pagelog extract` processes: a crawl beside Scrapy, --jobs 2, start-up time and peak memory.
 
-python -m benchmarks.crawl [crawl] [jobs] [start] [memory] [--scale 0.1]
+python -m benchmarks.crawl [crawl] [jobs] [start] [memory] [addresses] [journal] [--scale 0.1]
 """
 
 import argparse
@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -147,6 +147,29 @@ def memory(scale: float) -> None:
     report(f"Peak memory of a crawl of {many:,} pages, times that of {few:,}", peak(many) / peak(few), at_most=1.5)
 
 
+def addresses(scale: float) -> None:
+    def peak(count: int) -> int:
+        with ExitStack() as stack, Path("urls.txt").open("w") as file:
+            shops = [stack.enter_context(shop(1, size=2)).removesuffix("1") for _ in range(10)]
+            file.writelines(f"{shops[10 * n // count]}{n + 1}\n" for n in range(count))
+            file.flush()
+            return run(*EXTRACT, "--urls", "urls.txt", "--assume-complete", "-o", "ours.jsonl").memory
+
+    few, many = int(10_000 * scale), int(100_000 * scale)
+    report(
+        f"Peak memory for {many:,} addresses on ten shops, times that for {few:,}", peak(many) / peak(few), at_most=1.5
+    )
+
+
+def journal(scale: float) -> None:
+    """Only a run with -o or --db can be resumed, so only that keeps a journal."""
+    with shop(int(3000 * scale)) as url:
+        ratios = [run(*EXTRACT, url, "-o", "ours.jsonl").cpu / run(*EXTRACT, url).cpu for _ in range(5)]
+    report(
+        "A crawl that can be resumed: its time, times that of one that cannot", statistics.median(ratios), at_most=1.15
+    )
+
+
 def compile_all(folder: Path) -> None:
     """Give every contender its bytecode, as an install by pip has, whatever this environment holds."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -157,7 +180,7 @@ def compile_all(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (start, memory, crawl, jobs)}
+    parts = {part.__name__: part for part in (start, memory, addresses, journal, crawl, jobs)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     parser.add_argument("--scale", type=float, default=1, help="multiplies every count of pages")
@@ -165,6 +188,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         without_details = [line for line in wrapper_text().splitlines() if not _is_of_details(line)]
         Path("list.elog").write_text("\n".join(without_details))
+        os.environ["PAGELOG_HOME"] = folder
         Path("spider.py").write_text(SPIDER)
         compile_all(Path(folder))
         for name in arguments.parts or parts:

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pagelog.crawling import acrawl, crawl
+    from pagelog.calls import check, learn, repair
+    from pagelog.crawling import acrawl, crawl, read_page
     from pagelog.errors import PagelogError
+    from pagelog.frames import frame, watch_frame
     from pagelog.learning.discovery import discover
-    from pagelog.learning.examples import learn
-    from pagelog.learning.repair import check, repair
     from pagelog.page import Page
     from pagelog.records.values import Money
     from pagelog.records.wrapper import Wrapper
@@ -24,9 +24,12 @@ __all__ = [
     "compile",
     "crawl",
     "discover",
+    "frame",
     "learn",
     "load",
+    "read_page",
     "repair",
+    "watch_frame",
 ]
 
 _HOMES = {
@@ -35,13 +38,16 @@ _HOMES = {
     "PagelogError": "errors",
     "Wrapper": "records.wrapper",
     "acrawl": "crawling",
-    "check": "learning.repair",
+    "check": "calls",
     "compile": "wrappers",
     "crawl": "crawling",
     "discover": "learning.discovery",
-    "learn": "learning.examples",
+    "frame": "frames",
+    "learn": "calls",
     "load": "wrappers",
-    "repair": "learning.repair",
+    "read_page": "crawling",
+    "repair": "calls",
+    "watch_frame": "frames",
 }
 
 

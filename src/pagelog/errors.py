@@ -21,6 +21,14 @@ def with_hint(message: str, hint: Hint | None) -> str:
     return message.replace(hint.replaces, hint.text, 1) if hint.replaces else f"{message} {hint.text}"
 
 
+def described(value: object) -> str:
+    """A wrong argument, for a message. Only a text's kind is told, since a URL may hold a password."""
+    if isinstance(value, str):
+        return "markup" if value.lstrip().startswith("<") else "a URL" if "://" in value else "a text"
+    name = type(value).__name__
+    return "None" if value is None else f"{'an' if name[0] in 'aeioAEIO' else 'a'} {name}"
+
+
 class PagelogError(Exception):
     """The base of every error. `str` gives its `message` together with its `hint`."""
 

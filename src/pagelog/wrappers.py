@@ -1,16 +1,25 @@
 """A wrapper from its text or its file, in either language."""
 
 import os
+import re
 from pathlib import Path
 
 from pagelog.elog.parser import MAX_LENGTH
 from pagelog.elog.wrapper import bundled, compile_elog
-from pagelog.errors import WrapperError
+from pagelog.errors import UsageError, WrapperError, described
 from pagelog.records.wrapper import Wrapper
+
+_PAGE_START = re.compile(r"\s*(\w+://|<!doctype html|<(html|head|body|div|p|ul|li|h1|table)\b)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[^\n(%]+\.(elog|xml|html?)")
 
 
 def compile(text: str) -> Wrapper:
     """Elog text, or the `source` of any wrapper. It never reads a file."""
+    if not isinstance(text, str) or _FILE_NAME.fullmatch(text):
+        what = "a file's name" if isinstance(text, str) else described(text)
+        raise UsageError(f"`compile` takes a wrapper's text, not {what}. For a file, use `load`.")
+    if _PAGE_START.match(text):
+        raise WrapperError("this is a page, and not a wrapper. `discover` finds a page's wrapper.")
     if text.lstrip("\ufeff \t\r\n").startswith("<"):
         from pagelog.wondel import compile_ontology
 
@@ -20,6 +29,8 @@ def compile(text: str) -> Wrapper:
 
 def load(path: str | os.PathLike[str]) -> Wrapper:
     """An Elog file, or a WONDEL ontology if its name ends in `.xml`."""
+    if not isinstance(path, str | os.PathLike) or re.search(r"<-|^\s*<|\n", str(path)):
+        raise UsageError(f"`load` takes a wrapper's file, not {described(path)}. For a wrapper's text, use `compile`.")
     file = Path(path)
     if file.suffix.lower() == ".xml":
         from pagelog.wondel import load_ontology

@@ -63,7 +63,7 @@ def _limit(flag: str, kind: type, help: str) -> Callable[[Any], Any]:
 
 
 _OPTIONS = (
-    _limit("--max-pages", int, f"Stop after this many pages.  [default: {MAX_PAGES} from the web]"),
+    _limit("--max-pages", int, f"Stop after this many pages.  [default: {MAX_PAGES} for each URL]"),
     _limit("--delay", float, f"Time between requests to a host.  [default: {DELAY}; 0 on loopback]"),
     _limit("--concurrency", int, "Requests at a time to a host."),
     _limit("--timeout", float, "Time for one try of a page."),

@@ -1,18 +1,20 @@
-"""The public functions `pagelog.crawl` and `pagelog.acrawl`."""
+"""The public functions `pagelog.crawl`, `pagelog.acrawl` and `pagelog.read_page`."""
 
 import os
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
 from contextlib import aclosing
-from os import PathLike
+from itertools import islice
 from typing import Any
 
+from pagelog.crawling.answers import reason_of
+from pagelog.crawling.arguments import PageArgument, WrapperArgument, as_settings, as_source, as_sources, as_wrapper
 from pagelog.crawling.crawler import Crawl
-from pagelog.crawling.sources import SourceArgument, parse_operator_sources
-from pagelog.errors import PagelogError
-from pagelog.fetch import Settings
+from pagelog.crawling.saved_pages import saved_pages
+from pagelog.crawling.sources import parse_operator_sources
+from pagelog.errors import PageError, PagelogError, UsageError
 from pagelog.page import Page
 from pagelog.records.schema import Record
-from pagelog.records.wrapper import Problem, Wrapper
+from pagelog.records.wrapper import Problem
 
 PROBLEMS_SHOWN = 5
 
@@ -39,8 +41,8 @@ class CrawlError(PagelogError):
 
 
 def crawl(
-    wrapper: Wrapper,
-    source: SourceArgument | Iterable[SourceArgument] = (),
+    wrapper: WrapperArgument,
+    source: PageArgument | Iterable[PageArgument] | None = (),
     *,
     params: Mapping[str, str] | None = None,
     raw: bool = False,
@@ -60,15 +62,19 @@ def crawl(
     A source may be any file or host, so it must not be untrusted input.
     """
     job = _new_crawl(wrapper, source, params, raw, url, jobs, on_problem, secrets, assume_complete, settings)
+    return _records(job)
+
+
+def _records(job: Crawl) -> Iterator[Record]:
     for found in job:
         yield found.record
     if job.problems:
         raise CrawlError(job.problems)
 
 
-async def acrawl(
-    wrapper: Wrapper,
-    source: SourceArgument | Iterable[SourceArgument] = (),
+def acrawl(
+    wrapper: WrapperArgument,
+    source: PageArgument | Iterable[PageArgument] | None = (),
     *,
     params: Mapping[str, str] | None = None,
     raw: bool = False,
@@ -81,6 +87,10 @@ async def acrawl(
 ) -> AsyncGenerator[Record, None]:
     """The asynchronous form of `crawl`, for `async for`."""
     job = _new_crawl(wrapper, source, params, raw, url, jobs, on_problem, secrets, assume_complete, settings)
+    return _async_records(job)
+
+
+async def _async_records(job: Crawl) -> AsyncGenerator[Record, None]:
     async with aclosing(job.__aiter__()) as records:
         async for found in records:
             yield found.record
@@ -88,9 +98,27 @@ async def acrawl(
         raise CrawlError(job.problems)
 
 
+def read_page(
+    source: PageArgument, *, url: str | None = None, params: Mapping[str, str] | None = None, **settings: Any
+) -> Page:
+    """The page at a URL, in a file or in a text of HTML. The keywords are those of `crawl`."""
+    [parsed], allowed = parse_operator_sources([as_source(source, url)], as_settings(settings), url, params)
+    if isinstance(parsed, str):
+        from pagelog.fetch.sync import fetch
+
+        return fetch(parsed, allowed).page()
+    saved = list(islice(saved_pages(parsed, url), 2))
+    if len(saved) != 1:
+        raise UsageError(f"{parsed} holds {'several' if saved else 'no'} pages, and one is wanted.")
+    try:
+        return saved[0].page()
+    except PageError as error:
+        raise PageError(f"{saved[0].name}: {reason_of(error, saved[0].url)}") from error
+
+
 def _new_crawl(
-    wrapper: Wrapper,
-    source: SourceArgument | Iterable[SourceArgument],
+    wrapper: WrapperArgument,
+    source: PageArgument | Iterable[PageArgument] | None,
     params: Mapping[str, str] | None,
     raw: bool,
     base: str | None,
@@ -100,14 +128,12 @@ def _new_crawl(
     assume_complete: bool,
     choices: dict[str, Any],
 ) -> Crawl:
-    for name in ("headers", "cookies"):
-        choices[name] = tuple(dict(choices.get(name) or ()).items())
-    choices["allowed"] = frozenset(choices.get("allowed", ()))
-    arguments = [source] if isinstance(source, str | PathLike | Page) else source
-    sources, settings = parse_operator_sources(arguments, Settings(**choices), base, params)
+    compiled = as_wrapper(wrapper)
+    arguments = as_sources(() if source is None else source, base)
+    sources, settings = parse_operator_sources(arguments, as_settings(choices), base, params)
     secrets = os.environ if secrets is None else secrets
     return Crawl(
-        wrapper,
+        compiled,
         sources,
         settings,
         params,

@@ -44,7 +44,7 @@ class Settings:
     tries: int = 3
     backoff: float = 0.5  # the wait after the first try. It doubles
     max_wait: float = 60  # the longest Retry-After or Crawl-delay that is waited for
-    max_pages: int | None = None  # unset: MAX_PAGES from the web, and any number of saved ones
+    max_pages: int | None = None  # unset: MAX_PAGES for each URL, and any number of saved ones
     robots: bool = True
     verify_tls: bool = True
     user_agent: str | None = None

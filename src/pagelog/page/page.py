@@ -16,6 +16,7 @@ from pagelog.page.urls import resolve
 MAX_SIZE = 256 * 2**20  # the fetcher has its own, lower limit
 _SNIFFED = 1024  # a text file has no NUL this early, unless it is UTF-16
 _SIGNATURES = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip archive", b"\x1f\x8b": "gzip data", b"\x89PNG": "an image"}
+_IS_LOCATION = re.compile(r"https?://[^\s<]+|[^\s<]{1,200}\.html?").fullmatch
 _STARTS_JSON = re.compile(r"\s*[{\[]").match
 
 
@@ -32,6 +33,8 @@ class Page:
     ) -> None:
         if not isinstance(data, bytes | str):
             raise UsageError(f"A Page is made from a page's bytes or text, not from a {type(data).__name__}.")
+        if isinstance(data, str) and _IS_LOCATION(data):
+            raise UsageError("A Page is made from a page's bytes or text. For a URL or a file, use pagelog.read_page.")
         self.data, self.url, self.charset = data, url, charset
         self.media_type, self.link_header = media_type, link_header
         if len(data) > MAX_SIZE:

@@ -49,7 +49,7 @@ class NormalizedRecord:
 def normalize_records(records: Sequence[Record], shape: Field) -> list[NormalizedRecord]:
     # As on a page, the unambiguous values decide the order of dates and the decimal mark.
     texts = (value for record in records[:HINT_RECORDS] for value in record.values() if isinstance(value, str))
-    hints = LocaleHints(Page("<p>".join(map(html.escape, texts))))
+    hints = LocaleHints(Page("".join(f"<p>{html.escape(text)}" for text in texts)))
     return [_entry(record, shape, {}, hints) for record in records]
 
 

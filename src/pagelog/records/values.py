@@ -7,11 +7,12 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
+from functools import total_ordering
 from json.encoder import encode_basestring
 from typing import Any
 
-from pagelog.errors import PagelogError
+from pagelog.errors import PagelogError, UsageError, described
 from pagelog.records.schema import PATTERN, Field, Record, Schema
 
 _PLACEHOLDER = re.compile(r"\S{0,3}?\s?(?:NaN|undefined|null|\[object Object]|--[.,]--|[{$]\{[^{}]*}}?)\s?\S{0,3}")
@@ -44,12 +45,55 @@ class Ambiguous(Unreadable):
     """A text that can be read in two ways, between which `@locale` would decide."""
 
 
+class CurrencyError(UsageError, TypeError):
+    """Amounts that are not in one currency were compared, added or subtracted."""
+
+
+@total_ordering
 @dataclass(frozen=True, slots=True)
 class Money:
-    """An amount. Its currency is an ISO code where the text or the page settles it, else the symbol as written."""
+    """An amount. Its currency is an ISO code where the text or the page settles it, else the symbol as written.
+
+    Amounts in one currency can be ordered, added and subtracted.
+    """
 
     amount: Decimal
     currency: str | None = None
+
+    def __post_init__(self) -> None:
+        if type(self.amount) is not Decimal:
+            try:
+                object.__setattr__(self, "amount", Decimal(str(self.amount)))
+            except InvalidOperation:
+                example = 'as in Money("12.50", "EUR")'
+                raise UsageError(f"An amount is a plain number, {example}, not {described(self.amount)}.") from None
+
+    def __lt__(self, other: Money) -> bool:
+        return self.amount < self._amount_of(other, "compare")
+
+    def __add__(self, other: Money) -> Money:
+        return Money(self.amount + self._amount_of(other, "add"), self.currency)
+
+    def __radd__(self, other: Any) -> Money:
+        return self if other == 0 else self + other  # `sum` starts from 0
+
+    def __sub__(self, other: Money) -> Money:
+        return Money(self.amount - self._amount_of(other, "subtract"), self.currency)
+
+    def __neg__(self) -> Money:
+        return Money(-self.amount, self.currency)
+
+    def __abs__(self) -> Money:
+        return Money(abs(self.amount), self.currency)
+
+    def _amount_of(self, other: object, verb: str) -> Decimal:
+        if not isinstance(other, Money):
+            advice = "Leave out the missing prices." if other is None else "Use Money for both, or .amount."
+            raise CurrencyError(f"Cannot {verb} {self} and {described(other)}. {advice}")
+        if other.currency != self.currency:
+            reason = "their currencies differ" if self.currency and other.currency else "only one has a currency"
+            raise CurrencyError(f"Cannot {verb} {self} and {other}: {reason}. Convert one, or use their .amount.")
+        return other.amount
 
     def __str__(self) -> str:
         return f"{self.amount:f} {self.currency}" if self.currency else f"{self.amount:f}"

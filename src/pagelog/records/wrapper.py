@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Final, Literal, Protocol
+from typing import Final, Literal, Protocol, Self
 
-from pagelog.errors import Hint, UsageError, with_hint
+from pagelog.errors import Hint, UsageError, described, with_hint
 from pagelog.page import Element, Page
 from pagelog.records.schema import Record, Schema
 
@@ -198,6 +198,11 @@ class Wrapper(ABC):
     login: Login | None = None
     needs_source: bool = True  # false if it names its own start pages
 
+    def __new__(cls, *_: object, **__: object) -> Self:
+        if cls is Wrapper:
+            raise UsageError("A wrapper comes from `compile`, `load`, `discover` or `learn`.")
+        return super().__new__(cls)
+
     @abstractmethod
     def start(self, url: str | None, params: Mapping[str, str] | None = None, raw: bool = False) -> Run:
         """Begin a run at a source's URL. To run on a page that is already loaded, use `start_on`."""
@@ -215,7 +220,8 @@ class Wrapper(ABC):
     ) -> tuple[list[Found], list[Problem]]:
         """This page's records and problems. Links are not followed."""
         if not isinstance(page, Page):
-            raise UsageError(f"A wrapper reads a Page, not a {type(page).__name__}. Pass pagelog.Page(html, url).")
+            advice = "Pass pagelog.Page(html, url), or pagelog.read_page(url) for a URL or a file."
+            raise UsageError(f"A wrapper reads a Page, not {described(page)}. {advice}")
         run = self.start_on(page, params, raw)
         return drive(run, lambda _: None), run.problems
 

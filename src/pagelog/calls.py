@@ -1,0 +1,46 @@
+"""`learn`, `check` and `repair` for callers in Python: each page may be a URL, a path or HTML, too."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pagelog.crawling.api import read_page
+from pagelog.crawling.arguments import PageArgument, WrapperArgument, as_sources, as_wrapper
+from pagelog.errors import UsageError, described
+from pagelog.learning import examples as learning
+from pagelog.learning import repair as repairing
+from pagelog.page import Page
+from pagelog.records.wrapper import Wrapper
+
+Pages = PageArgument | Iterable[PageArgument]
+Records = Mapping[str, object] | Iterable[Mapping[str, object]]
+
+_PAIRS = 'Examples come as pairs of a page and its records, as in learn([(url, [{"title": "Cup"}])])'
+
+
+def learn(examples: Iterable[tuple[PageArgument, Records]], *misplaced: object, **options: Any) -> Wrapper:
+    """A wrapper for pages like these, from some of each page's records."""
+    if misplaced or isinstance(examples, str | bytes) or not isinstance(examples, Iterable):
+        raise UsageError(f"{_PAIRS}, not as {described(examples)}.")
+    pairs = list(examples.items() if isinstance(examples, Mapping) else examples)
+    for pair in pairs:
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise UsageError(f"{_PAIRS}, not as {described(pair)}.")
+    return learning.learn([(read_page(page), records) for page, records in pairs], **options)
+
+
+def check(
+    wrapper: WrapperArgument, good: Pages, new: Pages, params: Mapping[str, str] | None = None, **options: Any
+) -> repairing.CheckResult:
+    """Whether the wrapper reads the new pages as it read the good ones. Of several, the start page comes first."""
+    return repairing.check(as_wrapper(wrapper), _pages(good, params), _pages(new, params), params, **options)
+
+
+def repair(
+    wrapper: WrapperArgument, good: Pages, new: Pages, params: Mapping[str, str] | None = None, **options: Any
+) -> Wrapper | None:
+    """A wrapper with the same fields that reads the new pages, or None if that is in any doubt."""
+    return repairing.repair(as_wrapper(wrapper), _pages(good, params), _pages(new, params), params, **options)
+
+
+def _pages(given: Pages, params: Mapping[str, str] | None) -> list[Page]:
+    return [read_page(source, params=params) for source in as_sources(given)]
