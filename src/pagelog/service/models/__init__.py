@@ -3,10 +3,11 @@
 from pagelog.service.models.alerts import Alert, Delivery, Target
 from pagelog.service.models.installation import Host, Setting, Worker
 from pagelog.service.models.records import StoredRecord, Version
-from pagelog.service.models.sources import Run, SavedPage, Source, WrapperVersion
+from pagelog.service.models.sources import Address, Run, SavedPage, Source, WrapperVersion
 from pagelog.service.models.watches import Watch
 
 __all__ = [
+    "Address",
     "Alert",
     "Delivery",
     "Host",

@@ -15,6 +15,7 @@ class StoredRecord(models.Model):
     data = models.JSONField(encoder=Encoder, decoder=Decoder)  # without its nulls, which databases sort differently
     checksum = models.CharField(max_length=64)
     unread = models.JSONField(default=list)  # fields whose page has never been read
+    addresses = models.JSONField(null=True)  # those that list it, if its source has several
     first_seen_at = models.DateTimeField()
     changed_at = models.DateTimeField()
     read_at = models.DateTimeField(null=True)  # when `data` was read, which is the time that its clocks tell

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from django.db import models
@@ -34,7 +34,7 @@ class Source(Leased):
         FAILING = "failing"
         BROKEN = "broken"
 
-    url = models.TextField()  # it may hold {query}; blank if the wrapper names its own start pages
+    url = models.TextField()  # it may hold {query}; blank if it has several, or its wrapper names its own
     host = models.CharField(max_length=255, blank=True)
     params = models.JSONField(default=dict)
     shared = models.CharField(max_length=32, null=True, unique=True)  # the digest of a saved search
@@ -82,6 +82,12 @@ class Source(Leased):
     wrappers: models.Manager[WrapperVersion]
     pages: models.Manager[SavedPage]
     runs: models.Manager[Run]
+    addresses: models.Manager[Address]
+
+    @cached_property
+    def urls(self) -> list[str]:
+        """The addresses of a source that has several. Its `url` is then blank."""
+        return [] if self.url or not self.pk else list(self.addresses.order_by("pk").values_list("url", flat=True))
 
     @property
     def wrapper(self) -> Wrapper:
@@ -90,6 +96,17 @@ class Source(Leased):
     @property
     def schema(self) -> Schema:
         return self.wrapper.schema
+
+
+class Address(models.Model):
+    """One of the start pages of a source that has several."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="addresses")
+    url = models.TextField()
+    has_baseline = models.BooleanField(default=False)  # it has been read once
+    failures = models.PositiveIntegerField(default=0)  # in a row
+    misses = models.PositiveIntegerField(default=0)  # runs in a row in which it answered 404 or 410
+    problem = models.TextField(blank=True)  # why it failed last
 
 
 class WrapperVersion(models.Model):

@@ -7,8 +7,10 @@ from pagelog.records.schema import PATTERN
 from pagelog.service.models import Alert, Delivery, Run, Source, Watch
 from pagelog.service.rules import Change, parse_rules
 from pagelog.service.rules.conditions import AlertRule
+from pagelog.service.runs.addresses import LASTING, named, save_addresses
 from pagelog.service.runs.health import AT_PAGE_LIMIT
 from pagelog.service.runs.past_versions import as_news, with_earlier_versions
+from pagelog.service.runs.result import RunResult
 from pagelog.service.stored_records import is_single_record, link_of, title_of
 
 Health = Source.Health
@@ -19,13 +21,15 @@ WINDOW, TABLES = "window", "tables"
 BATCH = 500
 
 
-def raise_alerts(watch: Watch, source: Source, run: Run, changes: Sequence[Change], first_version: int) -> None:
+def raise_alerts(
+    watch: Watch, source: Source, run: Run, changes: Sequence[Change], first_version: int, notices: Sequence[Alert] = ()
+) -> None:
     """Store a watch's alerts and their deliveries.
 
     `source` is as the run leaves it. `first_version` is the id of the first that the owner has not been told of. The
     caller saves the watch.
     """
-    alerts = _health_alerts(watch, source, run) + _notice_alerts(watch, source)
+    alerts = _health_alerts(watch, source, run) + _notice_alerts(watch, source) + list(notices)
     if changes:
         alerts += _record_alerts(
             watch,
@@ -51,7 +55,7 @@ def _record_alerts(watch: Watch, source: Source, changes: Sequence[Change]) -> l
     ]
     for alert in alerts:
         # Any text of a single record may be its stock or its price, and it may have no link of its own.
-        alert.title = title_of(alert.new or alert.old or {}, watch.name, any_text=False)
+        alert.title = title_of(alert.new or alert.old or {}, alert.key if source.urls else watch.name, any_text=False)
         alert.link = alert.link or link_of({"link": alert.key})
     return alerts
 
@@ -114,6 +118,19 @@ def _notice_alerts(watch: Watch, source: Source) -> list[Alert]:
     if TABLES in told and TABLES not in notices:
         alerts.append(Alert(kind=Alert.Kind.RECOVERED, message="The watch's tables are up to date again."))
     return alerts
+
+
+def address_alerts(source: Source, result: RunResult) -> list[Alert]:
+    """Note how each of several addresses did, and alert once when one's failure has lasted and when it ends."""
+    failing, recovered = save_addresses(source, result.parts) if result.parts else ([], [])
+    if not result.crawled:  # all have failed, which the watch's health tells
+        return []
+    messages = {
+        Alert.Kind.BROKEN: failing
+        and f"These addresses failed in {LASTING} runs in a row. The others go on.\n{named(failing)}",
+        Alert.Kind.RECOVERED: recovered and f"These addresses are read again.\n{named(recovered)}",
+    }
+    return [Alert(kind=kind, message=message) for kind, message in messages.items() if message]
 
 
 def _health_to_report(source: Source, told: str) -> str:

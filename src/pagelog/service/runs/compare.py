@@ -28,6 +28,7 @@ _WRITTEN = [
     "data",
     "checksum",
     "unread",
+    "addresses",
     "changed_at",
     "read_at",
     "gone_at",
@@ -65,12 +66,14 @@ class RecordDiff:
         kinds = {Kind.BASELINE: "new", Kind.REVISED: "changed"}
         return Counter(kinds.get(Kind(s.versions[-1].kind), str(s.versions[-1].kind)) for s in self.steps if s.versions)
 
-    def compare(self, gone: Sequence[KnownRecord]) -> None:
+    def compare(self, gone: Sequence[KnownRecord], dropped: Sequence[KnownRecord] = ()) -> None:
         listed = self.listed
         doubtful = {
             known.pk: key
             for key, known in listed.rows.items()
-            if known.gone_at or (known.key, known.checksum) != (key, listed.records[key].checksum)
+            if known.gone_at
+            or (known.key, known.checksum) != (key, listed.records[key].checksum)
+            or set(known.addresses or ()) != listed.addresses.get(key, set())
         }
         rows = {doubtful[row.pk]: row for row in load_rows(sorted(doubtful))}
         stored = {key: typed_record(row.data, self.schema) for key, row in rows.items()}
@@ -84,6 +87,7 @@ class RecordDiff:
             elif key in rows:
                 self._update(key, rows[key], stored[key], moves, rows[key].pk in was_new_unread)
         has_left = {known.pk: not self.edit or self.edit.has_left(known) for known in gone}
+        has_left |= {known.pk: False for known in dropped}
         for row in load_rows(has_left):
             row.key = listed.new_keys.get(row.pk, row.key)
             row.digest = digest_of(row.key)
@@ -97,7 +101,10 @@ class RecordDiff:
         self.steps.append(Step(row, [Version(kind=Kind.NEW if change else Kind.BASELINE, data=row.data)], change))
 
     def _is_news(self, key: str) -> bool:
-        return self.edit.is_news(key) if self.edit else self.is_in_view(self.listed.records[key])
+        seen = self.listed.records[key]
+        return (self.is_in_view(seen) or (bool(self.edit) and not seen.address)) and (
+            not self.edit or self.edit.is_news(key)
+        )
 
     def _update(self, key: str, row: StoredRecord, stored: Record, moves: LinkMoves, was_new_unread: bool) -> None:
         seen, step = self.listed.records[key], Step(row)
@@ -113,7 +120,7 @@ class RecordDiff:
         ]
         if row.gone_at or differing:
             kind = Kind.BACK if row.gone_at else Kind.CHANGED if fields else Kind.REVISED
-            is_told = not (row.gone_at and self.edit) or self._is_news(key)
+            is_told = not (row.gone_at and (self.edit or seen.address)) or self._is_news(key)
             step.versions.append(Version(kind=kind, data=without_nulls(new), fields=fields, by_edit=not is_told))
             change = Change("back" if row.gone_at else "changed", key, old, new, fields, was_new_unread and not fields)
             step.change = change if is_told else None
@@ -149,6 +156,7 @@ class RecordDiff:
     def _fill(self, row: StoredRecord, key: str, record: Record, seen: ListedRecord) -> None:
         row.key, row.digest, row.read_at = key, digest_of(key), self.listed.now
         row.data, row.checksum = without_nulls(record), "" if seen.unknown else seen.checksum
+        row.addresses = sorted(self.listed.addresses.get(key, ())) or None
         row.words, row.price, row.currency = describe_for_search(record)
 
     def write(self, now: datetime) -> None:

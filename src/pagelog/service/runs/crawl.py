@@ -4,103 +4,40 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable, Container, Coroutine, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import ExitStack, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import count
 from typing import Any, Self, TypeVar, cast
 
 from pagelog.crawling import Crawl
 from pagelog.crawling.answers import answer_from
-from pagelog.crawling.completeness import TOTAL, CrawlJudge, Doubt, Precedent, RunJudge
+from pagelog.crawling.completeness import TOTAL, CrawlJudge, Precedent, RunJudge
 from pagelog.errors import PagelogError
 from pagelog.fetch import FetchError, Response
 from pagelog.fetch.client import Fetcher
 from pagelog.fetch.sync import BackgroundLoop
 from pagelog.page import Page
-from pagelog.records.wrapper import Answer, Found, Problem, Request, Wrapper, drive
+from pagelog.page.urls import host_of
+from pagelog.records.wrapper import Answer, Request, Wrapper, drive
 from pagelog.service.hosts.politeness import SharedPoliteness
 from pagelog.service.hosts.query_bridge import QueryBridge
 from pagelog.service.models import Source
 from pagelog.service.runs.cookies import cookies_of, load_cookies
-from pagelog.service.runs.limits import most_records, seconds_for, settings_for, start_url
+from pagelog.service.runs.crawl_result import SAMPLE_DETAILS, SAMPLE_LISTS, CrawlResult
+from pagelog.service.runs.limits import first_url, most_records, seconds_for, settings_for, start_url
 from pagelog.service.runs.saved_pages import BodyStore, FetchedPage, GoodPages, load_pages
 
 T = TypeVar("T")
 
 RECHECK_BATCH = 64  # saved pages asked for together; the fetcher's limits for a host still hold
-SAMPLE_LISTS, SAMPLE_DETAILS = 3, 3
+ADDRESSES_AT_ONCE = 32
 USUAL_FROM_THE_START = (
     "cut",
     "cards",
     "render",
 )  # doubts about pages whose records the owner saw, and was content with
-
-
-@dataclass(slots=True)
-class CrawlResult:
-    """The records, pages and problems of one wrapper's crawl."""
-
-    wrapper: Wrapper
-    bodies: BodyStore
-    judge: CrawlJudge = field(default_factory=CrawlJudge)
-    found: list[Found] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    fetched_pages: list[FetchedPage] = field(default_factory=list)  # in the order of asking
-    failed: list[Request] = field(default_factory=list)
-    skipped: list[Request] = field(default_factory=list)
-    unchanged: Container[str] = ()  # the digests of the last run's pages
-
-    def pages(self, detail: bool) -> list[FetchedPage]:
-        return [fetched for fetched in self.fetched_pages if fetched.digest and fetched.request.detail == detail]
-
-    def page(self, fetched: FetchedPage) -> Page:
-        return self.bodies.page(fetched)
-
-    def pages_without_records(self) -> list[FetchedPage]:
-        """The list pages after the first that gave no record."""
-        with_records = {found.url for found in self.found}
-        return [fetched for fetched in self.pages(detail=False)[1:] if fetched.url not in with_records]
-
-    def sample(self) -> list[FetchedPage]:
-        """The start page, a few more list pages and a few detail pages, without the empty page that ends a counter.
-
-        Pages in doubt come first, and then those that have changed.
-        """
-        lists, empty = self.pages(detail=False), self.pages_without_records()
-        in_doubt = {doubt.url for doubt in self.doubts} or {f.request.url for f in empty if not f.request.speculative}
-        doubtful = [fetched for fetched in lists[1:] if fetched.request.url in in_doubt][:1]
-        left_out = {fetched.request for fetched in (*empty, *doubtful)}
-        later, details = (
-            sorted(pages, key=lambda fetched: fetched.digest in self.unchanged)
-            for pages in (
-                [fetched for fetched in lists[1:] if fetched.request not in left_out],
-                self.pages(detail=True),
-            )
-        )
-        return (lists[:1] + doubtful + later)[:SAMPLE_LISTS] + details[:SAMPLE_DETAILS]
-
-    def has(self, *kinds: str) -> bool:
-        return any(problem.kind in kinds for problem in self.problems)
-
-    @property
-    def lists_failed(self) -> bool:
-        return any(not request.detail for request in self.failed)
-
-    @property
-    def doubts(self) -> list[Doubt]:
-        """Why the list may lack records. A next page that the wrapper does not follow is no doubt, but a window."""
-        return [doubt for doubt in self.judge.doubts if doubt.kind != "next"]
-
-    @property
-    def is_window(self) -> bool:
-        """Whether the list goes on past a limit, or past the pages that the wrapper follows."""
-        return self.has("limit") or any(doubt.kind == "next" for doubt in self.judge.doubts)
-
-    @property
-    def is_sound(self) -> bool:
-        """Whether each list page that was wanted came, and gave what it should."""
-        return not self.lists_failed and all(doubt.kind == "cut" for doubt in self.doubts)
 
 
 class CrawlSession:
@@ -121,7 +58,8 @@ class CrawlSession:
         self._seconds = seconds or seconds_for(source)
         self._deadline = time.monotonic() + self._seconds
         self._fetched: dict[Request, FetchedPage | FetchError] = {}
-        self._loaded = not self.saved
+        self._saved_digests = {saved.digest for saved in self.saved.values()}
+        self._loaded, self._records = not self.saved, 0
         self._bridge = QueryBridge()
         self._politeness = SharedPoliteness(self.settings.concurrency, self._bridge, check)
 
@@ -162,7 +100,10 @@ class CrawlSession:
     def crawl(self, wrapper: Wrapper, precedent: Precedent | None = None) -> CrawlResult:
         """Crawl the site. With no precedent to judge them by, the pages are believed."""
         self._load_saved()
-        return self._call(self._crawl(wrapper, precedent))
+        self._records = 0
+        if self.source.urls:
+            return CrawlResult.of_parts(self._call(self._crawl_each(wrapper, precedent)))
+        return self._call(self._crawl(wrapper, start_url(self.source), precedent))
 
     def crawl_again(self, wrapper: Wrapper, precedent: Precedent) -> CrawlResult:
         """Crawl the site, fetching its list pages anew."""
@@ -178,11 +119,13 @@ class CrawlSession:
             in_reach = room[request.detail] >= 0 and next(asked) <= (self.settings.max_pages or lists + details)
             return self.fetch(request) if in_reach else None
 
-        return self._drive(wrapper, fetch_within_limits)
+        return self._drive(wrapper, first_url(self.source), fetch_within_limits)
 
     def replay(self, wrapper: Wrapper) -> CrawlResult:
         """Run a wrapper over the last stored run's pages."""
-        return self._drive(wrapper, self.saved.get)
+        if self.source.urls:
+            return CrawlResult.of_parts({url: self._drive(wrapper, url, self.saved.get) for url in self.source.urls})
+        return self._drive(wrapper, first_url(self.source), self.saved.get)
 
     def fetch(self, request: Request) -> FetchedPage | FetchError:
         return self._call(self._fetch_once(request))
@@ -203,7 +146,24 @@ class CrawlSession:
                 fetched_pages.append(new)
         return fetched_pages or None
 
-    async def _crawl(self, wrapper: Wrapper, precedent: Precedent | None) -> CrawlResult:
+    async def _crawl_each(self, wrapper: Wrapper, precedent: Precedent | None) -> dict[str, CrawlResult]:
+        """Crawl several addresses side by side. A slow site takes only a few of the turns."""
+        turns, of_site = (
+            asyncio.Semaphore(ADDRESSES_AT_ONCE),
+            defaultdict[str, asyncio.Semaphore](lambda: asyncio.Semaphore(self.settings.concurrency)),
+        )
+        # They may be on different sites, so how one's pages end says nothing of another's.
+        shared = precedent and replace(precedent, has_end_tags=False, footer_links=0, page_size=0, end="", goes_on=True)
+        crawls: dict[str, CrawlResult] = {}
+
+        async def crawl(url: str) -> None:
+            async with of_site[host_of(url)], turns:
+                crawls[url] = await self._crawl(wrapper, url, shared)
+
+        await asyncio.gather(*map(crawl, self.source.urls))
+        return {url: crawls[url] for url in self.source.urls}
+
+    async def _crawl(self, wrapper: Wrapper, url: str | None, precedent: Precedent | None) -> CrawlResult:
         asked = []
 
         async def fetch(request: Request, _: Fetcher) -> Response:
@@ -215,7 +175,7 @@ class CrawlSession:
                 raise FetchError("There is no such page.", request.url, "status", 404)
             return self.bodies.response(fetched)
 
-        url, ours = start_url(self.source), cast(Fetcher, nullcontext())  # ours is open already, and stays open
+        ours = cast(Fetcher, nullcontext())  # ours is open already, and stays open
         crawl = Crawl(
             wrapper,
             url or [],
@@ -226,29 +186,29 @@ class CrawlSession:
             precedent=precedent,
             assume_complete=precedent is None,
         )
-        crawled = CrawlResult(
-            wrapper, self.bodies, crawl.judge, unchanged={saved.digest for saved in self.saved.values()}
-        )
+        crawled = CrawlResult(wrapper, self.bodies, crawl.judge, unchanged=self._saved_digests)
         async for found in crawl:
             crawled.found.append(found)
-            if len(crawled.found) > most_records(self.source):
+            self._records += 1
+            if self._records > most_records(self.source):
                 raise PagelogError(f"It gave more than {most_records(self.source):,} records, which is the limit.")
         crawled.problems = crawl.problems
         unusable = {problem.url for problem in crawled.problems if problem.kind == "page"}
         for request in dict.fromkeys(asked):
-            fetched = self._fetched[request]
-            if isinstance(fetched, FetchError) or request.url in unusable:
+            fetched = self._fetched.get(request)
+            if not isinstance(fetched, FetchedPage) or request.url in unusable:
                 crawled.failed.append(request)
             else:
                 crawled.fetched_pages.append(fetched)
+        start = self._fetched.get(asked[0]) if asked else None
+        crawled.is_missing = isinstance(start, FetchError) and start.missing
         return crawled
 
-    def _drive(self, wrapper: Wrapper, get_page: Callable[[Request], FetchedPage | FetchError | None]) -> CrawlResult:
+    def _drive(
+        self, wrapper: Wrapper, url: str | None, get_page: Callable[[Request], FetchedPage | FetchError | None]
+    ) -> CrawlResult:
         self._load_saved()
-        crawled, run = (
-            CrawlResult(wrapper, self.bodies),
-            wrapper.start(start_url(self.source, login=False), self.source.params),
-        )
+        crawled, run = CrawlResult(wrapper, self.bodies), wrapper.start(url, self.source.params)
 
         def answer(request: Request) -> Answer:
             fetched = get_page(request)
@@ -272,6 +232,8 @@ class CrawlSession:
         return crawled
 
     async def _fetch_once(self, request: Request) -> FetchedPage | FetchError:
+        if request not in self._fetched and self._is_past_limit():
+            return FetchError(f"The run has read {self.settings.max_pages} pages, which is its limit.", request.url)
         if request not in self._fetched:
             try:
                 async with asyncio.timeout(self._deadline - time.monotonic()):
@@ -283,6 +245,10 @@ class CrawlSession:
                 ended = request.speculative and error.missing
                 self._fetched[request] = FetchedPage(request, request.url, {}, "") if ended else error
         return self._fetched[request]
+
+    def _is_past_limit(self) -> bool:
+        """The crawls of several addresses share the source's limit."""
+        return bool(self.source.urls and self.settings.max_pages and len(self._fetched) >= self.settings.max_pages)
 
     async def _fetch(self, request: Request) -> FetchedPage:
         saved = self.saved.get(request)
@@ -301,7 +267,7 @@ def precedent_of(source: Source, good: GoodPages) -> Precedent:
     if known.frame or not good:
         return known
     pages, judge = {fetched.request: (fetched, page) for fetched, page in good}, CrawlJudge(assume_complete=True)
-    run = source.wrapper.start(start_url(source, login=False), source.params)
+    run = source.wrapper.start(good[0][0].request.url if source.urls else first_url(source), source.params)
     run.inspector = inspector = RunJudge(judge)
 
     def answer(request: Request) -> Answer:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from pagelog.service.models import Source
 from pagelog.service.runs.after_edit import EditEffects
-from pagelog.service.runs.crawl import CrawlResult
+from pagelog.service.runs.crawl_result import CrawlResult
 from pagelog.service.runs.identify import Identified, KnownRecord
 
 
@@ -18,19 +18,22 @@ class GoneRecords:
     rows: Sequence[KnownRecord] = ()
     settled: bool = True  # the stored records will be exactly those of the crawl
     message: str = ""  # for the run's summary
+    dropped: Sequence[KnownRecord] = ()  # their addresses are no longer watched
 
 
 def needs_second_look(crawled: CrawlResult, listed: Identified) -> bool:
-    return bool(listed.missing and crawled.found) and crawled.judge.is_whole and len(crawled.pages(detail=False)) > 1
+    is_paged = any(len(part.pages(detail=False)) > 1 for _, part in crawled.by_address())
+    return is_paged and bool(crawled.found) and any(crawled.is_whole_at(row.addresses) for row in listed.missing)
 
 
 def find_gone(source: Source, crawled: CrawlResult, listed: Identified, edit: EditEffects | None) -> GoneRecords:
-    if not listed.missing:
-        return GoneRecords()
-    if not crawled.judge.is_whole:
-        # The records of another list must go, also if this one is read only in part.
-        is_other_list = edit and not edit.is_same_list and crawled.found and crawled.is_sound
-        return GoneRecords(listed.missing if is_other_list else ())
-    if not crawled.found and not source.seen_empty:
+    watched = set(source.urls)
+    dropped = {row for row in listed.missing if watched and row.addresses and watched.isdisjoint(row.addresses)}
+    # The records of another list must go, also if this one is read only in part.
+    is_other_list = edit and not edit.is_same_list and crawled.found and crawled.is_sound and not crawled.parts
+    gone = [
+        row for row in listed.missing if row not in dropped and (is_other_list or crawled.is_whole_at(row.addresses))
+    ]
+    if gone and not crawled.found and crawled.fetched_pages and not source.seen_empty:
         return GoneRecords(settled=False, message="The list is empty. The next run must confirm that.")
-    return GoneRecords(listed.missing)
+    return GoneRecords(gone, dropped=list(dropped))

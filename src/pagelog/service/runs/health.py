@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pagelog.service.models import Run, Source
-from pagelog.service.runs.crawl import CrawlResult
+from pagelog.service.runs.crawl_result import CrawlResult
 from pagelog.service.runs.result import RunResult
 from pagelog.service.stored_records import storable
 
@@ -36,7 +36,7 @@ def set_health(source: Source, result: RunResult) -> None:
 def _after_reading(source: Source, result: RunResult, crawled: CrawlResult) -> None:
     failure, partial = failure_reason(crawled), result.outcome == Outcome.PARTIAL
     source.failures = source.failures + 1 if failure else 0
-    source.partial_runs = source.partial_runs + (not failure) if partial else 0
+    source.partial_runs = source.partial_runs + (not failure) if partial and not _is_told_by_address(crawled) else 0
     held = f" {result.held} missing records are not taken for gone." if result.held else ""
     held += f" {CONFIRM}" if crawled.doubts else ""
     if failure:
@@ -47,6 +47,10 @@ def _after_reading(source: Source, result: RunResult, crawled: CrawlResult) -> N
         source.health, source.reason = Health.PARTIAL, storable(f"Not everything could be read. {first}{more}{held}")
     else:
         source.health, source.reason = Health.OK, " ".join(_limits(source, crawled))
+
+
+def _is_told_by_address(crawled: CrawlResult) -> bool:
+    return not all(part.is_sound for part in crawled.parts.values())
 
 
 def _limits(source: Source, crawled: CrawlResult) -> Iterator[str]:
@@ -60,6 +64,8 @@ def _limits(source: Source, crawled: CrawlResult) -> Iterator[str]:
 
 def failure_reason(crawled: CrawlResult) -> str:
     """Why a run that gave records still counts as a failure, or "" if it does not."""
+    if crawled.parts:  # each has its own count of failures
+        return ""
     if block := next((doubt for doubt in crawled.doubts if doubt.kind == "block"), None):
         return f"A page of the list failed. {block.problem().text}"
     if crawled.lists_failed:

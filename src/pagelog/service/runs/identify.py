@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from django.utils import timezone
@@ -19,7 +19,7 @@ from pagelog.records.links import links_in, naming_words, varying_parameters, wi
 from pagelog.records.schema import Record
 from pagelog.records.wrapper import Found
 from pagelog.service.models import Source, StoredRecord
-from pagelog.service.runs.crawl import CrawlResult
+from pagelog.service.runs.crawl_result import CrawlResult
 from pagelog.service.runs.keys import key_function
 from pagelog.service.stored_records import digest_of, is_single_record, kind_in, storable, typed_record
 
@@ -34,6 +34,7 @@ class ListedRecord:
     checksum: str
     unknown: frozenset[str]  # fields that could not be read, whose stored values stay
     url: str | None  # of its page
+    address: str | None = None  # that led to it, if the source has several
 
 
 class KnownRecord(NamedTuple):
@@ -41,6 +42,7 @@ class KnownRecord(NamedTuple):
     key: str
     checksum: str
     gone_at: datetime | None
+    addresses: tuple[str, ...] | None
 
 
 @dataclass(slots=True)
@@ -53,6 +55,14 @@ class Identified:
     missing: list[KnownRecord] = field(default_factory=list)  # the rows that were listed, and have no record now
     keyless: list[ListedRecord] = field(default_factory=list)
     new_keys: dict[int, str] = field(default_factory=dict)  # by id, of unlisted rows whose key an edit has changed
+    addresses: dict[str, set[str]] = field(default_factory=dict)  # for each key, those of the source that list it
+
+    def keep_addresses(self, crawled: CrawlResult) -> None:
+        """An address that was not read whole may still list what it did."""
+        for key, row in self.rows.items() if crawled.parts else ():
+            self.addresses.setdefault(key, set()).update(
+                each for each in row.addresses or () if not crawled.is_whole_at([each])
+            )
 
     def add_overlooked(self, again: Identified) -> bool:
         """Take in the missing records that a second crawl found. Returns whether there were any."""
@@ -69,12 +79,12 @@ def listed_records(crawled: CrawlResult, absent: Iterable[str] = ()) -> list[Lis
     absent = frozenset(absent)
     filled = {(each.url, name) for each in crawled.found for name in absent if each.record.get(name) not in (None, [])}
 
-    def listed(found: Found) -> ListedRecord:
+    def listed(found: Found, address: str | None) -> ListedRecord:
         record = storable(found.record)
         unknown = found.unknown | {name for name in absent if name in record and (found.url, name) not in filled}
-        return ListedRecord(record, record_checksum(record), unknown, found.url)
+        return ListedRecord(record, record_checksum(record), unknown, found.url, address)
 
-    return [listed(found) for found in crawled.found]
+    return [listed(found, address) for address, part in crawled.by_address() for found in part.found]
 
 
 def shared_key(key: str) -> str:
@@ -87,7 +97,7 @@ def _twin_keys(key: str) -> Iterator[str]:
 
 
 def checksum_of(listed: Iterable[ListedRecord]) -> str:
-    return digest_of("\n".join(sorted({seen.checksum for seen in listed})))
+    return digest_of("\n".join(sorted({seen.checksum + (seen.address or "") for seen in listed})))
 
 
 def load_rows(pks: Iterable[int]) -> Iterator[StoredRecord]:
@@ -101,8 +111,11 @@ class RecordIdentifier:
 
     def __init__(self, source: Source) -> None:
         self._source, self._is_single = source, is_single_record(source.wrapper)
-        rows = source.records.values_list("pk", "key", "checksum", "gone_at")
-        self._known = {row.key: row for row in map(KnownRecord._make, rows)}
+        rows = source.records.values_list("pk", "key", "checksum", "gone_at", "addresses")
+        self._known = {
+            key: KnownRecord(pk, key, checksum, gone_at, tuple(at) if at else None)
+            for pk, key, checksum, gone_at, at in rows
+        }
         self._data: dict[int, Record] = {}
 
     def identify(self, listed: Sequence[ListedRecord]) -> Identified:
@@ -164,15 +177,18 @@ class RecordIdentifier:
             if (key := key_of(seen.record)) is None:
                 result.keyless.append(seen)
             else:
-                groups.setdefault(key, []).append(seen)
+                groups.setdefault(seen.address if self._is_single and seen.address else key, []).append(seen)
         stored = self._rows_by_key()
         for key, group in groups.items():
-            rows = stored.get(key, [])
+            rows, count_before = stored.get(key, []), len(result.records)
             if len(group) == 1 and [row.key for row in rows] == [key] * (key in self._known):
                 result.records[key] = group[0]
                 result.rows.update((key, row) for row in rows)
             else:
                 self._add_twins(result, key, self._distinct(group), rows)
+            if addresses := {seen.address for seen in group if seen.address}:
+                added = islice(reversed(result.records), len(result.records) - count_before)
+                result.addresses |= {name: set(addresses) for name in added}
         return result
 
     def _rows_by_key(self) -> dict[str, list[KnownRecord]]:

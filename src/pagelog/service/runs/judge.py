@@ -15,7 +15,7 @@ from pagelog.page import Page
 from pagelog.records.wrapper import Problem
 from pagelog.service.models import SavedPage, Source
 from pagelog.service.rules import Change
-from pagelog.service.runs.crawl import CrawlResult
+from pagelog.service.runs.crawl_result import CrawlResult
 from pagelog.service.runs.saved_pages import FetchedPage, GoodPages, load_good_pages
 from pagelog.service.stored_records import is_single_record
 
@@ -65,7 +65,7 @@ class Verdict:
 
 
 def start_failure(crawled: CrawlResult) -> Problem | None:
-    if crawled.lists_failed and not crawled.found:
+    if crawled.lists_failed and not crawled.found and not crawled.is_sound:
         return next(problem for problem in crawled.problems if problem.kind == "page")
     return None
 
@@ -73,6 +73,8 @@ def start_failure(crawled: CrawlResult) -> Problem | None:
 def judge(source: Source, crawled: CrawlResult, layouts: Layouts) -> Verdict:
     if failure := start_failure(crawled):
         return Verdict(failure)
+    if crawled.parts and (is_single_record(crawled.wrapper) or not crawled.fetched_pages):
+        return Verdict()  # each address has been judged by itself
     if not has_values(crawled) and any(doubt.kind in ("empty", "block") for doubt in crawled.judge.waived):
         return Verdict()  # the owner has said that this page is an empty list
     if not layouts.good:
@@ -89,6 +91,13 @@ def judge(source: Source, crawled: CrawlResult, layouts: Layouts) -> Verdict:
 
 def _has_list(sample: Sequence[FetchedPage]) -> bool:
     return any(not fetched.request.detail for fetched in sample)
+
+
+def page_fault(source: Source, crawled: CrawlResult, good: GoodPages) -> str:
+    """Why the crawl of a page that is one record cannot be believed, or ""."""
+    verdict = _checked(source, crawled, crawled.sample(), good)
+    failure = verdict.failure or _other_record(source, crawled, good)
+    return failure.message if failure else verdict.misfit
 
 
 def has_values(crawled: CrawlResult) -> bool:

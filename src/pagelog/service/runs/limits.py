@@ -31,14 +31,19 @@ def most_records(source: Source) -> int:
 
 
 def start_url(source: Source, login: bool = True) -> str | None:
-    """None if the wrapper names its own start pages."""
+    """None if the source has several addresses, or the wrapper names its own."""
     url = fill(source.url, source.params)
     return (url if login else without_userinfo(url)) or None
 
 
+def first_url(source: Source) -> str | None:
+    """The address that stands for the source, without its login."""
+    return source.urls[0] if source.urls else start_url(source, login=False)
+
+
 def start_urls(source: Source, wrapper: Wrapper | None) -> list[str]:
-    if url := start_url(source):
-        return [url]
+    if urls := source.urls or list(filter(None, [start_url(source)])):
+        return urls
     if wrapper is None or wrapper.needs_source:
         raise UsageError("A watch needs the URL of the page to start from.")
     return [request.url for request in wrapper.start(None, source.params).wanted()]

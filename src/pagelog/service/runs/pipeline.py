@@ -11,9 +11,11 @@ from functools import partial
 from pagelog.crawling.completeness import Precedent
 from pagelog.service.leases import require_lease
 from pagelog.service.models import Run, Source
+from pagelog.service.runs.addresses import known_addresses, needs_reading, with_addresses_judged
 from pagelog.service.runs.after_edit import EditEffects
 from pagelog.service.runs.compare import RecordDiff
-from pagelog.service.runs.crawl import CrawlResult, CrawlSession, precedent_of
+from pagelog.service.runs.crawl import CrawlSession, precedent_of
+from pagelog.service.runs.crawl_result import CrawlResult
 from pagelog.service.runs.gone_records import find_gone, needs_second_look
 from pagelog.service.runs.identify import Identified, ListedRecord, RecordIdentifier, checksum_of, listed_records
 from pagelog.service.runs.judge import Layouts, Verdict, judge, lost_details, without_blanks
@@ -39,7 +41,8 @@ def run_pipeline(source: Source, started_at: datetime, requested_by: int | None)
 def evaluate(session: CrawlSession) -> RunResult:
     """Take the steps up to the comparison. Nothing is stored yet."""
     source = session.source
-    if source.checksum and source.health == Source.Health.OK and (fetched_pages := session.unchanged_pages()):
+    is_settled = source.checksum and source.health == Source.Health.OK and not needs_reading(source)
+    if is_settled and (fetched_pages := session.unchanged_pages()):
         return RunResult(Run.Outcome.UNCHANGED, fetched_pages=fetched_pages)
     layouts = Layouts(source)
     precedent = precedent_of(source, layouts.good)
@@ -58,10 +61,10 @@ def _crawl_and_judge(
 ) -> tuple[CrawlResult, Verdict, Repair | None]:
     """Crawl the site. If that shows more than the wrapper reads, crawl it with one that reads that too."""
     source = session.source
-    crawled = session.crawl(source.wrapper, precedent)
+    crawled = with_addresses_judged(source, session.crawl(source.wrapper, precedent), session.saved, layouts)
     extension = extended(source, crawled, layouts, precedent.goes_on) if crawled.judge.doubts else None
     if extension and not is_refused(source, extension, crawled):
-        wider = session.crawl(extension.wrapper, precedent)
+        wider = with_addresses_judged(source, session.crawl(extension.wrapper, precedent), session.saved, layouts)
         verdict = judge(source, wider, layouts)
         if not verdict.failure and not verdict.misfit:
             return wider, verdict, extension
@@ -105,6 +108,7 @@ def _compare(session: CrawlSession, crawled: CrawlResult, repair: Repair | None)
         return RunResult.read(source, crawled, checksum)
     identifier = RecordIdentifier(source)
     listed = identifier.identify(records)
+    listed.keep_addresses(crawled)
     if len(listed.keyless) > len(listed.records):
         return RunResult.broken(f"{len(listed.keyless)} of its {len(records)} records have no key.")
     had_lists = sum(bool(saved.digest) and not saved.request.detail for saved in session.saved.values())
@@ -133,10 +137,11 @@ def _look_again(session: CrawlSession, identifier: RecordIdentifier, listed: Ide
     """Crawl the list again. A record stays missing only if that crawl is whole and lacks it too."""
     assert result.crawled
     again = session.crawl_again(result.crawled.wrapper, result.crawled.judge.next_precedent())
-    if not again.found or not again.judge.is_whole:
-        listed.missing, result.checksum = [], ""
-        result.problems.append(SECOND_LOOK_FAILED)
-    elif listed.add_overlooked(identifier.identify(_listed(session.source, again, result.repair))):
+    if unsure := {row for row in listed.missing if not (again.found and again.is_whole_at(row.addresses))}:
+        was_whole = any(result.crawled.is_whole_at(row.addresses) for row in unsure)
+        listed.missing, result.checksum = [row for row in listed.missing if row not in unsure], ""
+        result.problems += [SECOND_LOOK_FAILED] * was_whole
+    if listed.missing and listed.add_overlooked(identifier.identify(_listed(session.source, again, result.repair))):
         result.checksum = ""
 
 
@@ -144,15 +149,17 @@ def _find_changes(session: CrawlSession, crawled: CrawlResult, listed: Identifie
     source = session.source
     edit = _edit_effects(session, crawled, listed) if source.edited else None
     gone = find_gone(source, crawled, listed, edit)
-    earlier_pages = {saved.url for saved in session.saved.values()}
+    earlier_pages, addresses = {saved.url for saved in session.saved.values()}, known_addresses(source)
 
     def is_in_view(seen: ListedRecord) -> bool:
         """Until the list has been read to its end, a record on a further page may have been there all along."""
+        if seen.address:
+            return seen.address in addresses
         return (source.has_baseline and not source.windowed) or seen.url in earlier_pages
 
     is_redesign = bool(result.repair and result.repair.is_redesign)
     difference = RecordDiff(source, crawled.wrapper.schema, listed, is_in_view, edit, is_redesign)
-    difference.compare(gone.rows)
+    difference.compare(gone.rows, gone.dropped)
     result.add(difference, gone)
 
 

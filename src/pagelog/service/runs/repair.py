@@ -17,7 +17,7 @@ from pagelog.records.wrapper import Wrapper
 from pagelog.service.models import Source, WrapperVersion
 from pagelog.service.models.sources import compiled
 from pagelog.service.rules import parse_rules
-from pagelog.service.runs.crawl import CrawlResult
+from pagelog.service.runs.crawl_result import CrawlResult
 from pagelog.service.runs.identify import Identified, load_rows
 from pagelog.service.runs.judge import Layouts
 from pagelog.service.runs.saved_pages import FetchedPage, GoodPages

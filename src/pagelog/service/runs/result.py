@@ -11,7 +11,7 @@ from pagelog.records.wrapper import Problem
 from pagelog.service.models import Run, Source
 from pagelog.service.rules import Change
 from pagelog.service.runs.compare import RecordDiff
-from pagelog.service.runs.crawl import CrawlResult
+from pagelog.service.runs.crawl_result import CrawlResult
 from pagelog.service.runs.gone_records import GoneRecords
 from pagelog.service.runs.repair import Repair
 from pagelog.service.runs.saved_pages import FetchedPage
@@ -33,6 +33,7 @@ class RunResult:
     doubts: list[Doubt] = field(default_factory=list)  # that the list is whole; the owner may overrule them
     held: int = 0  # records that are missing, and are not taken for gone
     in_other_layout: list[FetchedPage] = field(default_factory=list)
+    parts: dict[str, CrawlResult] = field(default_factory=dict)  # how each of several addresses did
 
     @classmethod
     def broken(cls, why: str) -> RunResult:
@@ -40,7 +41,7 @@ class RunResult:
 
     @classmethod
     def failed(cls, cause: Problem, crawled: CrawlResult) -> RunResult:
-        return cls(Run.Outcome.FAILED, cause.text, hints=hints_of([cause]), doubts=crawled.doubts)
+        return cls(Run.Outcome.FAILED, cause.text, hints=hints_of([cause]), doubts=crawled.doubts, parts=crawled.parts)
 
     @classmethod
     def read(cls, source: Source, crawled: CrawlResult, checksum: str, repair: Repair | None = None) -> RunResult:
@@ -49,7 +50,7 @@ class RunResult:
         problems += [doubt.problem().text for doubt in crawled.judge.doubts if doubt.kind != "cut"]
         # Reaching a page limit that the owner chose does not make the run partial.
         is_cut_short = crawled.has("limit") and "max_pages" not in source.options
-        is_partial = is_cut_short or not crawled.is_sound or crawled.has("page", "count")
+        is_partial = is_cut_short or bool(crawled.doubts) or crawled.has("page", "count")
         outcome = (
             Run.Outcome.PARTIAL
             if is_partial
@@ -59,7 +60,7 @@ class RunResult:
         )
         result = cls(outcome, repair.message if repair else "", problems, crawled.fetched_pages, crawled, repair)
         result.checksum, result.doubts = "" if is_partial else checksum, crawled.judge.doubts
-        result.hints = hints_of(crawled.problems)
+        result.hints, result.parts = hints_of(crawled.problems), crawled.parts
         return result
 
     @property
@@ -68,7 +69,7 @@ class RunResult:
         return self.difference.changes if self.difference else []
 
     def add(self, difference: RecordDiff, gone: GoneRecords) -> None:
-        self.difference, self.held = difference, len(difference.listed.missing) - len(gone.rows)
+        self.difference, self.held = difference, len(difference.listed.missing) - len(gone.rows) - len(gone.dropped)
         self.message, self.checksum = self.message or gone.message, self.checksum if gone.settled else ""
         if keyless := len(difference.listed.keyless):
             self.problems.append(f"{keyless} records have no key, and were left out.")

@@ -18,7 +18,7 @@ def merge_rows(source: Source) -> None:
     They have another if the address was edited. Earlier releases also keyed such a record by one of its values, and
     began another row each time that the value changed.
     """
-    if not is_single_record(source.wrapper):
+    if source.urls or not is_single_record(source.wrapper):
         return
     key = page_key(source)
     if source.records.filter(digest=digest_of(key)).exists():

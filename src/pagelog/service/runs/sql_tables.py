@@ -45,7 +45,7 @@ def _load(source: Source) -> list[str]:
     """Write all the listed records. Returns the problems of those that could not be stored."""
     from pagelog.export.tables import Load
 
-    schema, single = with_key(source.schema, source.key), is_single_record(source.wrapper)
+    schema, single = with_key(source.schema, source.key), is_single_record(source.wrapper) and not source.urls
     with Load(source.database_url, schema, table=source.table, single=single) as load:
         for found in _listed(source):
             load.add(found)

@@ -10,8 +10,8 @@ from django.utils import timezone
 from pagelog.service.leases import Superseded, leased_row
 from pagelog.service.models import Run, Source
 from pagelog.service.runs import wrapper_versions
-from pagelog.service.runs.alert import notices_of, raise_alerts
-from pagelog.service.runs.crawl import CrawlResult
+from pagelog.service.runs.alert import address_alerts, notices_of, raise_alerts
+from pagelog.service.runs.crawl_result import CrawlResult
 from pagelog.service.runs.health import HINTS, failure_reason, set_health
 from pagelog.service.runs.past_versions import missed_changes, next_version
 from pagelog.service.runs.result import RunResult
@@ -128,7 +128,8 @@ def _alert_and_reschedule(
         # A watch that joined a shared search whose records were out of date takes this run as its baseline.
         joined_stale = last_run_at and schedule.after(last_run_at) <= watch.created_at
         if not watch.missed_from:
-            raise_alerts(watch, source, run, [] if joined_stale else result.changes, first_version or 0)
+            changes = [] if joined_stale else result.changes
+            raise_alerts(watch, source, run, changes, first_version or 0, address_alerts(source, result))
         elif _is_current(source, result):
             raise_alerts(watch, source, run, missed_changes(watch, source, watch.missed_from), watch.missed_from)
             watch.missed_from = None

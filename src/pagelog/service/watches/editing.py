@@ -27,15 +27,16 @@ __all__ = ["add", "confirm", "edit", "pause", "remove", "request_run", "resume"]
 
 LONGEST_NAME = 100
 _WATCH_FIELDS = ("name", "schedule", "zone", "rules")
-_FETCH_SETTINGS = ("url", "params", "options", "secrets", "allow")
+_FETCH_SETTINGS = ("url", "urls", "params", "options", "secrets", "allow")
 _SOURCE_FIELDS = (*_FETCH_SETTINGS, "wrapper", "key", "keep_days", "database_url", "table")
 
 
 def add(
     owner: User,
     name: str,
-    url: str,
+    url: str = "",
     *,
+    urls: Sequence[str] = (),
     wrapper: str | None = None,
     key: Sequence[str] = (),
     schedule: str = schedules.DEFAULT,
@@ -61,8 +62,9 @@ def add(
     receivers = [parse_target(target, trusted) for target in targets]
     params = {name: " ".join(value.lower().split()) if share else value for name, value in (params or {}).items()}
     source = Source(trusted=trusted)
+    where: dict[str, Any] = {"urls": [url, *urls]} if urls else {"url": url}
     set_fetch_settings(
-        source, trusted, url=url, params=params, options=options or {}, secrets=secrets or {}, allow=allow
+        source, trusted, **where, params=params, options=options or {}, secrets=secrets or {}, allow=allow
     )
     sources.set_storage(source, trusted, watch.name, keep_days=keep_days, database_url=database_url, table=table)
     if share:

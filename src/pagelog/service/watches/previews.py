@@ -1,6 +1,8 @@
 """What a watch would see, from its first few pages."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,15 +16,21 @@ from pagelog.records.schema import Record
 from pagelog.records.wrapper import Problem, Request, Wrapper
 from pagelog.service.models import SavedPage, Source
 from pagelog.service.models.sources import compiled
-from pagelog.service.runs.crawl import CrawlResult, CrawlSession
+from pagelog.service.runs.crawl import CrawlSession
+from pagelog.service.runs.crawl_result import CrawlResult
 from pagelog.service.runs.judge import start_failure
 from pagelog.service.runs.keys import Key, by_fields, choose_key
 from pagelog.service.runs.limits import check_options, start_url, start_urls
 from pagelog.service.stored_records import is_single_record
+from pagelog.service.watches.addresses import checked_url, checked_urls
 
 LISTS, DETAILS = 2, 5  # pages
 SECONDS = 90
-LONGEST_URL = 4000
+TRIED = 5  # of several addresses, until one gives records
+
+
+class UnreadablePage(PagelogError):
+    """The start page failed, or shows nothing to watch."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +80,7 @@ def preview(
 
 
 def set_fetch_settings(source: Source, trusted: bool, **given: Any) -> None:
-    """Check and set what is given of url, params, options, secrets and allow. Only the operator's hosts are allowed."""
+    """Check and set any of url, urls, params, options, secrets and allow. Only the operator's hosts are allowed."""
     if "options" in given:
         changed = {name: value for name, value in given["options"].items() if source.options.get(name) != value}
         check_options(changed, trusted)  # what the operator has set may stay
@@ -81,19 +89,34 @@ def set_fetch_settings(source: Source, trusted: bool, **given: Any) -> None:
         if not all(isinstance(text, str) and "\0" not in text for pair in given[name].items() for text in pair):
             raise UsageError(f"The {name} must be texts.")
         setattr(source, name, dict(given[name]))
-    source.url = given.get("url", source.url).strip()
-    if len(source.url) > LONGEST_URL or not source.url.isprintable():
-        raise UsageError(f"A URL is one line of at most {LONGEST_URL} characters.")
-    if source.url and "://" not in source.url:
-        raise UsageError(f"A watch needs a whole URL, such as https://{source.url}")
-    url = start_url(source)
-    typed = Settings().allowing(url).allowed if url else frozenset()
+    if given.get("urls"):
+        source.url, source.urls = "", checked_urls(given["urls"], source.options.get("max_pages"))
+    elif "urls" in given and not given.get("url", source.url):
+        raise UsageError("A watch needs at least one address.")
+    elif given.get("url") or not source.urls:
+        source.url, source.urls = checked_url(given.get("url", source.url)), []
+    typed = Settings().allowing(*filter(None, [*source.urls, start_url(source)])).allowed
     if trusted:
-        typed = typed if "url" in given else frozenset()
+        typed = typed if {"url", "urls"} & set(given) else frozenset()
         source.allowed_hosts = sorted({*source.allowed_hosts, *typed, *given.get("allow", ())})
 
 
 def preview_of(source: Source, text: str | None, key: Sequence[str]) -> Preview:
+    """Preview a source. Of several addresses, the first that gives records stands for all."""
+    for url in source.urls[: min(TRIED, len(source.urls)) - 1]:
+        with suppress(FetchError, UnreadablePage):
+            if (previewed := _preview(_at(source, url), text, key)).records:
+                return previewed
+    return _preview(_at(source, source.urls[:TRIED][-1]) if source.urls else source, text, key)
+
+
+def _at(source: Source, url: str) -> Source:
+    one = copy(source)
+    one.url, one.urls = url.replace("{", "%7B").replace("}", "%7D"), []
+    return one
+
+
+def _preview(source: Source, text: str | None, key: Sequence[str]) -> Preview:
     wrapper = None if text is None else compiled(text)
     with CrawlSession(source, wrapper, SECONDS) as session:
         wrapper = wrapper or _discover(session, start_urls(source, None)[0])
@@ -101,7 +124,7 @@ def preview_of(source: Source, text: str | None, key: Sequence[str]) -> Preview:
         if crawled.skipped and not key and _lacks_examples(crawled):
             crawled = session.crawl(wrapper)
         if failure := start_failure(crawled):
-            raise PagelogError(failure.text, hint=failure.hint)
+            raise UnreadablePage(failure.text, hint=failure.hint)
         sample, records = crawled.sample(), [found.record for found in crawled.found]
         if not sample:
             raise PagelogError("The wrapper led to no page.")

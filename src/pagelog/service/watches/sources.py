@@ -17,14 +17,15 @@ from pagelog.service.models import SavedPage, Source
 from pagelog.service.models.sources import compiled
 from pagelog.service.rules import parse_rules
 from pagelog.service.runs.keys import Key
-from pagelog.service.runs.limits import start_urls
+from pagelog.service.runs.limits import start_url, start_urls
 from pagelog.service.runs.saved_pages import save_good_pages
 from pagelog.service.runs.wrapper_versions import adopt
 from pagelog.service.schedules import LONGEST
 from pagelog.service.stored_records import is_single_record
+from pagelog.service.watches.addresses import require_no_leak, save_addresses
 from pagelog.service.watches.previews import Preview, preview_of, set_fetch_settings
 
-_FETCH_SETTINGS = ("url", "params", "options", "secrets", "allow")
+_FETCH_SETTINGS = ("url", "urls", "params", "options", "secrets", "allow")
 _SETTABLE = ("url", "params", "options", "secrets", "allowed_hosts", "keep_days", "database_url", "table")
 
 
@@ -87,6 +88,8 @@ def get_or_create_source(source: Source, previewed: Preview | None) -> Source:
             source.save()
     except IntegrityError:
         return same.get()
+    if source.urls:
+        save_addresses(source, source.urls)
     adopt(source, source.wrapper_text, key, "discovered" if previewed.discovered else "given")
     save_good_pages(source, previewed.good_pages)
     return source
@@ -109,8 +112,10 @@ class SourceEdit:
         _keep_secrets(stored, edited, text, changes.get("secrets", {}))
         self.retry_login = bool(stored.refusal and {"secrets", "params", "url", "wrapper", "options"} & set(changes))
         self.altered = [field for field in _SETTABLE if getattr(edited, field) != getattr(stored, field)]
-        self.moved = bool({"url", "params"} & set(self.altered))
-        if self.moved and stored.shared:
+        self.has_other_addresses = edited.urls != stored.urls
+        self.moved = "params" in self.altered or ("url" in self.altered and not edited.urls)
+        require_no_leak(stored, edited)
+        if (self.moved or self.has_other_addresses) and stored.shared:
             raise UsageError("A saved search cannot be changed. Remove it and save another.")
         key = changes.get("key") or _key_to_keep(stored, compiled(text))
         wrapper_changed = text != stored.wrapper_text or list(key) != _fields(stored.key)
@@ -132,6 +137,8 @@ class SourceEdit:
 
     def save(self) -> Source:
         source = Source.objects.select_for_update().get(pk=self.edited.pk)
+        if self.has_other_addresses:
+            self._save_addresses(source)
         for field in self.altered:
             setattr(source, field, getattr(self.edited, field))
         if previewed := self.previewed:
@@ -151,10 +158,18 @@ class SourceEdit:
             source.tables_behind, source.tables_failures = bool(source.database_url), 0
         if self.retry_login:
             source.refusal = ""
-        if self.altered or previewed or self.retry_login:
+        if self.altered or previewed or self.retry_login or self.has_other_addresses:
             source.revision, source.interrupted = source.revision + 1, 0
             source.save()
         return source
+
+    def _save_addresses(self, source: Source) -> None:
+        """Add and remove addresses. If the source had one alone, its records are that one's."""
+        if only := start_url(source, login=False):
+            source.records.update(addresses=[only])
+        save_addresses(source, self.edited.urls, [only] if only and source.has_baseline else [])
+        source.checksum = ""
+        source.watches.update(next_run_at=timezone.now())
 
 
 def _keep_secrets(stored: Source, edited: Source, text: str, given: Mapping[str, str]) -> None:

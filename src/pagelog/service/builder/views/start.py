@@ -16,7 +16,7 @@ from pagelog.service.builder import drafts
 from pagelog.service.builder.commands.samples import with_scheme
 from pagelog.service.builder.models import Draft
 from pagelog.service.builder.page_cache import CachedPage
-from pagelog.service.watches.previews import LONGEST_URL
+from pagelog.service.watches.addresses import LONGEST_URL
 from pagelog.service.web import quotas
 from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.errors import error_text, status_of

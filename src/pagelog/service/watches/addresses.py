@@ -1,0 +1,61 @@
+"""Checking and storing the addresses of a watch that has several."""
+
+from collections.abc import Iterable
+
+from pagelog.errors import UsageError
+from pagelog.fetch import FetchError
+from pagelog.fetch.errors import without_userinfo
+from pagelog.fetch.urls import parse_url
+from pagelog.service.models import Address, Source
+
+LONGEST_URL = 4000
+MOST_ADDRESSES = 100_000
+BATCH = 500
+_SENT_TO_EACH_SITE = ("headers", "cookies", "auth")
+
+
+def checked_url(url: str) -> str:
+    url = url.strip()
+    if len(url) > LONGEST_URL or not url.isprintable():
+        raise UsageError(f"A URL is one line of at most {LONGEST_URL} characters.")
+    if url and "://" not in url:
+        raise UsageError(f"A watch needs a whole URL, such as https://{url}")
+    return url
+
+
+def checked_urls(urls: Iterable[str], most_pages: int | None) -> list[str]:
+    """The addresses, each once."""
+    checked = list(dict.fromkeys(filter(None, map(checked_url, urls))))
+    if len(checked) > (most := min(most_pages or MOST_ADDRESSES, MOST_ADDRESSES)):
+        raise UsageError(f"These are {len(checked):,} addresses, and a run of this watch reads {most:,} pages at most.")
+    for url in checked:
+        if url != without_userinfo(url):
+            raise UsageError(f"{without_userinfo(url)} holds a password. Give it a watch of its own.")
+        try:
+            parse_url(url)
+        except FetchError as error:
+            raise UsageError(error.message) from None
+    return checked
+
+
+def require_no_leak(stored: Source, edited: Source) -> None:
+    """Refuse addresses on further sites, if those would get the headers or cookies that were given for others."""
+    before, after = (
+        {parse_url(url).site.origin for url in each.urls or [each.url] if url} for each in (stored, edited)
+    )
+    kept = [
+        name for name in _SENT_TO_EACH_SITE if (value := stored.options.get(name)) and edited.options.get(name) == value
+    ]
+    if edited.urls and kept and (further := sorted(after - before)):
+        raise UsageError(f"{further[0]} would get this watch's {' and '.join(kept)}. Give it a watch of its own.")
+
+
+def save_addresses(source: Source, urls: list[str], read: Iterable[str] = ()) -> None:
+    """Make these the source's addresses. Those that it has keep their state, and those in `read` have a baseline."""
+    stored, wanted, read = dict(source.addresses.values_list("url", "pk")), set(urls), set(read)
+    removed = [pk for url, pk in stored.items() if url not in wanted]
+    for start in range(0, len(removed), BATCH):
+        Address.objects.filter(pk__in=removed[start : start + BATCH]).delete()
+    added = (Address(source=source, url=url, has_baseline=url in read) for url in urls if url not in stored)
+    Address.objects.bulk_create(added, BATCH)
+    source.urls = urls
