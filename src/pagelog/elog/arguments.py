@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
 from pagelog.elog.errors import ElogError, unknown_name
+from pagelog.elog.json_bodies import is_json_value, plain_texts
 from pagelog.elog.predicates import CONCEPT_SIGNATURES, INPUTS, PATH_FUNCTIONS, SIGNATURES
 from pagelog.elog.strings import variables_in
 from pagelog.elog.syntax import (
@@ -26,7 +27,7 @@ from pagelog.elog.syntax import (
 from pagelog.page.templates import placeholders
 
 _WANTED = {
-    "address": 'a variable, a URL in quotes, $1, url("...") or post("...", [...])',
+    "address": 'a variable, a URL in quotes, $1, url("..."), post("...", [...]) or post("...", json([...]))',
     "fields": 'a list of fields, as in [(q, "{query}")]',
     "group": "a group's number",
     "jsonpath": 'a JSON path in quotes, as in "offers.price"',
@@ -84,6 +85,8 @@ def _fits(term: Term, mode: str) -> bool:
             return not isinstance(value, Variable) and _fits(value, mode)
         case "address", Call("url", (String(),)):
             return True
+        case "address", Call("post", (String() | Parameter(), Call("json", (ListTerm() as body,)))):
+            return is_json_value(body)
         case "address", Call("post", (String() | Parameter(), fields)):
             return _fits(fields, "fields")
         case "fields", ListTerm(members):
@@ -127,7 +130,7 @@ def inputs_of(atom: Atom, modes: list[str]) -> Iterator[Variable]:
             for part in (term.value if isinstance(term, Binding) else term).walk():
                 if isinstance(part, Variable):
                     yield part
-                elif isinstance(part, String) and mode in ("address", "fields"):
+                elif isinstance(part, String) and mode in ("address", "fields") and part not in plain_texts(term):
                     yield from (Variable(name, at=part.at) for name in placeholders(part.value) if name[0].isupper())
 
 

@@ -46,6 +46,7 @@ class Evaluation:
         self.cache: dict[tuple[object, object], Any] = {}
         self.role_readers: dict[object, Any] = {}  # by the nodes that they leave out
         self.problems: list[Problem] = []
+        self.script_links: dict[str, str] = {}  # for a document pattern, a link to it that only a browser can follow
         self._reported: set[str] = set()
 
     def report(self, error: Unreadable) -> None:

@@ -9,6 +9,7 @@ from pagelog.elog.errors import ElogError
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import LINES, SOURCE, Item, Region, Span
 from pagelog.elog.jsonpath import json_finder
+from pagelog.elog.paging import header_link_finder, next_offset_finder, next_page_finder
 from pagelog.elog.paths import Paths
 from pagelog.elog.strings import Definition, as_span, piece_of
 from pagelog.elog.syntax import Anonymous, Atom, Number, Steps, String, Term
@@ -35,6 +36,12 @@ def extraction(atom: Atom, paths: Paths) -> Finder:
             return _lines(int(line.value) if isinstance(line, Number) else None)
         case "subjson", (String() as path,):
             return json_finder(path)
+        case "headerLink", (relation,):
+            return header_link_finder(attribute_name(relation))
+        case "nextPage", (String() as rows, name, Number(first)):
+            return next_page_finder(json_finder(rows), attribute_name(name), int(first))
+        case "nextOffset", (String() as rows, name):
+            return next_offset_finder(json_finder(rows), attribute_name(name))
         case _, delimiters:
             left, right = (mark.value if isinstance(mark, String) else "" for mark in delimiters)
             return _between(left, right)

@@ -44,6 +44,7 @@ class Span(NamedTuple):
 
 SOURCE = "<>"
 LINES = "\n"
+GUESS = "?"  # the number of a page that may not exist
 ROLE = "role "  # followed by the role's name
 
 

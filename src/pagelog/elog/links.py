@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, unquote_plus, urlencode
 
 from pagelog.elog.evaluation import Bindings, Evaluation
-from pagelog.elog.items import Item, Link, Region, Span
+from pagelog.elog.items import GUESS, Item, Json, Link, Region, Span, element_of
+from pagelog.elog.json_bodies import json_body
 from pagelog.elog.syntax import Atom, Binding, Call, ListTerm, Number, PairTerm, Parameter, String, Term, Variable
 from pagelog.errors import UsageError
 from pagelog.page import Element, Node
-from pagelog.page.forms import submission
+from pagelog.page.forms import Submission, postback_submission, submission
+from pagelog.page.script_links import has_action, is_live, is_script
 from pagelog.page.templates import fill, placeholders
 from pagelog.page.urls import URL_ATTRIBUTES, without_fragment
 from pagelog.records.values import Unreadable
@@ -54,17 +56,19 @@ class CounterPages:
         request = None if ended else self.request_for(self.number)
         if request is None:
             return None
-        return Link(link.pattern, Request(request.url, request.form, speculative=True), link.rules, self)
+        return Link(link.pattern, replace(request, speculative=True), link.rules, self)
 
 
 def requester(atom: Atom) -> Requester:
     address = atom.args[0].value if isinstance(atom.args[0], Binding) else atom.args[0]
     match atom.name, address:
         case "getDocumentOfHref", Variable(name):
-            return lambda evaluation, bindings: _request(evaluation, link_of(evaluation, bindings[name]))
+            return lambda evaluation, bindings: _follow(evaluation, bindings[name])
         case "submitForm", Variable(name):
             fields = _fields(atom.args[1])
             return lambda evaluation, bindings: _submit(evaluation, bindings[name], fields(evaluation, bindings))
+        case _, Call("post", (target, Call("json", (body,)))):
+            return _json_poster(_address(target), body)
         case _, Call("post", (target, listing)):
             url, fields = _address(target), _fields(listing)
             return lambda evaluation, bindings: _request(
@@ -74,6 +78,21 @@ def requester(atom: Atom) -> Requester:
             address = template
     url = _address(address)
     return lambda evaluation, bindings: _request(evaluation, url(evaluation, bindings))
+
+
+def is_end_mark(item: Item) -> bool:
+    """Whether a JSON value says that there is no next page, as some APIs do with "" or false in place of null."""
+    return isinstance(item, Json) and (item.value is False or item.value == "")
+
+
+def is_guess(item: Item) -> bool:
+    return isinstance(item, Span) and item.part == GUESS
+
+
+def script_link_of(item: Item) -> str | None:
+    """The address of a `javascript:` link that is not disabled."""
+    hrefs = ((link, link.attr("href") or "") for link in _anchors(item))
+    return next((href for link, href in hrefs if is_script(href) and is_live(link) and has_action(link)), None)
 
 
 def needs_source(atom: Atom) -> bool:
@@ -137,6 +156,32 @@ def _fields(listing: Term) -> Callable[[Evaluation, Bindings], list[tuple[str, s
     return lambda evaluation, bindings: [(name, text(evaluation, bindings)) for name, text in texts]
 
 
+def _json_poster(url: _Text, body: Term) -> Requester:
+    def request(evaluation: Evaluation, bindings: Bindings) -> Request | None:
+        text = json_body(body, evaluation, bindings, lambda term: _text(term, encode=True)(evaluation, bindings))
+        posted = _request(evaluation, url(evaluation, bindings), ())
+        return posted and Request(posted.url, json=text)
+
+    return request
+
+
+def _follow(evaluation: Evaluation, item: Item) -> Request | None:
+    """The request for a tree's link, which may be a postback."""
+    if request := _request(evaluation, link_of(evaluation, item)):
+        return request
+    links = {link.attr("href"): link for link in _anchors(item)}
+    if len(links) != 1 or not is_live(link := links.popitem()[1]):
+        return None
+    return _form_request(postback_submission(evaluation.page, link, []))
+
+
+def _anchors(item: Item) -> list[Element]:
+    """The link that an item is or is in, or else those inside it."""
+    element = element_of(item)
+    own = element and element.closest("a[href], [onclick*=PostBack]")
+    return [own] if own else [link for node in _elements(item) for link in node.select("a[href]")]
+
+
 def _request(
     evaluation: Evaluation, href: str | None, form: tuple[tuple[str, str], ...] | None = None
 ) -> Request | None:
@@ -155,7 +200,7 @@ def _with_query(url: str, added: str) -> str:
     """Add parameters to a URL's query, replacing those of the same name: `&page=2` keeps the rest of the query."""
     path, _, query = without_fragment(url).partition("?")
     replaced = {name for name, _ in parse_qsl(added, keep_blank_values=True)}
-    kept = [pair for pair in query.split("&") if pair and pair.partition("=")[0] not in replaced]
+    kept = [pair for pair in query.split("&") if pair and unquote_plus(pair.partition("=")[0]) not in replaced]
     return f"{path}?{'&'.join([*kept, added[1:]])}"
 
 
@@ -185,7 +230,14 @@ def link_of(evaluation: Evaluation, item: Item) -> str | None:
 
 
 def _submit(evaluation: Evaluation, item: Item, fields: list[tuple[str, str]]) -> Request | None:
-    if not isinstance(item, Element) or not (sent := submission(evaluation.page, item, fields)):
+    if not isinstance(item, Element):
+        return None
+    page = evaluation.page
+    return _form_request(postback_submission(page, item, fields) or submission(page, item, fields))
+
+
+def _form_request(sent: Submission | None) -> Request | None:
+    if not sent:
         return None
     url, form, posts = sent
     return Request(url, tuple(form)) if posts else Request(f"{url.partition('?')[0]}?{urlencode(form)}")

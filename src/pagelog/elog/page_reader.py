@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 
 from pagelog.elog.collector import Collector, Instance, PatternBranch
 from pagelog.elog.evaluation import Evaluation
-from pagelog.elog.items import Item, Link, Region
+from pagelog.elog.items import Item, Json, Link, Region
 from pagelog.elog.layout import RecordLayout
+from pagelog.elog.paging import list_path
 from pagelog.elog.patterns import CompiledPatterns
 from pagelog.elog.pending import LINKS, Bag, PendingRecord, fingerprint_of, outline_of
 from pagelog.page import Element, Node, Page
+from pagelog.page.paging import JsonAnswer
 from pagelog.records.wrapper import ListPage, Problem
 
 
@@ -87,7 +89,9 @@ class PageReader:
             bag[LINKS] = details
         if bag:
             result.records.insert(0, PendingRecord(kinds[link.pattern], bag, page.url))
-        result.problems = evaluation.problems + list(self._count_problems(link.pattern, result, bool(bag)))
+        result.problems = list(evaluation.problems)
+        if result.records or not self._may_be_empty(link, page):
+            result.problems += self._count_problems(link.pattern, result, bool(bag))
         if not any(pending.has_value for pending in result.records):
             result.unmatched = self._unmatched(
                 link.pattern, collector.instances(self.branches[link.pattern], page.document)
@@ -95,7 +99,15 @@ class PageReader:
         if inspected:
             result.seen = self._seen(link, page, result.records, collector.items)
             result.seen.leads_on = bool(result.links)
+            result.seen.script_link = evaluation.script_links.get(link.pattern, "")
         return self._in_series(link, result) if link.series else result
+
+    def _may_be_empty(self, link: Link, page: Page) -> bool:
+        """Whether it is a page that may not exist, or an API's empty list, to which its last cursor often leads."""
+        if link.request.speculative:
+            return True
+        starts = {rule.number for rule in self.patterns.starts}
+        return starts.isdisjoint(link.rules) and page.is_json and [] in JsonAnswer(page).lists.values()
 
     def _seen(self, link: Link, page: Page, records: list[PendingRecord], items: list[Item]) -> ListPage:
         listed = [self.layout.kinds[pattern] for pattern in self.layout.listed[link.pattern]]
@@ -105,6 +117,7 @@ class PageReader:
         seen = ListPage(link.request, page, link.pattern, count, [i for i in items if type(i) is Element], is_list)
         limits = self.patterns.checked.declared.limits
         seen.is_bounded = link.pattern in limits or bool(link.series and link.series.last is not None)
+        seen.json_list = list_path(items[0]) if items and isinstance(items[0], Json) else None
         return seen
 
     def _in_series(self, link: Link, result: PageResult) -> PageResult:

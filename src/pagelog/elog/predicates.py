@@ -14,6 +14,9 @@ SIGNATURES: dict[str, tuple[str, ...]] = {
     "subline": ("item line? >string",),
     "subjson": ("item jsonpath >string",),
     "between": ("item text? text? >string",),
+    "headerLink": ("tree name >string",),
+    "nextPage": ("tree jsonpath name number >string",),
+    "nextOffset": ("tree jsonpath name >string",),
     "getDocument": ("address >document",),
     "getDocumentOfHref": ("tree >document",),
     "submitForm": ("tree fields >document",),
@@ -36,7 +39,18 @@ SIGNATURES: dict[str, tuple[str, ...]] = {
 CONCEPT_SIGNATURES = ("item", "item >string")
 INPUTS = ("tree", "item", "document")
 
-EXTRACTIONS = ("subelem", "subsq", "subtext", "subatt", "subline", "subjson", "between")
+EXTRACTIONS = (
+    "subelem",
+    "subsq",
+    "subtext",
+    "subatt",
+    "subline",
+    "subjson",
+    "between",
+    "headerLink",
+    "nextPage",
+    "nextOffset",
+)
 FETCHES = ("getDocument", "getDocumentOfHref", "submitForm")
 
 PATH_FUNCTIONS = {

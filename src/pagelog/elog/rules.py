@@ -11,7 +11,7 @@ from pagelog.elog.checker import CheckedRule
 from pagelog.elog.evaluation import Bindings, Evaluation, Finder
 from pagelog.elog.extractions import extraction
 from pagelog.elog.items import Item, Link, Span
-from pagelog.elog.links import CounterPages, requester, whole_number
+from pagelog.elog.links import CounterPages, is_end_mark, is_guess, requester, script_link_of, whole_number
 from pagelog.elog.match_filters import in_order
 from pagelog.elog.paths import Paths
 from pagelog.elog.planner import Literal
@@ -178,9 +178,15 @@ class RuleCompiler:
             )
 
         def solutions(evaluation: Evaluation, bindings: Bindings) -> Iterator[tuple[Item]]:
+            parent = bindings[rule.scope]
+            if is_end_mark(parent):
+                return
             if request := request_of(evaluation, bindings):
                 pages = series(evaluation, bindings, counter) if counter else None
+                request = replace(request, speculative=True) if is_guess(parent) else request
                 yield (Link(rule.pattern, request, (rule.number,), pages),)
+            elif script := script_link_of(parent):
+                evaluation.script_links[rule.pattern] = script
 
         return solutions
 

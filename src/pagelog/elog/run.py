@@ -167,7 +167,7 @@ class ElogRun(Run):
     def _lands_on_visited(self, link: Link, result: PageResult) -> bool:
         """Whether a redirect led to a page that was read already. If not, that page now counts as read."""
         # A site may answer every form, or every page of a counter, from one address.
-        is_plain = link.request.form is None and link.series is None
+        is_plain = not link.request.posts and link.series is None
         if not is_plain or not result.url or without_fragment(result.url) == link.request.url:
             return False
         landed = Link(link.pattern, Request(without_fragment(result.url)))

@@ -11,7 +11,7 @@ from pagelog.fetch.errors import FetchError
 from pagelog.fetch.http import HttpRequest, Response
 
 FORMAT = 1  # part of each file's name, so a later format never misreads these files
-_KEPT_HEADERS = ("content-type", "etag", "last-modified")  # cookies are never stored
+_KEPT_HEADERS = ("content-type", "etag", "last-modified", "link")  # cookies are never stored
 
 
 class ResponseCache:

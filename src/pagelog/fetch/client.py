@@ -8,12 +8,12 @@ from urllib.parse import urlencode
 
 from pagelog.fetch import failures
 from pagelog.fetch.cache import ResponseCache
-from pagelog.fetch.http import FORM, HttpRequest, Response, Validators
+from pagelog.fetch.http import FORM, JSON, HttpRequest, Response, Validators
 from pagelog.fetch.login.account import Account
 from pagelog.fetch.login.form import submit_login_form
 from pagelog.fetch.login.session import LoginSession
 from pagelog.fetch.politeness import Politeness, delay_for, rate_limit_key
-from pagelog.fetch.redirects import redirected
+from pagelog.fetch.redirects import redirected, refreshed
 from pagelog.fetch.retries import RetryPolicy
 from pagelog.fetch.robots import RobotsPolicy
 from pagelog.fetch.settings import Settings
@@ -82,7 +82,7 @@ class Fetcher:
 
     async def fetch_plain(self, message: HttpRequest) -> Response:
         """Fetch a page as the server sends it, with no login, browser or cache."""
-        return await self._follow_with_retries(message, self._hop)
+        return await self._retries.run(partial(self._follow_redirects, message, self._hop, refreshes=True))
 
     async def send_for_browser(self, message: HttpRequest, seconds: float, retry: bool) -> Response:
         """Send one of the browser's requests. Redirects and error bodies are returned for the browser to handle."""
@@ -105,6 +105,8 @@ class Fetcher:
 
     def _http_request(self, request: Request, validators: Validators | None) -> HttpRequest:
         url, limit = without_fragment(request.url), self.settings.max_bytes
+        if request.json is not None:
+            return HttpRequest(url, limit, "POST", request.json.encode(), JSON)
         if request.form is None:
             return HttpRequest(url, limit, validators=validators)
         return HttpRequest(url, limit, "POST", urlencode(request.form).encode(), FORM)
@@ -141,13 +143,17 @@ class Fetcher:
     async def _follow_with_retries(self, message: HttpRequest, hop: Hop) -> Response:
         return await self._retries.run(partial(self._follow_redirects, message, hop))
 
-    async def _follow_redirects(self, first: HttpRequest, hop: Hop, redirects: bool = True) -> Response:
+    async def _follow_redirects(
+        self, first: HttpRequest, hop: Hop, redirects: bool = True, refreshes: bool = False
+    ) -> Response:
         message, seconds = first, self.settings.timeout
         for _ in range(self.settings.max_redirects + 1):
             response, spent = await hop(message, parse_url(message.url), seconds)
             following = redirected(message, response) if redirects else None
             if following is None:
-                return _accepted(response, message)
+                response = _accepted(response, message)
+                if not refreshes or (following := refreshed(message, response)) is None:
+                    return response
             message, seconds = following, seconds - spent
         raise failures.too_many_redirects(first.url, self.settings.max_redirects)
 

@@ -8,6 +8,7 @@ from pagelog.errors import PageError
 from pagelog.page import Page
 
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+JSON = {"Content-Type": "application/json", "Accept": "application/json, */*;q=0.5"}
 
 _HTML = ("text/html", "application/xhtml+xml", "")
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)

@@ -1,13 +1,15 @@
-"""Builds the request that follows a redirect."""
+"""Builds the request that follows a redirect or an immediate meta refresh."""
 
+import re
 from dataclasses import replace
 
 from pagelog.fetch.http import HttpRequest, Response
 from pagelog.fetch.urls import parse_url
-from pagelog.page.urls import resolve
+from pagelog.page.urls import resolve, without_fragment
 
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _KEEP_METHOD = frozenset({307, 308})
+_MAY_REFRESH = re.compile(rb"-(?i:equiv\s*=\s*[\"']?\s*refresh)").search  # spares other pages a parse
 
 
 def redirected(message: HttpRequest, response: Response) -> HttpRequest | None:
@@ -22,6 +24,18 @@ def redirected(message: HttpRequest, response: Response) -> HttpRequest | None:
         return replace(message, url=target.url)
     # A form may hold a password, so its body never goes to another site.
     return None if response.status in _KEEP_METHOD else HttpRequest(target.url, message.max_bytes)
+
+
+def refreshed(message: HttpRequest, response: Response) -> HttpRequest | None:
+    """The request for the other web page that a meta refresh leads to at once, if there is one."""
+    page = response.html() if _MAY_REFRESH(response.body) else None
+    delay, address = (page and page.document.meta_refresh()) or (0, "")
+    if not page or not address or delay >= 1:
+        return None
+    target = without_fragment(page.absolute(address))
+    if not target.lower().startswith(("http://", "https://")) or parse_url(target).url == parse_url(message.url).url:
+        return None
+    return redirected(message, replace(response, status=303, headers={"location": target}))
 
 
 def _is_upgrade(url: str, target: str) -> bool:

@@ -82,6 +82,8 @@ class RuleBody(NamedTuple):
     group: int | None = None
     conditions: tuple[Atom, ...] = ()
     pick: int | None = None  # keep only this match, counted from 1, or from the end if negative
+    extraction: tuple[str, tuple[Term, ...]] | None = None  # any other predicate, with its arguments between S and X
+    template: str | None = None  # of a next-page rule that gives a cursor or a number: the address that it goes in
 
     @property
     def selector(self) -> str | None:
@@ -125,8 +127,14 @@ class RuleBody(NamedTuple):
     def text(self) -> str:
         return print_body(self.atoms(), [(self.pick, self.pick)] if self.pick else [])
 
+    def fetch_text(self) -> str:
+        """The body of the rule that fetches the page which a next-page rule finds."""
+        if self.template:
+            return f"getDocument(url({quote(self.template)}), X)"
+        return "getDocumentOfHref(S, X)" if self.gives_trees else "getDocument(S, X)"
+
     def _steps(self) -> list[tuple[str, tuple[Term, ...]]]:
-        steps: list[tuple[str, tuple[Term, ...]]] = []
+        steps: list[tuple[str, tuple[Term, ...]]] = [self.extraction] if self.extraction else []
         if self.run:
             steps.append(("subsq", (self.path or Anonymous(), self.run, self.run_end or Anonymous())))
         elif self.attribute:
@@ -199,7 +207,7 @@ class _PlanPrinter:
         plan = self._plan
         self._rules.append((self._page, "getDocument(S = $1, X)"))
         if plan.next_page:
-            self._rules.append((self._page, f"{self._next}(_, S), getDocumentOfHref(S, X)"))
+            self._rules.append((self._page, f"{self._next}(_, S), {plan.next_page[0].fetch_text()}"))
         self._add(self._next, self._page, plan.next_page)
         self._add(self._record, self._page, plan.record)
         self._add_fields(self._record, plan.columns, ())

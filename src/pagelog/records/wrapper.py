@@ -15,13 +15,18 @@ from pagelog.records.schema import Record, Schema
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """A page that a run wants. Two requests for the same URL and form are equal."""
+    """A page that a run wants. Two requests for the same URL and body are equal."""
 
     url: str
     form: tuple[tuple[str, str], ...] | None = None  # sent by POST
     detail: bool = field(default=False, compare=False)  # it adds fields to records, and gives none itself
     # A counter's next page, which may not exist: 404 or 410 ends the counter.
     speculative: bool = field(default=False, compare=False)
+    json: str | None = None  # a body that is sent by POST. Watches store the fields in order, so a new one goes last.
+
+    @property
+    def posts(self) -> bool:
+        return self.form is not None or self.json is not None
 
 
 @dataclass(slots=True)
@@ -107,6 +112,8 @@ class ListPage:
     leads_on: bool = False  # it links to further pages that may give records
     repeats: Literal["", "previous", "earlier"] = ""  # it shows only what that page did
     is_bounded: bool = False  # the wrapper itself says how many pages to read
+    json_list: tuple[str, ...] | None = None  # the path of the list that its records are in, if they are JSON
+    script_link: str = ""  # the `javascript:` link that the wrapper takes for the way to the next page
 
 
 @dataclass(slots=True)

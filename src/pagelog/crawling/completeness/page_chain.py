@@ -7,9 +7,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from pagelog.crawling.completeness.doubts import Doubt, Kind
+from pagelog.crawling.completeness.json_pages import JsonPage
 from pagelog.crawling.completeness.precedent import Precedent
 from pagelog.crawling.completeness.stated_counts import StatedRange, learn_totals, stated_range, stated_total
 from pagelog.crawling.completeness.surroundings import Surroundings, hash_of
+from pagelog.page.script_links import postback_of
 from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import ListPage
 
@@ -28,6 +30,8 @@ class PageChain:
         self._urls: set[int] = set()  # hashes of all the pages' addresses
         self._gap: list[Surroundings] = []  # the pages after the last, which gave nothing new
         self._ends_missing = False
+        self._first_json = self._json = JsonPage.of(first)  # the second is of the last page
+        self._json_rows = self._json.rows if self._json else 0
         self._note(first)
         self.doubts = list(self._of_page(self.last))
 
@@ -39,8 +43,10 @@ class PageChain:
             self.doubts += [self._stand_in(each) for each in self._gap if not self._is_harmless(each)]
             self._sizes.add(self.last.seen.count)
             self._before, self.last, self._gap = self._before + self.last.seen.count, page, []
+            self._json = JsonPage.of(seen)
+            self._json_rows += self._json.rows if self._json else 0
             self.doubts += self._of_page(page)
-        elif not (seen.repeats and self._names_first_page(seen.request.url)):
+        elif not (seen.repeats and not seen.request.posts and self._names_first_page(seen.request.url)):
             self._gap = [*self._gap[:1], page]
         return seen.request.speculative and self._gap == [page] and self._has_ended() is None
 
@@ -61,6 +67,8 @@ class PageChain:
             else:
                 doubt = Doubt("next", f"It links to a next page, {url}, which is not followed.", self._url(self.last))
             self.doubts.append(doubt)
+        elif not self._gap and (sign := self._sign_of_more()):
+            self.doubts.append(Doubt("next", sign, self._url(self.last)))
         elif not self.doubts and (total := self._total()) and total > self._read_or_left_out:
             message = f"It says that there are {total:,} records, and {self._read:,} were found."
             self.doubts.append(Doubt("count", message, self._url(self.last)))
@@ -89,6 +97,8 @@ class PageChain:
 
     @property
     def _read_or_left_out(self) -> int:
+        if self._json:
+            return self._json_rows
         stated = self._range(self.last)
         return stated.last if stated else self._before + self.last.shown
 
@@ -121,6 +131,8 @@ class PageChain:
         return stated_range(page.lines, self._before, page.seen.count) if page.seen.elements else None
 
     def _total(self) -> int | None:
+        if self._json and self._first_json:
+            return None if self._first_json.is_later else self._json.paging.total
         if not self.last.seen.is_list or not self.last.seen.elements:
             return None
         stated = self._range(self.last)
@@ -175,8 +187,29 @@ class PageChain:
 
         seen = self.last.seen
         link = next_link(seen.page, seen.elements) if seen.is_list and not seen.page.is_json else None
+        if link is not None and (event := postback_of(link)):
+            return f"the postback {event.argument or event.target}"
         url = without_fragment(seen.page.absolute(link.attr("href") or "")) if link is not None else None
         return url if of_any or hash(url) not in self._urls else None
+
+    def _sign_of_more(self) -> str:
+        """What else shows that there is a next page: a JSON answer's own words, or a link that runs a script."""
+        from pagelog.learning.synthesis.pagination import next_script_link
+
+        seen, total, is_short = self.last.seen, self._total(), self._is_full() is False
+        if self._json and self._first_json:
+            if total is not None and total <= self._json_rows:
+                return ""
+            # A first page with only a total has a next one too, for which a watch can learn the rule.
+            is_only_page = total is not None and not self._sizes and self._json.paging.has_next is None
+            if self._json.says_more(self._first_json, is_short) or (is_only_page and not seen.leads_on):
+                found = f"{total:,} records, of which {self._read:,} were found" if total else "more records"
+                return f"It says that there are {found}, and its next page is not read."
+        if not seen.is_list or seen.page.is_json or is_short:
+            return ""
+        link = None if seen.script_link else next_script_link(seen.page, seen.elements)
+        script = (seen.script_link or (link and link.attr("href")) or "")[:_LINES_QUOTED]
+        return script and f"Its link to the next page is a script, {script}, which cannot be followed."
 
     def _stand_in(self, page: Surroundings) -> Doubt:
         return stand_in(page, self.last.frame)

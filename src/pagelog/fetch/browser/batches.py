@@ -8,9 +8,10 @@ from itertools import islice, pairwise
 from typing import Any
 
 from pagelog.errors import PageError
-from pagelog.fetch.browser.exchanges import MAX_DEPTH, Path, leaves, parse_json, plain_name
+from pagelog.fetch.browser.exchanges import MAX_DEPTH, Path, leaves, parse_json
 from pagelog.fetch.http import Response
 from pagelog.page import Element, Page, Text
+from pagelog.page.paging import Paging, header_links, read_paging
 
 Row = tuple[str, ...]  # its texts and addresses
 
@@ -24,16 +25,6 @@ _AROUND_CONTENT = frozenset({"header", "footer", "aside"})
 _WORD = re.compile(r"[^\W_]+")
 _LETTER = re.compile(r"[^\W\d_]")
 
-# Names of fields, as `plain_name` spells them.
-_PAGING = re.compile(r"meta(data)?|pag(ination|ing|er|e|einfo)|links|cursors?|info|responsemetadata")
-_HAS_MORE = re.compile(r"(has|is|can|show)?(load)?more(items|results|pages|available)?|hasnext(page)?")
-_IS_LAST = re.compile(r"(is)?(last(page)?|end|done|finished)")
-_NEXT = re.compile(r"(odata)?next(page)?(url|uri|link|href|cursor|token|offset)?")
-_TOTAL = re.compile(r"total(count|items|results|elements|hits|records|products)?|nbhits|numfound|x(wp)?total(count)?")
-_PAGE = re.compile(r"(current)?page(number)?")
-_PAGES = re.compile(r"totalpages|pagecount|lastpage|numpages|pages")
-_NEXT_LINK = re.compile(r"""rel=["']?next\b""")
-
 
 class Phrases:
     """The words of a text and their pairs, to look up many values in it quickly."""
@@ -45,15 +36,6 @@ class Phrases:
     def holds(self, value: str) -> bool:
         words = _WORD.findall(value[:200].casefold())[:MAX_WORDS]
         return bool(words) and words[0] in self._known and all(pair in self._known for pair in pairwise(words))
-
-
-@dataclass(frozen=True, slots=True)
-class Paging:
-    """What an answer says about its list. None where it says nothing."""
-
-    has_more: bool | None = None
-    has_next: bool | None = None  # weaker, since some servers name a next page after the last
-    total: int | None = None
 
 
 @dataclass
@@ -72,16 +54,7 @@ class Answer:
         return [] if self.fields.get(holder, True) in ("", None) else None
 
     def paging(self, path: Path) -> Paging:
-        """Read the fields that belong to the rows at a path, and not to another list in the same answer."""
-        near = [(plain_name(at[-1]), value) for at, value in self.fields.items() if at and _describes(at, path)]
-        flags = [bool(value) for name, value in near if _HAS_MORE.fullmatch(name) and value in (True, False)]
-        flags += [not value for name, value in near if _IS_LAST.fullmatch(name) and isinstance(value, bool)]
-        page, pages = _number(near, _PAGE), _number(near, _PAGES)
-        nexts = [value not in (None, "", 0, -1) for name, value in near if _NEXT.fullmatch(name)]
-        nexts += [page < pages] if page and pages else []
-        count = _number(near, re.compile("count")) or 0  # the total, unless it counts this batch
-        total = _number(near, _TOTAL) or (count if count > len(self.groups.get(path, ())) else None)
-        return Paging(any(flags) if flags else None, any(nexts) if nexts else None, total)
+        return read_paging(self.fields, path, len(self.groups.get(path, ())))
 
 
 def read_answer(response: Response) -> Answer:
@@ -91,7 +64,7 @@ def read_answer(response: Response) -> Answer:
     answer.fields |= {(name,): value for name, value in response.headers.items() if name.startswith("x-wp-total")}
     if total := response.headers.get("x-total-count"):
         answer.fields[("x-total-count",)] = total
-    if _NEXT_LINK.search(response.headers.get("link", "")):
+    if header_links(response.headers.get("link", ""), "next"):
         answer.fields[("links", "next")] = True
     return answer
 
@@ -182,16 +155,3 @@ def _largest(groups: dict[Path, list[Row]]) -> Path:
     enough = NEAR_BEST_SHARE * max(scores.values())
     near_best = (path for path, score in scores.items() if score >= enough)
     return min(near_best, key=lambda path: (len(path) == 1, len(path), -scores[path]))
-
-
-def _describes(at: Path, rows: Path) -> bool:
-    """Whether a field lies beside the rows or above them, or in an object about paging that does."""
-    parent = at[:-1]
-    while parent and parent != rows[: len(parent)] and _PAGING.fullmatch(plain_name(parent[-1])):
-        parent = parent[:-1]
-    return parent == rows[: len(parent)] and len(parent) < max(1, len(rows))
-
-
-def _number(fields: list[tuple[str, Any]], names: re.Pattern[str]) -> int | None:
-    found = (str(value) for name, value in fields if names.fullmatch(name))
-    return next((int(text) for text in found if re.fullmatch(r"[0-9]{1,9}", text)), None)

@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from pagelog.fetch.http import HttpRequest, Response
+from pagelog.page.paging import plain_name
 
 Path = tuple[str, ...]
 
@@ -86,11 +87,6 @@ class Exchange:
     def _number(self, names: re.Pattern[str]) -> int | None:
         found = (value for name, value in self.parameters if names.fullmatch(name) and _NUMBER.fullmatch(value))
         return next(map(int, found), None)
-
-
-def plain_name(name: str) -> str:
-    """One spelling for `has_more`, `hasMore` and `has-more`."""
-    return re.sub(r"[\W_]", "", name).lower()
 
 
 def parse_json(text: str | bytes) -> Any:

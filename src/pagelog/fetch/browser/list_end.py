@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pagelog.fetch.browser.batches import HTML, Answer, Paging, Phrases, Row, count_shown, main_rows, read_answer
+from pagelog.fetch.browser.batches import HTML, Answer, Phrases, Row, count_shown, main_rows, read_answer
 from pagelog.fetch.browser.exchanges import Exchange, Path, leaves, parse_json
 from pagelog.fetch.http import HttpRequest, Response
 from pagelog.page import Page, Text
+from pagelog.page.paging import Paging
 
 MIN_SHOWN_ROWS = 3  # or half of a smaller batch, for it to count as drawn
 MIN_LIST_SHARE = 0.5  # of the page's list, which a lone batch must fill. Recommendations may repeat a few of its rows

@@ -36,7 +36,7 @@ async def submit_login_form(account: Account, limit: int, get: Send, post: Send)
 
 def _filled(account: Account, page: Page | None) -> Submission:
     element = account.find_password_input(page) if page else None
-    form = submission(page, element, list(account.fields)) if page and element is not None else None
+    form = submission(page, element, list(account.fields), by_enter=True) if page and element is not None else None
     if form is None:
         raise LoginError(account.no_form_error().message, hint=Hint("If scripts draw the form, add --render."))
     if not account.is_same_origin(form.url):

@@ -129,7 +129,7 @@ class LoginSession:
         if page and account.proof:
             if not account.matches_proof(page):
                 return True
-            if request.form is None:
+            if not request.posts:
                 self._last_proved = replace(request, detail=True)  # as a detail it is not scrolled
         elif sent_to_login or (page and account.shows_login_form(page)):
             return True

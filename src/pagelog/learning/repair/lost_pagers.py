@@ -9,8 +9,10 @@ from pagelog.learning.repair.page_content import PageContent, nodes_of
 from pagelog.learning.repair.page_sets import ElogPageSet
 from pagelog.learning.repair.wrapper_structure import Pager
 from pagelog.learning.signals.similarity import tag_and_classes
-from pagelog.learning.synthesis.pagination import is_live, next_link
+from pagelog.learning.synthesis.pagination import next_link
 from pagelog.page import Element, text_of
+from pagelog.page.forms import postback_submission
+from pagelog.page.script_links import is_live
 
 
 def lost_link(pager: Pager, old: ElogPageSet, new: ElogPageSet) -> tuple[PageContent, Element] | None:
@@ -23,13 +25,19 @@ def lost_link(pager: Pager, old: ElogPageSet, new: ElogPageSet) -> tuple[PageCon
         if not is_cut_off and _takes_same_button(pager, old, content, followed):
             continue
         link = _next_link(new, content)
-        is_unfollowed = link is not None and content.address(link.attr("href") or "") not in followed
+        is_unfollowed = link is not None and _address(content, link) not in followed
         if link is not None and is_unfollowed and _follows_plain_links(pager, old):
             return content, link
-        known = [link for address in sorted(before) for link in content.links.get(address, ()) if is_live(link)]
+        others = before - {content.address("")}  # all the pages of a postback have one address
+        known = [link for address in sorted(others) for link in content.links.get(address, ()) if is_live(link)]
         if known and not followed:
             return content, max(known, key=lambda link: (link == _next_link(new, content), not text_of(link).isdigit()))
     return None
+
+
+def _address(content: PageContent, link: Element) -> str:
+    posted = postback_submission(content.page, link, [])
+    return content.address(posted.url if posted else link.attr("href") or "")
 
 
 def _takes_same_button(pager: Pager, old: ElogPageSet, content: PageContent, followed: set[str]) -> bool:
@@ -53,8 +61,7 @@ def _follows_plain_links(pager: Pager, old: ElogPageSet) -> bool:
     """Whether the wrapper followed each plain "next" link of its good pages. If not, it means some other link."""
     links = ((content, _next_link(old, content)) for content in old.pages_of(pager.document))
     return all(
-        link is None or content.address(link.attr("href") or "") in _followed(old, pager.document, content)
-        for content, link in links
+        link is None or _address(content, link) in _followed(old, pager.document, content) for content, link in links
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -12,10 +12,13 @@ from pagelog.learning.signals.formats import LONGEST_LABEL, leads_to_page
 from pagelog.learning.signals.labels import REACH
 from pagelog.learning.signals.simple_selectors import attribute_test, simple_selectors
 from pagelog.learning.synthesis.icon_pagers import icon_rule, next_icon
+from pagelog.learning.synthesis.json_pagers import json_pager
 from pagelog.learning.synthesis.page_numbers import is_other_subject, number_change
 from pagelog.learning.synthesis.regexes import with_any_digits
 from pagelog.learning.synthesis.selector_candidates import is_positional, selectors_for
 from pagelog.page import Element, Page, text_of
+from pagelog.page.forms import postback_submission
+from pagelog.page.script_links import has_action, is_live, is_script, postback_of
 from pagelog.page.urls import host_of, without_fragment
 
 # The confidence that each sign gives. A link is followed from SURE_ENOUGH.
@@ -54,8 +57,9 @@ _PAGER_NAME = re.compile(r"pag(?:er|in|ing|e[-_]?(?:n[au]|link|list|bar))|\bpage
 _OTHER_NAME = re.compile(r"carousel|slide|swiper|slick|gallery|calendar|datepicker|lightbox|post-navigation", re.I)
 _SUBJECT = "(?:post|article|story|product|item|project|image|photo|month|week|day|year)(?![a-z])"
 _OTHER_SUBJECT = re.compile(rf"next[-_ ]*{_SUBJECT}|(?<![a-z])(?:post|article|product|month)[-_]*next", re.I)
-_DISABLED = re.compile(r"disabled(?![:\]=])", re.I)  # `disabled:opacity-50` only says how it would look
 _NUMBER = re.compile(r"\W?(\d{1,5})\W?")
+_NUMBER_OR_DOTS = r"\W?\d+\W?|\.\.\.|…"  # after its tenth number, an ASP.NET pager goes on by "..."
+_GRID_PAGE = re.compile(r"Page\$(\d{1,5}|Next)")  # what a GridView's pager posts back
 # The link whose number is one more than the unlinked number before it. The second form sees past separators.
 _AFTER_PLAIN_NUMBER = (
     "//a[. > 1][. - 1 = preceding::text()[normalize-space()][1][not(ancestor::a)]]",
@@ -74,7 +78,9 @@ class NextLink:
 
 
 def next_page(page: Page, records: Sequence[Element] = ()) -> tuple[RuleBody, ...]:
-    """The rule for the next page's link, if the page has one outside its records."""
+    """The rule for the next page's link, if the page has one outside its records, or for a JSON list's next page."""
+    if page.is_json:
+        return (rule,) if (rule := json_pager(page)) else ()
     found = _next(page, records)
     return (found.rule,) if found else ()
 
@@ -85,10 +91,17 @@ def next_link(page: Page, records: Sequence[Element] = ()) -> Element | None:
     return found.link if found else None
 
 
+def next_script_link(page: Page, records: Sequence[Element] = ()) -> Element | None:
+    """The live link to the list's next page that only a browser can follow."""
+    links = [link for link in _links_outside(page, records) if is_script(link.attr("href") or "")]
+    found = _best(page, links, _is_script_pager) if links else None
+    return found.link if found else None
+
+
 def next_page_rule(page: Page, link: Element) -> RuleBody | None:
     """The rule for a link that is known to lead to the next page. None if only its number or its place marks it."""
     href, label = link.attr("href"), text_of(link)
-    if found := _best(page, [other for other in _links_outside(page, ()) if other.attr("href") == href]):
+    if found := _best(page, [other for other in _links_outside(page, ()) if other.attr("href") == href], _leads_on):
         return found.rule
     if not label and (rule := icon_rule(page, link)):
         return rule
@@ -104,18 +117,9 @@ def says_next(label: str) -> bool:
     return bool(_wording(label))
 
 
-def is_live(link: Element) -> bool:
-    """Whether a link is neither disabled nor hidden."""
-    holders = [node for node in (link, link.parent) if isinstance(node, Element)]
-    return not any(
-        node.matches("[aria-disabled=true], [disabled], [hidden]") or _DISABLED.search(node.attr("class") or "")
-        for node in holders
-    )
-
-
 def _next(page: Page, records: Sequence[Element]) -> NextLink | None:
     links = _links_outside(page, records)
-    if found := _best(page, links):
+    if found := _best(page, links, _leads_on):
         return found
     icons = [link for link in links if link.tag == "a" and not any(map(str.isalnum, link.text))]
     icon = next_icon(page, [icon for icon in icons if _leads_on(page, icon)], len(records))
@@ -127,9 +131,10 @@ def _links_outside(page: Page, records: Sequence[Element]) -> list[Element]:
     return [link for link in page.document.select("a[href], link[rel~=next i][href]") if link not in inside]
 
 
-def _best(page: Page, links: list[Element]) -> NextLink | None:
+def _best(page: Page, links: list[Element], is_onward: Callable[[Page, Element], bool]) -> NextLink | None:
     labels = {link: text_of(link) for link in links if len(link.text.strip()) <= 10 * LONGEST_LABEL}
     numbers = {link: int(match[1]) for link, label in labels.items() if (match := _NUMBER.fullmatch(label))}
+    numbers |= {link: int(to) for link in labels if (to := _grid_page(link)).isdigit()}
     numbered = [found for link, number in numbers.items() for found in _by_number(page, link, number)]
     signed = [found for link, label in labels.items() for found in _by_signs(page, link, label)]
     following = {found.link.attr("href") for found in numbered}
@@ -140,7 +145,7 @@ def _best(page: Page, links: list[Element]) -> NextLink | None:
         agreement = IS_NEXT_NUMBER * (href in following and found not in numbered) + IS_OTHER_NUMBER * (href in others)
         return found.confidence + agreement + IN_PAGER * bool(_named_around(found.link, _PAGER_NAME))
 
-    onward = (found for found in signed + numbered if _leads_on(page, found.link) and not _goes_back(page, found))
+    onward = (found for found in signed + numbered if is_onward(page, found.link) and not _goes_back(page, found))
     best = max(onward, key=confidence, default=None)
     return best if best and confidence(best) >= SURE_ENOUGH else None
 
@@ -150,22 +155,45 @@ def _finds_only(matches: Iterable[Element], link: Element) -> bool:
 
 
 def _leads_on(page: Page, link: Element) -> bool:
-    """Whether the link gives another page of the same site, with no script."""
+    """Whether the link gives another page of the same site, with no need of a browser."""
     href = (link.attr("href") or "").strip()
-    if not leads_to_page(href) or not is_live(link) or _named_around(link, _OTHER_NAME):
+    if not is_live(link) or _named_around(link, _OTHER_NAME):
         return False
+    if not leads_to_page(href):
+        return not _names_other_subject(link) and postback_submission(page, link, []) is not None
     target = without_fragment(page.absolute(href))
     sites = {tuple(host_of(url).split(".")[-2:]) for url in (target, page.url or target)}
     return target != page.url and len(sites) == 1 and not _has_other_subject(link, page.url or "", target)
+
+
+def _is_script_pager(page: Page, link: Element) -> bool:
+    """Scripts also turn slides and unfold texts, so outside a pager a link must say "next" or be the next number."""
+    label = text_of(link)
+    if not is_live(link) or _named_around(link, _OTHER_NAME) or _names_other_subject(link):
+        return False
+    if _NUMBER.fullmatch(label):
+        return bool(_named_around(link, _PAGER_NAME)) or (has_action(link) and "pag" in link.html.lower())
+    is_said = says_next(label) and "more" not in label.lower()
+    return has_action(link) and (is_said or bool(_named_around(link, _PAGER_NAME)))
+
+
+def _grid_page(link: Element) -> str:
+    """The page that a GridView's link asks for: a number or `Next`. Any other link gives ""."""
+    event = postback_of(link)
+    return found[1] if event and (found := _GRID_PAGE.fullmatch(event.argument)) else ""
 
 
 def _has_other_subject(link: Element, own: str, target: str) -> bool:
     """Whether it leads to another article, product or month. A page's number in its address outweighs its names."""
     if (change := number_change(own, target)) and change.kind in ("page", "offset"):
         return False
+    return is_other_subject(own, target) or _names_other_subject(link)
+
+
+def _names_other_subject(link: Element) -> bool:
     holders = [node for node in (link, link.parent) if isinstance(node, Element)]
     words = " | ".join([text_of(link), link.attr("title") or "", *map(_names, holders)])
-    return is_other_subject(own, target) or bool(_OTHER_SUBJECT.search(words))
+    return bool(_OTHER_SUBJECT.search(words))
 
 
 def _goes_back(page: Page, found: NextLink) -> bool:
@@ -189,6 +217,8 @@ def _names(element: Element) -> str:
 def _by_signs(page: Page, link: Element, label: str) -> Iterator[NextLink]:
     if "next" in (link.attr("rel") or "").lower().split():
         yield from _by_selector(page, link, STATED, f"{link.tag}[rel~=next]")
+    if _grid_page(link) == "Next":
+        yield from _by_selector(page, link, STATED, "a[href*='Page$Next']")
     worded = _wording(label)
     if worded or label in _ARROWS:
         yield from _by_label(page, link, label, worded or _ARROWS[label])
@@ -242,33 +272,38 @@ def _pager_scopes(link: Element) -> list[str]:
 def _by_number(page: Page, link: Element, number: int) -> Iterator[NextLink]:
     """A numbered link that comes right after the current page's number, which is marked or is no link."""
     entry = link
-    while isinstance(entry.parent, Element) and len(entry.parent.select("a")) == 1 and _is_just(entry.parent, number):
+    while isinstance(entry.parent, Element) and len(entry.parent.select("a")) == 1 and _is_just(entry.parent, link):
         entry = entry.parent
     before = next((node for node in entry.previous_siblings if any(map(str.isalnum, node.text))), None)
     if before is None or re.findall(r"\d+", before.text)[-1:] != [str(number - 1)] or entry.parent is None:
         return
-    if mark := _current_mark(before, entry) if isinstance(before, Element) else None:
-        selector = f"{mark} ~ {entry.tag}" + ("" if entry == link else " a")
+    is_postback = postback_of(link) is not None
+    if mark := _current_mark(before, entry, is_postback) if isinstance(before, Element) else None:
+        selector = (
+            f"{mark} ~ {entry.tag}" + ("" if entry == link else " a") + "[href*='Page$']" * bool(_grid_page(link))
+        )
+        label = _NUMBER_OR_DOTS if is_postback else r"\W?\d+\W?"
         for scoped in (scope + selector for scope in [*_pager_scopes(entry), ""]):
             if page.document.select_one(scoped) == link:
-                yield NextLink(NUMBER, link, RuleBody(with_text(css(scoped), r"\W?\d+\W?"), pick=1))
+                yield NextLink(NUMBER, link, RuleBody(with_text(css(scoped), label), pick=1))
                 return
     if not isinstance(before, Element) or (before.select_one("a[href]") is None and not before.matches("a[href]")):
         for path in (path for path in _AFTER_PLAIN_NUMBER if page.document.xpath_one(path) == link):
             yield NextLink(NUMBER, link, RuleBody(call("xpath", path), pick=1))
 
 
-def _is_just(element: Element, number: int) -> bool:
-    return re.findall(r"\w+", element.text) == [str(number)]
+def _is_just(element: Element, link: Element) -> bool:
+    return re.findall(r"\w+", element.text) == re.findall(r"\w+", link.text)
 
 
-def _current_mark(current: Element, following: Element) -> str | None:
+def _current_mark(current: Element, following: Element, is_postback: bool) -> str | None:
     """A selector for what sets the current page's number apart from the next one's."""
     for holder in (current, *current.select("*")[:3]):
         names = [name for name in (holder.attr("class") or "").split() if re.fullmatch(r"[A-Za-z][\w-]*", name)]
         marks = ["[aria-current]"] * (holder.attr("aria-current") not in (None, "false"))
         marks += [f".{name}" for name in names if re.search("cur|active|sel|this|^on$", name, re.I)]
         marks += [holder.tag] * (holder.tag in ("b", "strong", "em") or (holder.tag, following.tag) == ("span", "a"))
+        marks += ["span"] * (is_postback and holder.tag == "span")
         for mark in marks:
             if not following.matches(mark) and following.select_one(mark) is None:
                 return mark if holder == current else f"{current.tag}:has({mark})"

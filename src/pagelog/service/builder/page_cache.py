@@ -53,7 +53,7 @@ class CachedPage:
 
 def key_of(request: Request) -> str:
     url = without_fragment(request.url)
-    return url if request.form is None else f"{url} {urlencode(request.form)}"
+    return f"{url} {request.json or urlencode(request.form or ())}" if request.posts else url
 
 
 @lru_cache(maxsize=PAGES_PARSED)

@@ -48,11 +48,12 @@ class FetchedPage:
 
     def reads_as(self, other: FetchedPage) -> bool:
         mine, theirs = self.response(), other.response()
-        return (self.digest, mine.url, mine.charset, mine.doubt) == (
+        return (self.digest, mine.url, mine.charset, mine.doubt, mine.headers.get("link")) == (
             other.digest,
             theirs.url,
             theirs.charset,
             theirs.doubt,
+            theirs.headers.get("link"),
         )
 
 
