@@ -23,7 +23,8 @@ def test_the_recipes(pagelog, tmp_path):
         (tmp_path / "graphql.elog").write_text(re.search(r"```elog\n(.*?)```", text, re.DOTALL)[1])
         for command in re.findall(r"^\$ (.*)", text, re.MULTILINE):
             pagelog(command)
-        assert re.findall(r"baseline, (\d+)", pagelog("pagelog watch run parts stock")) == ["45", "125"]
+        assert "45 records" in pagelog("pagelog watch run parts")
+        assert "125 records" in pagelog("pagelog watch run stock")
     tables = ((tmp_path / f"{name}.csv").read_text() for name in ("parts", "nodes", "stock"))
     assert [table.count("peg") for table in tables] == [45, 45, 125]
 

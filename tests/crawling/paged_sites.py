@@ -185,6 +185,9 @@ class WebForm:
         after = [_link(f"Page${shown.stop}", "..."), _link("Page$Last", "&gt;&gt;")] * (shown.stop <= last)
         return _pager_row(before + cells + after), ""
 
+    def escaped_grid_view(self, number, last):
+        return self.grid_view(number, last)[0].replace("$", "%24"), ""
+
     def next_previous(self, number, last):
         return _pager_row(
             [_link("Page$Prev", "&lt;")] * (number > 1) + [_link("Page$Next", "&gt;")] * (number < last)

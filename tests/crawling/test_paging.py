@@ -26,7 +26,7 @@ APIS = {
     "graphql": f"/graphql?query={QUERY}&variables=%7B%22first%22:10%7D",
 }
 SILENT = ("json_api_count", "only_offset", "shopify", "empty_last_page")  # these never say that there is more
-FORMS = ("grid_view", "next_previous", "data_grid", "link_button")
+FORMS = ("grid_view", "escaped_grid_view", "next_previous", "data_grid", "link_button")
 
 
 def page_at(url):
@@ -151,6 +151,7 @@ def listing(pager):
             '<div class="pager"><a href="javascript:t(1)">1</a> <b>2</b> <a class=on href="javascript:;">Next</a>',
             False,
         ),
+        (f'<aside>{"<p>Seen on television" * 9}<a href="javascript:spin(1)">Next</a></aside>', False),
         ('<a class="on disabled" href="javascript:turn(2)">Next</a>', False),
         ('<a class="on" href="javascript:void(0);" onclick="return false">Next</a>', False),
         ('<a href="javascript:unfold()">Show more</a> <a class="next" href="javascript:spin(1)">›</a>', False),

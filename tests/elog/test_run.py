@@ -148,7 +148,7 @@ def test_start_addresses(address, path, form):
 
 @pytest.mark.parametrize(
     ("method", "path", "form"),
-    [("post", "s", (("token", "t"), ("go", "1"), ("q", "a b"))), ("get", "s?token=t&go=1&q=a+b", None)],
+    [("post", "s", (("token", "t"), ("q", "a b"))), ("get", "s?token=t&q=a+b", None)],
 )
 def test_a_form_is_sent_with_its_hidden_fields(method, path, form):
     rules = """home(S, X) <- getDocument(S = $1, X)

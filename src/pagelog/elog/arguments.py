@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
 from pagelog.elog.errors import ElogError, unknown_name
-from pagelog.elog.json_bodies import is_json_value, plain_texts
+from pagelog.elog.json_bodies import is_json_value, is_plain_text
 from pagelog.elog.predicates import CONCEPT_SIGNATURES, INPUTS, PATH_FUNCTIONS, SIGNATURES
 from pagelog.elog.strings import variables_in
 from pagelog.elog.syntax import (
@@ -130,7 +130,7 @@ def inputs_of(atom: Atom, modes: list[str]) -> Iterator[Variable]:
             for part in (term.value if isinstance(term, Binding) else term).walk():
                 if isinstance(part, Variable):
                     yield part
-                elif isinstance(part, String) and mode in ("address", "fields") and part not in plain_texts(term):
+                elif isinstance(part, String) and mode in ("address", "fields") and not is_plain_text(part, term):
                     yield from (Variable(name, at=part.at) for name in placeholders(part.value) if name[0].isupper())
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from decimal import Decimal
 
 from pagelog.elog.evaluation import Bindings, Evaluation
 from pagelog.elog.items import Json, Span
 from pagelog.elog.syntax import Call, ListTerm, Number, PairTerm, Parameter, Steps, String, Term, Variable
 
-_WORDS = {("true",): True, ("false",): False, ("null",): None}
+_WORDS: dict[tuple[str, ...], bool | None] = {("true",): True, ("false",): False, ("null",): None}
 
 
 def is_json_value(term: Term) -> bool:
@@ -26,11 +26,10 @@ def is_json_value(term: Term) -> bool:
     return isinstance(term, String | Number | Variable | Parameter)
 
 
-def plain_texts(address: Term) -> Iterator[Term]:
-    """The texts of a JSON body that are no templates, so that a GraphQL query keeps its braces."""
-    for body in (part for part in address.walk() if isinstance(part, Call) and part.name == "json"):
-        templates = [part.args[0].at for part in body.walk() if isinstance(part, Call) and part.name == "url"]
-        yield from (part for part in body.walk() if isinstance(part, String) and part.at not in templates)
+def is_plain_text(text: String, address: Term) -> bool:
+    """Whether a text is in a JSON body, and outside `url(...)`. It is no template, so GraphQL keeps its braces."""
+    calls = (part for part in address.walk() if isinstance(part, Call))
+    return [call.name for call in calls if any(part is text for part in call.walk())][-1:] == ["json"]
 
 
 def json_body(term: Term, evaluation: Evaluation, bindings: Bindings, fill: Callable[[Term], str]) -> str:

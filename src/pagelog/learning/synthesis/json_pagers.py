@@ -7,7 +7,7 @@ import re
 from decimal import Decimal
 from urllib.parse import quote, urlsplit
 
-from pagelog.elog.syntax import Anonymous, Atom, Number, Steps, String, Term, Variable
+from pagelog.elog.syntax import Anonymous, Atom, Number, String, Variable
 from pagelog.learning.model import RuleBody
 from pagelog.learning.synthesis.json_paths import joined, key_step
 from pagelog.page import Page
@@ -44,7 +44,7 @@ def json_pager(page: Page) -> RuleBody | None:
     if (rows := answer.main_list) is None:
         return None
     if header_links(page.link_header, "next"):
-        return RuleBody(extraction=("headerLink", (_name("next"),)))
+        return RuleBody(extraction=("headerLink", (String("next"),)))
     paging = answer.paging(rows)
     if paging.has_more is False:
         return None
@@ -109,12 +109,12 @@ def _by_number(page: Page, paging: Paging, rows: Path, count: int) -> RuleBody |
             by_page = "page"
     if by_offset and not _asked(query, PAGE) and (not by_page or paging.pages is None or by_offset in query):
         return RuleBody(
-            extraction=("nextOffset", (String(_path(rows)), _name(by_offset))), template=_template(by_offset)
+            extraction=("nextOffset", (String(_path(rows)), String(by_offset))), template=_template(by_offset)
         )
     if not by_page:
         return None
     first = 0 if query.get(by_page) == "0" or (by_page not in query and paging.page and not paging.page.value) else 1
-    arguments = (String(_path(rows)), _name(by_page), Number(Decimal(first)))
+    arguments = (String(_path(rows)), String(by_page), Number(Decimal(first)))
     return RuleBody(extraction=("nextPage", arguments), template=_template(by_page))
 
 
@@ -149,7 +149,3 @@ def _template(field: str) -> str:
 
 def _path(path: Path) -> str:
     return joined("[0]" if key == "0" else key if key == NEXT_RELATION else key_step(key) for key in path) or "$"
-
-
-def _name(name: str) -> Term:
-    return Steps((name,)) if re.fullmatch("[a-z_]{2,}", name) else String(name)

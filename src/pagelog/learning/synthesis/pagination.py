@@ -94,7 +94,8 @@ def next_link(page: Page, records: Sequence[Element] = ()) -> Element | None:
 def next_script_link(page: Page, records: Sequence[Element] = ()) -> Element | None:
     """The live link to the list's next page that only a browser can follow."""
     links = [link for link in _links_outside(page, records) if is_script(link.attr("href") or "")]
-    found = _best(page, links, _is_script_pager) if links else None
+    beside = [link for link in links if _named_around(link, _PAGER_NAME) or not _has_own_section(link, records)]
+    found = _best(page, beside, _is_script_pager) if beside else None
     return found.link if found else None
 
 
@@ -177,10 +178,23 @@ def _is_script_pager(page: Page, link: Element) -> bool:
     return has_action(link) and (is_said or bool(_named_around(link, _PAGER_NAME)))
 
 
+def _has_own_section(link: Element, records: Sequence[Element]) -> bool:
+    """Whether a link lies among other content, apart from the records, as the arrow of a row of adverts does."""
+    around_records = {outer for record in records[-1:] for outer in record.ancestors}
+    own = [outer for outer in link.ancestors if isinstance(outer, Element) and outer not in around_records]
+    return bool(records and own) and sum(map(str.isalpha, text_of(own[-1]))) > 2 * LONGEST_LABEL
+
+
 def _grid_page(link: Element) -> str:
     """The page that a GridView's link asks for: a number or `Next`. Any other link gives ""."""
     event = postback_of(link)
     return found[1] if event and (found := _GRID_PAGE.fullmatch(event.argument)) else ""
+
+
+def _grid_test(link: Element) -> str:
+    """An attribute test for a GridView's pager link, which its sorting and selecting links fail."""
+    spelt = re.search(r"Page(?:\$|%24)(?:Next)?", link.attr("href") or "") if _grid_page(link) else None
+    return attribute_test("href", "*=", spelt[0]) if spelt else ""
 
 
 def _has_other_subject(link: Element, own: str, target: str) -> bool:
@@ -218,7 +232,7 @@ def _by_signs(page: Page, link: Element, label: str) -> Iterator[NextLink]:
     if "next" in (link.attr("rel") or "").lower().split():
         yield from _by_selector(page, link, STATED, f"{link.tag}[rel~=next]")
     if _grid_page(link) == "Next":
-        yield from _by_selector(page, link, STATED, "a[href*='Page$Next']")
+        yield from _by_selector(page, link, STATED, f"a{_grid_test(link)}")
     worded = _wording(label)
     if worded or label in _ARROWS:
         yield from _by_label(page, link, label, worded or _ARROWS[label])
@@ -279,9 +293,7 @@ def _by_number(page: Page, link: Element, number: int) -> Iterator[NextLink]:
         return
     is_postback = postback_of(link) is not None
     if mark := _current_mark(before, entry, is_postback) if isinstance(before, Element) else None:
-        selector = (
-            f"{mark} ~ {entry.tag}" + ("" if entry == link else " a") + "[href*='Page$']" * bool(_grid_page(link))
-        )
+        selector = f"{mark} ~ {entry.tag}" + ("" if entry == link else " a") + _grid_test(link)
         label = _NUMBER_OR_DOTS if is_postback else r"\W?\d+\W?"
         for scoped in (scope + selector for scope in [*_pager_scopes(entry), ""]):
             if page.document.select_one(scoped) == link:
