@@ -32,7 +32,7 @@ def test_the_recipes(pagelog, tmp_path):
 @pytest.mark.parametrize(
     ("site", "engine", "count"), [(WebForm, "grid_view", 120), (Api, "github", 20), (Api, "stripe", 10)]
 )
-def test_a_watch_sees_a_new_last_page_and_nothing_else(pagelog, site, engine, count):
+def test_a_watch_sees_its_last_page_come_and_go(pagelog, site, engine, count):
     with serving({"/Stock.aspx": (listed := site(count), engine)}) as server:
         pagelog(f"pagelog watch add stock {server.url('/Stock.aspx')}")
         assert f"{count} records" in pagelog("pagelog watch run stock")
@@ -40,3 +40,5 @@ def test_a_watch_sees_a_new_last_page_and_nothing_else(pagelog, site, engine, co
         listed.rows = parts(count + 1)
         assert "1 new" in pagelog("pagelog watch run stock")
         assert "unchanged" in pagelog("pagelog watch run stock")
+        listed.rows = parts(count)
+        assert "1 gone" in pagelog("pagelog watch run stock") + pagelog("pagelog watch run stock")
