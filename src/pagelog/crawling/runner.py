@@ -57,19 +57,20 @@ class WrapperRunner:
     def _read(self, numbered: Numbered) -> tuple[int, Batch]:
         number, saved = numbered
         try:
-            page = saved.page()
+            return number, self._read_page(saved)
         except PageError as error:
-            return number, Batch(
-                problems=[Problem("page", reason_of(error, saved.url), saved.name)], failed=1, lacks_pages=True
-            )
+            problem = Problem("page", reason_of(error, saved.url), saved.name or None)
+            return number, Batch(problems=[problem], failed=1, lacks_pages=True)
+
+    def _read_page(self, saved: UnparsedPage) -> Batch:
+        page = saved.page()
         if cut := CrawlJudge(assume_complete=self.assume_complete).cut_off(page, saved.name):
-            return number, Batch(
-                problems=[Problem("page", cut.reason, saved.name or None, hint=cut.hint)], failed=1, lacks_pages=True
-            )
+            problem = Problem("page", cut.reason, saved.name or None, hint=cut.hint)
+            return Batch(problems=[problem], failed=1, lacks_pages=True)
         found, problems = self.wrapper.read(page, self.raw, self.params)
         problems = problems if found else with_render_hint(problems, page, self.settings)
         batch = Batch(found, [replace(problem, url=saved.name or None) for problem in problems], pages=1)
-        return number, batch.as_lines() if self.as_lines else batch
+        return batch.as_lines() if self.as_lines else batch
 
 
 def with_render_hint(problems: list[Problem], page: Page, settings: Settings) -> list[Problem]:

@@ -211,5 +211,7 @@ def _check_declarations(checked: Checked) -> None:
         is_document = checked.kinds.get(pattern) == "document"
         if directive == "limit" and not is_document:
             raise ElogError(f"@limit caps a document pattern. For `{pattern}`, add a range such as [1, 5].", at)
+        if directive in ("feed", "site") and not is_document:
+            raise ElogError(f"@{directive} names a document pattern, and `{pattern}` is none.", at)
         if directive in ("field", "keep", "ignore") and is_document:
             raise ElogError(f"`{pattern}` is a document pattern, so it has no value for @{directive}.", at)

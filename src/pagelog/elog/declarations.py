@@ -18,6 +18,7 @@ from pagelog.records.locale_hints import check_locale
 from pagelog.records.schema import Count, Type
 from pagelog.records.wrapper import Login, Secret
 
+_MARKS = ("hide", "first", "ignore", "feed", "site")
 _FORMS = {
     "concept": '@concept isSize: "S|M|L", or a list ["small", "large"], or file("sizes.txt")',
     "field": "@field price: money optional",
@@ -39,7 +40,7 @@ class Declarations:
     keep: dict[str, Keep] = field(default_factory=dict)
     limits: dict[str, int] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
-    marked: dict[str, set[str]] = field(default_factory=lambda: {"hide": set(), "first": set(), "ignore": set()})
+    marked: dict[str, set[str]] = field(default_factory=lambda: {name: set() for name in _MARKS})
     concepts: dict[str, Concept] = field(default_factory=lambda: dict(BUILT_IN))
     removed: list[Term] = field(default_factory=list)
     locale: str | None = None
@@ -66,7 +67,7 @@ def declarations_of(program: Program, patterns: Collection[str]) -> Declarations
 def _declare(declared: Declarations, directive: Directive, subject: Word) -> None:
     words = tuple(word for word in directive.args if isinstance(word, Word))
     match directive.name, directive.args:
-        case "hide" | "first" | "ignore", _:
+        case name, _ if name in _MARKS:
             declared.marked[directive.name].add(subject.text)
         case "field", _:
             for word in words:

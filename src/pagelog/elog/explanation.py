@@ -36,6 +36,8 @@ _PHRASES = {
     ("subatt", 4): "the {2} of each {1} in {0}",
     ("subline", 3): "{1} of {0}",
     ("subjson", 3): "each value at {1} in the JSON of {0}",
+    ("subxml", 3): "each value at {1} in the XML of {0}",
+    ("subhtml", 2): "the text of the HTML in {0}",
     ("between", 4): "each piece of the source of {0} from {1} to {2}",
     ("getDocument", 2): "the page at {0}",
     ("getDocumentOfHref", 2): "the page that {0} links to",
@@ -75,6 +77,7 @@ _ROLES = {
     "brand": "product's brand",
     "sku": "product's SKU",
     "gtin": "product's GTIN",
+    "product": "product that the whole page is about",
     "variants": "variant of the product",
 }
 _COUNTS = {"one": "exactly one", "optional": "at most one", "many": "one or more", "any": "any number"}
@@ -106,6 +109,8 @@ def pattern_notes(checked: Checked, pattern: str) -> list[str]:
         f'called "{declared.names[pattern]}" in the output' if pattern in declared.names else None,
         "not in the output" if pattern in declared.marked["hide"] else None,
         "its changes are ignored" if pattern in declared.marked["ignore"] else None,
+        "feeds, which show only the latest records" if pattern in declared.marked["feed"] else None,
+        "from all over the site, each record once" if pattern in declared.marked["site"] else None,
         _KEEP.get(declared.keep.get(pattern, "")),
     ]
     return [note for note in notes if note]

@@ -12,6 +12,7 @@ from pagelog.elog.jsonpath import json_finder
 from pagelog.elog.paths import Paths
 from pagelog.elog.strings import Definition, as_span, piece_of
 from pagelog.elog.syntax import Anonymous, Atom, Number, Steps, String, Term
+from pagelog.elog.xml_paths import html_text, xml_finder
 from pagelog.page import Document, Element, Node
 from pagelog.page.order import is_text_run
 from pagelog.page.tables import ROW_GROUPS
@@ -35,6 +36,10 @@ def extraction(atom: Atom, paths: Paths) -> Finder:
             return _lines(int(line.value) if isinstance(line, Number) else None)
         case "subjson", (String() as path,):
             return json_finder(path)
+        case "subxml", (String() as path,):
+            return xml_finder(path)
+        case "subhtml", _:
+            return html_text
         case _, delimiters:
             left, right = (mark.value if isinstance(mark, String) else "" for mark in delimiters)
             return _between(left, right)

@@ -10,6 +10,8 @@ from pagelog.page import Element, Node
 from pagelog.records.wrapper import Request
 
 if TYPE_CHECKING:
+    from lxml.etree import _Element
+
     from pagelog.elog.links import CounterPages
 
 
@@ -53,6 +55,13 @@ class Json:
 
     value: object = field(compare=False)
     way: tuple[object, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Xml(Json):
+    """A match of `subxml`. Its value is its text, and like a JSON value it has no place in the HTML tree."""
+
+    element: _Element | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pagelog.elog.collector import Collector, Instance, PatternBranch
 from pagelog.elog.evaluation import Evaluation
@@ -11,7 +11,9 @@ from pagelog.elog.items import Item, Link, Region
 from pagelog.elog.layout import RecordLayout
 from pagelog.elog.patterns import CompiledPatterns
 from pagelog.elog.pending import LINKS, Bag, PendingRecord, fingerprint_of, outline_of
+from pagelog.errors import PageError
 from pagelog.page import Element, Node, Page
+from pagelog.page.feeds import feed_format
 from pagelog.records.wrapper import ListPage, Problem
 
 
@@ -66,6 +68,9 @@ class PageReader:
 
     def read_top_level(self, link: Link, page: Page, inspected: bool = False) -> PageResult:
         """Read a page that gives top-level records."""
+        marked = self.patterns.checked.declared.marked
+        if (is_feed := link.pattern in marked["feed"]) and not feed_format(page):
+            raise PageError("It is not a feed: it may be a block page or an error.")
         if not (evaluation := self.evaluation(link, page)):
             return PageResult(page.url, seen=self._seen(link, page, [], []) if inspected else None)
         collector, kinds, tops = (
@@ -81,21 +86,28 @@ class PageReader:
             objects = [objects[n] for n in sorted(range(len(trees)), key=lambda n: evaluation.extent(trees[n])[0])]
         result = PageResult(page.url, objects)
         result.is_list = bool(objects) or any(len(values) > 1 for values in bag.values())
-        result.links = [other for other in dict.fromkeys(links) if other.pattern in tops]
+        result.links = [self._optional(other) for other in dict.fromkeys(links) if other.pattern in tops]
         result.links.sort(key=lambda other: other.pattern == link.pattern)  # a page's own links, then the next page
         if details := [other for other in links if other.pattern not in tops]:
             bag[LINKS] = details
         if bag:
             result.records.insert(0, PendingRecord(kinds[link.pattern], bag, page.url))
         result.problems = evaluation.problems + list(self._count_problems(link.pattern, result, bool(bag)))
-        if not any(pending.has_value for pending in result.records):
+        if not is_feed and not any(pending.has_value for pending in result.records):
             result.unmatched = self._unmatched(
                 link.pattern, collector.instances(self.branches[link.pattern], page.document)
             )
         if inspected:
             result.seen = self._seen(link, page, result.records, collector.items)
             result.seen.leads_on = bool(result.links)
+            if result.seen.site_part == "index" and any(other.pattern in marked["site"] for other in result.links):
+                result.seen.site_part, result.seen.followed = "listing", {other.request.url for other in result.links}
         return self._in_series(link, result) if link.series else result
+
+    def _optional(self, link: Link) -> Link:
+        """A site's sitemaps and categories lag behind it, so a record's page that they name may be missing."""
+        is_optional = link.pattern in self.patterns.checked.declared.marked["site"]
+        return replace(link, request=replace(link.request, speculative=True)) if is_optional else link
 
     def _seen(self, link: Link, page: Page, records: list[PendingRecord], items: list[Item]) -> ListPage:
         listed = [self.layout.kinds[pattern] for pattern in self.layout.listed[link.pattern]]
@@ -103,7 +115,10 @@ class PageReader:
         count = sum(pending.has_value for pending in records if pending.kind is not own)
         is_list = any(kind.count not in ("one", "optional") for kind in listed)
         seen = ListPage(link.request, page, link.pattern, count, [i for i in items if type(i) is Element], is_list)
-        limits = self.patterns.checked.declared.limits
+        limits, marked = self.patterns.checked.declared.limits, self.patterns.checked.declared.marked
+        seen.is_feed = link.pattern in marked["feed"]
+        if marked["site"]:
+            seen.site_part = "record" if link.pattern in marked["site"] else "index"
         seen.is_bounded = link.pattern in limits or bool(link.series and link.series.last is not None)
         return seen
 

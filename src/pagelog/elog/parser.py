@@ -25,6 +25,7 @@ _CONTEXT = ("before", "after", "notbefore", "notafter")
 # What follows each directive's name: patterns, and after a colon words or terms.
 DIRECTIVES = {
     "concept": "names: terms",
+    "feed": "names",
     "field": "names: words",
     "first": "names",
     "hide": "names",
@@ -36,6 +37,7 @@ DIRECTIVES = {
     "login": "terms",
     "remove": "terms",
     "rename": "names: terms",
+    "site": "names",
 }
 
 

@@ -13,6 +13,8 @@ SIGNATURES: dict[str, tuple[str, ...]] = {
     "subatt": ("tree name >string", "tree path name >string"),
     "subline": ("item line? >string",),
     "subjson": ("item jsonpath >string",),
+    "subxml": ("item text >string",),
+    "subhtml": ("item >string",),
     "between": ("item text? text? >string",),
     "getDocument": ("address >document",),
     "getDocumentOfHref": ("tree >document",),
@@ -36,7 +38,7 @@ SIGNATURES: dict[str, tuple[str, ...]] = {
 CONCEPT_SIGNATURES = ("item", "item >string")
 INPUTS = ("tree", "item", "document")
 
-EXTRACTIONS = ("subelem", "subsq", "subtext", "subatt", "subline", "subjson", "between")
+EXTRACTIONS = ("subelem", "subsq", "subtext", "subatt", "subline", "subjson", "subxml", "subhtml", "between")
 FETCHES = ("getDocument", "getDocumentOfHref", "submitForm")
 
 PATH_FUNCTIONS = {

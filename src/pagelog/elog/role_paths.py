@@ -9,13 +9,14 @@ from pagelog.elog.errors import unknown_name
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import ROLE, Item, Json, Region, Span
 from pagelog.elog.syntax import Call, Rule, String
-from pagelog.page import Node
+from pagelog.page import Document, Node
 from pagelog.records.values import Unreadable, to_text
 from pagelog.roles import ROLE_TYPES, VARIANTS
 
 if TYPE_CHECKING:
     from pagelog.roles.reader import RoleReader, RoleScope
 
+PRODUCT = "product"
 _OF_VARIANTS = ROLE + VARIANTS
 
 
@@ -23,8 +24,10 @@ def role_finder(role: String) -> Finder:
     """Compile a role. Its match is a span that holds the typed value, or the Unreadable that says why there is none."""
     if (name := role.value) == VARIANTS:
         return _variants
+    if name == PRODUCT:
+        return _product
     if name not in ROLE_TYPES:
-        raise unknown_name("role", name, (*ROLE_TYPES, VARIANTS), role.at)
+        raise unknown_name("role", name, (*ROLE_TYPES, VARIANTS, PRODUCT), role.at)
     part = ROLE + name
 
     def find(evaluation: Evaluation, item: Item) -> list[Span]:
@@ -59,6 +62,14 @@ def _role_given(rule: Rule) -> str | None:
             case "subelem", (_, Call("role", (String(name),)), target) if target == rule.head.args[1]:
                 return name
     return None
+
+
+def _product(evaluation: Evaluation, item: Item) -> list[Span]:
+    """The title of a page that is about one product."""
+    from pagelog.roles.product_page import product_page_score
+
+    is_product = isinstance(item, Document) and not evaluation.page.is_json and product_page_score(evaluation.page) > 0
+    return role_finder(String("title"))(evaluation, item) if is_product else []
 
 
 def _variants(evaluation: Evaluation, item: Item) -> list[Span]:

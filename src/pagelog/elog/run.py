@@ -17,6 +17,7 @@ from pagelog.elog.pending import LINKS, Bag, DetailCache, DetailResult, PendingR
 from pagelog.errors import Hint, PageError
 from pagelog.page import Page
 from pagelog.page.urls import without_fragment
+from pagelog.records.keys import record_key
 from pagelog.records.wrapper import DetailPage, Found, Problem, Request, Run
 
 PAGES_AHEAD = 32
@@ -63,6 +64,7 @@ class ElogRun(Run):
         self._empty: list[Problem] = []
         self._gave_value = False
         self._starts = set(starts)
+        self._keys: set[int] = set()  # hashes, of the records that `@site` pages gave
         if page is not None:
             self._results = {link: reader.read_top_level(link, page) for link in starts}
         self._advance()
@@ -84,6 +86,8 @@ class ElogRun(Run):
                     self._results[link] = self._reader.read_top_level(link, page, inspected=bool(self.inspector))
             except PageError as error:
                 self.problems.append(Problem("page", str(error), request.url))
+                if self.inspector:
+                    self.inspector.see_loss(replace(request, detail=is_detail))
                 self._left_out(link, is_detail)
         self._advance()
 
@@ -159,10 +163,20 @@ class ElogRun(Run):
             if hash(other) not in self._visited:
                 self._ahead[other] = pager if other.pattern == link.pattern else None
                 self._ahead.move_to_end(other, last=False)
+        if link.pattern in self._reader.patterns.checked.declared.marked["site"] and result.records:
+            result.records = list(filter(self._has_new_key, result.records))
+            result.problems = result.problems if result.records else []
         self._later += result.records
         self.problems += result.problems
         self._gave_value = self._gave_value or any(pending.has_value for pending in result.records)
         self._empty = self._empty or result.empty_problems()
+
+    def _has_new_key(self, pending: PendingRecord) -> bool:
+        """Whether no earlier record had this one's key. That key now counts as seen."""
+        values = pending.row or {name: each[0] for name, each in pending.bag.items()}
+        key, known = record_key(values, pending.kind.key), len(self._keys)
+        self._keys.add(hash((pending.kind.name, key)))
+        return key is None or len(self._keys) > known
 
     def _lands_on_visited(self, link: Link, result: PageResult) -> bool:
         """Whether a redirect led to a page that was read already. If not, that page now counts as read."""

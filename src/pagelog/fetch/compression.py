@@ -27,6 +27,11 @@ def decompress(body: bytes, encoding: str, limit: int) -> bytes:
     return body
 
 
+def unpacked(body: bytes, limit: int) -> bytes:
+    """The content of a gzip file, such as `sitemap.xml.gz`, which comes with no Content-Encoding."""
+    return decompress(body, "gzip", limit) if body.startswith(_GZIP_START) else body
+
+
 def _inflate(packed: bytes, window: int, limit: int) -> bytes:
     body = b""
     for _ in range(_MAX_GZIP_MEMBERS):

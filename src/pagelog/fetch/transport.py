@@ -129,6 +129,8 @@ async def _body(answer: aiohttp.ClientResponse, message: HttpRequest) -> bytes:
             raise failures.too_large(message.url, message.max_bytes)
         chunks.append(chunk)
     body = compression.decompress(b"".join(chunks), answer.headers.get("Content-Encoding", ""), message.max_bytes)
+    if len(body) <= message.max_bytes and not message.for_browser:
+        body = compression.unpacked(body, message.max_bytes)
     if len(body) > message.max_bytes:
         raise failures.too_large(message.url, message.max_bytes)
     return body

@@ -82,6 +82,9 @@ class RuleBody(NamedTuple):
     group: int | None = None
     conditions: tuple[Atom, ...] = ()
     pick: int | None = None  # keep only this match, counted from 1, or from the end if negative
+    xml: str | None = None  # in place of `json`
+    html: bool = False  # the value of `json` or `xml` is HTML, and its text is meant
+    outer: bool = False  # it starts from the parent's own parent, G
 
     @property
     def selector(self) -> str | None:
@@ -118,7 +121,7 @@ class RuleBody(NamedTuple):
 
     def atoms(self) -> list[Atom]:
         steps = self._steps() or [("subtext", (String(WHOLE_TEXT),))]
-        names = [*map(Variable, "SPQR"[: len(steps)]), _TARGET]
+        names = [*map(Variable, ("GPQR" if self.outer else "SPQR")[: len(steps)]), _TARGET]
         chain = [Atom(name, (names[at], *arguments, names[at + 1])) for at, (name, arguments) in enumerate(steps)]
         return [*chain, *self.conditions]
 
@@ -136,6 +139,10 @@ class RuleBody(NamedTuple):
             steps.append(("subelem", (self.path,)))
         if self.json is not None:
             steps.append(("subjson", (String(self.json),)))
+        if self.xml is not None:
+            steps.append(("subxml", (String(self.xml),)))
+        if self.html:
+            steps.append(("subhtml", ()))
         if self.line is not None:
             steps.append(("subline", (Number(Decimal(self.line)) if self.line else Anonymous(),)))
         if self.regex:
@@ -177,6 +184,7 @@ class Plan:
     name: str = "item"
     comment: str = ""
     keep: Keep = "innermost"  # which to keep, of a record inside another
+    is_feed: bool = False
 
     def wrapper(self) -> ElogWrapper:
         return compile_elog(self.text())
@@ -214,7 +222,8 @@ class _PlanPrinter:
         return self._taken[-1]
 
     def _add(self, pattern: str, parent: str, rules: Sequence[RuleBody]) -> None:
-        self._rules += [(pattern, f"{parent}(_, S), {rule.text()}") for rule in of_one_kind(rules)]
+        for rule in of_one_kind(rules):
+            self._rules.append((pattern, f"{parent}({'G' if rule.outer else '_'}, S), {rule.text()}"))
 
     def _add_fields(self, parent: str, columns: Sequence[ColumnPlan], record: _Names) -> None:
         for column in columns:
@@ -235,7 +244,9 @@ class _PlanPrinter:
             yield f"@keep {self._record}: {plan.keep}"
         if plan.key:
             yield self._key((), plan.key)
-        if plan.record:  # so that a page with no record, such as a block page, is reported
+        if plan.is_feed:
+            yield f"@feed {self._page}"
+        elif plan.record:  # so that a page with no record, such as a block page, is reported
             yield f"@field {self._record}: many"
 
     def _field_directives(self) -> Iterator[str]:

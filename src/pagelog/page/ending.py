@@ -26,8 +26,8 @@ def has_end_tag(page: Page) -> bool:
 
 
 def is_document(page: Page) -> bool:
-    """Whether the source begins as a whole HTML document, unlike a fragment or JSON."""
-    return not page.is_json and bool(_DOCUMENT_START.search(page.source, 0, 4096))
+    """Whether the source begins as a whole HTML document, unlike a fragment, JSON or a feed."""
+    return not page.is_json and not page.is_xml and bool(_DOCUMENT_START.search(page.source, 0, 4096))
 
 
 def open_tags(page: Page) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import turbohtml
 from turbohtml import Document
@@ -12,10 +13,16 @@ from pagelog.errors import PageError, UsageError
 from pagelog.page.index import PageIndex
 from pagelog.page.order import Order
 from pagelog.page.urls import resolve
+from pagelog.page.xml_tree import parse_xml, root_name
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
 
 MAX_SIZE = 256 * 2**20  # the fetcher has its own, lower limit
 _SNIFFED = 1024  # a text file has no NUL this early, unless it is UTF-16
 _SIGNATURES = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip archive", b"\x1f\x8b": "gzip data", b"\x89PNG": "an image"}
+_XML_ROOTS = ("rss", "feed", "RDF", "urlset", "sitemapindex")
+_STARTS_XML = re.compile(r"\s*<\?xml\s").match
 _STARTS_JSON = re.compile(r"\s*[{\[]").match
 
 
@@ -86,6 +93,24 @@ class Page:
     @property
     def is_json(self) -> bool:
         return bool(_STARTS_JSON(self.source))
+
+    @cached_property
+    def root_name(self) -> str:
+        """The name of the source's first element, such as `rss`."""
+        return root_name(self.source)
+
+    @property
+    def is_xml(self) -> bool:
+        """Whether it is XML other than XHTML. Its content counts too, since saved pages have no media type."""
+        if self.root_name.lower() in ("", "html"):
+            return False
+        is_declared = self.media_type.endswith(("/xml", "+xml")) and self.media_type != "application/xhtml+xml"
+        return is_declared or self.root_name in _XML_ROOTS or bool(_STARTS_XML(self.source))
+
+    @cached_property
+    def xml(self) -> _Element:
+        """The root of the page read as XML. A PageError if it is none, or is cut off or malformed."""
+        return parse_xml(self.data, self.charset)
 
     def absolute(self, href: str) -> str:
         return resolve(self.base, href)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterable
 
+import turbohtml
 from turbohtml import Document, Element, Node, Text
 
 UNSEEN = frozenset({"head", "iframe", "noembed", "noframes", "script", "style", "template", "title"})
@@ -26,6 +27,11 @@ def text_of(node: Node) -> str:
     if node.select_one(_NOT_PLAIN) is None:
         return " ".join(node.text.split())
     return " ".join(_flow((node,), (), " ").split())
+
+
+def text_of_html(markup: str) -> str:
+    """The visible text of a piece of HTML."""
+    return text_of(turbohtml.parse(markup, positions=False))
 
 
 def text_of_all(nodes: Iterable[Node], skip: Container[Node] = ()) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Final, Literal, Protocol
@@ -20,7 +20,7 @@ class Request:
     url: str
     form: tuple[tuple[str, str], ...] | None = None  # sent by POST
     detail: bool = field(default=False, compare=False)  # it adds fields to records, and gives none itself
-    # A counter's next page, which may not exist: 404 or 410 ends the counter.
+    # It may not exist, as a counter's next page or a `@site` record's page: 404 or 410 leaves it out.
     speculative: bool = field(default=False, compare=False)
 
 
@@ -107,6 +107,10 @@ class ListPage:
     leads_on: bool = False  # it links to further pages that may give records
     repeats: Literal["", "previous", "earlier"] = ""  # it shows only what that page did
     is_bounded: bool = False  # the wrapper itself says how many pages to read
+    is_feed: bool = False  # it is a whole feed, which shows only the latest records
+    # In a `@site` wrapper: it may be a record's page, it links to such pages, or it links to none.
+    site_part: Literal["", "record", "listing", "index"] = ""
+    followed: Container[str] = ()  # the addresses that it leads to
 
 
 @dataclass(slots=True)
@@ -127,6 +131,9 @@ class Inspector(Protocol):
 
     def see_missing(self, pattern: str) -> None:
         """Take note that a page of this kind was left out, as when a counter's page does not exist."""
+
+    def see_loss(self, request: Request) -> None:
+        """Take note that a page came, and could not be read."""
 
     def fault_of(self, seen: DetailPage) -> str:
         """Why the page must count as failed, or ""."""

@@ -9,6 +9,7 @@ from pagelog.crawling.completeness.detail_pages import DetailJudge
 from pagelog.crawling.completeness.doubts import ASSUME_COMPLETE, Doubt
 from pagelog.crawling.completeness.page_chain import PageChain, stand_in
 from pagelog.crawling.completeness.precedent import Precedent
+from pagelog.crawling.completeness.site_pages import SiteJudge
 from pagelog.crawling.completeness.stated_counts import stated_total, states_none
 from pagelog.crawling.completeness.surroundings import Surroundings
 from pagelog.page import Page
@@ -31,6 +32,8 @@ class CrawlJudge:
         self.doubts: list[Doubt] = []
         self.waived: list[Doubt] = []
         self.has_failed_lists = False  # a page that may hold records failed, or lay past a limit
+        self.has_feeds = False  # a feed shows only its latest records
+        self.listings: set[int] = set()  # see `Precedent`
         self.list_pages = 0
         self.details = DetailJudge(self.precedent.names_records)
         self.first_chain: PageChain | None = None
@@ -39,7 +42,8 @@ class CrawlJudge:
     @property
     def is_whole(self) -> bool:
         """Whether a record that the crawl did not give is really not listed."""
-        return not self.has_failed_lists and all(doubt.kind == "cut" for doubt in self.doubts)  # that page has failed
+        has_no_doubt = all(doubt.kind == "cut" for doubt in self.doubts)  # a page that is cut off has failed
+        return has_no_doubt and not self.has_failed_lists and not self.has_feeds
 
     def raised(self, doubts: Iterable[Doubt]) -> list[Problem]:
         """Keep some doubts, and give the problems of those that are not waived."""
@@ -76,6 +80,7 @@ class CrawlJudge:
             seen,
             has_end_tags=self._has_end_tags,
             names_records=self.details.names_records,
+            listings=sorted(self.listings),
             accepted=sorted({*kept, *(doubt.signature for doubt in self.waived)}),
         )
 
@@ -88,10 +93,17 @@ class RunJudge:
         self._chains: dict[str, PageChain] = {}  # the latest of each kind of page
         self._unlike: list[Surroundings] = []  # linked pages with no records, until there is one to compare them with
         self._browser_doubts: dict[str, str] = {}
+        self._site = SiteJudge(self._precedent)
         self._has_failed = False
         self.problems: list[Problem] = []
 
     def see_list(self, seen: ListPage) -> bool:
+        if seen.is_feed:  # its parser has shown that it is whole
+            self._crawl.has_feeds = True
+            return False
+        if seen.site_part:
+            self._raise(self._site.see(seen))
+            return False
         chain = self._chains.get(seen.pattern)
         if chain and seen.continues:
             return chain.add(seen)
@@ -130,6 +142,8 @@ class RunJudge:
 
     def finish(self) -> None:
         """Judge the lists' ends."""
+        self._raise(self._site.finish())
+        self._crawl.listings |= self._site.listings
         if not any(chain.has_all_stated() for chain in self._chains.values() if self._browser_doubts):
             self._raise(Doubt("render", message, url, message) for url, message in self._browser_doubts.items())
         for chain in self._chains.values():

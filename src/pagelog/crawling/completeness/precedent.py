@@ -16,6 +16,7 @@ class Precedent:
     end: str = ""  # the signature of what lies past the last page
     has_next_link: bool = False  # its last page links to one that the wrapper does not follow
     names_records: bool = False  # its detail pages show their records' names
+    listings: list[int] = field(default_factory=list)  # of a whole site: hashes of the addresses that led to records
     accepted: list[str] = field(default_factory=list)  # the signatures of doubts that are usual on this site
 
     @classmethod

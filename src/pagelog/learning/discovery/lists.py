@@ -1,4 +1,4 @@
-"""Find a page's records: its product, or its lists. Candidate lists are ranked, and each of the best gets a plan."""
+"""Find a page's records: its feed, its product or its lists. Lists are ranked, and each of the best gets a plan."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pagelog.elog import ElogWrapper
+from pagelog.learning.discovery.feeds import feed_list
 from pagelog.learning.discovery.json_lists import json_lists
 from pagelog.learning.discovery.list_plan import DiscoveredList, completed, planned
 from pagelog.learning.discovery.list_ranking import ListCandidate, no_list_score, ranked_lists
@@ -26,12 +27,14 @@ NEAR_RIVAL = 3.0  # a candidate this close to the best is offered even if it cov
 
 
 def discover(page: Page) -> list[ElogWrapper]:
-    """A wrapper for the page's product, if it is about one, and for each of its lists. The main one comes first."""
+    """A wrapper for the page's feed or product, if it is one, and for each of its lists. The main one comes first."""
     return [one.plan.wrapper() for one in find_records(page)]
 
 
 def find_records(page: Page, minor: bool = False) -> list[DiscoveredList]:
-    """The page's lists. If it is about one product, a list of just that record comes before them."""
+    """A feed's items, or the page's lists. If it is about one product, a list of just that record comes before them."""
+    if feed := feed_list(page):
+        return [feed]
     odds = RuleRunner(page).product_odds
     rows = product_plan().wrapper().extract(page, raw=True) if odds > 0 else []
     product = [DiscoveredList(product_plan(), (), (row,), odds) for row in rows if row["title"]]

@@ -73,6 +73,8 @@ def start_failure(crawled: CrawlResult) -> Problem | None:
 def judge(source: Source, crawled: CrawlResult, layouts: Layouts) -> Verdict:
     if failure := start_failure(crawled):
         return Verdict(failure)
+    if crawled.judge.has_feeds or (crawled.judge.listings and crawled.found):
+        return Verdict()  # feeds and a site's products are read by their meaning, which no redesign changes
     if not has_values(crawled) and any(doubt.kind in ("empty", "block") for doubt in crawled.judge.waived):
         return Verdict()  # the owner has said that this page is an empty list
     if not layouts.good:

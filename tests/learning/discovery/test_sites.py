@@ -1,0 +1,105 @@
+"""The wrapper for a whole shop."""
+
+import gzip
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pagelog import Page
+from pagelog.crawling import Crawl
+from pagelog.fetch import Settings
+from pagelog.learning.discovery import site_wrapper
+from tests.fetch.server import Reply
+from tests.learning.discovery.whole_shops import ENGINES, NAMES, Magento, Shopify, WooCommerce, sitemap
+
+
+def crawled(shop, wrapper, **settings):
+    shop.publish()
+    crawl = Crawl(wrapper, shop.url(), Settings(tries=1, **settings))
+    return sorted((each.record["title"], each.record["link"], each.record["price"].amount) for each in crawl), crawl
+
+
+def catalogue(shop):
+    return sorted((name, shop.url(shop.product(name)), price) for name, price in shop.prices.items())
+
+
+@pytest.mark.parametrize("has_sitemaps", [True, False])
+@pytest.mark.parametrize("engine", ENGINES)
+def test_each_product_comes_once_and_so_do_later_ones(engine, has_sitemaps):
+    with engine(has_sitemaps) as shop:
+        wrapper = shop.wrapper()
+        assert ("sitemap" in wrapper.source) == has_sitemaps
+        assert "each record once" in wrapper.explain()
+        found, crawl = crawled(shop, wrapper)
+        assert (found, crawl.problems, crawl.is_whole) == (catalogue(shop), [], True)
+        added = {f"{wood} bench": 90 for wood in ("Ash", "Elm", "Fir", "Yew", "Teak")}
+        shop.prices |= added
+        shop.categories |= {"Garden": list(added), "Outlet": []}
+        shop.languages = (*shop.languages, "/it")
+        found, crawl = crawled(shop, wrapper)
+        assert (found, crawl.problems, crawl.is_whole) == (catalogue(shop), [], True)
+
+
+@pytest.mark.parametrize("has_sitemaps", [True, False])
+def test_a_product_is_fetched_under_one_address(has_sitemaps):
+    with Shopify(has_sitemaps) as shop:
+        wrapper = shop.wrapper()
+        shop.seen.clear()
+        crawled(shop, wrapper)
+        assert sorted(path for path in shop.paths if "/products/" in path) == sorted(map(shop.product, NAMES))
+        assert "/sitemap_pages_1.xml" not in shop.paths
+
+
+def test_a_dead_sitemap_or_one_with_no_products_is_passed_over():
+    with WooCommerce(has_sitemaps=False) as shop:
+        robots = f"Sitemap: {shop.url('/old.xml')}\nSitemap: {shop.url('/map.xml')}"
+        for paths in (["/about"], map(shop.product, NAMES)):
+            shop.instead = {"/robots.txt": robots, "/map.xml": shop.urlset(paths)}
+            shop.publish()
+            found, crawl = crawled(shop, shop.wrapper())
+            assert (found, crawl.problems) == (catalogue(shop), [])
+
+
+def test_a_canonical_link_that_all_pages_share_is_no_key():
+    class Careless(WooCommerce):
+        def framed(self, main, language="", path=None):
+            return super().framed(main, language, "/shop/")
+
+    with Careless() as shop:
+        assert crawled(shop, shop.wrapper())[0] == catalogue(shop)
+
+
+def test_the_size_limit_holds_after_decompression():
+    with Magento() as shop:
+        wrapper = shop.wrapper()
+        shop.instead["/media/sitemap-1-1.xml.gz"] = Reply(gzip.compress(shop.urlset([]).encode() + b" " * 2**21))
+        found, crawl = crawled(shop, wrapper, max_bytes=2**20)
+        assert (found, crawl.is_whole) == ([], False)
+        assert "larger" in crawl.problems[0].message
+
+
+def test_a_site_with_no_products_has_no_wrapper_and_its_sample_is_bounded():
+    asked = []
+
+    def fetch(url):
+        asked.append(url)
+        if url.endswith(".xml"):
+            root, entry, end = ("urlset", "url", "") if "part" in url else ("sitemapindex", "sitemap", "part.xml")
+            return Page(sitemap(root, entry, [f"{url}/{number}{end}" for number in range(99)]), url)
+        return Page("".join(f'<p><a href="/{len(asked)}/{number}">A story</a>' for number in range(99)), url)
+
+    assert site_wrapper(fetch("https://blog.example/"), fetch) is None
+    assert len(asked) <= 100
+
+
+def test_the_recipe(tmp_path):
+    text = (Path(__file__).parents[3] / "docs" / "shops.md").read_text("utf-8")
+    with Shopify() as shop:
+        (tmp_path / "shop.elog").write_text(shop.wrapper().source)
+        command = re.findall(r"\$ (pagelog extract .*)", text)[0].replace("https://shop.example/", shop.url())
+        subprocess.run([sys.executable, "-m", *shlex.split(command)], cwd=tmp_path, check=True)
+    assert len((tmp_path / "products.csv").read_text("utf-8").splitlines()) == 1 + len(NAMES)
