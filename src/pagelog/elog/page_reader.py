@@ -93,7 +93,9 @@ class PageReader:
         if bag:
             result.records.insert(0, PendingRecord(kinds[link.pattern], bag, page.url))
         result.problems = evaluation.problems + list(self._count_problems(link.pattern, result, bool(bag)))
-        if not is_feed and not any(pending.has_value for pending in result.records):
+        if marked["site"] and result.links:  # this spares a second pass over a long sitemap
+            result.unmatched = min(marked["site"])
+        elif not is_feed and not any(pending.has_value for pending in result.records):
             result.unmatched = self._unmatched(
                 link.pattern, collector.instances(self.branches[link.pattern], page.document)
             )

@@ -12,6 +12,7 @@ from turbohtml import Document
 from pagelog.errors import PageError, UsageError
 from pagelog.page.index import PageIndex
 from pagelog.page.order import Order
+from pagelog.page.text import BLOCKS
 from pagelog.page.urls import resolve
 from pagelog.page.xml_tree import parse_xml, root_name
 
@@ -101,8 +102,8 @@ class Page:
 
     @property
     def is_xml(self) -> bool:
-        """Whether it is XML other than XHTML. Its content counts too, since saved pages have no media type."""
-        if self.root_name.lower() in ("", "html"):
+        """Whether it is XML and no XHTML page or fragment. A saved page has only its content to tell by."""
+        if self.root_name.lower() in ("", "html", *BLOCKS):
             return False
         is_declared = self.media_type.endswith(("/xml", "+xml")) and self.media_type != "application/xhtml+xml"
         return is_declared or self.root_name in _XML_ROOTS or bool(_STARTS_XML(self.source))

@@ -107,7 +107,7 @@ def xml_path(expression: str) -> Callable[[_Element], list[XmlMatch]]:
     used = {prefix: f"undeclared:{prefix}" for prefix in _PREFIX.findall(expression) if prefix != "xml"}
 
     def find(element: _Element) -> list[XmlMatch]:
-        known = {**element.nsmap, **_PREFIXES} if used else {}
+        known = {prefix: uri for prefix, uri in element.nsmap.items() if prefix} | _PREFIXES if used else {}
         namespaces = {prefix: known.get(prefix, otherwise) for prefix, otherwise in used.items()}
         try:
             result: Any = etree.XPathElementEvaluator(element, namespaces=namespaces, regexp=False)(expression)

@@ -13,6 +13,7 @@ import pagelog
 from pagelog import Page
 from pagelog.crawling import Crawl
 from pagelog.errors import PageError, WrapperError
+from pagelog.records.keys import record_key
 from tests.fetch.server import Reply, Server
 from tests.learning.discovery.feeds import atom, json_feed, post, rdf, rss
 
@@ -158,3 +159,25 @@ def test_the_recipe(tmp_path, monkeypatch):
             assert done.returncode == 0, done.stderr
             assert [piece for piece in pieces if piece not in done.stdout] == []
     assert len((tmp_path / "posts.csv").read_text("utf-8").splitlines()) == 3
+
+
+def test_other_xml_gives_its_repeated_elements():
+    items = "".join(
+        f'<Item partNo="A{n}"><title><![CDATA[Cup & {n}]]></title><link>https://a.example/{n}</link>'
+        f"<g:price>{n}.50 EUR</g:price><Tags><Tag>a</Tag><Tag>b{n}</Tag></Tags></Item>"
+        for n in range(3)
+    )
+    records = read(f'<?xml version="1.0"?><Stock xmlns="urn:a" xmlns:g="urn:g"><Items>{items}</Items></Stock>')
+    assert len(records) == 3
+    assert records[1] | {"price": str(records[1]["price"])} == {
+        "part_no": "A1",
+        "title": "Cup & 1",
+        "link": "https://a.example/1",
+        "price": "1.50 EUR",
+        "tags_tag": ["a", "b1"],
+    }
+
+
+def test_ids_that_differ_only_after_their_hash_are_different_keys():
+    records = read(rss("<guid>https://a.example/log#v1</guid>", "<guid>https://a.example/log#v2</guid>"))
+    assert len({record_key(record, ["id"]) for record in records}) == 2

@@ -19,7 +19,7 @@ from tests.learning.discovery.whole_shops import ENGINES, NAMES, Magento, Shopif
 
 def crawled(shop, wrapper, **settings):
     shop.publish()
-    crawl = Crawl(wrapper, shop.url(), Settings(tries=1, **settings))
+    crawl = Crawl(wrapper, shop.url(), Settings(tries=1, **settings).allowing(shop.url()))
     return sorted((each.record["title"], each.record["link"], each.record["price"].amount) for each in crawl), crawl
 
 
@@ -103,3 +103,11 @@ def test_the_recipe(tmp_path):
         command = re.findall(r"\$ (pagelog extract .*)", text)[0].replace("https://shop.example/", shop.url())
         subprocess.run([sys.executable, "-m", *shlex.split(command)], cwd=tmp_path, check=True)
     assert len((tmp_path / "products.csv").read_text("utf-8").splitlines()) == 1 + len(NAMES)
+
+
+def test_a_link_in_a_menu_that_robots_txt_forbids_is_left_out():
+    with Magento(has_sitemaps=False) as shop:
+        shop.instead["/robots.txt"] = "User-agent: *\nDisallow: /about"
+        shop.publish()
+        found, crawl = crawled(shop, shop.wrapper())
+        assert (found, crawl.problems) == (catalogue(shop), [])

@@ -54,7 +54,7 @@ class WholeShop(Server):
         self.routes = routes | (self.sitemaps() if self.has_sitemaps else {}) | self.instead
 
     def wrapper(self):
-        with SyncFetcher(Settings(tries=1).trusting(self.url())) as fetcher:
+        with SyncFetcher(Settings(tries=1).allowing(self.url())) as fetcher:
 
             def fetch(url):
                 try:
@@ -170,7 +170,8 @@ class Magento(WholeShop):
 
 class PrestaShop(WholeShop):
     languages = ("", "/de")
-    card = """<li><article class="product-miniature"><h2 class="product-title"><a href="{link}#/1-size-s">{name}</a></h2>
+    card = """<li><article class="product-miniature">
+      <h2 class="product-title"><a href="{link}#/1-size-s">{name}</a></h2>
       <span class="price">£{price}.00</span></article></li>"""
     pager = '<nav class="pagination"><a rel="next" href="{link}" class="next js-search-link">Next</a></nav>'
 

@@ -3,6 +3,7 @@
 import pytest
 
 from pagelog.errors import UsageError
+from tests.learning.discovery.feeds import json_feed, post, rss
 from tests.service.builder.driver import Driver
 from tests.shops.catalogue import PRODUCTS, WATCHED
 from tests.shops.themes import THEMES
@@ -237,3 +238,10 @@ def test_a_click_on_a_page_that_is_no_longer_shown_is_left_out():
 def test_a_wrong_command_is_refused_in_words(command, arguments, message):
     with pytest.raises(UsageError, match=message):
         Driver(shop()).do(command, **arguments)
+
+
+@pytest.mark.parametrize("typed", ["", "% Mine\n"])
+@pytest.mark.parametrize("feed", [rss(post(1, "<![CDATA[Ash & oak]]>")), json_feed({"id": 1, "title": "Ash & oak"})])
+def test_a_feed_is_suggested(feed, typed):
+    driver = (Driver(feed, typed + START) if typed else Driver(feed)).do("use_suggestion", number=0)
+    assert driver.column("title") == ["Ash & oak"]

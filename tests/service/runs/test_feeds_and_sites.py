@@ -94,3 +94,13 @@ def test_a_shop_that_is_down_fails_and_is_not_repaired(owner, part, reply):
         assert (after(shop, watch), after(shop, watch), watch.status) == ([], [], "failing")
         shop.instead = {}
         assert (after(shop, watch), watch.status) == ([], "ok")
+
+
+def test_without_its_directive_a_feed_is_a_whole_list(owner):
+    with Server({"/": rss(*map(post, range(1, 6)))}) as site:
+        text = pagelog.discover(pagelog.Page(rss()))[0].source.replace("@feed page\n", "")
+        watch = watching(owner, site, wrapper=text)
+        site.routes["/"] = rss(*map(post, range(1, 6)))[:-900]
+        assert told(watch) == []
+        site.routes["/"] = rss(*map(post, range(2, 7)))
+        assert sorted(told(watch)) == ["gone https://kiln.example/?p=1", "new https://kiln.example/?p=6"]

@@ -22,7 +22,7 @@ class _Barren(NamedTuple):
     """A page that gave neither a record nor a link to one."""
 
     url: str
-    links: set[str]
+    links: set[int]
     is_candidate: bool  # it was fetched as a record's page
 
 
@@ -32,7 +32,7 @@ class SiteJudge:
     def __init__(self, precedent: Precedent) -> None:
         self._listed_before = set(precedent.listings)
         self.listings: set[int] = set()  # hashes of the addresses of the pages that lead to records
-        self._frame: set[str] = set()
+        self._frame: set[int] = set()
         self._records = 0
         self._folders: set[str] = set()  # of the records' addresses
         self._barren: list[_Barren] = []
@@ -84,11 +84,11 @@ class SiteJudge:
         return len(page.links & self._frame) >= FRAME_KEPT * len(self._frame)
 
 
-def _links(page: Page) -> set[str]:
-    """The addresses of a page's links, styles and scripts on its own site."""
+def _links(page: Page) -> set[int]:
+    """Hashes of the addresses of a page's links, styles and scripts on its own site."""
     targets = (each.attr("href") or each.attr("src") or "" for each in page.document.select("[href], script[src]"))
     urls = {without_fragment(page.absolute(target)) for target in targets}
-    return {url for url in urls if host_of(url) == host_of(page.url or "")}
+    return {hash(url) for url in urls if host_of(url) == host_of(page.url or "")}
 
 
 def _unread_next_page(seen: ListPage) -> str | None:

@@ -12,6 +12,7 @@ from pagelog.learning.discovery.list_plan import DiscoveredList, completed, plan
 from pagelog.learning.discovery.list_ranking import ListCandidate, no_list_score, ranked_lists
 from pagelog.learning.discovery.products import product_plan
 from pagelog.learning.discovery.spans import BoxSpan
+from pagelog.learning.discovery.xml_lists import xml_lists
 from pagelog.learning.signals.sampling import HALF, NEARLY_ALL
 from pagelog.learning.synthesis.pagination import next_page
 from pagelog.learning.synthesis.rule_runner import RuleRunner
@@ -35,6 +36,9 @@ def find_records(page: Page, minor: bool = False) -> list[DiscoveredList]:
     """A feed's items, or the page's lists. If it is about one product, a list of just that record comes before them."""
     if feed := feed_list(page):
         return [feed]
+    if page.is_xml:
+        runner, ranked = RuleRunner(page), sorted(xml_lists(page), key=lambda each: -each.score)
+        return [one for each in ranked[:LISTS] if (one := completed(runner, each))]
     odds = RuleRunner(page).product_odds
     rows = product_plan().wrapper().extract(page, raw=True) if odds > 0 else []
     product = [DiscoveredList(product_plan(), (), (row,), odds) for row in rows if row["title"]]

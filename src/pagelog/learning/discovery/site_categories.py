@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from urllib.parse import urlsplit
 
+from protego import Protego
+
 from pagelog.elog import quote
 from pagelog.learning.discovery.list_plan import DiscoveredList
 from pagelog.learning.discovery.lists import find_lists
@@ -23,13 +25,14 @@ from pagelog.page.urls import host_of, without_fragment
 
 LINKS_TRIED, CATEGORIES_WANTED, CARDS_TRIED = 16, 4, 2
 
-_MENUS = ":is(nav, header, aside, [class*=menu i], [class*=categor i], [class*=filter i]) a"
+_MENUS = ":is(nav, header, aside, [class*=menu i], [class*=categor i], [class*=filter i]):not(html, body) a"
 _NEXT = "link[rel~=next], a[rel~=next], a.next, .next > a"  # for the categories that have one page today
 # Links that act, that need an account, or that lead to a file.
 _NO_CATEGORY = (
     r"(?i)[/=](?:cart|basket|checkout|(?:my-)?account|customer|log-?(?:in|out)|wishlist|compare|search|feed|cdn-cgi)"
     r"(?:[/?.&]|$)|add[-_]to|\.(?:pdf|jpe?g|png|webp|zip|atom|rss|xml)$"
 )
+_SORTED = "[?&](?:sort|order|limit|dir)="
 _NUMBERED = r"/\d+-[^/?#.]+$"
 _CATEGORY_WORD = re.compile(r"[ck]ategor|collection|catalog|/shop|/c/", re.IGNORECASE)
 
@@ -52,7 +55,7 @@ def category_route(sample: SiteSample) -> Route | None:
         ("category", "getDocument(S = $1, X)"),
         ("category", f"section(_, S), samedomain(S, {quote(host_of(sample.home.url or ''))}), getDocument(S, X)"),
         ("category", "next(_, S), getDocumentOfHref(S, X)"),
-        ("section", f"category(_, S), {_section_rule(urls, list(products), categories)}"),
+        ("section", f"category(_, S), {_section_rule(urls, list(products), categories, sample.robots)}"),
         *(("next", f"category(_, S), {body}") for body in [*pagers, f"subelem(S, css({quote(_NEXT)}), X) [1, 1]"]),
         *(("address", f"category(_, S), {body}") for body in addresses),
     ]
@@ -96,23 +99,29 @@ def _own_folder(urls: Sequence[str], others: Sequence[str]) -> str | None:
     return own[-1] if own else None
 
 
-def _section_rule(urls: Sequence[str], products: Sequence[str], categories: Sequence[_Category]) -> str:
-    """The rule for the links to categories: those in the menus, and any others of the same form."""
-    has_queries = bool(urls) and all("?" in url for url in urls)
-    skipped = _NO_CATEGORY if has_queries else rf"{_NO_CATEGORY}|\?"
-    if has_queries:
-        skipped += "|[?&](?:sort|order|limit|dir)="
-    if folder := _product_folder(products, urls):
-        skipped += f"|/{folder}/."
-    forms = [_NUMBERED] if urls and all(re.search(_NUMBERED, url) for url in urls) else []
-    forms += [f"/{name}/" for name in dict.fromkeys(f for url in urls for f in _folders(url)[:2]) if _is_kind(name)]
-    cards = [] if folder else [rule.selector for each in categories for rule in each.listing.plan.record]
-    outside = "".join(f":not(:is({card}) *)" for card in dict.fromkeys(cards) if card and not card.startswith(">"))
-    selector = ", ".join([_MENUS, *(f"a[href*='{form}']" for form in forms if form != _NUMBERED)])
-    if _NUMBERED in forms:
+def _section_rule(urls: Sequence[str], products: Sequence[str], categories: Sequence[_Category], robots: str) -> str:
+    """The rule for the links to categories: by the form that they share, or else by their place in a menu."""
+    if urls and all(re.search(_NUMBERED, url) for url in urls):
         return f"subatt(S, .*.a, href, X), contains(X, {quote(_NUMBERED)})"
-    selector = f":is({selector}){outside}" if outside else selector
-    return f"subatt(S, css({quote(selector)}), href, X), notcontains(X, {quote(skipped)})"
+    folder = _product_folder(products, urls)
+    kinds = [[name for name in _folders(url)[:2] if _is_kind(name)] for url in urls]
+    links = [f"a[href*='/{name}/']" for name in dict.fromkeys(name for names in kinds for name in names)]
+    skipped = [_NO_CATEGORY, _SORTED if urls and all("?" in url for url in urls) else r"\?"]
+    skipped += [f"/{folder}/."] if folder else []
+    if not urls or not all(kinds):
+        cards = {} if folder else {rule.selector: None for each in categories for rule in each.listing.plan.record}
+        links.append(_MENUS + "".join(f":not(:is({card}) *)" for card in cards if card and not card.startswith(">")))
+    selector = ", ".join(links)
+    skipped += _disallowed(robots, [category.page for category in categories], selector, "|".join(skipped))
+    return f"subatt(S, css({quote(selector)}), href, X), notcontains(X, {quote('|'.join(skipped))})"
+
+
+def _disallowed(robots: str, pages: Sequence[Page], selector: str, skipped: str) -> list[str]:
+    """Regexes for the links that robots.txt forbids. Each would be a failed page in every run."""
+    rules = Protego.parse(robots)
+    urls = {page.absolute(link.attr("href") or "") for page in pages for link in page.document.select(selector)}
+    own = (url for url in urls if host_of(url) == host_of(pages[0].url or "") and not re.search(skipped, url))
+    return sorted({f"{re.escape(urlsplit(url).path)}$" for url in own if not rules.can_fetch(url, "*")})
 
 
 def _is_kind(folder: str) -> bool:

@@ -35,6 +35,11 @@ class SiteSample:
             self._pages[url] = self._fetch(url)
         return self._pages.get(url)
 
+    @property
+    def robots(self) -> str:
+        page = self.page(self.home.absolute("/robots.txt"))
+        return page.source if page else ""
+
     def is_product(self, page: Page) -> bool:
         if page not in self._is_product:
             self._is_product[page] = RuleRunner(page).product_odds > 0

@@ -12,7 +12,7 @@ from pagelog.errors import PageError
 from pagelog.learning.discovery.products import product_plan
 from pagelog.learning.discovery.site_categories import category_route
 from pagelog.learning.discovery.site_sample import Route, SiteSample, links_of
-from pagelog.learning.model import RuleBody, css
+from pagelog.learning.model import WHOLE_TEXT, RuleBody, css, role
 from pagelog.learning.signals.sampling import spread
 from pagelog.page import Page
 from pagelog.page.urls import host_of
@@ -61,12 +61,13 @@ def _sitemap_routes(sample: SiteSample) -> Iterator[Route]:
 def _sitemap_starts(sample: SiteSample) -> Iterator[tuple[list[tuple[str, str]], list[str]]]:
     """The rules that lead to the first sitemaps, and those sitemaps' addresses."""
     home = sample.home
-    robots = sample.page(home.absolute("/robots.txt"))
-    named = [home.absolute(url) for url in re.findall(_SITEMAP_LINE, robots.source)] if robots else []
+    named = [home.absolute(url) for url in re.findall(_SITEMAP_LINE, sample.robots)]
     named.sort(key=lambda url: not re.search(_OF_PRODUCTS, url))
-    dead = [url for url in named[:SITEMAPS_TRIED] if not _is_sitemap(sample.page(url))]
+    dead = [
+        url for url in named[:SITEMAPS_TRIED] if not re.search(_OF_PRODUCTS, url) and not _is_sitemap(sample.page(url))
+    ]
     if alive := [url for url in named if url not in dead]:
-        # A shop that is read without them today must not fail on them in every run.
+        # A stale line must not fail every run. A product sitemap is kept, since its loss has to be reported.
         unless = "".join(f", notcontains(U, {quote(re.escape(urlsplit(url).path) + '$')})" for url in dead)
         line = f"between(S, _, _, T), subtext(T, {quote(_SITEMAP_LINE)}, 1, U){unless}"
         start = ("robots", 'getDocument(S = url("/robots.txt"), X)')
@@ -165,11 +166,10 @@ def _text(route: Route, home: Page) -> str:
 
 def _product_rules(by_canonical: bool) -> tuple[list[tuple[str, str]], list[str]]:
     """The product wrapper's fields and directives, under the pattern `product`."""
-    plan, canonical = product_plan(), RuleBody(css(_CANONICAL), attribute="href", pick=1)
+    plan = product_plan()
+    links = (RuleBody(css(_CANONICAL), attribute="href", pick=1), RuleBody(role("link"), regex=WHOLE_TEXT))
     columns = (
-        replace(column, rules=(canonical, *column.rules), type="url")
-        if by_canonical and column.name == "link"
-        else column
+        replace(column, rules=links, type="url") if by_canonical and column.name == "link" else column
         for column in plan.columns
     )
     lines = re.sub(r"\bpage\b", "product", replace(plan, columns=tuple(columns)).text()).splitlines()

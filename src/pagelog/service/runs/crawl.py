@@ -298,7 +298,7 @@ class CrawlSession:
 def precedent_of(source: Source, good: GoodPages) -> Precedent:
     """What the source's site is known to show. Before a first whole run, that is what its good pages show."""
     known = Precedent.from_json(source.precedent)
-    if known.frame or not good:
+    if known.frame or known.listings or not good:
         return known
     pages, judge = {fetched.request: (fetched, page) for fetched, page in good}, CrawlJudge(assume_complete=True)
     run = source.wrapper.start(start_url(source, login=False), source.params)

@@ -52,7 +52,8 @@ def use_suggestion(session: BuilderSession, number: int) -> None:
 
 def _add_columns(session: BuilderSession, record: str, columns: Sequence[ColumnPlan]) -> None:
     for column in columns:
-        write_rules(session, pattern := free_name(session, column.name), record, column.rules)
+        rules = [rule for rule in column.rules if not rule.outer]  # the builder's rules start from their parent
+        write_rules(session, pattern := free_name(session, column.name), record, rules)
         declare(session, pattern, column.type, column.count)
         _add_columns(session, pattern, column.columns)
 
