@@ -13,6 +13,7 @@ from pagelog.elog.paging import header_link_finder, next_offset_finder, next_pag
 from pagelog.elog.paths import Paths
 from pagelog.elog.strings import Definition, as_span, piece_of
 from pagelog.elog.syntax import Anonymous, Atom, Number, Steps, String, Term
+from pagelog.elog.xml_paths import html_text, xml_finder
 from pagelog.page import Document, Element, Node
 from pagelog.page.order import is_text_run
 from pagelog.page.tables import ROW_GROUPS
@@ -42,6 +43,10 @@ def extraction(atom: Atom, paths: Paths) -> Finder:
             return next_page_finder(json_finder(rows), attribute_name(name), int(first))
         case "nextOffset", (String() as rows, name):
             return next_offset_finder(json_finder(rows), attribute_name(name))
+        case "subxml", (String() as path,):
+            return xml_finder(path)
+        case "subhtml", _:
+            return html_text
         case _, delimiters:
             left, right = (mark.value if isinstance(mark, String) else "" for mark in delimiters)
             return _between(left, right)

@@ -84,6 +84,9 @@ class RuleBody(NamedTuple):
     pick: int | None = None  # keep only this match, counted from 1, or from the end if negative
     extraction: tuple[str, tuple[Term, ...]] | None = None  # any other predicate, with its arguments between S and X
     template: str | None = None  # of a next-page rule that gives a cursor or a number: the address that it goes in
+    xml: str | None = None  # in place of `json`
+    html: bool = False  # the value of `json` or `xml` is HTML, and its text is meant
+    outer: bool = False  # it starts from the parent's own parent, G
 
     @property
     def selector(self) -> str | None:
@@ -120,7 +123,7 @@ class RuleBody(NamedTuple):
 
     def atoms(self) -> list[Atom]:
         steps = self._steps() or [("subtext", (String(WHOLE_TEXT),))]
-        names = [*map(Variable, "SPQR"[: len(steps)]), _TARGET]
+        names = [*map(Variable, ("GPQR" if self.outer else "SPQR")[: len(steps)]), _TARGET]
         chain = [Atom(name, (names[at], *arguments, names[at + 1])) for at, (name, arguments) in enumerate(steps)]
         return [*chain, *self.conditions]
 
@@ -144,6 +147,10 @@ class RuleBody(NamedTuple):
             steps.append(("subelem", (self.path,)))
         if self.json is not None:
             steps.append(("subjson", (String(self.json),)))
+        if self.xml is not None:
+            steps.append(("subxml", (String(self.xml),)))
+        if self.html:
+            steps.append(("subhtml", ()))
         if self.line is not None:
             steps.append(("subline", (Number(Decimal(self.line)) if self.line else Anonymous(),)))
         if self.regex:
@@ -185,6 +192,7 @@ class Plan:
     name: str = "item"
     comment: str = ""
     keep: Keep = "innermost"  # which to keep, of a record inside another
+    is_feed: bool = False
 
     def wrapper(self) -> ElogWrapper:
         return compile_elog(self.text())
@@ -222,7 +230,8 @@ class _PlanPrinter:
         return self._taken[-1]
 
     def _add(self, pattern: str, parent: str, rules: Sequence[RuleBody]) -> None:
-        self._rules += [(pattern, f"{parent}(_, S), {rule.text()}") for rule in of_one_kind(rules)]
+        for rule in of_one_kind(rules):
+            self._rules.append((pattern, f"{parent}({'G' if rule.outer else '_'}, S), {rule.text()}"))
 
     def _add_fields(self, parent: str, columns: Sequence[ColumnPlan], record: _Names) -> None:
         for column in columns:
@@ -243,7 +252,9 @@ class _PlanPrinter:
             yield f"@keep {self._record}: {plan.keep}"
         if plan.key:
             yield self._key((), plan.key)
-        if plan.record:  # so that a page with no record, such as a block page, is reported
+        if plan.is_feed:
+            yield f"@feed {self._page}"
+        elif plan.record:  # so that a page with no record, such as a block page, is reported
             yield f"@field {self._record}: many"
 
     def _field_directives(self) -> Iterator[str]:

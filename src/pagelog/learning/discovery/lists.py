@@ -1,4 +1,4 @@
-"""Find a page's records: its product, or its lists. Candidate lists are ranked, and each of the best gets a plan."""
+"""Find a page's records: its feed, its product or its lists. Lists are ranked, and each of the best gets a plan."""
 
 from __future__ import annotations
 
@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pagelog.elog import ElogWrapper
+from pagelog.learning.discovery.feeds import feed_list
 from pagelog.learning.discovery.json_lists import json_lists
 from pagelog.learning.discovery.list_plan import DiscoveredList, completed, planned
 from pagelog.learning.discovery.list_ranking import ListCandidate, no_list_score, ranked_lists
 from pagelog.learning.discovery.products import product_plan
 from pagelog.learning.discovery.spans import BoxSpan
+from pagelog.learning.discovery.xml_lists import xml_lists
 from pagelog.learning.signals.sampling import HALF, NEARLY_ALL
 from pagelog.learning.synthesis.pagination import next_page
 from pagelog.learning.synthesis.rule_runner import RuleRunner
@@ -26,12 +28,17 @@ NEAR_RIVAL = 3.0  # a candidate this close to the best is offered even if it cov
 
 
 def discover(page: Page) -> list[ElogWrapper]:
-    """A wrapper for the page's product, if it is about one, and for each of its lists. The main one comes first."""
+    """A wrapper for the page's feed or product, if it is one, and for each of its lists. The main one comes first."""
     return [one.plan.wrapper() for one in find_records(page)]
 
 
 def find_records(page: Page, minor: bool = False) -> list[DiscoveredList]:
-    """The page's lists. If it is about one product, a list of just that record comes before them."""
+    """A feed's items, or the page's lists. If it is about one product, a list of just that record comes before them."""
+    if feed := feed_list(page):
+        return [feed]
+    if page.is_xml:
+        runner, ranked = RuleRunner(page), sorted(xml_lists(page), key=lambda each: -each.score)
+        return [one for each in ranked[:LISTS] if (one := completed(runner, each))]
     odds = RuleRunner(page).product_odds
     rows = product_plan().wrapper().extract(page, raw=True) if odds > 0 else []
     product = [DiscoveredList(product_plan(), (), (row,), odds) for row in rows if row["title"]]

@@ -75,6 +75,8 @@ def judge(source: Source, crawled: CrawlResult, layouts: Layouts) -> Verdict:
         return Verdict(failure)
     if crawled.parts and (is_single_record(crawled.wrapper) or not crawled.fetched_pages):
         return Verdict()  # each address has been judged by itself
+    if crawled.judge.has_feeds or (crawled.judge.listings and crawled.found):
+        return Verdict()  # feeds and a site's products are read by their meaning, which no redesign changes
     if not has_values(crawled) and any(doubt.kind in ("empty", "block") for doubt in crawled.judge.waived):
         return Verdict()  # the owner has said that this page is an empty list
     if not layouts.good:
