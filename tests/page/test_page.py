@@ -58,7 +58,7 @@ def test_a_byte_order_mark_decides_the_encoding_and_is_left_out(encoding, charse
 
 @pytest.mark.parametrize(
     ("data", "kind"),
-    [(b"%PDF-1.7\n", "a PDF"), (gzip.compress(b"<p>"), "gzip data"), (bytes(range(256)), "binary data")],
+    [(gzip.compress(b"<p>"), "gzip data"), (bytes(range(256)), "binary data")],
 )
 def test_a_binary_file_is_no_page(data, kind):
     with pytest.raises(PagelogError, match=f"is {kind}, not a web page"):

@@ -25,29 +25,38 @@ param_option = click.option(
 
 
 def read_pages(
-    source: str, settings: Settings, base: str | None = None, params: Mapping[str, str] | None = None
+    source: str, settings: Settings, base: str | None = None, params: Mapping[str, str] | None = None, pdf: bool = False
 ) -> Iterator[Page]:
-    """The page at a URL or in a file, or each page of a folder or an archive. No link is followed."""
+    """The page at a URL or in a file, or each page of a folder or an archive. No link is followed.
+
+    A PDF is refused, unless `pdf` says that the command can read one.
+    """
     [parsed], settings = parse_operator_sources([source], settings, base, params)
     if isinstance(parsed, str):
         from pagelog.fetch.sync import fetch
 
-        yield fetch(parsed, settings).page()
+        yield _accepted(fetch(parsed, settings).page(), pdf)
     else:
-        yield from map(_page, saved_pages(parsed, base))
+        yield from (_page(saved, pdf) for saved in saved_pages(parsed, base))
 
 
 def read_page(
-    source: str, settings: Settings, base: str | None = None, params: Mapping[str, str] | None = None
+    source: str, settings: Settings, base: str | None = None, params: Mapping[str, str] | None = None, pdf: bool = False
 ) -> Page:
-    pages = list(islice(read_pages(source, settings, base, params), 2))
+    pages = list(islice(read_pages(source, settings, base, params, pdf), 2))
     if len(pages) != 1:
         raise UsageError(f"{source} holds {'several' if pages else 'no'} pages, and this command reads one.")
     return pages[0]
 
 
-def _page(saved: UnparsedPage) -> Page:
+def _accepted(page: Page, pdf: bool) -> Page:
+    if not pdf:
+        page.refuse_pdf()
+    return page
+
+
+def _page(saved: UnparsedPage, pdf: bool) -> Page:
     try:
-        return saved.page()
+        return _accepted(saved.page(), pdf)
     except PageError as error:
         raise PageError(f"{saved.name}: {reason_of(error, saved.url)}") from error

@@ -58,6 +58,7 @@ class WrapperRunner:
         number, saved = numbered
         try:
             page = saved.page()
+            found, problems = self.wrapper.read(page, self.raw, self.params)
         except PageError as error:
             return number, Batch(
                 problems=[Problem("page", reason_of(error, saved.url), saved.name)], failed=1, lacks_pages=True
@@ -66,7 +67,6 @@ class WrapperRunner:
             return number, Batch(
                 problems=[Problem("page", cut.reason, saved.name or None, hint=cut.hint)], failed=1, lacks_pages=True
             )
-        found, problems = self.wrapper.read(page, self.raw, self.params)
         problems = problems if found else with_render_hint(problems, page, self.settings)
         batch = Batch(found, [replace(problem, url=saved.name or None) for problem in problems], pages=1)
         return number, batch.as_lines() if self.as_lines else batch

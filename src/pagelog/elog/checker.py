@@ -11,7 +11,7 @@ from pagelog.elog.planner import Kinds, Literal, literal_of, order_body
 from pagelog.elog.predicates import EXTRACTIONS, FETCHES, is_reserved
 from pagelog.elog.role_paths import role_of
 from pagelog.elog.syntax import Anonymous, Binding, Parameter, Program, Rule, String, Variable
-from pagelog.roles import ROLE_TYPES, VARIANTS
+from pagelog.roles import ROLE_TYPES, TEXT_ROLES, VARIANTS
 
 _START_RULE = "page(S, X) <- getDocument(S = $1, X)"
 
@@ -202,8 +202,8 @@ def _declare_roles(checked: Checked) -> None:
     for pattern in checked.rules:
         if (role := checked.role(pattern)) == VARIANTS:
             checked.declared.counts.setdefault(pattern, "any")
-        elif role in ROLE_TYPES and pattern not in parents:
-            checked.declared.types.setdefault(pattern, ROLE_TYPES[role])
+        elif role in (*ROLE_TYPES, *TEXT_ROLES) and pattern not in parents:
+            checked.declared.types.setdefault(pattern, ROLE_TYPES.get(role or "", "text"))
 
 
 def _check_declarations(checked: Checked) -> None:

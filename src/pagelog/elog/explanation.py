@@ -23,7 +23,7 @@ from pagelog.elog.syntax import (
     TestedPath,
     Variable,
 )
-from pagelog.roles import ROLE_TYPES
+from pagelog.roles import ROLE_TYPES, TEXT_ROLES
 
 # {0}, {1}, ... are the arguments in words. An extraction is named by what it gives.
 _PHRASES = {
@@ -76,6 +76,8 @@ _ROLES = {
     "sku": "product's SKU",
     "gtin": "product's GTIN",
     "variants": "variant of the product",
+    "text": "main text",
+    "heading": "main heading",
 }
 _COUNTS = {"one": "exactly one", "optional": "at most one", "many": "one or more", "any": "any number"}
 _KEEP = {"outermost": "of nested matches, the outermost count", "all": "nested matches all count"}
@@ -122,7 +124,7 @@ def rule_words(rule: CheckedRule) -> str:
         words, output = _atom_words(producer, names), producer.atom.args[-1]
         if output == Variable(rule.target):
             subject, names[rule.target] = words, "it"
-            if role_of([rule.rule]) in ROLE_TYPES:  # a scope has one value of a role
+            if role_of([rule.rule]) in (*ROLE_TYPES, *TEXT_ROLES):  # a scope has one value of a role
                 subject = f"{words.replace('each', 'the', 1)}, whatever its markup"
         elif isinstance(output, Variable) and not any(output.name in other.variables for other in conditions):
             names[output.name] = words
@@ -234,6 +236,8 @@ def path_words(path: Term) -> str:
             return f"cell under the header {print_term(header)}"
         case Call("role", (String(role),)):
             return _ROLES.get(role, role)
+        case Call("text", (inner,)):
+            return f"text of every {path_words(inner)}"
         case Call("nearest", (inner,)):
             return f"nearest earlier {path_words(inner).removeprefix('child ')}"
         case Call("without", (inner, unwanted)):

@@ -8,7 +8,7 @@ from pagelog.elog import labels
 from pagelog.elog.errors import ElogError
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import Item, Region, Span, node_of
-from pagelog.elog.role_paths import role_finder
+from pagelog.elog.role_paths import role_finder, text_finder
 from pagelog.elog.strings import Definition
 from pagelog.elog.syntax import ANY_LEVELS, Call, Steps, String, Term, TestedPath
 from pagelog.errors import WrapperError
@@ -55,6 +55,8 @@ class Paths:
                 find = labels.under_header(header)
             case Call("role", (String() as role,)):
                 find = role_finder(role)
+            case Call("text", (inner,)):
+                find = text_finder(self.finder(inner, any_depth))
             case Call("nearest", (inner,)):
                 find = labels.nearest(self.finder(inner, any_depth=True))
             case Call("without", (inner, unwanted)):

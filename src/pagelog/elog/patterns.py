@@ -10,6 +10,7 @@ from pagelog.elog.evaluation import Evaluation, Facts, Finder
 from pagelog.elog.items import Item, merge_links
 from pagelog.elog.match_filters import Keep, apply_keep, in_order, in_ranges
 from pagelog.elog.paths import Paths, whole_trees
+from pagelog.elog.role_paths import reads_main_text
 from pagelog.elog.rules import RuleCompiler
 from pagelog.elog.strata import Stratum, check_references, reachable, strata_of
 from pagelog.page import Page
@@ -48,6 +49,8 @@ class CompiledPatterns:
                 raise ElogError(f"no chain of parents leads from a start rule to `{name}`.", rules[0].rule.start)
 
     def evaluation(self, page: Page, params: Mapping[str, str] | None, raw: bool = False) -> Evaluation:
+        if page.is_pdf and not reads_main_text(self.checked.program.rules):
+            page.refuse_pdf()
         evaluation = Evaluation(page, params, self.checked.declared.locale, raw)
         if self._removed:
             evaluation.removed = whole_trees([i for find in self._removed for i in find(evaluation, page.document)])

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from pagelog.elog.errors import unknown_name
@@ -11,7 +12,7 @@ from pagelog.elog.items import ROLE, Item, Json, Region, Span
 from pagelog.elog.syntax import Call, Rule, String
 from pagelog.page import Node
 from pagelog.records.values import Unreadable, to_text
-from pagelog.roles import ROLE_TYPES, VARIANTS
+from pagelog.roles import ROLE_TYPES, TEXT_ROLES, VARIANTS
 
 if TYPE_CHECKING:
     from pagelog.roles.reader import RoleReader, RoleScope
@@ -23,8 +24,10 @@ def role_finder(role: String) -> Finder:
     """Compile a role. Its match is a span that holds the typed value, or the Unreadable that says why there is none."""
     if (name := role.value) == VARIANTS:
         return _variants
+    if name in TEXT_ROLES:
+        return partial(_text_role, name)
     if name not in ROLE_TYPES:
-        raise unknown_name("role", name, (*ROLE_TYPES, VARIANTS), role.at)
+        raise unknown_name("role", name, (*ROLE_TYPES, *TEXT_ROLES, VARIANTS), role.at)
     part = ROLE + name
 
     def find(evaluation: Evaluation, item: Item) -> list[Span]:
@@ -42,6 +45,32 @@ def role_finder(role: String) -> Finder:
     return find
 
 
+def text_finder(find: Finder) -> Finder:
+    """Compile `text(PATH)`. Its one match is the text of all the path's matches, with their paragraphs as lines."""
+
+    def found(evaluation: Evaluation, scope: Item) -> list[Span]:
+        items = find(evaluation, scope)
+        nodes = {item for item in items if isinstance(item, Node)}
+        outermost = (item for item in items if not isinstance(item, Node) or nodes.isdisjoint(item.ancestors))
+        return _text_span("text", "\n".join(line for item in outermost for line in evaluation.lines(item)), scope)
+
+    return found
+
+
+def _text_role(name: str, evaluation: Evaluation, item: Item) -> list[Span]:
+    from pagelog.roles.main_text import heading, main_text
+
+    if not isinstance(item, Node | Region):
+        return []
+    nodes = (item,) if isinstance(item, Node) else item.nodes
+    read = main_text if name == "text" else heading
+    return _text_span(name, read(evaluation.page, nodes, evaluation.skipped(item)), item)
+
+
+def _text_span(name: str, text: str, owner: Item) -> list[Span]:
+    return [Span(text, 0, len(text), owner, ROLE + name, text)] if text else []
+
+
 def role_of(rules: Iterable[Rule]) -> str | None:
     """The role that every one of these rules gives, if there is one."""
     roles = set(map(_role_given, rules))
@@ -49,8 +78,17 @@ def role_of(rules: Iterable[Rule]) -> str | None:
 
 
 def uses_roles(rules: Iterable[Rule]) -> bool:
-    terms = (term for rule in rules for atom in rule.body for term in atom.walk())
-    return any(isinstance(term, Call) and term.name == "role" for term in terms)
+    return any(call.name in ("role", "text") for call in _calls(rules))
+
+
+def reads_main_text(rules: Iterable[Rule]) -> bool:
+    """Whether any of the rules has `role("text")`, and so can read a PDF."""
+    arguments = (call.args[0] for call in _calls(rules) if call.name == "role")
+    return any(isinstance(name, String) and name.value == "text" for name in arguments)
+
+
+def _calls(rules: Iterable[Rule]) -> Iterator[Call]:
+    return (term for rule in rules for atom in rule.body for term in atom.walk() if isinstance(term, Call))
 
 
 def _role_given(rule: Rule) -> str | None:
@@ -58,6 +96,8 @@ def _role_given(rule: Rule) -> str | None:
         match atom.name, atom.args:
             case "subelem", (_, Call("role", (String(name),)), target) if target == rule.head.args[1]:
                 return name
+            case "subelem", (_, Call("text", _), target) if target == rule.head.args[1]:
+                return "text"
     return None
 
 

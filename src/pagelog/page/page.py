@@ -15,7 +15,7 @@ from pagelog.page.urls import resolve
 
 MAX_SIZE = 256 * 2**20  # the fetcher has its own, lower limit
 _SNIFFED = 1024  # a text file has no NUL this early, unless it is UTF-16
-_SIGNATURES = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip archive", b"\x1f\x8b": "gzip data", b"\x89PNG": "an image"}
+_SIGNATURES = {b"PK\x03\x04": "a zip archive", b"\x1f\x8b": "gzip data", b"\x89PNG": "an image"}
 _STARTS_JSON = re.compile(r"\s*[{\[]").match
 
 
@@ -36,8 +36,9 @@ class Page:
         self.media_type, self.link_header = media_type, link_header
         if len(data) > MAX_SIZE:
             raise PageError(f"{url or 'The page'} is larger than the limit of {MAX_SIZE >> 20} MiB.")
-        self.document = _parse(data, charset)
-        if isinstance(data, bytes) and (kind := _binary_kind(data, self.document)):
+        self.is_pdf = isinstance(data, bytes) and data.startswith(b"%PDF-")  # its tree is empty
+        self.document = _parse(b"" if self.is_pdf else data, charset)
+        if isinstance(data, bytes) and not self.is_pdf and (kind := _binary_kind(data, self.document)):
             raise PageError(f"{url or 'The input'} is {kind}, not a web page.")
         for template in reversed(self.document.select("template")):
             if template.attr("shadowrootmode"):  # a browser shows these
@@ -54,7 +55,7 @@ class Page:
     @cached_property
     def source(self) -> str:
         """The text as it was sent, tags and scripts included."""
-        data = self.data
+        data = "" if self.is_pdf else self.data
         if isinstance(data, bytes):
             import turbohtml.detect  # noqa: F401  # registers the whatwg-* codecs, which are the parser's own decoders
 
@@ -86,6 +87,11 @@ class Page:
     @property
     def is_json(self) -> bool:
         return bool(_STARTS_JSON(self.source))
+
+    def refuse_pdf(self) -> None:
+        """Raise if this is a PDF, of which only `role("text")` can read anything."""
+        if self.is_pdf:
+            raise PageError(f"{self.url or 'The input'} is a PDF, not a web page.")
 
     def absolute(self, href: str) -> str:
         return resolve(self.base, href)

@@ -33,9 +33,9 @@ def text_of_all(nodes: Iterable[Node], skip: Container[Node] = ()) -> str:
     return " ".join(_flow(nodes, skip, " ").split())
 
 
-def lines_of(*nodes: Node, skip: Container[Node] = ()) -> list[str]:
-    """The non-blank lines that a browser would show, if it wrapped none."""
-    lines = (" ".join(line.split()) for line in _flow(nodes, skip, _LINE_END).split(_LINE_END))
+def lines_of(*nodes: Node, skip: Container[Node] = (), shown: Container[Node] = ()) -> list[str]:
+    """The non-blank lines that a browser would show, if it wrapped none. Elements in `shown` count though hidden."""
+    lines = (" ".join(line.split()) for line in _flow(nodes, skip, _LINE_END, shown).split(_LINE_END))
     return [line for line in lines if line]
 
 
@@ -46,7 +46,7 @@ def is_hidden(element: Element) -> bool:
     return bool((style := element.attr("style")) and _NO_DISPLAY(style))
 
 
-def _flow(nodes: Iterable[Node], skip: Container[Node], line_end: str) -> str:
+def _flow(nodes: Iterable[Node], skip: Container[Node], line_end: str, shown: Container[Node] = ()) -> str:
     # A stack, since pages may nest deeper than Python can recurse.
     roots = list(nodes)
     chosen = roots[0] if len(roots) == 1 else None
@@ -64,7 +64,7 @@ def _flow(nodes: Iterable[Node], skip: Container[Node], line_end: str) -> str:
             elif isinstance(node, Document):
                 stack.append((iter(node), ""))
                 break
-            elif isinstance(node, Element) and (node == chosen or not is_hidden(node)):
+            elif isinstance(node, Element) and (node == chosen or not is_hidden(node) or node in shown):
                 tag = node.tag
                 edge = line_end if tag in BLOCKS else " " if tag in CELLS else ""
                 parts.append(edge)

@@ -18,6 +18,7 @@ _IN_VALUE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"
 
 def to_xml(page: Page, textflow: bool = False) -> str:
     """Serialise a page. With `textflow`, names are in upper case and non-blank text is put in TEXTFLOW elements."""
+    page.refuse_pdf()
     parts = ['<?xml version="1.0" encoding="UTF-8"?>\n']
     stack: list[tuple[Iterator[Node], str]] = [(iter(page.document), "\n")]
     while stack:

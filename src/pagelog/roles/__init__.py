@@ -3,6 +3,7 @@
 from pagelog.records.schema import Type
 
 VARIANTS = "variants"  # the one role that gives nested records, and so has no type
+TEXT_ROLES = ("text", "heading")  # of any page, where the others are of a product
 PRICE_ROLES = ("price", "old_price", "max_price")
 ROLE_TYPES: dict[str, Type] = {
     "title": "text",

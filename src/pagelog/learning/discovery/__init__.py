@@ -2,5 +2,6 @@
 
 from pagelog.learning.discovery.list_plan import DiscoveredList
 from pagelog.learning.discovery.lists import discover, find_lists, find_records
+from pagelog.learning.discovery.texts import is_mostly_text, text_wrapper
 
-__all__ = ["DiscoveredList", "discover", "find_lists", "find_records"]
+__all__ = ["DiscoveredList", "discover", "find_lists", "find_records", "is_mostly_text", "text_wrapper"]

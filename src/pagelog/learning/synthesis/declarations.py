@@ -37,7 +37,7 @@ def column_plan(name: str, field: FieldRules, records: Sequence[Case]) -> Column
 
 def infer_type(name: str, rules: Sequence[RuleBody], values: Iterable[str], hints: LocaleHints) -> Type:
     if role := rules[0].role:
-        return ROLE_TYPES[role]
+        return ROLE_TYPES.get(role, "text")
     texts = list(dict.fromkeys(values))[:WIDE_SAMPLE]
     if _are_links(rules, texts):
         return "url"

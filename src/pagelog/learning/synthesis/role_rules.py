@@ -29,7 +29,7 @@ _PRICE_NAME = re.compile("price|cost|amount|pre(?:is|ci|zz|ç)|prix|prijs|pris|c
 
 
 def role_column(name: str) -> ColumnPlan:
-    return ColumnPlan(name, (RuleBody(role(name)),), ROLE_TYPES[name], "optional")
+    return ColumnPlan(name, (RuleBody(role(name)),), ROLE_TYPES.get(name, "text"), "optional")
 
 
 def role_value(case: Case, name: str) -> FieldValue | None:

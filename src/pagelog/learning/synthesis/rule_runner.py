@@ -62,6 +62,7 @@ class RuleRunner:
     """Runs rules on one page. It also holds the page's value search and table headers."""
 
     def __init__(self, page: Page) -> None:
+        page.refuse_pdf()
         self.page, self.search, self.evaluation = page, ValueSearch(page), BodyEvaluation(page)
         self.headers = Headers(self.evaluation.columns)
         self._matches: dict[tuple[tuple[Finder, ...], Item], list[FieldValue]] = {}

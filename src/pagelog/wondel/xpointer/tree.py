@@ -177,6 +177,7 @@ def _parts_of(element: Element) -> Iterator[Element | GeneratedItem | Text]:
 
 def tree_of(page: Page) -> Tree:
     """Build a page's tree. An XML document is parsed as XML, since HTML's rules would restructure it."""
+    page.refuse_pdf()
     start = page.source[:_SNIFFED]
     declared = (page.url or "").lower().endswith(".xml") or _DECLARATION.match(start)
     first = _FIRST_TAG.search(start)
