@@ -1,6 +1,7 @@
 """`pagelog learn`: a wrapper from example values."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 
@@ -9,15 +10,18 @@ import click
 from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import PARTIAL, output_options, write_records
 from pagelog.cli.sources import read_pages, url_option
-from pagelog.errors import PagelogError, UsageError, with_hint
+from pagelog.crawling.sources import parse_operator_sources
+from pagelog.errors import PageError, PagelogError, UsageError, with_hint
 from pagelog.export.atomic_file import save
 from pagelog.export.terminal import printable
-from pagelog.fetch import Settings
+from pagelog.fetch import FetchError, Settings
 from pagelog.fetch.app_shell import APP_SHELL, render_hint
+from pagelog.fetch.sync import SyncFetcher
 from pagelog.learning.examples import Lesson, NotOnPage, by_page, saved_record, study, typed_records
 from pagelog.page import Page
 from pagelog.records.files import read_records
 from pagelog.records.schema import Record
+from pagelog.records.wrapper import Request, drive
 
 MOST_PAGES = 50
 
@@ -61,6 +65,8 @@ def command(
 ) -> None:
     """Write a wrapper from one or more of the records at SOURCE, and show what it reads there.
 
+    If SOURCE is a URL, a value may also be on the page that its record links to.
+
     \b
     pagelog learn https://shop.example/ --save shop.elog \\
         -e "title=Blue cup" -e "price=£4.50" -e "title=Teapot" -e "price=£19.00"
@@ -70,19 +76,43 @@ def command(
     if any(path.resolve() == wrapper_path.resolve() for path in inputs):
         raise UsageError(f"--save would overwrite {wrapper_path}, which is an input. Name another file.")
     pages = _pages(sources, settings, base)
-    lesson = _study(pages, records, settings)
+    linked = _LinkedPages(sources, settings)
+    lesson = _study(pages, records, settings, linked)
     is_partial = any(doubt.is_failure for doubt in lesson.doubts)
     path = wrapper_path.with_stem(f"{wrapper_path.stem}.partial") if is_partial else wrapper_path
     wrapper = lesson.plan.wrapper()
     save(path, wrapper.source)
-    readings = [wrapper.read(page) for page in pages]
-    found = [each for some, _ in readings for each in some]
+    runs = [wrapper.start_on(page) for page in pages]
+    found = [each for run in runs for each in drive(run, linked.known)]
+    # A record whose detail page was not fetched would seem to lack those fields.
+    details = {field.name for column in lesson.plan.columns for field in column.details}
+    shown = [each for each in found if not details or not details <= each.unknown]
     try:
-        write_records(found, wrapper.schema, format, output, [problem for _, some in readings for problem in some])
+        write_records(shown, wrapper.schema, format, output, [problem for run in runs for problem in run.problems])
     finally:
-        click.echo(_lines([*map(str, lesson.doubts), _summary(len(found), path, is_partial)]), err=True)
+        click.echo(_lines([*map(str, lesson.doubts), _summary(len(found), len(shown), path, is_partial)]), err=True)
     if is_partial:
         raise click.exceptions.Exit(PARTIAL)
+
+
+class _LinkedPages:
+    """Fetches the pages that the examples' records link to, and keeps them. A saved page's links are not followed."""
+
+    def __init__(self, sources: Sequence[str], settings: Settings) -> None:
+        urls = [source for source in sources if "://" in source]
+        self.fetch = self._fetch if urls else None
+        self.fetcher = SyncFetcher(parse_operator_sources(urls, settings, None, None)[1])
+        self._pages: dict[str, Page] = {}
+
+    def known(self, request: Request) -> Page | None:
+        return self._pages.get(request.url) if request.detail else None
+
+    def _fetch(self, url: str) -> Page | None:
+        try:
+            self._pages[url] = self.fetcher.fetch(Request(url, detail=True)).page()
+        except (FetchError, PageError) as error:
+            click.echo(printable(str(error)), err=True)
+        return self._pages.get(url)
 
 
 def _records(entries: Sequence[str], path: Path | None) -> list[Record]:
@@ -99,10 +129,11 @@ def _pages(sources: Sequence[str], settings: Settings, base: str | None) -> list
     return pages
 
 
-def _study(pages: Sequence[Page], records: Sequence[Record], settings: Settings) -> Lesson:
+def _study(pages: Sequence[Page], records: Sequence[Record], settings: Settings, linked: _LinkedPages) -> Lesson:
     """Learn from the examples. A value that is not on the page is an error, even if the others would do."""
     try:
-        lesson = study(by_page(pages, records))
+        with linked.fetcher if linked.fetch else nullcontext():
+            lesson = study(by_page(pages, records), fetch=linked.fetch)
         if lesson.missing:
             raise NotOnPage(lesson.missing)
     except NotOnPage as error:
@@ -111,11 +142,12 @@ def _study(pages: Sequence[Page], records: Sequence[Record], settings: Settings)
     return lesson
 
 
-def _summary(records: int, path: Path, is_partial: bool) -> str:
+def _summary(records: int, shown: int, path: Path, is_partial: bool) -> str:
     if is_partial:
         return f"The wrapper does not give every example, so it is saved as {path}."
     count = f"{records} record{'s' * (records != 1)}"
-    return f"Saved the wrapper, which reads {count} here. To run it: pagelog extract {path} SOURCE"
+    part = f" Shown are the {shown} whose pages were fetched." if shown < records else ""
+    return f"Saved the wrapper, which reads {count} here.{part} To run it: pagelog extract {path} SOURCE"
 
 
 def _lines(lines: Iterable[str]) -> str:

@@ -238,6 +238,8 @@ def path_words(path: Term) -> str:
             return _ROLES.get(role, role)
         case Call("text", (inner,)):
             return f"text of every {path_words(inner)}"
+        case Call("declared", (String(property),)):
+            return f"value that is declared as schema.org's {property}"
         case Call("nearest", (inner,)):
             return f"nearest earlier {path_words(inner).removeprefix('child ')}"
         case Call("without", (inner, unwanted)):

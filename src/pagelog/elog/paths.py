@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from pagelog.elog import labels
+from pagelog.elog.declared_paths import declared_finder
 from pagelog.elog.errors import ElogError
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import Item, Region, Span, node_of
@@ -57,6 +58,8 @@ class Paths:
                 find = role_finder(role)
             case Call("text", (inner,)):
                 find = text_finder(self.finder(inner, any_depth))
+            case Call("declared", (String() as property,)):
+                find = declared_finder(property)
             case Call("nearest", (inner,)):
                 find = labels.nearest(self.finder(inner, any_depth=True))
             case Call("without", (inner, unwanted)):

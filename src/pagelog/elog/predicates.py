@@ -45,6 +45,7 @@ PATH_FUNCTIONS = {
     "label": "text",
     "column": "text",
     "role": "text",
+    "declared": "text",
     "text": "path",
     "nearest": "path",
     "without": "path path",

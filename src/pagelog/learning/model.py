@@ -82,6 +82,7 @@ class RuleBody(NamedTuple):
     group: int | None = None
     conditions: tuple[Atom, ...] = ()
     pick: int | None = None  # keep only this match, counted from 1, or from the end if negative
+    within: Term | None = None  # the part of S to which the steps above are confined
 
     @property
     def selector(self) -> str | None:
@@ -118,7 +119,7 @@ class RuleBody(NamedTuple):
 
     def atoms(self) -> list[Atom]:
         steps = self._steps() or [("subtext", (String(WHOLE_TEXT),))]
-        names = [*map(Variable, "SPQR"[: len(steps)]), _TARGET]
+        names = [*map(Variable, "SPQRT"[: len(steps)]), _TARGET]
         chain = [Atom(name, (names[at], *arguments, names[at + 1])) for at, (name, arguments) in enumerate(steps)]
         return [*chain, *self.conditions]
 
@@ -126,7 +127,7 @@ class RuleBody(NamedTuple):
         return print_body(self.atoms(), [(self.pick, self.pick)] if self.pick else [])
 
     def _steps(self) -> list[tuple[str, tuple[Term, ...]]]:
-        steps: list[tuple[str, tuple[Term, ...]]] = []
+        steps: list[tuple[str, tuple[Term, ...]]] = [("subelem", (self.within,))] if self.within else []
         if self.run:
             steps.append(("subsq", (self.path or Anonymous(), self.run, self.run_end or Anonymous())))
         elif self.attribute:
@@ -185,13 +186,21 @@ class Plan:
         return _PlanPrinter(self).text()
 
 
+def with_detail_page(wrapper: ElogWrapper, follow: str, columns: Sequence[ColumnPlan]) -> ElogWrapper:
+    """The wrapper with these columns of a linked page. `follow` is the body of the rule that fetches it."""
+    added = _PlanPrinter(Plan((), tuple(columns)), [*wrapper.checked.rules, *wrapper.checked.declared.concepts])
+    newline = "\r\n" if "\r\n" in wrapper.source else "\n"
+    return compile_elog(wrapper.source.rstrip("\r\n") + f"\n\n{added.detail_text(follow)}".replace("\n", newline))
+
+
 class _PlanPrinter:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, taken: Sequence[str] = ()) -> None:
+        """`taken` has the patterns of a program that the text is added to."""
         self._plan = plan
         self._rules: list[tuple[str, str]] = []  # each one's pattern and body
-        self._taken: list[str] = []
+        self._taken = list(taken)
         # The fields are named first, so that it is our own patterns that give way.
-        self._fields = {path: self._free(path[-1]) for path, _ in _walk(plan.columns, ())}
+        self._fields = {path: self._free("_".join(path) if taken else path[-1]) for path, _ in _walk(plan.columns, ())}
         self._page, self._next, record = map(self._free, ("page", "next", plan.name))
         self._record = record if plan.record else self._page
 
@@ -203,8 +212,16 @@ class _PlanPrinter:
         self._add(self._next, self._page, plan.next_page)
         self._add(self._record, self._page, plan.record)
         self._add_fields(self._record, plan.columns, ())
+        return self._printed(plan.comment)
+
+    def detail_text(self, follow: str) -> str:
+        self._rules.append((document := self._free("detail"), follow))
+        self._add_fields(document, self._plan.columns, ())
+        return self._printed("The page that each record links to, and the fields that it adds.")
+
+    def _printed(self, comment: str) -> str:
         width = max(len(pattern) for pattern, _ in self._rules) + len("(S, X)")
-        lines = [f"% {line}" for line in plan.comment.splitlines()]
+        lines = [f"% {line}" for line in comment.splitlines()]
         lines += [f"{pattern + '(S, X)':<{width}} <- {body}" for pattern, body in self._rules]
         directives = [*self._record_directives(), *self._field_directives()]
         return "\n".join([*lines, *([""] if directives else []), *directives, ""])

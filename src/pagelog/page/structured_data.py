@@ -66,7 +66,8 @@ def _items(page: Page, scopes: str, type_attribute: str, name_attribute: str) ->
 
 
 def _value(element: Element, name: str) -> str:
-    for attribute in _VALUE_ATTRIBUTES if name in _LINK_PROPERTIES else ("content", "value"):
+    is_link = name in _LINK_PROPERTIES or (element.tag == "link" and element.attr("content") is None)
+    for attribute in _VALUE_ATTRIBUTES if is_link else ("content", "value", "datetime"):
         if value := element.attr(attribute):
             return value
     return element.text

@@ -1,7 +1,8 @@
 """Find a page's lists or its product with no examples, and write a wrapper for each."""
 
+from pagelog.learning.discovery.details import with_details
 from pagelog.learning.discovery.list_plan import DiscoveredList
 from pagelog.learning.discovery.lists import discover, find_lists, find_records
 from pagelog.learning.discovery.texts import is_mostly_text, text_wrapper
 
-__all__ = ["DiscoveredList", "discover", "find_lists", "find_records", "is_mostly_text", "text_wrapper"]
+__all__ = ["DiscoveredList", "discover", "find_lists", "find_records", "is_mostly_text", "text_wrapper", "with_details"]

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from pagelog.elog import ElogWrapper
 from pagelog.errors import PagelogError
 from pagelog.learning.examples.doubts import Doubt, doubts_about
-from pagelog.learning.examples.hypotheses import Hypothesis
+from pagelog.learning.examples.hypotheses import Hypothesis, page_hypothesis
 from pagelog.learning.examples.hypothesis_search import best_hypothesis
+from pagelog.learning.examples.linked_pages import Fetch, split_examples
 from pagelog.learning.examples.missing_values import Missing, NotOnPage, missing_values
 from pagelog.learning.examples.training_set import Examples, TrainingSet
 from pagelog.learning.model import Plan
@@ -33,19 +34,23 @@ class Lesson:
     doubts: tuple[Doubt, ...]
 
 
-def learn(examples: Examples) -> ElogWrapper:
+def learn(examples: Examples, *, fetch: Fetch | None = None) -> ElogWrapper:
     """A wrapper for pages like these, from some of each page's records.
 
-    A value is a text as the page shows it, a link, a node or Mark, or a list of them.
+    A value is a text as the page shows it, a link, a node or Mark, or a list of them. With `fetch`, which gives the
+    page at a URL or None, a value may also be on the page that its record links to.
     """
-    lesson = study(examples)
+    lesson = study(examples, fetch=fetch)
     for problem in (*lesson.missing, *(doubt for doubt in lesson.doubts if doubt.is_failure)):
         warnings.warn(str(problem), LearningWarning, stacklevel=2)
     return lesson.plan.wrapper()
 
 
 def study(
-    examples: Examples, not_records: Iterable[Node] = (), not_values: Mapping[str, Iterable[Node | Mark]] | None = None
+    examples: Examples,
+    not_records: Iterable[Node] = (),
+    not_values: Mapping[str, Iterable[Node | Mark]] | None = None,
+    fetch: Fetch | None = None,
 ) -> Lesson:
     """Learn, with counter-examples, and say what remains in doubt.
 
@@ -53,13 +58,32 @@ def study(
     """
     training = TrainingSet.of(examples, not_records, not_values or {})
     missing = missing_values(training)
+    split = split_examples(training, fetch) if missing and fetch else None
+    missing = split.missing if split else missing
     given = Counter(name for example in training.examples for name, values in example.values.items() for _ in values)
     if any(2 * count >= given[name] for name, count in Counter(one.field for one in missing).items()):
         raise NotOnPage(missing)
-    hypothesis = best_hypothesis(training)
+    if split and split.details:
+        return _with_details(_lesson(split.listed, best_hypothesis(split.listed), missing), split.link, split.details)
+    return _lesson(training, best_hypothesis(training), missing)
+
+
+def _lesson(training: TrainingSet, hypothesis: Hypothesis, missing: Sequence[Missing] = ()) -> Lesson:
     if not hypothesis.fields:
         raise PagelogError("No rule gives these examples. Give values that each stand in one element of the page.")
     return Lesson(_plan_of(hypothesis), tuple(missing), tuple(doubts_about(training, hypothesis)))
+
+
+def _with_details(listed: Lesson, link: str, training: TrainingSet) -> Lesson:
+    if not listed.plan.record or all(column.name != link for column in listed.plan.columns):
+        raise PagelogError(
+            "Some values are on the records' own pages, but no rule gives their links. Add `link` values."
+        )
+    hypothesis = page_hypothesis(training)
+    details = _plan_of(hypothesis).columns
+    columns = tuple(replace(one, details=details) if one.name == link else one for one in listed.plan.columns)
+    doubts = (*listed.doubts, *doubts_about(training, hypothesis))
+    return Lesson(replace(listed.plan, columns=columns), listed.missing, doubts)
 
 
 def _plan_of(hypothesis: Hypothesis) -> Plan:

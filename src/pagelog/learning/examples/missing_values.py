@@ -27,13 +27,16 @@ class Missing:
     field: str
     text: str
     page: Page
+    link: str | None = None  # its record's, if that was followed in search of it
+    detail: Page | None = None  # the page at that link, unless it failed
 
     def nearest(self) -> list[str]:
-        """The page's values that are most like it, the likeliest first."""
+        """The pages' values that are most like it, the likeliest first."""
         value = ExampleValue.of(self.text, self.page)
+        texts = dict.fromkeys(text for page in (self.page, self.detail) if page for text in _texts(page, value))
         wanted = (value.link or value.folded)[:CHARACTERS_READ]
         bigrams = _bigrams(wanted)
-        likely = nlargest(FULL_SAMPLE, dict.fromkeys(_texts(self.page, value)), key=lambda text: _shared(bigrams, text))
+        likely = nlargest(FULL_SAMPLE, texts, key=lambda text: _shared(bigrams, text))
         parts = dict.fromkeys(part for text in likely for part in _parts(text, len(value.text.split())))
         best = nlargest(FULL_SAMPLE, parts, key=lambda text: _shared(bigrams, text, whole=True))
         ratios = {
@@ -47,6 +50,10 @@ class Missing:
 
     def __str__(self) -> str:
         where = f"{self.field}: {quoted(self.text)} is not on {self.page.url or 'the page'}."
+        if self.link and not self.detail:
+            return f"{where} Its record's own page, {self.link}, could not be read."
+        if self.link:
+            where = f"{self.field}: {quoted(self.text)} is neither in its record on {self.page.url} nor on {self.link}."
         if nearest := self.nearest():
             return f"{where} The nearest: {', '.join(map(quoted, nearest))}."
         return f"{where} Nothing there is like it."
