@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pagelog.learning.model import ColumnPlan, RuleBody, call
 from pagelog.learning.synthesis.declarations import is_readable
 from pagelog.learning.synthesis.rule_runner import Case
-from pagelog.records.schema import Type
+from pagelog.records.schema import Count, Type
 
 
 class _Property(NamedTuple):
@@ -88,7 +88,7 @@ def declared_columns(type: str, pages: Sequence[Case]) -> Iterator[ColumnPlan]:
         rules = _rules(type, property)
         texts = _texts(rules, pages)
         if texts or property.is_expected:
-            count = "any" if property.is_list else "optional"
+            count: Count = "any" if property.is_list else "optional"
             yield ColumnPlan(property.name, tuple(rules), _fitting(property.type, texts, pages[0]), count)
 
 

@@ -12,7 +12,7 @@ from pagelog.learning.model import ColumnPlan, RuleBody, call, css
 from pagelog.learning.signals.formats import LONGEST_LABEL, LONGEST_TITLE, has_digit
 from pagelog.learning.signals.labels import leading_label
 from pagelog.learning.signals.sampling import SCAN_LIMIT, TRIES, WIDE_SAMPLE
-from pagelog.learning.signals.simple_selectors import meaningful_classes
+from pagelog.learning.signals.simple_selectors import APPEARANCE_COST, simple_selectors
 from pagelog.learning.synthesis.declarations import infer_type
 from pagelog.learning.synthesis.names import snake_case
 from pagelog.learning.synthesis.rule_runner import Case, FieldValue
@@ -95,7 +95,7 @@ def _labels_in(page: Case) -> Iterator[tuple[str, bool]]:
     for element in document.select("dt, th, td:first-child, [class*=label i]:not(label, a, button)")[:SCAN_LIMIT]:
         text = text_of(element).rstrip(":： ")
         if _is_wording(text) and _names_one_value(element) and not element.closest(_NO_LABELS):
-            yield text, element.tag in ("th", "dt")
+            yield text, element.matches("dt, th:has(+ td)")
     for run in document.descendants:
         if isinstance(run, Text) and (":" in run.data or "：" in run.data) and is_text_run(run):
             # The colon may follow the label's own element.
@@ -173,7 +173,7 @@ def _rule(label: _Label, pages: Sequence[Case]) -> RuleBody | None:
 
 def _selectors(element: Element) -> list[str]:
     tags = [element.tag] if element.tag in ("main", "article", "aside", "dl", "table") else []
-    return [*tags, *(f".{name}" for name in meaningful_classes(element)[:TRIES])]
+    return [*tags, *(one.text for one in simple_selectors(element)[:TRIES] if one.cost < APPEARANCE_COST)]
 
 
 def _column(label: _Label, rule: RuleBody, page: Case) -> ColumnPlan:

@@ -24,7 +24,7 @@ from pagelog.page.folding import fold_text
 from pagelog.page.urls import without_fragment
 from pagelog.records.keys import is_image
 from pagelog.records.money import find_prices, possible_amounts
-from pagelog.records.schema import Record
+from pagelog.records.schema import Count, Record
 from pagelog.records.values import Money, to_text
 from pagelog.records.wrapper import Wrapper, drive
 from pagelog.roles.stock_phrases import stock_phrase
@@ -158,7 +158,7 @@ def _json_columns(pages: Sequence[Case]) -> Iterator[ColumnPlan]:
         name, rule = snake_case(" ".join(path)), RuleBody(json=joined(path))
         read = [[value.text for value in case.read(rule)] for case in pages]
         type = infer_type(name, [rule], (text for texts in read for text in texts), pages[0].runner.evaluation.hints)
-        count = "any" if any(len(texts) > 1 for texts in read) else "optional"
+        count: Count = "any" if any(len(texts) > 1 for texts in read) else "optional"
         yield ColumnPlan(name, (rule,), None if type == "text" else type, count)
 
 

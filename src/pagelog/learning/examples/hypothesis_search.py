@@ -25,7 +25,7 @@ def best_hypothesis(training: TrainingSet) -> Hypothesis:
         found += (_from_one_per_page if training.has_one_per_page else _from_several)(training, located)
     best = max(found, key=lambda hypothesis: hypothesis.score, default=None)
     if best is None or (training.has_one_per_page and not _is_list(training, best)):
-        has_rival = bool(best and _is_complete(training, best) and best.support > len(training.runners))
+        has_rival = bool(best and is_complete(training, best) and best.support > len(training.runners))
         return replace(page_hypothesis(training), has_rival_list=has_rival)
     return refitted(training, best)
 
@@ -37,7 +37,7 @@ def _from_several(training: TrainingSet, located: Sequence[LocatedExample]) -> l
         fresh = [each for each in possible_boundaries(located, rank) if each.scopes not in found]
         found |= {each.scopes: list_hypothesis(training, each, located) for each in fresh[:MODELS]}
         best = max(found.values(), key=lambda hypothesis: hypothesis.score, default=None)
-        if best and _is_complete(training, best) and not best.record[0].run and best.support > len(located):
+        if best and is_complete(training, best) and not best.record[0].run and best.support > len(located):
             break
     return list(found.values())
 
@@ -54,7 +54,7 @@ def _from_one_per_page(training: TrainingSet, located: Sequence[LocatedExample])
     return [list_hypothesis(training, each, located) for each in likely[:MODELS]]
 
 
-def _is_complete(training: TrainingSet, hypothesis: Hypothesis) -> bool:
+def is_complete(training: TrainingSet, hypothesis: Hypothesis) -> bool:
     has_all = len(hypothesis.fields) == len(training.fields) and len(hypothesis.examples) == len(training.examples)
     return has_all and not any(field.misses for field in hypothesis.fields.values())
 
@@ -66,4 +66,4 @@ def _is_in_script(one: LocatedExample) -> bool:
 def _is_list(training: TrainingSet, hypothesis: Hypothesis) -> bool:
     """Whether an example that stands alone on its page is one of many."""
     shortest = SHORTEST_LIST[len(training.examples) > 1, len(training.fields) > 1]
-    return _is_complete(training, hypothesis) and hypothesis.support / len(training.runners) >= shortest
+    return is_complete(training, hypothesis) and hypothesis.support / len(training.runners) >= shortest

@@ -11,7 +11,7 @@ from pagelog.elog import ElogWrapper
 from pagelog.errors import PagelogError
 from pagelog.learning.examples.doubts import Doubt, doubts_about
 from pagelog.learning.examples.hypotheses import Hypothesis, page_hypothesis
-from pagelog.learning.examples.hypothesis_search import best_hypothesis
+from pagelog.learning.examples.hypothesis_search import best_hypothesis, is_complete
 from pagelog.learning.examples.linked_pages import Fetch, split_examples
 from pagelog.learning.examples.missing_values import Missing, NotOnPage, missing_values
 from pagelog.learning.examples.training_set import Examples, TrainingSet
@@ -58,14 +58,26 @@ def study(
     """
     training = TrainingSet.of(examples, not_records, not_values or {})
     missing = missing_values(training)
-    split = split_examples(training, fetch) if missing and fetch else None
+    hypothesis = None if missing else best_hypothesis(training)
+    is_settled = hypothesis is not None and _reads_own_values(training, hypothesis)
+    split = split_examples(training, fetch) if fetch and not is_settled else None
     missing = split.missing if split else missing
     given = Counter(name for example in training.examples for name, values in example.values.items() for _ in values)
     if any(2 * count >= given[name] for name, count in Counter(one.field for one in missing).items()):
         raise NotOnPage(missing)
     if split and split.details:
         return _with_details(_lesson(split.listed, best_hypothesis(split.listed), missing), split.link, split.details)
-    return _lesson(training, best_hypothesis(training), missing)
+    return _lesson(training, hypothesis or best_hypothesis(training), missing)
+
+
+def _reads_own_values(training: TrainingSet, hypothesis: Hypothesis) -> bool:
+    """Whether each value was found in its record. One that only a list's filter shows may be on a detail page."""
+    if not hypothesis.record:
+        return not hypothesis.has_rival_list
+    records = spread(hypothesis.records, WIDE_SAMPLE)
+    outside = (field for field in hypothesis.fields.values() if field.rules[0].function == "nearest")
+    has_constant = any(len({one.text for case in records for one in field.read(case)}) == 1 for field in outside)
+    return is_complete(training, hypothesis) and not has_constant
 
 
 def _lesson(training: TrainingSet, hypothesis: Hypothesis, missing: Sequence[Missing] = ()) -> Lesson:

@@ -13,6 +13,7 @@ from pagelog.learning.examples.missing_values import Missing, is_on_page
 from pagelog.learning.examples.training_set import ExampleRecord, TrainingSet
 from pagelog.learning.signals.formats import leads_to_page, looks_like_link
 from pagelog.learning.signals.marks import ExampleValue
+from pagelog.learning.signals.occurrences import Occurrence
 from pagelog.learning.signals.sampling import TRIES, spread
 from pagelog.learning.synthesis.json_paths import locate, locate_in_page
 from pagelog.learning.synthesis.rule_runner import Case, RuleRunner
@@ -82,7 +83,9 @@ def _linked_list(training: TrainingSet) -> tuple[str, Hypothesis, dict[ExampleRe
     for example in training.examples:
         runner, anchor = training.runners[example.page], _anchor(example, training, link)
         outline = _only(example, {anchor or named, named})
-        if anchor and not outline.values.get(named):
+        if links := outline.values.get(named):
+            outline = outline if _is_own_link(links[0], example, training) else _only(example, {named})
+        elif anchor:
             outline = _with_link(outline, named, _link_beside(example.values[anchor][0], runner))
         if outline.values.get(named):
             outlines[outline] = example
@@ -105,8 +108,8 @@ def _is_link_field(name: str, training: TrainingSet) -> bool:
 
 def _is_own_link(value: ExampleValue, example: ExampleRecord, training: TrainingSet) -> bool:
     anchor = _anchor(example, training, None)
-    beside = anchor and _link_beside(example.values[anchor][0], training.runners[example.page])
-    return not beside or value.is_read_as(beside, example.page)
+    beside = _link_beside(example.values[anchor][0], training.runners[example.page]) if anchor else None
+    return not anchor or (beside is not None and value.is_read_as(beside, example.page))
 
 
 def _is_listed(value: ExampleValue, example: ExampleRecord, training: TrainingSet) -> bool:
@@ -118,15 +121,19 @@ def _anchor(example: ExampleRecord, training: TrainingSet, link: str | None) -> 
     runner = training.runners[example.page]
 
     def rank(name: str) -> tuple[bool, bool, int]:
-        found = runner.search.occurrences(value := example.values[name][0])
-        is_title = any(
-            one.element.closest("a[href], h1, h2, h3, h4") and not one.element.closest("nav") for one in found
-        )
+        found = _shown(value := example.values[name][0], runner)
+        is_title = any(one.element.closest("a[href], h1, h2, h3, h4") for one in found)
         return name in ("title", "name"), is_title, len(value.text)
 
     values = {name: some[0] for name, some in example.values.items() if some and name != link}
-    shown = (name for name, one in values.items() if runner.search.occurrences(one) or locate_in_page(runner, one))
+    shown = (name for name, one in values.items() if _shown(one, runner) or locate_in_page(runner, one))
     return max((name for name in shown if not values[name].link), key=rank, default=None)
+
+
+def _shown(value: ExampleValue, runner: RuleRunner) -> list[Occurrence]:
+    """The places of a value that may be in a record of the markup, and not in a menu or a filter."""
+    found = [] if runner.page.is_json else runner.search.occurrences(value)
+    return [one for one in found if not one.element.closest("script, head, nav, select")]
 
 
 def _link_beside(value: ExampleValue, runner: RuleRunner) -> str | None:
@@ -136,8 +143,7 @@ def _link_beside(value: ExampleValue, runner: RuleRunner) -> str | None:
 
 
 def _links_around(value: ExampleValue, runner: RuleRunner) -> Iterator[str]:
-    occurrences = [] if runner.page.is_json else runner.search.occurrences(value)
-    shown = [one for one in occurrences if not one.element.closest("script, head")][:TRIES]
+    shown = _shown(value, runner)[:TRIES]
     yield from (anchor.attr("href") or "" for one in shown if (anchor := one.element.closest("a[href]")))
     for outer in lineage(shown[0].element) if shown else ():
         links = Counter(anchor.attr("href") or "" for anchor in outer.select("a[href]"))

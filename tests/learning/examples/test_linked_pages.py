@@ -1,0 +1,87 @@
+"""Learning from examples whose values are on their records' own pages."""
+
+import json
+import re
+import shlex
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import pagelog
+from pagelog.cli.main import main
+from pagelog.learning.examples import NotOnPage
+from tests.fetch.server import Reply, Server
+from tests.learning.detail_sites import BASE, JOBS, TEAMS, crawl, fetcher, greenhouse, woocommerce
+
+SITE = greenhouse() | woocommerce()
+
+
+def learn(path, *records, site=SITE):
+    return pagelog.learn([(fetcher(site)(BASE + path), records)], fetch=fetcher(site))
+
+
+@pytest.mark.parametrize("path", ["/jobs/", "/jobs.json"])
+@pytest.mark.parametrize(
+    "records",
+    [
+        [{"title": "Data Engineer", "phone": "0113 496 0100", "team": "Platform"}],
+        [{"link": "/jobs/400", "phone": "0113 496 0100", "team": "Platform"}],
+        [{"title": "Data Engineer", "team": "Platform"}, {"title": "Product Designer", "team": "Brand"}],
+        [{"title": "Data Engineer", "team": "Platform"}],  # the list's filter shows the team too
+    ],
+)
+def test_values_are_found_behind_the_records_link(path, records):
+    found = crawl(learn(path, *records), SITE, path)
+    assert [(one["link"], one["team"]) for one in found] == [
+        (f"{BASE}/jobs/{400 + at}", TEAMS[at % 4]) for at in range(9)
+    ]
+
+
+def test_the_lists_own_values_stay_on_the_list():
+    wrapper = learn(
+        "/shop/", {"name": "Brass lamp", "price": "21", "code": "H-100", "material": "Brass", "made": "Wales"}
+    )
+    last = crawl(wrapper, woocommerce(sale=True), "/shop/")[-1]
+    assert (last["name"], last["price"].amount, last["code"], last["made"]) == ("Slate board", 18, "H-800", "Wales")
+    assert re.search(r"price\(S, X\) +<- item", wrapper.source)
+
+
+@pytest.mark.parametrize(
+    ("site", "message"),
+    [
+        (
+            SITE,
+            f'"H-190" is neither in its record on {BASE}/shop/ nor on {BASE}/product/brass-lamp/. The nearest: "H-100"',
+        ),
+        ({"/shop/": SITE["/shop/"]}, f"own page, {BASE}/product/brass-lamp/, could not be read"),
+    ],
+)
+def test_it_says_what_was_not_found_anywhere(site, message):
+    with pytest.raises(NotOnPage, match=re.escape(message)):
+        learn("/shop/", {"name": "Brass lamp", "code": "H-190"}, site=site)
+
+
+@pytest.mark.parametrize(
+    ("path", "record"),
+    [("/shop/", {"name": "Brass lamp"}), ("/product/brass-lamp/", {"name": "Brass lamp", "code": "X-9"})],
+)
+def test_nothing_is_fetched_if_the_list_has_all_or_the_page_is_no_list(path, record):
+    asked = []
+    with suppress(NotOnPage):
+        pagelog.learn([(fetcher(SITE)(BASE + path), [record])], fetch=asked.append)
+    assert asked == []
+
+
+def test_the_recipe_of_the_docs(tmp_path, monkeypatch):
+    command = re.search(
+        "^pagelog (learn .*)", (Path(__file__).parents[3] / "docs" / "details.md").read_text("utf-8"), re.M
+    )
+    monkeypatch.chdir(tmp_path)
+    with Server({path: Reply(text) for path, text in SITE.items()}) as server:
+        learned = CliRunner().invoke(main, shlex.split(command[1].replace(BASE, server.url(""))))
+        assert (learned.exit_code, len(learned.stdout.splitlines()), len(server.paths)) == (0, 4, 5), learned.output
+        whole = CliRunner().invoke(main, ["extract", "teams.elog", server.url("/jobs/")])
+    found = [(one["title"], one["team"]) for one in map(json.loads, whole.stdout.splitlines())]
+    assert found == [(name, TEAMS[at % 4]) for at, name in enumerate(JOBS)]
