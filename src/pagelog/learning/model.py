@@ -119,7 +119,7 @@ class RuleBody(NamedTuple):
 
     def atoms(self) -> list[Atom]:
         steps = self._steps() or [("subtext", (String(WHOLE_TEXT),))]
-        names = [*map(Variable, "SPQRT"[: len(steps)]), _TARGET]
+        names = [*map(Variable, "SPQR"[: len(steps)]), _TARGET]
         chain = [Atom(name, (names[at], *arguments, names[at + 1])) for at, (name, arguments) in enumerate(steps)]
         return [*chain, *self.conditions]
 

@@ -171,3 +171,8 @@ def test_other_pages_take_the_place_of_those_that_fail():
 def test_it_says_why_there_are_no_details(changed, message):
     with pytest.raises(PagelogError, match=message):
         extended("/jobs/", {"/jobs/": SITE["/jobs/"]} | changed, pagelog.compile(BY_HAND))
+
+
+def test_a_products_label_that_only_sounds_like_a_price_is_kept():
+    site = {path: text.replace("<th>Weight", "<th>Total weight") for path, text in SITE.items()}
+    assert added("/shop/", site)[0]["total_weight"] == "1.5 kg"

@@ -85,3 +85,12 @@ def test_the_recipe_of_the_docs(tmp_path, monkeypatch):
         whole = CliRunner().invoke(main, ["extract", "teams.elog", server.url("/jobs/")])
     found = [(one["title"], one["team"]) for one in map(json.loads, whole.stdout.splitlines())]
     assert found == [(name, TEAMS[at % 4]) for at, name in enumerate(JOBS)]
+
+
+def test_a_value_that_the_lists_menu_shows_is_read_on_the_records_page():
+    menu = "".join(f'<li><a href="/t/{team}">{team}</a>' for team in TEAMS)
+    site = SITE | {
+        "/jobs/": re.sub("<select>.*</select>", "", SITE["/jobs/"]).replace("</main>", f"</main><ul>{menu}</ul>")
+    }
+    found = crawl(learn("/jobs/", {"title": "Product Designer", "team": "Brand"}, site=site), site, "/jobs/")
+    assert [one["team"] for one in found] == [TEAMS[at % 4] for at in range(9)]

@@ -32,7 +32,10 @@ from pagelog.roles.stock_phrases import stock_phrase
 # The ways to follow a link: from a string, from an element's own link, and from an element's text.
 _FETCHES = ("getDocument(S, X)", "getDocumentOfHref(S, X)", 'subtext(S, "\\S+", U), getDocument(U, X)')
 _LINK_NAMES = ("link", "url")
-_OF_OFFER = re.compile(r"(?:^|_)(?:price|was|now|save|savings?|sale|discount|rrp|msrp|total|subtotal|quantity)(?:_|$)")
+_OF_OFFER = re.compile(
+    r"(?:^|_)(?:price|pre(?:is|cio|zzo|ço)|prix|prijs|pris|cena"
+    r"|was|now|save|savings?|sale|discount|rrp|msrp|total)(?:_|$)"
+)
 # One of these equals another field only for as long as nothing is reduced, changed or drawn out.
 _EQUAL_FOR_NOW = ("old_price", "max_price", "max_salary", "end_date", "updated", "total_time")
 _TEXT = ColumnPlan("text", (RuleBody(role("text")),), None, "optional")
@@ -166,7 +169,8 @@ def _is_of_offer(column: ColumnPlan, pages: Sequence[Case]) -> bool:
     """Whether a label gives a price or the stock. Their labels change in a sale, so only the roles read them."""
     texts = [value.text for case in pages for value in case.read(column.rules[0])]
     says_stock = (not has_digit(text) and stock_phrase(text) in ("in_stock", "sold_out") for text in texts)
-    return bool(_OF_OFFER.search(column.name) and mostly(map(has_digit, texts))) or mostly(says_stock)
+    are_amounts = (text.endswith("%") or any(price.sign for price in find_prices(text)) for text in texts)
+    return bool(_OF_OFFER.search(column.name) and mostly(are_amounts)) or mostly(says_stock)
 
 
 def _new_columns(

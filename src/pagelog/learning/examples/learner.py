@@ -12,7 +12,7 @@ from pagelog.errors import PagelogError
 from pagelog.learning.examples.doubts import Doubt, doubts_about
 from pagelog.learning.examples.hypotheses import Hypothesis, page_hypothesis
 from pagelog.learning.examples.hypothesis_search import best_hypothesis, is_complete
-from pagelog.learning.examples.linked_pages import Fetch, split_examples
+from pagelog.learning.examples.linked_pages import Fetch, names_linked_record, split_examples
 from pagelog.learning.examples.missing_values import Missing, NotOnPage, missing_values
 from pagelog.learning.examples.training_set import Examples, TrainingSet
 from pagelog.learning.model import Plan
@@ -73,7 +73,7 @@ def study(
 def _reads_own_values(training: TrainingSet, hypothesis: Hypothesis) -> bool:
     """Whether each value was found in its record. One that only a list's filter shows may be on a detail page."""
     if not hypothesis.record:
-        return not hypothesis.has_rival_list
+        return not hypothesis.has_rival_list and not names_linked_record(training)
     records = spread(hypothesis.records, WIDE_SAMPLE)
     outside = (field for field in hypothesis.fields.values() if field.rules[0].function == "nearest")
     has_constant = any(len({one.text for case in records for one in field.read(case)}) == 1 for field in outside)

@@ -67,6 +67,18 @@ def split_examples(training: TrainingSet, fetch: Fetch) -> Split | None:
     return Split(link, in_list, TrainingSet(examples, pages, (), training.not_values), missing)
 
 
+def names_linked_record(training: TrainingSet) -> bool:
+    """Whether the examples have the text of a link, as in a list, and not their page's own heading."""
+    places = [
+        found.element
+        for example in training.examples
+        for values in example.values.values()
+        for value in values
+        for found in _shown(value, training.runners[example.page])
+    ]
+    return any(one.closest("a[href]") for one in places) and not any(one.closest("h1") for one in places)
+
+
 def _runner(page: Page | None) -> RuleRunner | None:
     return RuleRunner(page) if page and not page.is_pdf else None
 
