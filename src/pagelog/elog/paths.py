@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from pagelog.elog import labels
+from pagelog.elog.declared_paths import declared_finder
 from pagelog.elog.errors import ElogError
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import Item, Region, Span, node_of
-from pagelog.elog.role_paths import role_finder
+from pagelog.elog.role_paths import role_finder, text_finder
 from pagelog.elog.strings import Definition
 from pagelog.elog.syntax import ANY_LEVELS, Call, Steps, String, Term, TestedPath
 from pagelog.errors import WrapperError
@@ -55,6 +56,10 @@ class Paths:
                 find = labels.under_header(header)
             case Call("role", (String() as role,)):
                 find = role_finder(role)
+            case Call("text", (inner,)):
+                find = text_finder(self.finder(inner, any_depth))
+            case Call("declared", (String() as property,)):
+                find = declared_finder(property)
             case Call("nearest", (inner,)):
                 find = labels.nearest(self.finder(inner, any_depth=True))
             case Call("without", (inner, unwanted)):

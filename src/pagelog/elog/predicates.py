@@ -63,6 +63,8 @@ PATH_FUNCTIONS = {
     "label": "text",
     "column": "text",
     "role": "text",
+    "declared": "text",
+    "text": "path",
     "nearest": "path",
     "without": "path path",
 }
