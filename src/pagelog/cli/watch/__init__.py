@@ -2,7 +2,7 @@
 
 import click
 
-from pagelog.cli.watch import add_edit, repair, run, show, state
+from pagelog.cli.watch import add_edit, files, repair, run, show, state
 from pagelog.errors import PagelogError
 
 
@@ -24,7 +24,7 @@ def command() -> None:
     """
 
 
-for module in (add_edit, repair, run, show, state):
+for module in (add_edit, files, repair, run, show, state):
     for member in vars(module).values():
         if isinstance(member, click.Command):
             command.add_command(member)

@@ -11,23 +11,32 @@ from pagelog.cli.console import local_time, say, show_records, show_rows
 from pagelog.cli.output import output_options
 from pagelog.cli.service import find_watch, open_service
 from pagelog.cli.watch.run import say_undelivered, show_matching
+from pagelog.cli.watch.version_records import version_record, version_schema
 from pagelog.errors import UsageError
 from pagelog.fetch.errors import without_userinfo
+from pagelog.records.values import to_json
 
 if TYPE_CHECKING:
     from pagelog.service.models import Version, Watch
 
 RECENT = 5
+SHOWN_VERSIONS = 100
 
 
 @click.command("list")
-def list_watches() -> None:
+@click.option("--json", "as_json", is_flag=True, help="Give a JSON array, without secrets.")
+def list_watches(as_json: bool) -> None:
     """List the watches, with their health."""
     owner = open_service()
     from pagelog.service.jobs import worker_alive
     from pagelog.service.models import Watch
 
     watches = Watch.objects.filter(owner=owner).select_related("source").order_by("name")
+    if as_json:
+        from pagelog.service.watch_files.status import summary
+
+        click.echo(to_json([summary(watch) for watch in watches]))
+        return
     if not watches:
         say("There are no watches. Add one with `pagelog watch add NAME URL`.", err=True)
         return
@@ -49,9 +58,17 @@ def _next(watch: Watch) -> str:
 @click.argument("name")
 @click.option("--wrapper", "only_wrapper", is_flag=True, help="Print only the wrapper's text, to save and edit.")
 @click.option("--number", type=int, metavar="N", help="With --wrapper: an earlier or a proposed one.")
-def show(name: str, only_wrapper: bool, number: int | None) -> None:
+@click.option("--json", "as_json", is_flag=True, help="Give a JSON object, without secrets.")
+def show(name: str, only_wrapper: bool, number: int | None, as_json: bool) -> None:
     """Show a watch: its health, its latest runs and alerts, and a proposed repair."""
     watch = find_watch(name)
+    if as_json:
+        from pagelog.service.watch_files.status import details
+
+        if only_wrapper or number is not None:
+            raise UsageError("Give --json or --wrapper, not both.")
+        click.echo(to_json(details(watch, RECENT)))
+        return
     if only_wrapper or number is not None:
         texts = dict(watch.source.wrappers.values_list("number", "text")) | {None: watch.source.wrapper_text}
         if number not in texts:
@@ -141,31 +158,41 @@ def export_records(name: str, sort: str, gone: bool, format: str | None, output:
 @click.command("history")
 @click.argument("name")
 @click.argument("key", required=False)
-@click.option("--limit", type=click.IntRange(1), default=100, show_default=True, help="Show the latest so many.")
+@click.option(
+    "--limit", type=click.IntRange(1), help=f"Give the latest so many.  [default: {SHOWN_VERSIONS}; with -f or -o, all]"
+)
 @click.option("--json", "as_json", is_flag=True, help="Give each version whole, as a line of JSON.")
-def history(name: str, key: str | None, limit: int, as_json: bool) -> None:
-    """Show the versions of a watch's records, or of the one with this key, the oldest first."""
-    watch = find_watch(name)
-    from pagelog.records.values import to_json
-    from pagelog.service.watches.history import typed, versions
+@output_options
+def history(
+    name: str, key: str | None, limit: int | None, as_json: bool, format: str | None, output: Path | None
+) -> None:
+    """Show what changed in a watch's records, or in the one with this key, the oldest first.
 
+    With -f or -o, each version is written whole.
+    """
+    watch = find_watch(name)
+    from pagelog.service.watches.history import versions
+
+    if as_json and format not in (None, "jsonl"):
+        raise UsageError("Give --json or -f, not both.")
     rows = versions(watch, key)
-    format_value = list(rows[:limit])[::-1]
-    if key is not None and not format_value:
+    if key is not None and not rows.exists():
         raise UsageError(f"{watch.name} has no record with the key {key!r}. `pagelog watch history` shows the keys.")
-    if (left_out := rows.count() - len(format_value)) > 0:
+    limit = limit or (None if format or output else SHOWN_VERSIONS)
+    if limit and (left_out := rows.count() - limit) > 0:
         say(f"{left_out:,} earlier versions are left out. Raise --limit to see them.", err=True)
-    if not as_json:
-        show_rows(
-            [
-                [local_time(each.created_at, watch.zone), each.kind, each.record.key, _version_summary(watch, each)]
-                for each in format_value
-            ]
-        )
+        rows = rows.filter(pk__gte=rows[limit - 1].pk)
+    oldest_first, schema = rows.reverse().iterator(), watch.source.schema
+    if as_json or format or output:
+        records = (version_record(each, schema) for each in oldest_first)
+        show_records(records, version_schema(schema), "jsonl" if as_json else format, output)
         return
-    for each in format_value:
-        record = typed(each, watch.source.schema)
-        click.echo(to_json({"at": each.created_at, "kind": each.kind, "key": each.record.key, "record": record}))
+    show_rows(
+        [
+            [local_time(each.created_at, watch.zone), each.kind, each.record.key, _version_summary(watch, each)]
+            for each in oldest_first
+        ]
+    )
 
 
 def _version_summary(watch: Watch, version: Version) -> str:

@@ -42,12 +42,12 @@ def set_storage(source: Source, trusted: bool, name: str, **given: Any) -> None:
         reason = "A table needs a database."
         hint = Hint("--table names a table in the database of --db.", replaces=reason)
         raise UsageError(f"{reason} Give that too.", hint=hint)
-    source.database_url, source.table = url and _absolute(url), url and (table or name)
+    source.database_url, source.table = url and absolute_database_url(url), url and (table or name)
     if url:
         _check_database(source.database_url, "" if table else name)
 
 
-def _absolute(url: str) -> str:
+def absolute_database_url(url: str) -> str:
     """Make an SQLite path absolute, since the worker runs in another folder."""
     from pagelog.export.tables import check_url
 

@@ -1,0 +1,1 @@
+"""Watches as a file: export, apply, and import from other tools."""
