@@ -167,6 +167,14 @@ def test_a_repair_stays_until_the_files_wrapper_changes(given):
         assert "Would change shop: schedule, wrapper" in given("apply", exported, "--dry-run")
 
 
+def test_a_logins_secret_comes_from_its_own_variable_if_the_file_names_none(site, given, monkeypatch):
+    login = '    @login "/login" [(password, secret("WATCH_PW"))] css("a.out")\n'
+    text = f"- name: shop\n  url: {site.url()}\n{WRAPPED}{login}"
+    assert "WATCH_PW is not set" in given("apply", text, "--dry-run", status=1)
+    monkeypatch.setenv("WATCH_PW", "pw")
+    assert given("apply", text, "--dry-run") == "Would add shop.\n"
+
+
 def test_a_failing_site_stops_no_other(site, given):
     watches = "".join(f"- name: {name}\n  url: {site.url(path)}\n" for name, path in (("a", "/no?key=s3"), ("b", "/")))
     said = given("apply", watches, status=3)
@@ -202,6 +210,7 @@ def test_a_failing_site_stops_no_other(site, given):
         ("- name: A\n  url: http://a.example", 5, "in line 1 already"),
         ("- name: c", 5, "needs the URL"),
         ("- name: c\n  url: shop.example", 6, "whole URL"),
+        ("- name: c\n  url: shop.example/?key=s3cret", 6, "whole URL"),
         ("- url: http://a.example", 5, "no `name`"),
         ("- &loop\n  <<: *loop", 6, "into itself"),
         ("  user_agent: caf\udce9", 5, "not UTF-8"),

@@ -42,7 +42,8 @@ def test_every_format(changed, tmp_path, format):
 
 @pytest.mark.parametrize("format", ["csv", "xml", "jsonl"])
 def test_several_kinds_of_record(owner, site, format):
-    menu = 'menu(S, X) <- page(_, S), subelem(S, css("nav"), X)\nkind(S, X) <- menu(_, S), subelem(S, css("a:first-child"), X)\n'
+    menu = 'menu(S, X) <- page(_, S), subelem(S, css("nav"), X)\n'
+    menu += 'kind(S, X) <- menu(_, S), subelem(S, css("a:first-child"), X)\n'
     watching(owner, site, wrapper=WRAPPER + menu + "@key menu: kind\n")
     written = pagelog("watch", "history", "shop", "-f", format).stdout
     assert written.count("baseline") == 13 and "About us" in written

@@ -11,7 +11,8 @@ from tests.service.commands.test_commands import pagelog
 from tests.service.sites import framed, told
 
 TERMS = framed(
-    '<h1>Terms</h1><div id="terms"><p>Goods may be returned within thirty days.</p><p class="stamp">Seen 41 times</p></div>'
+    '<h1>Terms</h1><div id="terms"><p>Goods may be returned within thirty days.</p>'
+    '<p class="stamp">Seen 41 times</p></div>'
     '<p class="fees">Delivery is free.</p>'
 )
 
@@ -58,6 +59,10 @@ def zipped(files):
 def test_urlwatch_filters_select_the_same_text(pages, given, chain, text):
     assert "Not carried" not in given("import", f"name: terms\nurl: {pages.url('/terms')}\nfilter: {chain}\n")
     assert text_of("terms") == text
+
+
+def test_a_selector_that_finds_nothing_is_told(pages, given):
+    assert "finds nothing" in given("import", f"url: {pages.url('/terms')}\nfilter: css:.nowhere\n")
 
 
 def test_urlwatch_jobs(pages, given, tmp_path):

@@ -37,6 +37,7 @@ HERE = Place("file", 1)
         ("database", "sqlite:////srv/shop.db", None),
         ("text", 'url("https://a.example/?token=abc&p={N}")', 'url("https://a.example/?token=*&p={N}")'),
         ("text", 'url("/api?apikey=abc")', 'url("/api?apikey=*")'),
+        ("text", """xpath("//a[@data-key='x']/@href")""", None),
         ("text", '[(user, "ann"), (password, "pw")]', '[(user, "ann"), (password, "*")]'),
         ("text", '[(password, secret("SHOP_PASSWORD"))]', None),
         ("text", "https://a.example/?key=abc: HTTP 500", "https://a.example/?key=*: HTTP 500"),

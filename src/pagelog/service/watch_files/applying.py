@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from pagelog.errors import UsageError
 from pagelog.learning.discovery import text_wrapper
 from pagelog.service.models import Source, Watch, WrapperVersion
 from pagelog.service.models.sources import compiled
@@ -12,6 +13,7 @@ from pagelog.service.rules import parse_rules
 from pagelog.service.runs.keys import choose_key
 from pagelog.service.watch_files.export import key_fields, plain_options, urls_of
 from pagelog.service.watch_files.reading import Entry, SettingsReader, read_entries
+from pagelog.service.watch_files.redaction import Redactor
 from pagelog.service.watch_files.references import UnsetVariable
 from pagelog.service.watch_files.steps import Step
 from pagelog.service.watches.sources import absolute_database_url
@@ -33,6 +35,8 @@ def _step(entry: Entry, watch: Watch | None, environment: Mapping[str, str]) -> 
         settings = SettingsReader(entry, watch, environment).settings()
     except UnsetVariable as error:
         return Step(entry.name, "fail", reason=str(error))
+    except UsageError as error:  # it may quote a URL whose references are filled
+        raise UsageError(Redactor(entry.name).text(error.message)) from None
     wrapper = settings.get("wrapper")
     if "text" in settings:
         with entry.place_of("text").blamed():

@@ -208,7 +208,7 @@ class SettingsReader:
     def _target(self, url: str, parts: dict[str, YamlValue]) -> TargetSpec:
         """The target as it would be stored, so that it can be compared with one that is."""
         known = self.targets.get(url)
-        secret = self._filled(parts["secret"], known and known.secret) if "secret" in parts else ""
+        secret = self._filled(parts["secret"], known.secret if known else None) if "secret" in parts else ""
         digest = "digest" in parts and parts["digest"].flag()
         with parts["url"].place.blamed():
             target = parse_target(TargetSpec(url, secret, digest=digest), trusted=True)

@@ -64,7 +64,7 @@ class YamlValue:
     def whole_text(self) -> str:
         """A text that may well hold a `#`, as `main #terms` does, of which YAML would drop the rest as a comment."""
         text, end = self.text(), self.node.end_mark
-        if not getattr(self.node, "style", None) and _HASH_WORD.match(str(end.buffer), end.pointer):
+        if not getattr(self.node, "style", None) and _HASH_WORD.match(str(end.buffer), end.index):
             raise self.place.error(f"{self.label} is cut off at its #. Quote it, or put a space after a comment's #.")
         return text
 

@@ -1,9 +1,9 @@
 """urlwatch's `urls.yaml`: a YAML document for each job."""
 
+import json
 from collections.abc import Iterator
 
 from pagelog.errors import UsageError
-from pagelog.learning.signals.formats import quoted
 from pagelog.service.watch_files.importing.foreign_watch import ForeignWatch, Selector
 from pagelog.service.watch_files.yaml_values import YamlValue
 
@@ -15,9 +15,9 @@ _LOCATIONS = ("url", "navigate", "command")
 _SELECTING = {
     "css": lambda text: Selector(text),
     "xpath": lambda text: Selector(text, is_xpath=True),
-    "element-by-id": lambda text: Selector(f"[id={quoted(text)}]"),
-    "element-by-class": lambda text: Selector(f"[class={quoted(text)}]"),
-    "element-by-style": lambda text: Selector(f"[style={quoted(text)}]"),
+    "element-by-id": lambda text: _by_attribute("id", text),
+    "element-by-class": lambda text: _by_attribute("class", text),
+    "element-by-style": lambda text: _by_attribute("style", text),
     "element-by-tag": lambda text: Selector(text),
 }
 # These only make text of a page or tidy it, which a text watch does anyway.
@@ -94,6 +94,10 @@ def _read_filters(watch: ForeignWatch, chain: YamlValue | None) -> None:
         elif kind not in _NEEDLESS:
             watch.lost.append(f"the filter `{kind}`")
     watch.watch_text(selectors, unwanted)
+
+
+def _by_attribute(name: str, value: str) -> Selector:
+    return Selector(f"[{name}={json.dumps(value, ensure_ascii=False)}]")
 
 
 def _filters(chain: YamlValue) -> Iterator[tuple[str, str, dict[str, YamlValue]]]:
