@@ -143,6 +143,11 @@ def test_a_file_sets_and_unsets_and_never_removes(owner, site, given):
     assert len(site.seen) == seen and Watch.objects.count() == 2
 
 
+def test_a_name_is_the_same_however_its_accents_are_encoded(site, given):
+    given("apply", f"name: café\nurl: {site.url()}")
+    assert given("apply", f"name: cafe\u0301\nurl: {site.url()}") == "Unchanged café.\n"
+
+
 def test_a_dry_run_fetches_and_adds_nothing(site, given):
     assert given("apply", f"name: shop\nurl: {site.url()}", "--dry-run") == "Would add shop.\n"
     assert not site.seen and not Watch.objects.exists()

@@ -62,7 +62,8 @@ def test_urlwatch_filters_select_the_same_text(pages, given, chain, text):
 
 
 def test_a_selector_that_finds_nothing_is_told(pages, given):
-    assert "finds nothing" in given("import", f"url: {pages.url('/terms')}\nfilter: css:.nowhere\n")
+    said = given("import", f"url: {pages.url('/terms')}\rfilter: css:.nowhere\r")
+    assert "has no `text`" in said.splitlines()[1]
 
 
 def test_urlwatch_jobs(pages, given, tmp_path):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 from pagelog.errors import UsageError
 from pagelog.learning.discovery import text_wrapper
@@ -26,7 +27,8 @@ _FILE_KEYS = {"rules": "when", "targets": "notify", "keep_days": "keep", "databa
 
 def plan_apply(content: bytes, file: str, owner: User, environment: Mapping[str, str]) -> list[Step]:
     """A step for each watch of the file. A mistake anywhere in it raises."""
-    stored = {watch.name.casefold(): watch for watch in Watch.objects.filter(owner=owner).select_related("source")}
+    watches = Watch.objects.filter(owner=owner).select_related("source")
+    stored = {normalize("NFC", watch.name).casefold(): watch for watch in watches}
     return [_step(entry, stored.get(entry.name.casefold()), environment) for entry in read_entries(content, file)]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
+from unicodedata import normalize
 
 from pagelog.export.tables import check_url
 from pagelog.fetch.login.account import secret_names
@@ -66,7 +67,7 @@ def _entry(value: YamlValue) -> Entry:
     values = _known(value, KEYS)
     if "name" not in values:
         raise value.place.error("this watch has no `name`.")
-    name = " ".join(values["name"].whole_text().split())
+    name = normalize("NFC", " ".join(values["name"].whole_text().split()))
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise values["name"].place.error(f"a name has 1 to {LONGEST_NAME} printable characters.")
     for one, other in (("every", "cron"), ("url", "urls"), *(("wrapper", key) for key in ("text", "details", "site"))):

@@ -17,6 +17,8 @@ from pagelog.service.watches.previews import Preview
 if TYPE_CHECKING:
     from django.contrib.auth.models import User
 
+SHOWN_PROBLEMS = 3
+
 
 @dataclass(slots=True)
 class Step:
@@ -51,8 +53,9 @@ def _add(step: Step, owner: User, settings: dict[str, Any]) -> Watch:
     def look_at(preview: Preview) -> None:
         if step.check:
             step.check(preview)
-        if not any(any(record.values()) for record in preview.records):
-            step.notes.append("It finds nothing in the page now.")
+        if not preview.records:
+            step.notes.append("It finds no records now.")
+        step.notes += [Redactor(step.name).text(problem.message) for problem in preview.problems[:SHOWN_PROBLEMS]]
 
     settings.setdefault("zone", get_localzone_name() or "UTC")
     return editing.add(owner, step.name, trusted=True, on_preview=look_at, **settings)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from django.contrib.auth.models import User
 
 _NUMBER_ROOM = len(" (1000)")
-_JOB_LINE = re.compile(r"""^["']?(?:url|navigate|command|watches)["']?\s*:(?:\s|$)|^\{""", re.MULTILINE)
+_JOB_LINE = re.compile(r"""^["']?(?:url|navigate|command|watches)["']?\s*:(?:\s|$)|^\{""")
 
 
 def plan_import(content: bytes, path: Path, owner: User) -> tuple[list[Step], str]:
@@ -48,7 +48,7 @@ def _read(content: bytes, path: Path) -> tuple[list[ForeignWatch], str]:
     text = decoded(content, str(path))
     if re.match(r'\s*\{\s*"', text):
         return changedetection.read_backup(changedetection_backup.from_json(content, path)), changedetection.BACKUP_NOTE
-    if _JOB_LINE.search(text):
+    if any(map(_JOB_LINE.match, text.splitlines())):
         jobs = documents(text, str(path))
         if any(map(urlwatch.is_job, jobs)):
             return list(map(urlwatch.read_job, jobs)), urlwatch.NOTE
