@@ -1,4 +1,4 @@
-"""Detects changes in a record. Order, clocks, tracking parameters and ignored fields do not count."""
+"""Detects changes in a record. Order, clocks, tokens, tracking parameters and ignored fields do not count."""
 
 from __future__ import annotations
 
@@ -12,7 +12,9 @@ from hashlib import blake2b
 from pagelog.records.clocks import is_clock
 from pagelog.records.currencies import may_be_same
 from pagelog.records.keys import canonical, is_link
+from pagelog.records.long_texts import is_long, is_same_text
 from pagelog.records.schema import Field, Record
+from pagelog.records.tokens import without_tokens
 from pagelog.records.tracking import without_tracking
 from pagelog.records.values import Money, to_json
 
@@ -63,6 +65,8 @@ class _Comparison:
         if isinstance(old, Money) and isinstance(new, Money):
             return old.amount == new.amount and may_be_same(old.currency, new.currency)
         if isinstance(old, str) and isinstance(new, str):
+            if is_long(new) and not is_link(text):
+                return is_same_text(_without_tracking(old), _without_tracking(new), self.elapsed, self.now)
             return not is_link(text) and is_clock(was, text, self.elapsed, self.now)
         return is_clock(old, new, self.elapsed, self.now)
 
@@ -96,15 +100,17 @@ def _without(members: list[object], texts: list[str], others: list[str]) -> list
     return remaining
 
 
+def _without_tracking(text: str) -> str:
+    if "://" not in text:
+        return text
+    return _LINK_IN_TEXT.sub(lambda link: without_tracking(link[0].replace("&amp;", "&")), text)
+
+
 def _stable_text(value: object, field: Field, enclosing: Enclosing) -> str:
     """Return a value's text without the parts that may differ although nothing changed."""
     if isinstance(value, str):
         text = canonical(value)
-        if is_link(text):
-            return text
-        if "://" in text:
-            text = _LINK_IN_TEXT.sub(lambda link: without_tracking(link[0].replace("&amp;", "&")), text)
-        return text
+        return text if is_link(text) else without_tokens(_without_tracking(text))
     if isinstance(value, list):
         members = sorted(_stable_text(member, field, enclosing) for member in value)
         return to_json(members) if len(members) > 1 else "".join(members)

@@ -29,6 +29,7 @@ _NEVER_TEXT = (
     "nav, dialog, [role=navigation], [role=menu], [role=menubar], [role=search], [role=dialog], [role=alertdialog],"
     " [role=banner], [role=contentinfo], [aria-modal=true]"
 )
+_TEASERS = "a :is(h2, h3, h4, img), :is(h2, h3, h4) > a[href]:not([href^='#'])"
 _PROSE_TAGS = frozenset({"p", "blockquote", "pre", *HEADINGS})
 _PARTS = frozenset({"div", "section", "aside", "header", "footer", "ul", "ol", "form", "table", "td", "tr", "center"})
 _CONSENT = re.compile(r"\b(?:cookies?|consent|gdpr|cmp|onetrust|cookiebot)\b").search
@@ -167,7 +168,13 @@ class Furniture:
             return False
         if element in self._around_heading or len(element.select("a[href]")) < FEWEST_LINKS:
             return False
-        return is_margin or not (element.closest(f"article, {MAIN}") or self._is_among_prose(element))
+        if is_margin or (self._prose[self._root] and len(element.select(_TEASERS)) >= FEWEST_LINKS):
+            return True
+        return not (self._is_among_prose(element) or element.closest(self._text_holder))
+
+    @cached_property
+    def _text_holder(self) -> str:
+        return "article" if self._heading and self._heading.closest("article") else f"article, {MAIN}"
 
 
 def _opening_heading(element: Element) -> str | None:

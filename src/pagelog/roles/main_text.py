@@ -21,6 +21,7 @@ _PANELS = (
     "[role=tabpanel], [role=region], [aria-labelledby], [class*=accordion i], [class*=collaps i], [class*=answer i],"
     " [class*=panel i], [class*=tab-pane]"
 )
+_STREAMED = "div[hidden][id^='S:']"  # React sends the late parts of a page so, and a script shows them
 _TAG = re.compile(
     r"<(?:!doctype|\?xml|html|head|body|div|p|h[1-6]|table|ul|br|a|span|script)[\s/>]|</\w+>", re.IGNORECASE
 )
@@ -67,7 +68,7 @@ def plain_lines(page: Page) -> Sequence[str] | None:
 
 def text_roots(page: Page) -> list[Element]:
     """What the page marks as its main part, after its heading if that stands outside. Else its body."""
-    marked = [one for one in page.document.select(MAIN) if not any(map(is_hidden, lineage(one))) and text_of(one)]
+    marked = [one for one in page.document.select(MAIN) if _is_shown(one) and text_of(one)]
     mains = [one for one in marked if not any(outer in marked for outer in one.ancestors)]
     if not mains:
         return page.document.select("body")
@@ -80,6 +81,10 @@ def text_roots(page: Page) -> list[Element]:
     return [block if is_own and isinstance(block, Element) else h1, *mains]
 
 
+def _is_shown(element: Element) -> bool:
+    return not any(is_hidden(outer) and not outer.matches(_STREAMED) for outer in lineage(element))
+
+
 def _is_whole(scope: Sequence[Node]) -> bool:
     return not scope or isinstance(scope[0], Document)
 
@@ -87,7 +92,7 @@ def _is_whole(scope: Sequence[Node]) -> bool:
 def _panels(root: Element) -> Iterator[Element]:
     opened = {name for one in root.select("[aria-controls]") for name in (one.attr("aria-controls") or "").split()}
     for one in root.select("[hidden], [style*=none i]"):
-        if one.tag not in UNSEEN and (one.attr("id") in opened or one.matches(_PANELS)):
+        if one.tag not in UNSEEN and (one.attr("id") in opened or one.matches(f"{_PANELS}, {_STREAMED}")):
             yield one
 
 

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from pagelog.elog import ElogWrapper
 from pagelog.elog.printer import quote
 from pagelog.errors import UsageError
-from pagelog.learning.discovery.lists import find_records
-from pagelog.page import Page
+from pagelog.learning.discovery.list_plan import DiscoveredList
+from pagelog.learning.discovery.lists import SURE, find_records
+from pagelog.learning.signals.formats import LONGEST_TITLE
+from pagelog.learning.signals.sampling import HALF, mostly
+from pagelog.page import Page, lines_of
 from pagelog.page.selectors import css_mistake, xpath_mistake
+from pagelog.page.text import text_of_all
+from pagelog.roles.main_text import main_text
+
+DWARFS = 4  # times as much prose as a list has text. Then the list only illustrates it.
 
 _TEMPLATE = """\
 page(S, X)  <- getDocument(S = $1, X)
@@ -20,6 +28,7 @@ text(S, X)  <- page(_, S), subelem(S, {path}, X)
 @field text: text one
 @ignore title
 """
+_ENDS_SENTENCE = re.compile(r"[.!?;:。！？；।؟][\"'”’)」]?$").search
 _LOOKS_LIKE_XPATH = re.compile(r"\.{0,2}/|\(|[\w-]+\(").match
 
 
@@ -40,4 +49,36 @@ def _path(selector: str) -> str:
 
 def is_mostly_text(page: Page) -> bool:
     """Whether a page is neither a list nor a product, so that its text is what a watch should take."""
-    return page.is_pdf or not find_records(page)
+    if page.is_pdf or not (found := find_records(page)):
+        return True
+    main = found[0]
+    if not main.nodes:  # a product, a feed or a list in JSON
+        return False
+    types = _filled_types(main)
+    if {"money", "url"} <= types:
+        return False
+    nodes = {node for record in main.nodes for node in record}
+    whole, rest = main_text(page), main_text(page, removed=nodes)
+    prose, is_beside = _in_sentences(rest.splitlines()), rest == whole
+    if prose > DWARFS * _size(main) or (is_beside and prose > HALF * len(rest) and main.score < SURE):
+        return True
+    lines = [line for record in main.nodes for line in lines_of(*record)]
+    return types <= {"text", "integer", "number"} and _in_sentences(lines) > HALF * sum(map(len, lines))
+
+
+def _filled_types(found: DiscoveredList) -> set[str]:
+    """The types of the columns that most records fill. A link to a place in the page, as a clause has, is none."""
+    return {
+        column.type or "text"
+        for column in found.plan.columns
+        if mostly((row.get(column.name) and not str(row[column.name]).startswith("#") for row in found.rows), HALF)
+    }
+
+
+def _size(found: DiscoveredList) -> int:
+    return sum(len(text_of_all(record)) for record in found.nodes)
+
+
+def _in_sentences(lines: Iterable[str]) -> int:
+    """The length of the lines that are prose."""
+    return sum(len(line) for line in lines if len(line) > LONGEST_TITLE or _ENDS_SENTENCE(line))

@@ -34,6 +34,10 @@ def _contents_of(pages: Pages) -> list[PageContent]:
     return [PageContent(page) for page in given]
 
 
+def start_page(pages: Pages) -> Page:
+    return _contents_of(pages)[0].page
+
+
 def page_sets(
     wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None, is_sampled: bool = False
 ) -> tuple[PageSet, PageSet]:

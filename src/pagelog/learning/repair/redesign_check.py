@@ -12,13 +12,15 @@ from pagelog.learning.repair.lost_fields import patterns_of
 from pagelog.learning.repair.lost_pagers import lost_link
 from pagelog.learning.repair.misread_records import ReadingComparison
 from pagelog.learning.repair.page_content import PageContent
-from pagelog.learning.repair.page_sets import ElogPageSet, Pages, PageSet, page_sets
+from pagelog.learning.repair.page_sets import ElogPageSet, Pages, PageSet, page_sets, start_page
 from pagelog.learning.repair.record_conditions import RecordConditions
 from pagelog.learning.repair.role_checks import is_product_wrapper, shows_product
 from pagelog.learning.repair.rule_replacement import with_rules_replaced
 from pagelog.learning.repair.site_frame import SiteFrame
+from pagelog.learning.repair.text_check import is_text_wrapper, stands_in, text_of_page
 from pagelog.learning.repair.unmatched_records import NewContent
 from pagelog.learning.repair.wrapper_structure import RecordKind
+from pagelog.page import Page
 from pagelog.records.wrapper import Wrapper
 
 Verdict = Literal["fits", "empty", "blocked", "redesign"]
@@ -28,6 +30,7 @@ NOT_THE_SITE = "has neither the site's frame nor anything like its records: it m
 NO_RECORDS = "has something else in place of its records: it may be a challenge or an error."
 ONLY_STRAYS = "gives only what stood outside it: it may be a challenge or an error."
 OTHER_FRAME = "The page has neither the frame nor the markup of the good one."
+NO_TEXT = "has something else in place of its text: it may be a challenge, an error or a notice."
 NO_PRODUCT = "no longer shows a product: it may be a block page, an error or a list."
 
 
@@ -52,10 +55,20 @@ def check(
     Each is a Page, or a list with the start page first and then some of the pages that it leads to.
     `ignored` names top-level fields whose absence is no sign of a redesign. Wrong values in them still are.
     """
+    if is_text_wrapper(wrapper):
+        return _check_text(wrapper, start_page(good), start_page(new), params)
     old, sample = page_sets(wrapper, good, new, params, is_sampled=True)
     patterns = patterns_of(old, ignored) if ignored else frozenset()
     result = compare(old, sample, patterns)
     return result if result.verdict == "fits" else compare(*page_sets(wrapper, good, new, params), patterns)
+
+
+def _check_text(wrapper: Wrapper, good: Page, page: Page, params: Mapping[str, str] | None) -> CheckResult:
+    """Only a selector can stop fitting. What it finds may be all new, so the page is judged by its main text."""
+    old, new = (text_of_page(wrapper, each, params) for each in (good, page))
+    if old != new and stands_in(good, page):
+        return CheckResult("blocked", (f"{_name(PageContent(page))} {NO_TEXT}",))
+    return _redesign([] if new else ["The selector of the text matches nothing."])
 
 
 def unchecked_fields(wrapper: Wrapper, good: Pages, new: Pages, params: Mapping[str, str] | None = None) -> list[str]:

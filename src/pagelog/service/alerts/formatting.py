@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
+from pagelog.records.long_texts import is_long
 from pagelog.records.values import Money, to_text
+from pagelog.service.alerts.word_diff import WordDiff, word_diff
 from pagelog.service.models import Alert, Run
 from pagelog.service.stored_records import paired_members
 
@@ -20,14 +22,21 @@ _OF_RECORDS = ("new", "changed", "gone", "back")
 
 @dataclass(frozen=True, slots=True)
 class FieldText:
-    """A field's value as text. `old` is None unless it changed."""
+    """A field's value as text. `old` is None unless it changed. A long text that changed is shown by its `diff`."""
 
     field: str
     old: str | None
     new: str
+    diff: WordDiff | None = None
 
     def __str__(self) -> str:
+        if self.diff:
+            return f"{self.field}: " + "\n    ".join(self.diff.lines())
         return f"{self.field}: {self.new}" if self.old is None else f"{self.field}: {self.old} → {self.new}"
+
+    @property
+    def brief(self) -> str:
+        return f"{self.field}: {self.diff.first_edit}" if self.diff else str(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,10 +78,18 @@ def _difference(name: str, old: Any, new: Any) -> list[FieldText]:
             lines.append(FieldText(label, *("listed" if each else NOTHING for each in (was, now))))
         else:
             inner = differences(was, now, [field for field in now | was if was.get(field) != now.get(field)])
-            lines += [FieldText(f"{label}, {line.field}", line.old, line.new) for line in inner]
+            lines += [replace(line, field=f"{label}, {line.field}") for line in inner]
     if len(lines) > MOST_MEMBERS:
         lines[MOST_MEMBERS:] = [FieldText(name, None, f"and {counted(len(lines) - MOST_MEMBERS, 'more change')}")]
-    return lines or [FieldText(name, *_around_first_difference(_field_text(name, old), _field_text(name, new)))]
+    if lines:
+        return lines
+    return [FieldText(name, *_around_first_difference(_field_text(name, old), _field_text(name, new)), _diff(old, new))]
+
+
+def _diff(old: Any, new: Any) -> WordDiff | None:
+    if not (isinstance(old, str) and isinstance(new, str) and (is_long(old) or is_long(new))):
+        return None
+    return diff if (diff := word_diff(old, new)).excerpts else None
 
 
 def _field_text(name: str, value: Any) -> str:
@@ -126,6 +143,10 @@ def counted(count: int, noun: str) -> str:
 
 def as_json(alert: Alert) -> dict[str, Any]:
     form = {"id": str(alert.uid), "kind": alert.kind, "key": alert.key or None, "old": alert.old, "new": alert.new}
+    if alert.old and alert.new:
+        diffs = {name: _diff(alert.old.get(name), alert.new.get(name)) for name in alert.fields}
+        if any(diffs.values()):
+            form["diff"] = {name: diff.as_json() for name, diff in diffs.items() if diff}
     return form | {"message": alert.message} if alert.message else form
 
 
@@ -141,7 +162,7 @@ def subject(name: str, alerts: Sequence[Alert]) -> str:
         notice = describe(alerts[0])
         changes = [detail for detail in notice.details if detail.old is not None]
         changes.sort(key=lambda detail: (detail.field != "in_stock", detail.new == NOTHING))
-        about = f"{notice.title}, {changes[0]}" if changes else notice.headline
+        about = f"{notice.title}, {changes[0].brief}" if changes else notice.headline
     return truncate(" ".join(f"[{name}] {about}".split()), LONGEST_SUBJECT)
 
 

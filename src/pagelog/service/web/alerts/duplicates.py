@@ -36,5 +36,5 @@ def _identities(alert: Alert) -> list[tuple[str, ...]]:
 def _adds_nothing(alert: Alert, others: Sequence[Alert]) -> bool:
     if alert.kind != Kind.CHANGED:
         return any((other.kind == Kind.GONE) == (alert.kind == Kind.GONE) for other in others)
-    said = {detail.new for other in others for detail in describe(other).details}
-    return bool(others) and all(detail.new in said for detail in describe(alert).details)
+    said = {detail.diff or detail.new for other in others for detail in describe(other).details}
+    return bool(others) and all((detail.diff or detail.new) in said for detail in describe(alert).details)

@@ -37,7 +37,8 @@ def feed(request: HttpRequest, key: str) -> HttpResponse:
     atom = Atom1Feed(watch.name, page, "", author_name="Pagelog", feed_url=public_url(request, request.path))
     for alert in watch.alerts.order_by("-pk")[:ENTRIES]:
         notice = describe(alert)
-        lines = format_html_join("", "<p>{}</p>", zip([*map(str, notice.details)] or [notice.message], strict=True))
+        texts = [line.strip() for detail in notice.details for line in str(detail).split("\n")] or [notice.message]
+        lines = format_html_join("", "<p>{}</p>", zip(texts, strict=True))
         atom.add_item(
             _NOT_XML.sub("", notice.headline),
             _NOT_XML.sub("", notice.link) or page,

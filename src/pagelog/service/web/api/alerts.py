@@ -22,6 +22,7 @@ class AlertOut(BaseModel):
     key: str | None
     old: dict[str, Any] | None
     new: dict[str, Any] | None
+    diff: dict[str, Any] | None = Field(None, description="For each long text that changed, its word-level diff.")
     message: str = ""
     created_at: datetime
 
