@@ -11,19 +11,20 @@ PROSE = "<p>JUNK is what this whole sentence is, though it is long enough to be 
 TEXT = "<h1>Terms</h1>" + sections()
 LAYOUTS = [
     "<nav>{links}</nav><main>{text}</main><footer>{prose}</footer>",
-    '<div id="header">{links}</div><div id="content">{text}</div><div id="sidebar">{prose}</div><div id="footer">JUNK</div>',
+    '<div id="header">{links}</div><div>{text}</div><div id="sidebar">{prose}</div><div id="footer">JUNK</div>',
     '<div class="cookie-bar">{prose}<button>JUNK</button></div>{text}<footer>JUNK</footer>',
     "<table><tr><td>{links}<td>{text}</table>",
     '<form id="aspnetForm"><div class="topMenu">{links}</div><div>{text}</div></form>',
-    '<div class="page has-sidebar"><div class="content-sidebar-wrap"><div>{text}</div><aside>{prose}</aside></div></div>',
+    '<div class="has-sidebar"><div class="content-sidebar-wrap"><div>{text}</div><aside>{prose}</aside></div></div>',
     '<main><article>{text}</article><div class="related-posts">{prose}</div><div>{links}</div></main>',
     '<main>{text}<div class="share-buttons">{links}</div><div role="dialog">{prose}</div></main><p>JUNK',
+    '<div class="cookie-notice">{prose}</div><div>{text}</div>',
     '<div hidden id="S:0"><main>{text}</main></div><p>JUNK',
     "<header><h1><a href='/'>JUNK</a></h1>{links}</header><div>{text}</div>",
 ]
 PARTS = [
     "<p>KEPT.</p>",
-    '<section id="cookies"><h2>Cookies</h2><p>KEPT</p><button>Manage</button></section><section><h2>More</h2>Text</section>',
+    '<section id="cookies"><h2>Cookies</h2><p>KEPT</p><button>Manage</button></section><section><h2>X</h2></section>',
     '<div id="advertising"><h2>Advertising</h2><p>KEPT</p></div>',
     '<div class="share-capital"><p>KEPT</p></div>',
     '<aside class="note">KEPT</aside>',
@@ -54,6 +55,12 @@ def test_a_text_that_grows_keeps_its_old_and_its_new_clauses(part):
     for layout in LAYOUTS:
         before, after = (main_text(page_of(layout, text)) for text in (TEXT, TEXT + part))
         assert after.startswith(before) and "KEPT" in after and "JUNK" not in after, layout
+
+
+@pytest.mark.parametrize("name", ["content sidebar-right", "cookie-policy"])
+def test_a_column_is_kept_whatever_its_name(name):
+    page = Page(f'<div><h1>Terms</h1></div><div class="{name}">{sections()}<button>Settings</button></div>')
+    assert main_text(page) == main_text(Page(TEXT))
 
 
 def test_a_heading_above_the_main_part_brings_its_date():

@@ -9,7 +9,7 @@ import json
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
@@ -41,6 +41,7 @@ _LEFT_WORDS = (
     r"|còn(?: lại)?|lagi|tersisa|sisa"
 )
 _LEFT_UNSPACED = "残り|あと|剩余|剩餘|剩下|还剩|還剩|还有|남음|남았|เหลือ(?:เวลา)?|อีก"
+_LEFT = rf"\b(?:{_LEFT_WORDS})(?!\w)|{_LEFT_UNSPACED}"
 _HEDGES = (
     "about|around|almost|nearly|less than|more than|over(?= .{1,5} (?:year|month|week|day|hour))|etwa|ca\\.|fast"
     "|weniger als|mehr als|environ|presque|moins de|plus de|cerca de|alrededor de|casi|menos de|más de|mais de|circa"
@@ -86,11 +87,14 @@ class _Phrase:
     doubtful: bool = False  # "5 l" and "10:15" are times only beside another unit or a word such as "left"
 
 
+_Test = Callable[[_Reading, _Reading, float], bool]  # whether one reading became the other in so many seconds
+
+
 def is_clock(old: object, new: object, elapsed: timedelta, now: datetime | None = None) -> bool:
     """Whether `old` turned into `new` just because `elapsed` went by. `now` is when `new` was read, if known."""
     seconds = elapsed.total_seconds()
     if isinstance(old, str) and isinstance(new, str):
-        return _text_ticked(old, new, seconds, now)
+        return _text_ticked(old, new, seconds, now, _ticked)
     if isinstance(old, timedelta) and isinstance(new, timedelta):
         return _duration_ticked(old, new, seconds)
     if isinstance(old, date) and isinstance(new, RelativeDate | RelativeDatetime):
@@ -101,6 +105,13 @@ def is_clock(old: object, new: object, elapsed: timedelta, now: datetime | None 
             return abs(_between(old, new)) <= max(unit, _DAY) + _ZONE_SLACK
         return _is_present(old, new, seconds, now)
     return False
+
+
+def is_clock_in_prose(old: str, new: str, elapsed: timedelta, now: datetime | None) -> bool:
+    """The same for a sentence of a long text, where "in 3 days" is more often a promise than a countdown."""
+    return _text_ticked(
+        old, new, elapsed.total_seconds(), now, _ticked if re.search(_LEFT, fold(new)) else _ticked_in_prose
+    )
 
 
 # Movement
@@ -117,6 +128,16 @@ def _ticked(old: _Reading, new: _Reading, elapsed: float) -> bool:
             return False
         directions, slack = [_PAST, _FUTURE], _narrow_slack(elapsed)
     return any(_aged(_directed(old, way), _directed(new, way), elapsed, slack) for way in directions)
+
+
+def _ticked_in_prose(old: _Reading, new: _Reading, elapsed: float) -> bool:
+    """An age is a clock. A time to come must fit the elapsed time closely, and a bare length must be a timer too."""
+    if _PAST in (old.direction, new.direction) or new.calendar:
+        return _ticked(old, new, elapsed)
+    if not new.direction and (new.unit > _MINUTE or new.length <= _MINUTE * new.unit):
+        return False
+    is_forward = not new.direction or new.length < old.length
+    return is_forward and _ticked(replace(old, direction=_UNKNOWN), replace(new, direction=_UNKNOWN), elapsed)
 
 
 def _directed(reading: _Reading, direction: int) -> _Reading:
@@ -213,7 +234,7 @@ def fold(text: str) -> str:
     return text.replace("İ", "i").lower()
 
 
-def _text_ticked(old: str, new: str, elapsed: float, now: datetime | None) -> bool:
+def _text_ticked(old: str, new: str, elapsed: float, now: datetime | None, ticked: _Test) -> bool:
     old, new = _differing_parts(old, new)
     place = _shared(old, new)
     if not _may_be_time(old, place) and not _may_be_time(new, place):
@@ -221,7 +242,7 @@ def _text_ticked(old: str, new: str, elapsed: float, now: datetime | None) -> bo
     old, new = _with_plain_counts(old), _with_plain_counts(new)
     was, phrases = _find_phrases(old), _find_phrases(new)
     return (
-        _phrases_ticked(old, was, new, phrases, elapsed)
+        _phrases_ticked(old, was, new, phrases, elapsed, ticked)
         or any(_is_date_of(phrase, old, new, elapsed, now) for phrase in was)
         or (now is not None and any(_is_date_of(phrase, new, old, 0, now) for phrase in phrases))
         or _prints_present(old, new, elapsed, now)
@@ -255,7 +276,9 @@ def _with_plain_counts(text: str) -> str:
     return _vocabulary().wordy_count.sub(lambda found: found[1] or "1 ", text)
 
 
-def _phrases_ticked(old: str, was: list[_Phrase], new: str, phrases: list[_Phrase], elapsed: float) -> bool:
+def _phrases_ticked(
+    old: str, was: list[_Phrase], new: str, phrases: list[_Phrase], elapsed: float, ticked: _Test
+) -> bool:
     if not was or len(was) != len(phrases):
         return False
     if old == new:  # "about 1 year ago" and "over 1 year ago"
@@ -263,7 +286,7 @@ def _phrases_ticked(old: str, was: list[_Phrase], new: str, phrases: list[_Phras
     pairs = list(zip(was, phrases, strict=True))
     moved = [(one, other) for one, other in pairs if old[one.start : one.end] != new[other.start : other.end]]
     ticks = [
-        [(a, b) for a, b in product(one.readings, other.readings) if _ticked(a, b, elapsed)] for one, other in moved
+        [(a, b) for a, b in product(one.readings, other.readings) if ticked(a, b, elapsed)] for one, other in moved
     ]
     if not ticks or not all(ticks):
         return False
@@ -365,17 +388,16 @@ class _Vocabulary:
             rf"(?=(?:{units})(?![a-z]))",
             re.IGNORECASE,
         )
-        left = rf"\b(?:{_LEFT_WORDS})(?!\w)|{_LEFT_UNSPACED}"
         # Each with its direction, and whether it is part of the phrase: "ago" goes when "yesterday" comes.
         self.before = [
             (re.compile(rf"\b(?:{durations.AGO_BEFORE}) $"), _PAST, True),
             (re.compile(r"\bin $"), _FUTURE, True),
-            (re.compile(rf"(?:{left})[: ]*$"), _FUTURE, False),
+            (re.compile(rf"(?:{_LEFT})[: ]*$"), _FUTURE, False),
         ]
         self.after = [
             (re.compile(rf"\.? ?(?:{durations.AGO_AFTER})(?![a-z])"), _PAST, True),
             (re.compile(r"\.? ?(?:from now|后|後|후)"), _FUTURE, True),
-            (re.compile(rf"\.? ?(?:{left})"), _FUTURE, False),
+            (re.compile(rf"\.? ?(?:{_LEFT})"), _FUTURE, False),
         ]
         self.weekday = re.compile(r"\b(?:[^\W\d]+,|[^\W\d]{2,3}\.?|\w+day) \0")
 

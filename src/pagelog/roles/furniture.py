@@ -18,12 +18,14 @@ from pagelog.roles.evidence import name_words
 
 SENTENCE = 40  # characters
 FEWEST_LINKS = 3  # of a list of links
+FEWEST_SECTIONS = 3  # a site has fewer headers or footers of one kind
 LINKED = 0.7  # of the text of such a list
 MOST = 0.6  # of a page's prose. What holds this much is no furniture, whatever its name.
+NEARLY_ALL = 0.85
 
 MAIN = "main, [role=main]"
 _CONTROLS = "select, textarea, noscript, svg, video, audio, canvas, object, .sr-only, .visually-hidden"
-_BUTTONS = "button, [role=button], input[type=submit], input[type=button], a[href='#'], a[onclick], a[class*=btn]"
+_BUTTONS = "button, [role=button], input[type=submit], input[type=button], a[onclick], a[class*=btn]"
 _OPENS_PANEL = "[aria-expanded], [aria-controls], [class*=accordion], :is(h2, h3, h4, h5, h6, dt, p, th) *"
 _NEVER_TEXT = (
     "nav, dialog, [role=navigation], [role=menu], [role=menubar], [role=search], [role=dialog], [role=alertdialog],"
@@ -33,6 +35,8 @@ _TEASERS = "a :is(h2, h3, h4, img), :is(h2, h3, h4) > a[href]:not([href^='#'])"
 _PROSE_TAGS = frozenset({"p", "blockquote", "pre", *HEADINGS})
 _PARTS = frozenset({"div", "section", "aside", "header", "footer", "ul", "ol", "form", "table", "td", "tr", "center"})
 _CONSENT = re.compile(r"\b(?:cookies?|consent|gdpr|cmp|onetrust|cookiebot)\b").search
+_BANNER = re.compile(r"\b(?:banner|bar|notice|popup|overlay|dialog|modal|message|consent)\b").search
+_LAYOUT = re.compile(r"\b(?:side ?bar|cookies?)\b").search  # these also name the text's own column
 _MARGIN = re.compile(
     r"(?:^|, )(?:(?:site|global|main|top|bottom|page|l|c|js) )?(?:header|footer|masthead|colophon|top ?bar)"
     r"(?: (?:wrap|wrapper|container|area))?(?: ,|$)"
@@ -76,8 +80,12 @@ class Furniture:
         stack = [self._root]
         while stack:
             for child in stack.pop():
-                if isinstance(child, Element) and child.tag not in UNSEEN:
-                    found.add(child) if self._is_furniture(child) else stack.append(child)
+                if not isinstance(child, Element) or child.tag in UNSEEN:
+                    continue
+                if self._is_furniture(child):
+                    found.add(child)
+                else:
+                    stack.append(child)
         return found
 
     def _is_furniture(self, element: Element) -> bool:
@@ -90,7 +98,9 @@ class Furniture:
             return not self._holds_text(element)
         if element.tag not in _PARTS:
             return element.tag == "a" and bool(_NAVIGATION.search(names)) and not self._is_among_prose(element)
-        if _CONSENT(names) and element.select_one(_BUTTONS) and not self._is_section(element):
+        if self._is_most(element) and _LAYOUT(names) and not _BANNER(names):
+            return False
+        if _CONSENT(names) and self._is_consent_banner(element, names):
             return not self._holds_text(element)
         is_margin = element.tag in ("header", "footer") or bool(_MARGIN(names))
         if is_margin and self._is_sites_margin(element, names):
@@ -103,6 +113,17 @@ class Furniture:
         if element.tag == "form":
             return not self._prose[element] and not element.select_one("h1, table, p + p")
         return self._is_stray_link_list(element, is_margin)
+
+    def _is_most(self, element: Element) -> bool:
+        return self._prose[element] > NEARLY_ALL * self._prose[self._root] and len(element.select("p, li")) > 2
+
+    def _is_consent_banner(self, element: Element, names: str) -> bool:
+        """A policy's part on cookies may have such a name, and a button too."""
+        if self._is_section(element):
+            return False
+        if _BANNER(names):
+            return not self._is_among_prose(element) or element.select_one(_BUTTONS) is not None
+        return element.select_one(_BUTTONS) is not None and not element.closest(f"article, {MAIN}")
 
     def _holds_text(self, element: Element) -> bool:
         """Whether it wraps the text, as an unclosed menu does, or a column named for the sidebar beside it."""
@@ -125,8 +146,11 @@ class Furniture:
             return "site" in names.split()
         if element in self._around_heading and not element.select_one("nav, ul a"):
             return False
-        twins = (other for other in self._root.select(element.tag) if other.attr("class") == element.attr("class"))
-        return element.attr("id") is not None or sum(1 for _ in twins) < FEWEST_LINKS
+        return element.attr("id") is not None or self._twins[element.tag, element.attr("class")] < FEWEST_SECTIONS
+
+    @cached_property
+    def _twins(self) -> Counter[tuple[str, str | None]]:
+        return Counter((element.tag, element.attr("class")) for element in self._root.select("*"))
 
     def _is_in_flow(self, element: Element, names: str) -> bool:
         """Whether what looks like a side list is a note or a section of the text."""

@@ -115,11 +115,13 @@ def test_a_page_in_place_of_the_text_is_a_failure_and_hides_no_change(watch_on, 
     assert [show(watch, each) for each in (page, terms(), page, terms(DEARER))] == [FAILED, QUIET, FAILED, TOLD]
 
 
-def test_a_selector_sees_only_its_part_and_says_when_that_is_lost(watch_on, show):
+def test_a_selector_sees_only_its_part_is_repaired_and_says_when_that_is_lost(watch_on, show):
     watch = watch_on(terms(extra="<p id=a>Open</p>"), "#a")
     assert show(watch, terms(REWRITTEN, "<p id=a>Open</p>")) == QUIET
     assert show(watch, terms(REWRITTEN, "<p id=a>Shut</p>")) == TOLD
-    assert show(watch, terms(REWRITTEN, "<p id=b>Shut</p>"))[0] == "broken"
+    assert show(watch, terms(REWRITTEN, "<p id=b>Shut</p>")) == ("unchanged", ["repaired"])
+    assert show(watch, terms(REWRITTEN, "<p id=b>Open again</p>")) == TOLD
+    assert show(watch, terms(REWRITTEN))[0] == "broken"
     assert "matches nothing" in watch.alerts.get(kind="broken").message
 
 
@@ -148,10 +150,11 @@ def test_the_recipes(watch_on, site):
     manual = (Path(__file__).parents[3] / "docs" / "text.md").read_text("utf-8")
     printed = re.search(r"^ *text: .*$", manual, re.MULTILINE)[0].strip()
     selector = re.search(r"--text '(.*)'", manual)[1]
-    for before, after, chosen in [(terms(), terms(DEARER), None), (terms(), terms(DEARER), selector)]:
+    recipes = [(terms(), terms(DEARER), None), (terms(), terms(DEARER), selector), (as_pdf(), as_pdf(DEARER), None)]
+    for before, after, chosen in recipes:
         watch = watch_on(before, chosen)
         site.instead["/"] = after
         for command in ("run", "history"):
             output = CliRunner().invoke(main, ["watch", command, "terms"]).output
-            assert (printed if chosen is None else "£[-12.00-]{+15.00+} a month") in output
+            assert (printed if (before, chosen) == (terms(), None) else "£[-12.00-]{+15.00+} a month") in output
         watch.delete()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pagelog.elog import ElogWrapper
 from pagelog.elog.printer import quote
@@ -12,7 +12,7 @@ from pagelog.learning.discovery.list_plan import DiscoveredList
 from pagelog.learning.discovery.lists import SURE, find_records
 from pagelog.learning.signals.formats import LONGEST_TITLE
 from pagelog.learning.signals.sampling import HALF, mostly
-from pagelog.page import Page, lines_of
+from pagelog.page import Element, Node, Page, lines_of
 from pagelog.page.selectors import css_mistake, xpath_mistake
 from pagelog.page.text import text_of_all
 from pagelog.roles.main_text import main_text
@@ -28,6 +28,7 @@ text(S, X)  <- page(_, S), subelem(S, {path}, X)
 @field text: text one
 @ignore title
 """
+_LEADS_ON = "a[href]:not([href^='#']), [onclick]"
 _ENDS_SENTENCE = re.compile(r"[.!?;:。！？；।؟][\"'”’)」]?$").search
 _LOOKS_LIKE_XPATH = re.compile(r"\.{0,2}/|\(|[\w-]+\(").match
 
@@ -62,8 +63,16 @@ def is_mostly_text(page: Page) -> bool:
     prose, is_beside = _in_sentences(rest.splitlines()), rest == whole
     if prose > DWARFS * _size(main) or (is_beside and prose > HALF * len(rest) and main.score < SURE):
         return True
+    if mostly(_is_of_record(record) for record in main.nodes):
+        return False
     lines = [line for record in main.nodes for line in lines_of(*record)]
     return types <= {"text", "integer", "number"} and _in_sentences(lines) > HALF * sum(map(len, lines))
+
+
+def _is_of_record(nodes: Sequence[Node]) -> bool:
+    """Whether a list's member has parts as a row does, or leads to another page. Few clauses do either."""
+    has_parts = isinstance(nodes[0], Element) and nodes[0].tag in ("tr", "table", "ul", "dl")
+    return has_parts or any(node.select_one(_LEADS_ON) for node in nodes)
 
 
 def _filled_types(found: DiscoveredList) -> set[str]:

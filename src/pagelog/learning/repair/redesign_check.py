@@ -17,7 +17,7 @@ from pagelog.learning.repair.record_conditions import RecordConditions
 from pagelog.learning.repair.role_checks import is_product_wrapper, shows_product
 from pagelog.learning.repair.rule_replacement import with_rules_replaced
 from pagelog.learning.repair.site_frame import SiteFrame
-from pagelog.learning.repair.text_check import is_text_wrapper, stands_in, text_of_page
+from pagelog.learning.repair.text_wrappers import is_text_wrapper, stands_in, text_of_page
 from pagelog.learning.repair.unmatched_records import NewContent
 from pagelog.learning.repair.wrapper_structure import RecordKind
 from pagelog.page import Page

@@ -9,14 +9,16 @@ from pagelog.elog import ElogWrapper, edit
 from pagelog.learning.model import RuleBody, role
 from pagelog.learning.repair.lost_fields import names_of, unneeded_patterns, with_lost
 from pagelog.learning.repair.lost_pagers import lost_link
-from pagelog.learning.repair.page_sets import ElogPageSet, Pages, PageSet, page_sets
+from pagelog.learning.repair.page_sets import ElogPageSet, Pages, PageSet, page_sets, start_page
 from pagelog.learning.repair.placeholder_rows import without_placeholders
 from pagelog.learning.repair.record_repair import NewRules, RecordRepairer
-from pagelog.learning.repair.redesign_check import check_kind, compare
+from pagelog.learning.repair.redesign_check import check, check_kind, compare
 from pagelog.learning.repair.role_checks import PriceCheck, role_played
 from pagelog.learning.repair.rule_replacement import with_field, with_rules_replaced
+from pagelog.learning.repair.text_wrappers import is_text_wrapper, with_new_selector
 from pagelog.learning.repair.wrapper_structure import Pager, RecordKind, WrapperField
 from pagelog.learning.synthesis.pagination import next_page_rule
+from pagelog.page import Page
 from pagelog.records.wrapper import Wrapper
 
 
@@ -51,6 +53,8 @@ def mend(
     needed: Collection[str] | None = None,
 ) -> Mended | None:
     """As `repair`, and also name the fields that were lost. `needed` names top-level fields, and None means all."""
+    if is_text_wrapper(wrapper):
+        return _mend_text(wrapper, start_page(good), start_page(new), params)
     old, sample = page_sets(wrapper, good, new, params)
     result = compare(old, sample)
     if result.ok or result.verdict == "blocked":
@@ -71,6 +75,14 @@ def mend(
         lost += step.lost
         sample = sample if step.wrapper is sample.wrapper else sample.read_by(step.wrapper)
     return Mended(with_lost(sample, lost), names_of(wrapper, old, lost))
+
+
+def _mend_text(wrapper: Wrapper, good: Page, page: Page, params: Mapping[str, str] | None) -> Mended | None:
+    verdict = check(wrapper, good, page, params).verdict
+    if verdict != "redesign":
+        return Mended(wrapper) if verdict == "fits" else None
+    mended = with_new_selector(wrapper, good, page, params)
+    return Mended(mended) if mended else None
 
 
 def only_takes_roles(wrapper: Wrapper, repaired: Wrapper, good: Pages, params: Mapping[str, str]) -> bool:
