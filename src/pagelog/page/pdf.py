@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import pypdf
 from pypdf.errors import DependencyError, FileNotDecryptedError, LimitReachedError
@@ -39,8 +40,9 @@ class _Refusal(BaseException):
 
 def read_pdf(data: bytes, name: str) -> Pdf:
     """Read a PDF, or raise a PageError that calls it by `name`."""
+    limits: dict[str, Any] = {f"{kind}_maximum_output_length": MAX_STREAM for kind in _STREAM_LIMITS}
     try:
-        with pypdf.apply_configuration(**{f"{kind}_maximum_output_length": MAX_STREAM for kind in _STREAM_LIMITS}):
+        with pypdf.apply_configuration(**limits):
             return _read(data)
     except _Refusal as refusal:
         reason = str(refusal)

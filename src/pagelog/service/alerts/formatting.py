@@ -75,7 +75,7 @@ def _difference(name: str, old: Any, new: Any) -> list[FieldText]:
     for member, was, now in paired_members(old, new) or ():
         label = f"{name}, {format_value(member)}"
         if was is None or now is None:
-            lines.append(FieldText(label, *("listed" if each else NOTHING for each in (was, now))))
+            lines.append(FieldText(label, "listed" if was else NOTHING, "listed" if now else NOTHING))
         else:
             inner = differences(was, now, [field for field in now | was if was.get(field) != now.get(field)])
             lines += [replace(line, field=f"{label}, {line.field}") for line in inner]
