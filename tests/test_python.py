@@ -88,6 +88,7 @@ def test_a_watch_in_a_frame(shop):
     own = {name: value for name, value in os.environ.items() if not name.startswith(("PAGELOG_", "DJANGO_"))}
     own["PAGELOG_HOME"] = "home"
     python("-m", "pagelog", "watch", "add", "shop", shop.url, "--wrapper", "shop.elog", env=own)
+    python("-m", "pagelog", "watch", "run", "shop", env=own)
     shop.start_sale(shop.items[0].sku, "39")
     python("-m", "pagelog", "watch", "run", "shop", env=own)
     assert python("-c", WATCH_FRAMES, env=own).splitlines() == [

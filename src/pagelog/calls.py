@@ -21,7 +21,7 @@ def learn(examples: Iterable[tuple[PageArgument, Records]], *misplaced: object, 
     """A wrapper for pages like these, from some of each page's records."""
     if misplaced or isinstance(examples, str | bytes) or not isinstance(examples, Iterable):
         raise UsageError(f"{_PAIRS}, not as {described(examples)}.")
-    pairs = list(examples.items() if isinstance(examples, Mapping) else examples)
+    pairs: list[Any] = list(examples.items() if isinstance(examples, Mapping) else examples)
     for pair in pairs:
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise UsageError(f"{_PAIRS}, not as {described(pair)}.")

@@ -89,8 +89,9 @@ class Resumption:
             for _, hashes in self._others()
         ]
         if differences:
+            fewest: list[str] = min(differences, key=len)
             raise UsageError(
-                f"The unfinished run differs in its {' and its '.join(min(differences, key=len))}. "
+                f"The unfinished run differs in its {' and its '.join(fewest)}. "
                 "Give the same as then, or leave out --resume to start anew."
             )
 

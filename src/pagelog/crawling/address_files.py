@@ -153,13 +153,16 @@ def _address_column(rows: Iterable[_Row]) -> Iterator[str]:
     above: dict[int, _Row] = {}  # for each column, its first entry that was meant as an address
     header: dict[int, str] = {}
     for row in rows:
-        pages = {at: cell for at, cell in row.cells.items() if _ADDRESS.fullmatch(cell) and not _IMAGE.search(cell)}
-        if column is None and not pages:
-            header = row.cells or header
-            above = {at: row for at, cell in row.cells.items() if _is_attempt(cell)} | above
-            continue
-        if column is None and (column := min(pages)) in above:
-            _checked(above[column], column)
+        addresses = {at: cell for at, cell in row.cells.items() if _ADDRESS.fullmatch(cell)}
+        pages = {at: cell for at, cell in addresses.items() if not _IMAGE.search(cell)}
+        if column is None:
+            if not addresses:
+                header = row.cells or header
+                above = {at: row for at, cell in row.cells.items() if _is_attempt(cell)} | above
+                continue
+            column = min(pages or addresses)
+            if column in above:
+                _checked(above[column], column)
         if others := [at for at, cell in pages.items() if cell != row.cells.get(column)]:
             first, second = (repr(header[at]) if at in header else at + 1 for at in sorted([column, others[0]]))
             raise UsageError(f"{row.place}: columns {first} and {second} both hold addresses. Keep only one of them.")

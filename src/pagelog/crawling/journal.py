@@ -14,7 +14,7 @@ from hashlib import blake2b
 from pathlib import Path
 from urllib.parse import quote_plus
 
-import brotli
+import brotli  # type: ignore[import-untyped]
 
 from pagelog.errors import PagelogError
 from pagelog.fetch import Response, Settings
