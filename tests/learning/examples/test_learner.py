@@ -52,7 +52,7 @@ def test_a_value_from_another_record_is_not_explained_away():
         ([(cards(), ["Oak table"])], "mapping of field names"),
         ([(cards(), [{"name": {"first": "Oak"}}])], "holds an object"),
         ([(cards(), [{"": "Oak table"}])], "needs a name"),
-        (["<p>Oak table"], "pairs of a Page"),
+        (["<p>Oak table"], "pairs of a page"),
     ],
 )
 def test_wrong_calls(examples, message):

@@ -243,7 +243,7 @@ def test_parameters_are_needed_only_by_conditions():
     assert pagelog.check(chosen, cards(), cards(), {"word": "lamp"}).verdict == "fits"
 
 
-@pytest.mark.parametrize("pages", [[], "<p>html</p>", None, [None]])
+@pytest.mark.parametrize("pages", [[], 7, None, [None]])
 def test_what_is_no_page_is_refused(pages):
-    with pytest.raises(UsageError, match="Give a Page"):
+    with pytest.raises(UsageError, match="a Page"):
         pagelog.check(WRAPPER, cards(), pages)
