@@ -63,6 +63,11 @@ def test_a_column_is_kept_whatever_its_name(name):
     assert main_text(page) == main_text(Page(TEXT))
 
 
+def test_an_article_beside_a_stub_of_a_main_part_is_kept():
+    page = Page(f"<nav>Menu</nav><main><h1>Terms</h1></main><div>{sections() * 3}</div>")
+    assert main_text(page) == main_text(Page(TEXT + sections() * 2))
+
+
 def test_a_heading_above_the_main_part_brings_its_date():
     page = Page("<nav>Menu</nav><div><h1>Terms</h1><p>Version 4</p></div><main><p>Be kind.</p></main>")
     assert main_text(page) == "Terms\nVersion 4\nBe kind."

@@ -3,13 +3,13 @@
 from pagelog.errors import PageError
 from pagelog.fetch import FetchError, Response
 from pagelog.page import Page
-from pagelog.records.wrapper import Answer, Failure, Request
+from pagelog.records.wrapper import Answer, Failure, Request, Run
 
 
-def answer_from(request: Request, result: Response | FetchError | PageError) -> Answer:
+def answer_from(request: Request, result: Response | FetchError | PageError, run: Run | None = None) -> Answer:
     """The parsed page, or why there is none. A counter's page that does not exist is left out without a problem."""
     if isinstance(result, Response):
-        return _parsed(result)
+        return _parsed(result, run)
     if isinstance(result, PageError):
         return Failure(reason_of(result, request.url))
     if request.speculative and result.missing:
@@ -23,8 +23,11 @@ def reason_of(error: PageError, url: str | None) -> str:
     return str(error).replace(url, "It", 1) if url else str(error)
 
 
-def _parsed(response: Response) -> Page | Failure:
+def _parsed(response: Response, run: Run | None) -> Page | Failure:
     try:
-        return response.page()
+        page = response.page()
+        if run:
+            run.admit(page)
+        return page
     except PageError as error:
         return Failure(reason_of(error, response.url))

@@ -179,7 +179,7 @@ class Scheduler:
             active.judge.see_loss(request)
             result = result.partial
         browser_doubt = result.doubt if isinstance(result, Response) else ""
-        answer = active.judge.checked(request, answer_from(request, result), browser_doubt)
+        answer = active.judge.checked(request, answer_from(request, result, active.run), browser_doubt)
         if isinstance(answer, Page):
             self._batch.pages += 1
             active.start_page = None if active.has_records else active.start_page or answer

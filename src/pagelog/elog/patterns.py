@@ -14,6 +14,7 @@ from pagelog.elog.role_paths import reads_main_text
 from pagelog.elog.rules import RuleCompiler
 from pagelog.elog.strata import Stratum, check_references, reachable, strata_of
 from pagelog.page import Page
+from pagelog.roles.main_text import pdf_of
 
 
 class CompiledPatterns:
@@ -48,9 +49,15 @@ class CompiledPatterns:
             if name not in reached:
                 raise ElogError(f"no chain of parents leads from a start rule to `{name}`.", rules[0].rule.start)
 
-    def evaluation(self, page: Page, params: Mapping[str, str] | None, raw: bool = False) -> Evaluation:
-        if page.is_pdf and not reads_main_text(self.checked.program.rules):
+    def admit(self, page: Page) -> None:
+        """Raise a PageError for a PDF, unless the program takes its text and that can be read."""
+        if page.is_pdf and reads_main_text(self.checked.program.rules):
+            pdf_of(page)
+        else:
             page.refuse_pdf()
+
+    def evaluation(self, page: Page, params: Mapping[str, str] | None, raw: bool = False) -> Evaluation:
+        self.admit(page)
         evaluation = Evaluation(page, params, self.checked.declared.locale, raw)
         if self._removed:
             evaluation.removed = whole_trees([i for find in self._removed for i in find(evaluation, page.document)])

@@ -13,6 +13,7 @@ from pagelog.elog.syntax import Call, Rule, String
 from pagelog.page import Node
 from pagelog.records.values import Unreadable, to_text
 from pagelog.roles import ROLE_TYPES, TEXT_ROLES, VARIANTS
+from pagelog.roles.main_text import heading, main_text
 
 if TYPE_CHECKING:
     from pagelog.roles.reader import RoleReader, RoleScope
@@ -58,8 +59,6 @@ def text_finder(find: Finder) -> Finder:
 
 
 def _text_role(name: str, evaluation: Evaluation, item: Item) -> list[Span]:
-    from pagelog.roles.main_text import heading, main_text
-
     if not isinstance(item, Node | Region):
         return []
     nodes = (item,) if isinstance(item, Node) else item.nodes

@@ -75,6 +75,9 @@ class ElogRun(Run):
         done, self._done = self._done, []
         return done
 
+    def admit(self, page: Page) -> None:
+        self._reader.patterns.admit(page)
+
     def feed(self, request: Request, page: Page) -> None:
         for link, is_detail in self._asked.pop(request):
             try:

@@ -148,6 +148,10 @@ class Run(ABC):
     def wanted(self) -> list[Request]:
         """The requests that are new since the last call, the most urgent first."""
 
+    def admit(self, page: Page) -> None:
+        """Raise a PageError if the run cannot read a page of this format, so that it counts as failed."""
+        page.refuse_pdf()
+
     @abstractmethod
     def feed(self, request: Request, page: Page) -> None:
         """Hand in a page. Its `url` is the one after redirects."""

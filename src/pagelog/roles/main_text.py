@@ -16,6 +16,8 @@ from pagelog.roles.furniture import MAIN, Furniture
 if TYPE_CHECKING:
     from pagelog.page.pdf import Pdf
 
+# Some page builders mark just a stub as the main part, and put a whole article beside it. These are in characters.
+STUB, ARTICLE = 200, 1000
 # A reader can open these, so their clauses count though they are hidden at first.
 _PANELS = (
     "[role=tabpanel], [role=region], [aria-labelledby], [class*=accordion i], [class*=collaps i], [class*=answer i],"
@@ -33,7 +35,15 @@ def main_text(page: Page, scope: Sequence[Node] = (), removed: Set[Node] = froze
     """The text of a page, or of some of its nodes, without what stands around it. It is "" if there is none."""
     if _is_whole(scope) and (lines := plain_lines(page)) is not None:
         return "\n".join(lines)
-    roots = text_roots(page) if _is_whole(scope) else scope
+    if not _is_whole(scope):
+        return _text_in(scope, removed)
+    text = _text_in(text_roots(page), removed)
+    if len(text) < STUB and len(whole := _text_in(page.document.select("body"), removed)) > ARTICLE:
+        return whole
+    return text
+
+
+def _text_in(roots: Sequence[Node], removed: Set[Node]) -> str:
     elements = [root for root in roots if isinstance(root, Element)]
     skip = {*removed, *(part for root in elements for part in Furniture(root).parts())}
     return "\n".join(lines_of(*roots, skip=skip, shown={panel for root in elements for panel in _panels(root)}))
@@ -42,7 +52,7 @@ def main_text(page: Page, scope: Sequence[Node] = (), removed: Set[Node] = froze
 def heading(page: Page, scope: Sequence[Node] = (), removed: Set[Node] = frozenset()) -> str:
     """The heading of that text. For a page without one, its title; for plain text, its first line."""
     if page.is_pdf:
-        return _pdf(page).title
+        return pdf_of(page).title
     if _is_whole(scope) and (lines := plain_lines(page)) is not None:
         return lines[0] if lines and not page.is_json else ""
     roots = text_roots(page) if _is_whole(scope) else scope
@@ -55,7 +65,7 @@ def heading(page: Page, scope: Sequence[Node] = (), removed: Set[Node] = frozens
 def plain_lines(page: Page) -> Sequence[str] | None:
     """The lines of a page that has no markup: a PDF, JSON or plain text. None for any other."""
     if page.is_pdf:
-        return _pdf(page).paragraphs
+        return pdf_of(page).paragraphs
     if page.is_json and (lines := _json_lines(page.source)) is not None:
         return lines
     is_declared = page.media_type.startswith("text/") and not page.media_type.endswith(("html", "xml"))
@@ -96,7 +106,7 @@ def _panels(root: Element) -> Iterator[Element]:
             yield one
 
 
-def _pdf(page: Page) -> Pdf:
+def pdf_of(page: Page) -> Pdf:
     from pagelog.page.pdf import read_pdf  # pypdf is slow to load
 
     if page not in _pdfs:

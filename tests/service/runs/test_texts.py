@@ -68,6 +68,7 @@ def show(site, clock):
 
 
 QUIET, TOLD, FAILED = ("unchanged", []), ("changed", ["changed"]), ("failed", [])
+BLURB = "</main>" + "<p>Kiln has hosted the sites of potters and weavers for many a year.</p>" * 30
 STAMP = "<p>Checked {} hours ago.</p><p>Made at 2027-01-04 {}:00:02 UTC. Request ID: {}</p>"
 
 
@@ -97,11 +98,12 @@ STAMP = "<p>Checked {} hours ago.</p><p>Made at 2027-01-04 {}:00:02 UTC. Request
         ),
         (in_frame("<h1>All is well</h1>"), STAND_INS[0], FAILED),
         (in_frame("<h1>All is well</h1>"), STAND_INS[1], FAILED),
+        (terms().replace("</main>", BLURB), STAND_INS[3].replace("</main>", BLURB), FAILED),
         (as_pdf(), STAND_INS[3], FAILED),
         (as_pdf(), as_pdf(password="x"), FAILED),
         (as_json(fee=5), STAND_INS[-1], FAILED),
     ],
-    ids=range(22),
+    ids=range(23),
 )
 def test_what_a_new_page_comes_to(watch_on, show, before, after, result):
     watch = watch_on(before)

@@ -64,7 +64,9 @@ def _text_patterns(wrapper: ElogWrapper) -> list[str]:
 
 def stands_in(good: Page, page: Page) -> bool:
     """Whether a page shows something else in place of the good page's text, as opposed to a new version of it."""
-    old, new = main_text(good), main_text(page)
+    old = main_text(good)
+    frame = set(lines_of(good.document)) - set(old.splitlines()) if plain_lines(good) is None else set()
+    new = "\n".join(line for line in main_text(page).splitlines() if line not in frame)
     if not new:
         return bool(old)
     was, phrases = _phrases(old), _phrases(new)
@@ -78,10 +80,10 @@ def stands_in(good: Page, page: Page) -> bool:
     was_cut = shared >= KEPT * len(phrases) and new.count("\n") > 1  # clauses were struck out
     if was_cut or page.is_pdf:  # no site makes a PDF of its errors
         return False
-    return _size(new) < min(NOTICE, SHRUNK * _size(old)) or (has_markup and _is_other_page(good, old, page, new))
+    return _size(new) < min(NOTICE, SHRUNK * _size(old)) or (has_markup and _is_other_page(good, old, frame, page, new))
 
 
-def _is_other_page(good: Page, old: str, page: Page, new: str) -> bool:
+def _is_other_page(good: Page, old: str, frame: set[str], page: Page, new: str) -> bool:
     """Whether a web page with a new text, which is too long to tell by that, is not the one that was there."""
     is_short, has_title = _size(new) < NOTICE, _title(good) == _title(page)
     if is_short and _count(page, _CHALLENGES) > _count(good, _CHALLENGES):
@@ -90,7 +92,6 @@ def _is_other_page(good: Page, old: str, page: Page, new: str) -> bool:
         return False
     if not is_short:
         return not has_title and _size(new) < SHRUNK**2 * _size(old)
-    frame = set(lines_of(good.document)) - set(old.splitlines())
     if has_title and len(frame.intersection(lines_of(page.document))) >= KEPT * len(frame):
         return False
     return len(new.splitlines()) < FEWEST_LINES or _links(good).isdisjoint(_links(page))

@@ -260,7 +260,7 @@ class CrawlSession:
                 return answer_from(request, fetched)
             if not fetched.digest:  # the end of a counter
                 return None
-            page = answer_from(request, self.bodies.response(fetched))
+            page = answer_from(request, self.bodies.response(fetched), run)
             if isinstance(page, Page):
                 crawled.fetched_pages.append(fetched)
             else:
