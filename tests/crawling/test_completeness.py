@@ -73,7 +73,10 @@ FIRST, SECOND = shop(18)["/list?p=1"], shop(18)["/list?p=2"]
         (COUNTED, shop(18, links=False) | {"/list?p=2": NOTICE}, 12, "Laskemme"),
         (COUNTED, shop(18, links=False) | {"/list?p=3": NOTICE}, 12, "Laskemme"),
         (COUNTED, shop(18) | {"/list?p=3": Reply(status=404)}, 12, "which is missing"),
+        (LINKED, shop(18) | {"/list?p=3": listing([])}, 12, "nothing shows"),
+        (LINKED, shop(18) | {"/list?p=3": SECOND}, 12, "repeats"),
         (ONE_PAGE, shop(18), 6, "not followed"),
+        (ONE_PAGE, {"/list?p=1": listing(range(10), says="30 jobs found")}, 10, "there are 30"),
         (ONE_PAGE, {"/list?p=1": listing(range(7), says="Näytetään 1–30 / 30 tuotetta")}, 7, "shows 30"),
         (ONE_PAGE, {"/list?p=1": listing(range(7), says="Showing 7 of 30 results")}, 7, "there are 30"),
         (ONE_PAGE, {"/list?p=1": listing(range(9)).replace("class=card>", "class=pick>", 1)}, 8, "other markup"),
@@ -94,8 +97,11 @@ ENDLESS = {f"/list?p={page}": framed("<p>Ei tuotteita.</p>") for page in range(1
         (LINKED, shop(18), 18),
         (LINKED, ENDLESS | shop(6) | {"/list?p=1": FIRST, "/list?p=2": listing(range(6, 9), 3)}, 9),
         (LINKED, ENDLESS | {"/list?p=1": listing(range(6), 2, "1-6 of 6")}, 6),
-        (LINKED, shop(18) | {"/list?p=3": listing([])}, 12),
-        (LINKED, shop(18) | {"/list?p=3": SECOND}, 12),
+        (COUNTED, shop(12) | {"/list?p=3": listing([])}, 12),
+        (COUNTED, shop(12) | {"/list?p=3": shop(12)["/list?p=2"]}, 12),
+        (LINKED.replace('css("li.card"), X)', 'css("li.card"), X), contains(X, "Thing 00[0-5]")'), shop(18), 6),
+        (ONE_PAGE, {"/list?p=1": listing(range(12), says="1-50 employees (73)<p>Posted 1–31 December 2026")}, 12),
+        (ONE_PAGE, {"/list?p=1": listing(range(12), says="50 results per page<p>12 results")}, 12),
         (COUNTED, shop(18), 18),
         (COUNTED, ENDLESS | shop(18), 18),
         (COUNTED, dict.fromkeys(ENDLESS, listing(range(6))), 6),
@@ -151,3 +157,15 @@ def test_an_error_page_on_a_detail_link_keeps_its_fields_and_holds_back_no_remov
     change = {"/list?p=1": listing(range(5)), "/p/thing-1": NOTICE, "/p/thing-2": Reply(status=404)}
     status, rows = loaded(tmp_path, DETAILED, shop(6) | details, change)
     assert (status, len(rows)) == (3, 5) and all("XL" in row for row in rows.values())
+
+
+def test_a_counter_looks_past_a_missing_page_before_it_removes_rows(tmp_path):
+    status, rows = loaded(tmp_path, COUNTED, shop(18, links=False), {"/list?p=2": Reply(status=404)})
+    assert (status, len(rows)) == (3, 18)
+
+
+def test_a_row_with_a_notice_removes_no_rows(tmp_path):
+    wrapper = ONE_PAGE + 'price(S, X) <- item(_, S), subtext(S, "[0-9.]+ €", X)'
+    notice = framed("<ul class=cards><li class=card><a>The register is being updated</a></ul>")
+    status, rows = loaded(tmp_path, wrapper, shop(6), {"/list?p=1": notice})
+    assert status == 3 and {f"{number:03}" for number in range(6)} <= rows.keys()

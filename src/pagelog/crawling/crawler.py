@@ -162,7 +162,7 @@ class Crawl:
         if not look or self._limit.stopped:
             return
         if self.is_whole:
-            if self.judge.list_pages > len(self._starts):
+            if self._list_requests > len(self._starts):
                 yield await self._look_again(look, self._sources)
         elif self._list_requests > len(self._starts) and (whole := self.whole_sites):
             yield await self._look_again(look, SourceList(u for u in self._starts if site_of(u) in whole))
@@ -178,6 +178,7 @@ class Crawl:
         look.begin()
         self._limit.restart()
         judge, again = CrawlJudge(self.judge.next_precedent(), self.judge.assume_complete, self.judge.starts), Batch()
+        judge.is_second_look = True
         async with aclosing(self._read(sources, judge, self._fetch)) as batches:
             async for batch in batches:
                 again.found += filter(look.is_new, batch.found)

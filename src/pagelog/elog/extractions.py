@@ -37,11 +37,11 @@ def extraction(atom: Atom, paths: Paths) -> Finder:
             return _lines(int(line.value) if isinstance(line, Number) else None)
         case "subjson", (String() as path,):
             return json_finder(path)
-        case "headerLink", (relation,):
+        case "getLinkHeader", (relation,):
             return header_link_finder(attribute_name(relation))
-        case "nextPage", (String() as rows, name, Number(first)):
+        case "getNextPageNumber", (String() as rows, name, Number(first)):
             return next_page_finder(json_finder(rows), attribute_name(name), int(first))
-        case "nextOffset", (String() as rows, name):
+        case "getNextOffset", (String() as rows, name):
             return next_offset_finder(json_finder(rows), attribute_name(name))
         case "subxml", (String() as path,):
             return xml_finder(path)

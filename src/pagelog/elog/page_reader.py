@@ -130,6 +130,10 @@ class PageReader:
         is_list = any(kind.count not in ("one", "optional") for kind in listed)
         seen = ListPage(link.request, page, link.pattern, count, [i for i in items if type(i) is Element], is_list)
         limits, marked = self.patterns.checked.declared.limits, self.patterns.checked.declared.marked
+        if is_list and len(records) == len(seen.elements) == 1 and records[0].kind is not own:
+            values = [value for value in (records[0].row or records[0].bag).values() if value is not None]
+            spans_row = seen.elements[0].select_one("td[colspan]") is not None
+            seen.is_lone_value = len(values) == 1 and len(records[0].kind.fields) > (1 if spans_row else 2)
         seen.is_feed = link.pattern in marked["feed"]
         if marked["site"]:
             seen.site_part = "record" if link.pattern in marked["site"] else "index"

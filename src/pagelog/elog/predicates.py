@@ -16,9 +16,9 @@ SIGNATURES: dict[str, tuple[str, ...]] = {
     "subxml": ("item text >string",),
     "subhtml": ("item >string",),
     "between": ("item text? text? >string",),
-    "headerLink": ("tree name >string",),
-    "nextPage": ("tree jsonpath name number >string",),
-    "nextOffset": ("tree jsonpath name >string",),
+    "getLinkHeader": ("tree name >string",),
+    "getNextPageNumber": ("tree jsonpath name number >string",),
+    "getNextOffset": ("tree jsonpath name >string",),
     "getDocument": ("address >document",),
     "getDocumentOfHref": ("tree >document",),
     "submitForm": ("tree fields >document",),
@@ -51,9 +51,9 @@ EXTRACTIONS = (
     "subxml",
     "subhtml",
     "between",
-    "headerLink",
-    "nextPage",
-    "nextOffset",
+    "getLinkHeader",
+    "getNextPageNumber",
+    "getNextOffset",
 )
 FETCHES = ("getDocument", "getDocumentOfHref", "submitForm")
 

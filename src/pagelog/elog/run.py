@@ -102,6 +102,10 @@ class ElogRun(Run):
             filled = len(fields) if LINKS in bag else len(fields & bag.keys())
             if fault := self.inspector.fault_of(DetailPage(page, known, filled, len(fields))):
                 raise PageError(fault)
+            if not filled and len(fields) > 1:  # it may have failed to load, so what is stored for them stays
+                self.problems.append(Problem("value", "It gives none of its fields.", link.request.url, link.pattern))
+                self._arrived(link, DetailResult(None))
+                return
         self.problems += problems
         self._arrived(link, DetailResult(bag or {}))
 
@@ -197,14 +201,10 @@ class ElogRun(Run):
     def _inspect(self, link: Link, is_next_page: bool, result: PageResult) -> None:
         if not self.inspector:
             return
-        if not result.seen:
-            self.inspector.see_missing(link.pattern)
-            return
-        result.seen.is_start, result.seen.continues = (
-            link in self._starts,
-            is_next_page or self._goes_on_by_counter(link),
-        )
-        if self.inspector.see_list(result.seen) and link.series and (following := link.series.following(link)):
+        if seen := result.seen:
+            seen.is_start, seen.continues = link in self._starts, is_next_page or self._goes_on_by_counter(link)
+        looks_further = self.inspector.see_list(seen) if seen else self.inspector.see_missing(link.pattern)
+        if looks_further and link.series and (following := link.series.following(link)):
             result.links.append(following)
 
     def _goes_on_by_counter(self, link: Link) -> bool:

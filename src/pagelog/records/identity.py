@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -50,10 +51,21 @@ class Traits:
     def words(self) -> set[str]:
         return naming_words(self.link)
 
+    def contradicts(self, other: Traits) -> bool:
+        """Whether a value that should last differs, such as a place, a date or an id. Prices and counts may."""
+        pairs = ((value, other._values.get(name, value)) for name, value in self._values.items())
+        return any(
+            _is_lasting(own) and _is_lasting(theirs) and canonical(own) != canonical(theirs) for own, theirs in pairs
+        ) or bool(self.identifiers and other.identifiers and self.identifiers.isdisjoint(other.identifiers))
+
     @cached_property
     def content(self) -> frozenset[str]:
         """All but its links."""
         return frozenset(text for text in map(canonical, self._values.values()) if not is_link(text))
+
+
+def _is_lasting(value: object) -> bool:
+    return type(value) is date or (isinstance(value, str) and not is_link(value) and not is_volatile(value))
 
 
 Signs = Callable[[Traits], Iterable[Hashable]]
@@ -125,22 +137,26 @@ def rekeyed(
     forms = {form_of(traits.link) for traits in listed}
     words = Counter(word for traits in listed for word in traits.words)
 
+    folders = Counter(_folder(traits) for traits in listed)
+
     def has_moved(was: Traits, now: Traits) -> bool:
         shared = {word for word in was.words & now.words if words[word] == 1}
-        is_reformed = form_of(was.link) not in forms or without_places(was.link) == without_places(now.link)
-        return bool(shared) and (is_reformed or any(word.isdecimal() for word in shared))
+        if any(word.isdecimal() for word in shared):
+            return True
+        is_on_other_page = without_places(was.link) == without_places(now.link) and (
+            folders[_folder(was)] > 0 or folders[_folder(now)] > 1
+        )
+        is_reformed = form_of(was.link) not in forms and (bool(shared) or not _has_number(was, now))
+        return bool(was.link and now.link) and (is_on_other_page or is_reformed) and not was.contradicts(now)
 
     pairing.by(_named(lambda traits: traits.words), has_moved)
-    pairing.by(_named(lambda traits: [without_places(traits.link)] if traits.link else []), _differ_in_link)
-    pairing.by(
-        _name,
-        lambda was, now: bool(was.link and now.link) and form_of(was.link) not in forms and not _has_number(was, now),
-    )
+    pairing.by(_named(lambda traits: [without_places(traits.link)]), has_moved)
+    pairing.by(_name, has_moved)
     return pairing.pairs
 
 
-def _differ_in_link(old: Traits, new: Traits) -> bool:
-    return old.link != new.link
+def _folder(traits: Traits) -> str:
+    return path_of(traits.link).rstrip("/").rpartition("/")[0]
 
 
 def _has_number(*records: Traits) -> bool:
@@ -152,29 +168,24 @@ def _have_most_changed(pairing: Pairing[Old, New], kept: int) -> bool:
     if len(pairing.new) <= kept:
         return False
     _by_any_sign(pairing)
-    return len(pairing.pairs) > max(1, kept, min(len(pairing.old), len(pairing.new)) / 4)
+    return len(pairing.pairs) > max(1, 2 * kept, min(len(pairing.old), len(pairing.new)) / 2)
 
 
 def _by_any_sign(pairing: Pairing[Old, New]) -> None:
     """The surest signs first. Where links or ids tell most records apart, a shared name alone is a relisting."""
-    sure = sum(map(pairing.by, _sure_signs()))
-    has_ids = sure > len(pairing.new) / 2
+    has_ids = sum(map(pairing.by, _sure_signs())) > min(len(pairing.old), len(pairing.new)) / 2
+    pairing.by(_named(lambda traits: traits.words), lambda old, new: not old.contradicts(new))
     if has_ids:
         pairing.by(lambda traits: traits.words, lambda old, new: not _has_number(old, new) or _share_number(old, new))
     for signs in (_named(lambda traits: [traits.content]), _name):
-        pairing.by(signs, lambda old, new: not (has_ids and (_has_number(old, new) or _have_other_ids(old, new))))
+        pairing.by(signs, lambda old, new: not old.contradicts(new) and not (has_ids and _has_number(old, new)))
 
 
 def _sure_signs() -> Iterator[Signs]:
     yield _link
     yield lambda traits: traits.identifiers
     yield _named(lambda traits: [word for word in traits.words if word.isdecimal()])
-    yield _named(lambda traits: traits.words)
 
 
 def _share_number(old: Traits, new: Traits) -> bool:
     return any(word.isdecimal() for word in old.words & new.words)
-
-
-def _have_other_ids(old: Traits, new: Traits) -> bool:
-    return bool(old.identifiers and new.identifiers)

@@ -16,6 +16,7 @@ FEWEST_MOVED = 3  # links that must change at once to show a change of their for
 TOKEN_LENGTH = 8  # a shorter value that changes in a lone record may be its number
 _LINK_IN_TEXT = re.compile(r"""https?://[^\s"'<>]+""")
 _PLACE = re.compile(r"0|[1-9]\d{0,3}")  # of a page or a position
+_YEAR = re.compile(r"(?:19|20)\d\d")  # as a folder
 _NAMING = re.compile(r"\d{3}|\w-\w|\w_\w")
 
 
@@ -100,7 +101,8 @@ def naming_words(link: str) -> set[str]:
     steps = [re.sub(r"\.\w{2,5}$", "", step) for step in path_of(link).split("//")[-1].split("/")[1:] if step]
     parts = [*steps, *parameters_of(link).values()]
     words = {part.lower() for part in parts if _NAMING.search(part) or (part in steps[-1:] and "?" not in link)}
-    return words | {number.lstrip("0") for part in parts for number in re.findall(r"\d{3,}", part)}
+    words |= {number.lstrip("0") for part in parts for number in re.findall(r"\d{3,}", part)}
+    return {word for word in words if not _YEAR.fullmatch(word) or word in steps[-1:] or word not in steps}
 
 
 def form_of(link: str) -> tuple[object, ...]:

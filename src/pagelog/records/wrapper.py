@@ -112,6 +112,7 @@ class ListPage:
     continues: bool = False  # it is the next page of an earlier one
     leads_on: bool = False  # it links to further pages that may give records
     repeats: Literal["", "previous", "earlier"] = ""  # it shows only what that page did
+    is_lone_value: bool = False  # its only record has just one of several fields, as a row with a notice would
     is_bounded: bool = False  # the wrapper itself says how many pages to read
     json_list: tuple[str, ...] | None = None  # the path of the list that its records are in, if they are JSON
     script_link: str = ""  # the `javascript:` link that the wrapper takes for the way to the next page
@@ -137,8 +138,8 @@ class Inspector(Protocol):
     def see_list(self, seen: ListPage) -> bool:
         """Take note of a page, in the list's order. True asks a counter that would end here for one more page."""
 
-    def see_missing(self, pattern: str) -> None:
-        """Take note that a page of this kind was left out, as when a counter's page does not exist."""
+    def see_missing(self, pattern: str) -> bool:
+        """Take note that a page of this kind was left out. True asks a counter for one more page."""
 
     def see_loss(self, request: Request) -> None:
         """Take note that a page came, and could not be read."""

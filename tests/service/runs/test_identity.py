@@ -95,3 +95,13 @@ def test_signed_images_are_no_change_but_another_picture_is(owner, site):
     assert skus(watch) == []
     pictures["s4"] = "side"
     assert skus(watch) == ["changed s4"]
+
+
+@pytest.mark.parametrize("replaced", [1, 12])
+@pytest.mark.parametrize("link", ["/doc/8802{n:02}", "/jobs/2027/nurse-{n}x", "/employer/{n}/senior-nurse"])
+def test_records_that_only_share_their_titles_are_not_one(owner, site, link, replaced):
+    relinking(site, lambda sku, place, page: link.format(n=int(sku[1:]) + 1))
+    watch = watching(owner, site, key=["link"])
+    for number in range(replaced):
+        site.add(f"s{number + 50}", title=site.items.pop(f"s{number}")["title"])
+    assert sorted(alert.split()[0] for alert in skus(watch)) == ["gone"] * replaced + ["new"] * replaced

@@ -378,3 +378,25 @@ def test_a_list_that_has_always_stated_a_higher_total_is_a_window(owner, site):
     del site.items["s11"]
     site.add("first", first=True)
     assert (told(watch), watch.status) == (["new first"], "ok") and "never says" in watch.source.reason
+
+
+def test_a_confirmed_shortfall_does_not_cover_a_greater_one(owner, site):
+    site.instead["/"] = lambda _: site.html("/").replace("<ul", "<p>Showing 1-12 of 12</p><ul")
+    watch = watching(owner, site)
+    del site.items["s0"]
+    told(watch), editing.confirm(watch)
+    site.items = dict(list(site.items.items())[:7])
+    assert (told(watch), watch.status) == ([], "partial")
+
+
+def test_a_date_is_no_total_and_an_hour_is_no_empty_list(owner, site):
+    def dated(day):
+        return lambda _: site.html("/").replace("<ul", f"<p>Last updated {day} March</p><ul")
+
+    site.instead["/"] = dated(12)
+    watch = watching(owner, site)
+    del site.items["s0"]
+    site.instead["/"] = dated(16)
+    assert told(watch) == ["gone s0"]
+    site.instead["/"] = framed("<p>Wartungsarbeiten bis 0 Uhr.</p>")
+    assert (told(watch), told(watch), len(stored(watch))) == ([], [], 11)

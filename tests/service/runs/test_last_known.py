@@ -129,3 +129,14 @@ def test_an_edited_address_is_tried_first(owner, site, reply):
     with pytest.raises(PagelogError, match=r"404|No records"):
         editing.edit(watch, url=site.url("/typo"), trusted=True)
     assert (told(watch), watch.source.url) == ([], site.url())
+
+
+def test_the_variants_in_an_api_are_discovered_as_records(owner, site):
+    def show(large):
+        sizes = [{"id": 1, "title": "S", "price": "10.00"}, {"id": 2, "title": "L", "price": large}]
+        site.instead["/"] = json.dumps({"products": [{"title": name, "variants": sizes} for name in ("Vase", "Jug")]})
+
+    show("99.00")
+    watch = watching(owner, site, wrapper=None, rules=["variants.price drops"])
+    show("50.00")
+    assert told(watch) == ["changed Vase", "changed Jug"]

@@ -32,5 +32,10 @@ class Doubt:
         """The same for the same cause on another day, so that an owner need accept it only once."""
         return f"{self.kind} {self.detail}".strip()
 
+    @property
+    def names(self) -> set[str]:
+        """By these an owner accepts it. A notice's wording may vary, so its page stands for it in the next run."""
+        return {self.signature, *([f"at {self.url}"] if self.kind in ("empty", "notice", "block") else [])}
+
     def problem(self) -> Problem:
         return Problem("doubt", self.message, self.url, hint=ASSUME_COMPLETE)

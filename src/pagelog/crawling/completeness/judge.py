@@ -34,7 +34,7 @@ class CrawlJudge:
         self.has_failed_lists = False  # a page that may hold records failed, or lay past a limit
         self.has_feeds = False  # a feed shows only its latest records
         self.listings: set[int] = set()  # see `Precedent`
-        self.list_pages = 0
+        self.is_second_look = False  # records are about to be removed, so a counter looks past a missing page
         self.details = DetailJudge(self.precedent.names_records)
         self.first_chain: PageChain | None = None
         self._has_end_tags = False
@@ -49,7 +49,7 @@ class CrawlJudge:
         """Keep some doubts, and give the problems of those that are not waived."""
         problems = []
         for doubt in doubts:
-            is_waived = self.assume_complete or not {doubt.signature, doubt.kind}.isdisjoint(self.precedent.accepted)
+            is_waived = self.assume_complete or not doubt.names.isdisjoint(self.precedent.accepted)
             (self.waived if is_waived else self.doubts).append(doubt)
             problems += [] if is_waived else [doubt.problem()]
         return problems
@@ -117,9 +117,9 @@ class RunJudge:
             self._judge_unlike(chain)
         return False
 
-    def see_missing(self, pattern: str) -> None:
-        if chain := self._chains.get(pattern):
-            chain.add_missing()
+    def see_missing(self, pattern: str) -> bool:
+        chain = self._chains.get(pattern)
+        return bool(chain and chain.add_missing()) and self._crawl.is_second_look and not self._has_failed
 
     def fault_of(self, seen: DetailPage) -> str:
         return "" if self._crawl.assume_complete else self._crawl.details.fault_of(seen)
@@ -132,7 +132,6 @@ class RunJudge:
     def checked(self, request: Request, answer: Answer, browser_doubt: str = "") -> Answer:
         """The answer to give the run. A page that is cut off becomes a failure."""
         if isinstance(answer, Page):
-            self._crawl.list_pages += not request.detail
             answer = self._crawl.cut_off(answer, request.url) or answer
         if isinstance(answer, Failure):
             self.see_loss(request)
@@ -177,7 +176,7 @@ class RunJudge:
             return False
         if states_none(page.lines, new, totals):
             return True
-        return not new and page.has_container(container) and not stated_total(page.lines, totals, 0)
+        return not new and page.has(container) and not stated_total(page.lines, totals, 0)
 
     def _raise(self, doubts: Iterable[Doubt]) -> None:
         self.problems += self._crawl.raised(doubts)

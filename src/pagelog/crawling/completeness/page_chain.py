@@ -11,6 +11,7 @@ from pagelog.crawling.completeness.json_pages import JsonPage
 from pagelog.crawling.completeness.precedent import Precedent
 from pagelog.crawling.completeness.stated_counts import StatedRange, learn_totals, stated_range, stated_total
 from pagelog.crawling.completeness.surroundings import Surroundings, hash_of
+from pagelog.page import text_of
 from pagelog.page.script_links import postback_of
 from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import ListPage
@@ -42,7 +43,10 @@ class PageChain:
         page = Surroundings(seen)
         if seen.count and not seen.repeats:
             self.doubts += [self._stand_in(each) for each in self._gap if not self._is_harmless(each)]
+            if self._ends_missing:
+                self.doubts.append(Doubt("notice", "The page before it is missing.", seen.request.url, "hole"))
             self._sizes.add(self.last.seen.count)
+            self._ends_missing = False
             self._before, self.last, self._gap = self._before + self.last.seen.count, page, []
             self._json = JsonPage.of(seen)
             self._json_rows += self._json.rows if self._json else 0
@@ -51,8 +55,10 @@ class PageChain:
             self._gap = [*self._gap[:1], page]
         return seen.request.speculative and self._gap == [page] and self._has_ended() is None
 
-    def add_missing(self) -> None:
-        self._ends_missing = True
+    def add_missing(self) -> bool:
+        """Take note that the next page does not exist. Returns whether the list might go on after it."""
+        is_first, self._ends_missing = not self._ends_missing, True
+        return is_first and not self._gap and self._is_full() is not False and self._total() is None
 
     def close(self) -> None:
         """Judge the end of the list."""
@@ -72,8 +78,11 @@ class PageChain:
             self.doubts.append(Doubt("next", sign, self._url(self.last)))
         elif not self.doubts and (total := self._total()) and total > self._read_or_left_out:
             message = f"It says that there are {total:,} records, and {self._read:,} were found."
+            kind: Kind = "next" if self._precedent.goes_on else "count"
             self.doubts.append(
-                Doubt("next" if self._precedent.goes_on else "count", message, self._url(self.last), TOTAL)
+                Doubt(
+                    kind, message, self._url(self.last), f"{TOTAL} {total - self._read}" if kind == "count" else TOTAL
+                )
             )
 
     def has_all_stated(self) -> bool:
@@ -115,6 +124,10 @@ class PageChain:
         seen, url = page.seen, self._url(page)
         if not seen.is_list or not seen.elements:
             return
+        if seen.is_lone_value:
+            yield Doubt(
+                "notice", f'Its only record may be a notice: "{text_of(seen.elements[0])[:_LINES_QUOTED]}".', url, "row"
+            )
         cards = unread_cards(seen.elements)
         for markup in dict.fromkeys(map(markup_of, cards)):
             yield Doubt("cards", f"It has records in other markup ({markup}), which were not read.", url, markup)
@@ -122,7 +135,7 @@ class PageChain:
             return
         if (stated := self._range(page)) and stated.last - self._before > page.shown + len(cards):
             message = f"It says that it shows {stated.last - self._before:,} records, and {seen.count:,} were found."
-            yield Doubt("count", message, url)
+            yield Doubt("count", message, url, str(stated.last - self._before - seen.count))
         elif self._lacks_footer(page):
             yield Doubt("footer", "It ends after its records, without the site's footer. It may be cut off.", url)
 
@@ -148,22 +161,36 @@ class PageChain:
 
     def _has_ended(self) -> bool | None:
         """Whether the list ends before the gap, by what is known without looking further. None if nothing tells."""
-        after, frame = self._gap[0], self.last.frame
         if (total := self._total()) is not None:
             return total <= self._read_or_left_out
-        is_linked = not after.seen.request.speculative or bool(self._unread_next_page(of_any=True))
-        is_sites_own = after.has_frame(frame) or not after.is_interactive
-        if self._is_full() is False and (after.has_frame(frame) or not is_linked):
+        if self._is_harmless(after := self._gap[0]):
             return True
-        if after.seen.repeats == "previous" and self._sizes:  # many sites answer past the end with their last page
+        is_guessed = after.seen.request.speculative and not self._unread_next_page(of_any=True)
+        return self._ends_at_guess(after) if is_guessed else self._ends_at_link(after)
+
+    def _ends_at_link(self, after: Surroundings) -> bool:
+        """The site has said that there is a next page. Some sites always do, also on a short page."""
+        if self._is_full() is False and after.has_frame(self.last.frame):
             return True
-        if not after.seen.repeats and not after.new_lines(frame) and after.has_container(self.last.container):
+        if after.seen.page.is_json and self._looks_empty(after):  # an API's last cursor often leads to no rows
+            return True
+        is_clamped = after.seen.repeats == "previous" and bool(self._sizes)
+        return self._precedent.end == self._end_signature() and (is_clamped or not after.seen.repeats)
+
+    def _ends_at_guess(self, after: Surroundings) -> bool | None:
+        """A counter has asked for a page that nothing links to, and the site may answer that in any way."""
+        is_clamped = after.seen.repeats == "previous" and bool(self._sizes)
+        if self._is_full() is False or is_clamped or self._looks_empty(after):
             return True
         if self._precedent.end:
-            return self._precedent.end == self._end_signature() and not (is_linked and after.seen.repeats)
-        if is_linked or not is_sites_own:
+            return self._precedent.end == self._end_signature()
+        if after.is_interactive and not after.has_frame(self.last.frame):
             return False
         return True if after.seen.repeats or not after.lines else None
+
+    def _looks_empty(self, page: Surroundings) -> bool:
+        """Whether a page is like the last one without its records."""
+        return not page.seen.repeats and not page.new_lines(self.last.frame) and page.has(self.last.container)
 
     def _is_end(self) -> bool:
         """Whether the gap is the list's end. If nothing tells, it is unless the site ends its lists otherwise."""
@@ -176,8 +203,10 @@ class PageChain:
         return own - first <= {"0", "1"} and bool(own - first or self._sizes)
 
     def _is_harmless(self, page: Surroundings) -> bool:
-        """Whether a page in mid-list has records that the wrapper's conditions all leave out."""
-        return not page.seen.repeats and page.seen.leads_on and page.has_container(self.last.container)
+        """Whether a page has records, and the wrapper's conditions leave them all out."""
+        if page.seen.repeats or page.seen.elements:
+            return False
+        return page.has(self.last.cell) if self.last.cell else page.seen.leads_on
 
     def _end_signature(self) -> str:
         if not self._gap:

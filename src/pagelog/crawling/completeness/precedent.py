@@ -11,7 +11,7 @@ class Precedent:
     footer_links: int = 0  # how many links follow the records, at least
     container: str = ""  # a selector for the element that holds the records
     page_size: int = 0  # of the pages before the last, if they are all equally long
-    # For each line that has stated the number of records: that number, or 0 once two numbers have proved the line.
+    # For each line that has stated the number of records: that number, or PROVED once it has stated two.
     totals: dict[str, int] = field(default_factory=dict)
     end: str = ""  # the signature of what lies past the last page
     goes_on: bool = False  # past the pages that the wrapper reads

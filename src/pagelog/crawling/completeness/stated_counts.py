@@ -9,15 +9,25 @@ from pagelog.crawling.completeness.surroundings import hash_of
 
 LONGEST_LINE = 120
 FEWEST_STATED = 6  # "4 of 5" is more often a rating
-UNPROVED_SHORTFALL = 3  # a line that has matched only one total may hold that number by chance
+UNPROVED_SHORTFALL = 3
+FOUND_WORDS = 5
+PROVED = 0  # of a line that has matched two different totals
 
 _NUMBER = r"(?<![\d.,:/])(\d{1,3}(?:[., \u202f]\d{3})+|\d{1,9})(?![\d:/%]|[.,]\d)"
 _TO = r"(?:\s?[-–—~～]\s?|\s[^\W\d]{1,4}\s)"
-_GAP = r"\D{1,22}"
+_GAP = r"[^\d(,;]{1,22}"
 _ANY_NUMBER = re.compile(_NUMBER)
 _RANGE_THEN_TOTAL = re.compile(f"(?={_NUMBER}{_TO}{_NUMBER}{_GAP}{_NUMBER})")
 _TOTAL_THEN_RANGE = re.compile(f"(?={_NUMBER}{_GAP}{_NUMBER}{_TO}{_NUMBER})")
-_PART_OF_TOTAL = re.compile(rf"{_NUMBER}(?: [^\W\d]+)? (?:of|von|sur|de|di|van|av|af|z|ze|din|из|з|από) {_NUMBER}")
+_OF = "of|von|sur|de|di|van|av|af|z|ze|din|из|з|από"
+_PART_OF_TOTAL = re.compile(rf"{_NUMBER}(?: [^\W\d]+)? (?:{_OF}) {_NUMBER}")
+_SAYS_OF = re.compile(rf"\d(?: [^\W\d]+)? (?:{_OF}|/) (?:[^\W\d]+ )?\d|\d\s?件中")
+_SAYS_FOUND = re.compile(
+    r"\b(?:found|results|matches|gefunden|treffer|ergebnisse|r[ée]sultat\w+|trouv\w+|resultados|risultati|найдено)\b",
+    re.I,
+)
+_SAYS_OTHER = re.compile(r"\b(?:per|pro|par|por|page|seite|top|show|view|see|more|first)\b|[/(]", re.I)
+_SAYS_NONE = re.compile(r"0\s?\D{1,40}|\D{1,30}(?:: 0|\(0\))|[^\W\d]+ 0 [^\W\d]+\.?")
 
 
 class StatedRange(NamedTuple):
@@ -35,31 +45,45 @@ def stated_range(lines: Sequence[str], before: int, shown: int) -> StatedRange |
             parts = [tuple(map(_value, found.groups())) for found in _PART_OF_TOTAL.finditer(line)]
             ranges += [StatedRange(before + 1, part, total) for part, total in parts if part == before + shown]
         for stated in ranges:
-            fits = stated.last == before + shown or stated.last >= max(before + shown, FEWEST_STATED)
+            is_longer = stated.last >= max(before + shown, FEWEST_STATED) and bool(_SAYS_OF.search(line))
+            fits = stated.last == before + shown or is_longer
             if stated.first == before + 1 and fits and stated.last <= stated.total:
                 return stated
     return None
 
 
 def stated_total(lines: Sequence[str], known: Mapping[str, int], read: int) -> int | None:
-    """The total in a line that has stated it before. `known` is a precedent's `totals`."""
-    stated = [(known[place], number) for place, number in _numbers(lines) if place in known]
-    trusted = [number for once, number in stated if not once or number == read or number - read >= UNPROVED_SHORTFALL]
-    return min(trusted, key=lambda number: abs(number - read), default=None)
+    """The total in a line that has stated it before, or in the one line that says how many were found.
+
+    `known` is a precedent's `totals`.
+    """
+    stated = [number for line, number in _numbers(lines) if line in known and _is_total(number, known[line], read)]
+    found = {number for _, number in _numbers([line for line in lines if _says_found(line)])}
+    return min(stated or (found if len(found) == 1 else ()), key=lambda number: abs(number - read), default=None)
+
+
+def _is_total(number: int, matched: int, read: int) -> bool:
+    """A line that has matched one total may hold a date or a price. It counts only if its number has stayed."""
+    return matched == PROVED or number == read or (number == matched and number - read >= UNPROVED_SHORTFALL)
+
+
+def _says_found(line: str) -> bool:
+    is_brief = len(line.split()) <= FOUND_WORDS and len(_ANY_NUMBER.findall(line)) == 1
+    return is_brief and bool(_SAYS_FOUND.search(line)) and not _SAYS_OTHER.search(line)
 
 
 def learn_totals(lines: Sequence[str], known: Mapping[str, int], total: int) -> dict[str, int]:
     """The lines that state this total. A known one that states another number is forgotten."""
     numbers = dict(_numbers(lines))
-    unseen = {place: once for place, once in known.items() if place not in numbers and not once}
+    unseen = {place: once for place, once in known.items() if place not in numbers and once == PROVED}
     stating = [place for place, number in numbers.items() if number == total]
-    return unseen | {place: total if known.get(place, total) == total else 0 for place in stating}
+    return unseen | {place: total if known.get(place, total) == total else PROVED for place in stating}
 
 
 def states_none(lines: Sequence[str], new_lines: Sequence[str], known: Mapping[str, int]) -> bool:
     """Whether the page states a total of 0, in the usual line or in a new one."""
     usual = (number for place, number in _numbers(lines) if place in known)
-    return 0 in usual or any(number == 0 for _, number in _numbers(new_lines))
+    return 0 in usual or any(map(_SAYS_NONE.fullmatch, new_lines))
 
 
 def _numbers(lines: Sequence[str]) -> Iterator[tuple[str, int]]:

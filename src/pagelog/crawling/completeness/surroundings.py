@@ -69,7 +69,12 @@ class Surroundings:
             return ""
         return " > ".join(map(_selector, reversed(lineage(parent)[:2])))
 
-    def has_container(self, selector: str) -> bool:
+    @property
+    def cell(self) -> str:
+        """A selector for the records, and for their siblings in the same markup."""
+        return self.container and f"{self.container} > {_selector(self.cells[0])}"
+
+    def has(self, selector: str) -> bool:
         return not selector or self._document.select_one(selector) is not None
 
     @cached_property

@@ -41,6 +41,7 @@ _BOILERPLATE = re.compile(
     r"breadcrumb|nav(?!er)|menu|footer|header|facet|filter|locale|language|countries|currenc|sidebar|author|instruction",
     re.I,
 )
+_VARIANTS = ("variants", "variations")
 _WRAPPERS = ("item", "node", "attributes", "fields", "data", "_source")
 
 
@@ -77,11 +78,9 @@ def _list_of(path: Path, objects: list[Object], runner: RuleRunner) -> Discovere
     if not is_json and _BOILERPLATE.search(joined(path)):
         return None
     sample = spread(objects, FULL_SAMPLE)
-    values: dict[Path, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for at, record in enumerate(sample):
-        for field, value in fields_of(record):
-            values[field][at].append(value)
-    columns = _columns({field: each for field, each in values.items() if len(each) >= SOME * len(sample)})
+    variants = _variants(sample) if is_json else []
+    nested = {column.name for column in variants}
+    columns = [*_columns_of([{k: v for k, v in each.items() if k not in nested} for each in sample]), *variants]
     rule = RuleBody(json=joined(path) or "$")
     if not is_json:
         cases = [Case(runner, item) for item in spread(runner.items(rule, runner.page.document), FULL_SAMPLE)]
@@ -93,6 +92,24 @@ def _list_of(path: Path, objects: list[Object], runner: RuleRunner) -> Discovere
     score = BASE + log(min(len(objects), FULL_SAMPLE)) + FOR_EACH_SIGN * signs + (WHOLE_PAGE - len(path)) * is_json
     plan = Plan((rule,), tuple(columns))
     return DiscoveredList(plan, (), (), score)
+
+
+def _variants(sample: list[Object]) -> list[ColumnPlan]:
+    """A product's variants are records of their own, so that each keeps its price and its stock together."""
+    columns = []
+    for name in _VARIANTS:
+        lists = [value for record in sample if isinstance(value := record.get(name), list)]
+        if inner := _columns_of([member for members in lists for member in members if isinstance(member, dict)]):
+            columns.append(ColumnPlan(name, (RuleBody(json=name),), None, "any", tuple(inner)))
+    return columns
+
+
+def _columns_of(records: list[Object]) -> list[ColumnPlan]:
+    values: dict[Path, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for at, record in enumerate(records):
+        for field, value in fields_of(record):
+            values[field][at].append(value)
+    return _columns({field: each for field, each in values.items() if len(each) >= SOME * len(records)})
 
 
 def _columns(values: dict[Path, dict[int, list[str]]]) -> list[ColumnPlan]:

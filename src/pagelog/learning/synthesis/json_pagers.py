@@ -44,7 +44,7 @@ def json_pager(page: Page) -> RuleBody | None:
     if (rows := answer.main_list) is None:
         return None
     if header_links(page.link_header, "next"):
-        return RuleBody(extraction=("headerLink", (String("next"),)))
+        return RuleBody(extraction=("getLinkHeader", (String("next"),)))
     paging = answer.paging(rows)
     if paging.has_more is False:
         return None
@@ -109,13 +109,13 @@ def _by_number(page: Page, paging: Paging, rows: Path, count: int) -> RuleBody |
             by_page = "page"
     if by_offset and not _asked(query, PAGE) and (not by_page or paging.pages is None or by_offset in query):
         return RuleBody(
-            extraction=("nextOffset", (String(_path(rows)), String(by_offset))), template=_template(by_offset)
+            extraction=("getNextOffset", (String(_path(rows)), String(by_offset))), template=_template(by_offset)
         )
     if not by_page:
         return None
     first = 0 if query.get(by_page) == "0" or (by_page not in query and paging.page and not paging.page.value) else 1
     arguments = (String(_path(rows)), String(by_page), Number(Decimal(first)))
-    return RuleBody(extraction=("nextPage", arguments), template=_template(by_page))
+    return RuleBody(extraction=("getNextPageNumber", arguments), template=_template(by_page))
 
 
 def _is_shopify(page: Page, rows: Path) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import permutations, takewhile
 from typing import Any
 
 from pagelog.records.schema import Record, Schema
@@ -166,8 +166,13 @@ class Moved(AlertRule):
 
     def _has_moved(self, track: Track, change: Change) -> bool:
         known, new = track.last_known(change), track.values[0]
-        if known is None or len(known) != 1 or len(track.values) != 1:
+        if known is None or len(known) != len(track.values):
             return False
+        if len(known) > 1:  # nothing names these values, so those that stayed are left out and the rest go in order
+            left, come = (
+                [each for each in one if each not in other] for one, other in permutations([known, track.values])
+            )
+            return len(left) == len(come) and any(map(self.test, left, come))
         abroad = [old[0] for old in takewhile(lambda old: old != known, track.past(change))]
         return self.test(moved_as(known[0], abroad[::-1], new), new)
 

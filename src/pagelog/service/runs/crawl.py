@@ -59,7 +59,7 @@ class CrawlSession:
         self._deadline = time.monotonic() + self._seconds
         self._fetched: dict[Request, FetchedPage | FetchError] = {}
         self._saved_digests = {saved.digest for saved in self.saved.values()}
-        self._loaded, self._records = not self.saved, 0
+        self._loaded, self._records, self._is_second_look = not self.saved, 0, False
         self._bridge = QueryBridge()
         self._politeness = SharedPoliteness(self.settings.concurrency, self._bridge, check)
 
@@ -108,6 +108,7 @@ class CrawlSession:
     def crawl_again(self, wrapper: Wrapper, precedent: Precedent) -> CrawlResult:
         """Crawl the site, fetching its list pages anew."""
         self._fetched = {request: fetched for request, fetched in self._fetched.items() if request.detail}
+        self._is_second_look = True
         return self.crawl(wrapper, precedent)
 
     def crawl_sample(self, wrapper: Wrapper, lists: int = SAMPLE_LISTS, details: int = SAMPLE_DETAILS) -> CrawlResult:
@@ -186,6 +187,7 @@ class CrawlSession:
             precedent=precedent,
             assume_complete=precedent is None,
         )
+        crawl.judge.is_second_look = self._is_second_look
         crawled = CrawlResult(wrapper, self.bodies, crawl.judge, unchanged=self._saved_digests)
         async for found in crawl:
             crawled.found.append(found)
@@ -280,5 +282,5 @@ def precedent_of(source: Source, good: GoodPages) -> Precedent:
     drive(run, answer)
     inspector.finish()
     usual = [doubt.signature for doubt in judge.waived if doubt.kind in USUAL_FROM_THE_START]
-    goes_on = any(doubt.kind == "next" or doubt.detail == TOTAL for doubt in judge.waived)
+    goes_on = any(doubt.kind == "next" or doubt.detail.startswith(TOTAL) for doubt in judge.waived)
     return replace(judge.next_precedent(), goes_on=goes_on, accepted=[*known.accepted, *usual])

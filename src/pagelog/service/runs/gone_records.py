@@ -22,7 +22,7 @@ class GoneRecords:
 
 
 def needs_second_look(crawled: CrawlResult, listed: Identified) -> bool:
-    is_paged = any(len(part.pages(detail=False)) > 1 for _, part in crawled.by_address())
+    is_paged = any(sum(not page.request.detail for page in part.fetched_pages) > 1 for _, part in crawled.by_address())
     return is_paged and bool(crawled.found) and any(crawled.is_whole_at(row.addresses) for row in listed.missing)
 
 

@@ -21,7 +21,7 @@ HINTS = {CONFIRM: "If the site really lists no more, say so with `pagelog watch 
 def set_health(source: Source, result: RunResult) -> None:
     """Set the health, its reason and the counts of failures. Only a good extraction ends `broken`."""
     if result.crawled or result.outcome != Outcome.UNCHANGED:
-        source.doubts = sorted({name for doubt in result.doubts for name in (doubt.signature, doubt.kind)})
+        source.doubts = sorted({name for doubt in result.doubts for name in doubt.names})
     if result.outcome == Outcome.BROKEN:
         source.health, source.reason, source.failures = Health.BROKEN, storable(result.message), 0
         source.seen_empty = False

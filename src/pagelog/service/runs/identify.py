@@ -129,11 +129,8 @@ class RecordIdentifier:
             new = {key: self._plain(record) for key, record in fresh.items()}
             result.rows |= rekeyed(old, new, kept, self._source.edited)
             # A row that lacks the key's fields is from before an edit.
-            unkeyed = {
-                row: record
-                for row, record in old.items()
-                if not self._key_of(record) and row not in result.rows.values()
-            }
+            taken = set(result.rows.values())
+            unkeyed = {row: record for row, record in old.items() if row not in taken and not self._key_of(record)}
             result.rows |= rekeyed(unkeyed, {k: r for k, r in new.items() if k not in result.rows}, (), is_edited=True)
         self._add_keyless(result)
         result.missing = self._missing(result)

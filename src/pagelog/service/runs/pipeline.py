@@ -74,7 +74,8 @@ def _crawl_and_judge(
 def _repair(session: CrawlSession, crawled: CrawlResult, layouts: Layouts, precedent: Precedent, why: str) -> RunResult:
     source, why = session.source, f"The wrapper no longer fits the site. {why}"
     repair = _repair_in_rounds(session, crawled, layouts) if layouts.good else None
-    if repair and not is_refused(source, repair, crawled):
+    was_refused = bool(repair and is_refused(source, repair, crawled))
+    if repair and not was_refused:
         anew = Precedent(has_end_tags=precedent.has_end_tags, accepted=precedent.accepted)
         mended = session.crawl(repair.wrapper, anew)
         if mended.found and (result := _compare(session, mended, repair)).outcome != Run.Outcome.BROKEN:
@@ -82,7 +83,9 @@ def _repair(session: CrawlSession, crawled: CrawlResult, layouts: Layouts, prece
         if mended.found:
             message = f"{why} A repair is proposed, to accept or refuse. {result.message}"
             return RunResult(Run.Outcome.BROKEN, message, repair=repair, proposed=(mended, result.message))
-    message = f"{why} No repair was found, so the wrapper needs editing."
+    message = (
+        f"{why} {'Its repair was refused' if was_refused else 'No repair was found'}, so the wrapper needs editing."
+    )
     return RunResult(Run.Outcome.BROKEN, message, doubts=[] if crawled.found else crawled.doubts)
 
 
