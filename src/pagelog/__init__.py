@@ -4,11 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pagelog.calls import check, learn, repair
+    from pagelog.calls import check, discover, learn, repair
     from pagelog.crawling import acrawl, crawl, read_page
     from pagelog.errors import PagelogError
     from pagelog.frames import frame, watch_frame
-    from pagelog.learning.discovery import discover
     from pagelog.page import Page
     from pagelog.records.values import Money
     from pagelog.records.wrapper import Wrapper
@@ -41,7 +40,7 @@ _HOMES = {
     "check": "calls",
     "compile": "wrappers",
     "crawl": "crawling",
-    "discover": "learning.discovery",
+    "discover": "calls",
     "frame": "frames",
     "learn": "calls",
     "load": "wrappers",

@@ -1,11 +1,13 @@
-"""`learn`, `check` and `repair` for callers in Python: each page may be a URL, a path or HTML, too."""
+"""`discover`, `learn`, `check` and `repair` for callers in Python: each page may be a URL, a path or HTML, too."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pagelog.crawling.api import read_page
-from pagelog.crawling.arguments import PageArgument, WrapperArgument, as_sources, as_wrapper
-from pagelog.errors import UsageError, described
+from pagelog.crawling.arguments import PageArgument, WrapperArgument, as_settings, as_sources, as_wrapper
+from pagelog.crawling.linked_pages import LinkedPages
+from pagelog.errors import PagelogError, UsageError, described
+from pagelog.learning import discovery
 from pagelog.learning import examples as learning
 from pagelog.learning import repair as repairing
 from pagelog.page import Page
@@ -15,6 +17,28 @@ Pages = PageArgument | Iterable[PageArgument]
 Records = Mapping[str, object] | Iterable[Mapping[str, object]]
 
 _PAIRS = 'Examples come as pairs of a page and its records, as in learn([(url, [{"title": "Cup"}])])'
+
+
+def discover(
+    source: PageArgument, *, details: bool = False, site: bool = False, text: bool | str = False, **settings: Any
+) -> list[Wrapper]:
+    """A wrapper for the page's feed or product, if it is one, and for each of its lists. The main one comes first.
+
+    With `details`, `site` or `text`, the one wrapper for that. `text` may be a selector. Other keywords are `crawl`'s.
+    """
+    reading = discovery.Reading(details, site, text if isinstance(text, str) else "" if text else None)
+    page = source if isinstance(source, Page) else read_page(source, **settings)
+    if not reading:
+        return list(discovery.discover(page))
+
+    def of_records() -> Wrapper:
+        if found := discovery.discover(page):
+            return found[0]
+        raise PagelogError("No list of records was found on this page.")
+
+    choices = {name: value for name, value in settings.items() if name not in ("url", "params")}
+    with LinkedPages([source] if isinstance(source, str) and "<" not in source else [], as_settings(choices)) as linked:
+        return [reading.wrapper(page, linked.fetch, of_records)]
 
 
 def learn(examples: Iterable[tuple[PageArgument, Records]], *misplaced: object, **options: Any) -> Wrapper:

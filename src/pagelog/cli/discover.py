@@ -1,21 +1,27 @@
 """`pagelog discover`: a page's records, with no wrapper."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import click
 
 from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import output_options, write_records
+from pagelog.cli.reading_options import reading_options
 from pagelog.cli.sources import read_page, url_option
+from pagelog.crawling import Crawl
+from pagelog.crawling.completeness import CrawlJudge, RunJudge
+from pagelog.crawling.linked_pages import LinkedPages
+from pagelog.crawling.sources import parse_operator_sources
 from pagelog.errors import PagelogError, UsageError, with_hint
 from pagelog.export.atomic_file import save
 from pagelog.export.terminal import printable
 from pagelog.fetch import Settings
 from pagelog.fetch.app_shell import APP_SHELL, render_hint
-from pagelog.learning.discovery import DiscoveredList, find_records
+from pagelog.learning.discovery import DiscoveredList, Reading, find_records
 from pagelog.learning.grid import Grid
 from pagelog.page import Page
+from pagelog.records.wrapper import Found, Problem, Wrapper, drive
 
 SAMPLE_WIDTH = 60
 
@@ -31,6 +37,7 @@ SAMPLE_WIDTH = 60
     help="Write the list's wrapper to this file.",
 )
 @click.option("--grid", is_flag=True, help="Show the page's tag-set grid and its row clusters instead.")
+@reading_options
 @output_options
 @url_option
 @fetch_options
@@ -39,6 +46,9 @@ def command(
     number: int | None,
     wrapper_path: Path | None,
     grid: bool,
+    details: bool,
+    site: bool,
+    text: str | None,
     format: str | None,
     output: Path | None,
     base: str | None,
@@ -46,24 +56,45 @@ def command(
 ) -> None:
     """Show the records of the page at SOURCE: its product, or its main list.
 
-    SOURCE is a URL, a saved page, or - for standard input. Only that page is read.
+    SOURCE is a URL, a saved page, or - for standard input. Only that page is read, and with --details or --site the
+    pages that it leads to.
     """
-    if grid and (number or wrapper_path or format or output):
-        raise UsageError("--grid only shows the grid. Leave it out to use --list, --save, -f or -o.")
-    page = read_page(source, settings, base)
+    reading = Reading(details, site, text)
+    if grid and (number or wrapper_path or format or output or reading):
+        raise UsageError("--grid only shows the grid. Leave it out to use the other flags.")
+    if number and reading and not details:
+        raise UsageError("--list takes a list of this page, so it does not go with --site or --text.")
+    page = read_page(source, settings, base, pdf=text is not None)
     if grid:
         click.echo("\n".join(map(printable, Grid.of(page).lines())))
         return
-    lists = _lists(page, number, settings)
-    chosen = lists[(number or 1) - 1]
-    wrapper = chosen.plan.wrapper()
-    if wrapper_path:
-        save(wrapper_path, wrapper.source)
-    found, problems = wrapper.read(page)
-    try:
-        write_records(found, wrapper.schema, format, output, problems)
-    finally:
-        click.echo("\n".join(map(printable, _notes(lists, chosen, wrapper_path))), err=True)
+    lists = _lists(page, number, settings) if details or not reading else []
+    chosen = lists[(number or 1) - 1 :][:1]
+    with LinkedPages([source] if details or site else [], settings) as linked:
+        wrapper = reading.wrapper(page, linked.fetch, lambda: chosen[0].plan.wrapper())
+        if wrapper_path:
+            save(wrapper_path, wrapper.source)
+        found, problems = _crawled(wrapper, source, settings) if site else _read(wrapper, page, linked)
+        try:
+            write_records(found, wrapper.schema, format, output, problems)
+        finally:
+            notes = [*(_notes(lists, chosen[0]) if chosen else ()), _how_to_keep(wrapper_path)]
+            click.echo("\n".join(map(printable, notes)), err=True)
+
+
+def _read(wrapper: Wrapper, page: Page, linked: LinkedPages) -> tuple[Iterable[Found], list[Problem]]:
+    """The records of one page, with the fields of their own pages."""
+    if not linked.urls:
+        return wrapper.read(page)
+    run = wrapper.start_on(page)
+    run.inspector = RunJudge(CrawlJudge())
+    return drive(run, linked.detail), run.problems
+
+
+def _crawled(wrapper: Wrapper, source: str, settings: Settings) -> tuple[Iterable[Found], list[Problem]]:
+    """The records of a whole crawl, as they come. Its problems are known once they all have."""
+    crawl = Crawl(wrapper, *parse_operator_sources([source], settings, None, None))
+    return crawl, crawl.problems
 
 
 def _lists(page: Page, number: int | None, settings: Settings) -> list[DiscoveredList]:
@@ -78,6 +109,7 @@ def _lists(page: Page, number: int | None, settings: Settings) -> list[Discovere
 
 def _no_list(page: Page, minor: list[DiscoveredList], settings: Settings) -> Iterator[str]:
     yield "No list of records was found on this page."
+    yield "To take its text, add --text."
     yield "If it is about one thing, give an example: pagelog learn SOURCE --example FIELD=VALUE --save WRAPPER"
     if hint := render_hint(page, settings):
         yield with_hint(APP_SHELL, hint)
@@ -86,7 +118,7 @@ def _no_list(page: Page, minor: list[DiscoveredList], settings: Settings) -> Ite
         yield from (_summary(minor, each) for each in minor)
 
 
-def _notes(lists: list[DiscoveredList], chosen: DiscoveredList, wrapper_path: Path | None) -> Iterator[str]:
+def _notes(lists: list[DiscoveredList], chosen: DiscoveredList) -> Iterator[str]:
     more = " The list goes on over further pages, which its wrapper follows." if chosen.plan.next_page else ""
     if chosen.plan.record:
         yield f"List {lists.index(chosen) + 1} of {len(lists)}: {len(chosen.rows)} records.{more}"
@@ -95,15 +127,19 @@ def _notes(lists: list[DiscoveredList], chosen: DiscoveredList, wrapper_path: Pa
     if len(lists) > 1:
         yield "The others, which --list N takes:" if chosen.plan.record else "Its side lists, which --list N takes:"
         yield from (_summary(lists, each) for each in lists if each is not chosen)
+
+
+def _how_to_keep(wrapper_path: Path | None) -> str:
     if wrapper_path:
-        yield f"Saved the wrapper. To run it: pagelog extract {wrapper_path} SOURCE"
-    else:
-        yield "To keep the wrapper, add --save FILE.elog"
+        return f"Saved the wrapper. To run it: pagelog extract {wrapper_path} SOURCE"
+    return "To keep the wrapper, add --save FILE.elog"
 
 
 def _summary(lists: list[DiscoveredList], listing: DiscoveredList) -> str:
     types = {column.name: column.type for column in listing.plan.columns}
-    values = [(types[name] == "url", value) for name, value in listing.rows[0].items() if isinstance(value, str)]
+    values = [
+        (types[name] == "url", value) for name, value in (listing.rows or [{}])[0].items() if isinstance(value, str)
+    ]
     sample = " | ".join(value for is_url, value in sorted(values, key=lambda pair: pair[0]))
     cut = sample if len(sample) <= SAMPLE_WIDTH else sample[: SAMPLE_WIDTH - 1] + "…"
     what = f"{len(listing.rows)} records, such as" if listing.plan.record else "The product"

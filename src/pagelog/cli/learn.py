@@ -1,7 +1,6 @@
 """`pagelog learn`: a wrapper from example values."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 
@@ -10,18 +9,17 @@ import click
 from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.output import PARTIAL, output_options, write_records
 from pagelog.cli.sources import read_pages, url_option
-from pagelog.crawling.sources import parse_operator_sources
-from pagelog.errors import PageError, PagelogError, UsageError, with_hint
+from pagelog.crawling.linked_pages import LinkedPages
+from pagelog.errors import PagelogError, UsageError, with_hint
 from pagelog.export.atomic_file import save
 from pagelog.export.terminal import printable
-from pagelog.fetch import FetchError, Settings
+from pagelog.fetch import Settings
 from pagelog.fetch.app_shell import APP_SHELL, render_hint
-from pagelog.fetch.sync import SyncFetcher
 from pagelog.learning.examples import Lesson, NotOnPage, by_page, saved_record, study, typed_records
 from pagelog.page import Page
 from pagelog.records.files import read_records
 from pagelog.records.schema import Record
-from pagelog.records.wrapper import Request, drive
+from pagelog.records.wrapper import drive
 
 MOST_PAGES = 50
 
@@ -76,7 +74,7 @@ def command(
     if any(path.resolve() == wrapper_path.resolve() for path in inputs):
         raise UsageError(f"--save would overwrite {wrapper_path}, which is an input. Name another file.")
     pages = _pages(sources, settings, base)
-    linked = _LinkedPages(sources, settings)
+    linked = LinkedPages(sources, settings, lambda error: click.echo(printable(error), err=True))
     lesson = _study(pages, records, settings, linked)
     is_partial = any(doubt.is_failure for doubt in lesson.doubts)
     path = wrapper_path.with_stem(f"{wrapper_path.stem}.partial") if is_partial else wrapper_path
@@ -95,26 +93,6 @@ def command(
         raise click.exceptions.Exit(PARTIAL)
 
 
-class _LinkedPages:
-    """Fetches the pages that the examples' records link to, and keeps them. A saved page's links are not followed."""
-
-    def __init__(self, sources: Sequence[str], settings: Settings) -> None:
-        urls = [source for source in sources if "://" in source]
-        self.fetch = self._fetch if urls else None
-        self.fetcher = SyncFetcher(parse_operator_sources(urls, settings, None, None)[1])
-        self._pages: dict[str, Page] = {}
-
-    def known(self, request: Request) -> Page | None:
-        return self._pages.get(request.url) if request.detail else None
-
-    def _fetch(self, url: str) -> Page | None:
-        try:
-            self._pages[url] = self.fetcher.fetch(Request(url, detail=True)).page()
-        except (FetchError, PageError) as error:
-            click.echo(printable(str(error)), err=True)
-        return self._pages.get(url)
-
-
 def _records(entries: Sequence[str], path: Path | None) -> list[Record]:
     if bool(entries) == bool(path):
         raise UsageError("Give the examples either with --example FIELD=VALUE or with --examples FILE.")
@@ -129,11 +107,11 @@ def _pages(sources: Sequence[str], settings: Settings, base: str | None) -> list
     return pages
 
 
-def _study(pages: Sequence[Page], records: Sequence[Record], settings: Settings, linked: _LinkedPages) -> Lesson:
+def _study(pages: Sequence[Page], records: Sequence[Record], settings: Settings, linked: LinkedPages) -> Lesson:
     """Learn from the examples. A value that is not on the page is an error, even if the others would do."""
     try:
-        with linked.fetcher if linked.fetch else nullcontext():
-            lesson = study(by_page(pages, records), fetch=linked.fetch)
+        with linked:
+            lesson = study(by_page(pages, records), fetch=linked.fetch if linked.urls else None)
         if lesson.missing:
             raise NotOnPage(lesson.missing)
     except NotOnPage as error:

@@ -18,6 +18,8 @@ from pagelog.page.feeds import feed_format
 from pagelog.page.paging import JsonAnswer
 from pagelog.records.wrapper import ListPage, Problem
 
+_NOTICE_WORDS = 5
+
 
 @dataclass(slots=True)
 class PageResult:
@@ -132,8 +134,9 @@ class PageReader:
         limits, marked = self.patterns.checked.declared.limits, self.patterns.checked.declared.marked
         if is_list and len(records) == len(seen.elements) == 1 and records[0].kind is not own:
             values = [value for value in (records[0].row or records[0].bag).values() if value is not None]
-            spans_row = seen.elements[0].select_one("td[colspan]") is not None
-            seen.is_lone_value = len(values) == 1 and len(records[0].kind.fields) > (1 if spans_row else 2)
+            row = seen.elements[0]
+            is_like_notice = row.select_one("td[colspan]") is not None or len(row.text.split()) >= _NOTICE_WORDS
+            seen.is_lone_value = is_like_notice and len(values) == 1 < len(records[0].kind.fields)
         seen.is_feed = link.pattern in marked["feed"]
         if marked["site"]:
             seen.site_part = "record" if link.pattern in marked["site"] else "index"

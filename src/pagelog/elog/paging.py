@@ -1,4 +1,4 @@
-"""The extraction predicates that find the way to an API's next page: `getLinkHeader`, `getNextPageNumber` and `getNextOffset`."""
+"""The predicates that lead to an API's next page: `getLinkHeader`, `getNextPageNumber` and `getNextOffset`."""
 
 from __future__ import annotations
 

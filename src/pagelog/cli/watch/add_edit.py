@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from click.core import ParameterSource
 from pagelog.cli.console import say, show_records
 from pagelog.cli.fetch_options import fetch_options
 from pagelog.cli.progress import counted
+from pagelog.cli.reading_options import reading_options
 from pagelog.cli.service import find_watch, open_service
 from pagelog.cli.sources import param_option
 from pagelog.errors import UsageError
@@ -47,6 +49,14 @@ _OPTIONS = (
 )
 
 
+_urls_option = click.option(
+    "--urls",
+    "address_file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Watch the addresses in this text file, CSV file or workbook.",
+)
+
+
 def _watch_options(command: Callable[..., Any]) -> Callable[..., Any]:
     command = fetch_options(command)
     for option in reversed(_OPTIONS):
@@ -56,10 +66,23 @@ def _watch_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 @click.command("add")
 @click.argument("name")
-@click.argument("url", default="")
+@click.argument("typed", metavar="[URL]...", nargs=-1)
+@_urls_option
+@reading_options
 @_watch_options
-def add(name: str, url: str, settings: Settings, **flags: Any) -> None:
+def add(
+    name: str,
+    typed: tuple[str, ...],
+    address_file: Path | None,
+    details: bool,
+    site: bool,
+    text: str | None,
+    settings: Settings,
+    **flags: Any,
+) -> None:
     """Preview a page's records, and start to watch them.
+
+    Several addresses make one table. A page that is neither a list nor a product is watched as text.
 
     Several --when are alternatives. A rule is made of new, gone, back, changed, changed FIELD, comparisons such as
     price < 20, price drops 10% and title contains "lamp", back in stock, sold out, in stock, and the words and, or
@@ -73,7 +96,13 @@ def add(name: str, url: str, settings: Settings, **flags: Any) -> None:
     given = _given(flags, settings, {})
     given.setdefault("zone", get_localzone_name() or "UTC")
     given["secrets"] = _secrets(given.get("wrapper"), {})
-    watch = editing.add(owner, name, url, trusted=True, on_preview=_show_preview, **given)
+    if text and re.match(r"https?://", text):  # in `--text URL`, the flag has taken the address for its selector
+        typed, text = (*typed, text), ""
+    urls = [*typed, *_listed_in(address_file)]
+    given |= {"urls": urls} if urls[1:] or address_file else {"url": "".join(urls)}
+    watch = editing.add(
+        owner, name, details=details, site=site, text=text, trusted=True, on_preview=_show_preview, **given
+    )
     say(f"Added {watch.name}.")
     _warn_about_delivery(watch)
 
@@ -82,9 +111,22 @@ def add(name: str, url: str, settings: Settings, **flags: Any) -> None:
 @click.argument("name")
 @click.option("--name", "new_name", metavar="NAME", help="Rename the watch.")
 @click.option("--url", metavar="URL", help="Start from another page.")
+@_urls_option
+@click.option("--add-url", "added", multiple=True, metavar="URL", help="Watch this address too. Repeatable.")
+@click.option("--remove-url", "removed", multiple=True, metavar="URL", help="Stop watching it; its history stays.")
 @click.option("--passwords", is_flag=True, help="Take the wrapper's secrets anew, from the environment or by asking.")
 @_watch_options
-def edit(name: str, new_name: str | None, url: str | None, passwords: bool, settings: Settings, **flags: Any) -> None:
+def edit(
+    name: str,
+    new_name: str | None,
+    url: str | None,
+    address_file: Path | None,
+    added: tuple[str, ...],
+    removed: tuple[str, ...],
+    passwords: bool,
+    settings: Settings,
+    **flags: Any,
+) -> None:
     """Change a watch. What is not given stays.
 
     --when and --notify replace all the rules and targets; give '' for none. A new wrapper, key or URL is tried on the
@@ -95,6 +137,10 @@ def edit(name: str, new_name: str | None, url: str | None, passwords: bool, sett
 
     given = _given(flags, settings, watch.source.options)
     given |= {field: value for field, value in (("name", new_name), ("url", url)) if value is not None}
+    if address_file or added or removed:
+        if url is not None:
+            raise UsageError("--url sets the one address. It does not go with --urls, --add-url or --remove-url.")
+        given["urls"] = _edited_addresses(watch, address_file, added, removed)
     if "params" in given:
         given["params"] = watch.source.params | given["params"]
     if passwords or "wrapper" in given:
@@ -105,6 +151,22 @@ def edit(name: str, new_name: str | None, url: str | None, passwords: bool, sett
     editing.edit(watch, trusted=True, **given)
     say(f"Changed {watch.name}.")
     _warn_about_delivery(watch)
+
+
+def _listed_in(path: Path | None) -> list[str]:
+    from pagelog.crawling.address_files import read_addresses
+
+    return list(read_addresses(path)) if path else []
+
+
+def _edited_addresses(watch: Watch, path: Path | None, added: Sequence[str], removed: Sequence[str]) -> list[str]:
+    """The file's addresses, or else the watch's own, with some added and removed."""
+    from pagelog.service.runs.limits import start_urls
+
+    urls = _listed_in(path) if path else start_urls(watch.source, None)
+    if unknown := [url for url in removed if url not in urls]:
+        raise UsageError(f"The watch has no address {unknown[0]}. `pagelog watch show` lists them.")
+    return [url for url in (*urls, *added) if url not in removed]
 
 
 def _was_given(parameter: str) -> bool:
@@ -173,6 +235,8 @@ def _show_preview(preview: Preview) -> None:
     from pagelog.service.stored_records import is_single_record
 
     how, single = "Discovered" if preview.discovered else "Found", is_single_record(preview.wrapper)
+    if preview.is_text_by_default:
+        say("The page is neither a list nor a product, so its text is watched.")
     if preview.records:
         first = f" The first {PREVIEWED}:" if len(preview.records) > PREVIEWED else ""
         where = "in the page" if single else "at the start of the list"

@@ -94,7 +94,7 @@ def _facts(watch: Watch) -> list[tuple[str, str]]:
     return [
         ("Name", watch.name),
         ("Status", f"{watch.status}. {reason}" if reason else watch.status),
-        ("URL", without_userinfo(source.url)),
+        *(("URL", without_userinfo(url)) for url in source.urls or [source.url]),
         ("Params", ", ".join(f"{name}={value}" for name, value in source.params.items())),
         ("Records", f"{source.count:,}"),
         ("Key", "its address, since the page is one record" if is_single_record(source.wrapper) else key),

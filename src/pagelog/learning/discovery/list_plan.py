@@ -72,15 +72,20 @@ def completed(runner: RuleRunner, found: DiscoveredList) -> DiscoveredList | Non
 
 
 def _typed(columns: list[ColumnPlan], rows: Sequence[Record], runner: RuleRunner) -> list[ColumnPlan]:
-    hints = runner.evaluation.hints
     columns = [_only_amounts(one, rows) if one.name in PRICES else one for one in columns]
-    columns = [
-        replace(one, type=one.type or infer_type(one.name, one.rules, _texts(rows, one.name), hints)) for one in columns
-    ]
+    columns = [_with_type(one, rows, runner) for one in columns]
     if any(one.name == "price" and one.type == "text" for one in columns):
         # Where some prices are ranges, some old prices will be.
         return [replace(one, type="text") if one.name in PRICES else one for one in columns]
     return columns
+
+
+def _with_type(column: ColumnPlan, rows: Sequence[Record], runner: RuleRunner) -> ColumnPlan:
+    if column.columns:
+        members = [member for row in rows for member in row[column.name] or ()]
+        return replace(column, columns=tuple(_with_type(inner, members, runner) for inner in column.columns))
+    texts = _texts(rows, column.name)
+    return replace(column, type=column.type or infer_type(column.name, column.rules, texts, runner.evaluation.hints))
 
 
 def _only_amounts(column: ColumnPlan, rows: Sequence[Record]) -> ColumnPlan:

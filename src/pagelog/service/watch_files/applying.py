@@ -12,7 +12,7 @@ from pagelog.service.models import Source, Watch, WrapperVersion
 from pagelog.service.models.sources import compiled
 from pagelog.service.rules import parse_rules
 from pagelog.service.runs.keys import choose_key
-from pagelog.service.watch_files.export import key_fields, plain_options, urls_of
+from pagelog.service.watch_files.export import key_fields, plain_options
 from pagelog.service.watch_files.reading import Entry, SettingsReader, read_entries
 from pagelog.service.watch_files.redaction import Redactor
 from pagelog.service.watch_files.references import UnsetVariable
@@ -110,10 +110,10 @@ def _changes(watch: Watch, wanted: dict[str, Any]) -> dict[str, Any]:
 
 def _moves(source: Source, wanted: dict[str, Any]) -> dict[str, Any]:
     urls = wanted.get("urls", [])
-    if set(urls or [wanted["url"]]) == set(urls_of(source) or [source.url]):
+    if set(urls or [wanted["url"]]) == set(source.urls or [source.url]):
         return {}
     return ({"url": wanted["url"]} if wanted["url"] != source.url else {}) | (
-        {"urls": urls} if urls or urls_of(source) else {}
+        {"urls": urls} if urls or source.urls else {}
     )
 
 

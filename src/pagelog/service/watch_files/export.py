@@ -38,7 +38,7 @@ def entry_of(watch: Watch, redactor: Redactor) -> dict[str, Any]:
     """A watch's settings by the file's keys, less those that are empty."""
     source = watch.source
     declared = {kind.name: list(kind.key) for kind in source.schema.kinds}
-    url, urls = redactor.url(source.url), [redactor.url(url) for url in urls_of(source)]
+    url, urls = redactor.url(source.url), [redactor.url(url) for url in source.urls]
     wrapper = redactor.text(source.wrapper_text)
     entry = {
         "name": watch.name,
@@ -59,11 +59,6 @@ def entry_of(watch: Watch, redactor: Redactor) -> dict[str, Any]:
     }
     options = {name: _option(name, value, redactor) for name, value in plain_options(source.options).items()}
     return {key: value for key, value in entry.items() if value} | options | {"wrapper": wrapper}
-
-
-def urls_of(source: Source) -> list[str]:
-    """The addresses of a watch that has many."""
-    return list(getattr(source, "urls", ()))
 
 
 def key_fields(source: Source) -> list[str]:
@@ -102,5 +97,5 @@ def _target(target: Target, redactor: Redactor) -> str | dict[str, Any]:
 
 def _other_hosts(source: Source) -> list[str]:
     """The allowed hosts, less those of the watch's addresses, which `apply` allows by itself."""
-    addresses = [fill(url, source.params) for url in (source.url, *urls_of(source)) if url]
+    addresses = [fill(url, source.params) for url in (source.url, *source.urls) if url]
     return sorted(set(source.allowed_hosts) - _DEFAULTS.allowing(*addresses).allowed)

@@ -13,7 +13,7 @@ from pagelog.service.alerts.targets import TargetSpec, parse_target
 from pagelog.service.models import Source, Watch
 from pagelog.service.models.sources import compiled
 from pagelog.service.runs.limits import OPTIONS, check_options, start_urls
-from pagelog.service.watch_files.export import entry_of, plain_options, urls_of
+from pagelog.service.watch_files.export import entry_of, plain_options
 from pagelog.service.watch_files.redaction import Redactor
 from pagelog.service.watch_files.references import Resolver
 from pagelog.service.watch_files.yaml_values import Place, YamlValue, decoded, documents
@@ -148,7 +148,7 @@ class SettingsReader:
     def _addresses(self, params: dict[str, str], wrapper: str) -> dict[str, Any]:
         values = [self.values["url"]] if "url" in self.values else self.entry.members("urls")
         texts = [(value.text().strip(), value.place) for value in values]
-        urls = self.resolver.many(texts, [self.source.url] if self.source.url else urls_of(self.source))
+        urls = self.resolver.many(texts, [self.source.url] if self.source.url else self.source.urls)
         for url, (_, place) in zip(urls or [""], texts or [("", self.entry.place)], strict=True):
             with place.blamed():
                 trial = Source()

@@ -4,7 +4,7 @@ from typing import Any
 
 from pagelog.service.alerts.formatting import describe
 from pagelog.service.models import Watch
-from pagelog.service.watch_files.export import entry_of, urls_of
+from pagelog.service.watch_files.export import entry_of
 from pagelog.service.watch_files.redaction import Redactor
 from pagelog.service.watches import history
 
@@ -16,7 +16,7 @@ def summary(watch: Watch) -> dict[str, Any]:
     return {
         "name": watch.name,
         "url": redactor.url(source.url) or None,
-        "urls": [redactor.url(url) for url in urls_of(source)],
+        "urls": [redactor.url(url) for url in source.urls],
         "status": watch.status,
         "reason": redactor.text(source.reason) or None,
         "records": source.count,

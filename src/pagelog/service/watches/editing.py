@@ -38,6 +38,9 @@ def add(
     *,
     urls: Sequence[str] = (),
     wrapper: str | None = None,
+    details: bool = False,
+    site: bool = False,
+    text: str | None = None,
     key: Sequence[str] = (),
     schedule: str = schedules.DEFAULT,
     zone: str = "UTC",
@@ -70,7 +73,7 @@ def add(
     if share:
         source.shared = digest_of(json.dumps([share, source.url, source.params], sort_keys=True))
     if previewed is None and not (share and Source.objects.filter(shared=source.shared).exists()):
-        previewed = preview_of(source, wrapper, key)
+        previewed = preview_of(source, wrapper, key, details, site, text)
         if on_preview:
             on_preview(previewed)
     with transaction.atomic():

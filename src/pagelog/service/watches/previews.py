@@ -1,16 +1,20 @@
 """What a watch would see, from its first few pages."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pagelog.crawling.runner import with_render_hint
-from pagelog.errors import Hint, PagelogError, UsageError
+from pagelog.errors import Hint, PageError, PagelogError, UsageError
 from pagelog.fetch import FetchError, Settings
 from pagelog.fetch.app_shell import APP_SHELL, render_hint
+from pagelog.fetch.errors import without_userinfo
 from pagelog.page import Page
+from pagelog.page.urls import host_of
 from pagelog.records.keys import canonical
 from pagelog.records.schema import Record
 from pagelog.records.wrapper import Problem, Request, Wrapper
@@ -24,7 +28,10 @@ from pagelog.service.runs.limits import check_options, start_url, start_urls
 from pagelog.service.stored_records import is_single_record
 from pagelog.service.watches.addresses import checked_url, checked_urls
 
-LISTS, DETAILS = 2, 5  # pages
+if TYPE_CHECKING:
+    from pagelog.learning.discovery import Reading
+
+LISTS, DEEP_LISTS, DETAILS = 2, 40, 5  # pages
 SECONDS = 90
 TRIED = 5  # of several addresses, until one gives records
 
@@ -42,6 +49,7 @@ class Preview:
     page: Page
     discovered: bool
     good_pages: list[SavedPage]
+    is_text_by_default: bool = False  # the page is neither a list nor a product
 
     def require_key(self) -> Key:
         """The key, if it can tell these records apart."""
@@ -65,6 +73,10 @@ def preview(
     url: str,
     wrapper: str | None = None,
     *,
+    urls: Sequence[str] = (),
+    details: bool = False,
+    site: bool = False,
+    text: str | None = None,
     key: Sequence[str] = (),
     params: Mapping[str, str] | None = None,
     options: Mapping[str, Any] | None = None,
@@ -73,10 +85,11 @@ def preview(
     trusted: bool = False,
 ) -> Preview:
     source = Source(trusted=trusted)
+    where: dict[str, Any] = {"urls": [url, *urls]} if urls else {"url": url}
     set_fetch_settings(
-        source, url=url, params=params or {}, options=options or {}, secrets=secrets or {}, allow=allow, trusted=trusted
+        source, trusted, **where, params=params or {}, options=options or {}, secrets=secrets or {}, allow=allow
     )
-    return preview_of(source, wrapper, key)
+    return preview_of(source, wrapper, key, details, site, text)
 
 
 def set_fetch_settings(source: Source, trusted: bool, **given: Any) -> None:
@@ -91,7 +104,7 @@ def set_fetch_settings(source: Source, trusted: bool, **given: Any) -> None:
         setattr(source, name, dict(given[name]))
     if given.get("urls"):
         source.url, source.urls = "", checked_urls(given["urls"], source.options.get("max_pages"))
-    elif "urls" in given and not given.get("url", source.url):
+    elif "urls" in given and not given.get("url"):
         raise UsageError("A watch needs at least one address.")
     elif given.get("url") or not source.urls:
         source.url, source.urls = checked_url(given.get("url", source.url)), []
@@ -101,13 +114,41 @@ def set_fetch_settings(source: Source, trusted: bool, **given: Any) -> None:
         source.allowed_hosts = sorted({*source.allowed_hosts, *typed, *given.get("allow", ())})
 
 
-def preview_of(source: Source, text: str | None, key: Sequence[str]) -> Preview:
-    """Preview a source. Of several addresses, the first that gives records stands for all."""
-    for url in source.urls[: min(TRIED, len(source.urls)) - 1]:
-        with suppress(FetchError, UnreadablePage):
-            if (previewed := _preview(_at(source, url), text, key)).records:
+def preview_of(
+    source: Source,
+    wrapper: str | None,
+    key: Sequence[str],
+    details: bool = False,
+    site: bool = False,
+    text: str | None = None,
+) -> Preview:
+    """Preview a source. Of several addresses, the first that gives records stands for all, and a text only at last."""
+    from pagelog.learning.discovery import Reading
+
+    reading = Reading(details, site, text)
+    if wrapper is not None and (site or text is not None):
+        raise UsageError("A wrapper says itself what to read, so it does not go with the whole site or the text.")
+    if not source.urls:
+        return _preview(source, wrapper, key, reading)
+    tried: list[Preview] = []
+    errors: list[PagelogError] = []
+    for url in _spread(source.urls):
+        try:
+            tried.append(previewed := _preview(_at(source, url), wrapper, key, reading))
+        except (FetchError, UnreadablePage) as error:
+            errors.append(error)
+        else:
+            if previewed.records and not previewed.is_text_by_default:
                 return previewed
-    return _preview(_at(source, source.urls[:TRIED][-1]) if source.urls else source, text, key)
+    if not tried:
+        raise errors[0]
+    return tried[0]
+
+
+def _spread(urls: Sequence[str]) -> list[str]:
+    """The addresses to try: the first, and then one of each site before a site's second."""
+    firsts = {host_of(url): url for url in reversed(urls)}
+    return list(dict.fromkeys([urls[0], *reversed(firsts.values()), *urls[:TRIED]]))[:TRIED]
 
 
 def _at(source: Source, url: str) -> Source:
@@ -116,11 +157,15 @@ def _at(source: Source, url: str) -> Source:
     return one
 
 
-def _preview(source: Source, text: str | None, key: Sequence[str]) -> Preview:
+def _preview(source: Source, text: str | None, key: Sequence[str], reading: Reading) -> Preview:
     wrapper = None if text is None else compiled(text)
     with CrawlSession(source, wrapper, SECONDS) as session:
-        wrapper = wrapper or _discover(session, start_urls(source, None)[0])
+        is_text = False
+        if wrapper is None or reading:
+            wrapper, is_text = _discover(session, start_urls(source, wrapper)[0], wrapper, reading)
         crawled = session.crawl_sample(wrapper, LISTS, DETAILS)
+        if crawled.skipped and not crawled.found:  # the records lie behind menus or sitemaps
+            crawled = session.crawl_sample(wrapper, DEEP_LISTS, DETAILS)
         if crawled.skipped and not key and _lacks_examples(crawled):
             crawled = session.crawl(wrapper)
         if failure := start_failure(crawled):
@@ -132,7 +177,7 @@ def _preview(source: Source, text: str | None, key: Sequence[str]) -> Preview:
         good = session.bodies.rows(sample, good=True)
         page = session.bodies.page(sample[0])
         problems = crawled.problems if records else with_render_hint(crawled.problems, page, session.settings)
-        return Preview(wrapper, records, chosen, problems, page, text is None, good)
+        return Preview(wrapper, records, chosen, problems, page, text is None, good, is_text)
 
 
 def _lacks_examples(crawled: CrawlResult) -> bool:
@@ -142,17 +187,34 @@ def _lacks_examples(crawled: CrawlResult) -> bool:
     return any(not kind.key and kind.name not in shown for kind in schema.kinds)
 
 
-def _discover(session: CrawlSession, url: str) -> Wrapper:
-    from pagelog.fetch.errors import without_userinfo
-    from pagelog.learning.discovery import discover
+def _discover(session: CrawlSession, url: str, given: Wrapper | None, reading: Reading) -> tuple[Wrapper, bool]:
+    """The wrapper for what is to be read, and whether it takes the page's text for want of records."""
+    from pagelog.learning.discovery import is_mostly_text, text_wrapper
 
     fetched = session.fetch(Request(without_userinfo(url)))
     if isinstance(fetched, FetchError):
         raise fetched
-    if wrappers := discover(session.bodies.page(fetched)):
+    page = session.bodies.page(fetched)
+
+    def fetch(link: str) -> Page | None:
+        linked = session.fetch(Request(link, detail=True))
+        with suppress(PageError):
+            return None if isinstance(linked, FetchError) else session.bodies.response(linked).page()
+        return None
+
+    is_shell = not page.is_pdf and bool(render_hint(page, session.settings))
+    if not reading and not is_shell and is_mostly_text(page) and text_wrapper().extract(page):
+        return text_wrapper(), True
+    return reading.wrapper(page, fetch, lambda: given or _of_records(page, session.settings)), False
+
+
+def _of_records(page: Page, settings: Settings) -> Wrapper:
+    from pagelog.learning.discovery import discover
+
+    if wrappers := discover(page):
         return wrappers[0]
-    no_list = f"No list of records was found at {fetched.url}."
-    if hint := render_hint(session.bodies.page(fetched), session.settings):
-        raise PagelogError(f"{no_list} {APP_SHELL}", hint=hint)
+    no_list = f"No list of records was found at {page.url}."
+    if hint := render_hint(page, settings):
+        raise UnreadablePage(f"{no_list} {APP_SHELL}", hint=hint)
     hint = Hint("Give a wrapper: `pagelog learn` writes one from example values.", replaces="Give a wrapper.")
-    raise PagelogError(f"{no_list} Give a wrapper.", hint=hint)
+    raise UnreadablePage(f"{no_list} Give a wrapper.", hint=hint)

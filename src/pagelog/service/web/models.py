@@ -92,6 +92,7 @@ class Draft(models.Model):
 
     owner = models.ForeignKey(User, models.CASCADE, related_name="+")
     url = models.TextField()
+    urls = models.JSONField(default=list)  # further addresses
     params = models.JSONField(default=dict)
     options = models.JSONField(default=dict)
     secrets = models.JSONField(default=dict)

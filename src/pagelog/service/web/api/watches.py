@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pagelog.service.models import Watch, WrapperVersion
 from pagelog.service.runs.limits import start_url
 from pagelog.service.watches import editing, history
+from pagelog.service.watches.addresses import MOST_ADDRESSES
 from pagelog.service.web.api.schemas import Line, Paging, ResultPage, StrictInput, WrapperText
 from pagelog.service.web.authenticated_request import AuthenticatedRequest
 from pagelog.service.web.watches import drafts, operations
@@ -41,6 +42,7 @@ class SiteAccess(StrictInput):
 
 class WatchEdit(WatchSettings, SiteAccess):
     url: Line | None = None
+    urls: list[Line] | None = Field(None, max_length=MOST_ADDRESSES, description="Several addresses in one watch.")
     wrapper: WrapperText | None = Field(None, description="Elog or WONDEL text. A new watch without one discovers it.")
     key: list[Line] | None = None
     params: dict[Line, Line] | None = None
@@ -48,9 +50,16 @@ class WatchEdit(WatchSettings, SiteAccess):
     keep_days: int | None = Field(None, description="Null keeps all history.")
 
 
-class NewWatch(WatchEdit):
+class WhatToRead(StrictInput):
+    """For discovery. With none of these, it takes the page's records, or else its text."""
+
+    details: bool | None = Field(None, description="Add the fields of each record's own page.")
+    site: bool | None = Field(None, description="Find every product of the shop.")
+    text: Line | None = Field(None, description="Take the text that a selector matches, or the main text if empty.")
+
+
+class NewWatch(WatchEdit, WhatToRead):
     name: Line
-    url: Line
     targets: list[Line] | None = None
 
 
@@ -58,6 +67,7 @@ class WatchOut(BaseModel):
     id: int
     name: str
     url: str | None
+    urls: list[str]
     status: str
     reason: str
     running: bool
@@ -77,7 +87,7 @@ class WatchOut(BaseModel):
         own = {
             name: getattr(watch, name) for name in ("id", "name", "status", "schedule", "zone", "rules", "next_run_at")
         }
-        shared = {name: getattr(watch.source, name) for name in ("reason", "count", "key", "keep_days")}
+        shared = {name: getattr(watch.source, name) for name in ("urls", "reason", "count", "key", "keep_days")}
         url, pages = start_url(watch.source, login=False), watch.source.options.get("max_pages")
         shared["options"] = {name: watch.source.options.get(name) for name in Rendering.model_fields}
         return cls(**own, **shared, url=url, max_pages=pages, running=is_running(watch), last_run_at=watch.ran_at)
@@ -111,7 +121,7 @@ class WrapperOut(BaseModel):
     sample: list[dict[str, Any]] = Field(description="The first records that a proposed repair gives.")
 
 
-class NewPreview(SiteAccess):
+class NewPreview(SiteAccess, WhatToRead):
     url: Line
     wrapper: WrapperText | None = None
     params: dict[Line, Line] | None = None
@@ -145,7 +155,9 @@ class WrapperTextOut(BaseModel):
 @router.post("/previews", response=PreviewOut)
 def preview(request: AuthenticatedRequest, address: NewPreview) -> Any:
     """What a wrapper gives at an address or, without one, the lists that are discovered there."""
-    return drafts.start(request, **address.given())
+    given = address.given()
+    reading = {name: given.pop(name) for name in WhatToRead.model_fields if name in given}
+    return drafts.start(request, reading=reading, **given)
 
 
 @router.post("/previews/{int:draft}/wrapper", response=WrapperTextOut)

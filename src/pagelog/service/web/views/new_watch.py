@@ -36,7 +36,8 @@ def address(request: AuthenticatedRequest) -> HttpResponse:
             login_form = LoginForm(post_data(request), text := form.wrapper_text())
             if login_form.is_valid():
                 given: dict[str, Any] = login_form.given() | {"options": render_form.options()}
-                return redirect(drafts.start(request, form.cleaned_data["url"], text, **given))
+                first, *others = form.addresses()
+                return redirect(drafts.start(request, first, text, urls=others, reading=form.reading(), **given))
     context = {"form": form, "render_form": render_form, "login_form": login_form}
     return render(request, "web/watches/address.html", context)
 
@@ -76,6 +77,7 @@ def choose(request: AuthenticatedRequest, draft: int) -> HttpResponse:
         with errors_in_form(form):
             names, reading = choice.chosen()
             fetching = {
+                "urls": stored_draft.urls,
                 "params": stored_draft.params,
                 "options": stored_draft.options,
                 "secrets": stored_draft.secrets,
@@ -97,7 +99,9 @@ def rediscover(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     shared_wrappers.require_can_edit_wrapper(own)
     fetching = {name: getattr(own.source, name) for name in ("params", "secrets")}
     options = {name: value for name, value in own.source.options.items() if name in OPEN_OPTIONS}
-    return redirect("afresh", watch, drafts.start(request, own.source.url, options=options, **fetching).pk)
+    return redirect(
+        "afresh", watch, drafts.start(request, own.source.url or own.source.urls[0], options=options, **fetching).pk
+    )
 
 
 def choose_new_wrapper(request: AuthenticatedRequest, watch: int, draft: int) -> HttpResponse:

@@ -77,6 +77,7 @@ def edit(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     key = key_fields(source.key)
     fetching = {
         "url": source.url,
+        "urls": "\r\n".join(source.urls),
         "key": key,
         "max_pages": source.options.get("max_pages"),
         "keep_days": source.keep_days,
@@ -91,7 +92,7 @@ def edit(request: AuthenticatedRequest, watch: int) -> HttpResponse:
         with errors_in_form(form):
             changes = {name: value for name, value in form.chosen({}).items() if value != before[name]}
             if source_form:
-                changes |= {name: source_form.cleaned_data[name] for name in source_form.changed_data}
+                changes |= source_form.changes()
                 changes |= login_form.given() | ({"options": options} if (options := render_form.options()) else {})
             operations.edit(request, own, **changes)
             messages.success(request, "Saved.")

@@ -18,13 +18,25 @@ KEPT = 10  # for each person
 
 
 def start(
-    request: AuthenticatedRequest, url: str, wrapper: str | None = None, *, trusted: bool = False, **given: Any
+    request: AuthenticatedRequest,
+    url: str,
+    wrapper: str | None = None,
+    *,
+    trusted: bool = False,
+    reading: Mapping[str, Any] | None = None,
+    **given: Any,
 ) -> Draft:
-    """Preview an address with a wrapper, or discover its lists. `given` may hold params, options and secrets."""
+    """Preview an address with a wrapper, or discover its lists.
+
+    `given` may hold urls, params, options and secrets, and `reading` the choice of details, site or text.
+    """
     given = {name: value for name, value in given.items() if value}
+    quotas.pages_for(request.user, 1 + len(given.get("urls", ())))
     quotas.throttle(request, "preview")
     with slow_requests.slot(request.user):
-        title, lists = slow_requests.run_isolated(preview_lists, url, wrapper, trusted=trusted, **given)
+        title, lists = slow_requests.run_isolated(
+            preview_lists, url, wrapper, trusted=trusted, **given, **(reading or {})
+        )
     now = timezone.now()
     surplus = Draft.objects.filter(owner=request.user).order_by("-pk").values_list("pk", flat=True)[KEPT - 1 :]
     Draft.objects.filter(pk__in=list(surplus)).delete()

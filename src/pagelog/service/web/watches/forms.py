@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from pagelog.crawling.address_files import parse_addresses
 from pagelog.errors import UsageError
 from pagelog.records.schema import Schema
 from pagelog.service import schedules
@@ -13,6 +14,13 @@ from pagelog.service.web.records.fields import field_names
 from pagelog.service.web.watches import rule_form
 
 LARGEST_WRAPPER = 2**20
+LARGEST_ADDRESS_FILE = 5 * 2**20
+READINGS = {
+    "": "What the page shows",
+    "details": "Its list, and each record’s own page",
+    "site": "Every product of this shop",
+    "text": "Its text",
+}
 OFTEN = {
     "15m": "Every 15 minutes",
     "1h": "Every hour",
@@ -52,7 +60,44 @@ class AddressForm(WrapperForm):
     url = UrlField(
         label="The page’s address",
         widget=forms.TextInput({"autofocus": True, "inputmode": "url", "placeholder": "https://shop.example/lamps"}),
+        required=False,
     )
+    more = forms.CharField(
+        label="Addresses, one on each line", required=False, widget=forms.Textarea({"rows": 5, "wrap": "off"})
+    )
+    address_file = forms.FileField(
+        label="Or a file of them: text, CSV or Excel",
+        required=False,
+        widget=forms.FileInput({"accept": ".txt,.csv,.tsv,.xlsx"}),
+    )
+    read = forms.ChoiceField(label="What to read", choices=READINGS, required=False)
+    selector = forms.CharField(
+        label="For the text: only what this CSS selector or XPath matches", required=False, max_length=1000
+    )
+
+    def addresses(self) -> list[str]:
+        data = self.cleaned_data
+        urls = [*filter(None, [data["url"]]), *_addresses_in(data["more"])]
+        if upload := data["address_file"]:
+            if upload.size > LARGEST_ADDRESS_FILE:
+                raise UsageError("A file of addresses may have 5 MB at most.")
+            urls += parse_addresses(upload.read(), upload.name)
+        if not urls:
+            raise UsageError("Give the address of a page.")
+        return list(dict.fromkeys(urls))
+
+    def reading(self) -> dict[str, Any]:
+        """The choice of what to read, as `editing.add` takes it. A selector means the text."""
+        read, selector = self.cleaned_data["read"], self.cleaned_data["selector"]
+        return {
+            "details": read == "details",
+            "site": read == "site",
+            "text": selector if selector or read == "text" else None,
+        }
+
+
+def _addresses_in(text: str) -> list[str]:
+    return list(parse_addresses(text.encode(errors="replace"), "The list")) if text.strip() else []
 
 
 class ColumnsForm(forms.Form):
@@ -135,12 +180,26 @@ class WatchForm(forms.Form):
 
 class SourceForm(forms.Form):
     url = UrlField(label="Address", required=False)
+    urls = forms.CharField(
+        label="Addresses, one on each line", required=False, widget=forms.Textarea({"rows": 5, "wrap": "off"})
+    )
     key = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     max_pages = forms.IntegerField(label="Pages in a run, at most", required=False, min_value=1)
     keep_days = forms.IntegerField(label="Days of history", required=False, help_text="Empty keeps it all.")
 
     def __init__(self, data: Any, names: Sequence[str], initial: Mapping[str, Any], single: bool) -> None:
         super().__init__(data, initial=dict(initial))
+        if initial["urls"]:
+            del self.fields["url"]
+        else:
+            self.fields["urls"].label = "Further addresses, one on each line"
         self.fields["key"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
         if single:
             del self.fields["key"]
+
+    def changes(self) -> dict[str, Any]:
+        changes = {name: self.cleaned_data[name] for name in self.changed_data}
+        if "urls" in changes:
+            changes.pop("url", None)
+            changes["urls"] = [*filter(None, [self.cleaned_data.get("url")]), *_addresses_in(changes["urls"])]
+        return changes

@@ -15,11 +15,12 @@ PROBLEMS_KEPT = 3
 
 
 def preview_lists(url: str, wrapper: str | None, **given: Any) -> tuple[str, list[dict[str, Any]]]:
-    """The page's title, and what the wrapper gives or else every list that is discovered."""
+    """The page's title, and what the wrapper or the chosen reading gives, or else every list that is discovered."""
     previewed = preview(url, wrapper, **given)
     title = " ".join(" ".join(element.text for element in previewed.page.document.select("head > title")[:1]).split())
     title = title or " ".join(map(text_of, previewed.page.document.select("h1")[:1]))
-    if wrapper is None:
+    is_chosen = given.get("details") or given.get("site") or given.get("text") is not None
+    if wrapper is None and not is_chosen and not previewed.is_text_by_default:
         return storable(title), [_discovered(listing, previewed.page) for listing in find_records(previewed.page)]
     key = key_fields(previewed.key)
     problems = [problem.message for problem in previewed.problems[:PROBLEMS_KEPT]]

@@ -23,7 +23,7 @@ from pagelog.service.web.errors import NotAllowed
 from pagelog.service.web.models import Profile
 from pagelog.service.web.watches import shared_wrappers
 
-_TRIED_ON_THE_SITE = {"url", "params", "wrapper", "key", "options"}
+_TRIED_ON_THE_SITE = {"url", "urls", "params", "wrapper", "key", "options"}
 _PERSONAL = {"name", "schedule", "zone", "rules"}
 
 
@@ -38,7 +38,7 @@ def own(request: AuthenticatedRequest, pk: int) -> Watch:
     return get_object_or_404(all_own(request), pk=pk)
 
 
-def add(request: AuthenticatedRequest, name: str, url: str, *, targets: Sequence[str] = (), **given: Any) -> Watch:
+def add(request: AuthenticatedRequest, name: str, url: str = "", *, targets: Sequence[str] = (), **given: Any) -> Watch:
     """Add a watch within the quotas. It takes what `editing.add` takes, and `max_pages`."""
     user = request.user
     given = {"schedule": schedules.DEFAULT, "zone": Profile.of(user).zone} | given
