@@ -27,10 +27,15 @@ _SET_UP = """
 PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
-CREATE TABLE IF NOT EXISTS pages (request BLOB UNIQUE, asked BLOB, reached BLOB, head TEXT, body BLOB);
+CREATE TABLE IF NOT EXISTS pages (request BLOB, asked BLOB, reached BLOB, head TEXT, body BLOB);
 CREATE TABLE IF NOT EXISTS faults (url BLOB PRIMARY KEY) WITHOUT ROWID;
 """
-_FORGET_FAULTS = "DELETE FROM pages WHERE asked IN faults OR reached IN faults; DELETE FROM faults;"
+# Only a resumed crawl looks pages up, so only that pays for an index.
+_PREPARE_REPLAY = """
+DELETE FROM pages WHERE asked IN faults OR reached IN faults;
+DELETE FROM faults;
+CREATE INDEX IF NOT EXISTS by_request ON pages (request);
+"""
 
 
 class JournalInUse(PagelogError):
@@ -58,7 +63,7 @@ class Journal:
 
     def resume(self) -> None:
         """Answer from the pages that are kept, but for those that had a problem."""
-        self._database.executescript(_FORGET_FAULTS)
+        self._database.executescript(_PREPARE_REPLAY)
         self._replays = True
         os.utime(self.path)
 
@@ -104,8 +109,8 @@ class Journal:
         head = json.dumps([without_userinfo(response.url), response.status, headers, response.doubt])
         if not any(password in response.body or password in head.encode() for password in self._passwords):
             addresses = map(_address_digest, (request.url, response.url))
-            body = brotli.compress(response.body, quality=0)
-            self._write("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?)", key, *addresses, head, body)
+            body = brotli.compress(response.body, quality=1)
+            self._write("INSERT INTO pages VALUES (?, ?, ?, ?, ?)", key, *addresses, head, body)
 
     def _write(self, statement: str, *values: object) -> None:
         try:
