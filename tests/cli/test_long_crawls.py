@@ -3,9 +3,9 @@
 import json
 import os
 import re
+import resource
 import shlex
 import signal
-import sqlite3
 import subprocess
 import sys
 import threading
@@ -20,7 +20,7 @@ import pytest
 from click.testing import CliRunner
 
 from pagelog.cli.main import main
-from pagelog.crawling import backlog, downloader, journal, page_limit, scheduler
+from pagelog.crawling import backlog, downloader, page_limit, scheduler
 from pagelog.export import FORMATS
 from pagelog.export.atomic_file import AtomicFile
 from tests.crawling.sites import WRAPPER, listing, names
@@ -157,27 +157,37 @@ def test_another_crawl_is_refused_and_a_plain_run_starts_anew():
         assert "nothing to resume" in extract(server.url(), "-o", "out.jsonl", "--resume").stderr
 
 
-def test_no_password_is_kept():
+def test_no_password_is_kept(monkeypatch):
+    monkeypatch.setattr(brotli, "compress", lambda body, quality: body)
     pages = PAGES | {"/a": "<p>Yours is hunter2", "/2": Reply(PAGES["/2"], headers={"Set-Cookie": "id=c00kie"})}
     with Server(pages) as server:
         extract(server.url().replace("//", "//kim:hunter2@"), "-o", "out.jsonl", "--max-pages", "3")
     [file] = journals()
-    with closing(sqlite3.connect(file)) as database:
-        bodies = [brotli.decompress(body) for (body,) in database.execute("SELECT body FROM pages")]
-    assert len(bodies) == 2 and not re.search(b"hunter2|c00kie", b"".join([file.read_bytes(), *bodies]))
+    assert file.read_bytes().count(b"<ul>") == 2 and not re.search(b"hunter2|c00kie", file.read_bytes())
 
 
-def test_a_damaged_old_or_full_journal_stops_no_plain_run(monkeypatch):
+def test_a_journal_is_used_as_far_as_it_is_whole_and_an_old_one_is_removed():
     with Server(PAGES) as server:
-        extract(server.url(), "-o", "old.jsonl", "--max-pages", "2")
-        os.utime(old := journals()[0], (0, 0))
-        extract(server.url(), "-o", "out.jsonl", "--max-pages", "2")
+        extract(server.url("/2"), "-o", "old.jsonl", "--max-pages", "1")
+        os.utime(journals()[0], (0, 0))
+        extract(server.url("/2"), "-o", "out.jsonl", "--max-pages", "2")
         [file] = journals()
-        file.write_bytes(b"?" * 9000)
-        assert file != old and "Cannot resume" in extract(server.url(), "-o", "out.jsonl", "--resume").stderr
-        monkeypatch.setattr(journal, "_SET_UP", journal._SET_UP + "PRAGMA max_page_count = 1;")
-        server.routes["/a"] = "<p>" + os.urandom(9000).hex()
-        assert (extract(server.url(), "-o", "out.jsonl").exit_code, journals()) == (0, [])
+        file.write_bytes(file.read_bytes()[:-5])
+        server.seen.clear()
+        extract(server.url("/2"), "-o", "out.jsonl", "--max-pages", "2", "--resume")
+        assert extract(server.url("/2"), "-o", "out.jsonl", "--resume").exit_code == 0
+    assert (server.paths, read("out.jsonl")) == (["/3", "/d"], "cd")
+
+
+def test_a_journal_that_cannot_be_written_stops_no_crawl():
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    with Server(PAGES | {"/a": f"<p>A<!-- {os.urandom(9000).hex()} -->"}) as server:
+        command = [sys.executable, "-B", "-m", "pagelog", "extract", "w.elog", server.url(), "-o", "out.jsonl"]
+        subprocess.run(command, preexec_fn=limit_files, check=True)
+        assert (read("out.jsonl"), journals()) == ("abcd", [])
+        assert CliRunner(env={"PAGELOG_HOME": "w.elog"}).invoke(main, command[4:]).exit_code == 0
 
 
 def test_the_default_limit_is_for_each_address(monkeypatch):

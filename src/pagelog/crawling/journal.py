@@ -2,14 +2,20 @@
 
 A run gives the same records for the same pages. So a resumed crawl begins anew, and is answered from the journal as far
 as that goes. No state of a run is stored, and no kill can leave one half written.
+
+The file is only appended to, since a write to a database would cost a fast crawl a sixth of its time.
 """
 
 import json
 import os
 import sqlite3
-from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
+import struct
+import sys
+import threading
+import zlib
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import fields
+from functools import partial
 from hashlib import blake2b
 from pathlib import Path
 from urllib.parse import quote_plus
@@ -22,19 +28,18 @@ from pagelog.fetch.errors import without_userinfo
 from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import Problem, Request
 
+if sys.platform != "win32":
+    import fcntl
+
 _KEPT_HEADERS = ("content-type", "link")  # all that a page is made from; never a cookie
-_SET_UP = """
-PRAGMA locking_mode = EXCLUSIVE;
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = OFF;
-CREATE TABLE IF NOT EXISTS pages (request BLOB, asked BLOB, reached BLOB, head TEXT, body BLOB);
-CREATE TABLE IF NOT EXISTS faults (url BLOB PRIMARY KEY) WITHOUT ROWID;
-"""
-# Only a resumed crawl looks pages up, so only that pays for an index.
-_PREPARE_REPLAY = """
-DELETE FROM pages WHERE asked IN faults OR reached IN faults;
-DELETE FROM faults;
-CREATE INDEX IF NOT EXISTS by_request ON pages (request);
+_FRAME = struct.Struct("<II")  # before each entry: its size and its checksum
+_DIGEST = 12
+_KEYS = struct.Struct(f"{_DIGEST}s" * 3)  # an entry's digests: of the request, its URL and the URL that it led to
+_FAULT = bytes(_DIGEST)  # in place of a request: the earlier pages of this URL do not count
+_INDEX = """
+CREATE TABLE pages (request BLOB PRIMARY KEY, asked BLOB, reached BLOB, start INTEGER, size INTEGER) WITHOUT ROWID;
+CREATE INDEX by_asked ON pages (asked);
+CREATE INDEX by_reached ON pages (reached);
 """
 
 
@@ -43,29 +48,46 @@ class JournalInUse(PagelogError):
 
 
 class Journal:
-    """A private SQLite file, which is locked while it is open. A full disk ends the journal, and not the crawl."""
+    """A private file, which is locked while it is open. A full disk ends the journal, and not the crawl."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
         self.failure = ""  # why pages are no longer kept
+        self.is_empty = True
         self._passwords: list[bytes] = []
-        with suppress(FileExistsError):  # to open and close a file would release this process's lock on it
-            path.touch(0o600, exist_ok=False)
-        self._database = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
+        self._lock = threading.Lock()  # pages and problems come on different threads
+        self._index: sqlite3.Connection | None = None
+        self._file = open(path, "a+b", buffering=0, opener=partial(os.open, mode=0o600))  # noqa: SIM115
         try:
-            self._database.executescript(_SET_UP)
-        except sqlite3.Error as error:
-            self._database.close()
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise JournalInUse("The same crawl is still running.") from None
-            raise
-        self._replays = False
+            if sys.platform != "win32":
+                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._file.close()
+            raise JournalInUse("The same crawl is still running.") from None
+        except OSError:
+            pass  # some file systems have no locks
 
     def resume(self) -> None:
         """Answer from the pages that are kept, but for those that had a problem."""
-        self._database.executescript(_PREPARE_REPLAY)
-        self._replays = True
-        os.utime(self.path)
+        self._index = index = sqlite3.connect("", check_same_thread=False)
+        index.executescript(_INDEX)
+        for start, entry in self._entries():
+            request, asked, reached = _KEYS.unpack_from(entry)
+            if request == _FAULT:
+                index.execute("DELETE FROM pages WHERE asked = ? OR reached = ?", [asked, reached])
+            else:
+                index.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?)", [request, asked, reached, start, len(entry)])
+                self.is_empty = False
+
+    def _entries(self) -> Iterator[tuple[int, bytes]]:
+        """Each entry, with its place. The file is cut off before the first that a kill or a power cut has damaged."""
+        length, end = self._file.seek(0, os.SEEK_END), self._file.seek(0)
+        while len(frame := self._file.read(_FRAME.size)) == _FRAME.size:
+            size, checksum = _FRAME.unpack(frame)
+            if not _KEYS.size <= size <= length - end or zlib.crc32(entry := self._file.read(size)) != checksum:
+                break
+            yield end + _FRAME.size, entry
+            end += _FRAME.size + size
+        self._file.truncate(end)
 
     def withhold_passwords(self, settings: Settings) -> None:
         """Keep no page that shows one of these settings' passwords."""
@@ -77,7 +99,7 @@ class Journal:
 
     async def get_or_fetch(self, request: Request, fetch: Callable[[], Awaitable[Response]]) -> Response:
         key = digest([repr(getattr(request, field.name)) for field in fields(request) if field.compare])
-        if self._replays and (kept := self._load(key)):
+        if kept := self._load(key):
             return kept
         response = await fetch()
         self._save(key, request, response)
@@ -86,50 +108,51 @@ class Journal:
     def note(self, problem: Problem) -> None:
         """Have a page fetched again if it came, but was not what it should be, such as an error page."""
         if problem.url and problem.kind in ("page", "doubt", "empty"):
-            self._write("INSERT OR IGNORE INTO faults VALUES (?)", _address_digest(problem.url))
-
-    @property
-    def is_empty(self) -> bool:
-        with suppress(sqlite3.Error):
-            return not self._database.execute("SELECT 1 FROM pages LIMIT 1").fetchone()
-        return True
+            self._append(_FAULT + 2 * _address_digest(problem.url))
 
     def close(self) -> None:
-        self._database.close()
+        self._file.close()
+        if self._index:
+            self._index.close()
 
     def _load(self, key: bytes) -> Response | None:
-        with suppress(sqlite3.Error, brotli.error, ValueError):  # a power cut may damage the file
-            for head, body in self._database.execute("SELECT head, body FROM pages WHERE request = ?", [key]):
-                url, status, headers, doubt = json.loads(head)
-                return Response(url, status, headers, brotli.decompress(body), doubt)
-        return None
+        place = self._index and self._index.execute("SELECT start, size FROM pages WHERE request = ?", [key]).fetchone()
+        if not place:
+            return None
+        with self._lock:
+            self._file.seek(place[0])
+            head, _, body = self._file.read(place[1])[_KEYS.size :].partition(b"\n")
+        url, status, headers, doubt = json.loads(head)
+        return Response(url, status, headers, brotli.decompress(body), doubt)
 
     def _save(self, key: bytes, request: Request, response: Response) -> None:
         headers = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
-        head = json.dumps([without_userinfo(response.url), response.status, headers, response.doubt])
-        if not any(password in response.body or password in head.encode() for password in self._passwords):
-            addresses = map(_address_digest, (request.url, response.url))
-            body = brotli.compress(response.body, quality=1)
-            self._write("INSERT INTO pages VALUES (?, ?, ?, ?, ?)", key, *addresses, head, body)
+        head = json.dumps([without_userinfo(response.url), response.status, headers, response.doubt]).encode()
+        if not any(password in response.body or password in head for password in self._passwords):
+            asked = _address_digest(request.url)
+            reached = asked if response.url == request.url else _address_digest(response.url)
+            self._append(b"".join([key, asked, reached, head, b"\n", brotli.compress(response.body, quality=0)]))
+            self.is_empty = False
 
-    def _write(self, statement: str, *values: object) -> None:
+    def _append(self, entry: bytes) -> None:
+        data = _FRAME.pack(len(entry), zlib.crc32(entry)) + entry
         try:
-            if not self.failure:
-                self._database.execute(statement, values)
-        except sqlite3.Error as error:
-            self.failure = str(error)
+            with self._lock:
+                while data and not self.failure:
+                    data = data[self._file.write(data) :]
+        except OSError as error:
+            self.failure = error.strerror or str(error)
 
 
 def remove_journal(path: Path) -> None:
-    """Remove a journal, also a damaged one. Raises JournalInUse for that of a live run."""
-    with suppress(sqlite3.Error):
+    """Remove a journal, if there is one. Raises JournalInUse for that of a live run."""
+    if path.exists():
         Journal(path).close()
-    for file in (path.with_name(f"{path.name}-wal"), path):
-        file.unlink(missing_ok=True)
+        path.unlink(missing_ok=True)
 
 
 def digest(texts: Iterable[str]) -> bytes:
-    hashed = blake2b(digest_size=12)
+    hashed = blake2b(digest_size=_DIGEST)
     for text in texts:
         hashed.update(text.encode(errors="surrogatepass") + b"\0")
     return hashed.digest()
