@@ -22,7 +22,7 @@ NOT_MESSAGES = {
     "roles/display.py": "(?:",  # a regex for class names
     "service/web/accounts/signup.py": "It is part of the link",  # tells the operator where the setup code is
 }
-OWN_WORDING = ("cli/", "practice/__main__.py")
+OWN_WORDING = ("cli/", "practice/__main__.py", "service/watch_files/")  # only the command line uses these
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 """`discover`, `learn`, `check` and `repair` for callers in Python: each page may be a URL, a path or HTML, too."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeGuard
 
 from pagelog.crawling.api import read_page
 from pagelog.crawling.arguments import PageArgument, WrapperArgument, as_settings, as_sources, as_wrapper
 from pagelog.crawling.linked_pages import LinkedPages
 from pagelog.errors import PagelogError, UsageError, described
+from pagelog.fetch import Settings
 from pagelog.learning import discovery
 from pagelog.learning import examples as learning
 from pagelog.learning import repair as repairing
@@ -37,7 +38,7 @@ def discover(
         raise PagelogError("No list of records was found on this page.")
 
     choices = {name: value for name, value in settings.items() if name not in ("url", "params")}
-    with LinkedPages([source] if isinstance(source, str) and "<" not in source else [], as_settings(choices)) as linked:
+    with LinkedPages([source] if _is_url(source) else [], as_settings(choices)) as linked:
         return [reading.wrapper(page, linked.fetch, of_records)]
 
 
@@ -49,7 +50,9 @@ def learn(examples: Iterable[tuple[PageArgument, Records]], *misplaced: object, 
     for pair in pairs:
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise UsageError(f"{_PAIRS}, not as {described(pair)}.")
-    return learning.learn([(read_page(page), records) for page, records in pairs], **options)
+    with LinkedPages([page for page, _ in pairs if _is_url(page)], Settings()) as linked:
+        options = {"fetch": linked.fetch if linked.urls else None} | options
+        return learning.learn([(read_page(page), records) for page, records in pairs], **options)
 
 
 def check(
@@ -64,6 +67,10 @@ def repair(
 ) -> Wrapper | None:
     """A wrapper with the same fields that reads the new pages, or None if that is in any doubt."""
     return repairing.repair(as_wrapper(wrapper), _pages(good, params), _pages(new, params), params, **options)
+
+
+def _is_url(source: object) -> TypeGuard[str]:
+    return isinstance(source, str) and source.strip().lower().startswith(("http://", "https://"))
 
 
 def _pages(given: Pages, params: Mapping[str, str] | None) -> list[Page]:

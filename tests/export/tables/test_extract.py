@@ -68,7 +68,7 @@ def test_an_error_page_with_status_200_does_not_pass_for_the_end_of_the_list(fil
     with Server({"/": "<li><b>cup</b><a href=2></a>", "/2": "<li><b>jug</b>"}) as server:
         crawl(tmp_path, file_url, server.url())
         server.routes["/2"] = "<h1>Hold on</h1>"
-        assert "may be an error page" in crawl(tmp_path, file_url, server.url())
+        assert "no row was removed" in crawl(tmp_path, file_url, server.url(), status=3)
         assert rows(file_url, "item", "sku") == [("cup",), ("jug",)]
         server.routes["/"] = "<li><b>cup</b>"
         assert "1 removed" in crawl(tmp_path, file_url, server.url())

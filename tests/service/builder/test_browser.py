@@ -82,7 +82,7 @@ def test_the_shop_is_wrapped_by_clicks_alone(tmp_path, browser):
 
 
 # Written out and parsed again, most of this gives another tree.
-UNRULY = """<title>Odd</title><base href="{other}/"><meta http-equiv="refresh" content="0; url={other}/refresh">
+UNRULY = """<title>Odd</title><base href="{other}/"><meta http-equiv="refresh" content="1; url={other}/refresh">
 <link rel="stylesheet" href="{own}/a.css"><link rel="preload" as="image" href="{other}/preload">
 <style>@import "{other}/import.css"; i {{ background: image-set("{other}/set.png" 1x), u\\72l(/healthz) }}</style>
 <script>document.title = "ran"</script><body onload="document.title = 'ran'">

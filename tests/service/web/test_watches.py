@@ -75,7 +75,7 @@ def test_a_wrong_upload(ann, shop, data, message):
 
 
 def test_a_page_with_no_list_says_so_without_the_command_lines_advice(ann, monkeypatch):
-    with Server({"/": "<h1>Hello</h1>"}) as server:
+    with Server({"/": "<p></p>"}) as server:
         monkeypatch.setenv("PAGELOG_ALLOW_HOSTS", server.url("/"))
         words = said(ann.post("/watches/new", url=server.url("/")))
     assert "No list of records" in words and "pagelog " not in words

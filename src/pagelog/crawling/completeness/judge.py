@@ -14,6 +14,7 @@ from pagelog.crawling.completeness.stated_counts import stated_total, states_non
 from pagelog.crawling.completeness.surroundings import Surroundings
 from pagelog.page import Page
 from pagelog.page.ending import has_end_tag, is_document, open_tags
+from pagelog.page.urls import host_of
 from pagelog.records.wrapper import Answer, DetailPage, Failure, ListPage, Problem, Request
 
 # Whole pages often leave these open by mistake.
@@ -35,9 +36,9 @@ class CrawlJudge:
         self.has_feeds = False  # a feed shows only its latest records
         self.listings: set[int] = set()  # see `Precedent`
         self.is_second_look = False  # records are about to be removed, so a counter looks past a missing page
-        self.details = DetailJudge(self.precedent.names_records)
+        self.names_records = self.precedent.names_records
         self.first_chain: PageChain | None = None
-        self._has_end_tags = False
+        self._with_end_tags: set[str] = set()  # hosts
 
     @property
     def is_whole(self) -> bool:
@@ -61,9 +62,9 @@ class CrawlJudge:
     def cut_off(self, page: Page, url: str) -> Failure | None:
         """Why a page cannot be read, if its source ends too early. Its last value might be half of one."""
         if has_end_tag(page):
-            self._has_end_tags = True
+            self._with_end_tags.add(host_of(url))
             return None
-        usually_ends = self._has_end_tags or self.precedent.has_end_tags
+        usually_ends = host_of(url) in self._with_end_tags or self.precedent.has_end_tags
         tags = open_tags(page) if is_document(page) else []
         if not tags or (not usually_ends and _OFTEN_UNCLOSED.issuperset(tags)):
             return None
@@ -78,8 +79,8 @@ class CrawlJudge:
         kept = [signature for signature in self.precedent.accepted if signature.startswith(_NOTICES)]
         return replace(
             seen,
-            has_end_tags=self._has_end_tags,
-            names_records=self.details.names_records,
+            has_end_tags=bool(self._with_end_tags),
+            names_records=self.names_records,
             listings=sorted(self.listings),
             accepted=sorted({*kept, *(doubt.signature for doubt in self.waived)}),
         )
@@ -94,7 +95,7 @@ class RunJudge:
         self._unlike: list[Surroundings] = []  # linked pages with no records, until there is one to compare them with
         self._browser_doubts: dict[str, str] = {}
         self._site = SiteJudge(self._precedent)
-        self._has_failed = False
+        self._details, self._has_failed = DetailJudge(self._precedent.names_records), False
         self.problems: list[Problem] = []
 
     def see_list(self, seen: ListPage) -> bool:
@@ -122,7 +123,9 @@ class RunJudge:
         return bool(chain and chain.add_missing()) and self._crawl.is_second_look and not self._has_failed
 
     def fault_of(self, seen: DetailPage) -> str:
-        return "" if self._crawl.assume_complete else self._crawl.details.fault_of(seen)
+        fault = self._details.fault_of(seen)
+        self._crawl.names_records = self._details.names_records
+        return "" if self._crawl.assume_complete else fault
 
     def see_loss(self, request: Request) -> None:
         """Take note that a page failed or lay past a limit. Others report that."""

@@ -42,6 +42,7 @@ _BOILERPLATE = re.compile(
     re.I,
 )
 _VARIANTS = ("variants", "variations")
+_VARIANT_STEPS = [(name,) for name in _VARIANTS]
 _WRAPPERS = ("item", "node", "attributes", "fields", "data", "_source")
 
 
@@ -52,7 +53,11 @@ def json_lists(runner: RuleRunner, no_list: float) -> list[DiscoveredList]:
     for root in json_roots(page):
         # A script's literals come wrapped in their names, and those are no records.
         _gather(root, (), found, listed=is_json or (isinstance(root, dict) and "@type" in root))
-    lists = (_list_of(path, objects, runner) for path, objects in found.items() if len(objects) > 1)
+    # Variants may outnumber their products, but are a field of those.
+    paths = [
+        path for path in found if not (is_json and path[-1:] in _VARIANT_STEPS and len(found.get(path[:-1], ())) > 1)
+    ]
+    lists = (_list_of(path, found[path], runner) for path in paths if len(found[path]) > 1)
     return [replace(found_list, score=found_list.score - no_list) for found_list in lists if found_list]
 
 

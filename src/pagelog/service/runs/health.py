@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pagelog.errors import Hint, with_hint
 from pagelog.service.models import Run, Source
 from pagelog.service.runs.crawl_result import CrawlResult
 from pagelog.service.runs.result import RunResult
@@ -15,7 +16,7 @@ AT_PAGE_LIMIT = (
     "record is gone."
 )
 CONFIRM = "If the site really lists no more, confirm that."
-HINTS = {CONFIRM: "If the site really lists no more, say so with `pagelog watch confirm NAME`."}
+HINTS = {CONFIRM: with_hint(CONFIRM, Hint("say so with `pagelog watch confirm NAME`", replaces="confirm that"))}
 
 
 def set_health(source: Source, result: RunResult) -> None:

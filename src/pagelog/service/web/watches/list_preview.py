@@ -25,7 +25,8 @@ def preview_lists(url: str, wrapper: str | None, **given: Any) -> tuple[str, lis
     key = key_fields(previewed.key)
     problems = [problem.message for problem in previewed.problems[:PROBLEMS_KEPT]]
     return storable(title), [
-        _list_data(previewed.wrapper.source, previewed.records, key) | {"problems": storable(problems)}
+        _list_data(previewed.wrapper.source, previewed.records, key)
+        | {"problems": storable(problems), "is_text": previewed.is_text_by_default}
     ]
 
 
