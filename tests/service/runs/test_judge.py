@@ -400,3 +400,11 @@ def test_a_date_is_no_total_and_an_hour_is_no_empty_list(owner, site):
     assert told(watch) == ["gone s0"]
     site.instead["/"] = framed("<p>Wartungsarbeiten bis 0 Uhr.</p>")
     assert (told(watch), told(watch), len(stored(watch))) == ([], [], 11)
+
+
+def test_a_list_that_is_redesigned_as_it_outgrows_its_page_is_followed(owner, site):
+    site.per_page = 12
+    watch = watching(owner, site, wrapper=NO_PAGER)
+    site.style = "v2-"
+    site.add("last")
+    assert told(watch) == ["repaired", "new last"]

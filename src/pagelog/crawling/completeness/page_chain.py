@@ -100,7 +100,7 @@ class PageChain:
             page_size=min(self._sizes) if len(self._sizes) == 1 else 0 if self._sizes else old.page_size,
             totals=learn_totals(self.last.lines, old.totals, self._read),
             end=(self._end_signature() if is_evident else "") or old.end,
-            goes_on=any(doubt.kind == "next" for doubt in self.doubts),
+            goes_on=old.goes_on and any(doubt.kind == "next" for doubt in self.doubts),
         )
 
     @property

@@ -20,6 +20,7 @@ from pagelog.learning.signals.sampling import FULL_SAMPLE, HALF, NEARLY_ALL, SCA
 from pagelog.learning.signals.similarity import ALIKE, best_similarity, dice, tag_and_classes
 from pagelog.page import Element, text_of
 from pagelog.page.tree import lineage
+from pagelog.records.links import path_of
 
 BROKEN_SHARE = 0.4  # of the records, beyond the share on the good pages, that break a declared count or type
 COLLAPSE = 0.35  # of a field's former fill
@@ -186,6 +187,8 @@ class ReadingComparison:
         return False
 
     def _of_values(self, field: WrapperField, old: FieldProfile, new: FieldProfile) -> str | None:
+        if self._has_same_paths(field):
+            return None
         change = f"gave values such as {_quoted(old)}, and now gives {_quoted(new)}"
         if new.roles.get(OLD_PRICE, 0.0) - old.roles.get(OLD_PRICE, 0.0) > 0.5:
             return "now reads a former value, such as a crossed-out price"
@@ -197,6 +200,16 @@ class ReadingComparison:
             return change if same_label(old, new) is False or field_similarity(old, new) < LIKELY_SAME else None
         is_telling = min(len(old.filled), len(new.filled)) >= FEWEST_TO_TELL and not same_label(old, new)
         return change if is_telling and text_similarity(old, new) < UNLIKE else None
+
+    def _has_same_paths(self, field: WrapperField) -> bool:
+        """Whether known records link to the same pages as before, whatever tokens the links hold."""
+        pairs = [
+            (own[field][0].address, row[field][0].address)
+            for row, own in self.pairs.items()
+            if own[field] and row[field]
+        ]
+        paths = [(path_of(old), path_of(new)) for old, new in pairs if old and new]
+        return len(set(paths)) >= FEWEST_TO_TELL and all(old == new for old, new in paths)
 
     def _is_displaced(self, field: WrapperField, old: FieldProfile, new: FieldProfile) -> bool:
         """Whether the old values are still in their records. A reduced price may keep its old value beside it."""

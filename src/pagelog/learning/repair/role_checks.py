@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
 
@@ -14,7 +15,9 @@ from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, WIDE_SAMP
 from pagelog.learning.signals.similarity import inner_markup, tag_and_classes
 from pagelog.learning.synthesis.role_rules import amount_of, is_sold_out, role_value
 from pagelog.page import Element
-from pagelog.records.values import Money
+from pagelog.records.locale_hints import LocaleHints
+from pagelog.records.readers import reader
+from pagelog.records.values import Money, Unreadable
 from pagelog.roles import PRICE_ROLES
 from pagelog.roles.old_price import is_old_price
 
@@ -74,6 +77,22 @@ def role_played(old: RowSet, field: WrapperField) -> str | None:
         if mostly((given is not None and given == right for given, right in amounts), NEARLY_ALL):
             return name
     return None
+
+
+def needs_stock_role(old: RowSet, new: RowSet, field: WrapperField) -> bool:
+    """Whether a field said what the role `in_stock` says, and has vanished where that role still finds it."""
+    if field.type != "bool" or field.role or any(row[field] for row in new.rows):
+        return False
+
+    def agrees(row: Row) -> bool:
+        found = role_value(row.case, "in_stock")
+        with suppress(Unreadable):
+            return found is not None and found.value == reader("bool")(row[field][0].text, LocaleHints())
+        return False
+
+    had = spread([row for row in old.filled if row[field]], FULL_SAMPLE)
+    shown = [role_value(row.case, "in_stock") is not None for row in spread(new.rows, FULL_SAMPLE)]
+    return bool(had and shown) and all(map(agrees, had)) and all(shown)
 
 
 def amount_in(row: Row, field: WrapperField) -> Decimal | None:

@@ -13,7 +13,7 @@ from pagelog.learning.repair.page_sets import ElogPageSet, Pages, PageSet, page_
 from pagelog.learning.repair.placeholder_rows import without_placeholders
 from pagelog.learning.repair.record_repair import NewRules, RecordRepairer
 from pagelog.learning.repair.redesign_check import check, check_kind, compare
-from pagelog.learning.repair.role_checks import PriceCheck, role_played
+from pagelog.learning.repair.role_checks import PriceCheck, needs_stock_role, role_played
 from pagelog.learning.repair.rule_replacement import with_field, with_rules_replaced
 from pagelog.learning.repair.text_wrappers import is_text_wrapper, with_new_selector
 from pagelog.learning.repair.wrapper_structure import Pager, RecordKind, WrapperField
@@ -146,12 +146,14 @@ def _vanished(kind: RecordKind, old: PageSet, sample: PageSet, among: Set[str]) 
 
 
 def _with_roles(kind: RecordKind, old: ElogPageSet, sample: ElogPageSet) -> ElogWrapper | None:
-    """The wrapper with roles for the selectors that misread prices, as they do in their first sale."""
+    """The wrapper with roles for the selectors that misread prices, as in their first sale, or have lost the stock."""
     wrapper: ElogWrapper | None = sample.wrapper
     for field in kind.fields:
         prices = PriceCheck(old.tables[kind], sample.tables[kind], field)
         if wrapper and prices.misread and prices.role:
             wrapper = with_field(wrapper, kind, field, [RuleBody(role(prices.role))])
+        elif wrapper and needs_stock_role(old.tables[kind], sample.tables[kind], field):
+            wrapper = with_field(wrapper, kind, field, [RuleBody(role("in_stock"))])
     return None if wrapper is sample.wrapper else wrapper
 
 

@@ -5,6 +5,7 @@ Only this file asks for pages. The steps get what came, and say what they make o
 
 from __future__ import annotations
 
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -76,8 +77,11 @@ def _repair(session: CrawlSession, crawled: CrawlResult, layouts: Layouts, prece
     repair = _repair_in_rounds(session, crawled, layouts) if layouts.good else None
     was_refused = bool(repair and is_refused(source, repair, crawled))
     if repair and not was_refused:
-        anew = Precedent(has_end_tags=precedent.has_end_tags, accepted=precedent.accepted)
+        anew = Precedent(has_end_tags=precedent.has_end_tags, accepted=precedent.accepted, goes_on=precedent.goes_on)
         mended = session.crawl(repair.wrapper, anew)
+        if mended.is_window and (extension := extended(source, mended, layouts, precedent.goes_on)):
+            repair = replace(repair, wrapper=extension.wrapper, notice=repair.notice or extension.notice)
+            mended = session.crawl(repair.wrapper, anew)
         if mended.found and (result := _compare(session, mended, repair)).outcome != Run.Outcome.BROKEN:
             return result
         if mended.found:

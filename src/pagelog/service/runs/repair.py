@@ -159,7 +159,8 @@ def reason_to_doubt(source: Source, crawled: CrawlResult, listed: Identified, ha
         compared.update(fields)
         changed = changed_fields(old, seen.record, schema.kind_of(seen.record), listed.now - row.last_read, listed.now)
         differing.update(fields.intersection(changed))
-    if odd := [name for name in sorted(compared) if differing[name] > (1 - SAME_VALUES) * compared[name]]:
+    fewest = min(len(back), COMPARED) / 2  # a rare field, such as an old price, may differ in all by chance
+    if odd := [name for name in sorted(compared) if differing[name] > (1 - SAME_VALUES) * max(compared[name], fewest)]:
         return f"The records came back, but with other values of {', '.join(odd)}."
     return ""
 
