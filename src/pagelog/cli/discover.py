@@ -27,7 +27,7 @@ SAMPLE_WIDTH = 60
 
 
 @click.command()
-@click.argument("source")
+@click.argument("source", required=False, metavar="SOURCE")
 @click.option("--list", "number", type=click.IntRange(min=1), metavar="N", help="Take list N, not the main one.")
 @click.option(
     "--save",
@@ -42,7 +42,7 @@ SAMPLE_WIDTH = 60
 @url_option
 @fetch_options
 def command(
-    source: str,
+    source: str | None,
     number: int | None,
     wrapper_path: Path | None,
     grid: bool,
@@ -59,7 +59,13 @@ def command(
     SOURCE is a URL, a saved page, or - for standard input. Only that page is read, and with --details or --site the
     pages that it leads to.
     """
+    if source is None:
+        if not text:
+            raise click.MissingParameter(param_type="argument", param_hint="'SOURCE'")
+        source, text = text, ""  # in `--text SOURCE`, the flag has taken the source for its selector
     reading = Reading(details, site, text)
+    if (details or site) and "://" not in source:
+        raise UsageError("A saved page's links are not followed, so --details and --site need the page's URL.")
     if grid and (number or wrapper_path or format or output or reading):
         raise UsageError("--grid only shows the grid. Leave it out to use the other flags.")
     if number and reading and not details:

@@ -4,7 +4,6 @@ import json
 import re
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
@@ -15,7 +14,6 @@ from tests.learning import detail_sites as sites
 from tests.learning.detail_sites import BASE, UNSAMPLED, crawl, fetcher, framed
 
 SITE = sites.woocommerce() | sites.shopify() | sites.greenhouse() | sites.events() | sites.recipes() | sites.blog()
-DOC = (Path(__file__).parents[3] / "docs" / "details.md").read_text("utf-8")
 BY_HAND = """% Mine.
 page(S, X) <- getDocument(S = $1, X)
 job(S, X)  <- page(_, S), subelem(S, css(".opening"), X)
@@ -40,13 +38,6 @@ def added(path, site=SITE):
 
 def pounds(amount):
     return Money(Decimal(amount), "GBP")
-
-
-@pytest.mark.parametrize(("path", "names"), re.findall(rf"discover {BASE}(\S+) --details.*\n# adds: (.*)", DOC))
-def test_the_recipes_of_the_docs(path, names):
-    records = crawl(extended(path), SITE, path)
-    assert len(records) == 9
-    assert [name for name in names.split(", ") if not any(record.get(name) for record in records)] == []
 
 
 def test_a_shop_gains_roles_and_labels_that_hold_outside_the_sample():

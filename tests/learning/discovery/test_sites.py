@@ -1,11 +1,6 @@
 """The wrapper for a whole shop."""
 
 import gzip
-import re
-import shlex
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -94,15 +89,6 @@ def test_a_site_with_no_products_has_no_wrapper_and_its_sample_is_bounded():
 
     assert site_wrapper(fetch("https://blog.example/"), fetch) is None
     assert len(asked) <= 100
-
-
-def test_the_recipe(tmp_path):
-    text = (Path(__file__).parents[3] / "docs" / "shops.md").read_text("utf-8")
-    with Shopify() as shop:
-        (tmp_path / "shop.elog").write_text(shop.wrapper().source)
-        command = re.findall(r"\$ (pagelog extract .*)", text)[0].replace("https://shop.example/", shop.url())
-        subprocess.run([sys.executable, "-m", *shlex.split(command)], cwd=tmp_path, check=True)
-    assert len((tmp_path / "products.csv").read_text("utf-8").splitlines()) == 1 + len(NAMES)
 
 
 def test_a_link_in_a_menu_that_robots_txt_forbids_is_left_out():

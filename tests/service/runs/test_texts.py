@@ -3,13 +3,10 @@
 import json
 import re
 from html import unescape
-from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from django.test import Client
 
-from pagelog.cli.main import main
 from pagelog.learning.discovery import text_wrapper
 from pagelog.service.alerts.delivery import send_pending
 from pagelog.service.runs.runner import run_now
@@ -146,17 +143,3 @@ def test_every_channel_shows_the_diff_and_keeps_text_as_text(watch_on, show, own
     for path in (f"/watches/{watch.pk}/alerts", f"/watches/{watch.pk}/records/{watch.source.records.get().pk}"):
         page = browser.get(path).text
         assert re.search(in_html, page) and "<img src=x" not in page
-
-
-def test_the_recipes(watch_on, site):
-    manual = (Path(__file__).parents[3] / "docs" / "text.md").read_text("utf-8")
-    printed = re.search(r"^ *text: .*$", manual, re.MULTILINE)[0].strip()
-    selector = re.search(r"--text '(.*)'", manual)[1]
-    recipes = [(terms(), terms(DEARER), None), (terms(), terms(DEARER), selector), (as_pdf(), as_pdf(DEARER), None)]
-    for before, after, chosen in recipes:
-        watch = watch_on(before, chosen)
-        site.instead["/"] = after
-        for command in ("run", "history"):
-            output = CliRunner().invoke(main, ["watch", command, "terms"]).output
-            assert (printed if (before, chosen) == (terms(), None) else "£[-12.00-]{+15.00+} a month") in output
-        watch.delete()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import combinations
 from typing import Any
 from unicodedata import normalize
 
@@ -70,7 +71,7 @@ def _entry(value: YamlValue) -> Entry:
     name = normalize("NFC", " ".join(values["name"].whole_text().split()))
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise values["name"].place.error(f"a name has 1 to {LONGEST_NAME} printable characters.")
-    for one, other in (("every", "cron"), ("url", "urls"), *(("wrapper", key) for key in ("text", "details", "site"))):
+    for one, other in (("every", "cron"), ("url", "urls"), *combinations(("wrapper", "text", "details", "site"), 2)):
         if one in values and other in values:
             raise values[other].place.error(f"give `{one}` or `{other}`, not both.")
     return Entry(name, value.place, values)

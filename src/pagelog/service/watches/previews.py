@@ -102,12 +102,13 @@ def set_fetch_settings(source: Source, trusted: bool, **given: Any) -> None:
         if not all(isinstance(text, str) and "\0" not in text for pair in given[name].items() for text in pair):
             raise UsageError(f"The {name} must be texts.")
         setattr(source, name, dict(given[name]))
-    if given.get("urls"):
-        source.url, source.urls = "", checked_urls(given["urls"], source.options.get("max_pages"))
+    if any(map(str.strip, given.get("urls", ()))):
+        source.url, source.urls = "", [given.get("url", ""), *given["urls"]]
     elif "urls" in given and not given.get("url"):
         raise UsageError("A watch needs at least one address.")
     elif given.get("url") or not source.urls:
         source.url, source.urls = checked_url(given.get("url", source.url)), []
+    source.urls = checked_urls(source.urls, source.options.get("max_pages"))
     typed = Settings().allowing(*filter(None, [*source.urls, start_url(source)])).allowed
     if trusted:
         typed = typed if {"url", "urls"} & set(given) else frozenset()
@@ -205,7 +206,10 @@ def _discover(session: CrawlSession, url: str, given: Wrapper | None, reading: R
     is_shell = not page.is_pdf and bool(render_hint(page, session.settings))
     if not reading and not is_shell and is_mostly_text(page) and text_wrapper().extract(page):
         return text_wrapper(), True
-    return reading.wrapper(page, fetch, lambda: given or _of_records(page, session.settings)), False
+    wrapper = reading.wrapper(page, fetch, lambda: given or _of_records(page, session.settings))
+    if reading.text and not any(record["text"] for record in wrapper.extract(page)):
+        raise UnreadablePage(f"The selector {reading.text} matches no text at {page.url}.")
+    return wrapper, False
 
 
 def _of_records(page: Page, settings: Settings) -> Wrapper:

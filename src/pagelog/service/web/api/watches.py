@@ -122,7 +122,8 @@ class WrapperOut(BaseModel):
 
 
 class NewPreview(SiteAccess, WhatToRead):
-    url: Line
+    url: Line | None = None
+    urls: list[Line] | None = Field(None, max_length=MOST_ADDRESSES, description="The first with records is shown.")
     wrapper: WrapperText | None = None
     params: dict[Line, Line] | None = None
 

@@ -9,6 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from pagelog.errors import UsageError
 from pagelog.service.models.sources import compiled
 from pagelog.service.runs.limits import OPEN_OPTIONS
 from pagelog.service.stored_records import is_single_record, typed_record
@@ -21,7 +22,7 @@ from pagelog.service.web.records.tables import HtmlTable
 from pagelog.service.web.templatetags.pagelog import host
 from pagelog.service.web.watches import drafts, operations, shared_wrappers
 from pagelog.service.web.watches.access_forms import LoginForm, RenderForm
-from pagelog.service.web.watches.forms import AddressForm, ColumnsForm, WatchForm
+from pagelog.service.web.watches.forms import AddressForm, ColumnsForm, ReadingForm, WatchForm
 from pagelog.service.web.watches.list_preview import is_discovered
 
 LONGEST_SUGGESTION = 60
@@ -36,8 +37,8 @@ def address(request: AuthenticatedRequest) -> HttpResponse:
             login_form = LoginForm(post_data(request), text := form.wrapper_text())
             if login_form.is_valid():
                 given: dict[str, Any] = login_form.given() | {"options": render_form.options()}
-                first, *others = form.addresses()
-                return redirect(drafts.start(request, first, text, urls=others, reading=form.reading(), **given))
+                given |= {"urls": form.addresses(), "reading": form.reading()}
+                return redirect(drafts.start(request, wrapper=text, **given))
     context = {"form": form, "render_form": render_form, "login_form": login_form}
     return render(request, "web/watches/address.html", context)
 
@@ -97,11 +98,12 @@ def rediscover(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     """Discover a watch's lists anew, for one that cannot be repaired and whose owner writes no wrappers."""
     own = operations.own(request, watch)
     shared_wrappers.require_can_edit_wrapper(own)
-    fetching = {name: getattr(own.source, name) for name in ("params", "secrets")}
+    form = ReadingForm(request.POST)
+    if not form.is_valid():
+        raise UsageError(form.errors.as_text())
+    fetching = {name: getattr(own.source, name) for name in ("url", "urls", "params", "secrets")}
     options = {name: value for name, value in own.source.options.items() if name in OPEN_OPTIONS}
-    return redirect(
-        "afresh", watch, drafts.start(request, own.source.url or own.source.urls[0], options=options, **fetching).pk
-    )
+    return redirect("afresh", watch, drafts.start(request, reading=form.reading(), options=options, **fetching).pk)
 
 
 def choose_new_wrapper(request: AuthenticatedRequest, watch: int, draft: int) -> HttpResponse:

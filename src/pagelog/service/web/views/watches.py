@@ -25,7 +25,7 @@ from pagelog.service.web.records.repair_preview import record_pairs
 from pagelog.service.web.views.watch_layout import render_tab
 from pagelog.service.web.watches import operations
 from pagelog.service.web.watches.access_forms import LoginForm, RenderForm
-from pagelog.service.web.watches.forms import SourceForm, WatchForm, WrapperForm
+from pagelog.service.web.watches.forms import ReadingForm, SourceForm, WatchForm, WrapperForm
 
 LATELY = timedelta(days=1)
 
@@ -64,6 +64,7 @@ def wrapper(request: AuthenticatedRequest, watch: int) -> HttpResponse:
     context = {
         "form": form,
         "login_form": login_form,
+        "reading_form": ReadingForm(),
         "earlier": earlier,
         "sides": proposal and record_pairs(own, proposal),
     }

@@ -1,6 +1,6 @@
 """A preview of an address, stored while the person chooses a list and its columns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.http import Http404
@@ -19,19 +19,21 @@ KEPT = 10  # for each person
 
 def start(
     request: AuthenticatedRequest,
-    url: str,
+    url: str = "",
     wrapper: str | None = None,
     *,
+    urls: Sequence[str] = (),
     trusted: bool = False,
     reading: Mapping[str, Any] | None = None,
     **given: Any,
 ) -> Draft:
-    """Preview an address with a wrapper, or discover its lists.
+    """Preview one address or several with a wrapper, or discover the lists there.
 
-    `given` may hold urls, params, options and secrets, and `reading` the choice of details, site or text.
+    `given` may hold params, options and secrets, and `reading` the choice of details, site or text.
     """
-    given = {name: value for name, value in given.items() if value}
-    quotas.pages_for(request.user, 1 + len(given.get("urls", ())))
+    url, *others = dict.fromkeys(filter(None, [url, *urls])) or [""]
+    given = {name: value for name, value in (given | {"urls": others}).items() if value}
+    quotas.pages_for(request.user, 1 + len(others))
     quotas.throttle(request, "preview")
     with slow_requests.slot(request.user):
         title, lists = slow_requests.run_isolated(

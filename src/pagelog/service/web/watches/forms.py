@@ -56,7 +56,21 @@ class WrapperForm(forms.Form):
         return text.replace("\r\n", "\n") if text.strip() else None
 
 
-class AddressForm(WrapperForm):
+class ReadingForm(forms.Form):
+    read = forms.ChoiceField(label="What to read", choices=READINGS, required=False)
+    selector = forms.CharField(label="A CSS selector or an XPath", required=False, max_length=1000)
+
+    def reading(self) -> dict[str, Any]:
+        """The choice of what to read, as `editing.add` takes it. A selector means the text."""
+        read, selector = self.cleaned_data["read"], self.cleaned_data["selector"]
+        return {
+            "details": read == "details",
+            "site": read == "site",
+            "text": selector if selector or read == "text" else None,
+        }
+
+
+class AddressForm(WrapperForm, ReadingForm):
     url = UrlField(
         label="The page’s address",
         widget=forms.TextInput({"autofocus": True, "inputmode": "url", "placeholder": "https://shop.example/lamps"}),
@@ -70,10 +84,6 @@ class AddressForm(WrapperForm):
         required=False,
         widget=forms.FileInput({"accept": ".txt,.csv,.tsv,.xlsx"}),
     )
-    read = forms.ChoiceField(label="What to read", choices=READINGS, required=False)
-    selector = forms.CharField(
-        label="For the text: only what this CSS selector or XPath matches", required=False, max_length=1000
-    )
 
     def addresses(self) -> list[str]:
         data = self.cleaned_data
@@ -84,16 +94,7 @@ class AddressForm(WrapperForm):
             urls += parse_addresses(upload.read(), upload.name)
         if not urls:
             raise UsageError("Give the address of a page.")
-        return list(dict.fromkeys(urls))
-
-    def reading(self) -> dict[str, Any]:
-        """The choice of what to read, as `editing.add` takes it. A selector means the text."""
-        read, selector = self.cleaned_data["read"], self.cleaned_data["selector"]
-        return {
-            "details": read == "details",
-            "site": read == "site",
-            "text": selector if selector or read == "text" else None,
-        }
+        return urls
 
 
 def _addresses_in(text: str) -> list[str]:
@@ -200,6 +201,5 @@ class SourceForm(forms.Form):
     def changes(self) -> dict[str, Any]:
         changes = {name: self.cleaned_data[name] for name in self.changed_data}
         if "urls" in changes:
-            changes.pop("url", None)
-            changes["urls"] = [*filter(None, [self.cleaned_data.get("url")]), *_addresses_in(changes["urls"])]
+            changes |= {"url": self.cleaned_data.get("url", ""), "urls": _addresses_in(changes["urls"])}
         return changes

@@ -44,8 +44,9 @@ def add(request: AuthenticatedRequest, name: str, url: str = "", *, targets: Seq
     given = {"schedule": schedules.DEFAULT, "zone": Profile.of(user).zone} | given
     quotas.check_schedule(user, given["schedule"], given["zone"])
     options = given.get("options") or {}
-    pages = quotas.pages_for(user, given.pop("max_pages", None) or options.get("max_pages"))
-    given["options"] = options | {"max_pages": pages}
+    addresses = len({url, *given.get("urls", ())} - {""})
+    pages = given.pop("max_pages", None) or options.get("max_pages") or max(quotas.pages_for(user), addresses)
+    given["options"] = options | {"max_pages": quotas.pages_for(user, pages)}
     if len(targets) > MOST_TARGETS:
         raise UsageError(f"A watch may have {MOST_TARGETS} targets at most.")
     for target in targets:
