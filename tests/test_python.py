@@ -28,6 +28,12 @@ def test_the_docs_name_every_public_call():
     assert [name for name in pagelog.__all__ if name not in text and name != "Wrapper"] == []
 
 
+@pytest.mark.parametrize("choice", ["details", "site"])
+def test_discovery_of_linked_pages_needs_a_url(choice):
+    with pytest.raises(pagelog.PagelogError, match="need the page's URL"):
+        pagelog.discover("<h1>Welcome</h1>", **{choice: True})
+
+
 def test_a_wrapper_inside_a_scrapy_spider(tmp_path):
     (tmp_path / "shop.elog").write_text(wrapper_text())
     with Shop() as shop:

@@ -28,6 +28,8 @@ def discover(
     With `details`, `site` or `text`, the one wrapper for that. `text` may be a selector. Other keywords are `crawl`'s.
     """
     reading = discovery.Reading(details, site, text if isinstance(text, str) else "" if text else None)
+    if (details or site) and not _is_url(source):
+        raise UsageError("A saved page's links are not followed, so `details` and `site` need the page's URL.")
     page = source if isinstance(source, Page) else read_page(source, **settings)
     if not reading:
         return list(discovery.discover(page))

@@ -64,6 +64,8 @@ READINGS = [
 def test_each_thing_to_read(ann, hearth, path, filled, sent, count, field, part):
     page = new_watch(ann, url=hearth.url(path), **filled)
     assert ("its text is watched" in said(page)) == (field == "text" and not filled)
+    assert ("A run reads them all" in said(page)) == ("details" in sent or "site" in sent)
+    assert bool(texts(page, ".read-text")) == (field == "text") and " ".join(part.split()) in said(page)
     watch = saved(ann, page)
     records = list(stored(watch).values())
     assert len(records) == count and any(part in record[field] for record in records)
@@ -82,7 +84,8 @@ def test_addresses_are_typed_pasted_and_uploaded(ann, urls):
     table = SimpleUploadedFile("wishes.csv", f"name;link\r\nPan;{urls[2]}\r\nBoard;{urls[3]}\r\n".encode("utf-8-sig"))
     page = new_watch(ann, url=urls[0], more=f"{urls[1]}\r\n\r\n{urls[2]}", address_file=table)
     assert "4 addresses" in said(page)
-    assert list(stored(saved(ann, page))) == urls
+    watch = saved(ann, page)
+    assert (watch.name, list(stored(watch))) == ("Hearth and 3 more", urls)
 
 
 @pytest.mark.parametrize(

@@ -129,4 +129,4 @@ def suggested_name(draft: Draft) -> str:
     words = "".join(filter(str.isprintable, draft.title))
     parts = re.split(r" [|·•–—-] ", words)
     name = words if len(words) <= LONGEST_SUGGESTION else parts[0][:LONGEST_SUGGESTION]
-    return name.strip() or host(draft.url)
+    return (name.strip() or host(draft.url)) + (f" and {len(draft.urls):,} more" if draft.urls else "")

@@ -7,7 +7,7 @@ from pagelog.learning.discovery import DiscoveredList, find_records
 from pagelog.page import Page, text_of
 from pagelog.records.schema import Record
 from pagelog.service.stored_records import storable
-from pagelog.service.watches.previews import preview
+from pagelog.service.watches.previews import DETAILS, preview
 from pagelog.service.web.records.fields import key_fields
 
 RECORDS_KEPT = 8
@@ -24,10 +24,13 @@ def preview_lists(url: str, wrapper: str | None, **given: Any) -> tuple[str, lis
         return storable(title), [_discovered(listing, previewed.page) for listing in find_records(previewed.page)]
     key = key_fields(previewed.key)
     problems = [problem.message for problem in previewed.problems[:PROBLEMS_KEPT]]
-    return storable(title), [
-        _list_data(previewed.wrapper.source, previewed.records, key)
-        | {"problems": storable(problems), "is_text": previewed.is_text_by_default}
-    ]
+    notes = {
+        "problems": storable(problems),
+        "is_text": previewed.is_text_by_default or given.get("text") is not None,
+        "is_text_by_default": previewed.is_text_by_default,
+        "is_sample": bool(given.get("site") or (given.get("details") and len(previewed.records) > DETAILS)),
+    }
+    return storable(title), [_list_data(previewed.wrapper.source, previewed.records, key) | notes]
 
 
 def is_discovered(found: Mapping[str, Any]) -> bool:
