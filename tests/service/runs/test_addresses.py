@@ -114,3 +114,17 @@ def test_further_sites_do_not_get_a_watchs_cookies(owner, shops):
 def test_the_addresses_count_against_the_page_limit(owner, shops):
     with pytest.raises(pagelog.PagelogError, match="9 addresses"):
         editing.add(owner, "many", urls=addresses(shops), trusted=True, options={"max_pages": 8})
+
+
+def test_a_watch_that_moves_to_another_host_leaves_its_cookies_behind(owner, shops):
+    watch = editing.add(owner, "one", shops[0].url("/p0"), trusted=True, options={"cookies": {"session": "s3cret"}})
+    editing.edit(watch, url=shops[1].url("/p0").replace("127.0.0.1", "localhost"), trusted=True)
+    told(watch)
+    assert shops[1].seen and not any(seen.headers["Cookie"] for seen in shops[1].seen)
+
+
+def test_lists_that_one_wrapper_cannot_read_are_refused(owner):
+    with Site() as one, Site() as two:
+        two.style = "v2-"
+        with pytest.raises(UsageError, match="watch of its own"):
+            editing.add(owner, "many", urls=[one.url(), two.url().replace("127.0.0.1", "localhost")], trusted=True)

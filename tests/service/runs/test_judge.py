@@ -272,7 +272,7 @@ def test_removals_are_held_under_a_notice_until_the_owner_confirms_them(owner, s
     watch = watching(owner, site, rules=["gone", "back"])
     site.instead["/"] = NOTICE
     assert ([told(watch) for _ in range(5)], len(stored(watch))) == ([[], [], ["broken"], [], []], 12)
-    assert "12 missing records" in watch.alerts.get().message and "Wir zählen" in watch.source.reason
+    assert "not taken for gone: 12 records" in watch.alerts.get().message and "Wir zählen" in watch.source.reason
     editing.confirm(watch)
     assert (len(told(watch)), watch.status, stored(watch)) == (13, "ok", {})
     site.instead = {}
@@ -408,3 +408,13 @@ def test_a_list_that_is_redesigned_as_it_outgrows_its_page_is_followed(owner, si
     site.style = "v2-"
     site.add("last")
     assert told(watch) == ["repaired", "new last"]
+
+
+def test_a_notice_in_a_streamed_page_is_no_empty_list(owner, site):
+    def streamed(content):
+        return framed('<ul class="goods"></ul>').replace("</footer>", f"</footer><div hidden>{content}</div>")
+
+    site.instead["/"] = streamed(site.html("/").partition("<main>")[2].partition("</main>")[0])
+    watch = watching(owner, site)
+    site.instead["/"] = streamed("<p>Back soon</p>")
+    assert (told(watch), told(watch), len(stored(watch))) == ([], [], 12)

@@ -29,7 +29,10 @@ class Surroundings:
         """The lines outside the records. Those of JSON are its members that hold no list."""
         if self.seen.page.is_json:
             return _members(self.seen.page.source)
-        return lines_of(self._document, skip=set(self.seen.elements))
+        records = set(self.seen.elements)
+        # A page that is streamed sends its parts hidden, for a script to put in their places.
+        streamed = [part for part in self._document.select("body > [hidden], body > * > [hidden]") if part.tag == "div"]
+        return [line for part in (self._document, *streamed) for line in lines_of(part, skip=records)]
 
     @cached_property
     def frame(self) -> set[str]:

@@ -1,6 +1,6 @@
 """Find a page's lists, its feed, its product or its whole shop with no examples, and write a wrapper for each."""
 
-from pagelog.learning.discovery.choices import Reading
+from pagelog.learning.discovery.choices import NothingToRead, Reading
 from pagelog.learning.discovery.details import with_details
 from pagelog.learning.discovery.list_plan import DiscoveredList
 from pagelog.learning.discovery.lists import discover, find_lists, find_records
@@ -9,6 +9,7 @@ from pagelog.learning.discovery.texts import is_mostly_text, text_wrapper
 
 __all__ = [
     "DiscoveredList",
+    "NothingToRead",
     "Reading",
     "discover",
     "find_lists",

@@ -13,6 +13,10 @@ from pagelog.records.wrapper import Wrapper
 FetchPage = Callable[[str], Page | None]  # None for a page that fails
 
 
+class NothingToRead(PagelogError):
+    """The page does not have what was asked for."""
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """With no choice, the page's own records are read. `text` is a selector, or "" for the main text."""
@@ -31,9 +35,12 @@ class Reading:
     def wrapper(self, page: Page, fetch: FetchPage, of_records: Callable[[], Wrapper]) -> Wrapper:
         """The wrapper for this choice. `of_records` gives the one for the page's own records, if that is needed."""
         if self.text is not None:
-            return text_wrapper(self.text or None)
+            of_text = text_wrapper(self.text or None)
+            if self.text and not any(record["text"] for record in of_text.extract(page)):
+                raise NothingToRead(f"The selector {self.text} matches no text at {page.url or 'this page'}.")
+            return of_text
         if not self.site:
             return with_details(of_records(), page, fetch) if self.details else of_records()
         if wrapper := site_wrapper(page, fetch):
             return wrapper
-        raise PagelogError(f"No products were found from {page.url}, by its sitemaps or by its categories.")
+        raise NothingToRead(f"No products were found from {page.url}, by its sitemaps or by its categories.")

@@ -87,7 +87,7 @@ def needs_stock_role(old: RowSet, new: RowSet, field: WrapperField) -> bool:
     def agrees(row: Row) -> bool:
         found = role_value(row.case, "in_stock")
         with suppress(Unreadable):
-            return found is not None and found.value == reader("bool")(row[field][0].text, LocaleHints())
+            return found is not None and found.typed == reader("bool")(row[field][0].text, LocaleHints())
         return False
 
     had = spread([row for row in old.filled if row[field]], FULL_SAMPLE)

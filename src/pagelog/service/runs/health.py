@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pagelog.errors import Hint, with_hint
+from pagelog.service.alerts.formatting import counted
 from pagelog.service.models import Run, Source
 from pagelog.service.runs.crawl_result import CrawlResult
 from pagelog.service.runs.result import RunResult
@@ -38,7 +39,7 @@ def _after_reading(source: Source, result: RunResult, crawled: CrawlResult) -> N
     failure, partial = failure_reason(crawled), result.outcome == Outcome.PARTIAL
     source.failures = source.failures + 1 if failure else 0
     source.partial_runs = source.partial_runs + (not failure) if partial and not _is_told_by_address(crawled) else 0
-    held = f" {result.held} missing records are not taken for gone." if result.held else ""
+    held = f" Missing, and not taken for gone: {counted(result.held, 'record')}." if result.held else ""
     held += f" {CONFIRM}" if crawled.doubts else ""
     if failure:
         source.health, source.reason = Health.FAILING, storable(failure + held)

@@ -6,6 +6,7 @@ from pagelog.errors import UsageError
 from pagelog.fetch import FetchError
 from pagelog.fetch.errors import without_userinfo
 from pagelog.fetch.urls import parse_url
+from pagelog.page.urls import host_of
 from pagelog.service.models import Address, Source
 
 LONGEST_URL = 4000
@@ -43,11 +44,22 @@ def require_no_leak(stored: Source, edited: Source) -> None:
     before, after = (
         {parse_url(url).site.origin for url in each.urls or [each.url] if url} for each in (stored, edited)
     )
-    kept = [
-        name for name in _SENT_TO_EACH_SITE if (value := stored.options.get(name)) and edited.options.get(name) == value
-    ]
-    if edited.urls and kept and (further := sorted(after - before)):
+    if edited.urls and (kept := _kept_for_sites(stored, edited)) and (further := sorted(after - before)):
         raise UsageError(f"{further[0]} would get this watch's {' and '.join(kept)}. Give it a watch of its own.")
+
+
+def leave_behind(stored: Source, edited: Source) -> None:
+    """A watch that moves to another host loses the headers, cookies and login that were given for the old one."""
+    hosts = {host_of(url) for url in stored.urls or [stored.url]}
+    if edited.url and host_of(edited.url) not in hosts:
+        kept = _kept_for_sites(stored, edited)
+        edited.options = {name: value for name, value in edited.options.items() if name not in kept}
+
+
+def _kept_for_sites(stored: Source, edited: Source) -> list[str]:
+    return [
+        name for name in _SENT_TO_EACH_SITE if (old := stored.options.get(name)) and edited.options.get(name) == old
+    ]
 
 
 def save_addresses(source: Source, urls: list[str], read: Iterable[str] = ()) -> None:

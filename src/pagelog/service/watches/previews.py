@@ -140,10 +140,28 @@ def preview_of(
             errors.append(error)
         else:
             if previewed.records and not previewed.is_text_by_default:
+                _require_one_wrapper(source, previewed, url)
                 return previewed
     if not tried:
         raise errors[0]
     return tried[0]
+
+
+def _require_one_wrapper(source: Source, previewed: Preview, read: str) -> None:
+    """Refuse other sites' lists that a list's wrapper does not read. A page that fails now proves nothing."""
+    from pagelog.learning.discovery import Reading, find_lists
+
+    others = [url for url in _spread(source.urls) if host_of(url) != host_of(read)]
+    for url in others if not is_single_record(previewed.wrapper) else ():
+        with suppress(FetchError, UnreadablePage):
+            other = _preview(
+                _at(source, url),
+                previewed.wrapper.source,
+                [name for names in previewed.key.values() for name in names],
+                Reading(),
+            )
+            if not other.records and find_lists(other.page):
+                raise UsageError(f"The list at {url} is not built like the one at {read}. Give it a watch of its own.")
 
 
 def _spread(urls: Sequence[str]) -> list[str]:
@@ -190,7 +208,7 @@ def _lacks_examples(crawled: CrawlResult) -> bool:
 
 def _discover(session: CrawlSession, url: str, given: Wrapper | None, reading: Reading) -> tuple[Wrapper, bool]:
     """The wrapper for what is to be read, and whether it takes the page's text for want of records."""
-    from pagelog.learning.discovery import is_mostly_text, text_wrapper
+    from pagelog.learning.discovery import NothingToRead, is_mostly_text, text_wrapper
 
     fetched = session.fetch(Request(without_userinfo(url)))
     if isinstance(fetched, FetchError):
@@ -206,10 +224,10 @@ def _discover(session: CrawlSession, url: str, given: Wrapper | None, reading: R
     is_shell = not page.is_pdf and bool(render_hint(page, session.settings))
     if not reading and not is_shell and is_mostly_text(page) and text_wrapper().extract(page):
         return text_wrapper(), True
-    wrapper = reading.wrapper(page, fetch, lambda: given or _of_records(page, session.settings))
-    if reading.text and not any(record["text"] for record in wrapper.extract(page)):
-        raise UnreadablePage(f"The selector {reading.text} matches no text at {page.url}.")
-    return wrapper, False
+    try:
+        return reading.wrapper(page, fetch, lambda: given or _of_records(page, session.settings)), False
+    except NothingToRead as error:
+        raise UnreadablePage(error.message) from None
 
 
 def _of_records(page: Page, settings: Settings) -> Wrapper:

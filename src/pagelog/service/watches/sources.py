@@ -22,7 +22,7 @@ from pagelog.service.runs.saved_pages import save_good_pages
 from pagelog.service.runs.wrapper_versions import adopt
 from pagelog.service.schedules import LONGEST
 from pagelog.service.stored_records import is_single_record
-from pagelog.service.watches.addresses import require_no_leak, save_addresses
+from pagelog.service.watches.addresses import leave_behind, require_no_leak, save_addresses
 from pagelog.service.watches.previews import Preview, preview_of, set_fetch_settings
 
 _FETCH_SETTINGS = ("url", "urls", "params", "options", "secrets", "allow")
@@ -110,6 +110,7 @@ class SourceEdit:
         )
         text = changes.get("wrapper") or stored.wrapper_text
         _keep_secrets(stored, edited, text, changes.get("secrets", {}))
+        leave_behind(stored, edited)
         self.retry_login = bool(stored.refusal and {"secrets", "params", "url", "wrapper", "options"} & set(changes))
         self.altered = [field for field in _SETTABLE if getattr(edited, field) != getattr(stored, field)]
         self.has_other_addresses = edited.urls != stored.urls

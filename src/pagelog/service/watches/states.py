@@ -45,7 +45,8 @@ def confirm(watch: Watch) -> None:
         raise UsageError("The watch has no doubt about its list, so there is nothing to confirm.")
     source.precedent["accepted"] = sorted({*source.precedent.get("accepted", ()), *source.doubts})
     source.doubts, source.checksum, source.seen_empty, source.revision = [], "", True, source.revision + 1
-    source.save(update_fields=["precedent", "doubts", "checksum", "seen_empty", "revision"])
+    source.reason = "The list was confirmed as whole. The next run will believe it."
+    source.save(update_fields=["reason", "precedent", "doubts", "checksum", "seen_empty", "revision"])
     source.watches.update(next_run_at=timezone.now())
     watch.refresh_from_db()
 
