@@ -7,6 +7,7 @@ from functools import cached_property
 
 from pagelog.page import Element, lines_of
 from pagelog.page.selectors import is_identifier
+from pagelog.page.text import is_hidden
 from pagelog.page.tree import lineage, tag_selector
 from pagelog.records.wrapper import ListPage
 
@@ -29,17 +30,22 @@ class Surroundings:
         """The lines outside the records. Those of JSON are its members that hold no list."""
         if self.seen.page.is_json:
             return _members(self.seen.page.source)
+        return lines_of(self._document, skip=set(self.seen.elements))
+
+    @cached_property
+    def _all_lines(self) -> list[str]:
+        """With the hidden ones. A page that is streamed sends its parts hidden, for a script to put in their places."""
+        hidden = filter(is_hidden, self._document.select("div[hidden], div[style*=none i]"))
         records = set(self.seen.elements)
-        # A page that is streamed sends its parts hidden, for a script to put in their places.
-        streamed = [part for part in self._document.select("body > [hidden], body > * > [hidden]") if part.tag == "div"]
-        return [line for part in (self._document, *streamed) for line in lines_of(part, skip=records)]
+        outside = (part for part in hidden if records.isdisjoint(part.ancestors))
+        return [*self.lines, *(line for part in outside for line in lines_of(part, skip=records))]
 
     @cached_property
     def frame(self) -> set[str]:
-        return set(map(hash_of, self.lines))
+        return set(map(hash_of, self._all_lines))
 
     def new_lines(self, frame: Collection[str]) -> list[str]:
-        return [line for line in self.lines if hash_of(line) not in frame]
+        return [line for line in self._all_lines if hash_of(line) not in frame]
 
     def has_frame(self, frame: Collection[str]) -> bool:
         return len(self.frame.intersection(frame)) >= FRAME_KEPT * len(frame)
