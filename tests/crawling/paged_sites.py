@@ -71,6 +71,65 @@ class Api:
         links = [{"rel": "self", "href": self.url}] + [{"rel": "next", "href": f"{self.url}?page={number + 1}"}] * more
         return {"items": rows, "links": links}
 
+    def fhir(self, query):
+        number, rows, more = self._page(query)
+        pages = {"self": number, "first": 1, "last": self.pages} | ({"next": number + 1} if more else {})
+        links = [{"relation": name, "url": f"{self.url}?page={to}"} for name, to in pages.items()]
+        return {"resourceType": "Bundle", "link": links, "entry": [{"resource": row} for row in rows]}
+
+    def siren(self, query):
+        number, rows, more = self._page(query)
+        return {"entities": rows, "links": [{"rel": ["next"], "href": f"?page={number + 1}"}] * more}
+
+    def mediawiki(self, query):
+        """The members that say where to go on differ from page to page, and an old one must not be sent."""
+        [start] = [int(query[name]) for name in ("apcontinue", "clcontinue") if name in query] or [0]
+        assert (query["list"], query.get("continue")) == ("parts", "-||" if start else None)
+        rows, more = self._from(start)
+        onward = {"clcontinue" if start == SIZE else "apcontinue": str(start + SIZE), "continue": "-||"}
+        return {"query": {"parts": rows}} | ({"continue": onward} if more else {})
+
+    def blockscout(self, query):
+        rows, more = self._from(start := int(query.get("index", 0)))
+        return {"items": rows, "next_page_params": {"index": start + SIZE, "items_count": SIZE} if more else None}
+
+    def kubernetes(self, query):
+        rows, more, cursor = self._after(query.get("continue"))
+        return {"kind": "PartList", "metadata": {"continue": cursor if more else ""}, "items": rows}
+
+    def s3(self, query):
+        rows, more, cursor = self._after(query.get("continuation-token"))
+        return {"IsTruncated": more, "Contents": rows} | ({"NextContinuationToken": cursor} if more else {})
+
+    def arcgis(self, query):
+        rows, more = self._from(query.get("resultOffset", 0))
+        fields = [{"name": f"F{n}", "alias": f"Field {n}"} for n in range(14)]
+        answer = {"fields": fields, "features": [{"attributes": row} for row in rows]}
+        return answer | ({"exceededTransferLimit": True} if more else {})
+
+    def world_bank(self, query):
+        number, rows, _ = self._page(query)
+        return [{"page": number, "pages": self.pages, "per_page": SIZE, "total": self.total}, rows]
+
+    def pages_header(self, query):
+        return self._page(query)[1], {"X-WP-TotalPages": str(self.pages)}
+
+    def total_header(self, query):
+        return self._page(query)[1], {"X-Total-Count": str(self.total)}
+
+    def next_header(self, query):
+        number, rows, more = self._page(query)
+        return rows, {"X-Next-Page": str(number + 1) if more else ""}
+
+    def only_cut(self, query):
+        return {"truncated": True, "tree": self._from(0)[0]}
+
+    def only_remaining(self, query):
+        return {"metadata": {"remainingItemCount": self.total - SIZE}, "items": self._from(0)[0]}
+
+    def not_cut(self, query):
+        return self.django(query) | {"truncated": False}
+
     def odata(self, query):
         rows, more = self._from(skip := int(query.get("$skip", 0)))
         return {"value": rows} | ({"@odata.nextLink": f"{self.url}?$skip={skip + SIZE}"} if more else {})

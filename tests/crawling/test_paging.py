@@ -1,5 +1,6 @@
 """Discovered and hand-written wrappers on paged APIs, postbacks and script links."""
 
+import json
 import re
 from urllib.parse import quote
 
@@ -19,13 +20,15 @@ QUERY = quote("query($first:Int,$after:String){parts(first:$first,after:$after){
 APIS = {
     **dict.fromkeys(("django", "json_api", "hal", "link_list", "odata", "github", "wordpress", "stripe"), "/parts"),
     **dict.fromkeys(("algolia", "spring", "slack", "google", "empty_last_page", "next_number", "jira"), "/parts?q=peg"),
-    "only_total": "/parts",
+    **dict.fromkeys(("fhir", "siren", "blockscout", "kubernetes", "s3", "arcgis", "world_bank", "not_cut"), "/parts"),
+    **dict.fromkeys(("pages_header", "total_header", "next_header", "only_total"), "/parts"),
+    "mediawiki": "/api.php?list=parts",
     "json_api_count": "/parts?page%5Bnumber%5D=1",
     "only_offset": "/parts?offset=0",
     "shopify": "/products.json",
     "graphql": f"/graphql?query={QUERY}&variables=%7B%22first%22:10%7D",
 }
-SILENT = ("json_api_count", "only_offset", "shopify", "empty_last_page")  # these never say that there is more
+SILENT = ("only_offset", "shopify", "empty_last_page")  # these never say that there is more
 FORMS = ("grid_view", "escaped_grid_view", "next_previous", "data_grid", "link_button")
 
 
@@ -86,6 +89,18 @@ def test_a_total_is_compared_with_what_was_read(engine, query, wanted, problem):
     with serving({"/parts": (Api(), engine)}) as server:
         url = server.url(f"/parts{query}")
         assert crawled(discovered(url), url) == (wanted, [problem] if problem else [])
+
+
+@pytest.mark.parametrize("engine", ["only_cut", "only_remaining"])
+def test_an_answer_that_has_more_and_shows_no_way_on_is_reported(engine):
+    with serving({"/parts": (Api(), engine)}) as server:
+        found, problems = crawled(discovered(url := server.url("/parts")), url)
+    assert (found, problems) == (names(10), ["It says that there are more records, and its next page is not read."])
+
+
+def test_rows_in_an_array_of_arrays_are_discovered():
+    page = pagelog.Page(json.dumps({"shelves": [parts(6)[:3], parts(6)[3:]]}))
+    assert [record["title"] for record in pagelog.discover(page)[0].extract(page)] == names(6)
 
 
 def test_a_json_body_keeps_its_types_and_its_braces():
@@ -152,6 +167,22 @@ def listing(pager):
             False,
         ),
         (f'<aside>{"<p>Seen on television" * 9}<a href="javascript:spin(1)">Next</a></aside>', False),
+        ('<p><b>1</b> <a href="javascript:go(2)">2</a> <a href="javascript:go(3)">3</a>', True),
+        ('<p>1 | <a href="#" onclick="go(2)">2</a>', True),
+        ('<a href="#" onclick="go(2); return false">Next</a>', True),
+        ('<a href="#" data-page="2">Next</a>', True),
+        ('<a href="#/page/2">Next</a>', True),
+        ('<button onclick="go(2)">Next page</button>', True),
+        ('<button onclick="go(2)" disabled>Next page</button>', False),
+        ('<input type="button" onclick="go(2)" value="Next 0">', False),
+        ('<p><a href="javascript:go(1)">1</a> <b>2</b>', False),
+        ('<p><a class="active" href="#" onclick="show(1)">1</a> <a href="#" onclick="show(2)">2</a>', False),
+        ('<p role="tablist"><b>1</b> <a href="#" onclick="show(2)">2</a>', False),
+        ('<p><b>1</b> <a href="javascript:showSlide(2)">2</a>', False),
+        ('<div class="carousel"><a href="#" onclick="go(2)">Next</a></div>', False),
+        ('<div class="pager"><a href="#" onclick="event.preventDefault()">Next</a></div>', False),
+        ('<div class="pager"><a href="#">Next</a></div>', False),
+        ('<div class="pager"><a href="/?p=1">1</a> <b>2</b> <a href="#" onclick="count()">Next</a></div>', False),
         ('<a class="on disabled" href="javascript:turn(2)">Next</a>', False),
         ('<a class="on" href="javascript:void(0);" onclick="return false">Next</a>', False),
         ('<a href="javascript:unfold()">Show more</a> <a class="next" href="javascript:spin(1)">›</a>', False),

@@ -25,13 +25,14 @@ import brotli  # type: ignore[import-untyped]
 from pagelog.errors import PagelogError
 from pagelog.fetch import Response, Settings
 from pagelog.fetch.errors import without_userinfo
+from pagelog.page.page import PAGING_HEADERS
 from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import Problem, Request
 
 if sys.platform != "win32":
     import fcntl
 
-_KEPT_HEADERS = ("content-type", "link")  # all that a page is made from; never a cookie
+_KEPT_HEADERS = ("content-type", *PAGING_HEADERS)  # all that a page is made from; never a cookie
 _FRAME = struct.Struct("<II")  # before each entry: its size and its checksum
 _DIGEST = 12
 _KEYS = struct.Struct(f"{_DIGEST}s" * 3)  # an entry's digests: of the request, its URL and the URL that it led to

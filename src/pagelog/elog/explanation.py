@@ -41,6 +41,7 @@ _PHRASES = {
     ("between", 4): "each piece of the source of {0} from {1} to {2}",
     ("getLinkHeader", 3): "the address that the Link header of {0} gives as {1}",
     ("getNextPageNumber", 5): "the next number for {2}, counted from {3}, while the list {1} in {0} goes on",
+    ("getNextQuery", 3): "the address of {0} with the members of {1} in its query",
     ("getNextOffset", 4): "the next offset for {2}, while the list {1} in {0} goes on",
     ("getDocument", 2): "the page at {0}",
     ("getDocumentOfHref", 2): "the page that {0} links to",

@@ -9,7 +9,7 @@ from pagelog.elog.errors import ElogError
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import LINES, SOURCE, Item, Region, Span
 from pagelog.elog.jsonpath import json_finder
-from pagelog.elog.paging import header_link_finder, next_offset_finder, next_page_finder
+from pagelog.elog.paging import header_link_finder, next_offset_finder, next_page_finder, next_query_finder
 from pagelog.elog.paths import Paths
 from pagelog.elog.strings import Definition, as_span, piece_of
 from pagelog.elog.syntax import Anonymous, Atom, Number, Steps, String, Term
@@ -41,6 +41,8 @@ def extraction(atom: Atom, paths: Paths) -> Finder:
             return header_link_finder(attribute_name(relation))
         case "getNextPageNumber", (String() as rows, name, Number(first)):
             return next_page_finder(json_finder(rows), attribute_name(name), int(first))
+        case "getNextQuery", (String() as path,):
+            return next_query_finder(json_finder(path))
         case "getNextOffset", (String() as rows, name):
             return next_offset_finder(json_finder(rows), attribute_name(name))
         case "subxml", (String() as path,):

@@ -1,21 +1,33 @@
-"""The predicates that lead to an API's next page: `getLinkHeader`, `getNextPageNumber` and `getNextOffset`."""
+"""The predicates that lead to an API's next page: by a header, an object of query fields, a number or an offset."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from urllib.parse import parse_qsl, urlencode
 
 from pagelog.elog.evaluation import Evaluation, Finder
 from pagelog.elog.items import GUESS, Item, Json, Span
 from pagelog.page.paging import JsonAnswer, JsonField, Paging, Path, header_links, query_of, whole_number
+from pagelog.page.urls import without_fragment
 
 # From what a page says, its count of rows and the number in its query: the next number, and whether that page exists.
 _Step = Callable[[Paging, int, int | None], tuple[int, bool | None]]
 
 
 def header_link_finder(relation: str) -> Finder:
-    return lambda evaluation, scope: [
-        Span(address, 0, len(address), scope, "href") for address in header_links(evaluation.page.link_header, relation)
-    ]
+    def find(evaluation: Evaluation, scope: Item) -> list[Span]:
+        addresses = header_links(evaluation.page.paging_headers.get("link", ""), relation)
+        return [_link(address, scope) for address in addresses]
+
+    return find
+
+
+def next_query_finder(objects: Finder) -> Finder:
+    def find(evaluation: Evaluation, scope: Item) -> list[Span]:
+        found = (item for item in objects(evaluation, scope) if isinstance(item, Json))
+        return [_link(address, scope) for item in found if (address := _with_members(evaluation.page.url or "", item))]
+
+    return find
 
 
 def next_page_finder(rows: Finder, name: str, first: int) -> Finder:
@@ -46,7 +58,27 @@ def list_path(row: Json) -> Path:
     """The path of the innermost list that a JSON value is in."""
     steps = row.way[2:]  # the first two name the root
     end = max((at for at, step in enumerate(steps) if isinstance(step, int)), default=len(steps))
-    return tuple("0" if isinstance(step, int) else str(step) for step in steps[:end])
+    return tuple(
+        f"[{step}]" if isinstance(step, int) and isinstance(inner, int) else "0" if isinstance(step, int) else str(step)
+        for step, inner in zip(steps[:end], (*steps[1:], None), strict=False)
+    )
+
+
+def _link(address: str, scope: Item) -> Span:
+    return Span(address, 0, len(address), scope, "href")
+
+
+def _with_members(url: str, item: Json) -> str | None:
+    """The address with an object's members in its query. None if the object is empty."""
+    members = item.value if isinstance(item.value, dict) else {}
+    if all(value in (None, "") for value in members.values()):
+        return None
+    path, _, query = without_fragment(url).partition("?")
+    # MediaWiki's `continue` has other members from page to page, such as `clcontinue`, and an old one would skip rows.
+    old = parse_qsl(query, keep_blank_values=True)
+    kept = [(name, value) for name, value in old if name not in members and not name.endswith(str(item.way[-1]))]
+    added = [(name, str(v).lower() if isinstance(v, bool) else v) for name, v in members.items() if v is not None]
+    return f"{path}?{urlencode(kept + added, doseq=True)}"
 
 
 def _number_finder(rows: Finder, name: str, step: _Step) -> Finder:

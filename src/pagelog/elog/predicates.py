@@ -18,6 +18,7 @@ SIGNATURES: dict[str, tuple[str, ...]] = {
     "between": ("item text? text? >string",),
     "getLinkHeader": ("tree name >string",),
     "getNextPageNumber": ("tree jsonpath name number >string",),
+    "getNextQuery": ("tree jsonpath >string",),
     "getNextOffset": ("tree jsonpath name >string",),
     "getDocument": ("address >document",),
     "getDocumentOfHref": ("tree >document",),
@@ -53,6 +54,7 @@ EXTRACTIONS = (
     "between",
     "getLinkHeader",
     "getNextPageNumber",
+    "getNextQuery",
     "getNextOffset",
 )
 FETCHES = ("getDocument", "getDocumentOfHref", "submitForm")

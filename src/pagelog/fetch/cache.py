@@ -9,9 +9,10 @@ from pathlib import Path
 from pagelog.fetch import failures
 from pagelog.fetch.errors import FetchError
 from pagelog.fetch.http import HttpRequest, Response
+from pagelog.page.page import PAGING_HEADERS
 
 FORMAT = 1  # part of each file's name, so a later format never misreads these files
-_KEPT_HEADERS = ("content-type", "etag", "last-modified", "link")  # cookies are never stored
+_KEPT_HEADERS = ("content-type", "etag", "last-modified", *PAGING_HEADERS)  # cookies are never stored
 
 
 class ResponseCache:

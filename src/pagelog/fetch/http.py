@@ -70,7 +70,7 @@ class Response:
         return Validators(self.headers.get("etag"), self.headers.get("last-modified"), self.url)
 
     def page(self) -> Page:
-        return Page(self.body, self.url, self.charset, self.media_type, self.headers.get("link", ""))
+        return Page(self.body, self.url, self.charset, self.media_type, self.headers)
 
     def html(self) -> Page | None:
         """The parsed page if the body is HTML. None for anything else, such as JSON, a feed or a 304."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from lxml.etree import _Element
 
 MAX_SIZE = 256 * 2**20  # the fetcher has its own, lower limit
+# The headers that tell of the rest of a list. Whatever stores a response keeps them.
+PAGING_HEADERS = ("link", "x-next-page", "x-total", "x-total-count", "x-total-pages", "x-wp-total", "x-wp-totalpages")
 _SNIFFED = 1024  # a text file has no NUL this early, unless it is UTF-16
 _IS_LOCATION = re.compile(r"https?://[^\s<]+|[^\s<]{1,200}\.html?").fullmatch
 _XML_ROOTS = ("rss", "feed", "RDF", "urlset", "sitemapindex")
@@ -37,14 +40,15 @@ class Page:
         url: str | None = None,
         charset: str | None = None,
         media_type: str = "",
-        link_header: str = "",
+        headers: Mapping[str, str] | None = None,
     ) -> None:
         if not isinstance(data, bytes | str):
             raise UsageError(f"A Page is made from a page's bytes or text, not from a {type(data).__name__}.")
         if isinstance(data, str) and _IS_LOCATION(data):
             raise UsageError("A Page is made from a page's bytes or text. For a URL or a file, use pagelog.read_page.")
         self.data, self.url, self.charset = data, url, charset
-        self.media_type, self.link_header = media_type, link_header
+        self.media_type = media_type
+        self.paging_headers = {name: headers[name] for name in PAGING_HEADERS if headers and name in headers}
         if len(data) > MAX_SIZE:
             raise PageError(f"{url or 'The page'} is larger than the limit of {MAX_SIZE >> 20} MiB.")
         self.is_pdf = isinstance(data, bytes) and data.startswith(b"%PDF-")  # its tree is empty
@@ -57,8 +61,8 @@ class Page:
             else:
                 template.clear()
 
-    def __reduce__(self) -> tuple[type[Page], tuple[bytes | str, str | None, str | None, str, str]]:
-        return Page, (self.data, self.url, self.charset, self.media_type, self.link_header)
+    def __reduce__(self) -> tuple[type[Page], tuple[bytes | str, str | None, str | None, str, dict[str, str]]]:
+        return Page, (self.data, self.url, self.charset, self.media_type, self.paging_headers)
 
     def __repr__(self) -> str:
         return f"<Page {self.url or f'of {len(self.data)} bytes'}>"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
@@ -12,28 +12,41 @@ from pagelog.page.page import Page
 from pagelog.page.scripts import json_roots
 from pagelog.page.urls import without_fragment
 
-Path = tuple[str, ...]  # keys. "0" stands for the first member of a list.
+Path = tuple[str, ...]  # keys, and selectors such as `[rel=next]`. "0" stands for the first member of a list.
 
 MAX_DEPTH = 8
 
 # Names of fields, as `plain_name` spells them.
 PAGE = re.compile(r"(current)?page(number|num|no|index)?|number")
-OFFSET = re.compile(r"offset|skip|start(at|index)?")
-CURSOR = re.compile(r"(end|page)?cursor|(page|pagination|continuation)token|continuation|(starting)?after")
+OFFSET = re.compile(r"(result)?offset|skip|start(at|index)?")
+CURSOR = re.compile(
+    r"(end|page)?cursor|(page|paging|pagination|continuation|resumption|skip)token|continu(e|ation)|(starting)?after"
+    r"|bookmark|scrollid"
+)
 SIZE = re.compile(r"limit|(hits|items|results)?perpage|(page)?size|maxresults")
-_PAGING = re.compile(r"meta(data)?|pag(ination|ing|er|e|einfo)|links?|cursors?|info|responsemetadata|(hydra)?view|next")
+_PAGING = re.compile(
+    r"meta(data)?|pag(ination|ing|er|e|einfo)|links?|cursors?|info|responsemetadata|(hydra)?view|next|properties"
+)
+_NEXT_QUERY = re.compile(r"continu(e|ation)|next(page)?(params|parameters|query)")  # an object of query fields
+_IS_CUT = re.compile(r"(is|was|results?)?truncated|exceeded(transfer)?limit|limitexceeded")
+_REMAINING = re.compile(r"remaining((item|result|record)(s|count)|count)|(items|results|records)remaining")
 _HAS_MORE = re.compile(r"(has|is|can|show)?(load)?more(items|results|pages|available)?|hasnext(page)?")
 _IS_LAST = re.compile(r"(is)?(last(page)?|end|done|finished)")
-_NEXT = re.compile(r"(odata|hydra)?next(page|records)?(url|uri|link|href|cursor(mark)?|token|offset|number)?")
+_NEXT = re.compile(
+    r"(odata|hydra)?next(page|records|continuation)?"
+    r"(url|uri|link|href|cursor(mark)?|token|offset|number|marker|key|start|batch|maxid)?|continue"
+)
 _TOTAL = re.compile(
     r"(hydra)?total(count|items|results|elements|hits|records|products|entries)?|nbhits|numfound|x(wp)?total(count)?"
 )
-_PAGES = re.compile(r"totalpages|pagecount|lastpage|(num|nb)?pages")
+_PAGES = re.compile(r"(x(wp)?)?totalpages|pagecount|lastpage|(num|nb)?pages")
 _BILL = re.compile(r"currency(code)?|subtotal|tax")  # beside these, a total is a sum of money
-_SIDE_LISTS = re.compile(r"included|links|errors|facets|filters|aggregations")
+_SIDE_LISTS = re.compile(r"included|links?|errors|facets|filters|aggregations|fields|columns")
 _LINK = re.compile(r"""<([^<>]*)>((?:"[^"]*"|[^,"<])*)""")
 _RELATIONS = re.compile(r""";\s*rel\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;]+))""", re.IGNORECASE)
-NEXT_RELATION = "[rel=next]"  # in a path: the member of a list of links that has this relation
+_RELATION_KEYS = ("rel", "rels", "relation", "relationship")
+_NEXT_LINK = re.compile(rf"\[({'|'.join(_RELATION_KEYS)})=(?i:next[_-]?(page)?)\]")
+SELECTOR = re.compile(rf"\[\d+\]|{_NEXT_LINK.pattern}")  # a step that picks a list's member by its place or relation
 
 
 class JsonField(NamedTuple):
@@ -44,7 +57,8 @@ class JsonField(NamedTuple):
     def name(self) -> str:
         """A link's address goes by the link's name, as in `next.href`."""
         is_address = plain_name(self.path[-1]) in ("href", "url", "uri", "link") and len(self.path) > 1
-        return "next" if is_address and self.path[-2] in ("next", NEXT_RELATION) else plain_name(self.path[-1])
+        is_next = is_address and (self.path[-2] == "next" or _NEXT_LINK.fullmatch(self.path[-2]))
+        return "next" if is_next else plain_name(self.path[-1])
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +69,9 @@ class Paging:
     has_next: bool | None = None  # weaker, since some servers name a next page after the last
     total: int | None = None
     pages: int | None = None
-    flag: JsonField | None = None  # that gave `has_more`
+    flag: JsonField | None = None  # that gave `has_more`, and says so on each page
+    cut: JsonField | None = None  # says that the answer was cut short. Being false, it would not rule out a next page.
+    next_query: Path | None = None  # of an object whose members are the next page's query fields
     nexts: tuple[JsonField, ...] = ()  # each names the next page: by its address, cursor, number or offset
     cursor: JsonField | None = None  # may be the next page's or this one's
     page: JsonField | None = None
@@ -66,6 +82,16 @@ class Paging:
 def plain_name(name: str) -> str:
     """One spelling for `has_more`, `hasMore` and `has-more`."""
     return re.sub(r"[\W_]", "", name).lower()
+
+
+def is_side_list(path: Path) -> bool:
+    """Whether a list's name says that it goes with the records, as their links or their columns' names do."""
+    return any(_SIDE_LISTS.fullmatch(plain_name(key)) for key in path)
+
+
+def is_envelope(value: list[object]) -> bool:
+    """Whether an array holds rows and the facts about them, as in `[{"page": 1}, [...]]`."""
+    return len(value) == 2 and {type(member) for member in value} == {dict, list}
 
 
 def header_links(header: str, relation: str) -> list[str]:
@@ -91,13 +117,18 @@ def read_paging(fields: Mapping[Path, Any], rows: Path, row_count: int) -> Pagin
     named = [one for one in near if _names_next_page(one)]
     nexts = tuple(one for one in named if one.value not in (None, "", 0, -1))
     signs = [bool(nexts)] * bool(named) + ([page.value < pages.value] if page and pages and page.value else [])
+    signs += [left.value > 0] if (left := _number(near, _REMAINING)) else []
+    cut = next((one for one in _named(near, _IS_CUT) if one.value in (True, "true")), None)
+    next_query = _next_query(fields, rows)
     cursors = [*_named(near, CURSOR), *(one for one in _named(near, OFFSET) if whole_number(one.value) is None)]
     return Paging(
-        has_more=any(flags.values()) if flags else None,
+        has_more=any(flags.values()) if flags else True if cut or next_query else None,
         has_next=any(signs) if signs else None,
         total=total,
         pages=pages.value if pages else None,
         flag=max(flags, key=flags.__getitem__, default=None),
+        cut=cut,
+        next_query=next_query,
         nexts=nexts,
         cursor=next((one for one in cursors if one.value and isinstance(one.value, str)), None),
         page=page,
@@ -119,8 +150,8 @@ class JsonAnswer:
     def main_list(self) -> Path | None:
         """The longest list of objects, which is taken for the one that is paged."""
         lists = [path for path, rows in self.lists.items() if rows and isinstance(rows[0], dict)]
-        own = [path for path in lists if not any(_SIDE_LISTS.fullmatch(plain_name(key)) for key in path)]
-        return max((path for path in own if self.paged_list(path) == path), key=self.row_count, default=None)
+        outermost = (path for path in lists if self.paged_list(path) == path)
+        return max(outermost, key=lambda path: (not is_side_list(path), self.row_count(path)), default=None)
 
     def paged_list(self, path: Path) -> Path:
         """The list that is paged, if records come from this one: the outermost around it with several members."""
@@ -130,9 +161,15 @@ class JsonAnswer:
         return len(self.lists.get(path, ()))
 
     def paging(self, rows: Path) -> Paging:
-        linked = header_links(self._page.link_header, "next")
-        fields = {**self._fields, ("next",): linked[0]} if linked else self._fields
-        return read_paging(fields, rows, self.row_count(rows))
+        headers = self._page.paging_headers
+        fields = self._fields | {(name,): value for name, value in headers.items() if "total" in name}
+        if linked := header_links(headers.get("link", ""), "next"):
+            fields["next",] = linked[0]
+        paging = read_paging(fields, rows, self.row_count(rows))
+        if paging.has_more is not None or (following := headers.get("x-next-page")) is None:
+            return paging
+        own = JsonField(("page",), number - 1) if (number := whole_number(following)) else None
+        return replace(paging, has_more=following not in ("", "0"), page=paging.page or own)
 
 
 def _members(value: object, path: Path) -> Iterator[tuple[Path, Any]]:
@@ -140,10 +177,28 @@ def _members(value: object, path: Path) -> Iterator[tuple[Path, Any]]:
         for key, inner in value.items() if len(path) < MAX_DEPTH else ():
             yield from _members(inner, (*path, key))
         return
+    if isinstance(value, list) and is_envelope(value) and len(path) < MAX_DEPTH:
+        for at, member in enumerate(value):
+            yield from _members(member, (*path, f"[{at}]") if isinstance(member, list) else path)
+        return
     yield path, value
     if isinstance(value, list) and value and isinstance(value[0], dict):
-        links = [member for member in value if isinstance(member, dict) and member.get("rel") == "next"]
-        yield from _members(links[0], (*path, NEXT_RELATION)) if links else _members(value[0], (*path, "0"))
+        step, member = next(_next_links(value), ("0", value[0]))
+        yield from _members(member, (*path, step))
+
+
+def _next_links(members: list[object]) -> Iterator[tuple[str, object]]:
+    """The link objects whose relation is "next", each after the selector that finds it."""
+    for member in (member for member in members if isinstance(member, dict)):
+        for key in filter(member.__contains__, _RELATION_KEYS):
+            held = member[key]
+            steps = (f"[{key}={relation}]" for relation in (held if isinstance(held, list) else [held]))
+            yield from ((step, member) for step in steps if _NEXT_LINK.fullmatch(step))
+
+
+def _next_query(fields: Mapping[Path, Any], rows: Path) -> Path | None:
+    holders = (at[:-1] for at, value in fields.items() if len(at) > 1 and value not in (None, ""))
+    return next((at for at in holders if _NEXT_QUERY.fullmatch(plain_name(at[-1])) and _describes(at, rows)), None)
 
 
 def _describes(at: Path, rows: Path) -> bool:
@@ -155,7 +210,7 @@ def _describes(at: Path, rows: Path) -> bool:
 
 
 def _is_about_paging(key: str) -> bool:
-    return key == NEXT_RELATION or bool(_PAGING.fullmatch(plain_name(key)))
+    return bool(_NEXT_LINK.fullmatch(key) or _PAGING.fullmatch(plain_name(key)))
 
 
 def _named(fields: list[JsonField], names: re.Pattern[str]) -> list[JsonField]:

@@ -9,7 +9,10 @@ from turbohtml import Element
 _POSTBACK = re.compile(
     r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*\\?(['"])(.+?)\\?\1\s*,\s*\\?(['"])(.*?)\\?\3"""
 )
-_NO_ACTION = re.compile(r"(?:javascript:|void|return|false|null|undefined|alert\(.*\)|[\s;()0/])*+", re.IGNORECASE)
+_NO_ACTION = re.compile(
+    r"(?:javascript:|void|return|false|null|undefined|alert\(.*\)|\w+\.preventDefault|[\s;()0/])*+|#(?!.*page\W?\d).*",
+    re.IGNORECASE,
+)
 _DISABLED = re.compile(r"disabled(?![:\]=])", re.IGNORECASE)  # `disabled:opacity-50` only says how it would look
 
 
@@ -33,11 +36,21 @@ def is_script(href: str) -> bool:
     return href.lstrip().lower().startswith("javascript:")
 
 
+def needs_script(link: Element) -> bool:
+    """Whether only a script can take a link to another page."""
+    href = (link.attr("href") or "").strip()
+    return href[:1] in ("", "#") or is_script(href)
+
+
+def action_of(link: Element) -> str:
+    """What a script link shows that it does. A bare `javascript:void(0)` or `#` is how many sites disable one."""
+    scripts = (script for name in ("href", "onclick") if not _NO_ACTION.fullmatch(script := link.attr(name) or ""))
+    data = (f'{name}="{value}"' for name in ("data-page", "data-href", "data-url") if (value := link.attr(name)))
+    return " ".join((next(scripts, "") or next(data, "")).split())
+
+
 def has_action(link: Element) -> bool:
-    """Whether a script link shows that it does something. A bare `javascript:void(0)` is how many sites disable one."""
-    scripts = (link.attr("href") or "", link.attr("onclick") or "")
-    data = (link.attr(name) or "" for name in ("data-page", "data-href", "data-url"))
-    return any(data) or not all(map(_NO_ACTION.fullmatch, scripts))
+    return bool(action_of(link))
 
 
 def is_live(link: Element) -> bool:

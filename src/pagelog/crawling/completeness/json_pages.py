@@ -33,6 +33,8 @@ class JsonPage:
             return paging.has_more
         if first.paging.page and first.paging.page.value == 0 and paging.page and paging.pages:
             return bool(paging.page.value + 1 < paging.pages)
+        if self is first and not self.is_later and paging.has_next is None and paging.total is None:
+            return (paging.pages or 0) > 1
         return bool(paging.has_next) and not is_short
 
 

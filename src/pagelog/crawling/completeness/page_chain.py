@@ -12,7 +12,7 @@ from pagelog.crawling.completeness.precedent import Precedent
 from pagelog.crawling.completeness.stated_counts import StatedRange, learn_totals, stated_range, stated_total
 from pagelog.crawling.completeness.surroundings import Surroundings, hash_of
 from pagelog.page import text_of
-from pagelog.page.script_links import postback_of
+from pagelog.page.script_links import action_of, postback_of
 from pagelog.page.urls import without_fragment
 from pagelog.records.wrapper import ListPage
 
@@ -240,7 +240,7 @@ class PageChain:
         if not seen.is_list or seen.page.is_json or is_short:
             return ""
         link = None if seen.script_link else next_script_link(seen.page, seen.elements)
-        script = (seen.script_link or (link and link.attr("href")) or "")[:_LINES_QUOTED]
+        script = (seen.script_link or (link and (action_of(link) or link.attr("href"))) or "")[:_LINES_QUOTED]
         return script and f"Its link to the next page is a script, {script}, which cannot be followed."
 
     def _stand_in(self, page: Surroundings) -> Doubt:

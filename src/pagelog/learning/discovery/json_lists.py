@@ -16,6 +16,7 @@ from pagelog.learning.signals.sampling import FULL_SAMPLE, SOME, mostly, spread
 from pagelog.learning.synthesis.json_paths import fields_of, joined, key_step
 from pagelog.learning.synthesis.names import snake_case
 from pagelog.learning.synthesis.rule_runner import Case, RuleRunner
+from pagelog.page.paging import is_envelope, is_side_list
 from pagelog.page.scripts import json_roots
 
 Path = tuple[str, ...]
@@ -27,7 +28,7 @@ DEEPEST_LIST = 12
 BASE = -6.5
 FOR_EACH_SIGN = 1.6  # a role, a title once more, and a schema.org type
 WHOLE_PAGE = 12.0  # the page is nothing but JSON; the deeper a list lies in it, the less
-
+SIDE_LIST = -6.0  # in such a page, it goes with the records, as a list of links does
 
 _ROLES = {
     "title": r"title|name|headline|(?:product|job|display|item|full)_?(?:name|title)|title_(?:text|rendered)",
@@ -41,9 +42,10 @@ _BOILERPLATE = re.compile(
     r"breadcrumb|nav(?!er)|menu|footer|header|facet|filter|locale|language|countries|currenc|sidebar|author|instruction",
     re.I,
 )
+_ARRAY_STEP = re.compile(r"\[(\d+|\*)\]")
 _VARIANTS = ("variants", "variations")
 _VARIANT_STEPS = [(name,) for name in _VARIANTS]
-_WRAPPERS = ("item", "node", "attributes", "fields", "data", "_source")
+_WRAPPERS = ("item", "node", "attributes", "fields", "data", "_source", "resource")
 
 
 def json_lists(runner: RuleRunner, no_list: float) -> list[DiscoveredList]:
@@ -66,8 +68,9 @@ def _gather(value: object, path: Path, found: dict[Path, list[Object]], listed: 
     if len(path) > DEEPEST_LIST:
         return
     if isinstance(value, list):
-        for member in value:
-            _gather(member, path if isinstance(member, dict) else (*path, "[*]"), found)
+        for at, member in enumerate(value):
+            step = f"[{at}]" if is_envelope(value) else "[*]"
+            _gather(member, path if isinstance(member, dict) else (*path, step), found)
     elif isinstance(value, dict) and value.get("@type") != "BreadcrumbList":
         if listed:
             kind = value.get("@type")
@@ -86,7 +89,8 @@ def _list_of(path: Path, objects: list[Object], runner: RuleRunner) -> Discovere
     variants = _variants(sample) if is_json else []
     nested = {column.name for column in variants}
     columns = [*_columns_of([{k: v for k, v in each.items() if k not in nested} for each in sample]), *variants]
-    rule = RuleBody(json=joined(path) or "$")
+    is_in_array = bool(path and _ARRAY_STEP.fullmatch(path[-1]))  # only a key gives a list's members by itself
+    rule = RuleBody(json=joined(path) + "[*]" * is_in_array or "$")
     if not is_json:
         cases = [Case(runner, item) for item in spread(runner.items(rule, runner.page.document), FULL_SAMPLE)]
         columns = data_columns(columns, cases)
@@ -95,6 +99,7 @@ def _list_of(path: Path, objects: list[Object], runner: RuleRunner) -> Discovere
         return None
     signs = len(roles) + ("title" in roles) + ("@type" in objects[0])
     score = BASE + log(min(len(objects), FULL_SAMPLE)) + FOR_EACH_SIGN * signs + (WHOLE_PAGE - len(path)) * is_json
+    score += SIDE_LIST * (is_json and is_side_list(path))
     plan = Plan((rule,), tuple(columns))
     return DiscoveredList(plan, (), (), score)
 

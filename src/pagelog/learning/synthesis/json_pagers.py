@@ -13,9 +13,9 @@ from pagelog.learning.synthesis.json_paths import joined, key_step
 from pagelog.page import Page
 from pagelog.page.paging import (
     CURSOR,
-    NEXT_RELATION,
     OFFSET,
     PAGE,
+    SELECTOR,
     JsonAnswer,
     JsonField,
     Paging,
@@ -33,9 +33,12 @@ _QUERY_FIELDS = {
     "next": "cursor",
     "endcursor": "after",
     "nexttoken": "{own}",
+    "nextcontinuationtoken": "continuation-token",
+    "nextpagestart": "start",
     "currentpage": "page",
     "number": "page",
 }
+_OFFSET_FIELDS = {"exceededtransferlimit": "resultOffset"}  # by the flag that says that the answer was cut
 
 
 def json_pager(page: Page) -> RuleBody | None:
@@ -43,16 +46,18 @@ def json_pager(page: Page) -> RuleBody | None:
     answer = JsonAnswer(page)
     if (rows := answer.main_list) is None:
         return None
-    if header_links(page.link_header, "next"):
+    if header_links(page.paging_headers.get("link", ""), "next"):
         return RuleBody(extraction=("getLinkHeader", (String("next"),)))
     paging = answer.paging(rows)
     if paging.has_more is False:
         return None
     if address := next((one for one in paging.nexts if _ADDRESS.match(str(one.value))), None):
         return RuleBody(json=_path(address.path), conditions=_while_more(paging))
+    if paging.next_query:
+        return RuleBody(extraction=("getNextQuery", (String(_path(paging.next_query)),)))
     if token := next((one for one in paging.nexts if one.value is not True), paging.cursor):
         return _by_token(page, paging, token)
-    if paging.has_next is False:
+    if paging.has_next is False and not paging.has_more:
         return None
     return _by_number(page, paging, rows, answer.row_count(rows)) or _by_last_id(paging, rows, answer.lists[rows][-1])
 
@@ -98,6 +103,8 @@ def _by_number(page: Page, paging: Paging, rows: Path, count: int) -> RuleBody |
     query = query_of(page)
     by_page = _asked(query, PAGE) or (paging.page and _QUERY_FIELDS.get(paging.page.name, paging.page.path[-1]))
     by_offset = _asked(query, OFFSET) or (paging.offset and paging.offset.path[-1])
+    by_offset = by_offset or (paging.cut and _OFFSET_FIELDS.get(paging.cut.name))
+    members = String(_path(rows) + "[*]" * bool(rows and SELECTOR.fullmatch(rows[-1])))
     is_longer = (paging.total or 0) > count or (paging.pages or 0) > 1
     if not paging.has_more and not is_longer and (paging.total is not None or paging.pages is not None):
         return None
@@ -108,13 +115,11 @@ def _by_number(page: Page, paging: Paging, rows: Path, count: int) -> RuleBody |
         elif is_longer or _is_shopify(page, rows) or (paging.has_more and not is_limited and paging.size):
             by_page = "page"
     if by_offset and not _asked(query, PAGE) and (not by_page or paging.pages is None or by_offset in query):
-        return RuleBody(
-            extraction=("getNextOffset", (String(_path(rows)), String(by_offset))), template=_template(by_offset)
-        )
+        return RuleBody(extraction=("getNextOffset", (members, String(by_offset))), template=_template(by_offset))
     if not by_page:
         return None
     first = 0 if query.get(by_page) == "0" or (by_page not in query and paging.page and not paging.page.value) else 1
-    arguments = (String(_path(rows)), String(by_page), Number(Decimal(first)))
+    arguments = (members, String(by_page), Number(Decimal(first)))
     return RuleBody(extraction=("getNextPageNumber", arguments), template=_template(by_page))
 
 
@@ -125,7 +130,7 @@ def _is_shopify(page: Page, rows: Path) -> bool:
 
 def _by_last_id(paging: Paging, rows: Path, last: object) -> RuleBody | None:
     """Stripe's way, which others have taken over: `has_more`, and the last row's id as the cursor."""
-    if not paging.has_more or not isinstance(last, dict) or "id" not in last:
+    if not paging.flag or not isinstance(last, dict) or "id" not in last:
         return None
     return RuleBody(json=f"{_path(rows)}[-1].id", conditions=_while_more(paging), template=_template("starting_after"))
 
@@ -148,4 +153,4 @@ def _template(field: str) -> str:
 
 
 def _path(path: Path) -> str:
-    return joined("[0]" if key == "0" else key if key == NEXT_RELATION else key_step(key) for key in path) or "$"
+    return joined("[0]" if key == "0" else key if SELECTOR.fullmatch(key) else key_step(key) for key in path) or "$"

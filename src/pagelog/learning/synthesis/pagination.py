@@ -18,7 +18,7 @@ from pagelog.learning.synthesis.regexes import with_any_digits
 from pagelog.learning.synthesis.selector_candidates import is_positional, selectors_for
 from pagelog.page import Element, Page, text_of
 from pagelog.page.forms import postback_submission
-from pagelog.page.script_links import has_action, is_live, is_script, postback_of
+from pagelog.page.script_links import action_of, has_action, is_live, needs_script, postback_of
 from pagelog.page.urls import host_of, without_fragment
 
 # The confidence that each sign gives. A link is followed from SURE_ENOUGH.
@@ -55,8 +55,11 @@ _ARROWS |= dict.fromkeys(("»", ">>", "≫", "››"), DOUBLE_ARROW)
 _NEXT_NAME = re.compile(r"(?<![a-z])next(?![a-z])|Next(?![a-z])|nextp|(?:page|pn|btn|link)next")
 _PAGER_NAME = re.compile(r"pag(?:er|in|ing|e[-_]?(?:n[au]|link|list|bar))|\bpages?\b", re.I)
 _OTHER_NAME = re.compile(r"carousel|slide|swiper|slick|gallery|calendar|datepicker|lightbox|post-navigation", re.I)
+_WIDGET = "[role=tab], [role=tablist], [data-toggle], [data-bs-toggle], [data-slide], [data-bs-slide], dialog"
+_WIDGET_SCRIPT = re.compile(rf"{_OTHER_NAME.pattern}|tab(?!le)|step|photo|image|banner", re.I)
 _SUBJECT = "(?:post|article|story|product|item|project|image|photo|month|week|day|year)(?![a-z])"
 _OTHER_SUBJECT = re.compile(rf"next[-_ ]*{_SUBJECT}|(?<![a-z])(?:post|article|product|month)[-_]*next", re.I)
+_LINKS = "a[href], link[rel~=next i][href]"
 _NUMBER = re.compile(r"\W?(\d{1,5})\W?")
 _NUMBER_OR_DOTS = r"\W?\d+\W?|\.\.\.|…"  # after its tenth number, an ASP.NET pager goes on by "..."
 _GRID_PAGE = re.compile(r"Page\$(\d{1,5}|Next)")  # what a GridView's pager posts back
@@ -93,10 +96,12 @@ def next_link(page: Page, records: Sequence[Element] = ()) -> Element | None:
 
 def next_script_link(page: Page, records: Sequence[Element] = ()) -> Element | None:
     """The live link to the list's next page that only a browser can follow."""
-    links = [link for link in _links_outside(page, records) if is_script(link.attr("href") or "")]
+    links = list(filter(needs_script, _links_outside(page, records, "a[href], [onclick]")))
     beside = [link for link in links if _named_around(link, _PAGER_NAME) or not _has_own_section(link, records)]
-    found = _best(page, beside, _is_script_pager) if beside else None
-    return found.link if found else None
+    if found := _best(page, [link for link in beside if link.tag == "a"], _is_script_pager):
+        return found.link
+    buttons = (link for link in beside if link.tag != "a" and says_next(link.attr("value") or text_of(link)))
+    return next((button for button in buttons if _is_script_pager(page, button)), None)
 
 
 def next_page_rule(page: Page, link: Element) -> RuleBody | None:
@@ -127,9 +132,9 @@ def _next(page: Page, records: Sequence[Element]) -> NextLink | None:
     return NextLink(SURE_ENOUGH, icon, rule) if icon and (rule := icon_rule(page, icon)) else None
 
 
-def _links_outside(page: Page, records: Sequence[Element]) -> list[Element]:
-    inside = {link for record in records for link in record.iter_elements("a", include_self=True)}
-    return [link for link in page.document.select("a[href], link[rel~=next i][href]") if link not in inside]
+def _links_outside(page: Page, records: Sequence[Element], selector: str = _LINKS) -> list[Element]:
+    inside = {link for record in records for link in (record, *record.select(selector))}
+    return [link for link in page.document.select(selector) if link not in inside]
 
 
 def _best(page: Page, links: list[Element], is_onward: Callable[[Page, Element], bool]) -> NextLink | None:
@@ -169,13 +174,25 @@ def _leads_on(page: Page, link: Element) -> bool:
 
 def _is_script_pager(page: Page, link: Element) -> bool:
     """Scripts also turn slides and unfold texts, so outside a pager a link must say "next" or be the next number."""
-    label = text_of(link)
+    label, in_pager = text_of(link) or link.attr("value") or "", bool(_named_around(link, _PAGER_NAME))
     if not is_live(link) or _named_around(link, _OTHER_NAME) or _names_other_subject(link):
         return False
-    if _NUMBER.fullmatch(label):
-        return bool(_named_around(link, _PAGER_NAME)) or (has_action(link) and "pag" in link.html.lower())
-    is_said = says_next(label) and "more" not in label.lower()
-    return has_action(link) and (is_said or bool(_named_around(link, _PAGER_NAME)))
+    if link.closest(_WIDGET) or (not in_pager and _WIDGET_SCRIPT.search(action_of(link).partition("(")[0])):
+        return False
+    numbers = _numbered_links_beside(link)
+    if not all(map(needs_script, numbers.values())):  # this pager has addresses for the pages that exist
+        return False
+    if number := _NUMBER.fullmatch(label):
+        follows_plain_number = int(number[1]) - 1 not in numbers  # tabs and slides have a link for the current one too
+        return in_pager or (has_action(link) and (follows_plain_number or "pag" in link.html.lower()))
+    is_said = says_next(label) and not re.search(r"more|\b0\b", label.lower())  # "Next 0" ends a list
+    return has_action(link) and (is_said or in_pager)
+
+
+def _numbered_links_beside(link: Element) -> dict[int, Element]:
+    holders = (outer for outer in islice(link.ancestors, 2) if isinstance(outer, Element))
+    links = next((found for outer in holders if (found := outer.select("a[href]")) != [link]), [])
+    return {int(number[1]): other for other in links if (number := _NUMBER.fullmatch(text_of(other)))}
 
 
 def _has_own_section(link: Element, records: Sequence[Element]) -> bool:

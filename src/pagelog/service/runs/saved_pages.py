@@ -10,13 +10,14 @@ from tempfile import SpooledTemporaryFile
 
 from pagelog.fetch import Response
 from pagelog.page import Page
+from pagelog.page.page import PAGING_HEADERS
 from pagelog.records.wrapper import Request
 from pagelog.service.models import SavedPage, Source
 from pagelog.service.stored_records import digest_of, storable
 
 Layout = SavedPage.Layout
 
-KEPT_HEADERS = ("content-type", "etag", "last-modified", "link")
+KEPT_HEADERS = ("content-type", "etag", "last-modified", *PAGING_HEADERS)
 DOUBT = "pagelog-doubt"  # kept among the headers
 IN_MEMORY = 16 * 2**20
 BATCH = 20  # pages in one statement, which MariaDB limits in size
@@ -48,12 +49,12 @@ class FetchedPage:
 
     def reads_as(self, other: FetchedPage) -> bool:
         mine, theirs = self.response(), other.response()
-        return (self.digest, mine.url, mine.charset, mine.doubt, mine.headers.get("link")) == (
+        return (self.digest, mine.url, mine.charset, mine.doubt, *map(mine.headers.get, PAGING_HEADERS)) == (
             other.digest,
             theirs.url,
             theirs.charset,
             theirs.doubt,
-            theirs.headers.get("link"),
+            *map(theirs.headers.get, PAGING_HEADERS),
         )
 
 
