@@ -248,3 +248,26 @@ def test_a_list_of_urls(pages, given):
 def test_other_files_are_refused(given, monkeypatch, content, said):
     monkeypatch.setattr(changedetection_backup, "LARGEST", 2**20)
     assert said in given("import", content, status=2)
+
+
+@pytest.mark.parametrize(
+    ("setting", "lacking"),
+    [
+        ({"notification_urls": ["mailto:ann@example.org"]}, "targets"),
+        ({"time_between_check": {"hours": 5}, "time_between_check_use_default": False}, "interval"),
+        ({"restock_settings": {"in_stock_processing": "all_changes"}}, "rules"),
+        ({"headers": {"x-shop": "7"}}, "fetch options"),
+        ({"paused": True}, "paused state"),
+    ],
+)
+def test_a_watch_on_the_same_page_hides_no_setting(pages, given, setting, lacking):
+    def imported(title, **more):
+        return given(
+            "import", json.dumps({"url": pages.url("/lamp"), "title": title, "processor": "restock_diff"} | more)
+        )
+
+    assert "Added lamp." in imported("lamp")
+    assert imported("light") == "Unchanged lamp.\n  The file calls it light.\n"
+    assert imported("lamp", **setting) == f"Unchanged lamp.\n  Not carried over, as the watch exists: its {lacking}.\n"
+    assert "Added light." in imported("light", **setting)
+    assert imported("light", **setting) == "Unchanged light.\n"

@@ -13,7 +13,10 @@ SecretSpan = tuple[int, int, str]  # its start and end in a text, and a word for
 
 _SECRET_NAME = re.compile(
     r"(?:key|token|secret|passw(?:or)?d|passphrase|passcode|signature|credentials?|sess(?:ion)?_?id|app_?id)(?![a-z])"
-    r"|(?<![a-z])(?:pass|pwd?|pin|auth|authorization|sig|sid|session|jwt|hmac|otp|bearer)(?![a-z])"
+    r"|(?<![a-z])(?:pass|pwd?|pin|auth|authorization|sig|sid|session|jwt|hmac|t?otp|bearer|access|creds?|psk)(?![a-z])"
+    # A code alone is as often a product's or a country's.
+    r"|(?:access|auth[a-z]*|secret|security|api|app|pin|login|invit[a-z]+|activation|verif[a-z]+|confirm[a-z]*|reset"
+    r"|recovery|licen[cs]e|share|private|unlock)[_.]?code"
 )
 # Any other header may be a site's own way to take a key.
 _PLAIN_HEADER = re.compile(

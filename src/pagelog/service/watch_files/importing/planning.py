@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 
 from pagelog.errors import PagelogError, UsageError
 from pagelog.fetch.errors import without_userinfo
+from pagelog.service.alerts.targets import parse_target
 from pagelog.service.models import Watch
 from pagelog.service.rules.parser import stock_field
 from pagelog.service.stored_records import is_single_record, storable
+from pagelog.service.watch_files.export import plain_options
 from pagelog.service.watch_files.importing import changedetection, changedetection_backup, urlwatch
 from pagelog.service.watch_files.importing.foreign_watch import ForeignWatch
 from pagelog.service.watch_files.redaction import Redactor
@@ -71,12 +73,12 @@ def _name_of(watch: ForeignWatch) -> str:
 
 
 def _imported_before(foreign: list[ForeignWatch], stored: list[Watch]) -> dict[int, Watch]:
-    """Pair the file's watches, by their index, with stored ones of the same address and the same name or wrapper."""
+    """Pair the file's watches, by their index, with stored ones of the same address and the same name or settings."""
     by_url = defaultdict(list)
     for watch in stored:
         by_url[watch.source.url].append(watch)
     pairs: dict[int, Watch] = {}
-    for tests in ((_same_name, _same_wrapper), (_same_wrapper,), (_same_name,)):
+    for tests in ((_same_name, _same_settings), (_same_name, _same_wrapper), (_same_settings,), (_same_name,)):
         for index, one in enumerate(foreign):
             if index not in pairs and not one.refusal:
                 alike = (watch for watch in by_url[one.url] if all(test(one, watch) for test in tests))
@@ -96,17 +98,46 @@ def _same_wrapper(one: ForeignWatch, watch: Watch) -> bool:
     return one.settings["wrapper"] in watch.source.wrappers.values_list("text", flat=True)
 
 
+def _same_settings(one: ForeignWatch, watch: Watch) -> bool:
+    return not _lacking(one, watch)
+
+
+def _lacking(one: ForeignWatch, watch: Watch) -> list[str]:
+    """What the file asks for, and the stored watch does not have."""
+    wanted, options = one.settings, plain_options(watch.source.options)
+    targets = {parse_target(url, trusted=True).url for url in wanted.get("targets", ())}
+    same = {
+        "choice of what to read": _same_wrapper(one, watch),
+        "targets": targets <= {target.url for target in watch.targets.all()},
+        "rules": wanted.get("rules", []) == watch.rules,
+        "interval": wanted.get("schedule", watch.schedule) == watch.schedule,
+        "paused state": wanted.get("paused", watch.paused) == watch.paused,
+        "fetch options": plain_options(wanted.get("options", {})).items() <= options.items(),
+    }
+    return [f"its {name}" for name, is_same in same.items() if not is_same]
+
+
+def _kept(one: ForeignWatch, watch: Watch) -> Step:
+    notes = [f"Not carried over, as the watch exists: {lacking}." for lacking in _lacking(one, watch)]
+    if not _same_name(one, watch):
+        notes += [f"The file calls it {one.name}.", *_losses(one)]
+    return Step(watch.name, "keep", notes=notes)
+
+
+def _losses(watch: ForeignWatch) -> list[str]:
+    return [f"Not carried over: {lost}." for lost in watch.lost]
+
+
 def _step(watch: ForeignWatch, stored: Watch | None, taken: set[str]) -> Step:
     if watch.refusal:
         return Step(watch.name, "skip", reason=watch.refusal)
     if stored:
-        return Step(stored.name, "keep")
+        return _kept(watch, stored)
     names = (f"{watch.name} ({number})" if number > 1 else watch.name for number in count(1))
     name = next(name for name in names if name.casefold() not in taken)
     taken.add(name.casefold())
-    notes = [f"Not carried over: {lost}." for lost in watch.lost]
     check = _require_product if watch.is_product else None
-    return Step(name, "add", watch.settings | {"url": watch.url}, notes=notes, check=check)
+    return Step(name, "add", watch.settings | {"url": watch.url}, notes=_losses(watch), check=check)
 
 
 def _require_product(preview: Preview) -> None:
