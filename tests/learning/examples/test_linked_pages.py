@@ -13,7 +13,7 @@ import pagelog
 from pagelog.cli.main import main
 from pagelog.learning.examples import NotOnPage
 from tests.fetch.server import Reply, Server
-from tests.learning.detail_sites import BASE, JOBS, TEAMS, crawl, fetcher, greenhouse, woocommerce
+from tests.learning.detail_sites import BASE, JOBS, TEAMS, crawl, fetcher, framed, greenhouse, woocommerce
 
 SITE = greenhouse() | woocommerce()
 
@@ -94,3 +94,23 @@ def test_a_value_that_the_lists_menu_shows_is_read_on_the_records_page():
     }
     found = crawl(learn("/jobs/", {"title": "Product Designer", "team": "Brand"}, site=site), site, "/jobs/")
     assert [one["team"] for one in found] == [TEAMS[at % 4] for at in range(9)]
+
+
+@pytest.mark.parametrize("path", ["/", "/all.json"])
+@pytest.mark.parametrize("more", [{}, {"weight": "9 kg"}])
+@pytest.mark.parametrize(
+    "row",
+    ["<table><tr><th>Material<td>{}</table>", "<p>Material: {}</p>", "<p><b>Material</b> {}</p>"],
+)
+def test_a_whole_value_on_the_records_page_wins_over_a_part_of_its_title(row, more, path):
+    goods = {"Oak stool": "Oak", "Desk lamp": "Brass", "Big red jug": "Clay", "Throw": "Wool", "Frying pan": "Iron"}
+    links = {name: f"/p/{at}" for at, name in enumerate(goods)}
+    cards = "".join(f'<li class="card"><h2><a href="{link}">{name}</a></h2></li>' for name, link in links.items())
+    site = {
+        "/": framed("Shop", f"<ul>{cards}</ul>"),
+        "/all.json": json.dumps([{"title": name, "url": BASE + link} for name, link in links.items()]),
+    }
+    for name, link in links.items():
+        site[link] = framed(name, f"<h1>{name}</h1><p>Weight: {len(name)} kg</p>{row.format(goods[name])}")
+    found = crawl(learn(path, {"title": "Oak stool", "material": "Oak"} | more, site=site), site, path)
+    assert {one["title"]: one["material"] for one in found} == goods

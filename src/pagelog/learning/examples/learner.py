@@ -12,7 +12,7 @@ from pagelog.errors import PagelogError
 from pagelog.learning.examples.doubts import Doubt, doubts_about
 from pagelog.learning.examples.hypotheses import Hypothesis, page_hypothesis
 from pagelog.learning.examples.hypothesis_search import best_hypothesis, is_complete
-from pagelog.learning.examples.linked_pages import Fetch, names_linked_record, split_examples
+from pagelog.learning.examples.linked_pages import Fetch, is_fragment, names_linked_record, split_examples
 from pagelog.learning.examples.missing_values import Missing, NotOnPage, missing_values
 from pagelog.learning.examples.training_set import Examples, TrainingSet
 from pagelog.learning.model import Plan
@@ -71,13 +71,21 @@ def study(
 
 
 def _reads_own_values(training: TrainingSet, hypothesis: Hypothesis) -> bool:
-    """Whether each value was found in its record. One that only a list's filter shows may be on a detail page."""
+    """Whether each value was found in its record. One seen only in a filter or another value may be on its page."""
+    has_fragment = any(
+        is_fragment(value, example, case)
+        for example, case in hypothesis.examples.items()
+        for values in example.values.values()
+        for value in values
+    )
     if not hypothesis.record:
-        return not hypothesis.has_rival_list and not names_linked_record(training)
+        # No JSON path gives a fragment, so a JSON list with one is first taken for a single record.
+        may_be_list = hypothesis.has_rival_list or (has_fragment and any(page.is_json for page in training.runners))
+        return not may_be_list and not names_linked_record(training)
     records = spread(hypothesis.records, WIDE_SAMPLE)
     outside = (field for field in hypothesis.fields.values() if field.rules[0].function == "nearest")
     has_constant = any(len({one.text for case in records for one in field.read(case)}) == 1 for field in outside)
-    return is_complete(training, hypothesis) and not has_constant
+    return is_complete(training, hypothesis) and not has_constant and not has_fragment
 
 
 def _lesson(training: TrainingSet, hypothesis: Hypothesis, missing: Sequence[Missing] = ()) -> Lesson:

@@ -17,7 +17,9 @@ from pagelog.learning.signals.occurrences import Occurrence
 from pagelog.learning.signals.sampling import TRIES, spread
 from pagelog.learning.synthesis.json_paths import locate, locate_in_page
 from pagelog.learning.synthesis.rule_runner import Case, RuleRunner
-from pagelog.page import Page
+from pagelog.page import Page, text_of
+from pagelog.page.folding import fold_value
+from pagelog.page.scripts import json_roots
 from pagelog.page.tree import lineage
 from pagelog.page.urls import without_fragment
 from pagelog.records.keys import is_image
@@ -77,6 +79,24 @@ def names_linked_record(training: TrainingSet) -> bool:
         for found in _shown(value, training.runners[example.page])
     ]
     return any(one.closest("a[href]") for one in places) and not any(one.closest("h1") for one in places)
+
+
+def is_fragment(value: ExampleValue, example: ExampleRecord, case: Case) -> bool:
+    """Whether a record shows a value only as a part of another of its values, as "Oak" in the title "Oak stool"."""
+    given = (other for values in example.values.values() for other in values if not other.link)
+    longer = [other for other in given if value.folded in other.folded and value.folded != other.folded]
+    if not longer or value.mark:
+        return False
+    if isinstance(case.item, Json):
+        return not _has_member(case.item.value, value)
+    holders = {found.element for other in longer for found in case.occurrences(other)}
+    return all(not one.whole and (one.attribute or one.element in holders) for one in case.occurrences(value))
+
+
+def _has_member(data: object, value: ExampleValue) -> bool:
+    if isinstance(data, dict | list):
+        return any(_has_member(member, value) for member in (data.values() if isinstance(data, dict) else data))
+    return fold_value(str(data)) == value.folded
 
 
 def _runner(page: Page | None) -> RuleRunner | None:
@@ -188,11 +208,24 @@ def _has(detail: tuple[ExampleRecord, RuleRunner] | None, name: str, at: int) ->
 def _is_detail(
     name: str, cases: dict[ExampleRecord, Case], details: dict[ExampleRecord, tuple[ExampleRecord, RuleRunner]]
 ) -> bool:
-    """Whether a detail page has a value of this field that its record in the list does not."""
+    """Whether a detail page has a value of this field that its record in the list lacks, or has only as a fragment."""
     return any(
-        _has(detail, name, at) and not _is_in_record(value, cases[example])
+        _has(detail, name, at)
+        and (
+            not _is_in_record(value, cases[example])
+            or (is_fragment(value, example, cases[example]) and _stands_alone(detail[0].values[name][at], detail[1]))
+        )
         for example, detail in details.items()
         for at, value in enumerate(example.values.get(name, ()))
+    )
+
+
+def _stands_alone(value: ExampleValue, runner: RuleRunner) -> bool:
+    """Whether a page shows a value whole, or with just a label before it."""
+    if runner.page.is_json:
+        return _has_member(json_roots(runner.page), value)
+    return any(
+        one.whole or fold_value(text_of(one.leaf).rpartition(":")[2]) == value.folded for one in _shown(value, runner)
     )
 
 
