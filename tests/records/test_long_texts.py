@@ -31,6 +31,15 @@ NOISE = [
     ("nonce=Zk3pQ9xLr2Vw", "nonce=aB7mN1cXy8Tq"),
     ("Your session token is k2J9xQ4mZ7pL0vB3nR8t.", "Your session token is Yh5Tq1Wc6Ze9Ua2Md7Ks."),
     ("Page generated in 0.031 seconds", "Page generated in 0.118 seconds"),
+    ("Page generated 2027-01-04 11:40:24 UTC", "Page generated 2027-01-04 13:57:42 UTC"),
+    ("Page cached at 23:10 on Sunday, 3 January 2027", "Page cached at 09:02 on Monday, 4 January 2027"),
+    (
+        "This page was generated on Sun, 03 Jan 2027 22:00:09 GMT",
+        "This page was generated on Mon, 04 Jan 2027 13:00:00 GMT",
+    ),
+    ("Page rendered: 2027-01-04T11:31:03.120Z", "Page rendered: 2027-01-04T13:59:01.733Z"),
+    ("This page has been accessed 999 times.", "This page has been accessed 1,004 times."),
+    ("You are visitor number 4711", "You are visitor number 4790"),
     ("one two\nthree", "one\ntwo  three"),
 ]
 NEWS = [
@@ -52,6 +61,12 @@ NEWS = [
     ("Request ID: 7f3a9c1e02 costs £5", "Request ID: 0be1d2c377 costs £6"),
     ("Updated 3 hours ago", "Updated 5 hours ago\nYou waive all rights."),
     ("Updated 3 hours ago\nYou may leave.", "Updated 5 hours ago"),
+    ("A film may be viewed 3 times.", "A film may be viewed 5 times."),
+    ("Page views: 10,000 a month", "Page views: 5,000 a month"),
+    ("Invoices are generated on 3 May 2027 at 09:00.", "Invoices are generated on 9 May 2027 at 09:00."),
+    ("Served 11:00 to 15:00", "Served 12:00 to 15:00"),
+    ("Page generated 11:40:24 by version 2.4.1", "Page generated 13:57:42 by version 2.4.2"),
+    ("Page generated 11:40:24, valid until 5 May 2027", "Page generated 13:57:42, valid until 9 May 2027"),
     ("The job must run in 5 seconds.", "The job must run in 2 seconds."),
 ]
 

@@ -39,6 +39,10 @@ def as_pdf(clauses=CLAUSES, **how):
     return Reply(pdf(clauses.values(), **how), headers={"Content-Type": "application/pdf"})
 
 
+def tickets(body, heading="Tickets", title="Tickets | Kiln"):
+    return in_frame(f"<h1>{heading}</h1>{body}", title=title)
+
+
 def as_json(**value):
     return Reply(json.dumps(value), headers={"Content-Type": "application/json"})
 
@@ -65,6 +69,7 @@ def show(site, clock):
 
 
 QUIET, TOLD, FAILED = ("unchanged", []), ("changed", ["changed"]), ("failed", [])
+NOT_YET = "<p>Tickets for the fair are not on sale yet. Please look again later, or ask us to write when they are.</p>"
 BLURB = "</main>" + "<p>Kiln has hosted the sites of potters and weavers for many a year.</p>" * 30
 STAMP = "<p>Checked {} hours ago.</p><p>Made at 2027-01-04 {}:00:02 UTC. Request ID: {}</p>"
 
@@ -85,6 +90,14 @@ STAMP = "<p>Checked {} hours ago.</p><p>Made at 2027-01-04 {}:00:02 UTC. Request
         (terms(), RESTYLED.replace(sections(), sections(REWRITTEN)), TOLD),
         (terms(), RESTYLED.replace(sections(), sections(REWRITTEN)).replace("Terms of service", "Our rules"), TOLD),
         (in_frame("<h1>All is well</h1>"), in_frame("<h1>Uploads are slow</h1>"), TOLD),
+        (tickets(NOT_YET), tickets("<p>On sale now!</p>"), TOLD),
+        (tickets(NOT_YET), tickets('<p><a class="button" href="/buy">Buy yours</a></p>', title="On sale"), TOLD),
+        (tickets(NOT_YET), tickets("<p>Be quick.</p>", heading="On sale"), TOLD),
+        (terms(), in_frame("<article><h1>Terms of service</h1><p>Withdrawn.</p></article>"), TOLD),
+        (tickets(NOT_YET), tickets("<p>Back soon.</p>", "Maintenance", "Kiln"), FAILED),
+        (tickets(NOT_YET, title="Kiln"), tickets("<p>Back soon.</p>", "Maintenance", "Kiln"), FAILED),
+        (tickets(NOT_YET), tickets("<p>Loading…</p>"), FAILED),
+        (tickets(NOT_YET), tickets("<p>Are you a person?</p><div data-sitekey=k></div>"), FAILED),
         (as_pdf(), as_pdf(DEARER), TOLD),
         (as_pdf(), as_pdf({"": "Withdrawn."}), TOLD),
         (as_json(fee=5), as_json(fee=6), TOLD),
@@ -100,7 +113,7 @@ STAMP = "<p>Checked {} hours ago.</p><p>Made at 2027-01-04 {}:00:02 UTC. Request
         (as_pdf(), as_pdf(password="x"), FAILED),
         (as_json(fee=5), STAND_INS[-1], FAILED),
     ],
-    ids=range(23),
+    ids=range(31),
 )
 def test_what_a_new_page_comes_to(watch_on, show, before, after, result):
     watch = watch_on(before)

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pagelog.elog import ElogWrapper
 from pagelog.elog.syntax import Call
 from pagelog.learning.model import RuleBody, css
+from pagelog.learning.repair.page_content import PageContent
 from pagelog.learning.repair.rule_replacement import with_rules_replaced
 from pagelog.learning.synthesis.selector_candidates import is_positional, selectors_for
 from pagelog.page import Page, lines_of, text_of
@@ -26,6 +27,11 @@ FEWEST_LINES = 8  # of a short document, as opposed to a notice
 LEVELS, TRIED = 8, 20  # the elements around the text's first line, and the selectors for each
 _PHRASE = 3  # words
 _CHALLENGES = "input[type=password], [data-sitekey], [class*=captcha i], [id*=captcha i], [src*=captcha i]"
+_FAILURE = re.compile(
+    r"(?:could not|couldn.t|cannot) be (?:loaded|displayed)|(?:failed|unable) to load|something went wrong"
+    r"|error (?:has )?occurred|enable javascript|^loading\W*$|fehler (?:ist )?aufgetreten|erreur est survenue",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def is_text_wrapper(wrapper: Wrapper) -> bool:
@@ -80,7 +86,34 @@ def stands_in(good: Page, page: Page) -> bool:
     was_cut = shared >= KEPT * len(phrases) and new.count("\n") > 1  # clauses were struck out
     if was_cut or page.is_pdf:  # no site makes a PDF of its errors
         return False
+    if has_markup and _is_same_page(good, old, frame, page, new):
+        return False
     return _size(new) < min(NOTICE, SHRUNK * _size(old)) or (has_markup and _is_other_page(good, old, frame, page, new))
+
+
+def _is_same_page(good: Page, old: str, frame: set[str], page: Page, new: str) -> bool:
+    """Whether a web page keeps its name, its frame and its markup, and has something to say, however short."""
+    if new == heading(page) or _count(page, _CHALLENGES) > _count(good, _CHALLENGES):
+        return False
+    if _FAILURE.search(new) and not _FAILURE.search(old):  # a part of a page can fail under the page's heading
+        return False
+    markup = PageContent(page).markup.keys()
+    has_markup = len(markup & PageContent(good).markup.keys()) >= KEPT * len(markup)
+    return _keeps_name(good, old, page) and _keeps_frame(frame, page) and has_markup
+
+
+def _keeps_name(good: Page, old: str, page: Page) -> bool:
+    """Whether a page keeps its own heading or title. A title that is only the site's name is on its errors too."""
+    name = fold_text(heading(good))
+    has_heading = heading(good) in old.splitlines()
+    if has_heading and name == fold_text(heading(page)):
+        return True
+    has_parts = any(re.search(r"\s[-–—|·:»]+\s", title.text) for title in good.document.select("head > title"))
+    return _title(good) == _title(page) and (has_parts or (has_heading and name in _title(good)))
+
+
+def _keeps_frame(frame: set[str], page: Page) -> bool:
+    return len(frame.intersection(lines_of(page.document))) >= KEPT * len(frame)
 
 
 def _is_other_page(good: Page, old: str, frame: set[str], page: Page, new: str) -> bool:
@@ -92,7 +125,7 @@ def _is_other_page(good: Page, old: str, frame: set[str], page: Page, new: str) 
         return False
     if not is_short:
         return not has_title and _size(new) < SHRUNK**2 * _size(old)
-    if has_title and len(frame.intersection(lines_of(page.document))) >= KEPT * len(frame):
+    if has_title and _keeps_frame(frame, page):
         return False
     return len(new.splitlines()) < FEWEST_LINES or _links(good).isdisjoint(_links(page))
 
