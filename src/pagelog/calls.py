@@ -4,7 +4,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeGuard
 
 from pagelog.crawling.api import read_page
-from pagelog.crawling.arguments import PageArgument, WrapperArgument, as_settings, as_sources, as_wrapper
+from pagelog.crawling.arguments import (
+    PageArgument,
+    WrapperArgument,
+    as_settings,
+    as_sources,
+    as_wrapper,
+    check_keywords,
+)
 from pagelog.crawling.linked_pages import LinkedPages
 from pagelog.errors import PagelogError, UsageError, described
 from pagelog.fetch import Settings
@@ -27,6 +34,7 @@ def discover(
 
     With `details`, `site` or `text`, the one wrapper for that. `text` may be a selector. Other keywords are `crawl`'s.
     """
+    check_keywords(details=details, site=site, text=text)
     reading = discovery.Reading(details, site, text if isinstance(text, str) else "" if text else None)
     if (details or site) and not _is_url(source):
         raise UsageError("A saved page's links are not followed, so `details` and `site` need the page's URL.")

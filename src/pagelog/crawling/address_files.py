@@ -26,6 +26,7 @@ _BARE_ADDRESS = re.compile(r"www\.\S+|[\w-]+(\.[\w-]+)*\.[a-z]{2,}(:\d+)?(/\S*)?
 _IMAGE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg)($|\?)", re.IGNORECASE)
 _COMMENT = re.compile(r"\s*#(?![\d,;\t|])")  # "#1001" and "#,url" begin rows of a table
 _LINE_END_COMMENT = re.compile(r"\s+#.*")
+_NAME = re.compile(r"[^\W\d_][\w'-]*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -133,10 +134,21 @@ def _delimiter(lines: list[str], name: str) -> str:
         return mark
     if header or len(found[mark]) < len(entries):
         return ""
+    if all(map(_has_name_column, found[mark])):
+        return mark
     raise UsageError(
         f"{_place(name, f'line {entries[0][0]}')}: the {_DELIMITERS[mark]} may belong to the address or begin a "
         f'column. Add a first line that names the columns: "url" alone, or such as "url{mark}name".'
     )
+
+
+def _has_name_column(row: list[str]) -> bool:
+    """Whether a name follows the address, as in "…/p/7,Lamp". In "…?towns=Leeds,York" it may go on with a list."""
+    return _is_name(row[1].strip(_PADDING)) and not _is_name(re.split("[/=]", row[0])[-1])
+
+
+def _is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text)) and not text[0].islower() and not text.isupper()
 
 
 def _split_rows(lines: list[str], delimiter: str) -> list[list[str]]:

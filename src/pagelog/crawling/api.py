@@ -7,7 +7,15 @@ from itertools import islice
 from typing import Any
 
 from pagelog.crawling.answers import reason_of
-from pagelog.crawling.arguments import PageArgument, WrapperArgument, as_settings, as_source, as_sources, as_wrapper
+from pagelog.crawling.arguments import (
+    PageArgument,
+    WrapperArgument,
+    as_settings,
+    as_source,
+    as_sources,
+    as_wrapper,
+    check_keywords,
+)
 from pagelog.crawling.crawler import Crawl
 from pagelog.crawling.saved_pages import saved_pages
 from pagelog.crawling.sources import parse_operator_sources
@@ -102,6 +110,7 @@ def read_page(
     source: PageArgument, *, url: str | None = None, params: Mapping[str, str] | None = None, **settings: Any
 ) -> Page:
     """The page at a URL, in a file or in a text of HTML. The keywords are those of `crawl`."""
+    check_keywords(url=url, params=params)
     [parsed], allowed = parse_operator_sources([as_source(source, url)], as_settings(settings), url, params)
     if isinstance(parsed, str):
         from pagelog.fetch.sync import fetch
@@ -129,6 +138,8 @@ def _new_crawl(
     choices: dict[str, Any],
 ) -> Crawl:
     compiled = as_wrapper(wrapper)
+    check_keywords(params=params, raw=raw, url=base, jobs=jobs)
+    check_keywords(on_problem=on_problem, secrets=secrets, assume_complete=assume_complete)
     arguments = as_sources(() if source is None else source, base)
     sources, settings = parse_operator_sources(arguments, as_settings(choices), base, params)
     secrets = os.environ if secrets is None else secrets

@@ -1,20 +1,78 @@
 """Makes wrappers, pages and settings of what a caller in Python gives, or says what is wanted."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import fields
 from difflib import get_close_matches
-from typing import Any
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, cast
 
 from pagelog import wrappers
 from pagelog.crawling.sources import SourceArgument, is_url
 from pagelog.errors import UsageError, described
 from pagelog.fetch import Settings
+from pagelog.fetch.login.account import Account
+from pagelog.fetch.urls import SiteAddress
 from pagelog.page import Page
 from pagelog.records.wrapper import Wrapper
 
 WrapperArgument = Wrapper | str | os.PathLike[str]
 PageArgument = SourceArgument | bytes
+
+
+def _is(*types: type) -> Callable[[object], bool]:
+    return lambda given: isinstance(given, types)
+
+
+def _is_list(given: object, of: type = object) -> bool:
+    is_list = isinstance(given, Collection) and not isinstance(given, str | bytes)
+    return is_list and all(isinstance(each, of) for each in cast(Collection[object], given))
+
+
+def _is_pair(given: object) -> bool:
+    return isinstance(given, tuple | list) and len(given) == 2 and _is_list(given, str)
+
+
+def _are_pairs(given: Any) -> bool:
+    return _is_list(given) and all(map(_is_pair, given.items() if hasattr(given, "items") else given))
+
+
+# Keywords, what they take, and a test of that.
+_TYPES: list[tuple[str, str, Callable[[object], bool]]] = [
+    ("concurrency max_bytes max_redirects tries max_pages max_rounds jobs", "a whole number", _is(Integral)),
+    ("delay timeout backoff max_wait", "a number of seconds", _is(Real)),
+    ("robots verify_tls render scroll raw assume_complete details site", "True or False", _is(int)),
+    ("user_agent proxy wait_for click url", "a text", _is(str)),
+    ("text", "True, False or a selector", _is(int, str)),
+    ("headers cookies", 'a dict of texts, as in {"name": "value"}', _are_pairs),
+    ("params secrets", 'a dict, as in {"name": "value"}', _is(Mapping)),
+    ("auth", 'a pair of texts, as in ("user", "password")', _is_pair),
+    ("cache", "a folder's path", _is(str, os.PathLike)),
+    ("ignored_requests allowed routes", "a list of texts", lambda given: _is_list(given, str)),
+    ("accounts", "a list of Account objects", lambda given: _is_list(given, Account)),
+    ("origins", "a set of SiteAddress objects", lambda given: _is_list(given, SiteAddress)),
+    ("on_problem", "a function, such as print", callable),
+]
+_WANTED = {name: (wanted, fits) for names, wanted, fits in _TYPES for name in names.split()}
+_MAY_BE_NONE = {field.name for field in fields(Settings) if field.default is None} | {
+    "headers",
+    "cookies",
+    "url",
+    "params",
+    "secrets",
+    "on_problem",
+    "text",
+}
+
+
+def check_keywords(**given: object) -> None:
+    """Raise for a keyword of the wrong type. Its value is not repeated, as it may be a secret."""
+    for name, value in given.items():
+        wanted, fits = _WANTED[name]
+        if not (name in _MAY_BE_NONE if value is None else fits(value)):
+            held = " with other contents" if _is_list(value) else ""
+            raise UsageError(f"`{name}` takes {wanted}, not {described(value)}{held}.")
 
 
 def as_wrapper(given: object) -> Wrapper:
@@ -51,8 +109,11 @@ def as_settings(choices: Mapping[str, Any]) -> Settings:
         if name not in known:
             advice = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
             raise UsageError(f"There is no keyword {name!r}.{advice}")
+    check_keywords(**choices)
     pairs: dict[str, Any] = {name: tuple(dict(choices.get(name) or ()).items()) for name in ("headers", "cookies")}
-    return Settings(**{**choices, **pairs, "allowed": frozenset(choices.get("allowed", ()))})
+    sets: dict[str, Any] = {name: frozenset(choices.get(name, ())) for name in ("allowed", "origins", "routes")}
+    cache = Path(choices["cache"]) if choices.get("cache") else None
+    return Settings(**{**choices, **pairs, **sets, "cache": cache})
 
 
 def _is_markup(text: str) -> bool:

@@ -99,7 +99,7 @@ class Journal:
 
     async def get_or_fetch(self, request: Request, fetch: Callable[[], Awaitable[Response]]) -> Response:
         key = digest([repr(getattr(request, field.name)) for field in fields(request) if field.compare])
-        if kept := self._load(key):
+        if kept := self._load(key, request):
             return kept
         response = await fetch()
         self._save(key, request, response)
@@ -115,7 +115,7 @@ class Journal:
         if self._index:
             self._index.close()
 
-    def _load(self, key: bytes) -> Response | None:
+    def _load(self, key: bytes, request: Request) -> Response | None:
         place = self._index and self._index.execute("SELECT start, size FROM pages WHERE request = ?", [key]).fetchone()
         if not place:
             return None
@@ -123,11 +123,16 @@ class Journal:
             self._file.seek(place[0])
             head, _, body = self._file.read(place[1])[_KEYS.size :].partition(b"\n")
         url, status, headers, doubt = json.loads(head)
+        for mark, part in _address_parts(request):
+            url = url.replace(mark, part)
         return Response(url, status, headers, brotli.decompress(body), doubt)
 
     def _save(self, key: bytes, request: Request, response: Response) -> None:
         headers = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
-        head = json.dumps([without_userinfo(response.url), response.status, headers, response.doubt]).encode()
+        url = without_userinfo(response.url)
+        for mark, part in _address_parts(request):
+            url = url.replace(part, mark)
+        head = json.dumps([url, response.status, headers, response.doubt]).encode()
         if not any(password in response.body or password in head for password in self._passwords):
             asked = _address_digest(request.url)
             reached = asked if response.url == request.url else _address_digest(response.url)
@@ -156,6 +161,12 @@ def digest(texts: Iterable[str]) -> bytes:
     for text in texts:
         hashed.update(text.encode(errors="surrogatepass") + b"\0")
     return hashed.digest()
+
+
+def _address_parts(request: Request) -> list[tuple[str, str]]:
+    """The marks that are stored in place of a request's URL and its query, either of which may hold a token."""
+    url = without_userinfo(without_fragment(request.url))
+    return [(mark, part) for mark, part in (("\0", url), ("\1", url.partition("?")[2])) if part]
 
 
 def _address_digest(url: str) -> bytes:
