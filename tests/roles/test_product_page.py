@@ -1,7 +1,7 @@
 import pytest
 
 from pagelog import Page
-from pagelog.roles.product_page import product_page_score
+from pagelog.roles.product_page import is_product_page, product_page_score
 from tests.roles.products import json_ld, offer, product, product_page
 from tests.roles.test_stock import BUY, PRICE, RELATED, THEMES, cards_of
 
@@ -31,7 +31,7 @@ def test_a_list_of_any_length(theme, state):
     markup = (
         f"<title>Trays – Hearth</title><main><h1>Trays</h1><ul>{''.join(cards_of(THEMES[theme], state))}</ul></main>"
     )
-    assert product_page_score(Page(markup, url="https://shop.example/trays/")) < 0
+    assert not is_product_page(Page(markup, url="https://shop.example/trays/"))
 
 
 @pytest.mark.parametrize(
@@ -46,4 +46,19 @@ def test_a_list_of_any_length(theme, state):
     ],
 )
 def test_other_pages(markup):
-    assert product_page_score(Page(markup, url="https://site.example/page")) < 0
+    assert not is_product_page(Page(markup, url="https://site.example/page"))
+
+
+@pytest.mark.parametrize(
+    ("main", "is_product"),
+    [
+        ('<p class="price"></p><p class="stock out-of-stock">This tray is out of stock and unavailable.</p>', True),
+        ('<div class="price-box"></div><div class="stock unavailable"><span>Ausverkauft</span></div>', True),
+        ("<p>Our trays were sold out within a day.</p>", False),
+        ('<p class="price"></p><p>Something went wrong.</p>', False),
+        ('<ul><li><a href="/ash">Ash tray</a><p class="price"></p><p class="stock">Sold out</p></ul>', False),
+    ],
+)
+def test_a_sold_out_product_needs_no_price(main, is_product):
+    page = Page(f"<title>Tray – Hearth</title><main><h1>Tray</h1>{main}</main>", url="https://shop.example/tray/")
+    assert is_product_page(page) == is_product

@@ -90,7 +90,7 @@ class PageReader:
             objects = [objects[n] for n in sorted(range(len(trees)), key=lambda n: evaluation.extent(trees[n])[0])]
         result = PageResult(page.url, objects)
         result.is_list = bool(objects) or any(len(values) > 1 for values in bag.values())
-        result.links = [self._optional(other) for other in dict.fromkeys(links) if other.pattern in tops]
+        result.links = [self._optional(other, link, page) for other in dict.fromkeys(links) if other.pattern in tops]
         result.links.sort(key=lambda other: other.pattern == link.pattern)  # a page's own links, then the next page
         if details := [other for other in links if other.pattern not in tops]:
             bag[LINKS] = details
@@ -120,9 +120,10 @@ class PageReader:
         starts = {rule.number for rule in self.patterns.starts}
         return starts.isdisjoint(link.rules) and page.is_json and [] in JsonAnswer(page).lists.values()
 
-    def _optional(self, link: Link) -> Link:
-        """A site's sitemaps and categories lag behind it, so a record's page that they name may be missing."""
-        is_optional = link.pattern in self.patterns.checked.declared.marked["site"]
+    def _optional(self, link: Link, source: Link, page: Page) -> Link:
+        """A site's sitemaps and menus lag behind it, so a record's page or a category may be missing."""
+        site = self.patterns.checked.declared.marked["site"]
+        is_optional = link.pattern in site or (site and link.pattern == source.pattern and not page.is_xml)
         return replace(link, request=replace(link.request, speculative=True)) if is_optional else link
 
     def _seen(self, link: Link, page: Page, records: list[PendingRecord], items: list[Item]) -> ListPage:

@@ -105,9 +105,9 @@ def _role_given(rule: Rule) -> str | None:
 
 def _product(evaluation: Evaluation, item: Item) -> list[Span]:
     """The title of a page that is about one product."""
-    from pagelog.roles.product_page import product_page_score
+    from pagelog.roles.product_page import is_product_page
 
-    is_product = isinstance(item, Document) and not evaluation.page.is_json and product_page_score(evaluation.page) > 0
+    is_product = isinstance(item, Document) and is_product_page(evaluation.page)
     return role_finder(String("title"))(evaluation, item) if is_product else []
 
 

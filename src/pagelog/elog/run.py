@@ -203,7 +203,9 @@ class ElogRun(Run):
             return
         if seen := result.seen:
             seen.is_start, seen.continues = link in self._starts, is_next_page or self._goes_on_by_counter(link)
-        looks_further = self.inspector.see_list(seen) if seen else self.inspector.see_missing(link.pattern)
+        looks_further = (
+            self.inspector.see_list(seen) if seen else self.inspector.see_missing(link.pattern, link.request)
+        )
         if looks_further and link.series and (following := link.series.following(link)):
             result.links.append(following)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Final, Literal, Protocol, Self
@@ -20,7 +20,7 @@ class Request:
     url: str
     form: tuple[tuple[str, str], ...] | None = None  # sent by POST
     detail: bool = field(default=False, compare=False)  # it adds fields to records, and gives none itself
-    # It may not exist, as a counter's next page or a `@site` record's page: 404 or 410 leaves it out.
+    # It may not exist, as a counter's next page or a page that a `@site` lists: 404 or 410 leaves it out.
     speculative: bool = field(default=False, compare=False)
     json: str | None = None  # a body that is sent by POST. Watches store the fields in order, so a new one goes last.
 
@@ -119,7 +119,7 @@ class ListPage:
     is_feed: bool = False  # it is a whole feed, which shows only the latest records
     # In a `@site` wrapper: it may be a record's page, it links to such pages, or it links to none.
     site_part: Literal["", "record", "listing", "index"] = ""
-    followed: Container[str] = ()  # the addresses that it leads to
+    followed: Collection[str] = ()  # the addresses that it leads to
 
 
 @dataclass(slots=True)
@@ -138,7 +138,7 @@ class Inspector(Protocol):
     def see_list(self, seen: ListPage) -> bool:
         """Take note of a page, in the list's order. True asks a counter that would end here for one more page."""
 
-    def see_missing(self, pattern: str) -> bool:
+    def see_missing(self, pattern: str, request: Request) -> bool:
         """Take note that a page of this kind was left out. True asks a counter for one more page."""
 
     def see_loss(self, request: Request) -> None:

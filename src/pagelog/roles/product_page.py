@@ -9,13 +9,14 @@ from math import log, log1p
 
 from pagelog.page import Element, Page, Text
 from pagelog.page.folding import fold_text
+from pagelog.records.values import Unreadable
 from pagelog.roles.declared import declared_data
 from pagelog.roles.evidence import Features, weigh
 from pagelog.roles.identifiers import read_gtin, sku_candidates
 from pagelog.roles.product_area import ProductArea, product_area, shows_amount
 from pagelog.roles.product_weights import PRODUCT_PAGE
 from pagelog.roles.scope import ProductScope
-from pagelog.roles.stock import buy_buttons, stock_evidence
+from pagelog.roles.stock import buy_buttons, read_stock, stock_evidence
 from pagelog.roles.stock_phrases import stock_phrase
 
 NO_PRODUCT = -10.0  # the log-odds of a page with no declared product, no price and no word on stock
@@ -53,6 +54,32 @@ def product_page_score(page: Page) -> float:
     """The log-odds that the page is about one product."""
     evidence = product_page_evidence(ProductScope(page))
     return weigh(evidence, PRODUCT_PAGE) if evidence else NO_PRODUCT
+
+
+def is_product_page(page: Page) -> bool:
+    """Whether the page is about one product. One that is sold out need not show a price."""
+    if page.is_json or not (evidence := product_page_evidence(whole := ProductScope(page))):
+        return False
+    if weigh(evidence, PRODUCT_PAGE) > 0:
+        return True
+    return weigh(evidence | {"price_unlike_others": 1}, PRODUCT_PAGE) > 0 and _is_sold_out_without_price(whole)
+
+
+def is_product_address(url: str) -> bool:
+    return _PRODUCT_ADDRESS(url) is not None
+
+
+def _is_sold_out_without_price(whole: ProductScope) -> bool:
+    """Whether a shop's markup for the price or the stock follows the title, has no amount, and it is sold out."""
+    area = product_area(whole)
+    marked = (e for e in whole.select(f"{_PRICE_CLASS}, [class*=stock i]") if e in area.places)
+    own = [e for e in marked if 0 <= area.places[e] - area.title_place <= _NEXT_TO and not area.is_elsewhere(e)]
+    if not own or any(shows_amount(e.text) or e.closest("li, a") is not None for e in own):
+        return False
+    try:
+        return (stock := read_stock(whole)) is not None and stock.value is False
+    except Unreadable:
+        return False
 
 
 def product_page_evidence(whole: ProductScope) -> Features:

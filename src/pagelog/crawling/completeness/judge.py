@@ -30,11 +30,13 @@ class CrawlJudge:
     ) -> None:
         self.starts = starts
         self.precedent, self.assume_complete = precedent or Precedent(), assume_complete
+        self.has_history = precedent is not None
         self.doubts: list[Doubt] = []
         self.waived: list[Doubt] = []
         self.has_failed_lists = False  # a page that may hold records failed, or lay past a limit
         self.has_feeds = False  # a feed shows only its latest records
         self.listings: set[int] = set()  # see `Precedent`
+        self.records: set[int] = set()
         self.is_second_look = False  # records are about to be removed, so a counter looks past a missing page
         self.names_records = self.precedent.names_records
         self.first_chain: PageChain | None = None
@@ -82,8 +84,14 @@ class CrawlJudge:
             has_end_tags=bool(self._with_end_tags),
             names_records=self.names_records,
             listings=sorted(self.listings),
+            records=sorted(self.records),
             accepted=sorted({*kept, *(doubt.signature for doubt in self.waived)}),
         )
+
+    def widened(self, known: Precedent) -> Precedent:
+        """A precedent with the site's pages that this crawl found. Its records are stored even if it is not whole."""
+        listings, records = self.listings.union(known.listings), self.records.union(known.records)
+        return replace(known, listings=sorted(listings), records=sorted(records))
 
 
 class RunJudge:
@@ -94,7 +102,8 @@ class RunJudge:
         self._chains: dict[str, PageChain] = {}  # the latest of each kind of page
         self._unlike: list[Surroundings] = []  # linked pages with no records, until there is one to compare them with
         self._browser_doubts: dict[str, str] = {}
-        self._site = SiteJudge(self._precedent)
+        self._site = SiteJudge(self._precedent, crawl.has_history)
+        self._missing: set[Request] = set()  # they may be 404 or 410, and are
         self._details, self._has_failed = DetailJudge(self._precedent.names_records), False
         self.problems: list[Problem] = []
 
@@ -118,7 +127,9 @@ class RunJudge:
             self._judge_unlike(chain)
         return False
 
-    def see_missing(self, pattern: str) -> bool:
+    def see_missing(self, pattern: str, request: Request) -> bool:
+        if request in self._missing:
+            self._site.see_dead(pattern, request.url)
         chain = self._chains.get(pattern)
         return bool(chain and chain.add_missing()) and self._crawl.is_second_look and not self._has_failed
 
@@ -138,6 +149,8 @@ class RunJudge:
             answer = self._crawl.cut_off(answer, request.url) or answer
         if isinstance(answer, Failure):
             self.see_loss(request)
+        elif answer is None:
+            self._missing.add(request)
         elif browser_doubt:
             self._browser_doubts[request.url] = browser_doubt
         return answer
@@ -146,6 +159,7 @@ class RunJudge:
         """Judge the lists' ends."""
         self._raise(self._site.finish())
         self._crawl.listings |= self._site.listings
+        self._crawl.records |= self._site.records.addresses
         if not any(chain.has_all_stated() for chain in self._chains.values() if self._browser_doubts):
             self._raise(Doubt("render", message, url, message) for url, message in self._browser_doubts.items())
         for chain in self._chains.values():

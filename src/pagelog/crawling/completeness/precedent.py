@@ -17,6 +17,7 @@ class Precedent:
     goes_on: bool = False  # past the pages that the wrapper reads
     names_records: bool = False  # its detail pages show their records' names
     listings: list[int] = field(default_factory=list)  # of a whole site: hashes of the addresses that led to records
+    records: list[int] = field(default_factory=list)  # and of those that gave records
     accepted: list[str] = field(default_factory=list)  # the signatures of doubts that are usual on this site
 
     @classmethod

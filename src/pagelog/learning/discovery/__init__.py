@@ -4,10 +4,11 @@ from pagelog.learning.discovery.choices import Reading
 from pagelog.learning.discovery.details import with_details
 from pagelog.learning.discovery.list_plan import DiscoveredList
 from pagelog.learning.discovery.lists import discover, find_lists, find_records
-from pagelog.learning.discovery.sites import site_wrapper
+from pagelog.learning.discovery.sites import PRODUCT_SITEMAP, site_wrapper
 from pagelog.learning.discovery.texts import is_mostly_text, text_wrapper
 
 __all__ = [
+    "PRODUCT_SITEMAP",
     "DiscoveredList",
     "Reading",
     "discover",

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from pagelog.elog import ElogWrapper
 from pagelog.elog.items import Link
-from pagelog.learning.synthesis.rule_runner import RuleRunner
 from pagelog.page import Page
 
 MOST_PAGES = 96
@@ -41,8 +40,10 @@ class SiteSample:
         return page.source if page else ""
 
     def is_product(self, page: Page) -> bool:
+        from pagelog.roles.product_page import is_product_page  # the models load only when needed
+
         if page not in self._is_product:
-            self._is_product[page] = RuleRunner(page).product_odds > 0
+            self._is_product[page] = is_product_page(page)
         return self._is_product[page]
 
     def products(self, urls: Iterable[str]) -> list[Page]:

@@ -21,7 +21,7 @@ SITEMAPS_TRIED, PRODUCTS_TRIED = 6, 8  # the second in each sitemap
 USUAL_SITEMAPS = ("sitemap.xml", "sitemap_index.xml", "wp-sitemap.xml", "1_index_sitemap.xml")
 
 _SITEMAP_LINE = r"(?im)^[ \t]*sitemap:[ \t]*(\S+)"
-_OF_PRODUCTS = r"(?i)produ[ck]t(?!s?[-_](?:cat|tag|brand|shipping|attr))[^/]*$"
+PRODUCT_SITEMAP = r"(?i)produ[ck]t(?!s?[-_](?:cat|tag|brand|shipping|attr))[^/]*$"
 _FILES = r"(?i)\.(?:pdf|jpe?g|png|gif|webp|svg|zip|kml|mp4)$"
 _CANONICAL = "link[rel~=canonical]"
 
@@ -47,7 +47,7 @@ def _sitemap_routes(sample: SiteSample) -> Iterator[Route]:
                 ("sitemap", "part(_, S), getDocument(S, X)"),
                 (
                     "part",
-                    f'sitemap(_, S), subxml(S, "/sitemapindex/sitemap/loc", X), contains(X, {quote(_OF_PRODUCTS)})',
+                    f'sitemap(_, S), subxml(S, "/sitemapindex/sitemap/loc", X), contains(X, {quote(PRODUCT_SITEMAP)})',
                 ),
                 ("part", 'sitemap(_, S), subxml(S, "/sitemapindex/sitemap/loc", X)'),
                 ("address", f'sitemap(_, S), subxml(S, "/urlset/url/loc", X), notcontains(X, {quote(skipped)})'),
@@ -62,9 +62,11 @@ def _sitemap_starts(sample: SiteSample) -> Iterator[tuple[list[tuple[str, str]],
     """The rules that lead to the first sitemaps, and those sitemaps' addresses."""
     home = sample.home
     named = [home.absolute(url) for url in re.findall(_SITEMAP_LINE, sample.robots)]
-    named.sort(key=lambda url: not re.search(_OF_PRODUCTS, url))
+    named.sort(key=lambda url: not re.search(PRODUCT_SITEMAP, url))
     dead = [
-        url for url in named[:SITEMAPS_TRIED] if not re.search(_OF_PRODUCTS, url) and not _is_sitemap(sample.page(url))
+        url
+        for url in named[:SITEMAPS_TRIED]
+        if not re.search(PRODUCT_SITEMAP, url) and not _is_sitemap(sample.page(url))
     ]
     if alive := [url for url in named if url not in dead]:
         # A stale line must not fail every run. A product sitemap is kept, since its loss has to be reported.

@@ -266,7 +266,7 @@ class CrawlSession:
 def precedent_of(source: Source, good: GoodPages) -> Precedent:
     """What the source's site is known to show. Before a first whole run, that is what its good pages show."""
     known = Precedent.from_json(source.precedent)
-    if known.frame or known.listings or not good:
+    if known.frame or (known.listings and not source.edited) or not good:
         return known
     pages, judge = {fetched.request: (fetched, page) for fetched, page in good}, CrawlJudge(assume_complete=True)
     run = source.wrapper.start(good[0][0].request.url if source.urls else first_url(source), source.params)
@@ -283,4 +283,6 @@ def precedent_of(source: Source, good: GoodPages) -> Precedent:
     inspector.finish()
     usual = [doubt.signature for doubt in judge.waived if doubt.kind in USUAL_FROM_THE_START]
     goes_on = any(doubt.kind == "next" or doubt.detail.startswith(TOTAL) for doubt in judge.waived)
+    judge.listings.update(known.listings)  # an edit does not change which of a site's pages gave the stored records
+    judge.records.update(known.records)
     return replace(judge.next_precedent(), goes_on=goes_on, accepted=[*known.accepted, *usual])

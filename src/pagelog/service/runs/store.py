@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from pagelog.crawling.completeness import Precedent
 from pagelog.service.leases import Superseded, leased_row
 from pagelog.service.models import Run, Source
 from pagelog.service.runs import wrapper_versions
@@ -105,6 +106,8 @@ def _update_baseline(source: Source, result: RunResult, crawled: CrawlResult) ->
         source.has_baseline, source.windowed = True, crawled.is_window
         source.edited = source.edited and not crawled.found and bool(source.count)
         source.precedent = crawled.judge.next_precedent().to_json()
+    elif crawled.judge.listings:
+        source.precedent = crawled.judge.widened(Precedent.from_json(source.precedent)).to_json()
 
 
 def _alert_and_reschedule(

@@ -204,7 +204,7 @@ def replace_good_pages(source: Source, pages: Sequence[SavedPage] = ()) -> None:
     source.lost_fields, source.two_layouts = [], False
     if pages:
         save_good_pages(source, pages)
-        source.precedent = {"accepted": source.precedent.get("accepted", [])}
+        source.precedent = {name: source.precedent.get(name, []) for name in ("accepted", "listings", "records")}
 
 
 def mark_edited(source: Source) -> None:
