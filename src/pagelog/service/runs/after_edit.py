@@ -16,8 +16,8 @@ from pagelog.records.schema import Record
 from pagelog.records.values import Money, RelativeDate, RelativeDatetime
 from pagelog.service.models import Source, WrapperVersion
 from pagelog.service.runs.crawl_result import CrawlResult
-from pagelog.service.runs.identify import Identified, KnownRecord, ListedRecord, listed_records, load_rows
 from pagelog.service.runs.keys import key_function
+from pagelog.service.runs.listed_records import Identified, KnownRecord, ListedRecord, listed_records, load_rows
 from pagelog.service.stored_records import is_single_record, typed_record
 
 MOST = 0.5

@@ -15,7 +15,7 @@ from pagelog.records.schema import Record, Schema
 from pagelog.service.models import Source, StoredRecord, Version
 from pagelog.service.rules import Change
 from pagelog.service.runs.after_edit import EditEffects
-from pagelog.service.runs.identify import BATCH, Identified, KnownRecord, ListedRecord, load_rows
+from pagelog.service.runs.listed_records import BATCH, Identified, KnownRecord, ListedRecord, load_rows
 from pagelog.service.search.terms import describe_for_search
 from pagelog.service.stored_records import digest_of, kind_in, typed_record, without_nulls
 

@@ -13,7 +13,7 @@ from typing import Any, Self, TypeVar, cast
 
 from pagelog.crawling import Crawl
 from pagelog.crawling.answers import answer_from
-from pagelog.crawling.completeness import TOTAL, CrawlJudge, Precedent, RunJudge
+from pagelog.crawling.completeness import Precedent
 from pagelog.errors import PagelogError
 from pagelog.fetch import FetchError, Response
 from pagelog.fetch.client import Fetcher
@@ -27,17 +27,12 @@ from pagelog.service.models import Source
 from pagelog.service.runs.cookies import cookies_of, load_cookies
 from pagelog.service.runs.crawl_result import SAMPLE_DETAILS, SAMPLE_LISTS, CrawlResult
 from pagelog.service.runs.limits import first_url, most_records, seconds_for, settings_for, start_url
-from pagelog.service.runs.saved_pages import BodyStore, FetchedPage, GoodPages, load_pages
+from pagelog.service.runs.saved_pages import BodyStore, FetchedPage, load_pages
 
 T = TypeVar("T")
 
 RECHECK_BATCH = 64  # saved pages asked for together; the fetcher's limits for a host still hold
 ADDRESSES_AT_ONCE = 32
-USUAL_FROM_THE_START = (
-    "cut",
-    "cards",
-    "render",
-)  # doubts about pages whose records the owner saw, and was content with
 
 
 class CrawlSession:
@@ -261,28 +256,3 @@ class CrawlSession:
         if not saved or saved.digest != fetched.digest:
             self.bodies.add(fetched.digest, response.body)
         return fetched
-
-
-def precedent_of(source: Source, good: GoodPages) -> Precedent:
-    """What the source's site is known to show. Before a first whole run, that is what its good pages show."""
-    known = Precedent.from_json(source.precedent)
-    if known.frame or (known.listings and not source.edited) or not good:
-        return known
-    pages, judge = {fetched.request: (fetched, page) for fetched, page in good}, CrawlJudge(assume_complete=True)
-    run = source.wrapper.start(good[0][0].request.url if source.urls else first_url(source), source.params)
-    run.inspector = inspector = RunJudge(judge)
-
-    def answer(request: Request) -> Answer:
-        if request not in pages:
-            inspector.see_loss(request)
-            return None
-        fetched, page = pages[request]
-        return inspector.checked(request, page, fetched.response().doubt)
-
-    drive(run, answer)
-    inspector.finish()
-    usual = [doubt.signature for doubt in judge.waived if doubt.kind in USUAL_FROM_THE_START]
-    goes_on = any(doubt.kind == "next" or doubt.detail.startswith(TOTAL) for doubt in judge.waived)
-    judge.listings.update(known.listings)  # an edit does not change which of a site's pages gave the stored records
-    judge.records.update(known.records)
-    return replace(judge.next_precedent(), goes_on=goes_on, accepted=[*known.accepted, *usual])

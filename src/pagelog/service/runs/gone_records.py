@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pagelog.service.models import Source
 from pagelog.service.runs.after_edit import EditEffects
 from pagelog.service.runs.crawl_result import CrawlResult
-from pagelog.service.runs.identify import Identified, KnownRecord
+from pagelog.service.runs.listed_records import Identified, KnownRecord
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,11 +15,13 @@ from pagelog.service.models import Run, Source
 from pagelog.service.runs.addresses import known_addresses, needs_reading, with_addresses_judged
 from pagelog.service.runs.after_edit import EditEffects
 from pagelog.service.runs.compare import RecordDiff
-from pagelog.service.runs.crawl import CrawlSession, precedent_of
+from pagelog.service.runs.crawl import CrawlSession
 from pagelog.service.runs.crawl_result import CrawlResult
 from pagelog.service.runs.gone_records import find_gone, needs_second_look
-from pagelog.service.runs.identify import Identified, ListedRecord, RecordIdentifier, checksum_of, listed_records
+from pagelog.service.runs.identify import RecordIdentifier
 from pagelog.service.runs.judge import Layouts, Verdict, judge, lost_details, without_blanks
+from pagelog.service.runs.listed_records import Identified, ListedRecord, checksum_of, listed_records
+from pagelog.service.runs.precedents import precedent_of
 from pagelog.service.runs.repair import Repair, extended, is_refused, reason_to_doubt, repaired
 from pagelog.service.runs.result import RunResult
 from pagelog.service.runs.single_record import merge_rows

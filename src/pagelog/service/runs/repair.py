@@ -18,8 +18,8 @@ from pagelog.service.models import Source, WrapperVersion
 from pagelog.service.models.sources import compiled
 from pagelog.service.rules import parse_rules
 from pagelog.service.runs.crawl_result import CrawlResult
-from pagelog.service.runs.identify import Identified, load_rows
 from pagelog.service.runs.judge import Layouts
+from pagelog.service.runs.listed_records import Identified, load_rows
 from pagelog.service.runs.saved_pages import FetchedPage, GoodPages
 from pagelog.service.stored_records import typed_record
 
