@@ -76,6 +76,7 @@ class Episode:
         self.kinds += [kind for kind in self.kinds if kind in unfit]  # few episodes can have them, so twice as often
         self.passing, self.recent = [], {}
         self.empty_runs = self.unreadable_runs = 0
+        self.was_troubled = False
 
     def play(self, runs):
         self.trace(str(self.setup))
@@ -153,7 +154,9 @@ class Episode:
         new_theme = theme not in owner.readable and troubled and self.unreadable_runs <= PATIENCE + 1
         owner_must_wait = owner.warned and not owner.sees_working_site()
         held = troubled and self.empty_runs > 0 and (self.empty_runs <= PATIENCE or owner_must_wait)
-        return new_theme or self.empty_runs == 1 or held
+        # An empty list takes two runs in a row, so the first after a failed one may wait too.
+        is_first_look, self.was_troubled = self.empty_runs == 1 or (self.empty_runs and self.was_troubled), troubled
+        return bool(new_theme or is_first_look or held)
 
     def _odd_truths(self):
         """True states that faults are listed by, as they are by disturbances."""

@@ -7,7 +7,10 @@ from pagelog.service.watches import states
 from tests.fetch.server import Reply, Server, redirect
 from tests.learning.discovery.feeds import post, rss
 from tests.learning.discovery.whole_shops import ENGINES, NAMES, Magento, Shopify, WooCommerce
+from tests.service.passes import once
 from tests.service.sites import BLOCKED, stored, told, watching
+
+pytestmark = once
 
 CHALLENGE = "<html><body><h1>One moment</h1><script src=/check.js></script></body></html>"
 

@@ -4,10 +4,13 @@ from decimal import Decimal
 
 import pytest
 
+from tests.service.passes import once
 from tests.simulation.disturbances import DISTURBANCES
 from tests.simulation.episode import run_episode
 from tests.simulation.scoring import Judge, Told, check_stored
 from tests.simulation.truth import Offer, Price
+
+pytestmark = once
 
 LAMP = 730001
 ALL = ["new", "changed", "gone", "back"]

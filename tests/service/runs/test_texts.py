@@ -13,7 +13,10 @@ from pagelog.service.runs.runner import run_now
 from pagelog.service.web.alerts.feeds import feed_url
 from tests.documents import CLAUSES, in_frame, pdf, sections, terms
 from tests.fetch.server import Reply, Server
+from tests.service.passes import once
 from tests.service.sites import watching
+
+pytestmark = once
 
 DEARER = CLAUSES | {"Fees": CLAUSES["Fees"].replace("12.00", "15.00")}
 REWRITTEN = {f"Part {n}": f"Customers accept rule number {n} whenever they open an account with us." for n in range(6)}

@@ -28,7 +28,7 @@ def set_health(source: Source, result: RunResult) -> None:
         source.health, source.reason, source.failures = Health.BROKEN, storable(result.message), 0
         source.seen_empty = False
     elif result.outcome == Outcome.FAILED:
-        source.failures += 1
+        source.failures, source.seen_empty = source.failures + 1, False
         if source.health != Health.BROKEN:
             source.health, source.reason = Health.FAILING, storable(result.message)
     elif result.crawled:  # else no page has changed since a healthy run
