@@ -123,7 +123,7 @@ class IsolatedProcess:
         _open_processes.discard(self)
 
     def _time_out(self) -> None:
-        self._timed_out = self.is_alive
+        self._timed_out = self._timed_out or self.is_alive
         self._kill()
 
     def _kill(self) -> None:
