@@ -418,3 +418,20 @@ def test_a_notice_in_a_streamed_page_is_no_empty_list(owner, site):
     watch = watching(owner, site)
     site.instead["/"] = streamed("<p>Back soon</p>")
     assert (told(watch), told(watch), len(stored(watch))) == ([], [], 12)
+
+
+def test_a_list_that_outgrows_its_page_while_it_is_edited_is_followed(owner, site):
+    site.per_page = 12
+    watch = watching(owner, site, wrapper=NO_PAGER)
+    site.add("last")
+    editing.edit(watch, wrapper=NO_PAGER + "\n@ignore note", trusted=True)
+    assert told(watch) == ["repaired", "new last"]
+
+
+def test_a_repaired_price_is_read_in_the_new_designs_first_sale(owner, site):
+    watch = watching(owner, site)
+    site.style = "v2-"
+    told(watch)
+    assert 'role("price")' in watch.source.wrapper_text
+    site.items["s3"]["price"] = "<del>£30.00</del> <ins>£12.00</ins>"
+    assert (told(watch), stored(watch)["s3"]["price"]["amount"]) == (["changed s3"], 12)

@@ -81,18 +81,30 @@ def role_played(old: RowSet, field: WrapperField) -> str | None:
 
 def needs_stock_role(old: RowSet, new: RowSet, field: WrapperField) -> bool:
     """Whether a field said what the role `in_stock` says, and has vanished where that role still finds it."""
-    if field.type != "bool" or field.role or any(row[field] for row in new.rows):
+    if any(row[field] for row in new.rows) or not _gives_stock(old, field):
         return False
+    return bool(new.rows) and all(role_value(row.case, "in_stock") is not None for row in spread(new.rows, FULL_SAMPLE))
 
+
+def role_in_both(old: RowSet, new: RowSet, field: WrapperField) -> str | None:
+    """The role whose values a field gave on the good pages, and gives on the new ones."""
+    if field.role:
+        return None
+    if _gives_stock(old, field) and _gives_stock(new, field):
+        return "in_stock"
+    name = role_played(old, field)
+    return name if name == role_played(new, field) else None
+
+
+def _gives_stock(table: RowSet, field: WrapperField) -> bool:
     def agrees(row: Row) -> bool:
         found = role_value(row.case, "in_stock")
         with suppress(Unreadable):
             return found is not None and found.typed == reader("bool")(row[field][0].text, LocaleHints())
         return False
 
-    had = spread([row for row in old.filled if row[field]], FULL_SAMPLE)
-    shown = [role_value(row.case, "in_stock") is not None for row in spread(new.rows, FULL_SAMPLE)]
-    return bool(had and shown) and all(map(agrees, had)) and all(shown)
+    rows = spread([row for row in table.filled if row[field]], FULL_SAMPLE) if field.type == "bool" else []
+    return bool(rows) and not field.role and all(map(agrees, rows))
 
 
 def amount_in(row: Row, field: WrapperField) -> Decimal | None:

@@ -13,7 +13,7 @@ from pagelog.learning.repair.page_sets import ElogPageSet, Pages, PageSet, page_
 from pagelog.learning.repair.placeholder_rows import without_placeholders
 from pagelog.learning.repair.record_repair import NewRules, RecordRepairer
 from pagelog.learning.repair.redesign_check import check, check_kind, compare
-from pagelog.learning.repair.role_checks import PriceCheck, needs_stock_role, role_played
+from pagelog.learning.repair.role_checks import PriceCheck, needs_stock_role, role_in_both, role_played
 from pagelog.learning.repair.rule_replacement import with_field, with_rules_replaced
 from pagelog.learning.repair.text_wrappers import is_text_wrapper, with_new_selector
 from pagelog.learning.repair.wrapper_structure import Pager, RecordKind, WrapperField
@@ -119,13 +119,25 @@ def _with_kind(kind: RecordKind, old: ElogPageSet, sample: ElogPageSet, unneeded
     is_nested = kind.is_list and kind.pattern not in old.structure.top_records
     losable = frozenset() if is_nested else unneeded  # a nested record is one field, and is mended or lost whole
     if old.tables[kind].filled and (repaired := RecordRepairer(kind, old, sample, losable).repaired()):
-        return repaired
+        return NewRules(_preferring_roles(kind, old, sample, repaired.wrapper), repaired.lost)
     vanished = [field.pattern for field in _vanished(kind, old, sample, losable)]
     if vanished and check_kind(kind, old, sample, set(vanished)).ok:
         return NewRules(sample.wrapper, tuple(vanished))
     if kind.pattern in unneeded:
         return NewRules(sample.wrapper, _whole(kind, old))
     return None
+
+
+def _preferring_roles(kind: RecordKind, old: ElogPageSet, sample: ElogPageSet, repaired: ElogWrapper) -> ElogWrapper:
+    """Roles in place of new selectors for prices and stock. One day's pages do not show how a design draws a sale."""
+    table, wrapper = sample.table_by(repaired, kind), repaired
+    for field in kind.fields:
+        before, after = (
+            [edit.body_of(r.rule) for r in each.checked.rules[field.pattern]] for each in (sample.wrapper, repaired)
+        )
+        if before != after and (name := role_in_both(old.tables[kind], table, field)):
+            wrapper = with_field(wrapper, kind, field, [RuleBody(role(name))]) or wrapper
+    return wrapper
 
 
 def _whole(kind: RecordKind, old: ElogPageSet) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from pagelog.crawling.completeness import TOTAL, CrawlJudge, Precedent, RunJudge
 from pagelog.records.wrapper import Answer, Request, drive
 from pagelog.service.models import Source
 from pagelog.service.runs.limits import first_url
-from pagelog.service.runs.saved_pages import GoodPages
+from pagelog.service.runs.saved_pages import GoodPages, load_pages
 
 # Doubts about pages whose records the owner saw, and was content with.
 USUAL_FROM_THE_START = ("cut", "cards", "render")
@@ -36,4 +36,12 @@ def precedent_of(source: Source, good: GoodPages) -> Precedent:
     goes_on = any(doubt.kind == "next" or doubt.detail.startswith(TOTAL) for doubt in judge.waived)
     judge.listings.update(known.listings)  # an edit does not change which of a site's pages gave the stored records
     judge.records.update(known.records)
-    return replace(judge.next_precedent(), goes_on=goes_on, accepted=[*known.accepted, *usual])
+    return replace(
+        judge.next_precedent(), goes_on=goes_on and not _was_one_page(source), accepted=[*known.accepted, *usual]
+    )
+
+
+def _was_one_page(source: Source) -> bool:
+    """Whether the whole list was on one page before an edit. If it goes on now, it has only grown."""
+    lists = sum(not fetched.request.detail for fetched in load_pages(source).values())
+    return source.has_baseline and not source.windowed and source.edited and lists == 1
