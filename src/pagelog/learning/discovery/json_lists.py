@@ -59,8 +59,10 @@ def json_lists(runner: RuleRunner, no_list: float) -> list[DiscoveredList]:
     paths = [
         path for path in found if not (is_json and path[-1:] in _VARIANT_STEPS and len(found.get(path[:-1], ())) > 1)
     ]
-    lists = (_list_of(path, found[path], runner) for path in paths if len(found[path]) > 1)
-    return [replace(found_list, score=found_list.score - no_list) for found_list in lists if found_list]
+    lists = {path: one for path in paths if len(found[path]) > 1 and (one := _list_of(path, found[path], runner))}
+    has_records = is_json and any(path and not is_side_list(path) for path in found)
+    costs = {path: no_list - SIDE_LIST * (has_records and is_side_list(path)) for path in lists}
+    return [replace(one, score=one.score - costs[path]) for path, one in lists.items()]
 
 
 def _gather(value: object, path: Path, found: dict[Path, list[Object]], listed: bool = True) -> None:
@@ -99,7 +101,6 @@ def _list_of(path: Path, objects: list[Object], runner: RuleRunner) -> Discovere
         return None
     signs = len(roles) + ("title" in roles) + ("@type" in objects[0])
     score = BASE + log(min(len(objects), FULL_SAMPLE)) + FOR_EACH_SIGN * signs + (WHOLE_PAGE - len(path)) * is_json
-    score += SIDE_LIST * (is_json and is_side_list(path))
     plan = Plan((rule,), tuple(columns))
     return DiscoveredList(plan, (), (), score)
 
