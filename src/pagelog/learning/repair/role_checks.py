@@ -11,7 +11,7 @@ from pagelog.elog.values import value_reader
 from pagelog.learning.repair.extracted_records import Row, RowSet
 from pagelog.learning.repair.field_profiles import FEWEST_TO_TELL
 from pagelog.learning.repair.wrapper_structure import WrapperField
-from pagelog.learning.signals.sampling import FULL_SAMPLE, NEARLY_ALL, WIDE_SAMPLE, mostly, spread
+from pagelog.learning.signals.sampling import FULL_SAMPLE, HALF, NEARLY_ALL, WIDE_SAMPLE, mostly, spread
 from pagelog.learning.signals.similarity import inner_markup, tag_and_classes
 from pagelog.learning.synthesis.role_rules import amount_of, is_sold_out, role_value
 from pagelog.page import Element
@@ -87,13 +87,16 @@ def needs_stock_role(old: RowSet, new: RowSet, field: WrapperField) -> bool:
 
 
 def role_in_both(old: RowSet, new: RowSet, field: WrapperField) -> str | None:
-    """The role whose values a field gave on the good pages, and gives on the new ones."""
+    """The role whose values a field gave on the good pages, and mostly gives on the new ones."""
     if field.role:
         return None
     if _gives_stock(old, field) and _gives_stock(new, field):
         return "in_stock"
-    name = role_played(old, field)
-    return name if name == role_played(new, field) else None
+    if not (name := role_played(old, field)):
+        return None
+    # The new selector may take a struck price in the records that are on sale.
+    rows = spread([row for row in new.filled if row[field]], FULL_SAMPLE)
+    return name if rows and mostly((amount_in(row, field) == amount_of(row.case, name) for row in rows), HALF) else None
 
 
 def _gives_stock(table: RowSet, field: WrapperField) -> bool:
