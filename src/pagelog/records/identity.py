@@ -114,7 +114,7 @@ def with_same_path(old: Mapping[Old, Record], new: Mapping[New, Record]) -> dict
     """The pairs whose links differ at most in their queries. They show which parameters vary."""
     pairing = Pairing(old, new)
     pairing.by(_named(lambda traits: [path_of(traits.link)] if traits.link else []))
-    pairing.by(lambda traits: [(traits.name, word) for word in traits.words], _have_same_path)
+    pairing.by(_named(lambda traits: traits.words), _have_same_path)
     return pairing.pairs
 
 
@@ -130,13 +130,15 @@ def rekeyed(
     Neither has a partner by key; `kept` are the listed records that have. After an edit any key may have changed.
     """
     pairing = Pairing(old, new)
-    if is_edited or _have_most_changed(Pairing(old, new), len(kept)):
+    if is_edited or len(new) > len(kept):
         _by_any_sign(pairing)
-        return pairing.pairs
+        have_most_changed = len(pairing.pairs) > max(1, 2 * len(kept), min(len(old), len(new)) / 2)
+        if is_edited or have_most_changed:
+            return pairing.pairs
+        pairing.pairs.clear()
     listed = [*pairing.new.values(), *map(Traits, kept)]
     forms = {form_of(traits.link) for traits in listed}
     words = Counter(word for traits in listed for word in traits.words)
-
     folders = Counter(_folder(traits) for traits in listed)
 
     def has_moved(was: Traits, now: Traits) -> bool:
@@ -162,13 +164,6 @@ def _folder(traits: Traits) -> str:
 def _has_number(*records: Traits) -> bool:
     """Whether each link has a number. If they were one record, it would be the same."""
     return all(any(word.isdecimal() for word in traits.words) for traits in records)
-
-
-def _have_most_changed(pairing: Pairing[Old, New], kept: int) -> bool:
-    if len(pairing.new) <= kept:
-        return False
-    _by_any_sign(pairing)
-    return len(pairing.pairs) > max(1, 2 * kept, min(len(pairing.old), len(pairing.new)) / 2)
 
 
 def _by_any_sign(pairing: Pairing[Old, New]) -> None:

@@ -57,7 +57,7 @@ def known_addresses(source: Source) -> set[str]:
     return set(source.addresses.filter(has_baseline=True).values_list("url", flat=True)) if source.urls else set()
 
 
-def save_addresses(source: Source, parts: Mapping[str, CrawlResult]) -> tuple[list[Address], list[Address]]:
+def note_outcomes(source: Source, parts: Mapping[str, CrawlResult]) -> tuple[list[Address], list[Address]]:
     """Note how each address did. Returns those whose failure has now lasted, and those that have recovered from one."""
     failing, recovered, changed = [], [], []
     for address in source.addresses.order_by("pk"):

@@ -7,7 +7,7 @@ from pagelog.records.schema import PATTERN
 from pagelog.service.models import Alert, Delivery, Run, Source, Watch
 from pagelog.service.rules import Change, parse_rules
 from pagelog.service.rules.conditions import AlertRule
-from pagelog.service.runs.addresses import LASTING, named, save_addresses
+from pagelog.service.runs.addresses import LASTING, named, note_outcomes
 from pagelog.service.runs.health import AT_PAGE_LIMIT
 from pagelog.service.runs.past_versions import as_news, with_earlier_versions
 from pagelog.service.runs.result import RunResult
@@ -122,7 +122,7 @@ def _notice_alerts(watch: Watch, source: Source) -> list[Alert]:
 
 def address_alerts(source: Source, result: RunResult) -> list[Alert]:
     """Note how each of several addresses did, and alert once when one's failure has lasted and when it ends."""
-    failing, recovered = save_addresses(source, result.parts) if result.parts else ([], [])
+    failing, recovered = note_outcomes(source, result.parts) if result.parts else ([], [])
     if not result.crawled:  # all have failed, which the watch's health tells
         return []
     messages = {
